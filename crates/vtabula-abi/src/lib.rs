@@ -1,0 +1,2 @@
+//! C++ classes in, layouts out.
+#![forbid(unsafe_code)]

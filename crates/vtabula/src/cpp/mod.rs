@@ -1,0 +1,4 @@
+//! Call and subclass C++ classes.
+
+#[doc(hidden)]
+pub mod private {}

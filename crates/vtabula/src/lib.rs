@@ -1,0 +1,20 @@
+//! Fast dynamic dispatch.
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+#[cfg(feature = "cpp")]
+pub mod cpp;
+
+#[cfg(feature = "cpp")]
+pub use vtabula_macros::cpp;
+
+/// What generated code calls. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    #[cfg(feature = "cpp")]
+    pub use {crate::cpp::private as cpp, vtabula_macros::cpp_continue};
+}

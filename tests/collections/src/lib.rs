@@ -1,0 +1,1 @@
+//! Traits and types that the tests share.
