@@ -1,0 +1,5 @@
+//! The `vtabula` command.
+
+fn main() -> std::process::ExitCode {
+    vtabula_cli::main()
+}

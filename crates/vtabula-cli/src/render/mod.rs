@@ -1,0 +1,13 @@
+//! Everything that reaches the terminal. Names come from untrusted files, so each way out escapes
+//! control characters.
+
+mod output;
+pub mod style;
+mod table;
+mod text;
+mod words;
+
+pub use output::{Output, error, note, set_color, warning};
+pub use table::Table;
+pub use text::Text;
+pub use words::{bytes, count, grouped};
