@@ -1,2 +1,36 @@
-//! C++ classes in, layouts out.
+//! C++ classes in, layouts out: what a compiler would make of them under the Itanium or MSVC ABI.
+//!
+//! Describe each [`Class`], pick a [`Target`], and call [`lay_out`] for a [`Layout`] of each.
 #![forbid(unsafe_code)]
+
+mod error;
+mod layout;
+pub mod limits;
+mod model;
+mod tables;
+mod target;
+
+pub use error::{Error, ErrorKind, Place};
+pub use layout::{Layout, OffsetLookup, Subobject, SubobjectId, Upcast, VirtualBase, VirtualCall};
+pub use model::{
+    Access, Base, Class, ClassId, Field, Function, Member, Method, Primitive, Special,
+    SpecialMembers, Type,
+};
+pub use tables::{
+    ConstructionVtables, DynamicAdjustment, HeaderEntry, Slot, SlotKind, SlotState, ThisAdjustment,
+    Vbtable, VbtableEntry, Vtable, VttEntry,
+};
+pub use target::{Abi, Arch, Extent, Platform, Target, UnknownTarget};
+
+/// Lays out every class. They may come in any order, and the layouts come in the same.
+///
+/// # Errors
+/// If any class is ill-formed or past a [limit](limits).
+pub fn lay_out(classes: &[Class], target: Target) -> Result<Vec<Layout>, Error> {
+    lay_out_each(classes, target).into_iter().collect()
+}
+
+/// Lays out every class that can be. One that needs a faulty class gets that class's error.
+pub fn lay_out_each(classes: &[Class], target: Target) -> Vec<Result<Layout, Error>> {
+    unimplemented!("layout of {} classes for {target}", classes.len())
+}
