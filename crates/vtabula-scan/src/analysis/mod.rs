@@ -1,0 +1,1 @@
+//! What the model tells about size, hazards and compatibility.

@@ -1,0 +1,30 @@
+//! Finds the Rust and C++ vtables in a binary, which is only ever read, never loaded or run.
+//!
+//! A [`Binary`] holds one [`Image`] per architecture, and [`scan`] turns an image into a [`Model`].
+//!
+//! ```
+//! use vtabula_scan::{Binary, Options, scan};
+//!
+//! let binary = Binary::open(std::env::current_exe()?)?;
+//! for image in binary.images()? {
+//!     for table in scan(&image, Options::default()).vtables {
+//!         println!("{:#x} {:?}", table.address, table.type_name);
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod analysis;
+mod binary;
+pub mod debug;
+pub mod demangle;
+mod error;
+mod find;
+pub mod image;
+pub mod model;
+
+pub use binary::Binary;
+pub use error::{Error, Result};
+pub use find::{Options, scan};
+pub use image::Image;
+pub use model::Model;

@@ -1,0 +1,418 @@
+//! The one description of a binary's vtables, whatever its language, ABI and file format.
+//!
+//! What the file does not tell is `None`. Names are text from the file: they may hold anything,
+//! control characters included.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::image::{Architecture, Format, ImageKind};
+
+/// A name, shared by everything that bears it.
+pub type Name = Arc<str>;
+
+/// Everything found in one image.
+#[derive(Debug, Clone, Serialize)]
+pub struct Model {
+    /// The file format.
+    pub format: Format,
+    /// The processor.
+    pub architecture: Architecture,
+    /// Executable, library, object file or archive.
+    pub kind: ImageKind,
+    /// Bytes per pointer.
+    pub pointer_size: u8,
+    /// Whether only imported and exported symbols were available.
+    pub stripped: bool,
+    /// The debug information found, in the file or beside it.
+    pub debug_info: Option<DebugFormat>,
+    /// The tables, in order of [`Vtable::location`].
+    pub vtables: Vec<Vtable>,
+    /// The C++ classes that have a table or are a base of one that has, indexed by [`ClassId`].
+    /// No class is its own ancestor.
+    pub classes: Vec<Class>,
+    /// Itanium's tables of vtable pointers, which constructors of classes with virtual bases use.
+    pub vtts: Vec<Vtt>,
+    /// What could not be read, one sentence each.
+    pub problems: Vec<String>,
+}
+
+impl Model {
+    /// The class with this id.
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0]
+    }
+
+    /// Every class with its id.
+    pub fn classes(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+        self.classes.iter().enumerate().map(|(index, class)| (ClassId(index), class))
+    }
+
+    /// A class's own tables: one group for Itanium, one vftable per vptr for MSVC.
+    pub fn vtables_of(&self, id: ClassId) -> impl Iterator<Item = &Vtable> {
+        self.class(id).vtables.iter().map(|&index| &self.vtables[index])
+    }
+}
+
+/// A kind of debug information.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DebugFormat {
+    /// DWARF.
+    Dwarf,
+    /// Microsoft's program database.
+    Pdb,
+}
+
+/// The language that a table comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub enum Language {
+    /// Rust.
+    #[serde(rename = "rust")]
+    Rust,
+    /// C++.
+    #[serde(rename = "c++")]
+    Cpp,
+}
+
+/// The rules by which a table is laid out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Abi {
+    /// rustc's: drop, size, align, methods.
+    Rust,
+    /// The Itanium C++ ABI.
+    Itanium,
+    /// Clang's variant of it, whose entries are 32-bit offsets.
+    ItaniumRelative,
+    /// Microsoft's.
+    Msvc,
+}
+
+impl Abi {
+    /// The language that has this ABI.
+    pub fn language(self) -> Language {
+        if self == Self::Rust { Language::Rust } else { Language::Cpp }
+    }
+}
+
+/// A Rust vtable, an Itanium vtable group or an MSVC vftable.
+#[derive(Debug, Clone, Serialize)]
+pub struct Vtable {
+    /// Rust or C++.
+    pub language: Language,
+    /// The layout rules.
+    pub abi: Abi,
+    /// Where the table starts, as its symbol would give it.
+    pub address: u64,
+    /// Where the table starts in the [`Image`](crate::Image). It differs from `address` only in
+    /// object files and archives, whose sections the image lays out itself.
+    #[serde(skip)]
+    pub location: u64,
+    /// The archive member that holds the table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member: Option<Name>,
+    /// The concrete type. For a construction vtable, the complete class under construction.
+    #[serde(rename = "type")]
+    pub type_name: Option<Name>,
+    /// Rust: the trait. MSVC: the base that this vftable is for, if the class has several. For a
+    /// construction vtable, the base whose constructor uses it.
+    pub interface: Option<Name>,
+    /// The type's size. C++ tables do not hold it.
+    pub size: Option<u64>,
+    /// The type's alignment. C++ tables do not hold it.
+    pub align: Option<u64>,
+    /// Whether this is an Itanium construction vtable.
+    pub construction: bool,
+    /// The C++ class that `type_name` names.
+    #[serde(skip)]
+    pub class: Option<ClassId>,
+    /// The table's mangled symbol.
+    pub symbol: Option<Name>,
+    /// Whether other binaries can link to the table.
+    pub exported: bool,
+    /// The table's length.
+    pub bytes: u64,
+    /// The relocations that fill it in.
+    pub relocations: Relocations,
+    /// Where vptrs point: one for Rust and MSVC, one per table of an Itanium group.
+    pub address_points: Vec<AddressPoint>,
+    /// Every entry, in order, those that hold no function included.
+    pub slots: Vec<Slot>,
+}
+
+impl Vtable {
+    /// A table of which nothing is known but its place.
+    pub fn new(abi: Abi, location: u64) -> Self {
+        Self {
+            language: abi.language(),
+            abi,
+            address: location,
+            location,
+            member: None,
+            type_name: None,
+            interface: None,
+            size: None,
+            align: None,
+            construction: false,
+            class: None,
+            symbol: None,
+            exported: false,
+            bytes: 0,
+            relocations: Relocations::default(),
+            address_points: Vec::new(),
+            slots: Vec::new(),
+        }
+    }
+
+    /// The slots from one of this table's address points up to the next table's header.
+    pub fn slots_at(&self, point: &AddressPoint) -> &[Slot] {
+        &self.slots[point.slots.clone()]
+    }
+}
+
+/// How many relocations something needs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Relocations {
+    /// Their number.
+    pub count: u64,
+    /// The bytes that their records take in the file. RELR bitmaps and chained fixups count as 0.
+    pub bytes: u64,
+}
+
+impl std::ops::AddAssign for Relocations {
+    fn add_assign(&mut self, other: Self) {
+        self.count += other.count;
+        self.bytes += other.bytes;
+    }
+}
+
+/// A place in a table that a vptr points to.
+#[derive(Debug, Clone, Serialize)]
+pub struct AddressPoint {
+    /// Bytes from the start of the table.
+    pub offset: u64,
+    /// Where that vptr is in the object.
+    pub object_offset: Option<i64>,
+    /// The most derived base that the vptr belongs to; the class itself for its primary table.
+    pub base: Option<Name>,
+    /// The indices in [`Vtable::slots`] of the slots that follow the address point.
+    #[serde(skip)]
+    pub slots: Range<usize>,
+}
+
+/// One entry of a table.
+#[derive(Debug, Clone, Serialize)]
+pub struct Slot {
+    /// Bytes from the start of the table.
+    pub offset: u64,
+    /// What the entry is for.
+    pub kind: SlotKind,
+    /// What it points to, demangled. For a thunk, the function that the thunk leads to.
+    pub name: Option<Name>,
+    /// The mangled symbol that it points to. For a thunk, the thunk's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<Name>,
+    /// The address in the image that it points to; `None` for imports and numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<u64>,
+    /// The number in a size, align or offset slot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<i64>,
+    /// The adjustments made on the way to the function.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thunk: Option<Box<Thunk>>,
+    /// Set if several functions were folded into the one at `target`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared: Option<Arc<Shared>>,
+    /// Where the function is defined. Filled in only with [`Options::sources`](crate::Options).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Arc<Source>>,
+}
+
+impl Slot {
+    /// A slot of which nothing is known but its place and kind.
+    pub fn new(offset: u64, kind: SlotKind) -> Self {
+        Self {
+            offset,
+            kind,
+            name: None,
+            symbol: None,
+            target: None,
+            value: None,
+            thunk: None,
+            shared: None,
+            source: None,
+        }
+    }
+}
+
+/// What a slot is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SlotKind {
+    /// A method, or a function that has no name to tell more by.
+    Method,
+    /// Itanium: the destructor that leaves the memory alone.
+    CompleteDestructor,
+    /// The destructor that also frees the memory; MSVC's only one.
+    DeletingDestructor,
+    /// A pure virtual function.
+    Pure,
+    /// A deleted virtual function.
+    Deleted,
+    /// A zero in place of a function: one that Rust cannot call through `dyn`, or one that a C++
+    /// compiler knows is never called, such as the destructor of an abstract class under GCC.
+    Vacant,
+    /// Rust: the drop glue; it has neither target nor symbol if the type needs none.
+    Drop,
+    /// Rust: the type's size.
+    Size,
+    /// Rust: the type's alignment.
+    Align,
+    /// Rust: a pointer to the table of a supertrait.
+    Supertrait,
+    /// Itanium: how a virtual thunk adjusts `this`.
+    VcallOffset,
+    /// Itanium: where a virtual base is.
+    VbaseOffset,
+    /// Itanium: a vcall or vbase offset, where no RTTI tells which.
+    Offset,
+    /// Itanium: the distance from this vptr to the start of the object.
+    OffsetToTop,
+    /// Itanium: the pointer to the `type_info`; zero without RTTI.
+    Rtti,
+}
+
+impl SlotKind {
+    /// Whether the slot is one for a function, be there one in it or not.
+    pub fn is_function(self) -> bool {
+        self.is_destructor()
+            || matches!(self, Self::Method | Self::Pure | Self::Deleted | Self::Vacant)
+    }
+
+    /// Whether the slot is known to be for a destructor or for drop glue.
+    pub fn is_destructor(self) -> bool {
+        matches!(self, Self::CompleteDestructor | Self::DeletingDestructor | Self::Drop)
+    }
+}
+
+/// What a thunk does besides calling its function.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Thunk {
+    /// The change to `this`.
+    pub this: Adjustment,
+    /// The change to a covariant result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Adjustment>,
+}
+
+/// A change to a pointer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Adjustment {
+    /// Bytes added.
+    pub fixed: i64,
+    /// Where a further amount is read at run time: bytes from the address point to a vcall or
+    /// vbase offset for Itanium, from `this` to the vtordisp for MSVC.
+    #[serde(rename = "virtual", skip_serializing_if = "Option::is_none")]
+    pub virtual_offset: Option<i64>,
+}
+
+/// Functions with identical code that the compiler or linker gave one address.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Shared {
+    /// How many names the address has.
+    pub count: usize,
+    /// The first of them, demangled: at most [`Shared::MOST_NAMES`].
+    pub names: Vec<Name>,
+}
+
+impl Shared {
+    /// An empty function can have thousands of names, and as many slots that point to it.
+    pub const MOST_NAMES: usize = 8;
+}
+
+/// A line of source code.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Source {
+    /// The path that the compiler recorded.
+    pub file: Name,
+    /// The line, from 1.
+    pub line: u64,
+}
+
+/// An index into [`Model::classes`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct ClassId(pub usize);
+
+/// A C++ class. Classes in anonymous namespaces can share a name.
+#[derive(Debug, Clone, Serialize)]
+pub struct Class {
+    /// The qualified name.
+    pub name: Name,
+    /// The name as RTTI spells it: `N3zoo3DogE`, or `.?AUDog@zoo@@`.
+    pub mangled: Name,
+    /// The direct bases in declaration order; `None` if the image has no RTTI for the class.
+    pub bases: Option<Vec<Base>>,
+    /// Its RTTI, if that is in this image.
+    pub rtti: Option<Rtti>,
+    /// Whether another binary defines the class, and this one only refers to it.
+    pub imported: bool,
+    /// Whether other binaries can link to its table or RTTI.
+    pub exported: bool,
+    /// The indices in [`Model::vtables`] of its own tables, construction vtables aside.
+    pub vtables: Vec<usize>,
+}
+
+/// A direct base class.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Base {
+    /// The base.
+    pub class: ClassId,
+    /// Where it is in the derived class; `None` for a virtual base, whose place varies.
+    pub offset: Option<i64>,
+    /// Whether the inheritance is virtual.
+    #[serde(rename = "virtual")]
+    pub is_virtual: bool,
+    /// Whether the inheritance is public.
+    #[serde(rename = "public")]
+    pub is_public: bool,
+}
+
+/// The run-time type information of one class.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Rtti {
+    /// Where the `type_info` object is in the image.
+    pub address: u64,
+    /// Its length with the name; for MSVC also the locators and descriptors.
+    pub bytes: u64,
+    /// The relocations in those bytes.
+    pub relocations: Relocations,
+}
+
+/// An Itanium virtual table table.
+#[derive(Debug, Clone, Serialize)]
+pub struct Vtt {
+    /// Where it is in the image.
+    pub address: u64,
+    /// The class that it is for.
+    #[serde(rename = "type")]
+    pub type_name: Option<Name>,
+    /// Its length.
+    pub bytes: u64,
+    /// The relocations that fill it in.
+    pub relocations: Relocations,
+    /// What each entry points to; `None` if that is no table of this image.
+    pub entries: Vec<Option<VttEntry>>,
+}
+
+/// An address point that a VTT points to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct VttEntry {
+    /// The index in [`Model::vtables`].
+    pub vtable: usize,
+    /// Bytes from the start of that table.
+    pub offset: u64,
+}
