@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code, unused_imports)]
 
+mod cargo;
 mod commands;
 mod files;
 mod progress;
@@ -45,6 +46,11 @@ enum Status {
 /// Runs `vtabula` with the arguments of this process.
 pub fn main() -> ExitCode {
     exit_code(Cli::parse().run())
+}
+
+/// Runs `cargo vtabula` with the arguments of this process.
+pub fn cargo_main() -> ExitCode {
+    exit_code(cargo::run())
 }
 
 impl Cli {

@@ -1,0 +1,52 @@
+//! `cargo vtabula`: the same commands, on what cargo builds.
+
+mod build;
+
+use std::ffi::OsString;
+
+use anyhow::bail;
+use clap::{Arg, Args, Command, CommandFactory, FromArgMatches};
+
+use crate::{Cli, Status};
+use build::Build;
+
+/// The names that subcommands give to the one binary, or the several, that they read.
+const ONE_FILE: &str = "file";
+const MANY_FILES: &str = "files";
+
+pub fn run() -> anyhow::Result<Status> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    // Cargo passes the subcommand's name first.
+    if words.get(1).is_some_and(|word| word == "vtabula") {
+        words.remove(1);
+    }
+
+    let command = Cli::command().bin_name("cargo vtabula").mut_subcommands(take_build_options);
+    let mut matches = command.clone().get_matches_from(&words);
+    if let Some((name, options)) = matches.subcommand()
+        && let Some(input) = command.find_subcommand(name).and_then(input_of)
+    {
+        let products = Build::from_arg_matches(options)?.run()?;
+        if input == ONE_FILE && products.len() > 1 {
+            let choices: Vec<&str> = products.iter().map(|product| &*product.option).collect();
+            bail!("`{name}` reads one binary; choose it with one of: {}", choices.join(", "));
+        }
+        let files = products.into_iter().flat_map(|product| ["--built".into(), product.path.into()]);
+        let end_of_options = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        words.splice(end_of_options..end_of_options, files);
+        matches = command.get_matches_from(words);
+    }
+    Cli::from_arg_matches(&matches)?.run()
+}
+
+fn input_of(subcommand: &Command) -> Option<&'static str> {
+    let takes = |id: &&str| subcommand.get_arguments().any(|arg| arg.get_id() == id);
+    [ONE_FILE, MANY_FILES].into_iter().find(takes)
+}
+
+/// Trades a subcommand's binary for the options that say what to build.
+fn take_build_options(subcommand: Command) -> Command {
+    let Some(input) = input_of(&subcommand) else { return subcommand };
+    let hide = |arg: Arg| arg.long("built").num_args(1).required(false).hide(true);
+    Build::augment_args(subcommand.mut_arg(input, hide))
+}
