@@ -9,6 +9,7 @@
 mod cargo;
 mod commands;
 mod files;
+mod input;
 mod progress;
 mod render;
 

@@ -103,9 +103,11 @@ impl Build {
             ("manifest-path", self.manifest_path.as_slice()),
         ];
         let flags = flags.into_iter().filter(|&(_, set)| set).map(|(name, _)| format!("--{name}"));
-        flags.chain(values.into_iter().flat_map(|(name, values)| {
-            values.iter().map(move |value| format!("--{name}={value}"))
-        }))
+        flags.chain(
+            values.into_iter().flat_map(|(name, values)| {
+                values.iter().map(move |value| format!("--{name}={value}"))
+            }),
+        )
     }
 }
 
@@ -131,10 +133,12 @@ impl Artifact {
             _ => "--lib".to_owned(),
         };
         // Cargo lifts what was asked for out of `deps`, and leaves dependencies there.
-        let lifted = |path: &&PathBuf| path.parent().is_some_and(|folder| !folder.ends_with("deps"));
-        let library = [&["so", "dylib", "dll"][..], &["a", "lib"], &["rlib"]].iter().find_map(
-            |extensions| self.filenames.iter().filter(lifted).find(|path| has_extension(path, extensions)),
-        );
+        let lifted =
+            |path: &&PathBuf| path.parent().is_some_and(|folder| !folder.ends_with("deps"));
+        let library =
+            [&["so", "dylib", "dll"][..], &["a", "lib"], &["rlib"]].iter().find_map(|extensions| {
+                self.filenames.iter().filter(lifted).find(|path| has_extension(path, extensions))
+            });
         Some(Product { path: self.executable.or(library.cloned())?, option })
     }
 }

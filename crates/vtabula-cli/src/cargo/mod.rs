@@ -31,7 +31,8 @@ pub fn run() -> anyhow::Result<Status> {
             let choices: Vec<&str> = products.iter().map(|product| &*product.option).collect();
             bail!("`{name}` reads one binary; choose it with one of: {}", choices.join(", "));
         }
-        let files = products.into_iter().flat_map(|product| ["--built".into(), product.path.into()]);
+        let files =
+            products.into_iter().flat_map(|product| ["--built".into(), product.path.into()]);
         let end_of_options = words.iter().position(|word| word == "--").unwrap_or(words.len());
         words.splice(end_of_options..end_of_options, files);
         matches = command.get_matches_from(words);

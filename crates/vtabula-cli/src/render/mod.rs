@@ -1,6 +1,7 @@
 //! Everything that reaches the terminal. Names come from untrusted files, so each way out escapes
 //! control characters.
 
+pub mod describe;
 mod output;
 pub mod style;
 mod table;
