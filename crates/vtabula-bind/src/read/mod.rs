@@ -1,0 +1,94 @@
+//! Reads a header's classes into the layout engine's model.
+
+mod field;
+mod model;
+pub(crate) mod special;
+
+use std::path::Path;
+
+pub(crate) use model::{Model, signature};
+use vtabula_abi::{Class, ClassId, Layout, Target};
+
+use crate::clang::{Cursor, Kind};
+use crate::source::{Source, target_of};
+use crate::{Error, Place};
+
+/// The classes of a header, with every class that they derive from or hold.
+///
+/// The three long vectors run in parallel, and a [`ClassId`] indexes each.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Classes {
+    /// What the header was read for.
+    pub target: Target,
+    /// The layout engine's input.
+    pub classes: Vec<Class>,
+    /// What the source says about each class beyond that.
+    pub details: Vec<Details>,
+    /// Each class's layout, or why it has none. Sizes and offsets are checked against clang's.
+    pub layouts: Vec<Result<Layout, String>>,
+    /// The named classes that the header itself defines, in order of definition.
+    pub own: Vec<ClassId>,
+}
+
+/// What a reader of a layout wants to know about a class's source.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Details {
+    /// Where it is defined.
+    pub place: Option<Place>,
+    /// The type of each of [`Class::fields`], as written.
+    pub field_types: Vec<String>,
+}
+
+/// Reads `header` as C++17, whatever its extension. `clang_arguments` can change the version.
+///
+/// `target` is a triple; without one, the header is read for this machine.
+///
+/// # Errors
+/// If libclang is missing, the target is unknown, or the header does not compile.
+pub fn read_classes(
+    header: &Path,
+    target: Option<&str>,
+    clang_arguments: &[String],
+) -> Result<Classes, Error> {
+    let unit = Source::new(&[header.to_owned()], target, clang_arguments)?.parse_headers()?;
+    let file = unit.includes().into_iter().rfind(|&(_, depth)| depth == 1).map(|(file, _)| file);
+    let mut model = Model::new(target_of(&unit)?, unit.root());
+    let mut own = Vec::new();
+    for declaration in declarations(unit.root()) {
+        if is_named_class(declaration) && declaration.place().map(|place| place.file) == file {
+            own.push(model.add(declaration.ty()));
+        }
+    }
+    let details = model.sources.iter().map(|source| Details {
+        place: source.definition.place(),
+        field_types: source.fields.iter().map(|field| field.spell(field.ty())).collect(),
+    });
+    let (details, layouts) = (details.collect(), model.lay_out());
+    Ok(Classes { target: model.target, classes: model.classes, details, layouts, own })
+}
+
+/// Whether this defines a class that has a name and a size.
+pub(crate) fn is_named_class(declaration: Cursor<'_>) -> bool {
+    matches!(declaration.kind(), Kind::Class | Kind::Union)
+        && declaration.is_definition()
+        && !declaration.is_anonymous()
+        && declaration.ty().size().is_some()
+}
+
+/// Everything declared in `scope` and the namespaces and classes within it, in source order.
+pub(crate) fn declarations(scope: Cursor<'_>) -> Vec<Cursor<'_>> {
+    let mut found = Vec::new();
+    let mut pending = vec![scope];
+    while let Some(cursor) = pending.pop() {
+        let kind = cursor.kind();
+        if cursor == scope
+            || matches!(kind, Kind::Namespace | Kind::Linkage | Kind::Class | Kind::Union)
+        {
+            pending.extend(cursor.children().into_iter().rev());
+        }
+        found.push(cursor);
+    }
+    found
+}

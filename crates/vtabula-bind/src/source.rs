@@ -1,0 +1,113 @@
+//! Headers and flags in, a parsed unit out.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use vtabula_abi::Target;
+
+use crate::Error;
+use crate::clang::{Diagnostic, Unit};
+
+/// The name of the source file that includes the headers. It exists only in memory.
+pub const MAIN_FILE: &str = "<vtabula>";
+/// The language, unless a later flag says otherwise.
+pub const STANDARD: &str = "-std=gnu++17";
+
+/// For a target whose standard library is not installed, these stand in for the headers that only
+/// name integer types. They are searched last.
+const FALLBACK_FOLDER: &str = "/vtabula-builtin";
+const FALLBACKS: [(&str, &str); 2] = [
+    (
+        "/vtabula-builtin/cstddef",
+        "#include <stddef.h>\n\
+         namespace std { using ::size_t; using ::ptrdiff_t; typedef decltype(nullptr) nullptr_t; }",
+    ),
+    (
+        "/vtabula-builtin/cstdint",
+        "#include <stdint.h>\n\
+         namespace std { using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;\n\
+         using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t;\n\
+         using ::intptr_t; using ::uintptr_t; using ::intmax_t; using ::uintmax_t; }",
+    ),
+];
+
+/// Headers, and how to compile them.
+pub struct Source {
+    /// One `#include` line for each header.
+    pub includes: String,
+    arguments: Vec<String>,
+}
+
+impl Source {
+    /// Each header is a path, or a name that the include path resolves.
+    pub fn new(headers: &[PathBuf], target: Option<&str>, flags: &[String]) -> Result<Self, Error> {
+        let mut arguments =
+            ["-xc++", STANDARD, "-w", "-fparse-all-comments"].map(String::from).to_vec();
+        if let Some(target) = target {
+            target.parse::<Target>().map_err(|error| Error::Request(error.to_string()))?;
+            arguments.push(format!("--target={target}"));
+        }
+        arguments.extend_from_slice(flags);
+        arguments.push(format!("-idirafter{FALLBACK_FOLDER}"));
+        let includes = headers.iter().map(|header| include(header)).collect::<Result<_, _>>()?;
+        Ok(Self { includes, arguments })
+    }
+
+    /// Parses `text`, whatever its errors.
+    pub fn parse(&self, text: &str, more_arguments: &[&str]) -> Result<Unit, Error> {
+        let mut arguments = self.arguments.clone();
+        arguments.extend(more_arguments.iter().map(|&argument| argument.to_owned()));
+        Unit::parse(&[&[(MAIN_FILE, text)], &FALLBACKS[..]].concat(), &arguments)
+    }
+
+    /// Parses the headers, which must compile.
+    pub fn parse_headers(&self) -> Result<Unit, Error> {
+        let unit = self.parse(&self.includes, &[])?;
+        let errors = unit.errors();
+        if errors.is_empty() { Ok(unit) } else { Err(report(&errors, &unit)) }
+    }
+}
+
+fn include(header: &Path) -> Result<String, Error> {
+    if header.is_dir() {
+        return Err(Error::Request(format!("{header:?} is a folder, not a header")));
+    }
+    match header.to_str().filter(|path| !path.contains(['"', '\n', '\r'])) {
+        Some(path) => Ok(format!("#include \"{path}\"\n")),
+        None => Err(Error::Request(format!(
+            "C++ cannot include {header:?}: a path must be UTF-8, without quotes or line breaks"
+        ))),
+    }
+}
+
+/// The target that clang parsed for.
+pub fn target_of(unit: &Unit) -> Result<Target, Error> {
+    unit.triple().parse().map_err(|error| Error::Request(format!("{error}")))
+}
+
+/// The line of the main file that a diagnostic is at, if it is in that file.
+pub fn main_line(diagnostic: &Diagnostic) -> Option<u32> {
+    diagnostic.place.as_ref().filter(|place| place.file == MAIN_FILE).map(|place| place.line)
+}
+
+/// Puts clang's errors into words, without mention of the main file.
+pub fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
+    let mut text = String::new();
+    for error in errors {
+        _ = match main_line(error) {
+            Some(_) => writeln!(text, "{}", crate::text::printable(&error.message)),
+            None => writeln!(text, "{error}"),
+        };
+        for note in error.notes.iter().filter(|note| main_line(note).is_none()) {
+            _ = writeln!(text, "{note}");
+        }
+        if error.message.ends_with("file not found") && main_line(error).is_none() {
+            _ = writeln!(
+                text,
+                "help: name its folder with -I; a standard header needs the library for {}",
+                unit.triple()
+            );
+        }
+    }
+    Error::Diagnostics(text.trim_end().to_owned())
+}
