@@ -25,7 +25,7 @@ pub fn describe<'u>(model: &mut Model<'u>, field: Cursor<'u>, class: Type<'u>) -
 
 /// The greatest power of two up to `most` that divides an offset given in bits.
 fn alignment_at(bit_offset: Option<u64>, most: u64) -> u64 {
-    1 << (bit_offset.unwrap_or(0) / 8 | most).trailing_zeros()
+    1 << ((bit_offset.unwrap_or(0) / 8) | most).trailing_zeros()
 }
 
 /// The loosest `#pragma pack` that explains where the members of `class` are.
