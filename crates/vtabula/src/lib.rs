@@ -6,8 +6,13 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod coerce;
 #[cfg(feature = "cpp")]
 pub mod cpp;
+mod fat;
+mod pointers;
+
+pub use pointers::*;
 
 #[cfg(feature = "cpp")]
 pub use vtabula_macros::cpp;
