@@ -12,6 +12,7 @@ mod files;
 mod input;
 mod progress;
 mod render;
+mod view;
 
 use std::process::ExitCode;
 

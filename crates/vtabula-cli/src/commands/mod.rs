@@ -4,13 +4,19 @@ mod bind;
 mod check;
 mod completions;
 mod diff;
+mod list;
+mod show;
 mod size;
+mod tree;
 
 use crate::Status;
 use crate::render::Output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    List(list::Args),
+    Show(show::Args),
+    Tree(tree::Args),
     Size(size::Args),
     Check(check::Args),
     Diff(diff::Args),
@@ -21,6 +27,9 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: &mut Output) -> anyhow::Result<Status> {
         match self {
+            Self::List(args) => list::run(args, out),
+            Self::Show(args) => show::run(args, out),
+            Self::Tree(args) => tree::run(args, out),
             Self::Size(args) => size::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Diff(args) => diff::run(args, out),

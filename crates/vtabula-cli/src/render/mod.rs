@@ -6,6 +6,7 @@ mod output;
 pub mod style;
 mod table;
 mod text;
+pub mod vtable;
 mod words;
 
 pub use output::{Output, error, note, set_color, warning};

@@ -62,6 +62,11 @@ impl Table {
         self.rows.iter().map(move |row| self.line(row, &widths))
     }
 
+    /// The lines, after `title`.
+    pub fn under(&self, title: Text) -> Vec<Text> {
+        std::iter::once(title).chain(self.lines()).collect()
+    }
+
     fn line(&self, row: &[Text], widths: &[Option<usize>]) -> Text {
         let mut line = Text::default();
         let (mut cursor, mut column_start) = (0, self.indent);

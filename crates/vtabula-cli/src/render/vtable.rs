@@ -1,0 +1,218 @@
+//! The one drawing of a vtable, whether it was read from a binary or computed from a header.
+
+use std::path::Path;
+
+use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Slot, SlotKind, Vtable};
+
+use super::style::{CAUTION, DIM, GOOD, HEADING, INTERFACE, TYPE};
+use super::{Table, Text, count};
+use crate::view::origin::Origin;
+
+/// Stands for a name or a number that the file does not tell.
+pub const UNKNOWN: &str = "?";
+
+/// What a table is of: `vtable for Dog`, `vtable for EBook as dyn FileType`.
+pub fn title(table: &Vtable) -> Text {
+    let noun = match table.abi {
+        Abi::Msvc => "vftable",
+        _ if table.construction => "construction vtable",
+        Abi::ItaniumRelative => "relative vtable",
+        Abi::Rust | Abi::Itanium => "vtable",
+    };
+    let start = Text::styled(HEADING, format_args!("{noun} for "));
+    let type_name = Text::styled(TYPE.bold(), table.type_name.as_deref().unwrap_or(UNKNOWN));
+    let interface = Text::styled(INTERFACE.bold(), table.interface.as_deref().unwrap_or(UNKNOWN));
+    match (table.abi, &table.interface) {
+        _ if table.construction => {
+            start.append(&interface).with(HEADING, " in ").append(&type_name)
+        }
+        (Abi::Rust, _) => start.append(&type_name).with(HEADING, " as dyn ").append(&interface),
+        (_, Some(_)) => start.append(&type_name).with(HEADING, " as ").append(&interface),
+        (_, None) => start.append(&type_name),
+    }
+}
+
+/// One entry of a drawn table.
+pub struct Row<'t> {
+    /// `None` after an address point that no function follows.
+    pub slot: Option<&'t Slot>,
+    pub origin: Option<Origin>,
+    /// The address point, if it is here.
+    pub point: Option<&'t AddressPoint>,
+}
+
+/// The entries of `table`, with each table of an Itanium group apart.
+pub fn sections<'t>(table: &'t Vtable, origins: &[Option<Origin>]) -> Vec<Vec<Row<'t>>> {
+    let row = |index: usize, point| Row {
+        slot: table.slots.get(index),
+        origin: origins.get(index).copied().flatten(),
+        point,
+    };
+    let mut sections = Vec::new();
+    let mut next = 0;
+    for point in &table.address_points {
+        let here = |index: usize| (table.slots[index].offset == point.offset).then_some(point);
+        let mut rows: Vec<Row> =
+            (next..point.slots.end).map(|index| row(index, here(index))).collect();
+        if rows.iter().all(|row| row.point.is_none()) {
+            rows.push(Row { slot: None, origin: None, point: Some(point) });
+        }
+        sections.push(rows);
+        next = point.slots.end;
+    }
+    if next < table.slots.len() {
+        sections.push((next..table.slots.len()).map(|index| row(index, None)).collect());
+    }
+    sections
+}
+
+/// The table slot by slot. A bracket joins what one vptr reaches, and an arrow marks where it points.
+pub fn draw(table: &Vtable, origins: &[Option<Origin>]) -> Table {
+    let mut drawing = Table::new([">", ">", "", "", "", ""]).indent(2);
+    for rows in sections(table, origins) {
+        for (index, row) in rows.iter().enumerate() {
+            let arrow = row.point.map(|point| format!("{} → ", pointer(table, point)));
+            let margin =
+                Text::from(arrow.unwrap_or_default()).with(DIM, bracket(index, rows.len()));
+            let Some(slot) = row.slot else {
+                drawing.row([margin, Text::default(), Text::styled(DIM, "no functions")]);
+                continue;
+            };
+            let point = rows.iter().find_map(|row| row.point);
+            let remarks = match (slot.kind, point.and_then(|point| secondary_base(table, point))) {
+                (SlotKind::OffsetToTop, Some(base)) => {
+                    Text::styled(DIM, "from ").with(INTERFACE, base)
+                }
+                _ => remarks(slot, row.origin),
+            };
+            let offset = Text::styled(DIM, format_args!("+{}", slot.offset));
+            let source = Text::styled(DIM, source(slot).unwrap_or_default());
+            drawing.row([margin, offset, kind(slot.kind).into(), content(slot), remarks, source]);
+        }
+    }
+    drawing
+}
+
+/// The part of a bracket that stands beside one of `rows` rows.
+pub fn bracket(row: usize, rows: usize) -> char {
+    match (row == 0, row + 1 == rows) {
+        (true, true) => '[',
+        (true, false) => '┌',
+        (false, false) => '│',
+        (false, true) => '└',
+    }
+}
+
+/// What points to an address point.
+pub fn pointer(table: &Vtable, point: &AddressPoint) -> String {
+    match (table.abi, point.object_offset) {
+        (Abi::Rust, _) => "&dyn".to_owned(),
+        (_, Some(offset)) => format!("vptr at {offset}"),
+        (_, None) => "vptr".to_owned(),
+    }
+}
+
+/// The base that a vptr belongs to, unless it is the object's first.
+pub fn secondary_base<'t>(table: &Vtable, point: &'t AddressPoint) -> Option<&'t str> {
+    point.base.as_deref().filter(|_| point.object_offset != Some(0) && table.abi != Abi::Rust)
+}
+
+pub fn kind(kind: SlotKind) -> &'static str {
+    match kind {
+        SlotKind::Method => "method",
+        SlotKind::CompleteDestructor => "destructor",
+        SlotKind::DeletingDestructor => "deleting dtor",
+        SlotKind::Pure => "pure virtual",
+        SlotKind::Deleted => "deleted",
+        SlotKind::Vacant => "vacant",
+        SlotKind::Drop => "drop",
+        SlotKind::Size => "size",
+        SlotKind::Align => "align",
+        SlotKind::Supertrait => "supertrait",
+        SlotKind::VcallOffset => "vcall offset",
+        SlotKind::VbaseOffset => "vbase offset",
+        SlotKind::Offset => "offset",
+        SlotKind::OffsetToTop => "offset to top",
+        SlotKind::Rtti => "type info",
+    }
+}
+
+/// What a slot holds: a number, else a name, else an address.
+pub fn content(slot: &Slot) -> Text {
+    match (slot.value, slot.name.as_ref().or(slot.symbol.as_ref()), slot.target) {
+        (Some(value), ..) => value.to_string().into(),
+        (_, Some(name), _) => match slot.kind {
+            SlotKind::Pure | SlotKind::Deleted => Text::styled(CAUTION, name),
+            SlotKind::Rtti => Text::styled(TYPE, name.trim_start_matches("typeinfo for ")),
+            SlotKind::Supertrait => Text::styled(INTERFACE, name),
+            _ => Text::from(&**name),
+        },
+        (.., Some(address)) => Text::styled(DIM, format_args!("{address:#x}")),
+        _ if matches!(slot.kind, SlotKind::Drop | SlotKind::Vacant | SlotKind::Rtti) => {
+            Text::styled(DIM, "null")
+        }
+        _ => Text::styled(DIM, UNKNOWN),
+    }
+}
+
+/// What else there is to say of a slot.
+pub fn remarks(slot: &Slot, origin: Option<Origin>) -> Text {
+    let mut remarks = Vec::new();
+    if let (SlotKind::VbaseOffset, Some(base)) = (slot.kind, &slot.name) {
+        remarks.push(Text::styled(DIM, "to ").with(INTERFACE, base));
+    }
+    if origin == Some(Origin::Override) {
+        remarks.push(Text::styled(GOOD, "override"));
+    }
+    if let Some(thunk) = &slot.thunk {
+        let steps = [adjustment("this", Some(thunk.this)), adjustment("result", thunk.result)];
+        let steps: Vec<String> = steps.into_iter().flatten().collect();
+        remarks.push(Text::styled(CAUTION, format_args!("thunk: {}", steps.join(", "))));
+    }
+    if let Some(shared) = &slot.shared {
+        let functions = count(shared.count, "function");
+        remarks.push(Text::styled(CAUTION, format_args!("code shared by {functions}")));
+    }
+    remarks.into_iter().reduce(|all, next| all.with(DIM, ", ").append(&next)).unwrap_or_default()
+}
+
+/// `this - 16`, or `this + [-24]` for an amount that is read from that place at run time.
+fn adjustment(pointer: &str, adjustment: Option<Adjustment>) -> Option<String> {
+    let Adjustment { fixed, virtual_offset } =
+        adjustment.filter(|a| *a != Adjustment::default())?;
+    let fixed = match fixed {
+        0 => String::new(),
+        ..0 => format!(" - {}", fixed.unsigned_abs()),
+        1.. => format!(" + {fixed}"),
+    };
+    let read = virtual_offset.map(|place| format!(" + [{place}]")).unwrap_or_default();
+    Some(format!("{pointer}{fixed}{read}"))
+}
+
+/// `zoo.cpp:12`. JSON has the whole path.
+pub fn source(slot: &Slot) -> Option<String> {
+    let source = slot.source.as_ref()?;
+    let path = source.file.replace('\\', "/");
+    Some(format!("{}:{}", Path::new(&path).file_name()?.display(), source.line))
+}
+
+/// A VTT, from each entry's table and the offset into it.
+pub fn draw_vtt<'t>(
+    entries: impl ExactSizeIterator<Item = Option<(&'t Vtable, u64)>>,
+    pointer_size: u64,
+) -> Table {
+    let mut drawing = Table::new([">", ">", ""]).indent(2);
+    let rows = entries.len();
+    for (index, entry) in entries.enumerate() {
+        let place = entry.map_or(UNKNOWN.to_owned(), |(table, offset)| {
+            format!("{} +{offset}", title(table).as_str())
+        });
+        let offset = Text::styled(DIM, format_args!("+{}", index as u64 * pointer_size));
+        drawing.row([Text::styled(DIM, bracket(index, rows)), offset, place.into()]);
+    }
+    drawing
+}
+
+pub fn vtt_title(type_name: Option<&str>) -> Text {
+    Text::styled(HEADING, "VTT for ").with(TYPE.bold(), type_name.unwrap_or(UNKNOWN))
+}

@@ -1,0 +1,151 @@
+//! Classes under their bases and Rust types under their traits, as one graph.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use vtabula_scan::Model;
+use vtabula_scan::model::{Language, Name, SlotKind};
+
+/// A graph without cycles.
+pub struct Hierarchy {
+    /// The model's classes under the same indices, then the Rust traits and types.
+    pub nodes: Vec<Node>,
+}
+
+pub struct Node {
+    /// `None` gathers a trait's unnamed implementors, or stands for every unnamed trait.
+    pub name: Option<Name>,
+    pub kind: Kind,
+    /// Indices into [`Model::vtables`]. A trait has none: they belong to its implementors.
+    pub vtables: Vec<usize>,
+    pub parents: Vec<Edge>,
+    /// In order of name.
+    pub children: Vec<Edge>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Class,
+    /// A class with a pure virtual function.
+    AbstractClass,
+    /// A class that another binary defines.
+    ImportedClass,
+    Trait,
+    /// A Rust type.
+    Type,
+}
+
+/// One end of "derives from" or "implements".
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub node: usize,
+    pub is_virtual: bool,
+    pub is_public: bool,
+}
+
+impl Node {
+    fn new(name: Option<Name>, kind: Kind) -> Self {
+        Self { name, kind, vtables: Vec::new(), parents: Vec::new(), children: Vec::new() }
+    }
+
+    pub fn language(&self) -> Language {
+        if matches!(self.kind, Kind::Trait | Kind::Type) { Language::Rust } else { Language::Cpp }
+    }
+
+    /// The name, or words that say it is not known.
+    pub fn label(&self) -> &str {
+        let unknown = if self.kind == Kind::Trait { "(unknown traits)" } else { "(unknown types)" };
+        self.name.as_deref().unwrap_or(unknown)
+    }
+}
+
+impl Hierarchy {
+    pub fn of(model: &Model) -> Self {
+        let mut hierarchy = Self { nodes: Vec::new() };
+        hierarchy.add_classes(model);
+        hierarchy.add_tables(model);
+        for child in hierarchy.by_name() {
+            for edge in hierarchy.nodes[child].parents.clone() {
+                hierarchy.nodes[edge.node].children.push(Edge { node: child, ..edge });
+            }
+        }
+        hierarchy
+    }
+
+    /// Every node, in order of name, the unnamed last.
+    pub fn by_name(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.nodes.len()).collect();
+        order.sort_by_key(|&index| (self.nodes[index].name.is_none(), &self.nodes[index].name));
+        order
+    }
+
+    /// For each node, whether it is one of `chosen`, or above or below one.
+    pub fn relatives(&self, chosen: &[usize]) -> Vec<bool> {
+        let above = self.reach(chosen, |node| &node.parents);
+        let below = self.reach(chosen, |node| &node.children);
+        above.into_iter().zip(below).map(|(above, below)| above || below).collect()
+    }
+
+    fn reach(&self, start: &[usize], edges: fn(&Node) -> &Vec<Edge>) -> Vec<bool> {
+        let mut reached = vec![false; self.nodes.len()];
+        let mut pending = start.to_vec();
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut reached[index], true) {
+                pending.extend(edges(&self.nodes[index]).iter().map(|edge| edge.node));
+            }
+        }
+        reached
+    }
+
+    fn add_classes(&mut self, model: &Model) {
+        for (id, class) in model.classes() {
+            let mut slots = model.vtables_of(id).flat_map(|table| &table.slots);
+            let kind = if class.imported {
+                Kind::ImportedClass
+            } else if slots.any(|slot| slot.kind == SlotKind::Pure) {
+                Kind::AbstractClass
+            } else {
+                Kind::Class
+            };
+            let parents = class.bases.iter().flatten().map(|base| Edge {
+                node: base.class.0,
+                is_virtual: base.is_virtual,
+                is_public: base.is_public,
+            });
+            let node = Node::new(Some(class.name.clone()), kind);
+            self.nodes.push(Node { parents: parents.collect(), ..node });
+        }
+    }
+
+    fn add_tables(&mut self, model: &Model) {
+        let mut traits = HashMap::new();
+        let mut types = HashMap::new();
+        for (index, table) in model.vtables.iter().enumerate() {
+            let owner = match table.class {
+                Some(class) => class.0,
+                None if table.language == Language::Cpp => self.add(&table.type_name, Kind::Class),
+                None => {
+                    let parent = *traits
+                        .entry(&table.interface)
+                        .or_insert_with(|| self.add(&table.interface, Kind::Trait));
+                    // Unnamed types are told apart by their trait.
+                    let owner = *types
+                        .entry(table.type_name.as_ref().ok_or(parent))
+                        .or_insert_with(|| self.add(&table.type_name, Kind::Type));
+                    let parents = &mut self.nodes[owner].parents;
+                    if parents.iter().all(|edge| edge.node != parent) {
+                        parents.push(Edge { node: parent, is_virtual: false, is_public: true });
+                    }
+                    owner
+                }
+            };
+            self.nodes[owner].vtables.push(index);
+        }
+    }
+
+    fn add(&mut self, name: &Option<Name>, kind: Kind) -> usize {
+        self.nodes.push(Node::new(name.clone(), kind));
+        self.nodes.len() - 1
+    }
+}

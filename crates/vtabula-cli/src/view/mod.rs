@@ -1,0 +1,32 @@
+//! The scanner's model, rearranged for showing.
+
+pub mod hierarchy;
+pub mod origin;
+pub mod search;
+
+use clap::ValueEnum;
+use vtabula_scan::model::Language;
+
+// The option that narrows a command to one language.
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct LanguageFilter {
+    /// Show only this language
+    #[arg(short, long, alias = "lang", ignore_case = true)]
+    language: Option<Choice>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Choice {
+    Rust,
+    #[value(name = "c++", alias = "cpp")]
+    Cpp,
+}
+
+impl LanguageFilter {
+    pub fn admits(self, language: Language) -> bool {
+        matches!(
+            (self.language, language),
+            (None, _) | (Some(Choice::Rust), Language::Rust) | (Some(Choice::Cpp), Language::Cpp)
+        )
+    }
+}

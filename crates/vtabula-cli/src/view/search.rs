@@ -1,0 +1,108 @@
+//! Finding a type by a name that a person typed.
+
+use std::collections::BTreeSet;
+
+const MOST_SUGGESTIONS: usize = 5;
+/// The least similarity, from 0 to 1, of a name worth suggesting.
+const NEAR: f64 = 0.6;
+
+/// The items that `query` names best: in full; else with outer scopes left off; else with generic
+/// arguments left off too. An item can have several `names`.
+pub fn best<'a, T, Names: IntoIterator<Item = &'a str>>(
+    query: &str,
+    items: impl IntoIterator<Item = T>,
+    names: impl Fn(&T) -> Names,
+) -> Vec<T> {
+    let query = without_spaces(query.trim_start_matches("dyn ").trim_start_matches("::"));
+    let fit = |item: &T| names(item).into_iter().filter_map(|name| fit(&query, name)).min();
+    let fitting: Vec<(Fit, T)> =
+        items.into_iter().filter_map(|item| Some((fit(&item)?, item))).collect();
+    let best = fitting.iter().map(|&(fit, _)| fit).min();
+    fitting.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, item)| item).collect()
+}
+
+/// The lines to add to an error when `query` is none of `names`; empty if none is near.
+pub fn suggestions<'a>(query: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let query = last_part(&without_arguments(query)).to_lowercase();
+    let mut near: Vec<(f64, &str)> = BTreeSet::from_iter(names)
+        .into_iter()
+        .filter_map(|name| {
+            let short = last_part(&without_arguments(name)).to_lowercase();
+            let similarity = strsim::normalized_damerau_levenshtein(&query, &short);
+            (similarity >= NEAR || short.contains(&query)).then_some((similarity, name))
+        })
+        .collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
+    let lines: String = near
+        .iter()
+        .take(MOST_SUGGESTIONS)
+        .map(|(_, name)| format!("\n  {}", name.replace('\n', "\\n")))
+        .collect();
+    if lines.is_empty() { lines } else { format!("\ndid you mean:{lines}") }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Whole,
+    WithoutScopes,
+    WithoutArguments,
+}
+
+fn fit(query: &str, name: &str) -> Option<Fit> {
+    let name = without_spaces(name);
+    let ends = |name: &str| {
+        name.strip_suffix(query).is_some_and(|scope| scope.is_empty() || scope.ends_with("::"))
+    };
+    if name == query {
+        Some(Fit::Whole)
+    } else if ends(&name) {
+        Some(Fit::WithoutScopes)
+    } else {
+        ends(&without_arguments(&name)).then_some(Fit::WithoutArguments)
+    }
+}
+
+/// Demanglers and people space `A<B, C<D> >` differently.
+fn without_spaces(name: &str) -> String {
+    name.replace(' ', "")
+}
+
+fn without_arguments(name: &str) -> String {
+    let mut depth = 0usize;
+    let outside = |&c: &char| {
+        depth += usize::from(c == '<');
+        let was_outside = depth == 0;
+        depth = depth.saturating_sub(usize::from(c == '>'));
+        was_outside
+    };
+    name.replace("->", "→").chars().filter(outside).collect()
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAMES: [&str; 5] =
+        ["Dog", "zoo::Dog", "zoo::HotDog", "zoo::Cage<zoo::Cat, int>", "a::Cat"];
+
+    #[test]
+    fn the_closest_kind_of_match_wins() {
+        let find = |query| best(query, NAMES, |&name| [name]);
+        assert_eq!(find("Dog"), ["Dog"]);
+        assert_eq!(find("HotDog"), ["zoo::HotDog"]);
+        assert_eq!(find("Cat"), ["a::Cat"]);
+        assert_eq!(find("Cage"), ["zoo::Cage<zoo::Cat, int>"]);
+        assert_eq!(find("Cage<zoo::Cat,int>"), ["zoo::Cage<zoo::Cat, int>"]);
+        assert!(find("og").is_empty());
+    }
+
+    #[test]
+    fn only_near_names_are_suggested() {
+        assert_eq!(suggestions("dgo", NAMES), "\ndid you mean:\n  Dog\n  zoo::Dog");
+        assert_eq!(suggestions("Elephant", NAMES), "");
+    }
+}
