@@ -4,6 +4,7 @@ mod bind;
 mod check;
 mod completions;
 mod diff;
+mod layout;
 mod list;
 mod show;
 mod size;
@@ -20,6 +21,7 @@ pub enum Command {
     Size(size::Args),
     Check(check::Args),
     Diff(diff::Args),
+    Layout(layout::Args),
     Bind(bind::Args),
     Completions(completions::Args),
 }
@@ -33,6 +35,7 @@ impl Command {
             Self::Size(args) => size::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Diff(args) => diff::run(args, out),
+            Self::Layout(args) => layout::run(args, out),
             Self::Bind(args) => bind::run(args, out),
             Self::Completions(args) => completions::run(args, out),
         }

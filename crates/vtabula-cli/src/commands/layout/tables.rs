@@ -1,0 +1,163 @@
+//! The layout engine's tables, put in the scanner's terms so that both are drawn alike.
+
+use vtabula_abi as abi;
+use vtabula_abi::{DynamicAdjustment, HeaderEntry, SlotState};
+use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Name, Slot, SlotKind, Thunk, Vtable};
+
+use super::Laid;
+use crate::render::style::{DIM, HEADING, INTERFACE, TYPE};
+use crate::render::{Table, Text, vtable};
+use crate::view::origin::Origin;
+
+/// A table with the origin of each of its slots.
+pub type Marked = (Vtable, Vec<Option<Origin>>);
+
+/// The tables of one class, as a binary would hold them.
+pub struct Tables {
+    /// One vtable group for Itanium, and one vftable per vptr for MSVC.
+    pub own: Vec<Marked>,
+    pub construction: Vec<Marked>,
+}
+
+impl Tables {
+    pub fn of(laid: &Laid) -> Self {
+        let vtables = &laid.layout.vtables;
+        let own = match laid.header.target.abi() {
+            abi::Abi::Itanium if vtables.is_empty() => Vec::new(),
+            abi::Abi::Itanium => vec![convert(laid, Abi::Itanium, vtables)],
+            abi::Abi::Msvc => {
+                let mut vtables: Vec<&abi::Vtable> = vtables.iter().collect();
+                vtables.sort_by_key(|table| table.offset);
+                vtables.into_iter().map(|table| vftable(laid, table)).collect()
+            }
+        };
+        let construction = laid.layout.construction_vtables.iter().map(|group| {
+            let (table, _) = convert(laid, Abi::Itanium, &group.vtables);
+            let base = laid.name_of(laid.layout.subobject(group.subobject).class);
+            (Vtable { construction: true, interface: Some(base.into()), ..table }, Vec::new())
+        });
+        Self { own, construction: construction.collect() }
+    }
+
+    pub fn draw_vtt(&self, laid: &Laid) -> Vec<Text> {
+        if laid.layout.vtt.is_empty() {
+            return Vec::new();
+        }
+        let entries = laid.layout.vtt.iter().map(|entry| {
+            let (table, _) = entry.group.map_or(&self.own[0], |group| &self.construction[group]);
+            Some((table, table.address_points[entry.vtable].offset))
+        });
+        let title = vtable::vtt_title(Some(&laid.class().name));
+        vtable::draw_vtt(entries, laid.header.target.pointer_size()).under(title)
+    }
+}
+
+/// MSVC's tables of distances to virtual bases.
+pub fn draw_vbtables(laid: &Laid) -> Vec<Text> {
+    let draw = |table: &abi::Vbtable| {
+        let mut drawing = Table::new([">", ">", ">", ""]).indent(2);
+        for (index, entry) in table.entries.iter().enumerate() {
+            let arrow =
+                if index == 0 { format!("vbptr at {} → ", table.offset) } else { String::new() };
+            drawing.row([
+                Text::from(arrow).with(DIM, vtable::bracket(index, table.entries.len())),
+                Text::styled(DIM, format_args!("+{}", 4 * index)),
+                entry.offset.to_string().into(),
+                Text::styled(DIM, "to ").with(INTERFACE, laid.name_of(entry.class)),
+            ]);
+        }
+        drawing.under(Text::styled(HEADING, "vbtable for ").with(TYPE.bold(), &laid.class().name))
+    };
+    laid.layout.vbtables.iter().flat_map(draw).collect()
+}
+
+fn vftable(laid: &Laid, vftable: &abi::Vtable) -> Marked {
+    let (mut table, origins) = convert(laid, Abi::Msvc, std::slice::from_ref(vftable));
+    table.interface = vftable.name_path.first().map(|&base| laid.name_of(base).into());
+    (table, origins)
+}
+
+/// Puts `group`'s tables end to end.
+fn convert(laid: &Laid, abi: Abi, group: &[abi::Vtable]) -> Marked {
+    let word = laid.header.target.pointer_size();
+    let start = group.first().map_or(0, |first| if abi == Abi::Msvc { 0 } else { first.offset });
+    let mut table = Vtable::new(abi, 0);
+    table.type_name = Some(laid.class().name.as_str().into());
+    let mut origins = Vec::new();
+    for part in group {
+        table.slots.extend(part.header.iter().filter_map(|&entry| header_slot(laid, entry)));
+        origins.resize(table.slots.len(), None);
+        let first = table.slots.len();
+        table.slots.extend(part.slots.iter().map(|slot| function_slot(laid, slot)));
+        origins.extend(part.slots.iter().map(|slot| origin(laid, slot)));
+        table.address_points.push(AddressPoint {
+            offset: first as u64 * word,
+            object_offset: Some(part.offset as i64 - start as i64),
+            base: Some(laid.name_of(laid.layout.subobject(part.subobject).class).into()),
+            slots: first..table.slots.len(),
+        });
+    }
+    for (index, slot) in table.slots.iter_mut().enumerate() {
+        slot.offset = index as u64 * word;
+    }
+    (table, origins)
+}
+
+/// `None` for MSVC's locator, which lies before the table's symbol.
+fn header_slot(laid: &Laid, entry: HeaderEntry) -> Option<Slot> {
+    let (kind, value, class) = match entry {
+        HeaderEntry::VcallOffset(offset) => (SlotKind::VcallOffset, Some(offset), None),
+        HeaderEntry::VbaseOffset { base, offset } => {
+            (SlotKind::VbaseOffset, Some(offset), Some(base))
+        }
+        HeaderEntry::OffsetToTop(offset) => (SlotKind::OffsetToTop, Some(offset), None),
+        HeaderEntry::TypeInfo(class) => (SlotKind::Rtti, None, Some(class)),
+        HeaderEntry::Locator { .. } => return None,
+    };
+    Some(Slot {
+        value,
+        name: class.map(|class| Name::from(laid.name_of(class))),
+        ..Slot::new(0, kind)
+    })
+}
+
+fn function_slot(laid: &Laid, slot: &abi::Slot) -> Slot {
+    let kind = match (slot.state, slot.kind) {
+        (SlotState::Pure, _) => SlotKind::Pure,
+        (SlotState::Deleted, _) => SlotKind::Deleted,
+        (SlotState::Unused, _) => SlotKind::Vacant,
+        (_, abi::SlotKind::Method) => SlotKind::Method,
+        (_, abi::SlotKind::CompleteDestructor) => SlotKind::CompleteDestructor,
+        (_, abi::SlotKind::DeletingDestructor | abi::SlotKind::ScalarDeletingDestructor) => {
+            SlotKind::DeletingDestructor
+        }
+    };
+    Slot {
+        name: Some(slot.overrider.name(&laid.header.classes).into()),
+        thunk: slot.is_thunk().then(|| Box::new(thunk(slot))),
+        ..Slot::new(0, kind)
+    }
+}
+
+fn thunk(slot: &abi::Slot) -> Thunk {
+    let (this, result) = (slot.this_adjustment, slot.return_adjustment);
+    let read_from = |dynamic| match dynamic {
+        DynamicAdjustment::VcallOffset(lookup) => lookup.entry_offset,
+        DynamicAdjustment::Vtordisp { offset, .. } => offset,
+    };
+    Thunk {
+        this: Adjustment { fixed: this.fixed, virtual_offset: this.dynamic.map(read_from) },
+        result: (!result.is_identity()).then(|| Adjustment {
+            fixed: result.offset as i64,
+            virtual_offset: result.virtual_base.map(|lookup| lookup.entry_offset),
+        }),
+    }
+}
+
+fn origin(laid: &Laid, slot: &abi::Slot) -> Option<Origin> {
+    (slot.state == SlotState::Callable).then_some(match () {
+        () if slot.overrider.class != laid.id => Origin::Inherited,
+        () if slot.introduced_by.class == laid.id => Origin::New,
+        () => Origin::Override,
+    })
+}
