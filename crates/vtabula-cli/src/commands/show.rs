@@ -75,18 +75,12 @@ fn names(table: &Vtable) -> impl Iterator<Item = &str> {
 
 /// A block of lines for each table, then one for the VTT of each class among them.
 fn draw(Listing { model, tables, .. }: &Listing, is_universal: bool) -> Vec<Vec<Text>> {
-    let place = |bytes, address, member: Option<&str>| {
-        let part = member.or(is_universal.then(|| describe::architecture(model.architecture)));
-        let part = part.map(|part| format!(" in {part}")).unwrap_or_default();
-        Text::styled(DIM, format_args!("  {} at {address:#x}{part}", count(bytes, "byte")))
-    };
+    let architecture = describe::architecture(model.architecture);
+    let part = if is_universal { format!(" ({architecture})") } else { String::new() };
     let mut blocks = Vec::new();
     for table in tables {
-        let title = vtable::title(table).append(&place(
-            table.bytes,
-            table.address,
-            table.member.as_deref(),
-        ));
+        let title =
+            vtable::title(table).with(DIM, format_args!("  {}{part}", vtable::place(table)));
         blocks.push(vtable::draw(table, &origins(model, table)).under(title));
     }
     for vtt in &model.vtts {

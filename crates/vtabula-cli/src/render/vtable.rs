@@ -10,6 +10,7 @@ use crate::view::origin::Origin;
 
 /// Stands for a name or a number that the file does not tell.
 pub const UNKNOWN: &str = "?";
+pub const NO_FUNCTIONS: &str = "no functions";
 
 /// What a table is of: `vtable for Dog`, `vtable for EBook as dyn FileType`.
 pub fn title(table: &Vtable) -> Text {
@@ -32,6 +33,12 @@ pub fn title(table: &Vtable) -> Text {
     }
 }
 
+/// Where a table is in its file: `40 bytes at 0x3d48`.
+pub fn place(table: &Vtable) -> String {
+    let member = table.member.as_ref().map(|member| format!(" in {member}")).unwrap_or_default();
+    format!("{} at {:#x}{member}", count(table.bytes, "byte"), table.address)
+}
+
 /// One entry of a drawn table.
 pub struct Row<'t> {
     /// `None` after an address point that no function follows.
@@ -39,23 +46,27 @@ pub struct Row<'t> {
     pub origin: Option<Origin>,
     /// The address point, if it is here.
     pub point: Option<&'t AddressPoint>,
+    /// The base that this row's vptr belongs to, unless that is the object's first vptr.
+    pub base: Option<&'t str>,
 }
 
 /// The entries of `table`, with each table of an Itanium group apart.
 pub fn sections<'t>(table: &'t Vtable, origins: &[Option<Origin>]) -> Vec<Vec<Row<'t>>> {
-    let row = |index: usize, point| Row {
-        slot: table.slots.get(index),
+    let row = |index: usize, section: Option<&'t AddressPoint>| Row {
+        slot: Some(&table.slots[index]),
         origin: origins.get(index).copied().flatten(),
-        point,
+        point: section.filter(|point| point.offset == table.slots[index].offset),
+        base: section
+            .filter(|point| point.object_offset != Some(0))
+            .and_then(|p| p.base.as_deref()),
     };
     let mut sections = Vec::new();
     let mut next = 0;
     for point in &table.address_points {
-        let here = |index: usize| (table.slots[index].offset == point.offset).then_some(point);
         let mut rows: Vec<Row> =
-            (next..point.slots.end).map(|index| row(index, here(index))).collect();
+            (next..point.slots.end).map(|index| row(index, Some(point))).collect();
         if rows.iter().all(|row| row.point.is_none()) {
-            rows.push(Row { slot: None, origin: None, point: Some(point) });
+            rows.push(Row { slot: None, origin: None, point: Some(point), base: None });
         }
         sections.push(rows);
         next = point.slots.end;
@@ -75,16 +86,10 @@ pub fn draw(table: &Vtable, origins: &[Option<Origin>]) -> Table {
             let margin =
                 Text::from(arrow.unwrap_or_default()).with(DIM, bracket(index, rows.len()));
             let Some(slot) = row.slot else {
-                drawing.row([margin, Text::default(), Text::styled(DIM, "no functions")]);
+                drawing.row([margin, Text::default(), Text::styled(DIM, NO_FUNCTIONS)]);
                 continue;
             };
-            let point = rows.iter().find_map(|row| row.point);
-            let remarks = match (slot.kind, point.and_then(|point| secondary_base(table, point))) {
-                (SlotKind::OffsetToTop, Some(base)) => {
-                    Text::styled(DIM, "from ").with(INTERFACE, base)
-                }
-                _ => remarks(slot, row.origin),
-            };
+            let remarks = remarks(slot, row.base, row.origin);
             let offset = Text::styled(DIM, format_args!("+{}", slot.offset));
             let source = Text::styled(DIM, source(slot).unwrap_or_default());
             drawing.row([margin, offset, kind(slot.kind).into(), content(slot), remarks, source]);
@@ -110,11 +115,6 @@ pub fn pointer(table: &Vtable, point: &AddressPoint) -> String {
         (_, Some(offset)) => format!("vptr at {offset}"),
         (_, None) => "vptr".to_owned(),
     }
-}
-
-/// The base that a vptr belongs to, unless it is the object's first.
-pub fn secondary_base<'t>(table: &Vtable, point: &'t AddressPoint) -> Option<&'t str> {
-    point.base.as_deref().filter(|_| point.object_offset != Some(0) && table.abi != Abi::Rust)
 }
 
 pub fn kind(kind: SlotKind) -> &'static str {
@@ -156,8 +156,11 @@ pub fn content(slot: &Slot) -> Text {
 }
 
 /// What else there is to say of a slot.
-pub fn remarks(slot: &Slot, origin: Option<Origin>) -> Text {
+pub fn remarks(slot: &Slot, base: Option<&str>, origin: Option<Origin>) -> Text {
     let mut remarks = Vec::new();
+    if let (SlotKind::OffsetToTop, Some(base)) = (slot.kind, base) {
+        remarks.push(Text::styled(DIM, "from ").with(INTERFACE, base));
+    }
     if let (SlotKind::VbaseOffset, Some(base)) = (slot.kind, &slot.name) {
         remarks.push(Text::styled(DIM, "to ").with(INTERFACE, base));
     }
