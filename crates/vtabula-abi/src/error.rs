@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ClassId;
+use crate::{Class, ClassId};
 
 /// A class that C++ would reject, or that is past a [limit](crate::limits).
 ///
@@ -17,6 +17,18 @@ pub struct Error {
     /// The kind of fault.
     pub kind: ErrorKind,
     message: String,
+}
+
+impl Error {
+    pub(crate) fn new(class: ClassId, place: Place, kind: ErrorKind, message: String) -> Self {
+        Self { class, place, kind, message }
+    }
+
+    pub(crate) fn unknown_class(classes: &[Class], id: ClassId, place: Place, to: ClassId) -> Self {
+        let (name, count) = (&classes[id].name, classes.len());
+        let message = format!("`{name}` refers to class number {}, but there are {count}", to.0);
+        Self::new(id, place, ErrorKind::Invalid, message)
+    }
 }
 
 /// A part of a class's definition.

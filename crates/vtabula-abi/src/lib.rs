@@ -3,10 +3,19 @@
 //! Describe each [`Class`], pick a [`Target`], and call [`lay_out`] for a [`Layout`] of each.
 #![forbid(unsafe_code)]
 
+mod check;
+mod covariance;
+mod engine;
 mod error;
+mod id_map;
+mod itanium;
 mod layout;
 pub mod limits;
 mod model;
+mod msvc;
+mod order;
+mod overriders;
+mod subobjects;
 mod tables;
 mod target;
 
@@ -27,10 +36,14 @@ pub use target::{Abi, Arch, Extent, Platform, Target, UnknownTarget};
 /// # Errors
 /// If any class is ill-formed or past a [limit](limits).
 pub fn lay_out(classes: &[Class], target: Target) -> Result<Vec<Layout>, Error> {
-    lay_out_each(classes, target).into_iter().collect()
+    let plan = engine::Plan::new(classes, target);
+    match plan.first_error() {
+        Some(error) => Err(error.clone()),
+        None => plan.carry_out().into_iter().collect(),
+    }
 }
 
 /// Lays out every class that can be. One that needs a faulty class gets that class's error.
 pub fn lay_out_each(classes: &[Class], target: Target) -> Vec<Result<Layout, Error>> {
-    unimplemented!("layout of {} classes for {target}", classes.len())
+    engine::Plan::new(classes, target).carry_out()
 }

@@ -1,4 +1,93 @@
-//! Past these, a class is refused with [`ErrorKind::TooLarge`](crate::ErrorKind::TooLarge).
+//! Past these, a class is refused with [`ErrorKind::TooLarge`].
+//!
+//! The limits on hierarchies are checked by counting, before any class is laid out.
 
-/// The most base subobjects in one class. Each stacked non-virtual diamond doubles their number.
+use crate::id_map::IdSet;
+use crate::{Class, ClassId, Error, ErrorKind, Place};
+
+/// The most subobjects in one class, itself included. Each stacked non-virtual diamond doubles their
+/// number, so twelve fit and thirteen do not.
 pub const MAX_SUBOBJECTS: usize = 16_384;
+
+/// The longest chain of bases under one class.
+pub const MAX_DEPTH: usize = 256;
+
+/// The most table entries that one class may call for.
+///
+/// Each subobject counts one, plus one for each of its methods and virtual bases. Each base that has
+/// virtual bases is then counted again in full, for its construction vtables.
+pub const MAX_ENTRIES: usize = 1 << 20;
+
+/// The largest class, in bytes. On a 32-bit target it is `u32::MAX`.
+pub const MAX_SIZE: u64 = 1 << 40;
+
+/// The largest alignment, in bytes.
+pub const MAX_ALIGN: u64 = 1 << 28;
+
+/// Sums over some subobjects.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    subobjects: usize,
+    entries: usize,
+    construction_entries: usize,
+}
+
+impl Tally {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            subobjects: self.subobjects.saturating_add(other.subobjects),
+            entries: self.entries.saturating_add(other.entries),
+            construction_entries: (self.construction_entries)
+                .saturating_add(other.construction_entries),
+        }
+    }
+}
+
+/// How large a class's hierarchy is.
+#[derive(Clone, Default)]
+pub(crate) struct Census {
+    depth: usize,
+    /// In order of construction.
+    pub virtual_bases: Vec<ClassId>,
+    /// Of the class and its non-virtual bases.
+    non_virtual: Tally,
+}
+
+impl Census {
+    /// Counts a class whose bases are in `known`.
+    pub fn take(classes: &[Class], known: &[Census], id: ClassId) -> Result<Self, Error> {
+        let class = &classes[id];
+        let mut census = Self::default();
+        let mut seen = IdSet::default();
+        for base in &class.bases {
+            let inherited = &known[base.class];
+            census.depth = census.depth.max(inherited.depth + 1);
+            let direct = base.is_virtual.then_some(base.class);
+            let all = inherited.virtual_bases.iter().copied().chain(direct);
+            census.virtual_bases.extend(all.filter(|&class| seen.insert(class)));
+            if !base.is_virtual {
+                census.non_virtual = census.non_virtual.plus(inherited.non_virtual);
+            }
+        }
+        census.non_virtual.subobjects += 1;
+        census.non_virtual.entries += 1 + class.methods.len() + census.virtual_bases.len();
+        let shared = census.virtual_bases.iter().map(|&base| known[base].non_virtual);
+        let all = shared.fold(census.non_virtual, Tally::plus);
+        if !census.virtual_bases.is_empty() {
+            census.non_virtual.construction_entries += all.entries;
+        }
+
+        let entries = all.entries.saturating_add(all.construction_entries);
+        for (count, limit, what) in [
+            (census.depth, MAX_DEPTH, "levels of bases"),
+            (all.subobjects, MAX_SUBOBJECTS, "subobjects"),
+            (entries, MAX_ENTRIES, "table entries"),
+        ] {
+            if count > limit {
+                let message = format!("`{}` has {count} {what}; the limit is {limit}", class.name);
+                return Err(Error::new(id, Place::Class, ErrorKind::TooLarge, message));
+            }
+        }
+        Ok(census)
+    }
+}

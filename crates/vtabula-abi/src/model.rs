@@ -165,6 +165,17 @@ pub enum Type {
     },
 }
 
+impl Type {
+    /// The innermost element of an array and how many there are in all. Any other type, once.
+    pub fn elements(&self) -> (&Type, u64) {
+        let (mut ty, mut count) = (self, 1u64);
+        while let Self::Array(element, length) = ty {
+            (ty, count) = (element, count.saturating_mul(*length));
+        }
+        (ty, count)
+    }
+}
+
 impl From<Primitive> for Type {
     fn from(primitive: Primitive) -> Self {
         Self::Primitive(primitive)
