@@ -1,5 +1,6 @@
 //! The coercion from `T` to `dyn Trait`, which stable Rust cannot state as a bound.
 
+use crate::CallOnce;
 use core::any::{Any, TypeId, type_name};
 use core::error::Error;
 use core::fmt::{Debug, Display};
@@ -10,7 +11,7 @@ use core::fmt::{Debug, Display};
 /// for `Any`, `Debug`, `Display`, `Error`, `Future`, `Iterator` and its subtraits, `fmt::Write`,
 /// `Read`, `BufRead`, `io::Write`, and the `Fn` traits with up to six arguments. Of closures that
 /// borrow their arguments, those that take `(&A)`, `(&mut A)`, `(&A, &B)` or `(&mut A, &B)` are
-/// covered. For anything else there is `coerce!`.
+/// covered. For anything else there is [`coerce!`](crate::coerce!).
 ///
 /// # Safety
 /// `coerce` returns its argument, changed by nothing but an unsizing coercion: its body is
@@ -76,6 +77,7 @@ standard!([][Display]);
 standard!([][core::fmt::Write]);
 standard!([R] [Future<Output = R>]);
 standard!([R] [Future<Output = R> + Unpin]);
+standard!([A, R] [CallOnce<A, R>]);
 standard!([I] [Iterator<Item = I>]);
 standard!([I] [DoubleEndedIterator<Item = I>]);
 standard!([I] [ExactSizeIterator<Item = I>]);
@@ -90,9 +92,7 @@ standard!([][std::io::Write]);
 standard!([] [Error]
     #[inline]
     fn is_coerced_from(object: &Self) -> bool where Self: Any, T: Any {
-        let error: *const (dyn Error + 'a) = object;
-        // SAFETY: only the lifetime changes, and `is` reads nothing but the vtable.
-        unsafe { &*core::mem::transmute::<*const (dyn Error + 'a), *const dyn Error>(error) }.is::<T>()
+        <dyn Error>::is::<T>(object)
     }
 );
 

@@ -1,5 +1,4 @@
 //! Splits and joins fat pointers. No other file knows what one looks like.
-#![allow(dead_code)]
 
 use core::marker::PhantomData;
 use core::mem::transmute_copy;
@@ -17,7 +16,7 @@ pub(crate) struct Metadata<D: ?Sized> {
 impl<D: ?Sized> Metadata<D> {
     /// Whether `D` has a vtable. Fails the build for a slice, whose length may be zero: that leaves
     /// `Option` no spare value, here or in a raw pointer.
-    const IS_FAT: bool = {
+    pub(crate) const IS_FAT: bool = {
         let size = size_of::<*mut D>();
         let has_vtable = size == size_of::<Words>() && size == size_of::<Option<*mut D>>();
         assert!(

@@ -1,33 +1,53 @@
-//! Moves values of unknown type into a `Box`.
+//! Moves values of unknown type into and out of a `Box`.
 
-use crate::fat::{join, split};
-use alloc::alloc::{Layout, alloc, handle_alloc_error};
+use super::owner::Owner;
+use super::place::{Allocation, Place};
+use crate::CloneDyn;
+use crate::fat::{Metadata, join};
 use alloc::boxed::Box;
-use core::ptr::{self, NonNull};
+use core::alloc::Layout;
+use core::mem;
+use core::ptr::NonNull;
 
-/// Memory as `Box` would get it: none for a size of zero.
-#[inline]
-pub(super) fn allocate(layout: Layout) -> NonNull<u8> {
-    let start = match layout.size() {
-        0 => ptr::without_provenance_mut(layout.align()),
-        // SAFETY: the size is not zero.
-        _ => unsafe { alloc(layout) },
-    };
-    NonNull::new(start).unwrap_or_else(|| handle_alloc_error(layout))
+/// Clones a trait object into a `Box`, which is all that `impl Clone for Box<dyn Trait>` needs.
+pub fn clone_box<D: ?Sized + CloneDyn>(value: &D) -> Box<D> {
+    Box::clone_of(value)
 }
 
 /// Moves a value out of its storage, which the caller still has to free.
 ///
 /// # Safety
-/// The caller owns `value`, which is not pinned, and neither uses nor drops it afterwards.
+/// As for [`Place::move_from`].
+#[allow(dead_code)]
 pub(crate) unsafe fn move_into_box<D: ?Sized>(value: NonNull<D>) -> Box<D> {
-    let (source, metadata) = split(value);
-    // SAFETY: the value is live.
-    let layout = Layout::for_value(unsafe { value.as_ref() });
-    let target = allocate(layout);
-    // SAFETY: `target` is fresh memory with the value's layout, which is what `Box` will free.
-    unsafe {
-        target.copy_from_nonoverlapping(source, layout.size());
-        Box::from_raw(join(target, metadata).as_ptr())
+    // SAFETY: passed on to the caller.
+    unsafe { Box::move_from(value) }
+}
+
+impl<D: ?Sized> Place<D> for Box<D> {
+    #[inline]
+    unsafe fn emplace(
+        layout: Layout,
+        metadata: Metadata<D>,
+        write: impl FnOnce(NonNull<u8>),
+    ) -> Self {
+        let allocation = Allocation::new(layout);
+        let start = allocation.start();
+        write(start);
+        mem::forget(allocation);
+        // SAFETY: the memory holds a value, and has the layout that `Box` will free.
+        unsafe { Box::from_raw(join(start, metadata).as_ptr()) }
+    }
+}
+
+impl<D: ?Sized> Owner for Box<D> {
+    #[inline]
+    fn give_up<R>(self, take: impl FnOnce(NonNull<D>) -> R) -> R {
+        let layout = Layout::for_value::<D>(&self);
+        // SAFETY: a box is never null.
+        let value = unsafe { NonNull::new_unchecked(Box::into_raw(self)) };
+        // SAFETY: the box allocated it with this layout, and is gone.
+        let _allocation = unsafe { Allocation::adopt(value.cast(), layout) };
+        take(value)
     }
 }

@@ -1,0 +1,95 @@
+//! What every container does alike once it can lend its value or give it up.
+
+use core::ops::DerefMut;
+use core::ptr::NonNull;
+
+/// The only owner of a value.
+pub(super) trait Owner: DerefMut + Sized {
+    /// Makes `take` the owner of the value, which it moves out or drops. Then frees the storage,
+    /// even if `take` panics.
+    fn give_up<R>(self, take: impl FnOnce(NonNull<Self::Target>) -> R) -> R;
+}
+
+/// Downcasts for a container that derefs to `D`.
+macro_rules! shared_methods {
+    () => {
+        /// Whether the value is a `T`.
+        ///
+        /// # Panics
+        /// Like every downcast, unless the trait is `Any` or `Error`, or has `Any` as a supertrait.
+        #[inline]
+        #[track_caller]
+        pub fn is<T: core::any::Any>(&self) -> bool
+        where
+            D: $crate::CoerceFrom<T> + core::any::Any,
+        {
+            D::is_coerced_from(self)
+        }
+
+        /// The value, if it [`is`](Self::is) a `T`.
+        #[inline]
+        #[track_caller]
+        pub fn downcast_ref<T: core::any::Any>(&self) -> Option<&T>
+        where
+            D: $crate::CoerceFrom<T> + core::any::Any,
+        {
+            // SAFETY: the value is a `T`.
+            self.is::<T>().then(|| unsafe { &*core::ptr::from_ref::<D>(self).cast::<T>() })
+        }
+    };
+}
+
+/// Downcasts for a container that derefs mutably to `D`.
+macro_rules! unique_methods {
+    () => {
+        shared_methods!();
+
+        /// The value, if it [`is`](Self::is) a `T`.
+        #[inline]
+        #[track_caller]
+        pub fn downcast_mut<T: core::any::Any>(&mut self) -> Option<&mut T>
+        where
+            D: $crate::CoerceFrom<T> + core::any::Any,
+        {
+            // SAFETY: the value is a `T`, and the pointer comes from a mutable borrow.
+            self.is::<T>().then(|| unsafe { &mut *core::ptr::from_mut::<D>(self).cast::<T>() })
+        }
+    };
+}
+
+/// The ways to consume an [`Owner`] of `D`.
+macro_rules! owner_methods {
+    () => {
+        unique_methods!();
+
+        /// Moves the value out if it [`is`](Self::is) a `T`, and gives the container back if not.
+        #[inline]
+        #[track_caller]
+        pub fn downcast<T: core::any::Any>(self) -> Result<T, Self>
+        where
+            D: $crate::CoerceFrom<T> + core::any::Any,
+        {
+            if !self.is::<T>() {
+                return Err(self);
+            }
+            // SAFETY: the value is a `T`, and ours to move.
+            Ok(Owner::give_up(self, |value| unsafe { value.cast::<T>().read() }))
+        }
+
+        /// Calls a [`CallOnce`](crate::CallOnce) closure where it lies, with a tuple of arguments.
+        #[inline]
+        pub fn call_once<Arguments, Output>(self, arguments: Arguments) -> Output
+        where
+            D: $crate::CallOnce<Arguments, Output>,
+        {
+            // SAFETY: the value is ours to consume, and nothing touches it afterwards.
+            Owner::give_up(self, |mut value| unsafe { value.as_mut().call_in_place(arguments) })
+        }
+
+        /// Moves the value into a new `Box`.
+        #[cfg(feature = "alloc")]
+        pub fn into_box(this: Self) -> alloc::boxed::Box<D> {
+            $crate::pointers::place::Place::take_from(this)
+        }
+    };
+}
