@@ -1,0 +1,260 @@
+//! Virtual calls on an object that is being constructed or destroyed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::calls::{Call, Purpose, Target, Tracer};
+use super::finding::{CheckReport, Finding, Rule};
+use super::hierarchy::{Hierarchy, comparable};
+use crate::analysis::code::{Origin, Program, Use, references};
+use crate::analysis::names::{constructed_class, is_standard_cpp, listed};
+use crate::demangle::demangle;
+use crate::model::{ClassId, Language, Slot, SlotKind};
+
+/// How many places a finding lists.
+const MOST_SITES: usize = 4;
+
+pub(super) fn check(
+    program: &Program<'_, '_>,
+    hierarchy: &Hierarchy<'_>,
+    report: &mut CheckReport,
+) {
+    let mut tracer = Tracer::new(program);
+    let judge = Judge { program, hierarchy, by_name: hierarchy.by_name() };
+    let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
+    for function in candidates(program, hierarchy, &mut tracer) {
+        for call in tracer.after_setting_vptrs(function) {
+            let Some((slot, finding)) = judge.finding(function, &call) else { continue };
+            if finding.type_name.as_deref().is_some_and(is_standard_cpp) {
+                continue;
+            }
+            let route = judge.route(function, &call);
+            let merged =
+                findings.entry((finding.rule, finding.type_name.clone(), slot)).or_insert(finding);
+            if merged.evidence.len() < MOST_SITES && !merged.evidence.contains(&route) {
+                merged.evidence.push(route);
+            }
+        }
+    }
+    report.findings.extend(findings.into_values());
+}
+
+/// The functions that may set an abstract class's vptr or call the pure virtual handler, and the
+/// constructors and destructors that set any vptr.
+fn candidates(
+    program: &Program<'_, '_>,
+    hierarchy: &Hierarchy<'_>,
+    tracer: &mut Tracer<'_, '_>,
+) -> BTreeSet<u64> {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Interest {
+        None,
+        IfConstructor,
+        Always,
+    }
+    let references = references(program);
+    let mut interests = FxHashMap::default();
+    let mut found = BTreeSet::new();
+    // A function without an unwind entry or a symbol starts where something calls it.
+    let called = references
+        .iter()
+        .filter(|reference| reference.kind == Use::Call)
+        .map(|reference| reference.to);
+    let unlisted: BTreeSet<u64> =
+        called.filter(|&target| program.function_at(target).is_none()).collect();
+
+    for reference in &references {
+        let interest = *interests.entry(reference.to).or_insert_with(|| {
+            let indirect = program
+                .image
+                .pointer_at(reference.to)
+                .filter(|_| program.table_at(reference.to).is_none());
+            let target = indirect
+                .and_then(|pointer| program.address_of(pointer))
+                .unwrap_or_else(|| program.callee(reference.to));
+            match program.table_at(target).map(|index| &program.model.vtables[index]) {
+                Some(table) if table.class.is_some_and(|class| hierarchy.is_abstract(class)) => {
+                    Interest::Always
+                }
+                Some(table) if table.language == Language::Cpp => Interest::IfConstructor,
+                None if tracer.is_pure_handler(target) => Interest::Always,
+                _ => Interest::None,
+            }
+        });
+        if interest == Interest::None {
+            continue;
+        }
+        let listed = program.function_at(reference.from).map(|function| function.start);
+        let function = listed.or_else(|| unlisted.range(..=reference.from).next_back().copied());
+        if let Some(function) = function.filter(|&function| {
+            program.callee(function) == function && !is_stub_section(program, function)
+        }) && (interest == Interest::Always
+            || tracer.purpose(function) == Purpose::ConstructorOrDestructor)
+        {
+            found.insert(function);
+        }
+    }
+    found
+}
+
+fn is_stub_section(program: &Program<'_, '_>, address: u64) -> bool {
+    program
+        .image
+        .section_at(address)
+        .is_some_and(|section| section.name.starts_with(".plt") || section.name.contains("stub"))
+}
+
+struct Judge<'h, 'a, 'f> {
+    program: &'a Program<'a, 'f>,
+    hierarchy: &'h Hierarchy<'a>,
+    by_name: FxHashMap<String, Option<ClassId>>,
+}
+
+impl Judge<'_, '_, '_> {
+    /// What a call from `function` amounts to, and the address of the slot concerned.
+    fn finding(&self, function: u64, call: &Call) -> Option<(Option<u64>, Finding)> {
+        let (program, hierarchy) = (self.program, self.hierarchy);
+        let constructs = |class: ClassId| {
+            self.constructed_classes(function).any(|constructed| constructed == class)
+        };
+        let Some((object, vptr)) = call.object else {
+            // The compiler left out the store to the vptr. Only the function's name tells the class.
+            let class = self.constructed_classes(function).next();
+            return (call.target == Target::PureHandler)
+                .then(|| (None, self.pure_call(class, None, call)));
+        };
+        let table = &program.model.vtables[program.table_at(vptr)?];
+        let class = table.class?;
+        let point =
+            table.address_points.iter().find(|point| table.location + point.offset == vptr)?;
+        let mut slots = table.slots_at(point).iter().enumerate();
+        let (index, slot) = match call.target {
+            Target::PureHandler => {
+                // The slot is known if there is only one that it can be.
+                let mut pure = slots.filter(|(_, slot)| slot.kind == SlotKind::Pure);
+                match (pure.next(), pure.next()) {
+                    (Some(only), None) => only,
+                    _ => return Some((None, self.pure_call(Some(class), None, call))),
+                }
+            }
+            Target::Slot(address) => {
+                slots.find(|(_, slot)| table.location + slot.offset == address)?
+            }
+            // In a helper, a direct call to a virtual method was written as one.
+            Target::Function(_) if !call.helpers.is_empty() => return None,
+            Target::Function(target) => slots.find(|(_, slot)| {
+                slot.kind == SlotKind::Method
+                    && slot.target == Some(target)
+                    && slot.shared.is_none()
+            })?,
+        };
+        let address = Some(table.location + slot.offset);
+        let is_primary = point.object_offset == Some(0);
+        let overriders: Vec<_> =
+            hierarchy.overriders(class, index, slot).filter(|_| is_primary).collect();
+        if slot.kind == SlotKind::Pure {
+            let mut overrides = overriders.iter().filter_map(|view| view.slots.get(index));
+            let name = overrides
+                .find(|slot| slot.kind == SlotKind::Method)
+                .and_then(|slot| slot.name.as_deref());
+            return Some((address, self.pure_call(Some(class), Some((index, name)), call)));
+        }
+
+        let is_direct = matches!(call.target, Target::Function(_));
+        if object.origin() != Some(Origin::THIS)
+            || slot.kind.is_destructor()
+            || is_direct && overriders.is_empty()
+            || !constructs(class)
+        {
+            return None;
+        }
+        let (name, method) = (hierarchy.name(class), describe(index, slot));
+        let consequence = match overriders.len() {
+            0 => "no subclass in this file overrides it, and an override would not run".into(),
+            _ => format!(
+                "the override in {} does not run",
+                listed(overriders.iter().map(|view| hierarchy.name(view.class)))
+            ),
+        };
+        let finding = Finding {
+            message: format!("a constructor or destructor of `{name}` calls the virtual method {method} on `this`: {consequence}"),
+            fix: "If this class's own version is meant, call a non-virtual helper; otherwise make the call on the finished object.".into(),
+            ..Finding::new(Rule::VirtualCallInConstructor, Some(name), overriders.len())
+        };
+        Some((address, finding))
+    }
+
+    /// `slot` is the pure slot's index, and the name of a function that overrides it.
+    fn pure_call(
+        &self,
+        class: Option<ClassId>,
+        slot: Option<(usize, Option<&str>)>,
+        call: &Call,
+    ) -> Finding {
+        let name = class.map(|class| self.hierarchy.name(class));
+        let owner = name.map_or("an inlined constructor or destructor".into(), |name| {
+            format!("a constructor or destructor of `{name}`")
+        });
+        let method = match slot {
+            Some((index, Some(name))) => {
+                format!("the pure virtual method in slot {index}, which `{name}` overrides")
+            }
+            Some((index, None)) => format!("the pure virtual method in slot {index}"),
+            None => "a pure virtual method".into(),
+        };
+        let (rule, message) = match call.is_avoidable {
+            false => (
+                Rule::PureVirtualInConstructor,
+                format!("{owner} calls {method}: the program aborts there"),
+            ),
+            true => (
+                Rule::VirtualCallInConstructor,
+                format!(
+                    "{owner} calls a helper that, on some of its paths, calls {method}; the code does not show whether such a path is taken then"
+                ),
+            ),
+        };
+        let subclasses = class.map_or(0, |class| self.hierarchy.descendants(class).len());
+        Finding {
+            message,
+            fix: "Make the call on the finished object, or from the subclass's own constructor or destructor.".into(),
+            ..Finding::new(rule, name, subclasses)
+        }
+    }
+
+    /// The classes that a function constructs or destroys, by its names.
+    fn constructed_classes(&self, function: u64) -> impl Iterator<Item = ClassId> {
+        let names = self.program.names_at(function).filter_map(demangle);
+        names.filter_map(|name| *self.by_name.get(&comparable(constructed_class(&name)?))?)
+    }
+
+    /// The functions that lead to a call.
+    fn route(&self, function: u64, call: &Call) -> String {
+        let program = self.program;
+        let in_file = |address: u64| {
+            let section = program.image.section_at(address);
+            section.map_or(address, |section| {
+                section.file_address.wrapping_add(address - section.range.start)
+            })
+        };
+        let name = |&function: &u64| match program
+            .names_at(function)
+            .min_by_key(|name| demangle(name).is_none())
+        {
+            Some(symbol) => format!("`{}`", demangle(symbol).unwrap_or_else(|| symbol.to_owned())),
+            None => format!("the function at {:#x}", in_file(function)),
+        };
+        let functions: Vec<String> = [function].iter().chain(&call.helpers).map(name).collect();
+        let how = match call.target {
+            Target::Slot(_) => "calls through the vptr",
+            Target::Function(_) => "calls the method directly",
+            Target::PureHandler => "calls the runtime's pure virtual handler",
+        };
+        format!("{} {how} at {:#x}", functions.join(" -> "), in_file(call.site))
+    }
+}
+
+fn describe(index: usize, slot: &Slot) -> String {
+    slot.name.as_ref().map_or_else(|| format!("in slot {index}"), |name| format!("`{name}`"))
+}

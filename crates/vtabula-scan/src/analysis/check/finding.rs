@@ -1,0 +1,189 @@
+//! What [`check`](super::check) reports.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+/// The findings for one file.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CheckReport {
+    /// Hazards, then notes, then opportunities; rule by rule; the greatest gain first.
+    pub findings: Vec<Finding>,
+    /// What could not be told from this file, as sentences.
+    pub limits: Vec<String>,
+}
+
+impl CheckReport {
+    /// Adds what the report for another architecture of the same file has and this one lacks.
+    #[must_use]
+    pub fn merged(mut self, other: Self) -> Self {
+        let known: HashSet<String> = self
+            .findings
+            .iter()
+            .map(|finding| &finding.message)
+            .chain(&self.limits)
+            .cloned()
+            .collect();
+        self.findings
+            .extend(other.findings.into_iter().filter(|finding| !known.contains(&finding.message)));
+        self.limits.extend(other.limits.into_iter().filter(|limit| !known.contains(limit)));
+        self.ranked()
+    }
+
+    /// Puts the findings in order. Those of equal rank keep theirs.
+    pub(super) fn ranked(mut self) -> Self {
+        self.findings.sort_by_key(|finding| (finding.rule, Reverse(finding.gain)));
+        self
+    }
+
+    /// How many findings have this severity.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+/// One thing that is wrong, or could be better.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// The rule that found it.
+    pub rule: Rule,
+    /// How much the rule matters.
+    pub severity: Severity,
+    /// The class, trait or type concerned, where the file names it.
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    /// What was found, in one sentence.
+    pub message: String,
+    /// The facts in the file that show it.
+    pub evidence: Vec<String>,
+    /// What to do about it.
+    pub fix: String,
+    /// Ranks the findings of one rule, in the unit that [`Rule::gain_unit`] names.
+    pub gain: u64,
+}
+
+impl Finding {
+    pub(super) fn new(rule: Rule, type_name: Option<&str>, gain: usize) -> Self {
+        Self {
+            rule,
+            severity: rule.severity(),
+            type_name: type_name.map(str::to_owned),
+            message: String::new(),
+            evidence: Vec::new(),
+            fix: String::new(),
+            gain: gain as u64,
+        }
+    }
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Undefined behaviour is one step away.
+    Hazard,
+    /// Worth a look; may well be intended.
+    Note,
+    /// The program could be faster or smaller.
+    Opportunity,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Hazard => "hazard",
+            Self::Note => "note",
+            Self::Opportunity => "opportunity",
+        })
+    }
+}
+
+/// A named check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Rule {
+    /// A polymorphic base has subclasses and a public, non-virtual destructor.
+    MissingVirtualDestructor,
+    /// A constructor or destructor reaches a pure virtual method.
+    PureVirtualInConstructor,
+    /// A polymorphic base has a non-virtual destructor, and the file does not tell if it is public.
+    NonVirtualDestructor,
+    /// A constructor or destructor calls a virtual method on `this`.
+    VirtualCallInConstructor,
+    /// A class has no subclass.
+    CouldBeFinal,
+    /// A class has subclasses, and none replaces one of its overrides.
+    MethodCouldBeFinal,
+    /// A trait or abstract class has one implementor.
+    SingleImplementor,
+    /// Every implementor has the same function in a slot.
+    SharedSlot,
+    /// An object is mostly vptrs and padding.
+    VptrOverhead,
+}
+
+impl Rule {
+    /// Every rule, in the order of a report.
+    pub const ALL: [Self; 9] = [
+        Self::MissingVirtualDestructor,
+        Self::PureVirtualInConstructor,
+        Self::NonVirtualDestructor,
+        Self::VirtualCallInConstructor,
+        Self::CouldBeFinal,
+        Self::MethodCouldBeFinal,
+        Self::SingleImplementor,
+        Self::SharedSlot,
+        Self::VptrOverhead,
+    ];
+
+    /// The name in reports and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MissingVirtualDestructor => "missing-virtual-destructor",
+            Self::PureVirtualInConstructor => "pure-virtual-in-constructor",
+            Self::NonVirtualDestructor => "non-virtual-destructor",
+            Self::VirtualCallInConstructor => "virtual-call-in-constructor",
+            Self::CouldBeFinal => "could-be-final",
+            Self::MethodCouldBeFinal => "method-could-be-final",
+            Self::SingleImplementor => "single-implementor",
+            Self::SharedSlot => "shared-slot",
+            Self::VptrOverhead => "vptr-overhead",
+        }
+    }
+
+    /// How much its findings matter.
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::MissingVirtualDestructor | Self::PureVirtualInConstructor => Severity::Hazard,
+            Self::NonVirtualDestructor | Self::VirtualCallInConstructor => Severity::Note,
+            _ => Severity::Opportunity,
+        }
+    }
+
+    /// What [`Finding::gain`] counts for this rule.
+    pub fn gain_unit(self) -> &'static str {
+        match self {
+            Self::MissingVirtualDestructor
+            | Self::NonVirtualDestructor
+            | Self::PureVirtualInConstructor => "subclasses",
+            Self::VirtualCallInConstructor => "subclasses whose override is passed over",
+            Self::CouldBeFinal | Self::MethodCouldBeFinal => "indirect calls on `this`",
+            Self::SingleImplementor => "methods",
+            Self::SharedSlot => "table entries",
+            Self::VptrOverhead => "bytes per object",
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

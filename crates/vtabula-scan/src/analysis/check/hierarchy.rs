@@ -1,0 +1,172 @@
+//! The model's C++ classes, seen from base to subclass.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Model;
+use crate::analysis::names::{is_standard_cpp, split_method};
+use crate::model::{Class, ClassId, Slot, SlotKind};
+
+/// The most ancestors of one class that are followed, so that the work stays linear.
+pub(super) const MOST_ANCESTORS: usize = 1024;
+
+/// The slots that one class's tables hold for one of its bases.
+#[derive(Clone, Copy)]
+pub(super) struct View<'m> {
+    pub class: ClassId,
+    /// The base's slots come first; those of classes that share its vptr follow.
+    pub slots: &'m [Slot],
+}
+
+pub(super) struct Hierarchy<'m> {
+    pub model: &'m Model,
+    descendants: Vec<Vec<ClassId>>,
+    /// For each class, the views that its descendants have of it.
+    views: Vec<Vec<View<'m>>>,
+    is_abstract: Vec<bool>,
+}
+
+impl<'m> Hierarchy<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let has_pure_slot = |id| {
+            model
+                .vtables_of(id)
+                .flat_map(|table| &table.slots)
+                .any(|slot| slot.kind == SlotKind::Pure)
+        };
+        let mut hierarchy = Self {
+            model,
+            descendants: vec![Vec::new(); model.classes.len()],
+            views: vec![Vec::new(); model.classes.len()],
+            is_abstract: model.classes().map(|(id, _)| has_pure_slot(id)).collect(),
+        };
+        for (class, _) in model.classes() {
+            let ancestors = hierarchy.ancestors(class);
+            for ancestor in &ancestors {
+                hierarchy.descendants[ancestor.0].push(class);
+            }
+            for table in model.vtables_of(class) {
+                for point in &table.address_points {
+                    let named =
+                        |id: &&ClassId| point.base.as_ref() == Some(&model.class(**id).name);
+                    let owner = if point.object_offset == Some(0) {
+                        Some(&class)
+                    } else {
+                        ancestors.iter().find(named)
+                    };
+                    let sharers =
+                        std::iter::successors(owner.copied(), |&id| hierarchy.primary_base(id));
+                    let sharers: Vec<ClassId> =
+                        sharers.filter(|&id| id != class).take(MOST_ANCESTORS).collect();
+                    for base in sharers {
+                        hierarchy.views[base.0].push(View { class, slots: table.slots_at(point) });
+                    }
+                }
+            }
+        }
+        hierarchy
+    }
+
+    /// The classes that this file defines and its authors can change.
+    pub fn own_classes(&self) -> impl Iterator<Item = (ClassId, &'m Class)> + use<'m> {
+        self.model.classes().filter(|(_, class)| !class.imported && !is_standard_cpp(&class.name))
+    }
+
+    /// The classes whose names no other has, by those names without their spaces.
+    pub fn by_name(&self) -> FxHashMap<String, Option<ClassId>> {
+        let mut ids = FxHashMap::default();
+        for (id, class) in self.model.classes() {
+            ids.entry(comparable(&class.name)).and_modify(|id| *id = None).or_insert(Some(id));
+        }
+        ids
+    }
+
+    pub fn name(&self, class: ClassId) -> &'m str {
+        &self.model.class(class).name
+    }
+
+    /// Nearest first.
+    pub fn ancestors(&self, class: ClassId) -> Vec<ClassId> {
+        let (mut found, mut seen) = (vec![class], FxHashSet::default());
+        let mut next = 0;
+        while next < found.len() && found.len() <= MOST_ANCESTORS {
+            let bases = self.model.class(found[next]).bases.iter().flatten();
+            found.extend(bases.map(|base| base.class).filter(|&base| seen.insert(base)));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
+    pub fn descendants(&self, class: ClassId) -> &[ClassId] {
+        &self.descendants[class.0]
+    }
+
+    pub fn views(&self, class: ClassId) -> &[View<'m>] {
+        &self.views[class.0]
+    }
+
+    /// Whether every descendant with a table is known to have a view of the class.
+    pub fn has_all_views(&self, class: ClassId) -> bool {
+        let viewers: FxHashSet<ClassId> = self.views(class).iter().map(|view| view.class).collect();
+        self.descendants(class).iter().all(|id| viewers.contains(id) || !self.has_table(*id))
+    }
+
+    pub fn has_table(&self, class: ClassId) -> bool {
+        !self.model.class(class).vtables.is_empty()
+    }
+
+    /// Whether one of its own tables has a pure slot.
+    pub fn is_abstract(&self, class: ClassId) -> bool {
+        self.is_abstract[class.0]
+    }
+
+    pub fn is_concrete(&self, class: ClassId) -> bool {
+        self.has_table(class) && !self.is_abstract(class)
+    }
+
+    /// The address that the vptr at the start of the class's objects holds, and the slots there.
+    pub fn primary_table(&self, class: ClassId) -> Option<(u64, &'m [Slot])> {
+        self.model.vtables_of(class).find_map(|table| {
+            let point = table.address_points.iter().find(|point| point.object_offset == Some(0))?;
+            Some((table.location + point.offset, table.slots_at(point)))
+        })
+    }
+
+    /// The base that shares the class's vptr. Of several at offset 0, all but one are empty.
+    pub fn primary_base(&self, class: ClassId) -> Option<ClassId> {
+        let bases = self.model.class(class).bases.iter().flatten();
+        let first: Vec<ClassId> =
+            bases.filter(|base| base.offset == Some(0)).map(|base| base.class).collect();
+        match first[..] {
+            [only] => Some(only),
+            _ => first.into_iter().find(|&base| self.has_table(base)),
+        }
+    }
+
+    /// Whether the function in a slot is a method of `class` by its name.
+    pub fn declares(&self, class: ClassId, slot: &Slot) -> bool {
+        let scope = slot.name.as_deref().and_then(split_method);
+        scope.is_some_and(|(scope, _)| scope == self.name(class))
+    }
+
+    /// The views of `class` whose slot at `index` holds another function than `slot` does.
+    pub fn overriders(
+        &self,
+        class: ClassId,
+        index: usize,
+        slot: &'m Slot,
+    ) -> impl Iterator<Item = View<'m>> {
+        let differs = move |view: &View<'_>| {
+            view.slots.get(index).is_none_or(|other| !same_function(slot, other))
+        };
+        self.views(class).iter().copied().filter(differs)
+    }
+}
+
+pub(super) fn same_function(a: &Slot, b: &Slot) -> bool {
+    a.kind == b.kind && a.target == b.target && (a.target.is_some() || a.symbol == b.symbol)
+}
+
+/// A class's name without what demanglers and debug information spell differently.
+pub(super) fn comparable(name: &str) -> String {
+    name.replace("class ", "").replace("struct ", "").replace(' ', "")
+}

@@ -1,0 +1,52 @@
+//! Objects that are mostly vptrs and padding.
+
+use super::declared::{Declared, is_polymorphic};
+use super::finding::{CheckReport, Finding, Rule};
+use super::hierarchy::Hierarchy;
+use crate::analysis::names::counted;
+
+pub(super) fn check(hierarchy: &Hierarchy<'_>, declared: &Declared, report: &mut CheckReport) {
+    let model = hierarchy.model;
+    for (id, definition) in declared.own_classes() {
+        // Without a table in the file, or with a pure slot, no object has exactly this class.
+        let Some(class) = declared.class(id).filter(|&class| hierarchy.is_concrete(class)) else {
+            continue;
+        };
+        let subobjects = declared.subobjects(id);
+        let bits =
+            subobjects.iter().try_fold(0_u64, |sum, part| sum.checked_add((*part)?.member_bits?));
+        let Some(data) = bits.map(|bits| bits.div_ceil(8)) else { continue };
+        let (size, name) = (definition.size, declared.name(id));
+        let overhead = size.saturating_sub(data);
+        // An object that is only its vptr is as small as a polymorphic one can be.
+        if overhead <= data || size <= model.pointer_size.into() || !is_polymorphic(&subobjects) {
+            continue;
+        }
+        let vptrs: usize = model.vtables_of(class).map(|table| table.address_points.len()).sum();
+        let vptr_bytes = vptrs as u64 * u64::from(model.pointer_size);
+        let fix = match vptrs {
+            1 => {
+                "If there are many such objects, order the members from large to small, or keep the type outside the object: one array per type, or a variant."
+            }
+            _ => {
+                "If there are many such objects, let one interface derive from the next so that they share a vptr, and avoid virtual bases."
+            }
+        };
+        let layout = format!(
+            "{} of data, {} in {}, {} of padding or virtual-base bookkeeping",
+            counted(data as usize, "byte"),
+            vptr_bytes,
+            counted(vptrs, "vptr"),
+            overhead.saturating_sub(vptr_bytes)
+        );
+        report.findings.push(Finding {
+            message: format!("{overhead} of the {size} bytes of a `{name}` are vptrs and padding"),
+            evidence: [layout]
+                .into_iter()
+                .chain(definition.source.as_ref().map(|source| format!("defined at {source}")))
+                .collect(),
+            fix: fix.into(),
+            ..Finding::new(Rule::VptrOverhead, Some(name), overhead as usize)
+        });
+    }
+}

@@ -1,0 +1,269 @@
+//! C++ dispatch that the file's own hierarchy does not need.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::calls::Tracer;
+use super::declared::{Declared, is_polymorphic};
+use super::destructors::is_known_polymorphic;
+use super::finding::{CheckReport, Finding, Rule};
+use super::hierarchy::{Hierarchy, same_function};
+use crate::analysis::code::Program;
+use crate::analysis::names::{counted, listed};
+use crate::image::ImageKind;
+use crate::model::{ClassId, Slot, SlotKind};
+
+pub(super) fn check(
+    program: &Program<'_, '_>,
+    hierarchy: &Hierarchy<'_>,
+    declared: &Declared,
+    report: &mut CheckReport,
+) {
+    // Debug information also knows subclasses that have no table, and which bases are polymorphic.
+    let mut polymorphic = FxHashMap::default();
+    let mut has_declared_subclass = BTreeSet::new();
+    for (id, definition) in declared.declarations.definitions() {
+        has_declared_subclass
+            .extend(definition.bases.iter().filter_map(|base| declared.class(base.class?)));
+        polymorphic.extend(
+            declared.class(id).map(|class| (class, is_polymorphic(&declared.subobjects(id)))),
+        );
+    }
+
+    let mut rules = Rules { program, hierarchy, tracer: Tracer::new(program) };
+    let mut findings = Vec::new();
+    for (id, class) in hierarchy.own_classes().filter(|(_, class)| class.bases.is_some()) {
+        if hierarchy.descendants(id).is_empty() {
+            findings.extend(
+                (!has_declared_subclass.contains(&id)).then(|| rules.final_class(id)).flatten(),
+            );
+        } else if let Some(finding) = rules.single_implementor(id, polymorphic.get(&id).copied()) {
+            findings.push(finding);
+        } else if hierarchy.has_all_views(id) && class.rtti.is_some() {
+            findings.extend(rules.unreplaced_methods(id));
+        }
+    }
+    // Where gains are equal, the larger table has more calls to speed up.
+    let slots = |class: ClassId| hierarchy.primary_table(class).map_or(0, |(_, slots)| slots.len());
+    findings.sort_by_key(|(class, _)| (rules.is_open(*class), Reverse(slots(*class))));
+    report.findings.extend(findings.into_iter().map(|(_, finding)| finding));
+}
+
+struct Rules<'h, 'a, 'f> {
+    program: &'a Program<'a, 'f>,
+    hierarchy: &'h Hierarchy<'a>,
+    tracer: Tracer<'a, 'f>,
+}
+
+impl Rules<'_, '_, '_> {
+    /// Whether other files may derive from the class.
+    fn is_open(&self, class: ClassId) -> bool {
+        let kind = self.program.image.kind;
+        kind != ImageKind::Executable
+            && (self.program.model.class(class).exported || self.program.is_object)
+    }
+
+    fn elsewhere(&self, class: ClassId) -> &'static str {
+        if self.is_open(class) {
+            "; it is visible to other files, which may derive from it"
+        } else {
+            ""
+        }
+    }
+
+    /// The slots that the class's own methods call through on `this`, once for each call.
+    fn calls_on_this(&mut self, class: ClassId) -> Vec<usize> {
+        let hierarchy = self.hierarchy;
+        let Some((vptr, slots)) = hierarchy.primary_table(class) else { return Vec::new() };
+        let inherited =
+            hierarchy.primary_base(class).and_then(|base| hierarchy.primary_table(base));
+        let is_own = |index: usize, slot: &Slot| match (&slot.name, inherited) {
+            (Some(_), _) => hierarchy.declares(class, slot),
+            (None, Some((_, inherited))) => {
+                inherited.get(index).is_none_or(|other| !same_function(slot, other))
+            }
+            (None, None) => self.program.model.class(class).bases.iter().flatten().next().is_none(),
+        };
+        let own = slots
+            .iter()
+            .enumerate()
+            .filter(|(index, slot)| slot.kind == SlotKind::Method && is_own(*index, slot));
+        let methods: BTreeSet<u64> = own.filter_map(|(_, slot)| slot.target).collect();
+        let called =
+            methods.into_iter().flat_map(|method| self.tracer.slots_called_on_this(method, vptr));
+        let index_of = |address: u64| {
+            slots.iter().position(|slot| vptr + (slot.offset - slots[0].offset) == address)
+        };
+        called.filter_map(index_of).collect()
+    }
+
+    fn final_class(&mut self, class: ClassId) -> Option<(ClassId, Finding)> {
+        if !self.hierarchy.is_concrete(class) {
+            return None;
+        }
+        let (name, calls) = (self.hierarchy.name(class), self.calls_on_this(class).len());
+        let evidence = match calls {
+            0 => "its virtual methods make no indirect call on `this`; calls through a pointer to it would gain".into(),
+            _ => format!("its virtual methods make {} on `this`", counted(calls, "indirect call")),
+        };
+        let finding = Finding {
+            message: format!("no class in this file derives from `{name}`{}", self.elsewhere(class)),
+            evidence: vec![evidence],
+            fix: "Unless it is `final` already, which leaves no trace in a binary, or is meant as a base, mark it `final`.".into(),
+            ..Finding::new(Rule::CouldBeFinal, Some(name), calls)
+        };
+        Some((class, finding))
+    }
+
+    /// `polymorphic` is what debug information says, if it defines the class.
+    fn single_implementor(
+        &self,
+        class: ClassId,
+        polymorphic: Option<bool>,
+    ) -> Option<(ClassId, Finding)> {
+        let hierarchy = self.hierarchy;
+        let is_interface = match hierarchy.has_table(class) {
+            true => hierarchy.is_abstract(class),
+            false => polymorphic.unwrap_or_else(|| is_known_polymorphic(hierarchy, class)),
+        };
+        let mut concrete =
+            hierarchy.descendants(class).iter().filter(|&&id| hierarchy.is_concrete(id));
+        let (true, Some(&only), None) = (is_interface, concrete.next(), concrete.next()) else {
+            return None;
+        };
+
+        let (name, implementor) = (hierarchy.name(class), hierarchy.name(only));
+        let view =
+            hierarchy.views(class).iter().find(|view| view.class == only).map(|view| view.slots);
+        let slots =
+            hierarchy.primary_table(class).map(|(_, slots)| slots).or(view).unwrap_or_default();
+        let methods = slots
+            .iter()
+            .filter(|slot| matches!(slot.kind, SlotKind::Method | SlotKind::Pure))
+            .count();
+        let evidence = match (hierarchy.has_table(class), polymorphic) {
+            (true, _) => "its own table has pure slots",
+            (false, Some(_)) => "it has virtual methods, and no table of its own in this file",
+            (false, None) => {
+                "it shares that class's vptr and has no table in this file: it is an interface, or else an empty base"
+            }
+        };
+        let finding = Finding {
+            message: format!(
+                "`{implementor}` is the only implementor of `{name}` in this file{}",
+                self.elsewhere(class)
+            ),
+            evidence: vec![evidence.into()],
+            fix: format!(
+                "Unless the interface is there for other files, tests or compile times, use `{implementor}` directly and mark it `final`."
+            ),
+            ..Finding::new(Rule::SingleImplementor, Some(name), methods)
+        };
+        Some((class, finding))
+    }
+
+    /// The class's overrides that no subclass replaces, and the slots that it introduces and that
+    /// hold one function in all its implementors.
+    fn unreplaced_methods(&mut self, class: ClassId) -> Vec<(ClassId, Finding)> {
+        let hierarchy = self.hierarchy;
+        let name = hierarchy.name(class);
+        let views = hierarchy.views(class);
+        let mut implementors: Vec<&[Slot]> = views
+            .iter()
+            .filter(|view| hierarchy.is_concrete(view.class))
+            .map(|view| view.slots)
+            .collect();
+        let (slots, has_table) = match hierarchy.primary_table(class) {
+            Some((_, slots)) => (slots, true),
+            // The table was optimized away. Its subclasses still name the methods that they inherit.
+            None => (
+                views
+                    .iter()
+                    .map(|view| view.slots)
+                    .min_by_key(|slots| slots.len())
+                    .unwrap_or_default(),
+                false,
+            ),
+        };
+        implementors.extend(hierarchy.is_concrete(class).then_some(slots));
+        let inherited = self.inherited_slots(class);
+
+        let (mut overrides, mut shared) = (Vec::new(), Vec::new());
+        for (index, slot) in slots.iter().enumerate() {
+            let is_own = slot.kind == SlotKind::Method && hierarchy.declares(class, slot);
+            let is_unreplaced = is_own && hierarchy.overriders(class, index, slot).next().is_none();
+            let is_introduced = inherited.is_some_and(|inherited| index >= inherited);
+            let common = implementors.first().and_then(|first| first.get(index)).filter(|first| {
+                first.kind == SlotKind::Method
+                    && implementors.iter().all(|other| {
+                        other.get(index).is_some_and(|other| same_function(first, other))
+                    })
+            });
+            if is_introduced
+                && implementors.len() > 1
+                && (is_unreplaced || has_table && slot.kind == SlotKind::Pure)
+            {
+                shared.extend(common.and_then(|slot| slot.name.as_deref()));
+            } else if is_unreplaced && slot.shared.is_none() {
+                overrides.extend(slot.name.as_deref().map(|method| (index, method)));
+            }
+        }
+
+        let mut findings = Vec::new();
+        let subclasses = hierarchy.descendants(class);
+        let subclass_evidence =
+            format!("compared with {}", listed(subclasses.iter().map(|&id| hierarchy.name(id))));
+        if !overrides.is_empty() {
+            let called = self.calls_on_this(class);
+            let calls = called
+                .iter()
+                .filter(|&&called| overrides.iter().any(|(index, _)| *index == called))
+                .count();
+            findings.push(Finding {
+                message: format!("no subclass in this file overrides {} of `{name}`{}", counted(overrides.len(), "method"), self.elsewhere(class)),
+                evidence: vec![
+                    listed(overrides.iter().map(|(_, method)| *method)),
+                    subclass_evidence.clone(),
+                    format!("its virtual methods make {} to them on `this`", counted(calls, "indirect call")),
+                ],
+                fix: "Unless they are `final` already, which leaves no trace in a binary, or are meant to be overridden, mark them `final`.".into(),
+                ..Finding::new(Rule::MethodCouldBeFinal, Some(name), calls)
+            });
+        }
+        if !shared.is_empty() {
+            findings.push(Finding {
+                message: format!(
+                    "all {} implementors of `{name}` in this file have the same code in {}{}",
+                    implementors.len(),
+                    counted(shared.len(), "slot"),
+                    self.elsewhere(class)
+                ),
+                evidence: vec![listed(shared.iter().copied()), subclass_evidence],
+                fix: format!("Unless they are hooks for other files, make them non-virtual methods of `{name}`."),
+                ..Finding::new(Rule::SharedSlot, Some(name), shared.len() * (views.len() + usize::from(has_table)))
+            });
+        }
+        findings.into_iter().map(|finding| (class, finding)).collect()
+    }
+
+    /// How many slots of the class's primary table its bases declare, if the file tells. An override
+    /// of another base's method gets a new slot too, so with several bases it does not.
+    fn inherited_slots(&self, class: ClassId) -> Option<usize> {
+        match self.program.model.class(class).bases.as_deref()? {
+            [] => Some(0),
+            [base]
+                if !base.is_virtual
+                    && self
+                        .program
+                        .model
+                        .vtables_of(class)
+                        .all(|table| table.address_points.len() == 1) =>
+            {
+                self.hierarchy.primary_table(base.class).map(|(_, slots)| slots.len())
+            }
+            _ => None,
+        }
+    }
+}

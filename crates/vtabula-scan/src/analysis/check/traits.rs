@@ -1,0 +1,131 @@
+//! Rust dispatch that the file's own implementors do not need.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::finding::{CheckReport, Finding, Rule};
+use crate::Model;
+use crate::analysis::copies::rust_copies;
+use crate::analysis::names::{counted, implemented_trait, is_standard_rust, last_segment, listed};
+use crate::model::{Language, Slot, SlotKind, Vtable};
+
+pub(super) fn check(model: &Model, report: &mut CheckReport) {
+    let mut implementors: BTreeMap<&str, Vec<&Vtable>> = BTreeMap::new();
+    for table in rust_copies(model).into_iter().map(|copies| copies[0]) {
+        implementors.entry(table.interface.as_deref().unwrap_or_default()).or_default().push(table);
+    }
+    // Other tables show further implementors: those of subtraits, and those that lack a name.
+    let mut also_in: BTreeMap<&str, BTreeSet<Option<&str>>> = BTreeMap::new();
+    let mut unnamed = Vec::new();
+    for table in model.vtables.iter().filter(|table| table.language == Language::Rust) {
+        let mentioned = methods(table).filter_map(|slot| implemented_trait(slot.name.as_deref()?));
+        for interface in mentioned.chain(table.interface.as_deref()) {
+            also_in
+                .entry(without_arguments(interface))
+                .or_default()
+                .insert(table.type_name.as_deref());
+        }
+        if table.interface.is_none() {
+            unnamed.push(table);
+        }
+    }
+    let unnamed_lengths: BTreeSet<usize> = unnamed.iter().map(|table| table.slots.len()).collect();
+
+    for (interface, tables) in implementors.into_iter().filter(|(name, _)| !is_standard_rust(name))
+    {
+        let mut finding = match tables[..] {
+            [only] if also_in[without_arguments(interface)].len() == 1 => {
+                single_implementor(interface, only)
+            }
+            [_] => None,
+            _ => shared_slots(interface, &tables),
+        };
+        if let Some(finding) = &mut finding
+            && unnamed_lengths.contains(&tables[0].slots.len())
+        {
+            finding.evidence.push(
+                "a table of the same length has no named trait, and could be one more implementor"
+                    .into(),
+            );
+        }
+        report.findings.extend(finding);
+    }
+    if !unnamed.is_empty() {
+        report.limits.push(format!(
+            "The file does not name the trait of {}, which no rule covers.",
+            counted(unnamed.len(), "Rust table")
+        ));
+    }
+}
+
+fn without_arguments(interface: &str) -> &str {
+    interface.split('<').next().unwrap_or(interface)
+}
+
+fn methods(table: &Vtable) -> impl Iterator<Item = &Slot> {
+    table.slots.iter().filter(|slot| slot.kind == SlotKind::Method)
+}
+
+fn single_implementor(interface: &str, table: &Vtable) -> Option<Finding> {
+    let (implementor, methods) = (table.type_name.as_deref()?, methods(table).count());
+    Some(Finding {
+        message: format!(
+            "`{implementor}` is the only type in this file that is used as `dyn {interface}`"
+        ),
+        evidence: vec![format!(
+            "its table, at {:#x}, has {}",
+            table.address,
+            counted(methods, "method")
+        )],
+        fix: format!(
+            "Unless `dyn` is there for other builds, tests or compile times, use `{implementor}` or a generic parameter."
+        ),
+        ..Finding::new(Rule::SingleImplementor, Some(interface), methods)
+    })
+}
+
+/// Whether the slot holds the trait's default body, which is compiled anew for each type. Symbols
+/// of the v0 scheme mark it with a `Y` path, and legacy ones name the trait alone.
+fn is_default_method(slot: &Slot, interface: &str) -> bool {
+    let by_v0 = slot.symbol.as_deref().is_some_and(|symbol| symbol.starts_with("_RNvY"));
+    let by_legacy = slot.name.as_deref().is_some_and(|name| {
+        name.strip_suffix(last_segment(name)).and_then(|path| path.strip_suffix("::"))
+            == Some(without_arguments(interface))
+    });
+    (by_v0 || by_legacy) && slot.shared.is_none()
+}
+
+fn shared_slots(interface: &str, tables: &[&Vtable]) -> Option<Finding> {
+    let mut shared = Vec::new();
+    for (index, first) in
+        tables[0].slots.iter().enumerate().filter(|(_, slot)| slot.kind == SlotKind::Method)
+    {
+        let all = |holds: &dyn Fn(&Slot) -> bool| {
+            tables.iter().all(|table| table.slots.get(index).is_some_and(holds))
+        };
+        // Merged functions bear one of their names, which may be that of an unrelated method.
+        let own_name = first
+            .name
+            .as_deref()
+            .filter(|name| name.contains(without_arguments(interface)) && first.shared.is_none());
+        let method = own_name.map_or_else(
+            || format!("the method at offset {}", first.offset),
+            |name| format!("`{}`", last_segment(name)),
+        );
+        if all(&|slot| slot.target.is_some() && slot.target == first.target) {
+            shared.push(format!("{method} is one function for all"));
+        } else if all(&|slot| is_default_method(slot, interface)) {
+            shared.push(format!("{method} is a copy of the default body for each"));
+        }
+    }
+    let slots = shared.len();
+    shared.push(format!(
+        "implementors: {}",
+        listed(tables.iter().filter_map(|table| table.type_name.as_deref()))
+    ));
+    (slots > 0).then(|| Finding {
+        message: format!("all {} types that this file uses as `dyn {interface}` have the same method in {}", tables.len(), counted(slots, "slot")),
+        evidence: shared,
+        fix: format!("Unless other builds override them, move them to `impl dyn {interface}`, which compiles each once and calls it directly."),
+        ..Finding::new(Rule::SharedSlot, Some(interface), slots * tables.len())
+    })
+}

@@ -1,0 +1,176 @@
+//! AArch64, decoded by yaxpeax-arm.
+
+use yaxpeax_arch::{Decoder, U8Reader};
+use yaxpeax_arm::armv8::a64::{InstDecoder, Opcode, Operand, SIMDSizeCode, SizeCode};
+
+use super::cpu::{Cpu, Flow};
+use super::state::{State, Value};
+
+/// The register number that means the stack pointer in some operands and zero in others.
+const SP_OR_ZERO: u16 = 31;
+
+pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> Flow {
+    let Some(bytes) = cpu.program.code_at(address) else { return Flow::Stop };
+    // What the decoder does not know, such as SVE, is stepped over.
+    let Ok(instruction) = InstDecoder::default().decode(&mut U8Reader::new(bytes)) else {
+        return Flow::Next;
+    };
+    let operand = cpu.program.relocated_operands(address..address.saturating_add(4)).next();
+    let relocated = operand.map(|(_, target)| Value::Address(target));
+    Step { cpu, state, address, relocated }.run(instruction.opcode, instruction.operands)
+}
+
+fn width(operand: Operand) -> u64 {
+    match operand {
+        Operand::Register(SizeCode::X, _) | Operand::SIMDRegister(SIMDSizeCode::D, _) => 8,
+        Operand::SIMDRegister(SIMDSizeCode::Q, _) => 16,
+        _ => 4,
+    }
+}
+
+struct Step<'s, 'a, 'f> {
+    cpu: &'s mut Cpu<'a, 'f>,
+    state: &'s mut State,
+    address: u64,
+    /// In an object file, the whole address of which this instruction holds a part.
+    relocated: Option<Value>,
+}
+
+impl Step<'_, '_, '_> {
+    fn run(&mut self, opcode: Opcode, operands: [Operand; 4]) -> Flow {
+        use Opcode::*;
+        let [first, second, third, _] = operands;
+        match opcode {
+            B | BR | BRAA | BRAB | BRAAZ | BRABZ => return Flow::Jump(self.read(first)),
+            BL | BLR | BLRAA | BLRAB | BLRAAZ | BLRABZ => return Flow::Call(self.read(first)),
+            RET | RETAA | RETAB => return Flow::Return,
+            BRK | UDF | HLT => return Flow::Stop,
+            Bcc(condition) | BCcc(condition) => {
+                return self.branch(first, (condition < 2).then_some(condition == 0));
+            }
+            CBZ | CBNZ => {
+                self.state.compared = Some((self.read(first), Value::Number(0)));
+                return self.branch(second, Some(opcode == CBZ));
+            }
+            TBZ | TBNZ => return self.branch(third, None),
+            ADR => {
+                let value = self.read(second);
+                let value = self.cpu.touch(value);
+                self.write(first, value);
+            }
+            ADRP => {
+                self.address &= !0xfff;
+                let page = self.read(second);
+                self.write(first, page);
+            }
+            ADD => {
+                let sum = self.relocated.unwrap_or(self.read(second).plus(self.read(third)));
+                let sum = self.cpu.touch(sum);
+                self.write(first, sum);
+            }
+            SUB => {
+                let difference = match self.read(third) {
+                    Value::Number(number) => {
+                        self.read(second).offset_by((number as i64).wrapping_neg())
+                    }
+                    _ => Value::Unknown,
+                };
+                self.write(first, difference);
+            }
+            SUBS => {
+                self.state.compared = Some((self.read(second), self.read(third)));
+                self.write(first, Value::Unknown);
+            }
+            ORR if matches!(second, Operand::Register(_, SP_OR_ZERO)) => {
+                self.write(first, self.read(third))
+            }
+            MOVZ => self.write(first, self.read(second)),
+            LDR | LDUR | LDRSW | LDURSW => {
+                let width = if matches!(opcode, LDR | LDUR) { width(first) } else { 4 };
+                let place = self.place(second);
+                let value = self.cpu.load(self.state, place, width);
+                self.write(first, value);
+            }
+            LDP | STP => {
+                let (place, width) = (self.place(third), width(first));
+                for (register, place) in [(first, place), (second, place.offset_by(width as i64))] {
+                    if opcode == LDP {
+                        let value = self.cpu.load(self.state, place, width);
+                        self.write(register, value);
+                    } else {
+                        self.state.store(place, width, self.read(register));
+                    }
+                }
+            }
+            STR | STUR | STLR | STRB | STURB | STRH | STURH => {
+                let width = if matches!(opcode, STR | STUR | STLR) { width(first) } else { 1 };
+                let place = self.place(second);
+                self.state.store(place, width, self.read(first));
+            }
+            // Signing or authenticating a pointer leaves it the same pointer.
+            PACDA | PACDZA | AUTDA | AUTDZA | HINT => {}
+            CCMP | CCMN | FCMP | FCMPE | FCCMP | FCCMPE => self.state.compared = None,
+            _ => {
+                if matches!(opcode, ADDS | ANDS | BICS | ADCS | SBCS) {
+                    self.state.compared = None;
+                }
+                self.place(second);
+                self.write(first, Value::Unknown);
+            }
+        }
+        Flow::Next
+    }
+
+    fn branch(&self, target: Operand, if_equal: Option<bool>) -> Flow {
+        match self.read(target) {
+            Value::Address(target) => Flow::Branch { target, if_equal },
+            _ => Flow::Next,
+        }
+    }
+
+    fn read(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(_, SP_OR_ZERO) => Value::Number(0),
+            Operand::Register(SizeCode::X, register)
+            | Operand::RegisterOrSP(SizeCode::X, register)
+            | Operand::RegShift(_, 0, SizeCode::X, register) => {
+                self.state.registers[usize::from(register)]
+            }
+            Operand::Immediate(number) => Value::Number(number.into()),
+            Operand::Imm64(number) => Value::Number(number),
+            Operand::ImmShift(number, shift) => Value::Number(u64::from(number) << shift),
+            Operand::PCOffset(offset) => {
+                self.relocated.unwrap_or(Value::Address(self.address.wrapping_add_signed(offset)))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    fn write(&mut self, operand: Operand, value: Value) {
+        match operand {
+            Operand::Register(_, SP_OR_ZERO) => {}
+            Operand::Register(size, register) | Operand::RegisterOrSP(size, register) => {
+                let whole = size == SizeCode::X || matches!(value, Value::Number(_));
+                self.state.registers[usize::from(register)] =
+                    if whole { value } else { Value::Unknown };
+            }
+            _ => {}
+        }
+    }
+
+    /// The address of a memory operand. Updates its base register where the operand says to.
+    fn place(&mut self, operand: Operand) -> Value {
+        let (register, before, after) = match operand {
+            Operand::RegPreIndex(register, offset, update) => {
+                (register, offset, update.then_some(offset))
+            }
+            Operand::RegPostIndex(register, offset) => (register, 0, Some(offset)),
+            Operand::PCOffset(_) => return self.cpu.touch(self.read(operand)),
+            _ => return Value::Unknown,
+        };
+        let base = &mut self.state.registers[usize::from(register)];
+        let place = self.relocated.unwrap_or(base.offset_by(before.into()));
+        *base = base.offset_by(after.unwrap_or(0).into());
+        self.cpu.touch(place)
+    }
+}

@@ -1,0 +1,176 @@
+//! An image and its tables, as the code sees them.
+
+use std::ops::Range;
+
+use super::state::Value;
+use crate::image::{Architecture, Format, ImageKind, Pointer, SectionKind};
+use crate::model::{Abi, Slot, Vtable};
+use crate::{Image, Model};
+
+/// Imports get stand-in addresses from here up, so that any call target is a number.
+const FIRST_IMPORT: u64 = 0xffff_0000_0000_0000;
+/// Room for the offsets that code adds to an import's address.
+const IMPORT_SPACING: u64 = 1 << 16;
+
+/// An instruction set, with the way that methods receive `this` there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Convention {
+    SystemV,
+    Windows64,
+    Cdecl,
+    Thiscall,
+    Aapcs64,
+}
+
+/// `'f` is the life of the file's bytes.
+pub(crate) struct Program<'a, 'f> {
+    pub image: &'a Image<'f>,
+    pub model: &'a Model,
+    pub convention: Convention,
+    /// Bytes per pointer.
+    pub word: u64,
+    /// Whether relocations, not the instructions, say what the code refers to.
+    pub is_object: bool,
+    /// Whether an instruction may hold an address as a plain number.
+    pub has_absolute_operands: bool,
+    /// The imported symbols, sorted.
+    imports: Vec<&'a str>,
+}
+
+impl<'a, 'f> Program<'a, 'f> {
+    pub fn new(image: &'a Image<'f>, model: &'a Model) -> Self {
+        let convention = match (image.architecture, image.format) {
+            (Architecture::Aarch64, _) => Convention::Aapcs64,
+            (Architecture::X86_64, Format::Pe) => Convention::Windows64,
+            (Architecture::X86_64, _) => Convention::SystemV,
+            (Architecture::X86, Format::Pe) => Convention::Thiscall,
+            (Architecture::X86, _) => Convention::Cdecl,
+        };
+        let is_object = matches!(image.kind, ImageKind::Object | ImageKind::Archive);
+        let imports = image.symbols().iter().filter(|symbol| symbol.address.is_none());
+        let mut imports: Vec<&str> = imports.map(|symbol| symbol.name).collect();
+        imports.sort_unstable();
+        imports.dedup();
+        Self {
+            image,
+            model,
+            convention,
+            word: image.pointer_size(),
+            is_object,
+            has_absolute_operands: !is_object
+                && (image.fixed_address || convention == Convention::Thiscall),
+            imports,
+        }
+    }
+
+    /// The address that a pointer holds, or its import's stand-in.
+    pub fn address_of(&self, pointer: Pointer<'a>) -> Option<u64> {
+        pointer.address.or_else(|| {
+            let index = self.imports.binary_search(&pointer.symbol?.name).ok()? as u64;
+            Some(FIRST_IMPORT + index * IMPORT_SPACING + pointer.addend as u64 % IMPORT_SPACING)
+        })
+    }
+
+    /// The symbols at an address or a stand-in.
+    pub fn names_at(&self, address: u64) -> impl Iterator<Item = &'a str> + use<'a, 'f> {
+        let import = address
+            .checked_sub(FIRST_IMPORT)
+            .and_then(|offset| self.imports.get((offset / IMPORT_SPACING) as usize).copied());
+        import.into_iter().chain(self.image.symbols_at(address).map(|symbol| symbol.name))
+    }
+
+    /// The function that a call to `target` reaches, seen through the linker's stubs.
+    pub fn callee(&self, target: u64) -> u64 {
+        self.image
+            .stub_target(target)
+            .and_then(|pointer| self.address_of(pointer))
+            .unwrap_or(target)
+    }
+
+    /// The extent of the function that holds `address`.
+    pub fn function_at(&self, address: u64) -> Option<Range<u64>> {
+        let functions = self.image.functions();
+        let after = functions.partition_point(|function| function.start <= address);
+        functions[..after].last().filter(|function| function.contains(&address)).cloned()
+    }
+
+    /// The index in the model of the table that holds `address`.
+    pub fn table_at(&self, address: u64) -> Option<usize> {
+        let tables = &self.model.vtables;
+        let index = tables.partition_point(|table| table.location <= address).checked_sub(1)?;
+        (address - tables[index].location < tables[index].bytes).then_some(index)
+    }
+
+    pub fn slot_at(&self, address: u64) -> Option<(&'a Vtable, &'a Slot)> {
+        let table = &self.model.vtables[self.table_at(address)?];
+        let offset = address - table.location;
+        let index = table.slots.binary_search_by_key(&offset, |slot| slot.offset).ok()?;
+        Some((table, &table.slots[index]))
+    }
+
+    /// What a load from `address` gives, if that is the same in every run.
+    pub fn constant_at(&self, address: u64, width: u64) -> Option<Value> {
+        let slot = self.slot_at(address);
+        let kind = self.image.section_at(address).map(|section| section.kind);
+        // In an object file, a load through the GOT names the function or table that it will give.
+        let starts_group =
+            slot.is_some_and(|(table, slot)| slot.offset == 0 && table.abi != Abi::Msvc);
+        if self.is_object && (starts_group || matches!(kind, None | Some(SectionKind::Code))) {
+            return Some(Value::Address(address));
+        }
+        match slot {
+            Some((_, slot)) if slot.kind.is_function() => Some(Value::Slot(address)),
+            Some((_, slot)) => slot.value.map(|value| Value::Number(value as u64)),
+            None if width == self.word && kind != Some(SectionKind::Variable) => {
+                self.address_of(self.image.pointer_at(address)?).map(Value::Address)
+            }
+            None => None,
+        }
+    }
+
+    pub fn may_be_address(&self, number: u64) -> bool {
+        self.has_absolute_operands && self.image.section_at(number).is_some()
+    }
+
+    /// In an object file, the place and target of each relocated operand in `code`.
+    pub fn relocated_operands(&self, code: Range<u64>) -> impl Iterator<Item = (u64, u64)> {
+        let pointers = self.is_object.then(|| self.image.pointers_in(code)).into_iter().flatten();
+        pointers.filter_map(|(place, pointer)| Some((place, self.address_of(pointer)?)))
+    }
+
+    /// The instructions from `address` to the end of their section.
+    pub fn code_at(&self, address: u64) -> Option<&'a [u8]> {
+        let section =
+            self.image.section_at(address).filter(|section| section.kind == SectionKind::Code)?;
+        section.data.get((address - section.range.start) as usize..).filter(|code| !code.is_empty())
+    }
+
+    pub fn code_sections(&self) -> impl Iterator<Item = Range<u64>> {
+        let sections =
+            self.image.sections().iter().filter(|section| section.kind == SectionKind::Code);
+        sections.map(|section| {
+            let stored = section.range.start.saturating_add(section.data.len() as u64);
+            section.range.start..stored.min(section.range.end)
+        })
+    }
+
+    /// All code in order, as known functions (`true`) and the gaps between them.
+    pub fn code_runs(&self) -> Vec<(Range<u64>, bool)> {
+        let functions = self.image.functions();
+        let mut runs = Vec::new();
+        for section in self.code_sections() {
+            let first = functions.partition_point(|function| function.start < section.start);
+            let mut covered = section.start;
+            for function in
+                functions[first..].iter().take_while(|function| function.start < section.end)
+            {
+                runs.push((covered..function.start, false));
+                covered = function.end.min(section.end);
+                runs.push((function.start..covered, true));
+            }
+            runs.push((covered..section.end, false));
+        }
+        runs.retain(|(range, _)| !range.is_empty());
+        runs
+    }
+}

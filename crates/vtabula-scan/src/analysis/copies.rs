@@ -1,0 +1,36 @@
+//! Tells copies of one Rust table from tables that merely share a name.
+
+use std::collections::BTreeMap;
+
+use crate::Model;
+use crate::model::{Language, Slot, SlotKind, Vtable};
+
+/// The Rust tables whose type and trait are known, with the copies of each together.
+///
+/// Names alone do not settle it: legacy symbols spell every `Wrapper<T>` and every closure of a
+/// function alike. So the methods must be the same too, by address or by mangled symbol.
+pub(super) fn rust_copies(model: &Model) -> Vec<Vec<&Vtable>> {
+    let mut copies: BTreeMap<_, Vec<&Vtable>> = BTreeMap::new();
+    for table in model.vtables.iter().filter(|table| table.language == Language::Rust) {
+        if let (Some(type_name), Some(interface)) = (&table.type_name, &table.interface) {
+            let methods = table.slots.iter().filter(|slot| slot.kind == SlotKind::Method);
+            let methods: Vec<_> = methods.map(identity).collect();
+            copies
+                .entry((interface, type_name, table.size, table.align, methods))
+                .or_default()
+                .push(table);
+        }
+    }
+    copies.into_values().collect()
+}
+
+/// A function's symbol without the suffix that LLVM gives a local copy, or else its address.
+fn identity(slot: &Slot) -> (Option<&str>, Option<u64>) {
+    let Some(symbol) = slot.symbol.as_deref() else { return (None, slot.target) };
+    let is_suffix = |part: &str| part == "llvm" || part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut stem = symbol;
+    while let Some((rest, _)) = stem.rsplit_once('.').filter(|(_, part)| is_suffix(part)) {
+        stem = rest;
+    }
+    (Some(stem), None)
+}

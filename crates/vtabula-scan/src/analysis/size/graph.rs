@@ -1,0 +1,204 @@
+//! Cuts an image into functions and pieces of data, and links each to those it refers to.
+
+use std::ops::Range;
+
+use crate::analysis::code::{Program, Reference, Use, references};
+use crate::image::SectionKind;
+use crate::model::{ClassId, SlotKind};
+
+/// An index into [`Graph::pieces`].
+pub(super) type PieceId = u32;
+
+/// Something that a linker keeps or drops as a whole.
+pub(super) struct Piece {
+    pub range: Range<u64>,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Code,
+    Data,
+    /// A table, by its index in the model.
+    Table(usize),
+    /// A VTT, by its index in the model.
+    Vtt(usize),
+    /// A class's type information, which also stands for its name and descriptors.
+    Rtti(ClassId),
+}
+
+pub(super) struct Graph {
+    /// In order of address.
+    pub pieces: Vec<Piece>,
+    /// What is used from outside: the entry point, exports, and what the loader calls.
+    pub entrances: Vec<PieceId>,
+    /// Sorted, without repeats or self-references.
+    edges: Vec<(PieceId, PieceId)>,
+    /// Where each piece's edges start, and a last entry for the end.
+    first_edge: Vec<usize>,
+}
+
+impl Graph {
+    pub fn new(program: &Program<'_, '_>) -> Self {
+        let (image, model) = (program.image, program.model);
+        let mut references = references(program);
+        let mut entered: Vec<u64> = image.entry.into_iter().collect();
+        entered.extend(
+            image
+                .symbols()
+                .iter()
+                .filter(|symbol| symbol.exported)
+                .filter_map(|symbol| symbol.address),
+        );
+        for section in image.sections() {
+            let pointers = || {
+                let pointers = image.pointers_in(section.range.clone());
+                pointers.filter_map(|(from, pointer)| {
+                    Some(Reference { from, to: pointer.address?, kind: Use::Address })
+                })
+            };
+            match section.kind {
+                SectionKind::Code => {}
+                // Unwind tables name every function, and keep none of them alive.
+                SectionKind::Metadata if program.is_object => {}
+                SectionKind::Metadata => entered.extend(pointers().map(|pointer| pointer.to)),
+                _ => references.extend(pointers()),
+            }
+        }
+        let slots = model.vtables.iter().flat_map(|table| {
+            let slots = table.slots.iter().filter(|slot| slot.kind != SlotKind::Rtti);
+            slots.filter_map(|slot| {
+                Some(Reference {
+                    from: table.location,
+                    to: program.callee(slot.target?),
+                    kind: Use::Address,
+                })
+            })
+        });
+        references.extend(slots);
+
+        let targets = references.iter().filter(|reference| reference.kind != Use::Jump);
+        let starts = targets.map(|reference| reference.to).chain(entered.iter().copied());
+        let mut graph = Self {
+            pieces: cut(program, starts.collect()),
+            entrances: Vec::new(),
+            edges: Vec::new(),
+            first_edge: Vec::new(),
+        };
+        graph.assign_roles(program);
+        graph.entrances = entered.iter().filter_map(|&address| graph.piece_at(address)).collect();
+        graph.link(program, &references);
+        graph
+    }
+
+    pub fn piece_at(&self, address: u64) -> Option<PieceId> {
+        let index =
+            self.pieces.partition_point(|piece| piece.range.start <= address).checked_sub(1)?;
+        self.pieces[index].range.contains(&address).then_some(index as PieceId)
+    }
+
+    /// What a piece refers to.
+    pub fn targets(&self, piece: PieceId) -> impl Iterator<Item = PieceId> {
+        let edges = self.first_edge[piece as usize]..self.first_edge[piece as usize + 1];
+        self.edges[edges].iter().map(|edge| edge.1)
+    }
+
+    fn assign_roles(&mut self, program: &Program<'_, '_>) {
+        let model = program.model;
+        let rtti =
+            model.classes().filter_map(|(id, class)| Some((class.rtti?.address, Role::Rtti(id))));
+        let vtts =
+            model.vtts.iter().enumerate().map(|(index, vtt)| (vtt.address, Role::Vtt(index)));
+        let tables = model
+            .vtables
+            .iter()
+            .enumerate()
+            .map(|(index, table)| (table.location, Role::Table(index)));
+        for (address, role) in rtti.chain(vtts).chain(tables) {
+            if let Some(piece) = self.piece_at(address) {
+                self.pieces[piece as usize].role = role;
+            }
+        }
+    }
+
+    fn link(&mut self, program: &Program<'_, '_>, references: &[Reference]) {
+        let model = program.model;
+        let rtti_of = |class| Some(model.class(class).rtti?.address);
+        let mut edges = Vec::new();
+        for reference in references {
+            if let (Some(from), Some(to)) =
+                (self.piece_at(reference.from), self.piece_at(reference.to))
+                && !matches!(self.pieces[from as usize].role, Role::Rtti(_))
+            {
+                edges.push((from, to));
+            }
+        }
+        // RTTI's own links may be offsets rather than pointers, so they come from the model.
+        for (from, piece) in (0..).zip(&self.pieces) {
+            let classes: Vec<ClassId> = match piece.role {
+                Role::Table(table) => model.vtables[table].class.into_iter().collect(),
+                Role::Rtti(class) => {
+                    model.class(class).bases.iter().flatten().map(|base| base.class).collect()
+                }
+                _ => continue,
+            };
+            let records = classes.into_iter().filter_map(|class| self.piece_at(rtti_of(class)?));
+            edges.extend(records.map(|to| (from, to)));
+        }
+        edges.retain(|(from, to)| from != to);
+        edges.sort_unstable();
+        edges.dedup();
+        self.first_edge = (0..=self.pieces.len())
+            .map(|piece| edges.partition_point(|edge| (edge.0 as usize) < piece))
+            .collect();
+        self.edges = edges;
+    }
+}
+
+/// Tiles the code and data. What has a known extent is one piece, with the padding after it; the
+/// rest is cut at every address in `starts`.
+fn cut(program: &Program<'_, '_>, mut starts: Vec<u64>) -> Vec<Piece> {
+    let (image, model) = (program.image, program.model);
+    let extent = |start: u64, bytes: u64| start..start.saturating_add(bytes);
+    let is_data = |address| {
+        image.section_at(address).is_some_and(|section| section.kind != SectionKind::Code)
+    };
+
+    let tables = model.vtables.iter().map(|table| extent(table.location, table.bytes));
+    let tables: Vec<_> =
+        tables.chain(model.vtts.iter().map(|vtt| extent(vtt.address, vtt.bytes))).collect();
+    let objects =
+        image.symbols().iter().filter_map(|symbol| Some(extent(symbol.address?, symbol.size)));
+    let mut wholes: Vec<_> = objects.filter(|object| is_data(object.start)).collect();
+    wholes.extend(image.functions().iter().chain(&tables).cloned());
+    wholes.sort_unstable_by_key(|whole| whole.start);
+
+    starts.extend(wholes.iter().map(|whole| whole.start));
+    starts.sort_unstable();
+    starts.dedup();
+    let (mut earlier, mut covered) = (wholes.iter().peekable(), 0);
+    starts.retain(|&start| {
+        while let Some(whole) = earlier.next_if(|whole| whole.start < start) {
+            covered = covered.max(whole.end);
+        }
+        start >= covered
+    });
+    // A table is a piece of its own, even within a larger symbol.
+    starts.extend(tables.iter().flat_map(|table| [table.start, table.end]));
+    starts.extend(model.classes.iter().filter_map(|class| Some(class.rtti?.address)));
+    starts.extend(image.sections().iter().map(|section| section.range.start));
+    starts.sort_unstable();
+    starts.dedup();
+
+    let ends = starts.iter().skip(1).copied().chain([u64::MAX]);
+    let pieces = starts.iter().zip(ends).filter_map(|(&start, end)| {
+        let section = image.section_at(start)?;
+        let role = match section.kind {
+            SectionKind::Metadata => return None,
+            SectionKind::Code => Role::Code,
+            _ => Role::Data,
+        };
+        Some(Piece { range: start..end.min(section.range.end), role })
+    });
+    pieces.collect()
+}
