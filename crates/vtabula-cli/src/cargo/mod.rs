@@ -13,7 +13,10 @@ use build::Build;
 /// The names that subcommands give to the one binary, or the several, that they read.
 const ONE_FILE: &str = "file";
 const MANY_FILES: &str = "files";
+/// The second binary of `size`.
+const NEWER_FILE: &str = "new";
 
+/// Parses the arguments twice: to learn what to build, and again with the result among them.
 pub fn run() -> anyhow::Result<Status> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     // Cargo passes the subcommand's name first.
@@ -21,8 +24,15 @@ pub fn run() -> anyhow::Result<Status> {
         words.remove(1);
     }
 
-    let command = Cli::command().bin_name("cargo vtabula").mut_subcommands(take_build_options);
-    let mut matches = command.clone().get_matches_from(&words);
+    let command = Cli::command().bin_name("cargo vtabula");
+    let before_building = command.clone().mut_subcommands(|subcommand| {
+        let Some(input) = input_of(&subcommand) else { return subcommand };
+        built(subcommand, input).mut_args(|arg| match arg.get_id() == NEWER_FILE {
+            true => arg.value_name("OLD").help("An earlier build, to show what grew since"),
+            false => arg,
+        })
+    });
+    let mut matches = before_building.get_matches_from(&words);
     if let Some((name, options)) = matches.subcommand()
         && let Some(input) = command.find_subcommand(name).and_then(input_of)
     {
@@ -31,11 +41,13 @@ pub fn run() -> anyhow::Result<Status> {
             let choices: Vec<&str> = products.iter().map(|product| &*product.option).collect();
             bail!("`{name}` reads one binary; choose it with one of: {}", choices.join(", "));
         }
-        let files =
-            products.into_iter().flat_map(|product| ["--built".into(), product.path.into()]);
+        let files = products.into_iter().flat_map(|made| ["--built".into(), made.path.into()]);
         let end_of_options = words.iter().position(|word| word == "--").unwrap_or(words.len());
         words.splice(end_of_options..end_of_options, files);
-        matches = command.get_matches_from(words);
+
+        // Of two builds, the fresh one is the newer.
+        let input = if options.ids().any(|id| id == NEWER_FILE) { NEWER_FILE } else { input };
+        matches = command.mut_subcommand(name, |found| built(found, input)).get_matches_from(words);
     }
     Cli::from_arg_matches(&matches)?.run()
 }
@@ -45,9 +57,8 @@ fn input_of(subcommand: &Command) -> Option<&'static str> {
     [ONE_FILE, MANY_FILES].into_iter().find(takes)
 }
 
-/// Trades a subcommand's binary for the options that say what to build.
-fn take_build_options(subcommand: Command) -> Command {
-    let Some(input) = input_of(&subcommand) else { return subcommand };
+/// Trades a subcommand's argument `input` for the options that say what to build.
+fn built(subcommand: Command, input: &str) -> Command {
     let hide = |arg: Arg| arg.long("built").num_args(1).required(false).hide(true);
     Build::augment_args(subcommand.mut_arg(input, hide))
 }

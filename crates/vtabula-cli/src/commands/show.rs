@@ -46,7 +46,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         return Ok(Status::Done);
     }
     let drawings = listings.iter().flat_map(|listing| draw(listing, models.len() > 1));
-    out.lines(drawings.collect::<Vec<_>>().join(&Text::default()));
+    out.blocks(&drawings.collect::<Vec<_>>());
     Ok(Status::Done)
 }
 

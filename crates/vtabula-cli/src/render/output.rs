@@ -63,6 +63,22 @@ impl Output {
         self.lines(table.lines());
     }
 
+    /// Prints blocks of lines side by side; or one under another, if a terminal would wrap them.
+    pub fn columns(&mut self, blocks: &[Vec<Text>]) {
+        let lines: Vec<Text> = Table::beside(blocks).lines().collect();
+        match terminal_size::terminal_size_of(io::stdout()) {
+            Some((room, _)) if lines.iter().any(|line| line.width() > room.0.into()) => {
+                self.blocks(blocks);
+            }
+            _ => self.lines(lines),
+        }
+    }
+
+    /// Prints blocks of lines with a blank line between them.
+    pub fn blocks(&mut self, blocks: &[Vec<Text>]) {
+        self.lines(blocks.join(&Text::default()));
+    }
+
     /// Prints source code. Line breaks and tabs stay; other control characters are escaped.
     pub fn source(&mut self, code: &str) {
         for line in code.lines() {

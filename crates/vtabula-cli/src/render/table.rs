@@ -29,7 +29,7 @@ impl Table {
     }
 
     /// Blocks of lines, side by side.
-    pub fn beside(blocks: Vec<Vec<Text>>) -> Self {
+    pub(super) fn beside(blocks: &[Vec<Text>]) -> Self {
         let height = blocks.iter().map(Vec::len).max().unwrap_or(0);
         let mut table = Self::new(vec![""; (2 * blocks.len()).saturating_sub(1)]);
         table.widest_aligned_cell = usize::MAX;

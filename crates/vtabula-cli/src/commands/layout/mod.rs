@@ -12,7 +12,7 @@ use vtabula_abi::{Class, ClassId, Layout};
 use vtabula_bind::Classes;
 
 use crate::render::style::{DIM, HEADING, TYPE};
-use crate::render::{self, Output, Table, Text, count, vtable};
+use crate::render::{self, Output, Text, count, vtable};
 use crate::view::search;
 use crate::{Status, progress};
 use tables::Tables;
@@ -142,7 +142,7 @@ fn print(headers: &[Classes], targets: &[Vec<Laid>], out: &mut Output) {
             let absent = || vec![Text::styled(DIM, format_args!("no {name}"))];
             target.into_iter().chain(classes.get(name).map_or_else(absent, Laid::draw)).collect()
         });
-        out.table(&Table::beside(columns.collect()));
+        out.columns(&columns.collect::<Vec<_>>());
     }
 }
 
