@@ -3,6 +3,16 @@
 
 #[cfg(feature = "cpp")]
 mod cpp;
+mod interface;
+
+/// Lets vtabula's collections and pointers hold a trait's objects, and batch its methods.
+#[proc_macro_attribute]
+pub fn interface(
+    options: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    interface::attribute(options.into(), item.into()).into()
+}
 
 /// Declares C++ classes to call and subclass. The `vtabula::cpp` module describes the syntax.
 #[cfg(feature = "cpp")]

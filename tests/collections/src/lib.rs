@@ -1,1 +1,20 @@
-//! Traits and types that the tests share.
+//! Interfaces in a crate of their own, so that the tests implement and extend them from outside.
+#![forbid(unsafe_code)]
+
+use vtabula::interface;
+
+/// The trait of the design's sample.
+#[interface]
+pub trait Shape {
+    /// The area.
+    fn area(&self) -> f32;
+    /// Scales the shape up.
+    fn grow(&mut self, by: f32);
+}
+
+/// A generic interface, to be a supertrait.
+#[interface]
+pub trait Convert<T> {
+    /// The value as a `T`.
+    fn convert(&self) -> T;
+}

@@ -1,0 +1,94 @@
+//! The bounds that a signature implies, as `&'t K` implies `K: 't`. Generated code has the types in
+//! places that imply nothing, so it has to state them.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::visit::{self, Visit};
+use syn::{
+    AngleBracketedGenericArguments, FnArg, GenericArgument, Generics, Lifetime, Signature,
+    TypePath, TypeReference,
+};
+
+use super::tokens::rename_self;
+
+/// Predicates, each followed by a comma. The definition of `Context<'a, 'b, K>` is out of a macro's
+/// sight, so it is taken to follow custom: each argument outlives the lifetimes before it.
+/// Only the parameters in `scope` are considered.
+pub(super) fn implied_by(signature: &Signature, scope: &[&Generics]) -> TokenStream {
+    let mut finder = Finder { scope, enclosing: Vec::new(), predicates: TokenStream::new() };
+    for input in &signature.inputs {
+        if let FnArg::Typed(argument) = input {
+            finder.visit_type(&argument.ty);
+        }
+    }
+    finder.visit_return_type(&signature.output);
+    rename_self(finder.predicates)
+}
+
+struct Finder<'a> {
+    scope: &'a [&'a Generics],
+    /// The lifetimes that whatever is visited must outlive.
+    enclosing: Vec<&'a Lifetime>,
+    predicates: TokenStream,
+}
+
+impl<'a> Finder<'a> {
+    fn is_in_scope(&self, lifetime: &Lifetime) -> bool {
+        self.scope
+            .iter()
+            .flat_map(|generics| generics.lifetimes())
+            .any(|parameter| parameter.lifetime == *lifetime)
+    }
+
+    fn enter(&mut self, lifetime: &'a Lifetime) {
+        self.visit_lifetime(lifetime);
+        if self.is_in_scope(lifetime) || lifetime.ident == "static" {
+            self.enclosing.push(lifetime);
+        }
+    }
+
+    fn require(&mut self, parameter: &impl ToTokens) {
+        let enclosing = &self.enclosing;
+        self.predicates.extend(quote!(#(#parameter: #enclosing,)*));
+    }
+}
+
+impl<'a> Visit<'a> for Finder<'a> {
+    fn visit_lifetime(&mut self, lifetime: &'a Lifetime) {
+        if self.is_in_scope(lifetime) {
+            self.require(lifetime);
+        }
+    }
+
+    fn visit_type_path(&mut self, ty: &'a TypePath) {
+        let first = ty.path.segments.first().map(|segment| &segment.ident);
+        let mut parameters = self.scope.iter().flat_map(|generics| generics.type_params());
+        let is_parameter = parameters.any(|known| Some(&known.ident) == first);
+        if is_parameter || ty.qself.is_some() || first.is_some_and(|name| name == "Self") {
+            self.require(ty);
+        } else {
+            visit::visit_type_path(self, ty);
+        }
+    }
+
+    fn visit_type_reference(&mut self, ty: &'a TypeReference) {
+        let depth = self.enclosing.len();
+        ty.lifetime.iter().for_each(|lifetime| self.enter(lifetime));
+        self.visit_type(&ty.elem);
+        self.enclosing.truncate(depth);
+    }
+
+    fn visit_angle_bracketed_generic_arguments(
+        &mut self,
+        list: &'a AngleBracketedGenericArguments,
+    ) {
+        let depth = self.enclosing.len();
+        for argument in &list.args {
+            match argument {
+                GenericArgument::Lifetime(lifetime) => self.enter(lifetime),
+                other => self.visit_generic_argument(other),
+            }
+        }
+        self.enclosing.truncate(depth);
+    }
+}

@@ -1,0 +1,146 @@
+//! Which version of the batch loops runs. This is the one place that decides.
+
+use core::fmt;
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+/// A version of the batch loops. All versions give the same results, bit for bit, wherever Rust
+/// defines them: it leaves open a NaN's payload, and which zero `min` and `max` pick.
+///
+/// ```
+/// use vtabula::batch::InstructionSet;
+///
+/// println!("batch loops use {}", InstructionSet::current());
+/// assert!(InstructionSet::Baseline.select());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InstructionSet {
+    /// What the whole program is compiled for: by default SSE2 on x86 and NEON on AArch64.
+    Baseline,
+    /// AVX2 with FMA, BMI1, BMI2, LZCNT and POPCNT. Detecting it needs the `std` feature.
+    Avx2,
+}
+
+const UNDECIDED: u8 = u8::MAX;
+
+/// Invariant: `UNDECIDED`, or a set that is available.
+static SELECTED: AtomicU8 = AtomicU8::new(UNDECIDED);
+
+impl InstructionSet {
+    /// Every set, slowest first.
+    pub const ALL: &[Self] = &[Self::Baseline, Self::Avx2];
+
+    /// The set in use: the fastest available, unless another was [selected](Self::select).
+    #[inline]
+    pub fn current() -> Self {
+        match SELECTED.load(Relaxed) {
+            UNDECIDED => Self::select_fastest(),
+            0 => Self::Baseline,
+            _ => Self::Avx2,
+        }
+    }
+
+    #[cold]
+    fn select_fastest() -> Self {
+        Self::ALL.iter().copied().rfind(|set| set.select()).unwrap_or(Self::Baseline)
+    }
+
+    /// Makes later batch calls, on all threads, use this set. If this processor or this build lacks
+    /// it, returns `false` and changes nothing.
+    #[must_use]
+    pub fn select(self) -> bool {
+        let is_available = self == Self::Baseline || avx2::is_available();
+        if is_available {
+            SELECTED.store(self as u8, Relaxed);
+        }
+        is_available
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Avx2 => "AVX2",
+            Self::Baseline if cfg!(target_feature = "avx512f") => "AVX-512",
+            Self::Baseline if cfg!(target_feature = "avx2") => "AVX2",
+            Self::Baseline if cfg!(target_feature = "sse2") => "SSE2",
+            Self::Baseline if cfg!(target_feature = "neon") => "NEON",
+            Self::Baseline => "the target's baseline",
+        })
+    }
+}
+
+/// A loop to compile for every instruction set.
+pub(super) trait Loop {
+    type Elements;
+    type Arguments;
+    type Result;
+
+    /// Implementations are `#[inline(always)]`, to take on each caller's instruction set.
+    ///
+    /// # Safety
+    /// `results` has room for one value per element.
+    unsafe fn run(
+        elements: Self::Elements,
+        arguments: &mut Self::Arguments,
+        results: *mut Self::Result,
+    );
+}
+
+/// A compiled [`Loop`]. Its parameters are references, so LLVM knows that they do not overlap.
+pub(super) type Compiled<L> =
+    unsafe fn(<L as Loop>::Elements, &mut <L as Loop>::Arguments, *mut <L as Loop>::Result);
+
+/// `L` for each set, indexed by `InstructionSet as usize`. Call only the [current] one.
+///
+/// [current]: InstructionSet::current
+pub(super) const fn compile<L: Loop>() -> [Compiled<L>; InstructionSet::ALL.len()] {
+    [L::run, avx2::compile::<L>()]
+}
+
+#[cfg(all(
+    feature = "std",
+    any(target_arch = "x86", target_arch = "x86_64"),
+    not(target_feature = "avx2")
+))]
+mod avx2 {
+    use super::{Compiled, Loop};
+
+    /// Declares the detection and the loop from one list, so that they cannot disagree.
+    macro_rules! with_features {
+        ($($feature:tt)*) => {
+            pub fn is_available() -> bool {
+                $(std::is_x86_feature_detected!($feature))&&*
+            }
+
+            $(#[target_feature(enable = $feature)])*
+            unsafe fn run<L: Loop>(elements: L::Elements, arguments: &mut L::Arguments, results: *mut L::Result) {
+                // SAFETY: the contract is the same.
+                unsafe { L::run(elements, arguments, results) }
+            }
+        };
+    }
+
+    with_features!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt");
+
+    pub const fn compile<L: Loop>() -> Compiled<L> {
+        run::<L>
+    }
+}
+
+#[cfg(not(all(
+    feature = "std",
+    any(target_arch = "x86", target_arch = "x86_64"),
+    not(target_feature = "avx2")
+)))]
+mod avx2 {
+    use super::{Compiled, Loop};
+
+    pub fn is_available() -> bool {
+        false
+    }
+
+    pub const fn compile<L: Loop>() -> Compiled<L> {
+        L::run
+    }
+}

@@ -1,0 +1,243 @@
+//! [`PolyBag`]: a list of runs, and nothing more.
+
+mod directory;
+pub(super) mod iter;
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::TypeId;
+
+use super::{Run, Slot};
+use crate::batch::Collection;
+use crate::{CloneDyn, Holds, Interface};
+use directory::Directory;
+use iter::{Iter, IterMut};
+
+/// Trait objects of any types, each type in an array of its own.
+///
+/// An element costs no memory beyond its value, and a [batch call](Self::batch) makes one indirect
+/// call per type. The bag yields its elements type by type: types in the order it first met them,
+/// and each type's elements in the order they were pushed. Where positions matter, use
+/// [`PolyVec`](crate::PolyVec).
+///
+/// ```
+/// use vtabula::{interface, PolyBag};
+///
+/// #[interface]
+/// trait Timer {
+///     fn tick(&mut self, ms: u32);
+///     fn is_due(&self) -> bool;
+/// }
+///
+/// struct Once(u32);
+/// impl Timer for Once {
+///     fn tick(&mut self, ms: u32) { self.0 = self.0.saturating_sub(ms) }
+///     fn is_due(&self) -> bool { self.0 == 0 }
+/// }
+///
+/// let mut timers: PolyBag<dyn Timer> = PolyBag::new();
+/// timers.extend([Once(10), Once(50)]);
+/// timers.batch_mut().tick(20);
+/// timers.retain(|timer| !timer.is_due());
+/// assert_eq!(timers.run::<Once>()[0].0, 30);
+/// ```
+pub struct PolyBag<D: ?Sized> {
+    runs: Vec<Run<D>>,
+    /// Invariant: each run's position, under its type.
+    directory: Directory,
+    /// Invariant: the sum of the runs' lengths.
+    len: usize,
+}
+
+impl<D: ?Sized> PolyBag<D> {
+    /// An empty bag. It allocates nothing.
+    pub const fn new() -> Self {
+        Self { runs: Vec::new(), directory: Directory::new(), len: 0 }
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Adds `value` to the array of its type.
+    #[inline]
+    pub fn push<T: 'static>(&mut self, value: T)
+    where
+        D: Holds<T>,
+    {
+        let run = self.run_for::<T>();
+        // SAFETY: that is the run of `T`.
+        unsafe { self.push_to(run, value) };
+    }
+
+    /// Makes room for `additional` more elements of type `T`.
+    ///
+    /// # Panics
+    /// If the array would exceed `isize::MAX` bytes.
+    pub fn reserve<T: 'static>(&mut self, additional: usize)
+    where
+        D: Holds<T>,
+    {
+        let run = self.run_for::<T>();
+        self.runs[run].reserve(additional);
+    }
+
+    /// How many elements of type `T` fit without growing its array.
+    pub fn capacity<T: 'static>(&self) -> usize
+    where
+        D: Holds<T>,
+    {
+        self.find::<T>().map_or(0, Run::capacity)
+    }
+
+    /// All elements of type `T`.
+    #[inline]
+    pub fn run<T: 'static>(&self) -> &[T]
+    where
+        D: Holds<T>,
+    {
+        // SAFETY: the elements are borrowed with `self`.
+        self.find::<T>().and_then(Run::downcast).map_or(&[], |run| unsafe { run.as_ref() })
+    }
+
+    /// All elements of type `T`, to change.
+    #[inline]
+    pub fn run_mut<T: 'static>(&mut self) -> &mut [T]
+    where
+        D: Holds<T>,
+    {
+        // SAFETY: the elements are borrowed exclusively with `self`.
+        self.find::<T>().and_then(Run::downcast).map_or(&mut [], |mut run| unsafe { run.as_mut() })
+    }
+
+    /// The elements as trait objects, type by type.
+    #[inline]
+    pub fn iter(&self) -> Iter<'_, D> {
+        Iter::new(self)
+    }
+
+    /// The elements as mutable trait objects, type by type.
+    #[inline]
+    pub fn iter_mut(&mut self) -> IterMut<'_, D> {
+        IterMut::new(self)
+    }
+
+    /// Drops the elements that `keep` rejects. It sees each once, in the order of
+    /// [`iter`](Self::iter). If it panics, those it rejected of the current type stay.
+    pub fn retain_mut(&mut self, mut keep: impl FnMut(&mut D) -> bool) {
+        for run in &mut self.runs {
+            let mut kept = 0;
+            for index in 0..run.len() {
+                // SAFETY: the index is within the run, which is borrowed exclusively.
+                if keep(unsafe { run.element(index).as_mut() }) {
+                    run.swap(kept, index);
+                    kept += 1;
+                }
+            }
+            self.len -= run.len() - kept;
+            run.truncate(kept);
+        }
+    }
+
+    /// Drops all elements, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.truncate_runs(|_| 0);
+    }
+
+    /// Frees spare capacity, and forgets the types that have no elements.
+    pub fn shrink_to_fit(&mut self) {
+        self.runs.retain(|run| run.len() > 0);
+        self.runs.iter_mut().for_each(Run::shrink_to_fit);
+        self.runs.shrink_to_fit();
+        self.directory = self.runs.iter().map(Run::type_id).collect();
+    }
+
+    #[inline(always)]
+    pub(crate) fn runs(&self) -> &[Run<D>] {
+        &self.runs
+    }
+
+    #[inline]
+    fn find<T: 'static>(&self) -> Option<&Run<D>> {
+        self.directory.position(TypeId::of::<T>()).map(|position| &self.runs[position])
+    }
+
+    /// The position of the run of `T`, which is added if it is new.
+    #[inline(always)]
+    pub(super) fn run_for<T: 'static>(&mut self) -> usize
+    where
+        D: Holds<T>,
+    {
+        self.directory.position(TypeId::of::<T>()).unwrap_or_else(|| self.add_run(Run::new::<T>))
+    }
+
+    #[cold]
+    fn add_run(&mut self, new: fn() -> Run<D>) -> usize {
+        let (position, run) = (self.runs.len(), new());
+        let type_id = run.type_id();
+        self.runs.push(run);
+        self.directory.insert(type_id, position);
+        position
+    }
+
+    /// # Safety
+    /// `run` is the position of the run of `T`.
+    #[inline(always)]
+    pub(super) unsafe fn push_to<T>(&mut self, run: usize, value: T) {
+        // Only values without a size can be this many.
+        assert!(size_of::<T>() > 0 || self.len < usize::MAX / 2, "capacity overflow");
+        // SAFETY: the caller vouches for the position and the type.
+        unsafe { self.runs.get_unchecked_mut(run).push(value) };
+        self.len += 1;
+    }
+
+    pub(super) fn swap_within(&mut self, run: usize, a: usize, b: usize) {
+        self.runs[run].swap(a, b);
+    }
+
+    /// Takes out an element, and moves the last of its run into its place.
+    pub(super) fn swap_remove(&mut self, run: usize, index: usize) -> Box<D> {
+        let removed = self.runs[run].swap_remove(index);
+        self.len -= 1;
+        removed
+    }
+
+    /// Drops an element, and moves the last of its run into its place.
+    pub(super) fn swap_drop(&mut self, run: usize, index: usize) {
+        let run = &mut self.runs[run];
+        run.swap(index, run.len() - 1);
+        self.len -= 1;
+        run.truncate(run.len() - 1);
+    }
+
+    /// Cuts the run at each position to `kept(position)`, all of them even if a `Drop` panics.
+    pub(super) fn truncate_runs(&mut self, kept: impl Fn(usize) -> usize) {
+        self.len = self.runs.iter().enumerate().map(|(at, run)| kept(at).min(run.len())).sum();
+        let truncate = |(at, run): (usize, &mut Run<D>)| run.truncate(kept(at));
+        let runs = self.runs.iter_mut().enumerate();
+        scopeguard::guard(runs, |rest| rest.for_each(truncate)).by_ref().for_each(truncate);
+    }
+}
+
+// SAFETY: there are no slots.
+unsafe impl<D: ?Sized + Interface> Collection for PolyBag<D> {
+    type Object = D;
+
+    #[inline(always)]
+    fn bag(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    fn slots(&self) -> Option<&[Slot]> {
+        None
+    }
+}
+
+impl<D: ?Sized + CloneDyn> Clone for PolyBag<D> {
+    fn clone(&self) -> Self {
+        Self { runs: self.runs.clone(), directory: self.directory.clone(), len: self.len }
+    }
+}

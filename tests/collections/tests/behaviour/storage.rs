@@ -1,0 +1,110 @@
+//! What the collections ask of the allocator.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use collection_tests::Shape;
+use vtabula::{PolyBag, PolyVec, interface};
+
+use crate::traits::{Circle, Rect};
+
+thread_local! {
+    static BYTES: Cell<usize> = const { Cell::new(0) };
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it passes everything on to `System`.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        BYTES.set(BYTES.get().wrapping_add(layout.size()));
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the contract is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get().wrapping_sub(layout.size()));
+        // SAFETY: the contract is the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn shapes(pairs: usize) -> PolyVec<dyn Shape> {
+    let mut shapes = PolyVec::new();
+    for _ in 0..pairs {
+        shapes.push(Circle { r: 1.0 });
+        shapes.push(Rect { w: 1.0, h: 1.0 });
+    }
+    shapes.shrink_to_fit();
+    shapes
+}
+
+fn bytes_held<T>(make: impl FnOnce() -> T) -> usize {
+    let before = BYTES.get();
+    let _held = make();
+    BYTES.get().wrapping_sub(before)
+}
+
+#[test]
+fn a_bag_holds_only_the_values_and_a_vec_twelve_bytes_more() {
+    let pair = size_of::<Circle>() + size_of::<Rect>();
+    let bag = |pairs| bytes_held(|| PolyBag::from(shapes(pairs)));
+    assert_eq!(bag(301) - bag(1), 300 * pair);
+    assert_eq!(bytes_held(|| shapes(301)) - bytes_held(|| shapes(1)), 300 * (pair + 2 * 12));
+}
+
+#[test]
+fn reserved_pushes_and_batch_calls_allocate_nothing() {
+    let (mut shapes, mut areas) = (shapes(10), Vec::with_capacity(120));
+    shapes.reserve::<Circle>(100);
+    assert!(shapes.as_bag().capacity::<Circle>() >= 110);
+
+    let before = ALLOCATIONS.get();
+    (0..100).for_each(|_| shapes.push(Circle { r: 1.0 }));
+    shapes.batch_mut().grow(1.0);
+    shapes.batch().area().collect_into_vec(&mut areas);
+    assert_eq!(shapes.batch().area().unordered().sum::<f32>(), 1340.0);
+    assert_eq!(ALLOCATIONS.get(), before);
+}
+
+#[test]
+fn unsafe_methods_are_batched() {
+    #[interface]
+    trait Reader {
+        /// # Safety
+        /// `bytes` is longer than the offset.
+        unsafe fn read(&self, bytes: *const u8) -> u8;
+    }
+    impl Reader for usize {
+        unsafe fn read(&self, bytes: *const u8) -> u8 {
+            // SAFETY: the caller vouches for the length.
+            unsafe { *bytes.add(*self) }
+        }
+    }
+
+    let readers = PolyVec::<dyn Reader>::from_iter([2, 0]);
+    // SAFETY: both offsets are below 3.
+    assert_eq!(unsafe { readers.batch().read(b"abc".as_ptr()) }.into_vec(), b"ca");
+}
+
+/// Link-time optimization may give these one vtable, and one of them may have several.
+#[test]
+fn types_that_look_alike_get_runs_of_their_own() {
+    struct Twin<const N: u8>(f32);
+    impl<const N: u8> Shape for Twin<N> {
+        fn area(&self) -> f32 {
+            self.0
+        }
+        fn grow(&mut self, _: f32) {}
+    }
+
+    let mut twins = PolyBag::<dyn Shape>::new();
+    twins.extend([Twin::<0>(1.0)]);
+    twins.extend([Twin::<1>(2.0), Twin::<1>(3.0)]);
+    assert_eq!((twins.run::<Twin<0>>().len(), twins.run::<Twin<1>>().len()), (1, 2));
+}
