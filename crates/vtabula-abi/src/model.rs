@@ -153,8 +153,8 @@ pub enum Type {
     Class(ClassId),
     /// An array of that many elements; none for a flexible array member.
     Array(Box<Type>, u64),
-    /// A type known only by its measures. It must not begin with an empty class that is also a base
-    /// or member of the class that holds it.
+    /// A class known only by its measures, and taken to have no empty base or member. Where one may
+    /// have, describe it as a [`Class`].
     Opaque {
         /// `sizeof`.
         size: u64,

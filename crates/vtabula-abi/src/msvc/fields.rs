@@ -83,10 +83,14 @@ impl Record<'_> {
         let field = &self.class.fields[index];
         let Extent { size, align } = self.cx.field_extent(self.id, index)?;
         let mut required = field.align;
-        if let (&Type::Class(member), _) = field.ty.elements() {
-            self.edges.ends_empty = self.notes[member].edges.ends_empty;
-            let stated = self.cx.classes[member].align.map(|_| align);
-            required = required.max(stated).max(self.notes[member].required_align);
+        match *field.ty.elements().0 {
+            Type::Class(member) => {
+                self.edges.ends_empty = self.notes[member].edges.ends_empty;
+                let stated = self.cx.classes[member].align.map(|_| align);
+                required = required.max(stated).max(self.notes[member].required_align);
+            }
+            Type::Opaque { .. } => self.edges.ends_empty = false,
+            Type::Primitive(_) | Type::Array(..) => {}
         }
         if field.bit_width.is_none() {
             self.required_align = self.required_align.max(required);
