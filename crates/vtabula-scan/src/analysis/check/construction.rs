@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::calls::{Call, Purpose, Target, Tracer};
+use super::calls::{Call, Object, Target, Tracer};
 use super::finding::{CheckReport, Finding, Rule};
 use super::hierarchy::{Hierarchy, comparable};
+use super::purposes::{Purpose, Purposes};
 use crate::analysis::code::{Origin, Program, Use, references};
 use crate::analysis::names::{constructed_class, is_standard_cpp, listed};
 use crate::demangle::demangle;
@@ -23,7 +24,7 @@ pub(super) fn check(
     let mut tracer = Tracer::new(program);
     let judge = Judge { program, hierarchy, by_name: hierarchy.by_name() };
     let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
-    for function in candidates(program, hierarchy, &mut tracer) {
+    for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
             let Some((slot, finding)) = judge.finding(function, &call) else { continue };
             if finding.type_name.as_deref().is_some_and(is_standard_cpp) {
@@ -45,7 +46,7 @@ pub(super) fn check(
 fn candidates(
     program: &Program<'_, '_>,
     hierarchy: &Hierarchy<'_>,
-    tracer: &mut Tracer<'_, '_>,
+    purposes: &mut Purposes<'_, '_>,
 ) -> BTreeSet<u64> {
     #[derive(Clone, Copy, PartialEq)]
     enum Interest {
@@ -73,12 +74,12 @@ fn candidates(
             let target = indirect
                 .and_then(|pointer| program.address_of(pointer))
                 .unwrap_or_else(|| program.callee(reference.to));
-            match program.table_at(target).map(|index| &program.model.vtables[index]) {
+            match program.table_at(target) {
                 Some(table) if table.class.is_some_and(|class| hierarchy.is_abstract(class)) => {
                     Interest::Always
                 }
                 Some(table) if table.language == Language::Cpp => Interest::IfConstructor,
-                None if tracer.is_pure_handler(target) => Interest::Always,
+                None if purposes.is_pure_handler(target) => Interest::Always,
                 _ => Interest::None,
             }
         });
@@ -90,7 +91,7 @@ fn candidates(
         if let Some(function) = function.filter(|&function| {
             program.callee(function) == function && !is_stub_section(program, function)
         }) && (interest == Interest::Always
-            || tracer.purpose(function) == Purpose::ConstructorOrDestructor)
+            || purposes.of(function) == Purpose::ConstructorOrDestructor)
         {
             found.insert(function);
         }
@@ -113,21 +114,20 @@ struct Judge<'h, 'a, 'f> {
 
 impl Judge<'_, '_, '_> {
     /// What a call from `function` amounts to, and the address of the slot concerned.
-    fn finding(&self, function: u64, call: &Call) -> Option<(Option<u64>, Finding)> {
-        let (program, hierarchy) = (self.program, self.hierarchy);
+    fn finding(&self, function: u64, call: &Call<'_>) -> Option<(Option<u64>, Finding)> {
+        let hierarchy = self.hierarchy;
         let constructs = |class: ClassId| {
             self.constructed_classes(function).any(|constructed| constructed == class)
         };
-        let Some((object, vptr)) = call.object else {
+        let Some(Object { place, table, point }) = call.object else {
             // The compiler left out the store to the vptr. Only the function's name tells the class.
             let class = self.constructed_classes(function).next();
             return (call.target == Target::PureHandler)
                 .then(|| (None, self.pure_call(class, None, call)));
         };
-        let table = &program.model.vtables[program.table_at(vptr)?];
+
         let class = table.class?;
-        let point =
-            table.address_points.iter().find(|point| table.location + point.offset == vptr)?;
+
         let mut slots = table.slots_at(point).iter().enumerate();
         let (index, slot) = match call.target {
             Target::PureHandler => {
@@ -162,7 +162,7 @@ impl Judge<'_, '_, '_> {
         }
 
         let is_direct = matches!(call.target, Target::Function(_));
-        if object.origin() != Some(Origin::THIS)
+        if place.origin() != Some(Origin::THIS)
             || slot.kind.is_destructor()
             || is_direct && overriders.is_empty()
             || !constructs(class)
@@ -190,7 +190,7 @@ impl Judge<'_, '_, '_> {
         &self,
         class: Option<ClassId>,
         slot: Option<(usize, Option<&str>)>,
-        call: &Call,
+        call: &Call<'_>,
     ) -> Finding {
         let name = class.map(|class| self.hierarchy.name(class));
         let owner = name.map_or("an inlined constructor or destructor".into(), |name| {
@@ -230,7 +230,7 @@ impl Judge<'_, '_, '_> {
     }
 
     /// The functions that lead to a call.
-    fn route(&self, function: u64, call: &Call) -> String {
+    fn route(&self, function: u64, call: &Call<'_>) -> String {
         let program = self.program;
         let in_file = |address: u64| {
             let section = program.image.section_at(address);

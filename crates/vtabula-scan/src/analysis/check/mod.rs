@@ -11,6 +11,7 @@ mod finding;
 mod hierarchy;
 mod layout;
 mod overrides;
+mod purposes;
 mod traits;
 
 use declared::Declared;
@@ -28,7 +29,7 @@ pub fn check(image: &Image<'_>, model: &Model) -> CheckReport {
     traits::check(model, &mut report);
     // An optimizer can remove every table and leave the call that aborts.
     let is_cpp = model.vtables.iter().any(|table| table.language == Language::Cpp)
-        || image.symbols().iter().any(|symbol| calls::PURE_HANDLERS.contains(&symbol.name));
+        || image.symbols().iter().any(|symbol| purposes::PURE_HANDLERS.contains(&symbol.name));
     if is_cpp {
         let (program, hierarchy) = (Program::new(image, model), Hierarchy::new(model));
         let declared = Declared::read(image, &hierarchy);

@@ -29,7 +29,7 @@ pub(crate) struct Program<'a, 'f> {
     pub convention: Convention,
     /// Bytes per pointer.
     pub word: u64,
-    /// Whether relocations, not the instructions, say what the code refers to.
+    /// Whether the code's operands still await their relocations.
     pub is_object: bool,
     /// Whether an instruction may hold an address as a plain number.
     pub has_absolute_operands: bool,
@@ -94,15 +94,15 @@ impl<'a, 'f> Program<'a, 'f> {
         functions[..after].last().filter(|function| function.contains(&address)).cloned()
     }
 
-    /// The index in the model of the table that holds `address`.
-    pub fn table_at(&self, address: u64) -> Option<usize> {
+    /// The table that holds `address`.
+    pub fn table_at(&self, address: u64) -> Option<&'a Vtable> {
         let tables = &self.model.vtables;
-        let index = tables.partition_point(|table| table.location <= address).checked_sub(1)?;
-        (address - tables[index].location < tables[index].bytes).then_some(index)
+        let after = tables.partition_point(|table| table.location <= address);
+        tables[..after].last().filter(|table| address - table.location < table.bytes)
     }
 
     pub fn slot_at(&self, address: u64) -> Option<(&'a Vtable, &'a Slot)> {
-        let table = &self.model.vtables[self.table_at(address)?];
+        let table = self.table_at(address)?;
         let offset = address - table.location;
         let index = table.slots.binary_search_by_key(&offset, |slot| slot.offset).ok()?;
         Some((table, &table.slots[index]))

@@ -28,11 +28,9 @@ pub(crate) enum Use {
 
 /// Every reference from code to the image or an import, but for jumps within a known function.
 pub(crate) fn references(program: &Program<'_, '_>) -> Vec<Reference> {
-    if program.is_object {
-        let operands = program.code_sections().flat_map(|code| program.relocated_operands(code));
-        return operands.map(|(from, to)| Reference { from, to, kind: Use::Address }).collect();
-    }
-    let mut references = Vec::new();
+    let operands = program.code_sections().flat_map(|code| program.relocated_operands(code));
+    let mut references: Vec<_> =
+        operands.map(|(from, to)| Reference { from, to, kind: Use::Address }).collect();
     let mut cpu = Cpu::new(program);
     for (range, is_function) in program.code_runs() {
         let found = |reference: Reference| {
@@ -41,7 +39,9 @@ pub(crate) fn references(program: &Program<'_, '_>) -> Vec<Reference> {
                 references.push(reference);
             }
         };
-        if matches!(program.convention, Convention::SystemV | Convention::Windows64) {
+        if !program.is_object
+            && matches!(program.convention, Convention::SystemV | Convention::Windows64)
+        {
             let code = program.code_at(range.start).unwrap_or_default();
             let length = code.len().min((range.end - range.start) as usize);
             x86::sweep(program, range.start, &code[..length], found);
@@ -53,6 +53,7 @@ pub(crate) fn references(program: &Program<'_, '_>) -> Vec<Reference> {
 }
 
 /// AArch64 and 32-bit x86 build an address in several instructions, which may be far apart.
+/// In an object file, each instruction has to be read together with its relocations.
 fn sweep_with_registers(
     cpu: &mut Cpu<'_, '_>,
     range: Range<u64>,

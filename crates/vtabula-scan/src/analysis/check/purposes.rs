@@ -1,0 +1,79 @@
+//! What the symbols say of a function.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::code::Program;
+use crate::analysis::names::constructed_class;
+use crate::demangle::demangle;
+use crate::model::SlotKind;
+
+/// The functions that runtimes put in pure slots.
+pub(super) const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", "__purecall"];
+
+/// Parts of the names of functions that never return, after which unrelated code may follow.
+const NO_RETURN: [&str; 12] = [
+    "__throw_",
+    "__cxa_throw",
+    "__cxa_rethrow",
+    "__cxa_bad_",
+    "__cxa_call_",
+    "_call_terminate",
+    "_ZSt9terminatev",
+    "_Unwind_Resume",
+    "__stack_chk_fail",
+    "__assert_",
+    "_CxxThrowException",
+    "__glibcxx_assert_fail",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    PureHandler,
+    NoReturn,
+    ConstructorOrDestructor,
+    Other,
+}
+
+pub(super) struct Purposes<'a, 'f> {
+    program: &'a Program<'a, 'f>,
+    known: FxHashMap<u64, Purpose>,
+}
+
+impl<'a, 'f> Purposes<'a, 'f> {
+    pub fn new(program: &'a Program<'a, 'f>) -> Self {
+        let slots = program.model.vtables.iter().flat_map(|table| &table.slots);
+        let handlers =
+            slots.filter(|slot| slot.kind == SlotKind::Pure).filter_map(|slot| slot.target);
+        Self { program, known: handlers.map(|handler| (handler, Purpose::PureHandler)).collect() }
+    }
+
+    /// Like comparing the result of [`of`](Self::of), without the cost of demangling.
+    pub fn is_pure_handler(&self, function: u64) -> bool {
+        self.known.get(&function) == Some(&Purpose::PureHandler)
+            || self.program.names_at(function).any(|name| PURE_HANDLERS.contains(&name))
+    }
+
+    pub fn of(&mut self, function: u64) -> Purpose {
+        *self.known.entry(function).or_insert_with(|| {
+            let mut purposes = self.program.names_at(function).filter_map(purpose);
+            // Functions that were folded into one have a purpose only if they agree on it.
+            let first = purposes.next();
+            first.filter(|&first| purposes.all(|other| other == first)).unwrap_or(Purpose::Other)
+        })
+    }
+}
+
+/// `None` for a plain name, which may be a mere label.
+fn purpose(symbol: &str) -> Option<Purpose> {
+    if PURE_HANDLERS.contains(&symbol) {
+        Some(Purpose::PureHandler)
+    } else if matches!(symbol, "abort" | "exit")
+        || NO_RETURN.iter().any(|part| symbol.contains(part))
+    {
+        Some(Purpose::NoReturn)
+    } else if constructed_class(&demangle(symbol)?).is_some() {
+        Some(Purpose::ConstructorOrDestructor)
+    } else {
+        Some(Purpose::Other)
+    }
+}
