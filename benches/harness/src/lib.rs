@@ -1,6 +1,7 @@
 //! Times contenders against each other. Each round runs all of them in a new random order, so the
 //! machine's drift reaches all alike and the ratios hold even where the times do not.
 
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 /// A sample repeats its contender until it lasts this long, far above the clock's resolution.
@@ -8,15 +9,13 @@ const SHORTEST_SAMPLE: Duration = Duration::from_millis(1);
 
 struct Contender<'a> {
     name: String,
-    /// Runs the work that many times.
-    repeat: Box<dyn FnMut(u32) + 'a>,
+    /// Runs the work that many times, and says how long that took.
+    repeat: Box<dyn FnMut(u32) -> Duration + 'a>,
 }
 
 impl Contender<'_> {
     fn time(&mut self, repeats: u32) -> Duration {
-        let start = Instant::now();
-        (self.repeat)(repeats);
-        start.elapsed()
+        (self.repeat)(repeats)
     }
 
     fn calibrate(&mut self) -> u32 {
@@ -38,8 +37,30 @@ pub struct Race<'a> {
 impl<'a> Race<'a> {
     /// Adds a contender. `work` passes its inputs and results through `black_box` itself.
     pub fn enter(&mut self, name: impl Into<String>, mut work: impl FnMut() + 'a) -> &mut Self {
-        let repeat = Box::new(move |repeats| (0..repeats).for_each(|_| work()));
-        self.contenders.push(Contender { name: name.into(), repeat });
+        self.add(name.into(), move |repeats| {
+            let start = Instant::now();
+            (0..repeats).for_each(|_| work());
+            start.elapsed()
+        })
+    }
+
+    /// Adds a contender that makes something. Dropping it is not timed.
+    pub fn enter_maker<T>(
+        &mut self,
+        name: impl Into<String>,
+        mut make: impl FnMut() -> T + 'a,
+    ) -> &mut Self {
+        self.add(name.into(), move |repeats| {
+            let mut made = Vec::with_capacity(repeats as usize);
+            let start = Instant::now();
+            made.extend((0..repeats).map(|_| make()));
+            black_box(&made);
+            start.elapsed()
+        })
+    }
+
+    fn add(&mut self, name: String, repeat: impl FnMut(u32) -> Duration + 'a) -> &mut Self {
+        self.contenders.push(Contender { name, repeat: Box::new(repeat) });
         self
     }
 

@@ -1,41 +1,51 @@
 //! Finds what keeps a trait from being used as `dyn`, to report it once and where it is written.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{
     Attribute, Error, FnArg, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait, TypePath,
 };
 
 use super::object::{bounds_on_self, supertraits};
-use super::tokens::attributes_named;
 
 const HOW_TO_EXEMPT: &str = "add `where Self: Sized` to leave it off the trait object";
 
 /// An error, raised only where the item that causes it is compiled.
 pub(super) struct Problem {
-    conditions: TokenStream,
+    /// The `cfg` predicate under which it is.
+    pub condition: TokenStream,
     error: Error,
 }
 
 impl Problem {
-    pub fn is_unconditional(&self) -> bool {
-        self.conditions.is_empty()
+    fn new(attributes: &[Attribute], error: Error) -> Self {
+        let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let conditions = conditions.filter_map(|cfg| Some(&cfg.meta.require_list().ok()?.tokens));
+        Self { condition: quote!(all(#(#conditions),*)), error }
     }
 }
 
 impl ToTokens for Problem {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.conditions.to_tokens(tokens);
-        self.error.to_compile_error().to_tokens(tokens);
+        let (condition, error) = (&self.condition, self.error.to_compile_error());
+        tokens.extend(quote!(#[cfg(#condition)] #error));
     }
 }
 
 pub(super) fn problems(definition: &ItemTrait) -> Vec<Problem> {
     let mut checker = Checker { definition, attributes: &[], problems: Vec::new() };
     for bound in supertraits(definition) {
-        if bound.path.segments.last().is_some_and(|last| last.ident == "Sized") {
-            checker.report(bound, "it requires `Self: Sized`");
+        // These are the prelude's. rustc reports any other supertrait itself.
+        match bound.path.get_ident().map(ToString::to_string).as_deref() {
+            Some("Sized") => checker.report(bound, "it requires `Self: Sized`"),
+            Some("Clone" | "Copy") => {
+                checker.report(bound, "this requires `Self: Sized`; use `vtabula::CloneDyn`");
+            }
+            Some("Default" | "PartialEq" | "Eq" | "PartialOrd" | "Ord") => {
+                checker.report(bound, "this supertrait uses the type `Self`");
+            }
+            _ => {}
         }
     }
     for item in &definition.items {
@@ -54,8 +64,7 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     fn report(&mut self, place: impl ToTokens, reason: &str) {
         let message = format!("`{}` is not dyn-compatible: {reason}", self.definition.ident);
-        let conditions = attributes_named(self.attributes, "cfg");
-        self.problems.push(Problem { conditions, error: Error::new_spanned(place, message) });
+        self.problems.push(Problem::new(self.attributes, Error::new_spanned(place, message)));
     }
 
     fn report_exemptible(&mut self, place: impl ToTokens, reason: &str) {
@@ -77,8 +86,7 @@ impl<'a> Checker<'a> {
                 if let Some(cfg) = ty.attrs.iter().find(|a| a.path().is_ident("cfg")) {
                     let message = "`#[interface]` cannot follow `cfg` on an associated type; \
                                    put it on the whole trait";
-                    let error = Error::new_spanned(cfg, message);
-                    self.problems.push(Problem { conditions: TokenStream::new(), error });
+                    self.problems.push(Problem::new(&[], Error::new_spanned(cfg, message)));
                 }
             }
             TraitItem::Fn(method) if bounds_on_self(&method.sig.generics).next().is_none() => {

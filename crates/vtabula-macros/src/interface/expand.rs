@@ -8,6 +8,7 @@ use super::method::Method;
 use super::object::Object;
 use super::options::Options;
 
+/// One item.
 pub(super) fn expand(definition: &ItemTrait, options: &Options) -> TokenStream {
     let object = Object::new(definition, options);
     let methods: Vec<Method> = (definition.items.iter().enumerate())
@@ -23,13 +24,7 @@ pub(super) fn expand(definition: &ItemTrait, options: &Options) -> TokenStream {
     let lineage = lineage(&object, library);
     let view = view(&object, &methods, visibility);
     let table = table(&object, &methods);
-    let mut marker = definition.ident.clone();
-    marker.set_span(Span::call_site().located_at(marker.span()));
     quote! {
-        #[doc(hidden)]
-        #[allow(dead_code, non_upper_case_globals)]
-        #visibility const #marker: bool = true;
-
         // Whatever these lints have to say of the user's tokens, they say at the trait.
         #[allow(unknown_lints, dead_code, deprecated, unused_imports, non_snake_case)]
         #[allow(mismatched_lifetime_syntaxes, elided_lifetimes_in_paths, clippy::all, clippy::pedantic)]
@@ -42,6 +37,17 @@ pub(super) fn expand(definition: &ItemTrait, options: &Options) -> TokenStream {
                 #table
             }
         };
+    }
+}
+
+/// The constant that [`is_interface`] looks for.
+pub(super) fn marker(definition: &ItemTrait) -> TokenStream {
+    let (visibility, mut name) = (&definition.vis, definition.ident.clone());
+    name.set_span(Span::call_site().located_at(name.span()));
+    quote! {
+        #[doc(hidden)]
+        #[allow(dead_code, non_upper_case_globals)]
+        #visibility const #name: bool = true;
     }
 }
 

@@ -27,13 +27,13 @@ pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream 
     let generated = match Options::take(options, &mut definition) {
         Ok(options) => {
             let problems = check::problems(&definition);
-            // A problem under `cfg` may be compiled out, and then the rest is needed.
-            let is_fatal = problems.iter().any(check::Problem::is_unconditional);
-            let expansion = (!is_fatal).then(|| expand::expand(&definition, &options));
-            quote!(#(#problems)* #expansion)
+            let conditions = problems.iter().map(|problem| &problem.condition);
+            let expansion = expand::expand(&definition, &options);
+            quote!(#(#problems)* #[cfg(not(any(#(#conditions),*)))] #expansion)
         }
         Err(error) => error.into_compile_error(),
     };
+    let marker = expand::marker(&definition);
     // The trait stays even after an error, so that its uses raise no more.
-    quote!(#definition #generated)
+    quote!(#definition #marker #generated)
 }

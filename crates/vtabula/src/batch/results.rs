@@ -1,7 +1,7 @@
 //! Collects and folds the results of a batch call.
 
 use alloc::vec::{self, Vec};
-use core::iter::Sum;
+use core::iter::{self, Sum};
 use core::mem::{self, MaybeUninit};
 use core::ptr;
 
@@ -215,7 +215,9 @@ fn fold_or_drop<R, T>(
     if !mem::needs_drop::<R>() {
         return values.fold(initial, combine);
     }
-    scopeguard::guard(values, |rest| rest.for_each(drop)).by_ref().fold(initial, combine)
+    let mut values = scopeguard::guard(values, |rest| rest.for_each(drop));
+    // Only `next` is sure to leave the iterator fit for the guard.
+    iter::from_fn(|| values.next()).fold(initial, combine)
 }
 
 /// The iterator that `Sum` asks for. The standard sums only fold it, which needs no `Vec`.

@@ -217,7 +217,11 @@ impl<D: ?Sized> PolyBag<D> {
         self.len = self.runs.iter().enumerate().map(|(at, run)| kept(at).min(run.len())).sum();
         let truncate = |(at, run): (usize, &mut Run<D>)| run.truncate(kept(at));
         let runs = self.runs.iter_mut().enumerate();
-        scopeguard::guard(runs, |rest| rest.for_each(truncate)).by_ref().for_each(truncate);
+        let mut runs = scopeguard::guard(runs, |rest| rest.for_each(truncate));
+        // Only `next` leaves an iterator fit for the guard: `for_each` counts after the call.
+        for run in &mut *runs {
+            truncate(run);
+        }
     }
 }
 
