@@ -58,6 +58,8 @@ pub enum ErrorKind {
     NotCovariant,
     /// Any other declaration that C++ rejects.
     Invalid,
+    /// C++ allows the class, but the target's ABI has no known layout for it.
+    Unsupported,
     /// The class is past one of the [limits](crate::limits).
     TooLarge,
 }

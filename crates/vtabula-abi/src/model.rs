@@ -55,6 +55,8 @@ pub struct Class {
     pub special: SpecialMembers,
     /// `alignas` on the class, in bytes.
     pub align: Option<u64>,
+    /// `align` is spelt `__attribute__((aligned))`. Only Apple's arm64 tells that from `alignas`.
+    pub is_gnu_aligned: bool,
     /// The `#pragma pack` in force at the definition, in bytes.
     pub pack: Option<u64>,
     /// `__attribute__((packed))` on the class.

@@ -35,7 +35,7 @@ fn definition(classes: &[Class], class: &Class, is_inline: bool) -> String {
     let mut text = format!(
         "{} {}{}{name}{}{}{} {{\n",
         if class.is_union { "union" } else { "struct" },
-        attributes(class.align, class.is_packed, false),
+        attributes(class.align, class.is_packed, class.is_gnu_aligned),
         when(class.empty_bases, "__declspec(empty_bases) "),
         when(class.is_final, " final"),
         when(!class.bases.is_empty(), " : "),
@@ -71,10 +71,9 @@ fn access(access: Access) -> &'static str {
     }
 }
 
-/// `alignas` may not ask for less than the natural alignment, so only the greatest is spelt so.
-fn attributes(align: Option<u64>, is_packed: bool, is_bit_field: bool) -> String {
+fn attributes(align: Option<u64>, is_packed: bool, is_gnu: bool) -> String {
     let align = match align {
-        Some(align @ 32..) if !is_bit_field => format!("alignas({align}) "),
+        Some(align) if !is_gnu => format!("alignas({align}) "),
         Some(align) => format!("__attribute__((aligned({align}))) "),
         None => String::new(),
     };
@@ -140,7 +139,11 @@ fn member(classes: &[Class], field: &Field) -> String {
         "{}: {}{}{} {}{suffix}",
         access(field.access),
         when(field.no_unique_address, "[[no_unique_address]] "),
-        attributes(field.align, field.is_packed, field.bit_width.is_some()),
+        attributes(
+            field.align,
+            field.is_packed,
+            field.bit_width.is_some() || field.align < Some(32)
+        ),
         element(classes, ty),
         field.name,
     )

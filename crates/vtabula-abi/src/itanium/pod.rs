@@ -13,13 +13,17 @@ pub(super) struct Traits {
     is_standard_layout: bool,
     /// It or a base has a non-static data member.
     has_members: bool,
+    /// To check an `alignas`, Clang lays a class out before it finds defaulted members trivial.
+    is_laid_out_early: bool,
 }
 
 impl Traits {
     /// Apple's arm64 takes C++11's definition of a POD, and all others C++03's.
     pub fn keeps_tail_padding(self, target: Target) -> bool {
         match target {
-            Target::AARCH64_APPLE => self.is_trivial && self.is_standard_layout,
+            Target::AARCH64_APPLE => {
+                self.is_trivial && self.is_standard_layout && !self.is_laid_out_early
+            }
             _ => self.is_pod,
         }
     }
@@ -73,6 +77,9 @@ impl Traits {
                 && members().all(|field| Some(field.access) == first.map(|first| first.access))
                 && bases().chain(types()).all(|part| part.is_standard_layout),
             has_members: holders > 0,
+            is_laid_out_early: class.align.is_some()
+                && !class.is_gnu_aligned
+                && copying.max(special.default_constructor) == Special::Defaulted,
         }
     }
 
@@ -82,7 +89,7 @@ impl Traits {
             Type::Opaque { is_pod, .. } => is_pod,
             ref scalar => *scalar != Type::Primitive(Primitive::Reference),
         };
-        Self { is_pod, is_trivial: is_pod, is_standard_layout: is_pod, has_members: false }
+        Self { is_pod, is_trivial: is_pod, is_standard_layout: is_pod, ..Self::default() }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::Notes;
 use crate::engine::Context;
-use crate::{Class, ClassId, Error, Layout, Place, SubobjectId};
+use crate::{Class, ClassId, Error, ErrorKind, Layout, Place, SubobjectId};
 
 const VTORDISP_SIZE: u64 = 4;
 
@@ -63,6 +63,15 @@ pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Resul
         .and_then(|at| Some(record.offset_of(direct[at]) + own(direct[at]).vbptr_offset?));
     let has_own_vbptr = vbptr_base.is_none() && !layout.virtual_bases.is_empty();
     if has_own_vbptr {
+        if primary_base.is_some() && end_of_last_base == 0 {
+            // Clang puts the vbptr before the primary base, and then loses track of the vfptr.
+            let message = format!(
+                "the MSVC layout of `{}` is not known: under `empty_bases`, an empty base is last \
+                 before its vbptr; list that base first",
+                class.name
+            );
+            return Err(Error::new(id, Place::Class, ErrorKind::Unsupported, message));
+        }
         let offset = end_of_last_base.next_multiple_of(pointer_align);
         record.make_room(end_of_last_base, offset + pointer, &mut field_bit_offsets);
         vbptr_offset = Some(offset);

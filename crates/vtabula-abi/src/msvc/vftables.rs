@@ -109,12 +109,7 @@ impl Builder<'_> {
                     "MSVC cannot lay out `{name}`: the covariant results of `{first}` and \
                      `{second}` need the same slot of a shared vftable"
                 );
-                return Err(Error::new(
-                    self.id,
-                    Place::Class,
-                    ErrorKind::AmbiguousOverrider,
-                    message,
-                ));
+                return Err(Error::new(self.id, Place::Class, ErrorKind::Unsupported, message));
             }
         }
         Ok(longest)

@@ -39,11 +39,12 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let seeds: Vec<u64> = (first..first + count).collect();
     let mut status = ExitCode::SUCCESS;
     for target in targets {
-        let Outcome { hierarchies, classes, facts, differences } = run(&seeds, target)?;
+        let Outcome { hierarchies, classes, facts, set_aside, differences } = run(&seeds, target)?;
         differences.iter().for_each(|difference| println!("{difference}"));
         let found = differences.len();
         println!(
-            "{target}: {hierarchies} hierarchies, {classes} classes, {facts} facts, {found} differences"
+            "{target}: {hierarchies} hierarchies, {classes} classes, {facts} facts, \
+             {set_aside} drafts set aside, {found} differences"
         );
         if found > 0 {
             status = ExitCode::FAILURE;

@@ -19,6 +19,8 @@ impl Generator<'_> {
             }
         }
         class.align = self.alignment();
+        // `alignas` may not ask for less than the natural alignment.
+        class.is_gnu_aligned = class.align.is_some_and(|align| align < 32) || self.random.bool();
         class.pack = self.attribute().then(|| self.pick(&[1, 2, 4, 8, 16]));
         class.is_packed = self.attribute() && self.chance(50);
         class.empty_bases = !class.is_union && self.attribute();

@@ -1,11 +1,13 @@
 //! Seeded random hierarchies.
 
+mod clang_faults;
 mod data;
 mod functions;
-mod shared_slots;
 
 use fastrand::Rng;
 use vtabula_abi::{Abi, Access, Base, Class, ClassId, Error, ErrorKind, Layout, Target, lay_out};
+
+pub use clang_faults::ClangFault;
 
 /// What a hierarchy may contain.
 #[derive(Clone, Debug)]
@@ -40,6 +42,8 @@ pub struct Hierarchy {
     pub classes: Vec<Class>,
     /// Drafts whose last class the engine refused.
     pub refused: Vec<Refusal>,
+    /// Well-formed drafts whose last class clang gets wrong for MSVC.
+    pub set_aside: Vec<(ClangFault, Vec<Class>)>,
 }
 
 /// A draft of a hierarchy that the engine takes to be ill-formed.
@@ -58,7 +62,8 @@ pub fn generate(seed: u64, options: &Options) -> Hierarchy {
     let mut random = Rng::with_seed(seed);
     let odds = Odds::draw(&mut random);
     let count = random.usize(3..=10);
-    let hierarchy = Hierarchy { seed, classes: Vec::new(), refused: Vec::new() };
+    let hierarchy =
+        Hierarchy { seed, classes: Vec::new(), refused: Vec::new(), set_aside: Vec::new() };
     let mut generator = Generator { random, options, odds, hierarchy, layouts: Vec::new() };
     while generator.hierarchy.classes.len() < count {
         generator.try_to_add_class();
@@ -172,7 +177,10 @@ impl Generator<'_> {
                 self.hierarchy.refused.push(Refusal { classes: classes.clone(), target, error });
                 kind
             })?;
-            if target.abi() == Abi::Msvc && shared_slots::clang_refuses(&classes, &layouts) {
+            if target.abi() == Abi::Msvc
+                && let Some(fault) = clang_faults::find(&classes, &layouts)
+            {
+                self.hierarchy.set_aside.push((fault, classes));
                 return Err(ErrorKind::Invalid);
             }
         }

@@ -75,6 +75,8 @@ pub struct Outcome {
     pub classes: usize,
     /// How many sizes, offsets and table entries.
     pub facts: usize,
+    /// How many drafts the generator dropped for a [`ClangFault`](crate::generate::ClangFault).
+    pub set_aside: usize,
     /// Each class and topic on which the two disagree.
     pub differences: Vec<String>,
 }
@@ -85,6 +87,7 @@ impl Outcome {
         self.hierarchies += other.hierarchies;
         self.classes += other.classes;
         self.facts += other.facts;
+        self.set_aside += other.set_aside;
         self.differences.extend(other.differences);
     }
 }
@@ -97,7 +100,8 @@ pub fn compare(hierarchies: &[Hierarchy], target: Target) -> Outcome {
     let mut outcome = Outcome::default();
     match (Facts::from_clang(hierarchies, target), hierarchies) {
         (Ok(facts), _) => {
-            for Hierarchy { classes, .. } in hierarchies {
+            for Hierarchy { classes, set_aside, .. } in hierarchies {
+                outcome.set_aside += set_aside.len();
                 let layouts = lay_out(classes, target).unwrap_or_else(|error| panic!("{error}"));
                 outcome.add(facts.compare(classes, &layouts, target));
             }
