@@ -1,12 +1,37 @@
-//! C++ headers in, declarations for `#[vtabula::cpp]` out.
+//! Reads C++ headers and writes `#[vtabula::cpp]` declarations, so that Rust can call and subclass
+//! the classes in them. It needs libclang 21 or newer, which it loads at run time.
+//!
+//! In `build.rs`:
+//!
+//! ```no_run
+//! # fn main() -> Result<(), vtabula_bind::Error> {
+//! vtabula_bind::Builder::new("tinyxml2")
+//!     .header("tinyxml2.h")
+//!     .class("tinyxml2::XMLDocument")
+//!     .class("tinyxml2::XMLVisitor")
+//!     .annotate("tinyxml2::XMLDocument::ErrorID", |it| it.safe())
+//!     .build()?;
+//! println!("cargo::rustc-link-lib=tinyxml2");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The crate then has `include!(concat!(env!("OUT_DIR"), "/tinyxml2.rs"));`.
+//!
+//! [`read_classes`] gives a header's classes as the layout engine's model.
 #![deny(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
+mod annotation;
+mod builder;
+mod cargo;
 mod clang;
 mod error;
+mod generate;
 mod read;
 mod source;
 mod text;
 
+pub use annotation::Annotation;
+pub use builder::{Bindings, Builder, Skipped};
 pub use error::{Error, Place};
 pub use read::{Classes, Details, read_classes};

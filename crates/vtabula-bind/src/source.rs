@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use vtabula_abi::Target;
+use vtabula_abi::{Platform, Target};
 
 use crate::Error;
 use crate::clang::{Diagnostic, Unit};
@@ -16,19 +16,12 @@ pub const STANDARD: &str = "-std=gnu++17";
 /// For a target whose standard library is not installed, these stand in for the headers that only
 /// name integer types. They are searched last.
 const FALLBACK_FOLDER: &str = "/vtabula-builtin";
-const FALLBACKS: [(&str, &str); 2] = [
-    (
-        "/vtabula-builtin/cstddef",
-        "#include <stddef.h>\n\
-         namespace std { using ::size_t; using ::ptrdiff_t; typedef decltype(nullptr) nullptr_t; }",
-    ),
-    (
-        "/vtabula-builtin/cstdint",
-        "#include <stdint.h>\n\
-         namespace std { using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;\n\
-         using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t;\n\
-         using ::intptr_t; using ::uintptr_t; using ::intmax_t; using ::uintmax_t; }",
-    ),
+const INTEGERS: &str = include_str!("integers.h");
+const FALLBACKS: [(&str, &str); 4] = [
+    ("/vtabula-builtin/cstddef", INTEGERS),
+    ("/vtabula-builtin/cstdint", INTEGERS),
+    ("/vtabula-builtin/stddef.h", INTEGERS),
+    ("/vtabula-builtin/stdint.h", INTEGERS),
 ];
 
 /// Headers, and how to compile them.
@@ -44,7 +37,15 @@ impl Source {
         let mut arguments =
             ["-xc++", STANDARD, "-w", "-fparse-all-comments"].map(String::from).to_vec();
         if let Some(target) = target {
-            target.parse::<Target>().map_err(|error| Error::Request(error.to_string()))?;
+            let known: Target =
+                target.parse().map_err(|error| Error::Request(format!("{error}")))?;
+            // Without an SDK, clang would take this machine's own headers for Apple's.
+            let has_sdk = cfg!(target_os = "macos")
+                || std::env::var_os("SDKROOT").is_some()
+                || flags.iter().any(|flag| flag.contains("sysroot"));
+            if known.platform() == Platform::Apple && !has_sdk {
+                arguments.push("-nostdlibinc".to_owned());
+            }
             arguments.push(format!("--target={target}"));
         }
         arguments.extend_from_slice(flags);
@@ -60,10 +61,13 @@ impl Source {
         Unit::parse(&[&[(MAIN_FILE, text)], &FALLBACKS[..]].concat(), &arguments)
     }
 
-    /// Parses the headers, which must compile.
-    pub fn parse_headers(&self) -> Result<Unit, Error> {
-        let unit = self.parse(&self.includes, &[])?;
-        let errors = unit.errors();
+    /// Parses the headers, which must compile, and then `probes`, which need not.
+    pub fn parse_headers(&self, probes: &str) -> Result<Unit, Error> {
+        let unit = self.parse(&format!("{}{probes}", self.includes), &[])?;
+        let mut errors = unit.errors();
+        if !errors.is_empty() && !probes.is_empty() {
+            errors = self.parse(&self.includes, &[])?.errors();
+        }
         if errors.is_empty() { Ok(unit) } else { Err(report(&errors, &unit)) }
     }
 }

@@ -6,3 +6,36 @@ pub fn printable(text: &str) -> String {
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
 }
+
+/// A C++ comment as lines of Markdown that render as the same plain text, and hold no doctest.
+pub fn doc_lines(comment: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in comment.lines() {
+        let line = line.trim().trim_end_matches("*/").trim_start_matches(['/', '*']);
+        let line = printable(line.strip_prefix(['!', '<']).unwrap_or(line));
+        let mut escaped = String::new();
+        // Four spaces in a row could start a code block.
+        for character in line.split_whitespace().collect::<Vec<_>>().join(" ").chars() {
+            if matches!(character, '\\' | '`' | '~' | '<' | '[' | ']' | '#') {
+                escaped.push('\\');
+            }
+            escaped.push(character);
+        }
+        if escaped.contains(char::is_alphanumeric) {
+            lines.push(escaped);
+        } else if lines.last().is_some_and(|last| !last.is_empty()) {
+            lines.push(String::new());
+        }
+    }
+    lines.pop_if(|last| last.is_empty());
+    lines
+}
+
+/// A C++ string literal that holds `text`.
+pub fn cpp_string(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'"' | b'\\' | b'?' | ..b' ' | 0x7f.. => format!("\\{byte:03o}"),
+        _ => char::from(byte).to_string(),
+    };
+    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+}

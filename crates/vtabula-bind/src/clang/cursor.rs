@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use super::ffi::{CXCursor, Handle};
-use super::{Policy, Type, Unit, borrowed_text, collect, place, push, text};
+use super::{Policy, Type, Unit, collect, place, push, text};
 use crate::Place;
 
 /// A node of the unit `'u`.
@@ -94,7 +94,6 @@ impl<'u> Cursor<'u> {
     predicates! {
         is_definition = isCursorDefinition,
         is_anonymous = Cursor_isAnonymous,
-        is_inline = Cursor_isFunctionInlined,
         is_inline_namespace = Cursor_isInlineNamespace,
         is_virtual_base = isVirtualBase,
         is_const = CXXMethod_isConst,
@@ -106,6 +105,7 @@ impl<'u> Cursor<'u> {
         is_move_assignment = CXXMethod_isMoveAssignmentOperator,
         is_copy_constructor = CXXConstructor_isCopyConstructor,
         is_move_constructor = CXXConstructor_isMoveConstructor,
+        is_mutable = CXXField_isMutable,
         is_abstract = CXXRecord_isAbstract,
     }
 
@@ -118,14 +118,6 @@ impl<'u> Cursor<'u> {
     /// Whether the function is declared `noexcept` or `throw()`.
     pub fn is_noexcept(self) -> bool {
         matches!(call!(getCursorExceptionSpecificationType(self.raw)), 1 | 4 | 9)
-    }
-
-    /// Whether a library that defines the function also exports it.
-    pub fn is_exported(self) -> bool {
-        const EXTERNAL: c_int = 4;
-        const HIDDEN: c_int = 1;
-        call!(getCursorLinkage(self.raw)) == EXTERNAL
-            && call!(getCursorVisibility(self.raw)) != HIDDEN
     }
 
     pub fn name(self) -> String {
@@ -222,6 +214,43 @@ impl<'u> Cursor<'u> {
         text(call!(getCursorPrettyPrinted(self.raw, policy.0)))
     }
 
+    /// Whether a method is a conversion operator.
+    pub fn is_conversion(self) -> bool {
+        self.raw.kind == 26
+    }
+
+    /// Whether a parameter has a default argument. In a template instance, only its pattern shows.
+    pub fn has_default(self) -> bool {
+        let pattern = self.parent().and_then(|function| {
+            let position = function.parameters().iter().position(|&one| one == self)?;
+            function.template()?.parameters().get(position).copied()
+        });
+        pattern.unwrap_or(self).has_initializer()
+    }
+
+    /// The field, if the whole body of a method is `return field;` and the types are the same.
+    pub fn returned_field(self) -> Option<Self> {
+        const COMPOUND: c_int = 202;
+        const RETURN: c_int = 214;
+        const IMPLICIT_CAST: c_int = 100;
+        const MEMBER: c_int = 102;
+        const THIS: c_int = 132;
+        let only = |node: Self, kind| match node.children()[..] {
+            [child] if child.raw.kind == kind => Some(child),
+            _ => None,
+        };
+        let body = self.children().pop().filter(|last| last.raw.kind == COMPOUND)?;
+        let member = only(only(only(body, RETURN)?, IMPLICIT_CAST)?, MEMBER)?;
+        let field = Self::valid(call!(getCursorReferenced(member.raw)))?;
+        let is_own = member.children().iter().all(|object| object.raw.kind == THIS)
+            && field.kind() == Kind::Field
+            && field.parent().is_some_and(|class| class.kind() == Kind::Class)
+            && field.parent() == self.parent();
+        let is_same_type = field.ty().bare() == self.ty().result().bare()
+            && field.ty().typedef_names() == self.ty().result().typedef_names();
+        (is_own && is_same_type && self.parameters().is_empty()).then_some(field)
+    }
+
     pub fn has(self, attribute: Kind) -> bool {
         self.children().iter().any(|child| child.kind() == attribute)
     }
@@ -250,21 +279,9 @@ impl<'u> Cursor<'u> {
         all
     }
 
-    /// The symbol of a function; for a constructor or destructor, that of the complete object.
+    /// The symbol of a function.
     pub fn symbol(self) -> String {
         text(call!(Cursor_getMangling(self.raw)))
-    }
-
-    /// The symbol of a constructor or destructor for a base subobject.
-    pub fn base_symbol(self) -> Option<String> {
-        let set = call!(Cursor_getCXXManglings(self.raw));
-        // SAFETY: the set is null, or holds `count` strings until it is disposed of.
-        let first = unsafe { set.as_ref().filter(|set| set.count > 0).map(|set| *set.strings) };
-        let symbol = first.map(borrowed_text);
-        if !set.is_null() {
-            call!(disposeStringSet(set));
-        }
-        symbol
     }
 
     pub fn bit_width(self) -> Option<u64> {
@@ -287,7 +304,7 @@ impl<'u> Cursor<'u> {
         text(call!(getCursorPrettyPrinted(self.raw, policy.0)))
     }
 
-    /// Whether a field has a default value, or a parameter a default argument.
+    /// Whether a field has a default value.
     pub fn has_initializer(self) -> bool {
         self.source(true) != self.source(false)
     }

@@ -37,12 +37,6 @@ pub struct CXSourceLocation {
 }
 
 #[repr(C)]
-pub struct CXStringSet {
-    pub strings: *const CXString,
-    pub count: c_uint,
-}
-
-#[repr(C)]
 pub struct CXUnsavedFile {
     pub name: *const c_char,
     pub contents: *const c_char,
@@ -77,7 +71,6 @@ macro_rules! functions {
 }
 
 functions! {
-    getFullyQualifiedName(CXType, Handle, c_uint) -> CXString;
     visitCXXMethods(CXType, MemberVisitor, Handle) -> c_uint;
     visitCXXBaseClasses(CXType, MemberVisitor, Handle) -> c_uint;
     Type_visitFields(CXType, MemberVisitor, Handle) -> c_uint;
@@ -85,7 +78,6 @@ functions! {
 
     getCString(CXString) -> *const c_char;
     disposeString(CXString);
-    disposeStringSet(*mut CXStringSet);
 
     createIndex(c_int, c_int) -> Handle;
     disposeIndex(Handle);
@@ -120,13 +112,12 @@ functions! {
     getCursorLocation(CXCursor) -> CXSourceLocation;
     getCursorType(CXCursor) -> CXType;
     getCursorSemanticParent(CXCursor) -> CXCursor;
+    getCursorReferenced(CXCursor) -> CXCursor;
     getCanonicalCursor(CXCursor) -> CXCursor;
     getTemplateCursorKind(CXCursor) -> c_int;
     getSpecializedCursorTemplate(CXCursor) -> CXCursor;
     getCursorDefinition(CXCursor) -> CXCursor;
     getCursorAvailability(CXCursor) -> c_int;
-    getCursorLinkage(CXCursor) -> c_int;
-    getCursorVisibility(CXCursor) -> c_int;
     getCursorExceptionSpecificationType(CXCursor) -> c_int;
     getCXXAccessSpecifier(CXCursor) -> c_int;
     getOverriddenCursors(CXCursor, *mut *mut CXCursor, *mut c_uint);
@@ -143,12 +134,10 @@ functions! {
     getTypedefDeclUnderlyingType(CXCursor) -> CXType;
     Cursor_getOffsetOfField(CXCursor) -> c_longlong;
     Cursor_getMangling(CXCursor) -> CXString;
-    Cursor_getCXXManglings(CXCursor) -> *mut CXStringSet;
     Cursor_getRawCommentText(CXCursor) -> CXString;
     Cursor_getNumArguments(CXCursor) -> c_int;
     Cursor_getArgument(CXCursor, c_uint) -> CXCursor;
     Cursor_isAnonymous(CXCursor) -> c_uint;
-    Cursor_isFunctionInlined(CXCursor) -> c_uint;
     Cursor_isInlineNamespace(CXCursor) -> c_uint;
     CXXMethod_isConst(CXCursor) -> c_uint;
     CXXMethod_isStatic(CXCursor) -> c_uint;
@@ -160,8 +149,10 @@ functions! {
     CXXMethod_isMoveAssignmentOperator(CXCursor) -> c_uint;
     CXXConstructor_isCopyConstructor(CXCursor) -> c_uint;
     CXXConstructor_isMoveConstructor(CXCursor) -> c_uint;
+    CXXField_isMutable(CXCursor) -> c_uint;
     CXXRecord_isAbstract(CXCursor) -> c_uint;
 
+    getTypeSpelling(CXType) -> CXString;
     getCanonicalType(CXType) -> CXType;
     getUnqualifiedType(CXType) -> CXType;
     getPointeeType(CXType) -> CXType;

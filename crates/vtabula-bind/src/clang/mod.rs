@@ -28,19 +28,12 @@ pub use unit::{Diagnostic, Unit};
 
 use crate::Place;
 
-/// Copies a string that libclang still owns.
-fn borrowed_text(string: CXString) -> String {
-    let start = call!(getCString(string));
-    if start.is_null() {
-        return String::new();
-    }
-    // SAFETY: a live `CXString` holds a terminated string.
-    unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned()
-}
-
 /// Copies a string and frees it.
 fn text(string: CXString) -> String {
-    let copy = borrowed_text(string);
+    let start = call!(getCString(string));
+    // SAFETY: a `CXString` holds null or a terminated string until it is disposed of.
+    let bytes = (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) });
+    let copy = bytes.unwrap_or_default().to_string_lossy().into_owned();
     call!(disposeString(string));
     copy
 }

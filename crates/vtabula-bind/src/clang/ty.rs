@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::ffi::CXType;
-use super::{Cursor, Unit, collect, push};
+use super::{Cursor, Kind, Unit, collect, push, text};
 
 /// A type of the unit `'u`. Two canonical types are equal when they are the same type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,8 +44,11 @@ impl<'u> Type<'u> {
     pub fn shape(self) -> Shape<'u> {
         let raw = self.canonical().raw;
         // The part as written, where libclang can give it, keeps names such as `size_t`.
-        let written = if self.raw.kind == raw.kind { self.raw } else { raw };
-        let pointee = || Self::new(call!(getPointeeType(written)));
+        let written = || {
+            let mut layers = [self].into_iter().chain(self.typedefs().map(Cursor::aliased));
+            layers.find(|layer| layer.raw.kind == raw.kind).map_or(raw, |layer| layer.raw)
+        };
+        let pointee = || Self::new(call!(getPointeeType(written())));
         match raw.kind {
             2 => Shape::Void,
             3 => Shape::Bool,
@@ -63,11 +66,30 @@ impl<'u> Type<'u> {
             106 => Shape::Enum,
             111 => Shape::Function,
             112 | 114 => Shape::Array(
-                Self::new(call!(getArrayElementType(written))),
+                Self::new(call!(getArrayElementType(written()))),
                 call!(getArraySize(raw)).try_into().ok(),
             ),
             _ => Shape::Other,
         }
+    }
+
+    /// The typedefs through which the type is written, outermost first.
+    fn typedefs(self) -> impl Iterator<Item = Cursor<'u>> {
+        let typedef = |ty: Self| ty.declaration().filter(|one| one.kind() == Kind::Typedef);
+        std::iter::successors(typedef(self), move |outer| typedef(outer.aliased()))
+    }
+
+    pub fn typedef_names(self) -> Vec<String> {
+        self.typedefs().map(Cursor::name).collect()
+    }
+
+    pub fn spelling(self) -> String {
+        text(call!(getTypeSpelling(self.raw)))
+    }
+
+    /// Whether it is plain `char` on a target where that has a sign.
+    pub fn is_signed_char(self) -> bool {
+        self.canonical().raw.kind == 13
     }
 
     /// The type with all typedefs resolved.

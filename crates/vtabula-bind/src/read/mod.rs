@@ -52,7 +52,7 @@ pub fn read_classes(
     target: Option<&str>,
     clang_arguments: &[String],
 ) -> Result<Classes, Error> {
-    let unit = Source::new(&[header.to_owned()], target, clang_arguments)?.parse_headers()?;
+    let unit = Source::new(&[header.to_owned()], target, clang_arguments)?.parse_headers("")?;
     let file = unit.includes().into_iter().rfind(|&(_, depth)| depth == 1).map(|(file, _)| file);
     let mut model = Model::new(target_of(&unit)?, unit.root());
     let mut own = Vec::new();

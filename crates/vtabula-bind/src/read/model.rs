@@ -21,6 +21,8 @@ pub struct ClassSource<'u> {
     pub ty: Type<'u>,
     pub definition: Cursor<'u>,
     pub fields: Vec<Cursor<'u>>,
+    /// One for each of [`Class::methods`].
+    pub methods: Vec<Cursor<'u>>,
 }
 
 impl<'u> Model<'u> {
@@ -44,7 +46,12 @@ impl<'u> Model<'u> {
         *self.ids.entry(ty).or_insert_with(|| {
             let declaration = ty.declaration().expect("a class has a declaration");
             let definition = declaration.definition().unwrap_or(declaration);
-            self.sources.push(ClassSource { ty, definition, fields: ty.fields() });
+            self.sources.push(ClassSource {
+                ty,
+                definition,
+                fields: ty.fields(),
+                methods: Vec::new(),
+            });
             ClassId(self.sources.len() - 1)
         })
     }
@@ -84,7 +91,8 @@ impl<'u> Model<'u> {
                 positions.get(&one.place()).copied().unwrap_or(usize::MAX)
             });
         }
-        class.methods = functions.into_iter().map(|function| self.method(function)).collect();
+        class.methods = functions.iter().map(|&function| self.method(function)).collect();
+        self.sources[self.classes.len()].methods = functions;
         class
     }
 

@@ -1,0 +1,155 @@
+//! What a header cannot say.
+
+use std::str::FromStr;
+
+use crate::Error;
+
+/// Facts about a function or a class, given through [`Builder::annotate`](crate::Builder::annotate).
+///
+/// Most are promises that nothing can check. A wrong one leads to undefined behaviour, just as a
+/// wrong `unsafe extern` block does.
+///
+/// A `pointer` is the name of a parameter, its position counted from 0, or `"return"`.
+///
+/// It also parses from a list such as `safe,throws,owned=return,rename=open`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Annotation {
+    pub(crate) safe: bool,
+    pub(crate) throws: bool,
+    pub(crate) skip: bool,
+    pub(crate) deletes_this: bool,
+    pub(crate) send: bool,
+    pub(crate) sync: bool,
+    pub(crate) single_thread: bool,
+    pub(crate) rename: Option<String>,
+    pub(crate) existing: Option<String>,
+    pub(crate) pointers: Vec<(String, Pointer)>,
+}
+
+/// A fact about a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pointer {
+    Owned,
+    NonNull,
+    Nullable,
+}
+
+impl Annotation {
+    /// No arguments that safe Rust can pass lead to undefined behaviour. On a class: all its
+    /// functions.
+    pub fn safe(self) -> Self {
+        Self { safe: true, ..self }
+    }
+
+    /// It may throw, so it returns a `Result`. On a class: all its functions but the `noexcept` ones.
+    ///
+    /// An exception that leaves any other non-virtual function ends the process.
+    pub fn throws(self) -> Self {
+        Self { throws: true, ..self }
+    }
+
+    /// Leaves it out. A virtual function keeps its slot, and a class its layout.
+    pub fn skip(self) -> Self {
+        Self { skip: true, ..self }
+    }
+
+    /// The method may `delete this`, so its receiver is a raw pointer.
+    pub fn deletes_this(self) -> Self {
+        Self { deletes_this: true, ..self }
+    }
+
+    /// The class, and every class derived from it, may move between threads.
+    pub fn send(self) -> Self {
+        Self { send: true, ..self }
+    }
+
+    /// The class, and every class derived from it, may be used from several threads at once.
+    pub fn sync(self) -> Self {
+        Self { sync: true, ..self }
+    }
+
+    /// C++ uses a subclass only on the thread that made it, so it need not be `Send` or `Sync`.
+    pub fn single_thread(self) -> Self {
+        Self { single_thread: true, ..self }
+    }
+
+    /// Sets the name in Rust.
+    pub fn rename(self, name: &str) -> Self {
+        Self { rename: Some(name.to_owned()), ..self }
+    }
+
+    /// Uses the Rust type at `path`, such as one from cxx or bindgen, for this C++ type.
+    pub fn existing(self, path: &str) -> Self {
+        Self { existing: Some(path.to_owned()), ..self }
+    }
+
+    /// The pointer passes ownership: `T*` becomes `Option<Own<T>>`, or `Own<T>` if it is also
+    /// [non-null](Self::non_null). For a `T**`, this describes the inner pointer.
+    pub fn owned(self, pointer: &str) -> Self {
+        self.pointer(pointer, Pointer::Owned)
+    }
+
+    /// The pointer is never null: `T*` becomes `&T`. A result then borrows from `self`.
+    pub fn non_null(self, pointer: &str) -> Self {
+        self.pointer(pointer, Pointer::NonNull)
+    }
+
+    /// The pointer is null or valid: `T*` becomes `Option<&T>`. A result then borrows from `self`.
+    pub fn nullable(self, pointer: &str) -> Self {
+        self.pointer(pointer, Pointer::Nullable)
+    }
+
+    fn pointer(mut self, pointer: &str, fact: Pointer) -> Self {
+        self.pointers.push((pointer.to_owned(), fact));
+        self
+    }
+
+    /// Adds the facts of `other`.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.safe |= other.safe;
+        self.throws |= other.throws;
+        self.skip |= other.skip;
+        self.deletes_this |= other.deletes_this;
+        self.send |= other.send;
+        self.sync |= other.sync;
+        self.single_thread |= other.single_thread;
+        self.rename = other.rename.clone().or(self.rename.take());
+        self.existing = other.existing.clone().or(self.existing.take());
+        self.pointers.extend_from_slice(&other.pointers);
+    }
+
+    pub(crate) fn facts_about(&self, pointer: &str) -> Vec<Pointer> {
+        self.pointers.iter().filter(|(name, _)| name == pointer).map(|&(_, fact)| fact).collect()
+    }
+}
+
+impl FromStr for Annotation {
+    type Err = Error;
+
+    fn from_str(list: &str) -> Result<Self, Error> {
+        list.split(',').map(str::trim).try_fold(Self::default(), |so_far, word| {
+            Ok(match word.split_once('=').unwrap_or((word, "")) {
+                ("safe", "") => so_far.safe(),
+                ("throws", "") => so_far.throws(),
+                ("skip", "") => so_far.skip(),
+                ("deletes_this", "") => so_far.deletes_this(),
+                ("send", "") => so_far.send(),
+                ("sync", "") => so_far.sync(),
+                ("single_thread", "") => so_far.single_thread(),
+                ("rename", name) => so_far.rename(name),
+                ("existing", path) => so_far.existing(path),
+                ("owned", pointer) => so_far.owned(pointer),
+                ("non_null", pointer) => so_far.non_null(pointer),
+                ("nullable", pointer) => so_far.nullable(pointer),
+                _ => {
+                    return Err(Error::Request(format!(
+                        "{word:?} is none of safe, throws, skip, deletes_this, send, sync, \
+                         single_thread, rename=NAME, existing=PATH, owned=POINTER, \
+                         non_null=POINTER, nullable=POINTER"
+                    )));
+                }
+            })
+        })
+    }
+}

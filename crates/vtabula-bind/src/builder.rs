@@ -1,0 +1,127 @@
+//! Says what to bind.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::text::printable;
+use crate::{Annotation, Error, Place};
+
+/// Headers, and the classes and functions to bind from them.
+///
+/// Names are written as in C++, with their namespaces. A class may be named through a typedef, or as
+/// a template instance.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    pub(crate) module: String,
+    pub(crate) headers: Vec<PathBuf>,
+    pub(crate) flags: Vec<String>,
+    pub(crate) target: Option<String>,
+    pub(crate) classes: Vec<String>,
+    pub(crate) exceptions: Vec<String>,
+    pub(crate) functions: Vec<String>,
+    pub(crate) annotations: Vec<(String, Annotation)>,
+    /// Keeps the symbols of two crates, or two versions of one, apart.
+    pub(crate) package: String,
+}
+
+impl Builder {
+    /// Starts a Rust module of that name.
+    pub fn new(module: &str) -> Self {
+        Self { module: module.to_owned(), ..Self::default() }
+    }
+
+    /// Adds a header: a path, or a name such as `leveldb/db.h` that the include path resolves.
+    pub fn header(mut self, header: impl Into<PathBuf>) -> Self {
+        self.headers.push(header.into());
+        self
+    }
+
+    /// Adds a compiler flag, such as `-Iinclude`, `-DNAME`, `-std=c++20` or `-fno-rtti`.
+    ///
+    /// Give those that the library was built with. The default language is C++17.
+    pub fn flag(mut self, flag: impl Into<String>) -> Self {
+        self.flags.push(flag.into());
+        self
+    }
+
+    /// Sets the target triple. The default is Cargo's target in [`build`](Self::build), and this
+    /// machine in [`generate`](Self::generate).
+    pub fn target(mut self, triple: &str) -> Self {
+        self.target = Some(triple.to_owned());
+        self
+    }
+
+    /// Binds a class and its bases with their members, or an enum.
+    pub fn class(mut self, name: &str) -> Self {
+        self.classes.push(name.to_owned());
+        self
+    }
+
+    /// Binds a class, and lets a caught exception be downcast to it.
+    pub fn exception(mut self, name: &str) -> Self {
+        self.exceptions.push(name.to_owned());
+        self.class(name)
+    }
+
+    /// Binds every overload of a free function, or one: `ns::f(int, const char *)`.
+    pub fn function(mut self, name: &str) -> Self {
+        self.functions.push(name.to_owned());
+        self
+    }
+
+    /// States facts about a class, about every overload of a function, or about one overload:
+    /// `ns::C::f(int) const`. A constructor is `ns::C::C`.
+    ///
+    /// Facts about a virtual function hold for all that it overrides or is overridden by.
+    pub fn annotate(mut self, name: &str, facts: impl FnOnce(Annotation) -> Annotation) -> Self {
+        self.annotations.push((name.to_owned(), facts(Annotation::default())));
+        self
+    }
+
+    /// Reads the headers and gives both files as text.
+    ///
+    /// # Errors
+    /// If libclang is missing, a header does not compile, or a name is not found. A member that
+    /// cannot be bound is no error: see [`Bindings::skipped`].
+    pub fn generate(&self) -> Result<Bindings, Error> {
+        crate::generate::generate(self)
+    }
+}
+
+/// What [`Builder::generate`] wrote.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Bindings {
+    /// One `#[vtabula::cpp]` module.
+    pub rust: String,
+    /// The C++ that the module links to. Compile it with the same flags.
+    pub support: String,
+    /// What could not be bound. The module lists the same in comments.
+    pub skipped: Vec<Skipped>,
+    /// Every file that was read.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// Something that could not be bound.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Its qualified name, with a function's parameters.
+    pub name: String,
+    /// Where it is declared.
+    pub place: Option<Place>,
+    /// Why.
+    pub reason: String,
+    /// Whether it was asked for by name, as opposed to being a member of something that was.
+    pub is_named: bool,
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        write!(f, "`{}` is not bound: {}", printable(&self.name), printable(&self.reason))
+    }
+}

@@ -1,0 +1,17 @@
+//! The reader and the generator, on headers alone. `tests/bind` in the workspace runs the output.
+
+mod reader;
+
+use std::path::{Path, PathBuf};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/headers/fixtures").join(name)
+}
+
+/// Writes a file under Cargo's scratch folder.
+fn scratch(name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("headers").join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, contents).unwrap();
+    path
+}
