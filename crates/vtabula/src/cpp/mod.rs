@@ -1,4 +1,58 @@
-//! Call and subclass C++ classes.
+//! Call and subclass C++ classes, declared with [`#[cpp]`](macro@crate::cpp).
+//!
+//! ```
+//! #[vtabula::cpp]
+//! unsafe mod plugin {
+//!     pub struct Greeter;
+//!
+//!     impl Greeter {
+//!         #[cpp(virtual)]
+//!         fn drop(&mut self);
+//!         #[cpp(pure)]
+//!         pub safe fn greet(&self, times: i32) -> i32;
+//!     }
+//! }
+//!
+//! struct Loud(i32);
+//!
+//! #[vtabula::cpp]
+//! impl plugin::GreeterImpl for Loud {
+//!     fn greet(&self, times: i32) -> i32 {
+//!         self.0 * times
+//!     }
+//! }
+//!
+//! // `into_raw` would give the `Greeter*` for C++ to call and `delete`.
+//! let greeter: vtabula::cpp::Own<plugin::Greeter> = plugin::Greeter::subclass(Loud(3)).upcast();
+//! assert_eq!(greeter.greet(2), 6);
+//! ```
+//!
+//! # Unwinding
+//!
+//! A panic never enters C++: one that leaves an override aborts. An exception from a function
+//! declared to return `Result` becomes an [`Exception`]. From any other it unwinds the Rust frames,
+//! running their destructors, and aborts where it meets an override or the start of the thread.
+//!
+//! The manual's pages `docs/cpp.md` and `docs/cpp-reference.md` hold the guide and the full syntax.
 
+mod class;
+mod exception;
+mod heap;
+mod indirect;
+mod init;
+mod overrides;
+mod own;
 #[doc(hidden)]
-pub mod private {}
+pub mod private;
+mod rtti;
+pub mod stdlib;
+mod subclass;
+mod symbols;
+mod tables;
+
+pub use class::{Class, Concrete, Delete, Polymorphic, Scalar, Upcast, VirtualDestructor, upcast};
+pub use exception::Exception;
+pub use init::{Either, Init, Local, TryInit};
+pub use own::{Own, UniquePtr};
+pub use rtti::{Rtti, TypeInfo, complete_object, dynamic_cast, typeid};
+pub use subclass::{Subclass, Super};

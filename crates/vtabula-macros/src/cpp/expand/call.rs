@@ -1,0 +1,283 @@
+//! Calls from Rust into C++.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Ident, LitStr};
+use vtabula_abi::{Abi, VirtualCall};
+
+use super::signature::{Signature, Value};
+use super::{API, PRIVATE, RESULT, adjustment, local, number, symbol};
+use crate::cpp::syntax::{Receiver, Role};
+use crate::cpp::types::Passing;
+
+/// Where a call goes.
+pub enum Callee<'a> {
+    Shim(&'a LitStr),
+    /// The C++ function, which expects `this` plus an offset.
+    Symbol(&'a LitStr, u64),
+    Slot(&'a VirtualCall),
+    /// The base's version: a slot of the table that a subclass's vptr at `offset` stands in for.
+    Inherited {
+        offset: u64,
+        slots: usize,
+        slot: usize,
+    },
+}
+
+impl<'a> Callee<'a> {
+    /// Where a call of the function as declared goes.
+    pub fn of(signature: &Signature<'a>) -> Self {
+        let &Signature { program, owner, function, .. } = signature;
+        if let Some(shim) = &function.options.shim {
+            return Self::Shim(shim);
+        }
+        let class = owner.filter(|&id| !program.record(id).is_plain && function.has_receiver());
+        let call =
+            class.and_then(|id| program.layout(id).virtual_call(program.member(id, function)));
+        let is_final = function.options.is_final
+            || class.is_some_and(|id| program.record(id).options.is_final);
+        match (program.link_name(function), call) {
+            // MSVC's `??_D` destroys a complete object with virtual bases, and takes its address.
+            (Some(name), Some(call)) if function.role == Role::Destructor => {
+                let is_whole = class.is_some_and(|id| !program.layout(id).virtual_bases.is_empty());
+                Self::Symbol(name, if is_whole { 0 } else { call.this_offset })
+            }
+            (Some(name), Some(call)) if is_final => Self::Symbol(name, call.this_offset),
+            (_, Some(call)) => Self::Slot(call),
+            (name, None) => Self::Symbol(name.expect("it was checked to have a symbol"), 0),
+        }
+    }
+
+    /// Statements that adjust `this`, and put the address to call in `function`.
+    fn resolve(&self) -> TokenStream {
+        let (this, function) = (local("this"), local("function"));
+        match *self {
+            Self::Shim(name) | Self::Symbol(name, 0) => {
+                let address = symbol(name);
+                quote!(let #function = #address;)
+            }
+            Self::Symbol(name, offset) => {
+                let (address, offset) = (symbol(name), number(offset));
+                quote!(let (#function, #this) = (#address, #this.wrapping_add(#offset));)
+            }
+            Self::Slot(call) => slot(call, 0),
+            Self::Inherited { offset, slots, slot } => {
+                let offset = number(offset);
+                quote! {
+                    let #this = #this.wrapping_add(#offset);
+                    let #function = *#PRIVATE::base_table(#this, #slots).add(#slot);
+                }
+            }
+        }
+    }
+}
+
+/// Statements that move `this` to the vptr, and load `function` from the call's slot or a later one.
+pub fn slot(call: &VirtualCall, later: usize) -> TokenStream {
+    let (this, function) = (local("this"), local("function"));
+    let (to_vptr, index) = (adjustment(call.vptr), call.slot + later);
+    let adjust = (!call.vptr.is_identity()).then(|| quote!(let #this = #to_vptr.apply(#this);));
+    quote!(#adjust let #function = #PRIVATE::slot(#this, #index);)
+}
+
+/// Calls `address`. The types of the parameters are those of the arguments.
+pub fn invoke(
+    address: impl ToTokens,
+    convention: &TokenStream,
+    arguments: &[TokenStream],
+    result: impl ToTokens,
+) -> TokenStream {
+    let inferred = arguments.iter().map(|_| quote!(_));
+    quote! {
+        ::core::mem::transmute::<*const (), unsafe #convention fn(#(#inferred),*) -> #result>(
+            #address
+        )(#(#arguments),*)
+    }
+}
+
+/// The Rust function or functions for a declaration.
+pub fn declared(signature: &Signature<'_>) -> TokenStream {
+    let name = &signature.function.name;
+    let attributes = &name.attributes;
+    wrapper(
+        signature,
+        &Callee::of(signature),
+        &quote!(#(#attributes)*),
+        &name.visibility,
+        &name.ident,
+    )
+}
+
+pub fn wrapper(
+    signature: &Signature<'_>,
+    callee: &Callee<'_>,
+    attributes: &TokenStream,
+    visibility: &impl ToTokens,
+    name: &Ident,
+) -> TokenStream {
+    let Signature { program, function, .. } = signature;
+    let (safety, receiver) = (signature.safety(), signature.receiver(&quote!(Self)));
+    let (generics, bounds) = (&function.generics, &function.generics.where_clause);
+    let parameters =
+        signature.parameters.iter().map(|Value { name, ty, passing, .. }| match passing {
+            Passing::Object => quote!(#name: impl #API::Init<#ty>),
+            _ => quote!(#name: #ty),
+        });
+    let parameters = quote!(#receiver #(#parameters),*);
+    let define =
+        |attributes: &TokenStream, name: &Ident, result: TokenStream, body: TokenStream| {
+            quote! {
+                #attributes
+                #[inline]
+                #visibility #safety fn #name #generics(#parameters) -> #result #bounds {
+                    #[allow(unused_unsafe, clippy::all)]
+                    unsafe { #body }
+                }
+            }
+        };
+
+    let body = body(signature, callee);
+    let Some(Value { ty, class, .. }) = signature.built_result() else {
+        return define(attributes, name, signature.fallible(signature.result_type()), body);
+    };
+    let place = local("place");
+    let (kind, defer, own) = match function.throws {
+        true => (quote!(TryInit), quote!(try_init), quote!(try_new)),
+        false => (quote!(Init), quote!(init), quote!(new)),
+    };
+    let pending = quote!(impl #API::#kind<#ty>);
+    let body = quote!(#PRIVATE::#defer(move |#place: *mut #ty| { #body }));
+    if function.is_constructor() {
+        return define(attributes, name, pending, body);
+    }
+    let in_place = format_ident!("{name}_in_place", span = name.span());
+    let about = format!("As `{name}`, but the call waits until the result is given a place.");
+    let mut both = define(&quote!(#[doc = #about]), &in_place, pending, body);
+    if class.is_none_or(|id| program.is_concrete(id) && program.can_be_owned(id)) {
+        let scope = signature.owner.map(|_| quote!(Self::));
+        let receiver = match function.receiver {
+            Receiver::None => quote!(),
+            Receiver::Raw => quote!(this,),
+            _ => quote!(self,),
+        };
+        let arguments = signature.parameters.iter().map(|parameter| &parameter.name);
+        let body = quote!(#API::Own::#own(#scope #in_place(#receiver #(#arguments),*)));
+        both.extend(define(attributes, name, signature.fallible(quote!(#API::Own<#ty>)), body));
+    }
+    both
+}
+
+/// The statements of a call. A class result is built at `place`, and any other is their value.
+pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> TokenStream {
+    let Signature { program, function, .. } = signature;
+    let (this, place, error) = (local("this"), local("place"), local("error"));
+    let is_shim = matches!(callee, Callee::Shim(_));
+    let mut statements = match function.receiver {
+        Receiver::None => quote!(),
+        Receiver::Shared(_) => quote!(let #this = ::core::ptr::from_ref(self) as *mut u8;),
+        Receiver::Exclusive(_) if function.role == Role::Destructor => quote!(),
+        Receiver::Exclusive(_) => quote!(let #this = ::core::ptr::from_mut(self) as *mut u8;),
+        Receiver::Raw => quote!(let #this = this as *mut u8;),
+    };
+    let is_callee_destroying = program.abi() == Abi::Msvc && !is_shim;
+    let (temporaries, arguments) = arguments(signature, is_callee_destroying);
+    statements.extend(temporaries);
+
+    let has_place = function.is_constructor()
+        || match &signature.result {
+            Some(result) if is_shim => result.is_indirect() || function.throws,
+            _ => signature.has_result_address(),
+        };
+    // A result that Rust may move is built in a variable, and then taken from it.
+    let moved = signature.result.as_ref().filter(|r| has_place && r.passing != Passing::Object);
+    if let Some(Value { name, ty, .. }) = moved {
+        statements.extend(quote! {
+            let mut #name = ::core::mem::MaybeUninit::<#ty>::uninit();
+            let #place = #name.as_mut_ptr();
+        });
+    }
+    let (resolve, call) = (callee.resolve(), raw_call(signature, is_shim, has_place, arguments));
+    let (call, exceptions) = (quote!({ #resolve #call }), signature.exceptions());
+    let call = match (function.throws, is_shim) {
+        (false, _) => call,
+        (true, true) => quote!(#exceptions.check(|#error| #call)),
+        (true, false) => quote!(#exceptions.attempt(|| #call)),
+    };
+    match (moved.map(|result| &result.name), function.throws) {
+        (None, _) => quote!(#statements #call),
+        (Some(result), false) => quote!(#statements #call; #result.assume_init()),
+        (Some(result), true) => quote!(#statements #call?; #RESULT::Ok(#result.assume_init())),
+    }
+}
+
+/// Statements that make the temporaries for classes passed by value, and the arguments to pass.
+fn arguments(
+    signature: &Signature<'_>,
+    is_callee_destroying: bool,
+) -> (TokenStream, Vec<TokenStream>) {
+    let (mut build, mut give_away) = (quote!(), quote!());
+    let arguments = signature.parameters.iter().enumerate().map(|(index, parameter)| {
+        let Value { name, ty, passing, .. } = parameter;
+        let temporary = local(&format!("temporary{index}"));
+        match passing {
+            Passing::Object => {
+                build.extend(quote! {
+                    let mut #temporary = ::core::pin::pin!(#API::Local::<#ty>::new());
+                    let #name = #API::Class::as_ptr(#temporary.as_mut().build(#name));
+                });
+                if is_callee_destroying {
+                    give_away.extend(quote!(#PRIVATE::give_away(#temporary);));
+                }
+            }
+            Passing::Unique => {
+                let keep = is_callee_destroying.then(|| quote!(::core::mem::ManuallyDrop::new));
+                give_away.extend(quote! {
+                    let mut #temporary = #keep(#name);
+                    let #name = &raw mut #temporary;
+                });
+            }
+            Passing::Scalar | Passing::Plain => {}
+        }
+        name.to_token_stream()
+    });
+    let arguments = arguments.collect();
+    (quote!(#build #give_away), arguments)
+}
+
+/// The call itself, with the hidden arguments in their places.
+fn raw_call(
+    signature: &Signature<'_>,
+    is_shim: bool,
+    has_place: bool,
+    mut arguments: Vec<TokenStream>,
+) -> TokenStream {
+    let &Signature { program, function, owner, .. } = signature;
+    let (address, place) = (local("function"), local("place"));
+    let this = function.has_receiver().then(|| local("this").into_token_stream());
+    let result = if has_place || signature.result.is_none() { quote!(()) } else { quote!(_) };
+    let mut hidden: Vec<TokenStream> =
+        has_place.then(|| quote!(#place)).into_iter().chain(this).collect();
+
+    let mut convention = signature.convention(true);
+    if is_shim {
+        convention = quote!(extern "C-unwind");
+        hidden.splice(..0, function.throws.then(|| local("error").into_token_stream()));
+    } else if function.is_constructor() {
+        let has_virtual_bases = owner
+            .and_then(|id| program.try_layout(id))
+            .is_some_and(|l| !l.virtual_bases.is_empty());
+        // It says that this is the most derived class.
+        arguments.extend((program.abi() == Abi::Msvc && has_virtual_bases).then(|| quote!(1i32)));
+    } else if program.abi() == Abi::Msvc {
+        hidden.reverse();
+    } else if has_place && program.needs_trampoline() {
+        let bytes = signature.argument_bytes();
+        hidden[0] = quote! {
+            &#PRIVATE::IndirectCall { result: #place.cast(), function: #address, argument_bytes: #bytes }
+        };
+        hidden.extend(arguments);
+        return invoke(quote!(#PRIVATE::call_indirect as *const ()), &convention, &hidden, result);
+    }
+    hidden.extend(arguments);
+    invoke(address, &convention, &hidden, result)
+}

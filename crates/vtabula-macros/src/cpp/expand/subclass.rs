@@ -1,0 +1,239 @@
+//! What it takes to derive from a class: its trait, its blueprint and `subclass`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::Ident;
+use vtabula_abi::{ClassId, HeaderEntry};
+
+use super::call::{self, Callee};
+use super::signature::Signature;
+use super::thunk::Overridable;
+use super::{API, OPTION, PRIVATE, RESULT, number};
+use crate::cpp::hierarchy::{Part, Virtual, snake_case};
+use crate::cpp::overrides::reminder;
+use crate::cpp::program::Program;
+use crate::cpp::syntax::{Name, Receiver};
+
+struct Subclass<'a> {
+    program: &'a Program,
+    id: ClassId,
+    class: &'a Name,
+    /// The trait.
+    implementation: Ident,
+    parts: Vec<Part>,
+    virtuals: Vec<Virtual<'a>>,
+}
+
+pub fn class(program: &Program, id: ClassId) -> TokenStream {
+    let class = &program.record(id).name;
+    let implementation = format_ident!("{}Impl", class.ident, span = class.ident.span());
+    let parts = match program.parts(id) {
+        Ok(parts) => parts,
+        Err(reason) => return refusal(class, &implementation, &reason),
+    };
+    let mut virtuals = program.virtuals(id, &parts);
+    virtuals.retain(|entry| {
+        program.convention_fault(Some(entry.overrider.class), entry.function).is_none()
+    });
+    let subclass = Subclass { program, id, class, implementation, parts, virtuals };
+    [subclass.overriding(), subclass.blueprint(), subclass.constructors()].into_iter().collect()
+}
+
+/// A trait whose every `impl` is an error that gives the reason.
+fn refusal(
+    Name { visibility, ident, .. }: &Name,
+    implementation: &Ident,
+    reason: &str,
+) -> TokenStream {
+    let message = format!("`{ident}` cannot be subclassed: {reason}");
+    let impossible = format_ident!("__{}CannotBeSubclassed", ident);
+    quote! {
+        #[doc(hidden)]
+        #[diagnostic::on_unimplemented(message = #message)]
+        #visibility trait #impossible {}
+
+        #[doc(hidden)]
+        #visibility trait #implementation: #impossible {}
+    }
+}
+
+impl Subclass<'_> {
+    /// The trait, and the way from its methods into the slots.
+    fn overriding(&self) -> TokenStream {
+        let Self {
+            program, id, implementation, class: Name { visibility, ident: class, .. }, ..
+        } = self;
+        let open = self
+            .virtuals
+            .iter()
+            .filter(|entry| entry.is_required || !entry.function.options.is_final);
+        let methods: Vec<Overridable<'_>> =
+            open.map(|entry| Overridable::new(program, *id, implementation, entry)).collect();
+        let items = methods.iter().map(Overridable::trait_items);
+        let patches = methods.iter().map(Overridable::patch);
+        let is_single_thread = program.record(*id).options.is_single_thread;
+        let threads =
+            (!is_single_thread).then(|| quote!(+ ::core::marker::Send + ::core::marker::Sync));
+        let about = format!(
+            "The virtual methods of [`{class}`]. Implement it under `#[vtabula::cpp]`, and make an \
+             object with [`{class}::subclass`]. A method that is left out is inherited."
+        );
+        let reminder = reminder();
+        quote! {
+            #[doc = #about]
+            #visibility trait #implementation: ::core::marker::Sized #threads + 'static {
+                #[doc(hidden)]
+                const #reminder: ();
+                #(#items)*
+            }
+
+            unsafe impl<__T: #implementation> #PRIVATE::ExtendedBy<__T> for #class {
+                #[allow(unused_variables)]
+                fn patch(patch: &mut #PRIVATE::Patch<'_>) {
+                    #(#patches)*
+                }
+            }
+        }
+    }
+
+    fn base_version(&self, entry: &Virtual<'_>) -> TokenStream {
+        let name = &entry.name;
+        let Some((table, slot)) = entry.inherited else {
+            return quote!(pub fn #name(&self, _: #PRIVATE::PureMethodHasNoBaseVersion) {});
+        };
+        let table = &self.program.layout(self.id).vtables[table];
+        let callee = Callee::Inherited { offset: table.offset, slots: table.slots.len(), slot };
+        let signature = Signature::new(self.program, Some(entry.overrider.class), entry.function);
+        call::wrapper(&signature, &callee, &quote!(), &quote!(pub), name)
+    }
+
+    fn blueprint(&self) -> TokenStream {
+        let &Self { program, id, ref parts, .. } = self;
+        let (class, layout) = (&self.class.ident, program.layout(id));
+        let tables = layout.vtables.iter().zip(program.inherited_slots(id, parts));
+        let tables = tables.map(|(table, inherited)| {
+            let offsets = table.header.iter().filter_map(|entry| match *entry {
+                HeaderEntry::VcallOffset(offset) | HeaderEntry::VbaseOffset { offset, .. } => {
+                    Some(offset as isize)
+                }
+                _ => None,
+            });
+            let destructor = Program::destructor_slot(table);
+            let destructor = destructor.map_or(quote!(None), |slot| quote!(Some(#slot)));
+            let (offset, slots) = (number(table.offset), table.slots.len());
+            quote! {
+                #PRIVATE::Table {
+                    offset: #offset,
+                    offsets: &[#(#offsets),*],
+                    slots: #slots,
+                    inherited: #inherited,
+                    destructor: #OPTION::#destructor,
+                }
+            }
+        });
+        let described = parts.iter().filter_map(|part| {
+            let offset = number(part.offset + program.layout(part.class).vtables.first()?.offset);
+            let class = program.path(part.class);
+            Some(quote!((<#class as #PRIVATE::Described>::INFO, #offset)))
+        });
+        let vbtables = layout.vbtables.iter().filter(|_| !program.record(id).has_constructor());
+        let vbtables = vbtables.map(|table| {
+            let (offset, entries) =
+                (number(table.offset), table.entries.iter().map(|e| e.offset as i32));
+            quote!((#offset, &[#(#entries),*]))
+        });
+        let destroy = parts.iter().rev().map(|part| {
+            let (class, offset) = (program.path(part.class), number(part.offset));
+            quote!(unsafe { <#class as #PRIVATE::Destroy>::destroy(object.add(#offset).cast()) })
+        });
+        let borrowing =
+            self.virtuals.iter().filter(|e| matches!(e.function.receiver, Receiver::Shared(_)));
+        let base_versions = borrowing.map(|entry| self.base_version(entry));
+        let view = format_ident!("__{}Base", class);
+        quote! {
+            #[doc(hidden)]
+            #[repr(C)]
+            pub struct #view(#class);
+
+            impl #view {
+                #(#base_versions)*
+            }
+
+            impl ::core::ops::Deref for #view {
+                type Target = #class;
+
+                #[inline]
+                fn deref(&self) -> &#class {
+                    &self.0
+                }
+            }
+
+            unsafe impl #PRIVATE::Subclassable for #class {
+                type View = #view;
+
+                const BLUEPRINT: #PRIVATE::Blueprint = #PRIVATE::Blueprint {
+                    class: <Self as #PRIVATE::Described>::INFO,
+                    tables: &[#(#tables),*],
+                    parts: &[#(#described),*],
+                    vbtables: &[#(#vbtables),*],
+                };
+
+                #[inline]
+                #[allow(unused_variables)]
+                unsafe fn destroy_parts(object: *mut u8) {
+                    #(#destroy;)*
+                }
+            }
+        }
+    }
+
+    fn constructors(&self) -> TokenStream {
+        let Self {
+            program,
+            implementation,
+            parts,
+            class: Name { visibility, ident: class, .. },
+            ..
+        } = self;
+        let names = parts.iter().enumerate().map(|(index, part)| {
+            format_ident!("{}_{index}", snake_case(&program.record(part.class).name.ident))
+        });
+        let names: Vec<Ident> = names.collect();
+        let types: Vec<TokenStream> = parts.iter().map(|part| program.path(part.class)).collect();
+        let offsets = parts.iter().map(|part| number(part.offset));
+        let (api, private) = (API, PRIVATE);
+        let object = quote!(#API::Own<#API::Subclass<Self, __T>>);
+        quote! {
+            impl #class {
+                /// Makes an object of a class that derives from this one, and holds `value`. The
+                /// other arguments are the constructors of its C++ parts.
+                #[inline]
+                #visibility fn subclass<__T: #implementation>(
+                    #(#names: impl #api::Init<#types>,)*
+                    value: __T,
+                ) -> #object {
+                    #PRIVATE::infallible(Self::try_subclass(#(#names,)* value))
+                }
+
+                /// As `subclass`, for constructors that may throw.
+                ///
+                /// # Errors
+                /// What C++ threw.
+                #[inline]
+                #[allow(unused_variables)]
+                #visibility fn try_subclass<__T: #implementation>(
+                    #(#names: impl #api::TryInit<#types>,)*
+                    value: __T,
+                ) -> #RESULT<#object, #API::Exception> {
+                    unsafe {
+                        #PRIVATE::subclass(value, |object| {
+                            #(let #names = #private::Part::build(object.add(#offsets), #names)?;)*
+                            #(#names.keep();)*
+                            #RESULT::Ok(())
+                        })
+                    }
+                }
+            }
+        }
+    }
+}

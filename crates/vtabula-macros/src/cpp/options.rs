@@ -1,0 +1,131 @@
+//! The lists in `#[cpp(a, b = "c", d(e = 1))]`.
+
+use proc_macro2::{Span, TokenStream};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, Ident, Lit, LitStr, Meta, Result, Token, parenthesized, token};
+
+enum Value {
+    Flag,
+    Literal(Lit),
+    List(Options),
+}
+
+/// Options that have not been taken yet.
+#[derive(Default)]
+pub struct Options {
+    entries: Vec<(Ident, Value)>,
+    /// The names that were asked for, to list when one is left over.
+    known: Vec<&'static str>,
+}
+
+impl Options {
+    pub fn from_tokens(tokens: TokenStream) -> Result<Self> {
+        let mut options = Self::default();
+        (|input: ParseStream| options.extend(input)).parse2(tokens)?;
+        Ok(options)
+    }
+
+    /// Removes the `#[cpp]` attributes from `attributes`.
+    pub fn from_attributes(attributes: &mut Vec<Attribute>) -> Result<Self> {
+        let mut options = Self::default();
+        for attribute in attributes.extract_if(.., |attribute| attribute.path().is_ident("cpp")) {
+            if !matches!(attribute.meta, Meta::Path(_)) {
+                attribute.parse_args_with(|input: ParseStream| options.extend(input))?;
+            }
+        }
+        if let Some(cfg) = attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+            let message = "`cfg` would change the layout unseen: put it on the whole module";
+            return Err(Error::new(cfg.span(), message));
+        }
+        Ok(options)
+    }
+
+    fn extend(&mut self, input: ParseStream) -> Result<()> {
+        while !input.is_empty() {
+            let name = input.call(Ident::parse_any)?;
+            if self.entries.iter().any(|(earlier, _)| *earlier == name) {
+                return Err(Error::new(name.span(), format!("`{name}` is given twice")));
+            }
+            let value = if input.parse::<Option<Token![=]>>()?.is_some() {
+                Value::Literal(input.parse()?)
+            } else if input.peek(token::Paren) {
+                let (content, mut list);
+                parenthesized!(content in input);
+                list = Self::default();
+                list.extend(&content)?;
+                Value::List(list)
+            } else {
+                Value::Flag
+            };
+            self.entries.push((name, value));
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, name: &'static str) -> Option<(Span, Value)> {
+        self.known.push(name);
+        let index = self.entries.iter().position(|(given, _)| given == name)?;
+        let (given, value) = self.entries.remove(index);
+        Some((given.span(), value))
+    }
+
+    pub fn flag(&mut self, name: &'static str) -> Result<bool> {
+        match self.take(name) {
+            None => Ok(false),
+            Some((_, Value::Flag)) => Ok(true),
+            Some((span, _)) => Err(Error::new(span, format!("`{name}` takes no value"))),
+        }
+    }
+
+    pub fn text(&mut self, name: &'static str) -> Result<Option<LitStr>> {
+        self.take(name).map(|(span, value)| text(name, span, value)).transpose()
+    }
+
+    pub fn number(&mut self, name: &'static str) -> Result<Option<u64>> {
+        match self.take(name) {
+            None => Ok(None),
+            Some((_, Value::Literal(Lit::Int(number)))) => number.base10_parse().map(Some),
+            Some((span, _)) => Err(Error::new(span, format!("expected `{name} = NUMBER`"))),
+        }
+    }
+
+    /// `name = ".."` or `name(itanium = "..", msvc = "..")`, as the text for each of the two.
+    pub fn text_by_abi(&mut self, name: &'static str) -> Result<[Option<LitStr>; 2]> {
+        match self.take(name) {
+            None => Ok([None, None]),
+            Some((_, Value::List(mut list))) => {
+                let both = [list.text("itanium")?, list.text("msvc")?];
+                list.finish().map(|()| both)
+            }
+            Some((span, value)) => {
+                text(name, span, value).map(|all| [Some(all.clone()), Some(all)])
+            }
+        }
+    }
+
+    /// Refuses whatever nobody asked for.
+    pub fn finish(self) -> Result<()> {
+        let Some((name, _)) = self.entries.first() else { return Ok(()) };
+        let message = match self.known.join("`, `") {
+            known if known.is_empty() => "no option applies here".to_owned(),
+            known => format!("`{name}` is no option here; these are: `{known}`"),
+        };
+        Err(Error::new(name.span(), message))
+    }
+}
+
+fn text(name: &str, span: Span, value: Value) -> Result<LitStr> {
+    match value {
+        Value::Literal(Lit::Str(text))
+            if !text.value().is_empty() && !text.value().contains('\0') =>
+        {
+            Ok(text)
+        }
+        _ => Err(Error::new(span, format!("expected `{name} = \"TEXT\"`"))),
+    }
+}

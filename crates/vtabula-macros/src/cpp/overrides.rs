@@ -1,0 +1,99 @@
+//! `#[cpp]` on the `impl` of a subclass's trait. It notes which methods are there, so that the other
+//! slots keep the base's own functions.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Error, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, Result, ReturnType, Type};
+
+use super::options::Options;
+use super::types::{argument_of, last_name};
+
+/// The trait's hidden items for one method.
+pub struct Companions {
+    /// A constant that says whether it is overridden.
+    pub state: Ident,
+    /// A constant whose type says whether that takes an `unsafe impl`.
+    pub kind: Ident,
+    /// The method again, with a `Super`. This is the one that C++ calls.
+    pub with_base: Ident,
+}
+
+impl Companions {
+    pub fn of(method: &Ident) -> Self {
+        Self {
+            state: format_ident!("__overrides_{method}", span = method.span()),
+            kind: format_ident!("__kind_of_{method}", span = method.span()),
+            with_base: format_ident!("__with_base_{method}", span = method.span()),
+        }
+    }
+}
+
+/// The constant that a trait requires, so that an `impl` without the attribute does not compile.
+pub fn reminder() -> Ident {
+    format_ident!("PUT_THE_VTABULA_CPP_ATTRIBUTE_ON_THIS_IMPL")
+}
+
+/// The body of a method that cannot run without its C++ object.
+pub fn needs_object(method: &Ident, returns_init: bool, throws: bool) -> TokenStream {
+    let private = quote!(::vtabula::__private::cpp);
+    let result = match (returns_init, throws) {
+        (false, _) => quote!(_),
+        (true, false) => quote!(#private::Never),
+        (true, true) => quote!(::core::result::Result<#private::Never, _>),
+    };
+    let name = method.to_string();
+    quote!({ #private::needs_object::<#result>(#name) })
+}
+
+pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
+    Options::from_tokens(options.clone())?.finish()?;
+    let Some((None, subclassed, _)) = item.trait_.clone() else {
+        let message = "expected `impl ClassImpl for Type`; a class's members go in its module";
+        return Err(Error::new(item.impl_token.span, message));
+    };
+    let promise = item.unsafety.take();
+    let private = quote!(::vtabula::__private::cpp);
+    let reminder = reminder();
+    let mut added = quote!(const #reminder: () = (););
+    for member in &mut item.items {
+        let ImplItem::Fn(method) = member else { continue };
+        let Companions { state, kind, with_base } = Companions::of(&method.sig.ident);
+        let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let conditions = quote!(#(#conditions)*);
+        let value = match promise {
+            Some(promise) => quote!(#promise { #private::Override::vouched() }),
+            None => quote_spanned! { method.sig.ident.span()=>
+                ::vtabula::__private::cpp::Override::safe(&<Self as #subclassed>::#kind)
+            },
+        };
+        added.extend(quote! {
+            #conditions
+            #[allow(non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
+            const #state: #private::Override = #value;
+        });
+        if let Some(stand_in) = without_base(method) {
+            added.extend(quote!(#conditions #[allow(unused)] #stand_in));
+            method.sig.ident = with_base;
+        }
+    }
+    item.items.push(ImplItem::Verbatim(added));
+    Ok(item.into_token_stream())
+}
+
+/// For a method that takes a `Super`, the one that the trait shows.
+fn without_base(method: &ImplItemFn) -> Option<TokenStream> {
+    let mut signature = method.sig.clone();
+    let Some(FnArg::Typed(base)) = signature.inputs.iter().nth(1) else { return None };
+    last_name(&base.ty).filter(|name| *name == "Super")?;
+    let others = signature.inputs.into_iter().enumerate().filter(|(index, _)| *index != 1);
+    signature.inputs = others.map(|(_, input)| input).collect();
+
+    let (mut returns_init, mut throws) = (false, false);
+    if let ReturnType::Type(_, ty) = &signature.output {
+        let success = argument_of(ty, "Result");
+        (returns_init, throws) =
+            (matches!(success.unwrap_or(ty), Type::ImplTrait(_)), success.is_some());
+    }
+    let body = needs_object(&signature.ident, returns_init, throws);
+    Some(quote!(#signature #body))
+}

@@ -1,0 +1,414 @@
+//! From tokens to [`syntax`](super::syntax).
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{
+    Attribute, Error, Fields, FnArg, GenericParam, Ident, Item, ItemUse, Meta, Pat, Result,
+    ReturnType, Signature, Token, Type, UseTree, Visibility, braced, token,
+};
+
+use super::Errors;
+use super::options::Options;
+use super::syntax::{
+    Base, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record, RecordOptions,
+    Role,
+};
+use super::types::{argument_of, is_unit};
+
+syn::custom_keyword!(safe);
+
+#[derive(Default)]
+struct Reader {
+    module: Module,
+    /// The declarations of each `impl`, which may come before its struct.
+    members: Vec<(Ident, Vec<Function>)>,
+    errors: Errors,
+}
+
+pub fn module(options: TokenStream, body: TokenStream) -> Result<Module> {
+    let mut reader = Reader::default();
+    let mut options = Options::from_tokens(options)?;
+    reader.module.target = options.text("target")?;
+    reader.module.exceptions = options.text("exceptions")?;
+    options.finish()?;
+    let items = |input: ParseStream| {
+        while !input.is_empty() {
+            reader.item(input)?;
+        }
+        Ok(())
+    };
+    items.parse2(body)?;
+
+    let Reader { mut module, members, mut errors } = reader;
+    for (owner, functions) in members {
+        match module.records.iter_mut().find(|record| record.name.ident == owner) {
+            Some(record) if !record.is_generic => record.functions.extend(functions),
+            _ => errors.add(owner.span(), format!("`{owner}` is no class of this module")),
+        }
+    }
+    errors.finish().map(|()| module)
+}
+
+impl Reader {
+    fn item(&mut self, input: ParseStream) -> Result<()> {
+        if let Some(function) = self.declaration(input, None)? {
+            self.module.functions.extend(function);
+            return Ok(());
+        }
+        let ahead = input.fork();
+        ahead.call(Attribute::parse_outer)?;
+        ahead.parse::<Visibility>()?;
+        if ahead.peek(Token![impl]) && ahead.peek2(Ident) && ahead.peek3(token::Brace) {
+            return self.members(input);
+        }
+        if ahead.peek(Token![type]) && ahead.peek3(Token![;]) {
+            let (mut attributes, visibility) =
+                (input.call(Attribute::parse_outer)?, input.parse()?);
+            let (_, ident, _): (Token![type], _, Token![;]) =
+                (input.parse()?, input.parse()?, input.parse()?);
+            let mut options = Options::from_attributes(&mut attributes)?;
+            options.text("name")?;
+            self.module.incomplete.push(Name { attributes, visibility, ident });
+            return options.finish();
+        }
+        let read = self.rust_item(input.parse()?);
+        self.errors.keep(read);
+        Ok(())
+    }
+
+    fn rust_item(&mut self, mut item: Item) -> Result<()> {
+        let module = &mut self.module;
+        match &mut item {
+            Item::Use(item) if item.attrs.iter().any(|a| a.path().is_ident("cpp")) => {
+                Options::from_attributes(&mut item.attrs)?.finish()?;
+                module.imports.push(import(item)?);
+                item.attrs.push(syn::parse_quote!(#[allow(unused_imports)]));
+            }
+            Item::Type(alias) if alias.generics.params.is_empty() => {
+                module.aliases.push((alias.ident.clone(), (*alias.ty).clone()));
+            }
+            Item::Enum(item) => {
+                let mut options = Options::from_attributes(&mut item.attrs)?;
+                options.text("name")?;
+                module.enums.push(item.clone());
+                return options.finish();
+            }
+            Item::Struct(item) if representation(&item.attrs)?.is_transparent => {
+                let first = item.fields.iter().next();
+                module.aliases.extend(first.map(|field| (item.ident.clone(), field.ty.clone())));
+            }
+            Item::Struct(item) => {
+                let is_unit = matches!(item.fields, Fields::Unit);
+                let name = (&mut item.attrs, &item.vis, &item.ident);
+                let mut record = record(name, item.fields.iter_mut())?;
+                record.is_unit = is_unit;
+                record.is_generic = !item.generics.params.is_empty();
+                if record.is_generic && !record.is_plain {
+                    let message = "a class has no parameters: declare each instantiation by itself";
+                    return Err(Error::new(item.generics.span(), message));
+                }
+                let is_plain = record.is_plain;
+                module.records.push(record);
+                if !is_plain {
+                    return Ok(());
+                }
+            }
+            Item::Union(item) => {
+                let name = (&mut item.attrs, &item.vis, &item.ident);
+                let record = record(name, item.fields.named.iter_mut())?;
+                if !record.is_plain {
+                    return Err(Error::new(item.ident.span(), "a union needs `#[repr(C)]`"));
+                }
+                let is_generic = !item.generics.params.is_empty();
+                module.records.push(Record { is_union: true, is_generic, ..record });
+            }
+            _ => {}
+        }
+        item.to_tokens(&mut module.verbatim);
+        Ok(())
+    }
+
+    fn members(&mut self, input: ParseStream) -> Result<()> {
+        let mut attributes = input.call(Attribute::parse_outer)?;
+        Options::from_attributes(&mut attributes)?.finish()?;
+        let (keyword, owner): (Token![impl], Ident) = (input.parse()?, input.parse()?);
+        let content;
+        braced!(content in input);
+        let (mut declared, mut verbatim) = (Vec::new(), Vec::new());
+        while !content.is_empty() {
+            match self.declaration(&content, Some(&owner))? {
+                Some(function) => declared.extend(function),
+                None => verbatim.push(content.parse::<syn::ImplItem>()?),
+            }
+        }
+        if !verbatim.is_empty() {
+            self.module.verbatim.extend(quote!(#(#attributes)* #keyword #owner { #(#verbatim)* }));
+        }
+        if !declared.is_empty() {
+            self.members.push((owner, declared));
+        }
+        Ok(())
+    }
+
+    /// Reads a function without a body, if that comes next. The inner `None` is a faulty one.
+    fn declaration(
+        &mut self,
+        input: ParseStream,
+        owner: Option<&Ident>,
+    ) -> Result<Option<Option<Function>>> {
+        use syn::parse::discouraged::Speculative;
+
+        let ahead = input.fork();
+        let (attributes, visibility) = (ahead.call(Attribute::parse_outer)?, ahead.parse()?);
+        let is_safe = ahead.peek2(Token![fn]) && ahead.parse::<Option<safe>>()?.is_some();
+        if !(ahead.peek(Token![fn]) || ahead.peek(Token![unsafe]) && ahead.peek2(Token![fn])) {
+            return Ok(None);
+        }
+        let mut signature: Signature = ahead.parse()?;
+        if ahead.parse::<Option<Token![;]>>()?.is_none() {
+            return Ok(None);
+        }
+        input.advance_to(&ahead);
+        if let Some(owner) = owner {
+            signature = syn::parse2(replace_self(signature.into_token_stream(), owner))?;
+        }
+        let name = Name { attributes, visibility, ident: signature.ident.clone() };
+        Ok(Some(self.errors.keep(function(name, is_safe, signature, owner))))
+    }
+}
+
+fn replace_self(tokens: TokenStream, owner: &Ident) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(ident) if ident == "Self" => {
+            let mut owner = owner.clone();
+            owner.set_span(ident.span());
+            owner.into()
+        }
+        TokenTree::Group(group) => {
+            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), owner));
+            replaced.set_span(group.span());
+            replaced.into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(replace).collect()
+}
+
+/// Reads `use path::{A, B}`, `use path::A` or `use path::*`.
+fn import(item: &ItemUse) -> Result<Import> {
+    let (mut path, mut tree) = (item.leading_colon.to_token_stream(), &item.tree);
+    while let UseTree::Path(segment) = tree {
+        segment.ident.to_tokens(&mut path);
+        segment.colon2_token.to_tokens(&mut path);
+        tree = &segment.tree;
+    }
+    let name = |tree: &UseTree| match tree {
+        UseTree::Name(name) => Some(name.ident.clone()),
+        _ => None,
+    };
+    let names = match tree {
+        UseTree::Glob(_) => Some(None),
+        UseTree::Group(group) => group.items.iter().map(name).collect::<Option<_>>().map(Some),
+        tree => name(tree).map(|name| Some(vec![name])),
+    };
+    if let (UseTree::Path(_), Some(names)) = (&item.tree, names) {
+        return Ok(Import { path, names });
+    }
+    Err(Error::new(tree.span(), "expected `use module::{A, B}` or `use module::*`, without `as`"))
+}
+
+#[derive(Default)]
+pub struct Representation {
+    is_c: bool,
+    is_transparent: bool,
+    align: Option<u64>,
+    pack: Option<u64>,
+    /// Any other word, such as an enum's integer.
+    pub integer: Option<Ident>,
+}
+
+pub fn representation(attributes: &[Attribute]) -> Result<Representation> {
+    let mut found = Representation::default();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+        let list = syn::punctuated::Punctuated::<Meta, Token![,]>::parse_terminated;
+        for meta in attribute.parse_args_with(list)? {
+            let number = match &meta {
+                Meta::List(list) => Some(list.parse_args::<syn::LitInt>()?.base10_parse()?),
+                _ => None,
+            };
+            let word = meta.path().require_ident()?;
+            match word.to_string().as_str() {
+                "C" => found.is_c = true,
+                "transparent" => found.is_transparent = true,
+                "align" => found.align = number,
+                "packed" => found.pack = number.or(Some(1)),
+                _ => found.integer = Some(word.clone()),
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn record<'a>(
+    (attributes, visibility, ident): (&mut Vec<Attribute>, &Visibility, &Ident),
+    members: impl Iterator<Item = &'a mut syn::Field>,
+) -> Result<Record> {
+    let representation = representation(attributes)?;
+    let is_plain = representation.is_c;
+    let mut given = Options::from_attributes(attributes)?;
+    let options = RecordOptions {
+        cpp_name: given.text("name")?.map_or_else(|| ident.unraw().to_string(), |n| n.value()),
+        rtti_name: given.text_by_abi("rtti_name")?,
+        is_final: given.flag("final")?,
+        size: given.number("size")?,
+        align: given.number("align")?,
+        data_size: given.number("data_size")?,
+        alignas: given.number("alignas")?.or(representation.align),
+        pack: given.number("pack")?.or(representation.pack),
+        is_packed: given.flag("packed")?,
+        empty_bases: given.flag("empty_bases")?,
+        is_pod: (given.flag("pod")? || is_plain) & !given.flag("non_pod")?,
+        is_nontrivial: given.flag("nontrivial")?,
+        new: given.text("new")?,
+        delete: given.text("delete")?,
+        no_rtti: given.flag("no_rtti")?,
+        is_send: given.flag("send")?,
+        is_sync: given.flag("sync")?,
+        is_single_thread: given.flag("single_thread")?,
+    };
+    given.finish()?;
+    let stray =
+        attributes.iter().find(|a| a.path().is_ident("derive") || a.path().is_ident("repr"));
+    if let Some(stray) = stray.filter(|_| !is_plain) {
+        let message = "a class is opaque, so this cannot apply; a plain struct is `#[repr(C)]`";
+        return Err(Error::new(stray.span(), message));
+    }
+
+    let (mut bases, mut fields) = (Vec::new(), Vec::new());
+    for (index, member) in members.enumerate() {
+        let mut given = Options::from_attributes(&mut member.attrs)?;
+        let (ty, span) = (member.ty.clone(), member.ty.span());
+        let name = Name {
+            attributes: member.attrs.clone(),
+            visibility: member.vis.clone(),
+            ident: member.ident.clone().unwrap_or_else(|| format_ident!("_{index}", span = span)),
+        };
+        let is_virtual = given.flag("virtual")?;
+        if given.flag("base")? || is_virtual {
+            if is_plain || !fields.is_empty() {
+                return Err(Error::new(span, "bases come first, and only in a class"));
+            }
+            bases.push(Base { name, ty, is_virtual });
+        } else {
+            fields.push(Field {
+                name,
+                ty,
+                is_safe: given.flag("safe")?,
+                extent: extent(given.number("size")?, given.number("align")?, span)?,
+                bits: given.number("bits")?,
+                alignas: given.number("alignas")?,
+                is_packed: given.flag("packed")?,
+                no_unique_address: given.flag("no_unique_address")?,
+            });
+        }
+        given.finish()?;
+    }
+    extent(options.size, options.align, ident.span())?;
+    let name = Name {
+        attributes: attributes.clone(),
+        visibility: visibility.clone(),
+        ident: ident.clone(),
+    };
+    let (is_union, is_generic, is_unit, functions) = Default::default();
+    Ok(Record { name, options, is_plain, is_union, is_generic, is_unit, bases, fields, functions })
+}
+
+fn extent(size: Option<u64>, align: Option<u64>, span: Span) -> Result<Option<(u64, u64)>> {
+    if size.is_some() != align.is_some() {
+        return Err(Error::new(span, "give both `size` and `align`"));
+    }
+    Ok(size.zip(align))
+}
+
+fn function(
+    mut name: Name,
+    is_safe: bool,
+    signature: Signature,
+    owner: Option<&Ident>,
+) -> Result<Function> {
+    let mut given = Options::from_attributes(&mut name.attributes)?;
+    let (is_pure, is_override) = (given.flag("pure")?, given.flag("override")?);
+    let is_final = given.flag("final")?;
+    given.flag("const")?;
+    let options = FunctionOptions {
+        is_virtual: given.flag("virtual")? || is_pure || is_override || is_final,
+        is_pure,
+        is_override,
+        is_final,
+        cpp_name: given.text("name")?,
+        signature: given.text("signature")?,
+        is_skipped: given.flag("skip")?,
+        is_protected: given.flag("protected")?,
+        is_implicit: given.flag("implicit")?,
+        link_name: given.text_by_abi("link_name")?,
+        shim: given.text("shim")?,
+    };
+    let role = match (given.flag("constructor")?, given.flag("copy")?, given.flag("move")?) {
+        (_, true, _) => Role::Copy,
+        (_, _, true) => Role::Move,
+        (true, ..) => Role::Constructor,
+        _ if name.ident == "drop" && owner.is_some() => Role::Destructor,
+        _ => Role::Ordinary,
+    };
+    given.finish()?;
+
+    let generics = signature.generics;
+    if let Some(generic) = generics.params.iter().find(|p| !matches!(p, GenericParam::Lifetime(_)))
+    {
+        return Err(Error::new(generic.span(), "a C++ function can have only lifetime parameters"));
+    }
+    if let Some(variadic) = signature.variadic {
+        return Err(Error::new(
+            variadic.span(),
+            "a variadic function needs a shim with fixed parameters",
+        ));
+    }
+    let (mut receiver, mut parameters) = (Receiver::None, Vec::new());
+    for (index, input) in signature.inputs.into_iter().enumerate() {
+        match input {
+            FnArg::Receiver(given) => match (&given.reference, given.mutability, owner) {
+                (Some((_, life)), None, Some(_)) => receiver = Receiver::Shared(life.clone()),
+                (Some((_, life)), Some(_), Some(_)) => receiver = Receiver::Exclusive(life.clone()),
+                _ => {
+                    let message = "the receiver of a method is `&self` or `this: *mut Self`";
+                    return Err(Error::new(given.span(), message));
+                }
+            },
+            FnArg::Typed(typed) => {
+                let ident = match *typed.pat {
+                    Pat::Ident(pattern) => pattern.ident,
+                    Pat::Wild(wild) => format_ident!("argument{index}", span = wild.span()),
+                    other => return Err(Error::new(other.span(), "expected a name")),
+                };
+                let points_to_owner = matches!(&*typed.ty, Type::Ptr(pointer)
+                    if matches!(&*pointer.elem, Type::Path(to) if to.path.get_ident() == owner));
+                if index == 0 && ident == "this" && owner.is_some() && points_to_owner {
+                    receiver = Receiver::Raw;
+                } else {
+                    parameters.push((ident, *typed.ty));
+                }
+            }
+        }
+    }
+    let declared = match signature.output {
+        ReturnType::Type(_, ty) => Some(*ty),
+        ReturnType::Default => None,
+    };
+    let success = declared.as_ref().and_then(|ty| argument_of(ty, "Result")).cloned();
+    let throws = success.is_some();
+    let result = success.or(declared).filter(|ty| !is_unit(ty));
+    Ok(Function { name, is_safe, generics, receiver, parameters, result, throws, role, options })
+}

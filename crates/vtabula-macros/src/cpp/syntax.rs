@@ -1,0 +1,178 @@
+//! A `#[cpp]` module as it is written. `docs/cpp-reference.md` explains each option.
+
+use proc_macro2::TokenStream;
+use syn::{Attribute, Generics, Ident, ItemEnum, Lifetime, LitStr, Type, Visibility};
+use vtabula_abi::Abi;
+
+#[derive(Default)]
+pub struct Module {
+    pub target: Option<LitStr>,
+    pub exceptions: Option<LitStr>,
+    pub imports: Vec<Import>,
+    pub records: Vec<Record>,
+    pub enums: Vec<ItemEnum>,
+    pub incomplete: Vec<Name>,
+    /// Type aliases, and what each `repr(transparent)` struct holds.
+    pub aliases: Vec<(Ident, Type)>,
+    pub functions: Vec<Function>,
+    /// What is left as written.
+    pub verbatim: TokenStream,
+}
+
+/// `#[cpp] use path::{names};`
+pub struct Import {
+    /// Ends in `::`.
+    pub path: TokenStream,
+    /// `None` for `*`.
+    pub names: Option<Vec<Ident>>,
+}
+
+impl Import {
+    pub fn brings(&self, name: &Ident) -> bool {
+        self.names.as_ref().is_none_or(|names| names.contains(name))
+    }
+}
+
+pub struct Name {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub ident: Ident,
+}
+
+impl Name {
+    pub fn is_public(&self) -> bool {
+        !matches!(self.visibility, Visibility::Inherited)
+    }
+}
+
+/// A class or a plain struct.
+pub struct Record {
+    pub name: Name,
+    pub options: RecordOptions,
+    pub is_plain: bool,
+    pub is_union: bool,
+    /// A plain struct with parameters, which is only ever passed.
+    pub is_generic: bool,
+    /// Written `struct Name;`.
+    pub is_unit: bool,
+    pub bases: Vec<Base>,
+    pub fields: Vec<Field>,
+    pub functions: Vec<Function>,
+}
+
+pub struct RecordOptions {
+    pub cpp_name: String,
+    pub rtti_name: [Option<LitStr>; 2],
+    pub is_final: bool,
+    pub size: Option<u64>,
+    pub align: Option<u64>,
+    pub data_size: Option<u64>,
+    pub alignas: Option<u64>,
+    pub pack: Option<u64>,
+    pub is_packed: bool,
+    pub empty_bases: bool,
+    pub is_pod: bool,
+    pub is_nontrivial: bool,
+    pub new: Option<LitStr>,
+    pub delete: Option<LitStr>,
+    pub no_rtti: bool,
+    pub is_send: bool,
+    pub is_sync: bool,
+    pub is_single_thread: bool,
+}
+
+pub struct Base {
+    pub name: Name,
+    pub ty: Type,
+    pub is_virtual: bool,
+}
+
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+    pub is_safe: bool,
+    /// Size and alignment, where the declaration gives them.
+    pub extent: Option<(u64, u64)>,
+    pub bits: Option<u64>,
+    pub alignas: Option<u64>,
+    pub is_packed: bool,
+    pub no_unique_address: bool,
+}
+
+pub struct Function {
+    pub name: Name,
+    pub is_safe: bool,
+    pub generics: Generics,
+    pub receiver: Receiver,
+    pub parameters: Vec<(Ident, Type)>,
+    /// Without the `Result`. `None` for `()`.
+    pub result: Option<Type>,
+    pub throws: bool,
+    pub role: Role,
+    pub options: FunctionOptions,
+}
+
+#[derive(Clone)]
+pub enum Receiver {
+    None,
+    Shared(Option<Lifetime>),
+    Exclusive(Option<Lifetime>),
+    /// `this: *mut Self`
+    Raw,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    Constructor,
+    Copy,
+    Move,
+    Destructor,
+}
+
+pub struct FunctionOptions {
+    pub cpp_name: Option<LitStr>,
+    pub signature: Option<LitStr>,
+    pub is_virtual: bool,
+    pub is_pure: bool,
+    pub is_override: bool,
+    pub is_final: bool,
+    pub is_skipped: bool,
+    pub is_protected: bool,
+    pub is_implicit: bool,
+    pub link_name: [Option<LitStr>; 2],
+    pub shim: Option<LitStr>,
+}
+
+/// Picks from the pair that `Options::text_by_abi` gives.
+pub fn for_abi([itanium, msvc]: &[Option<LitStr>; 2], abi: Abi) -> Option<&LitStr> {
+    match abi {
+        Abi::Itanium => itanium.as_ref(),
+        Abi::Msvc => msvc.as_ref(),
+    }
+}
+
+impl Function {
+    pub fn is_constructor(&self) -> bool {
+        matches!(self.role, Role::Constructor | Role::Copy | Role::Move)
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        !matches!(self.receiver, Receiver::None)
+    }
+
+    /// A virtual method that can be called, and perhaps overridden.
+    pub fn is_bound_virtual(&self) -> bool {
+        self.options.is_virtual && !self.options.is_skipped && self.role == Role::Ordinary
+    }
+}
+
+impl Record {
+    pub fn destructor(&self) -> Option<&Function> {
+        self.functions.iter().find(|function| function.role == Role::Destructor)
+    }
+
+    pub fn has_constructor(&self) -> bool {
+        self.functions.iter().any(|f| f.is_constructor() && !f.options.is_skipped)
+    }
+}

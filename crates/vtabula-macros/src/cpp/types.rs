@@ -1,0 +1,233 @@
+//! What the macro can tell from the spelling of a type.
+
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type};
+use vtabula_abi::{self as abi, ClassId, Primitive};
+
+use super::imports::Source;
+use super::parse::representation;
+
+/// How C++ passes a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    /// A number or a pointer.
+    Scalar,
+    /// A struct that is trivial for calls.
+    Plain,
+    /// `std::unique_ptr`: by address in C++, and movable in Rust.
+    Unique,
+    /// A class, by address and built in place.
+    Object,
+}
+
+/// Without the invisible groups that `macro_rules!` adds, and without parentheses.
+fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(inner) => bare(&inner.elem),
+        ty => ty,
+    }
+}
+
+pub fn is_unit(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+}
+
+pub fn last_name(ty: &Type) -> Option<&Ident> {
+    let Type::Path(path) = bare(ty) else { return None };
+    path.path.segments.last().map(|segment| &segment.ident)
+}
+
+/// The `T` of `wrapper<T>`.
+pub fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let segment = path.path.segments.last().filter(|segment| segment.ident == wrapper)?;
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(argument) => Some(argument),
+        _ => None,
+    }
+}
+
+/// Without the markers `Plain` and `ByValue`.
+pub fn unmarked(ty: &Type) -> &Type {
+    argument_of(ty, "Plain").or_else(|| argument_of(ty, "ByValue")).unwrap_or(ty)
+}
+
+fn without_option(ty: &Type) -> &Type {
+    bare(argument_of(ty, "Option").unwrap_or(ty))
+}
+
+pub fn is_function_pointer(ty: &Type) -> bool {
+    matches!(without_option(ty), Type::BareFn(_))
+}
+
+/// What a pointer of any kind points to.
+pub fn pointee(ty: &Type) -> Option<&Type> {
+    match without_option(ty) {
+        Type::Ptr(pointer) => Some(&pointer.elem),
+        Type::Reference(reference) => Some(&reference.elem),
+        ty => argument_of(ty, "Own").or_else(|| argument_of(ty, "NonNull")),
+    }
+}
+
+/// The `T` of `&mut T`.
+pub fn exclusively_borrowed(ty: &Type) -> Option<&Type> {
+    match without_option(ty) {
+        Type::Reference(reference) if reference.mutability.is_some() => Some(&reference.elem),
+        _ => None,
+    }
+}
+
+pub fn is_reference(ty: &Type) -> bool {
+    matches!(without_option(ty), Type::Reference(_))
+}
+
+pub fn primitive(ty: &Type) -> Option<Primitive> {
+    Some(match last_name(ty)?.to_string().as_str() {
+        "bool" => Primitive::Bool,
+        "i8" | "u8" | "c_char" | "c_schar" | "c_uchar" => Primitive::Char,
+        "i16" | "u16" | "c_short" | "c_ushort" => Primitive::Short,
+        "i32" | "u32" | "c_int" | "c_uint" => Primitive::Int,
+        "c_long" | "c_ulong" => Primitive::Long,
+        "i64" | "u64" | "c_longlong" | "c_ulonglong" => Primitive::LongLong,
+        "i128" | "u128" => Primitive::Int128,
+        "isize" | "usize" => Primitive::Pointer,
+        "f32" | "c_float" => Primitive::Float,
+        "f64" | "c_double" => Primitive::Double,
+        _ => return None,
+    })
+}
+
+/// Calls `visit` on each lifetime that the surrounding function supplies, giving elided ones as `'_`.
+pub fn map_lifetimes(ty: &Type, visit: impl FnMut(&mut Lifetime)) -> Type {
+    struct Visitor<F>(F);
+
+    impl<F: FnMut(&mut Lifetime)> VisitMut for Visitor<F> {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime.get_or_insert_with(|| Lifetime::new("'_", reference.and_token.span));
+            visit_mut::visit_type_reference_mut(self, reference);
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            self.0(lifetime);
+        }
+
+        fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+    }
+
+    let mut ty = ty.clone();
+    Visitor(visit).visit_type_mut(&mut ty);
+    ty
+}
+
+/// What a name in a module stands for.
+enum Meaning<'a> {
+    Record(ClassId),
+    Integer(Option<Ident>),
+    Alias(Scope<'a>, &'a Type),
+}
+
+/// The names that one module sees.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub sources: &'a [Source],
+    pub index: usize,
+}
+
+/// Deeper than this, aliases are taken to form a cycle, which rustc reports.
+const MAX_ALIAS_DEPTH: usize = 32;
+
+impl<'a> Scope<'a> {
+    fn own_meaning(self, name: &Ident) -> Option<Meaning<'a>> {
+        let module = &self.sources[self.index].module;
+        if let Some(index) = module.records.iter().position(|record| record.name.ident == *name) {
+            let earlier =
+                self.sources[..self.index].iter().map(|source| source.module.records.len());
+            return Some(Meaning::Record(ClassId(earlier.sum::<usize>() + index)));
+        }
+        if let Some(found) = module.enums.iter().find(|found| found.ident == *name) {
+            return Some(Meaning::Integer(representation(&found.attrs).ok()?.integer));
+        }
+        let alias = module.aliases.iter().find(|(alias, _)| alias == name)?;
+        Some(Meaning::Alias(self, &alias.1))
+    }
+
+    fn meaning(self, ty: &Type) -> Option<Meaning<'a>> {
+        let Type::Path(path) = bare(ty) else { return None };
+        let name = match path.path.segments.iter().collect::<Vec<_>>()[..] {
+            [only] if path.path.leading_colon.is_none() => &only.ident,
+            [first, only] if first.ident == "self" => &only.ident,
+            _ => return None,
+        };
+        let source = &self.sources[self.index];
+        let imports = source.imports.iter().zip(&source.module.imports);
+        let mut imports = imports.filter(|(_, import)| import.brings(name));
+        self.own_meaning(name)
+            .or_else(|| imports.find_map(|(&index, _)| Self { index, ..self }.own_meaning(name)))
+    }
+
+    /// Sees through aliases.
+    pub fn resolve<'t>(mut self, mut ty: &'t Type) -> (Self, &'t Type)
+    where
+        'a: 't,
+    {
+        for _ in 0..MAX_ALIAS_DEPTH {
+            let Some(Meaning::Alias(scope, target)) = self.meaning(ty) else { break };
+            (self, ty) = (scope, target);
+        }
+        (self, bare(ty))
+    }
+
+    pub fn record(self, ty: &Type) -> Option<ClassId> {
+        let (scope, ty) = self.resolve(ty);
+        match scope.meaning(ty)? {
+            Meaning::Record(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The record that a pointer points to.
+    pub fn pointee_record(self, ty: &Type) -> Option<ClassId> {
+        let (scope, ty) = self.resolve(ty);
+        scope.record(pointee(ty)?)
+    }
+
+    /// The primitive that a number or an enum is.
+    pub fn number(self, ty: &Type) -> Option<Primitive> {
+        let (scope, ty) = self.resolve(ty);
+        match scope.meaning(ty) {
+            Some(Meaning::Integer(Some(integer))) => primitive(&syn::parse_quote!(#integer)),
+            Some(Meaning::Integer(None)) => Some(Primitive::Int),
+            Some(_) => None,
+            None => primitive(ty),
+        }
+    }
+
+    /// The type of a field as the layout engine takes it, if the macro can see it.
+    pub fn field_type(self, ty: &Type, pointer_size: u64, depth: usize) -> Option<abi::Type> {
+        let (scope, ty) = self.resolve(ty);
+        let inner = |ty| scope.field_type(ty, pointer_size, depth + 1);
+        let wrappers = ["Cell", "UnsafeCell", "MaybeUninit", "ManuallyDrop"];
+        if depth > MAX_ALIAS_DEPTH {
+            None
+        } else if let Some(record) = scope.record(ty) {
+            Some(record.into())
+        } else if let Some(number) = scope.number(ty) {
+            Some(number.into())
+        } else if pointee(ty).is_some() || is_function_pointer(ty) {
+            Some(Primitive::Pointer.into())
+        } else if argument_of(ty, "UniquePtr").is_some() {
+            Some(abi::Type::Opaque { size: pointer_size, align: pointer_size, is_pod: false })
+        } else if let Some(held) = wrappers.iter().find_map(|wrapper| argument_of(ty, wrapper)) {
+            inner(held)
+        } else if let Type::Array(array) = ty {
+            let Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) = &array.len else {
+                return None;
+            };
+            Some(abi::Type::Array(Box::new(inner(&array.elem)?), length.base10_parse().ok()?))
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! What the library knows of a C++ class. `#[cpp]` implements these traits.
+
+use core::alloc::Layout;
+use core::cell::UnsafeCell;
+use core::marker::{PhantomData, PhantomPinned};
+use core::ptr::{self, NonNull};
+
+use super::{Own, heap};
+
+/// The only field of a class's Rust type. It has no size, so no Rust code can overwrite the object
+/// or claim bytes that a base does not own; and it is interior-mutable, `!Unpin`, `!Send` and `!Sync`.
+#[repr(C)]
+pub struct Opaque(UnsafeCell<PhantomData<(*mut u8, PhantomPinned)>>);
+
+/// A C++ class. A reference to one points to an object or to a base within one.
+///
+/// # Safety
+/// `Self` has no size and no values, and the items describe the C++ class.
+pub unsafe trait Class: Sized + 'static {
+    /// The qualified C++ name.
+    const NAME: &'static str;
+
+    /// Has the size and alignment of a complete object.
+    #[doc(hidden)]
+    type Storage;
+
+    /// `sizeof` and `alignof`. Rust's `size_of` gives 0 for a class.
+    const LAYOUT: Layout = Layout::new::<Self::Storage>();
+
+    /// The pointer that C++ knows this object by.
+    #[inline]
+    fn as_ptr(&self) -> *mut Self {
+        ptr::from_ref(self).cast_mut()
+    }
+
+    /// The `operator new` that C++ would pick for this class or one derived from it.
+    #[doc(hidden)]
+    #[inline]
+    fn allocate(layout: Layout) -> *mut u8 {
+        heap::operator_new(layout)
+    }
+
+    /// # Safety
+    /// `memory` came from `allocate(layout)`, and holds no object.
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn deallocate(memory: *mut u8, layout: Layout) {
+        // SAFETY: as the caller promises.
+        unsafe { heap::operator_delete(memory, layout) }
+    }
+}
+
+/// A class whose destructor can be called, though it may be protected.
+///
+/// # Safety
+/// `destroy` runs the destructor of a complete object.
+pub unsafe trait Destroy: Class {
+    /// # Safety
+    /// `object` was built as exactly this class, and is not used again.
+    unsafe fn destroy(object: *mut Self);
+}
+
+/// A class of which Rust can build and destroy an object.
+///
+/// # Safety
+/// The class is not abstract, and its destructor is public.
+#[diagnostic::on_unimplemented(
+    message = "Rust cannot hold an object of exactly the class `{Self}`",
+    note = "the class is abstract, or its destructor is protected or has no `link_name` or `shim`"
+)]
+pub unsafe trait Concrete: Destroy {}
+
+/// A class that can be [owned](Own), because `delete` on a pointer to it is right.
+///
+/// # Safety
+/// `delete` destroys and frees any object that safe code can own as `Self`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be owned: it has no public virtual destructor",
+    label = "`delete` through `{Self}` would skip the destructor of a derived class",
+    note = "declare `#[cpp(virtual)] fn drop(&mut self);` if C++ has one, or mark the class `final`"
+)]
+pub unsafe trait Delete: Class {
+    /// C++'s `delete`.
+    ///
+    /// # Safety
+    /// `object` came from `new`, and is not used again.
+    unsafe fn delete(object: *mut Self);
+}
+
+/// A class through which an object of a derived class can be owned.
+///
+/// # Safety
+/// [`Delete::delete`] calls a virtual destructor.
+#[diagnostic::on_unimplemented(
+    message = "an object cannot be owned through its base `{Self}`, which has no public virtual destructor",
+    label = "`delete` through `{Self}` would skip the destructor of the derived class",
+    note = "keep owning the derived class, and lend the base by reference"
+)]
+pub unsafe trait VirtualDestructor: Delete {}
+
+/// A class with a vptr.
+///
+/// # Safety
+/// `VPTR` leads from any object of the class to a vptr.
+#[diagnostic::on_unimplemented(message = "`{Self}` is no class with virtual methods")]
+pub unsafe trait Polymorphic: Class {
+    #[doc(hidden)]
+    const VPTR: Adjustment;
+}
+
+/// A class that is `Base`, or has it as a public and unambiguous base.
+///
+/// # Safety
+/// `TO_BASE` leads from any object of the class to that base.
+#[diagnostic::on_unimplemented(message = "`{Base}` is not a public, unambiguous base of `{Self}`")]
+pub unsafe trait Upcast<Base: Class>: Class {
+    #[doc(hidden)]
+    const TO_BASE: Adjustment;
+}
+
+/// Converts a reference to a class into one to its base, wherever that lies in the object.
+#[inline]
+pub fn upcast<Base: Class>(object: &impl Upcast<Base>) -> &Base {
+    fn adjustment<Base: Class, Derived: Upcast<Base>>(_: &Derived) -> Adjustment {
+        Derived::TO_BASE
+    }
+    // SAFETY: `Upcast` promises that this leads to the base, which lives as long as the object.
+    unsafe { &*adjustment(object).apply(object.as_ptr().cast()).cast() }
+}
+
+/// The way from an object to a part of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Adjustment {
+    /// First go to a virtual base: where the pointer to a table of offsets is, and where in that
+    /// table the offset is.
+    pub virtual_base: Option<(isize, isize)>,
+    /// Then add this.
+    pub offset: usize,
+}
+
+impl Adjustment {
+    /// # Safety
+    /// `object` is alive, and of the class that this adjustment was computed for.
+    #[inline(always)]
+    pub unsafe fn apply(self, mut object: *mut u8) -> *mut u8 {
+        #[cfg(target_env = "msvc")]
+        type Entry = i32;
+        #[cfg(not(target_env = "msvc"))]
+        type Entry = isize;
+
+        if let Some((pointer, entry)) = self.virtual_base {
+            object = object.wrapping_offset(pointer);
+            // SAFETY: the class has a pointer to a table there, with an offset at `entry`.
+            let offset = unsafe { (*object.cast::<*const Entry>()).byte_offset(entry).read() };
+            object = object.wrapping_offset(offset as _);
+        }
+        object.wrapping_add(self.offset)
+    }
+}
+
+/// A type that C++ passes as it does a number or a pointer.
+///
+/// # Safety
+/// It has the calling convention of one such value.
+#[diagnostic::on_unimplemented(
+    message = "`#[cpp]` does not know how C++ passes `{Self}`",
+    note = "write `Plain<T>` for a `#[repr(C)]` struct from elsewhere, and `ByValue<T>` for a class",
+    note = "import the types of another `#[cpp]` module with `#[cpp] use`"
+)]
+pub unsafe trait Scalar {}
+
+macro_rules! scalars {
+    ($([$($generics:tt)*] $scalar:ty),* $(,)?) => {$(
+        // SAFETY: a number, or one pointer.
+        unsafe impl<$($generics)*> Scalar for $scalar {}
+    )*};
+}
+
+scalars! {
+    [] bool, [] f32, [] f64, [] isize, [] usize,
+    [] i8, [] i16, [] i32, [] i64, [] i128, [] u8, [] u16, [] u32, [] u64, [] u128,
+    [T] *const T, [T] *mut T, [T] NonNull<T>, [T] Option<NonNull<T>>,
+    [T] &T, [T] &mut T, [T] Option<&T>, [T] Option<&mut T>,
+    [T: Delete] Own<T>, [T: Delete] Option<Own<T>>,
+}
+
+macro_rules! function_pointers {
+    ($($first:ident $($rest:ident)*)?) => {
+        scalars! {
+            [R, $($first, $($rest),*)?] unsafe extern "C" fn($($first, $($rest),*)?) -> R,
+            [R, $($first, $($rest),*)?] Option<unsafe extern "C" fn($($first, $($rest),*)?) -> R>,
+        }
+        $(function_pointers!($($rest)*);)?
+    };
+}
+
+function_pointers!(A B C D E F G H);

@@ -1,0 +1,176 @@
+//! C++ exceptions as values. Rust can neither catch nor throw one, so a table of C++ functions does.
+
+use alloc::boxed::Box;
+use alloc::ffi::CString;
+use alloc::string::String;
+use core::ffi::{CStr, c_char, c_void};
+use core::mem::ManuallyDrop;
+use core::{fmt, ptr};
+
+use super::Class;
+
+/// `vtabula_exception` of the support code.
+#[repr(C)]
+pub struct Caught {
+    handle: *mut c_void,
+    type_name: *const c_char,
+    what: *const c_char,
+}
+
+/// `vtabula_exceptions` of the support code.
+#[repr(C)]
+pub struct Exceptions {
+    attempt: unsafe extern "C-unwind" fn(*mut Caught, Body, *mut c_void),
+    create: unsafe extern "C-unwind" fn(*mut Caught, *const c_char),
+    rethrow: unsafe extern "C-unwind" fn(*mut c_void) -> !,
+    release: unsafe extern "C" fn(*mut c_void),
+    cast: unsafe extern "C" fn(*mut c_void, *const c_char) -> *const c_void,
+}
+
+type Body = unsafe extern "C-unwind" fn(*mut c_void);
+
+/// Keeps a thrown object alive.
+struct Handle(*mut c_void, &'static Exceptions);
+
+// SAFETY: the support code lets any thread use and release a handle.
+unsafe impl Send for Handle {}
+// SAFETY: nothing is done with a shared one.
+unsafe impl Sync for Handle {}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        // SAFETY: the handle is that table's, and is released once.
+        unsafe { (self.1.release)(self.0) }
+    }
+}
+
+struct Details {
+    type_name: String,
+    what: String,
+    thrown: Option<Handle>,
+}
+
+/// An exception that C++ threw, or one for an override to throw.
+///
+/// An override that returns a caught one throws the same object again.
+pub struct Exception(Box<Details>);
+
+impl Exception {
+    /// An exception that reaches C++ as a `std::runtime_error`.
+    pub fn new(what: impl Into<String>) -> Self {
+        let type_name = "std::runtime_error".into();
+        Self(Box::new(Details { type_name, what: what.into(), thrown: None }))
+    }
+
+    /// The name of the thrown type. Empty if it is not known.
+    pub fn type_name(&self) -> &str {
+        &self.0.type_name
+    }
+
+    /// What `what()` gave. Empty if the type is no `std::exception`.
+    pub fn what(&self) -> &str {
+        &self.0.what
+    }
+
+    /// The thrown object, if it is a `T` and the support code knows that class.
+    ///
+    /// The borrow is exclusive because an `Exception` is `Sync` and a `T` need not be.
+    pub fn downcast<T: Class>(&mut self) -> Option<&T> {
+        let Handle(handle, table) = self.0.thrown.as_ref()?;
+        let name = CString::new(T::NAME).ok()?;
+        // SAFETY: `cast` gives null or the object as that class, which the handle keeps alive.
+        unsafe { (table.cast)(*handle, name.as_ptr()).cast::<T>().as_ref() }
+    }
+}
+
+impl fmt::Display for Exception {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.type_name(), self.what()) {
+            ("", "") => f.write_str("a C++ exception"),
+            (text, "") | ("", text) => f.write_str(text),
+            (type_name, what) => write!(f, "{type_name}: {what}"),
+        }
+    }
+}
+
+impl fmt::Debug for Exception {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Exception")
+            .field("type_name", &self.type_name())
+            .field("what", &self.what())
+            .finish()
+    }
+}
+
+impl core::error::Error for Exception {}
+
+impl Exceptions {
+    /// Calls a shim that catches for itself.
+    ///
+    /// # Safety
+    /// `call` leaves its argument alone, or fills it in as this table's functions do.
+    #[inline(always)]
+    pub unsafe fn check(&'static self, call: impl FnOnce(*mut Caught)) -> Result<(), Exception> {
+        let mut caught =
+            Caught { handle: ptr::null_mut(), type_name: ptr::null(), what: ptr::null() };
+        call(&raw mut caught);
+        // SAFETY: as the caller promises.
+        if caught.handle.is_null() { Ok(()) } else { Err(unsafe { self.take(&caught) }) }
+    }
+
+    #[cold]
+    unsafe fn take(&'static self, caught: &Caught) -> Exception {
+        let text = |text: *const c_char| {
+            // SAFETY: it is null or a C string, which the handle keeps alive.
+            let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
+            text.to_string_lossy().into_owned()
+        };
+        Exception(Box::new(Details {
+            type_name: text(caught.type_name),
+            what: text(caught.what),
+            thrown: Some(Handle(caught.handle, self)),
+        }))
+    }
+
+    /// Runs `body` in a C++ `try` block.
+    #[inline]
+    pub fn attempt<R, F: FnOnce() -> R>(&'static self, body: F) -> Result<R, Exception> {
+        unsafe extern "C-unwind" fn run<R, F: FnOnce() -> R>(state: *mut c_void) {
+            // SAFETY: `attempt` passes its `state`, which nothing else uses meanwhile.
+            let (body, result) = unsafe { &mut *state.cast::<(Option<F>, Option<R>)>() };
+            *result = body.take().map(|body| body());
+        }
+        let mut state = (Some(body), None::<R>);
+        // SAFETY: this table's function fills the record in, and calls `run` once with `state`.
+        unsafe {
+            self.check(|caught| (self.attempt)(caught, run::<R, F>, (&raw mut state).cast()))?
+        };
+        Ok(state.1.expect("the body returned, as nothing was caught"))
+    }
+
+    /// Runs an override that may throw. A panic aborts, and an `Err` is thrown.
+    #[inline(always)]
+    pub fn throwing<R>(&'static self, body: impl FnOnce() -> Result<R, Exception>) -> R {
+        abort_on_unwind(body).unwrap_or_else(|exception| self.throw(exception))
+    }
+
+    #[cold]
+    fn throw(&'static self, mut exception: Exception) -> ! {
+        let thrown = exception.0.thrown.take().or_else(|| {
+            let what = CString::new(exception.what().replace('\0', "\\0")).ok()?;
+            // SAFETY: this table's function fills the record in.
+            let created = unsafe { self.check(|caught| (self.create)(caught, what.as_ptr())) };
+            created.err()?.0.thrown.take()
+        });
+        let Some(thrown) = thrown.map(ManuallyDrop::new) else { std::process::abort() };
+        drop(exception);
+        // SAFETY: the handle is that table's, and `rethrow` releases it.
+        unsafe { (thrown.1.rethrow)(thrown.0) }
+    }
+}
+
+/// Rust aborts where unwinding would leave an `extern "C"` function.
+#[inline(always)]
+pub(super) extern "C" fn abort_on_unwind<R, F: FnOnce() -> R>(body: F) -> R {
+    body()
+}

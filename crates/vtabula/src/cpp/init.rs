@@ -1,0 +1,234 @@
+//! Objects are built where they stay. An [`Init`] is a construction that waits for its place.
+
+use core::cell::UnsafeCell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::pin::Pin;
+
+use super::{Class, Concrete, Delete, Exception, Own};
+
+/// A call of a constructor, or of a function that returns a class, which may throw and has not run
+/// yet. [`Own::try_new`], [`Local::try_build`] and `try_subclass` run it.
+///
+/// # Safety
+/// `build` leaves an object of exactly the class `T` if it returns `Ok`, and otherwise none.
+#[must_use = "nothing is built until this is given a place, as by `Own::try_new`"]
+pub unsafe trait TryInit<T>: Sized {
+    /// Builds the object.
+    ///
+    /// # Safety
+    /// `place` has the room and alignment of a `T`. The object must not move until it is destroyed.
+    ///
+    /// # Errors
+    /// What C++ threw.
+    unsafe fn build(self, place: *mut T) -> Result<(), Exception>;
+}
+
+/// A [`TryInit`] that never returns an error. [`Own::new`], [`Local::build`], `subclass` and every
+/// parameter that takes a class by value run it.
+///
+/// A `&T` is one if `T` has a safe copy constructor, and an `Own<T>` if it has that or a safe move
+/// constructor. [`Either`] joins two.
+#[must_use = "nothing is built until this is given a place, as by `Own::new`"]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not build a `{T}` without throwing",
+    note = "a constructor that returns `Result` needs `Own::try_new`, `Local::try_build` or `try_subclass`",
+    note = "`&T` and `Own<T>` need a `safe` constructor marked `copy` or `move`"
+)]
+pub trait Init<T>: TryInit<T> {}
+
+/// Unwraps the outcome of an [`Init`].
+#[inline(always)]
+#[track_caller]
+pub fn infallible<T>(outcome: Result<T, Exception>) -> T {
+    outcome.expect("an `Init` returns no error")
+}
+
+struct With<F, const THROWS: bool>(F);
+
+// SAFETY: `init` and `try_init` demand this of the closure.
+unsafe impl<T, F: FnOnce(*mut T) -> Result<(), Exception>, const THROWS: bool> TryInit<T>
+    for With<F, THROWS>
+{
+    #[inline(always)]
+    unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
+        self.0(place)
+    }
+}
+
+impl<T, F: FnOnce(*mut T) -> Result<(), Exception>> Init<T> for With<F, false> {}
+
+/// # Safety
+/// `build` builds a `T` at its argument.
+#[inline(always)]
+pub unsafe fn init<T>(build: impl FnOnce(*mut T)) -> impl Init<T> {
+    With::<_, false>(|place| {
+        build(place);
+        Ok(())
+    })
+}
+
+/// # Safety
+/// `build` does as [`TryInit::build`] must.
+#[inline(always)]
+pub unsafe fn try_init<T>(build: impl FnOnce(*mut T) -> Result<(), Exception>) -> impl TryInit<T> {
+    With::<_, true>(build)
+}
+
+/// A class with a safe copy constructor.
+///
+/// # Safety
+/// `copy_to` builds an object.
+pub unsafe trait CopyConstruct: Class {
+    /// # Safety
+    /// As for [`TryInit::build`].
+    unsafe fn copy_to(&self, place: *mut Self);
+}
+
+/// A class with a safe move or copy constructor.
+///
+/// # Safety
+/// `move_to` builds an object.
+pub unsafe trait MoveConstruct: Class {
+    /// # Safety
+    /// As for [`TryInit::build`], and `self` is only destroyed afterwards.
+    unsafe fn move_to(&self, place: *mut Self);
+}
+
+// SAFETY: `copy_to` builds the object.
+unsafe impl<T: CopyConstruct> TryInit<T> for &T {
+    #[inline]
+    unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
+        // SAFETY: the same contract.
+        unsafe { self.copy_to(place) };
+        Ok(())
+    }
+}
+
+impl<T: CopyConstruct> Init<T> for &T {}
+
+// SAFETY: `move_to` builds the object.
+unsafe impl<T: MoveConstruct + Delete> TryInit<T> for Own<T> {
+    #[inline]
+    unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
+        // SAFETY: the same contract, and `self` is dropped next.
+        unsafe { T::move_to(&self, place) };
+        Ok(())
+    }
+}
+
+impl<T: MoveConstruct + Delete> Init<T> for Own<T> {}
+
+/// One of two ways to build an object, for the branches of an `if` or `match`.
+#[derive(Clone, Copy, Debug)]
+pub enum Either<A, B> {
+    /// The first way.
+    Left(A),
+    /// The second way.
+    Right(B),
+}
+
+// SAFETY: both ways keep the promise.
+unsafe impl<T, A: TryInit<T>, B: TryInit<T>> TryInit<T> for Either<A, B> {
+    #[inline]
+    unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
+        // SAFETY: the same contract.
+        unsafe {
+            match self {
+                Self::Left(init) => init.build(place),
+                Self::Right(init) => init.build(place),
+            }
+        }
+    }
+}
+
+impl<T, A: Init<T>, B: Init<T>> Init<T> for Either<A, B> {}
+
+/// The `impl Init` of a function that never returns.
+pub enum Never {}
+
+// SAFETY: there is no value to call it on.
+unsafe impl<T> TryInit<T> for Never {
+    unsafe fn build(self, _: *mut T) -> Result<(), Exception> {
+        match self {}
+    }
+}
+
+impl<T> Init<T> for Never {}
+
+/// Room for one object without the heap: `pin!(Local::new()).build(Dog::new())`.
+pub struct Local<T: Concrete> {
+    storage: UnsafeCell<MaybeUninit<T::Storage>>,
+    is_built: bool,
+    /// Brings `!Unpin`, and the class's `Send` and `Sync`.
+    class: PhantomData<T>,
+}
+
+impl<T: Concrete> Local<T> {
+    /// Room with no object in it.
+    #[inline]
+    pub const fn new() -> Self {
+        Self {
+            storage: UnsafeCell::new(MaybeUninit::uninit()),
+            is_built: false,
+            class: PhantomData,
+        }
+    }
+
+    /// Builds the object, after destroying any earlier one.
+    #[inline]
+    pub fn build(self: Pin<&mut Self>, init: impl Init<T>) -> &T {
+        infallible(self.try_build(init))
+    }
+
+    /// As [`build`](Self::build), for a constructor that may throw.
+    ///
+    /// # Errors
+    /// What C++ threw.
+    #[inline]
+    pub fn try_build(self: Pin<&mut Self>, init: impl TryInit<T>) -> Result<&T, Exception> {
+        // SAFETY: nothing is moved. The pin keeps the object in its place until `drop` destroys it.
+        unsafe {
+            let local = self.get_unchecked_mut();
+            local.clear();
+            init.build(local.place())?;
+            local.is_built = true;
+            Ok(&*local.place())
+        }
+    }
+
+    fn place(&self) -> *mut T {
+        self.storage.get().cast()
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        if core::mem::take(&mut self.is_built) {
+            // SAFETY: `try_build` built it, and the borrow that it gave out has ended.
+            unsafe { T::destroy(self.place()) }
+        }
+    }
+}
+
+/// Leaves the object to a callee that destroys its arguments, as under MSVC.
+///
+/// # Safety
+/// The object is destroyed before the `Local` goes.
+#[inline]
+pub unsafe fn give_away<T: Concrete>(local: Pin<&mut Local<T>>) {
+    // SAFETY: nothing is moved.
+    unsafe { local.get_unchecked_mut().is_built = false }
+}
+
+impl<T: Concrete> Default for Local<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Concrete> Drop for Local<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,174 @@
+//! Run-time type information: reading it for `dynamic_cast` and `typeid`, and making it for Rust
+//! subclasses. Classes are compared by name, so a cast needs no symbol.
+
+use core::ffi::CStr;
+use core::fmt;
+
+use super::Polymorphic;
+
+#[cfg_attr(target_env = "msvc", path = "msvc.rs")]
+#[cfg_attr(not(target_env = "msvc"), path = "itanium.rs")]
+pub(super) mod abi;
+
+use abi::Subobject;
+
+/// A class as RTTI describes it.
+pub struct ClassInfo {
+    /// The mangled name. On MSVC it lacks the `.?AV` or `.?AU` that tells a class from a struct.
+    pub name: &'static CStr,
+    /// Itanium: the compiler's own `type_info`, or null.
+    pub type_info: fn() -> *const (),
+    /// The direct bases.
+    pub bases: &'static [BaseInfo],
+    /// Where each virtual base is in a complete object.
+    pub virtual_bases: &'static [(&'static CStr, usize)],
+}
+
+/// A direct base.
+pub struct BaseInfo {
+    /// Its class.
+    pub class: &'static ClassInfo,
+    /// Where it is; for a virtual base, where its offset is in the vtable.
+    pub offset: isize,
+    /// It is virtual.
+    pub is_virtual: bool,
+    /// It is public.
+    pub is_public: bool,
+}
+
+/// A class or plain struct that can be a base.
+pub trait Described {
+    /// Its name and bases.
+    const INFO: &'static ClassInfo;
+}
+
+/// A class for which [`dynamic_cast`] and [`typeid`] work.
+///
+/// # Safety
+/// Its objects have RTTI, which knows the class by the name in `INFO`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no run-time type information",
+    note = "it needs a virtual method, must not be `no_rtti`, and needs an `rtti_name` if its name has template arguments"
+)]
+pub unsafe trait Rtti: Polymorphic + Described {}
+
+fn vptr<T: Polymorphic>(object: &T) -> *mut u8 {
+    // SAFETY: `Polymorphic` promises that this fits the class.
+    unsafe { T::VPTR.apply(object.as_ptr().cast()) }
+}
+
+/// The address of the most derived object: `dynamic_cast<void*>`.
+pub fn complete_object(object: &impl Rtti) -> *mut core::ffi::c_void {
+    // SAFETY: it is the vptr of a live object with RTTI.
+    unsafe { abi::complete_object(vptr(object)).cast() }
+}
+
+/// The dynamic type of an object.
+///
+/// # Panics
+/// If its class was compiled without RTTI.
+pub fn typeid(object: &impl Rtti) -> TypeInfo<'_> {
+    // SAFETY: it is the vptr of a live object with RTTI, which outlasts the borrow.
+    let whole = unsafe { Subobject::whole(vptr(object)) };
+    TypeInfo(whole.expect("the object's class was compiled without RTTI").name())
+}
+
+/// Casts down or across, exactly as C++ does: `None` if the object has no `Target`, or none that is
+/// public and unambiguous.
+pub fn dynamic_cast<Target: Rtti>(object: &impl Rtti) -> Option<&Target> {
+    fn name<T: Rtti>(_: &T) -> &'static CStr {
+        T::INFO.name
+    }
+    // SAFETY: it is the vptr of a live object with RTTI.
+    let whole = unsafe { Subobject::whole(vptr(object))? };
+    let found = search(whole, name(object), object.as_ptr().cast(), Target::INFO.name)?;
+    // SAFETY: RTTI says that a `Target` is there, within the same object.
+    Some(unsafe { &*found.cast() })
+}
+
+/// The subobjects that a search has met.
+#[derive(Default)]
+struct Matches {
+    first: Option<*mut u8>,
+    is_public: bool,
+    is_ambiguous: bool,
+}
+
+impl Matches {
+    fn add(&mut self, address: *mut u8, is_public: bool) {
+        self.is_ambiguous |= *self.first.get_or_insert(address) != address;
+        self.is_public |= is_public;
+    }
+
+    fn unique(&self) -> Option<*mut u8> {
+        self.first.filter(|_| self.is_public && !self.is_ambiguous)
+    }
+}
+
+/// A search for the target of a cast.
+struct Search<'a> {
+    source: &'a CStr,
+    source_address: *mut u8,
+    target: &'a CStr,
+    /// The targets that derive from the source.
+    derived: Matches,
+    /// All targets.
+    anywhere: Matches,
+}
+
+impl Search<'_> {
+    /// Gives `None` if the source is not within `subobject`, and else whether it is public there.
+    fn visit(&mut self, subobject: Subobject<'_>, is_public: bool) -> Option<bool> {
+        let mut source = None;
+        if subobject.address == self.source_address && subobject.is(self.source) {
+            source = Some(true);
+        }
+        subobject.for_each_base(|base, is_public_base| {
+            let within = self.visit(base, is_public && is_public_base);
+            source = source.max(within.map(|is_public| is_public && is_public_base));
+        });
+        if subobject.is(self.target) {
+            self.anywhere.add(subobject.address, is_public);
+            if let Some(is_public) = source {
+                self.derived.add(subobject.address, is_public);
+            }
+        }
+        source
+    }
+}
+
+fn search(whole: Subobject<'_>, source: &CStr, address: *mut u8, target: &CStr) -> Option<*mut u8> {
+    let (derived, anywhere) = Default::default();
+    let mut search = Search { source, source_address: address, target, derived, anywhere };
+    let is_source_public = search.visit(whole, true)?;
+    search.derived.unique().or(search.anywhere.unique().filter(|_| is_source_public))
+}
+
+/// What `typeid` gives. Two are equal if their names are.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TypeInfo<'a>(&'a CStr);
+
+impl<'a> TypeInfo<'a> {
+    /// The mangled name: `name()` on Itanium, `raw_name()` on MSVC.
+    pub fn name(self) -> &'a CStr {
+        self.0
+    }
+
+    /// Whether the type is exactly `T`.
+    pub fn is<T: Rtti>(self) -> bool {
+        abi::is_name_of(self.0, T::INFO.name)
+    }
+}
+
+impl fmt::Debug for TypeInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Text that no other subclass in the process has, whichever library or version it comes from.
+fn unique_tag() -> alloc::string::String {
+    use core::sync::atomic::{AtomicUsize, Ordering};
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    alloc::format!("{:p}_{}", &COUNT, COUNT.fetch_add(1, Ordering::Relaxed))
+}

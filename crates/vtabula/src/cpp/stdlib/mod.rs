@@ -1,0 +1,1 @@
+//! Types of the C and C++ standard libraries.

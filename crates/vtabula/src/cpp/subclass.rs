@@ -1,0 +1,305 @@
+//! A Rust value as the most derived part of a C++ object.
+//!
+//! The object is a complete object of the C++ class, followed by the value. So the class's own
+//! constructor and destructor serve as they are, and virtual bases stay where they expect them. The
+//! vptrs point to the subclass's tables exactly while the value is there.
+
+use core::alloc::Layout;
+use core::marker::PhantomData;
+use core::mem::{self, MaybeUninit, offset_of};
+use core::ops::Deref;
+
+use super::class::{Adjustment, Destroy};
+use super::exception::abort_on_unwind;
+use super::init::try_init;
+use super::own::delete_exactly;
+use super::tables::{Blueprint, Patch, Tables};
+use super::{Class, Concrete, Delete, Exception, Own, Polymorphic, Upcast, rtti};
+
+/// A class that Rust can derive from.
+///
+/// # Safety
+/// `BLUEPRINT` describes a complete object, and `View` is as opaque as the class.
+pub unsafe trait Subclassable: Polymorphic {
+    /// Has the base's version of each virtual method.
+    type View;
+    /// The tables of a complete object.
+    const BLUEPRINT: Blueprint;
+
+    /// Destroys what C++ constructors built.
+    ///
+    /// # Safety
+    /// They all ran, and the object is not used again.
+    unsafe fn destroy_parts(object: *mut u8);
+}
+
+/// A class whose trait `T` implements.
+///
+/// # Safety
+/// `patch` sets slots only to functions of their signature, which expect a `Subclass<Self, T>`.
+#[diagnostic::on_unimplemented(message = "`{T}` does not implement the trait `{Self}Impl`")]
+pub unsafe trait ExtendedBy<T>: Subclassable {
+    /// Enters the overrides.
+    fn patch(patch: &mut Patch<'_>);
+}
+
+/// An object whose class derives from the C++ class `C` and holds the Rust value `T`.
+///
+/// `C::subclass` makes one. It derefs to `C`.
+#[repr(C)]
+pub struct Subclass<C, T>(C, PhantomData<Invariant<T>>);
+
+/// Has the auto traits of `T`, and no subtypes.
+type Invariant<T> = (T, fn(T) -> T);
+
+#[repr(C)]
+pub struct Storage<Base, T> {
+    base: MaybeUninit<Base>,
+    value: T,
+}
+
+impl<C: ExtendedBy<T>, T: 'static> Subclass<C, T> {
+    /// The Rust value.
+    #[inline(always)]
+    pub fn value(&self) -> &T {
+        // SAFETY: a `&Subclass` exists only while the value does.
+        unsafe { &*Self::value_ptr(self.as_ptr().cast()) }
+    }
+
+    /// The way back from a base to the whole object, if it is a live `Subclass<C, T>`. It needs no
+    /// RTTI.
+    pub fn from_base<Base: Polymorphic>(base: &Base) -> Option<&Self> {
+        // SAFETY: `VPTR` leads to a vptr. Only objects of this very type point to its tables, and
+        // only while they hold their value.
+        unsafe {
+            let vptr = Base::VPTR.apply(base.as_ptr().cast());
+            let index = Tables::find::<C, T>()?.position(*vptr.cast())?;
+            Some(&*vptr.wrapping_sub(C::BLUEPRINT.tables[index].offset).cast())
+        }
+    }
+
+    #[inline(always)]
+    fn value_ptr(object: *mut u8) -> *mut T {
+        object.wrapping_add(offset_of!(Storage<C::Storage, T>, value)).cast()
+    }
+}
+
+/// Makes an object, of which `build_parts` builds the C++ parts.
+///
+/// # Safety
+/// `build_parts` runs every constructor that `C::BLUEPRINT` counts on, or fails and leaves nothing.
+#[inline(always)]
+pub unsafe fn subclass<C: ExtendedBy<T>, T: 'static>(
+    value: T,
+    build_parts: impl FnOnce(*mut u8) -> Result<(), Exception>,
+) -> Result<Own<Subclass<C, T>>, Exception> {
+    let build = |place: *mut Subclass<C, T>| {
+        let object = place.cast::<u8>();
+        // SAFETY: `place` fits a `Storage`. The value is there before any vptr leads to it.
+        unsafe {
+            C::BLUEPRINT.prepare(object, C::LAYOUT.size());
+            build_parts(object)?;
+            Subclass::<C, T>::value_ptr(object).write(value);
+            Tables::find_or_build::<C, T>(object).install(C::BLUEPRINT, object);
+        }
+        Ok(())
+    };
+    // SAFETY: `build` leaves a whole object or none.
+    Own::try_new(unsafe { try_init(build) })
+}
+
+/// Destroys an object in place when dropped, such as a part when a later one's constructor fails.
+pub struct Part<P: Destroy>(*mut P);
+
+impl<P: Destroy> Part<P> {
+    /// # Safety
+    /// As for [`TryInit::build`](super::TryInit::build).
+    #[inline(always)]
+    pub unsafe fn build(place: *mut u8, init: impl super::TryInit<P>) -> Result<Self, Exception> {
+        // SAFETY: the same contract.
+        unsafe { init.build(place.cast())? };
+        Ok(Self(place.cast()))
+    }
+
+    /// Takes on an argument that the callee must destroy, as under MSVC.
+    ///
+    /// # Safety
+    /// Nobody else will destroy it.
+    #[inline(always)]
+    pub unsafe fn adopt(object: *mut P) -> Self {
+        Self(object)
+    }
+
+    /// Leaves it to the object's destructor.
+    #[inline(always)]
+    pub fn keep(self) {
+        mem::forget(self);
+    }
+}
+
+impl<P: Destroy> Drop for Part<P> {
+    fn drop(&mut self) {
+        // SAFETY: it is built, and nobody else will destroy it.
+        unsafe { P::destroy(self.0) }
+    }
+}
+
+// SAFETY: it has no size, as `C` has none, and `Storage` is what `subclass` fills in.
+unsafe impl<C: ExtendedBy<T>, T: 'static> Class for Subclass<C, T> {
+    const NAME: &'static str = "vtabula::cpp::Subclass";
+    type Storage = Storage<C::Storage, T>;
+
+    #[inline(always)]
+    fn allocate(layout: Layout) -> *mut u8 {
+        let memory = C::allocate(layout);
+        // A class's own `operator new` may know nothing of what a Rust value needs.
+        if const { align_of::<T>() > C::LAYOUT.align() } && !memory.cast::<T>().is_aligned() {
+            // SAFETY: it was just allocated so.
+            unsafe { C::deallocate(memory, layout) };
+            panic!("`{}::operator new` cannot align to {} bytes", C::NAME, layout.align());
+        }
+        memory
+    }
+
+    #[inline(always)]
+    unsafe fn deallocate(memory: *mut u8, layout: Layout) {
+        // SAFETY: the same contract.
+        unsafe { C::deallocate(memory, layout) }
+    }
+}
+
+// SAFETY: it undoes `subclass`, step by step.
+unsafe impl<C: ExtendedBy<T>, T: 'static> Destroy for Subclass<C, T> {
+    #[inline(always)]
+    unsafe fn destroy(object: *mut Self) {
+        let object = object.cast::<u8>();
+        // SAFETY: the object is whole. No vptr leads to the value while `drop` has it exclusively.
+        abort_on_unwind(|| unsafe {
+            C::BLUEPRINT.uninstall(object);
+            Self::value_ptr(object).drop_in_place();
+            C::destroy_parts(object);
+        });
+    }
+}
+
+// SAFETY: its trait leaves no method pure.
+unsafe impl<C: ExtendedBy<T>, T: 'static> Concrete for Subclass<C, T> {}
+
+// SAFETY: nothing derives from it, so an owner knows its exact class.
+unsafe impl<C: ExtendedBy<T>, T: 'static> Delete for Subclass<C, T> {
+    #[inline(always)]
+    unsafe fn delete(object: *mut Self) {
+        // SAFETY: the same contract.
+        unsafe { delete_exactly(object) }
+    }
+}
+
+// SAFETY: it starts with a `C`.
+unsafe impl<C: ExtendedBy<T> + Upcast<Base>, T: 'static, Base: Class> Upcast<Base>
+    for Subclass<C, T>
+{
+    const TO_BASE: Adjustment = C::TO_BASE;
+}
+
+impl<C, T> Deref for Subclass<C, T> {
+    type Target = C;
+
+    #[inline(always)]
+    fn deref(&self) -> &C {
+        &self.0
+    }
+}
+
+/// What goes into the destructor's slots.
+pub(super) fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<Item = *const ()> {
+    /// # Safety
+    /// `this` is the address of a vptr of a live `Subclass<C, T>`, which is not used again.
+    #[inline(always)]
+    unsafe fn destroy<C: ExtendedBy<T>, T: 'static>(this: *mut u8, is_deleting: bool) -> *mut u8 {
+        // SAFETY: as the caller promises. C++ asks to free only what `new` made.
+        unsafe {
+            let object = match C::BLUEPRINT.tables {
+                [only] => this.wrapping_sub(only.offset),
+                _ => rtti::abi::complete_object(this),
+            };
+            if is_deleting {
+                Subclass::<C, T>::delete(object.cast());
+            } else {
+                Subclass::<C, T>::destroy(object.cast());
+            }
+            object
+        }
+    }
+
+    #[cfg(not(target_env = "msvc"))]
+    {
+        unsafe extern "C" fn slot<C: ExtendedBy<T>, T: 'static, const IS_DELETING: bool>(
+            this: *mut u8,
+        ) -> *mut u8 {
+            // SAFETY: C++ calls a destructor so.
+            unsafe { destroy::<C, T>(this, IS_DELETING) }
+        }
+        [slot::<C, T, false> as *const (), slot::<C, T, true> as *const ()]
+    }
+    #[cfg(target_env = "msvc")]
+    {
+        macro_rules! slot {
+            ($convention:literal) => {
+                unsafe extern $convention fn slot<C: ExtendedBy<T>, T: 'static>(
+                    this: *mut u8,
+                    flags: u32,
+                ) -> *mut u8 {
+                    // SAFETY: C++ calls a destructor so.
+                    unsafe { destroy::<C, T>(this, flags & 1 != 0) }
+                }
+            };
+        }
+        #[cfg(target_arch = "x86")]
+        slot!("thiscall");
+        #[cfg(not(target_arch = "x86"))]
+        slot!("C");
+        [slot::<C, T> as *const ()]
+    }
+}
+
+/// The C++ side of the object, as an override sees it. Take it as the parameter after `&self`.
+///
+/// A virtual method called on it is the base's version, as `Base::method()` is in C++. Everything
+/// else of `C` is reached through it too.
+pub struct Super<'a, C: Subclassable>(&'a C::View);
+
+impl<'a, C: Subclassable> Super<'a, C> {
+    /// The object itself, on which virtual calls reach the overrides.
+    #[inline(always)]
+    pub fn this(self) -> &'a C {
+        // SAFETY: the view is the object under another type.
+        unsafe { &*core::ptr::from_ref(self.0).cast() }
+    }
+}
+
+impl<C: Subclassable> Clone for Super<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: Subclassable> Copy for Super<'_, C> {}
+
+impl<C: Subclassable> Deref for Super<'_, C> {
+    type Target = C::View;
+
+    #[inline(always)]
+    fn deref(&self) -> &C::View {
+        self.0
+    }
+}
+
+/// What an override is called with.
+///
+/// # Safety
+/// `object` is a `Subclass<C, T>` that lives for `'a`.
+#[inline(always)]
+pub unsafe fn receiver<'a, C: ExtendedBy<T>, T: 'static>(object: *mut u8) -> (&'a T, Super<'a, C>) {
+    // SAFETY: as the caller promises.
+    unsafe { (&*Subclass::<C, T>::value_ptr(object), Super(&*object.cast())) }
+}

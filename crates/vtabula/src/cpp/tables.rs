@@ -1,0 +1,262 @@
+//! The vtables of a Rust subclass.
+//!
+//! They are made when its first object is: what it inherits is copied from the tables that the C++
+//! constructors left in that object, so inline, private and hidden functions need no symbol.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::{TypeId, type_name};
+use core::hash::{Hash, Hasher};
+use core::ptr;
+use std::io::Write;
+use std::sync::OnceLock;
+
+use super::rtti::{ClassInfo, abi};
+use super::subclass::{ExtendedBy, destructors};
+
+/// An entry of a vtable.
+pub(super) type Word = *const ();
+
+/// The tables of a complete object, as the layout engine found them.
+#[derive(Clone, Copy)]
+pub struct Blueprint {
+    /// The class and its bases.
+    pub class: &'static ClassInfo,
+    /// One for each vptr.
+    pub tables: &'static [Table],
+    /// The classes with a vptr that C++ constructors build, and where that vptr is.
+    pub parts: &'static [(&'static ClassInfo, usize)],
+    /// MSVC: where each vbptr that no constructor sets is, and its table.
+    pub vbtables: &'static [(usize, &'static [i32])],
+}
+
+/// The shape of one vtable.
+#[derive(Clone, Copy)]
+pub struct Table {
+    /// Where its vptr is in the object.
+    pub offset: usize,
+    /// Itanium: the vcall and vbase offsets, by rising address.
+    pub offsets: &'static [isize],
+    /// The number of slots.
+    pub slots: usize,
+    /// How many of them are in the table that a C++ constructor installs.
+    pub inherited: usize,
+    /// The destructor's first slot.
+    pub destructor: Option<usize>,
+}
+
+impl Table {
+    #[inline(always)]
+    fn vptr(&self, object: *mut u8) -> *mut *const Word {
+        object.wrapping_add(self.offset).cast()
+    }
+}
+
+impl Blueprint {
+    /// Sets what no C++ constructor will: MSVC's vbptrs and vtordisps.
+    ///
+    /// # Safety
+    /// `object` has room for the class, which takes `size` bytes.
+    #[inline(always)]
+    pub(super) unsafe fn prepare(self, object: *mut u8, size: usize) {
+        if !self.vbtables.is_empty() {
+            // SAFETY: all is within the object.
+            unsafe {
+                object.write_bytes(0, size);
+                for (offset, table) in self.vbtables {
+                    object.add(*offset).cast::<*const i32>().write_unaligned(table.as_ptr());
+                }
+            }
+        }
+    }
+
+    /// Points the vptrs to tables without overrides.
+    ///
+    /// # Safety
+    /// [`Tables::install`] was the last to set them.
+    #[inline(always)]
+    pub(super) unsafe fn uninstall(self, object: *mut u8) {
+        for table in self.tables {
+            let vptr = table.vptr(object);
+            // SAFETY: as the caller promises.
+            unsafe { vptr.write_unaligned(base_table(vptr.cast(), table.slots)) }
+        }
+    }
+}
+
+/// The table without overrides, whose address follows the slots of the one with them.
+///
+/// # Safety
+/// `vptr` is the address of a vptr of a live subclass, whose table has that many slots.
+#[inline(always)]
+pub unsafe fn base_table(vptr: *mut u8, slots: usize) -> *const Word {
+    // SAFETY: `Tables::build` put it there.
+    unsafe { vptr.cast::<*const Word>().read_unaligned().add(slots).read().cast() }
+}
+
+/// The slots of a subclass's tables, while they are filled in.
+pub struct Patch<'a>(&'a mut [Vec<Word>]);
+
+impl Patch<'_> {
+    /// Overrides one slot.
+    pub fn set(&mut self, table: usize, slot: usize, function: Word) {
+        self.0[table][slot] = function;
+    }
+}
+
+/// The finished tables of one subclass.
+pub(super) struct Tables {
+    subclass: TypeId,
+    /// The value for each vptr.
+    address_points: Box<[*const Word]>,
+    /// The next subclass in the same bucket.
+    next: Link,
+}
+
+// SAFETY: the tables never change.
+unsafe impl Send for Tables {}
+// SAFETY: as above.
+unsafe impl Sync for Tables {}
+
+type Link = OnceLock<&'static Tables>;
+
+/// Rust has no generic statics, so every subclass's tables are found here by its `TypeId`.
+static BUCKETS: [Link; 256] = [const { OnceLock::new() }; 256];
+
+/// A `TypeId` is a hash already, and this one folds to a constant.
+struct Fold(u64);
+
+impl Hasher for Fold {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 ^= bytes.first().copied().map_or(0, u64::from);
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+#[inline(always)]
+fn bucket(subclass: TypeId) -> &'static Link {
+    let mut hash = Fold(0);
+    subclass.hash(&mut hash);
+    &BUCKETS[hash.finish() as usize % BUCKETS.len()]
+}
+
+impl Tables {
+    #[inline(always)]
+    pub(super) fn find<C: 'static, T: 'static>() -> Option<&'static Self> {
+        let subclass = TypeId::of::<(C, T)>();
+        let mut tables = *bucket(subclass).get()?;
+        while tables.subclass != subclass {
+            tables = tables.next.get()?;
+        }
+        Some(tables)
+    }
+
+    /// # Safety
+    /// The C++ parts of `object` have just been built.
+    #[inline(always)]
+    pub(super) unsafe fn find_or_build<C: ExtendedBy<T>, T: 'static>(
+        object: *mut u8,
+    ) -> &'static Self {
+        #[cold]
+        #[inline(never)]
+        unsafe extern "C" fn register<C: ExtendedBy<T>, T: 'static>(object: *mut u8) -> *const () {
+            let subclass = TypeId::of::<(C, T)>();
+            let destructors: Vec<Word> = destructors::<C, T>().into_iter().collect();
+            // SAFETY: as the caller of `find_or_build` promises.
+            let build = || unsafe {
+                Tables::build(
+                    subclass,
+                    type_name::<T>(),
+                    C::BLUEPRINT,
+                    object,
+                    &destructors,
+                    C::patch,
+                )
+            };
+            let mut tables = *bucket(subclass).get_or_init(build);
+            while tables.subclass != subclass {
+                tables = tables.next.get_or_init(build);
+            }
+            ptr::from_ref(tables).cast()
+        }
+        // SAFETY: `register` has this contract, and returns leaked `Tables`. It cannot unwind, so no
+        // half-built object is left.
+        Self::find::<C, T>().unwrap_or_else(|| unsafe { &*register::<C, T>(object).cast() })
+    }
+
+    /// # Safety
+    /// As for `find_or_build`, and `blueprint` describes `object`.
+    unsafe fn build(
+        subclass: TypeId,
+        name: &str,
+        blueprint: Blueprint,
+        object: *mut u8,
+        destructors: &[Word],
+        patch: fn(&mut Patch<'_>),
+    ) -> &'static Self {
+        let inherit = |table: &Table| {
+            let mut slots = alloc::vec![pure_virtual as Word; table.slots];
+            for (index, slot) in slots[..table.inherited].iter_mut().enumerate() {
+                // SAFETY: a constructor pointed this vptr to a table of that many slots.
+                *slot = unsafe { table.vptr(object).read_unaligned().add(index).read() };
+            }
+            slots
+        };
+        let base_slots: Vec<Vec<Word>> = blueprint.tables.iter().map(inherit).collect();
+        let mut slots = base_slots.clone();
+        patch(&mut Patch(&mut slots));
+
+        // SAFETY: the parts are built.
+        let rtti = unsafe { abi::Descriptors::new(name, blueprint, object) };
+        let tables = blueprint.tables.iter().zip(base_slots).zip(slots);
+        let address_points = tables.map(|((table, base_slots), mut slots)| {
+            if let Some(first) = table.destructor {
+                slots[first..][..destructors.len()].copy_from_slice(destructors);
+            }
+            let [base_header, header] = rtti.headers(table);
+            slots.push(join(base_header, base_slots).cast());
+            join(header, slots)
+        });
+        let address_points = address_points.collect();
+        Box::leak(Box::new(Self { subclass, address_points, next: OnceLock::new() }))
+    }
+
+    /// # Safety
+    /// These tables were built from `blueprint`, and `object` is whole but for its vptrs.
+    #[inline(always)]
+    pub(super) unsafe fn install(&self, blueprint: Blueprint, object: *mut u8) {
+        for (index, table) in blueprint.tables.iter().enumerate() {
+            // SAFETY: there is an address point for each table, and a vptr at its offset.
+            unsafe { table.vptr(object).write_unaligned(*self.address_points.get_unchecked(index)) }
+        }
+    }
+
+    /// Which of the tables a vptr points to.
+    pub(super) fn position(&self, address_point: *const Word) -> Option<usize> {
+        self.address_points.iter().position(|&own| own == address_point)
+    }
+}
+
+/// Lays a table down for good, and gives its address point.
+fn join(mut header: Vec<Word>, slots: Vec<Word>) -> *const Word {
+    let address_point = header.len();
+    header.extend(slots);
+    // A leak checker counts only pointers into a block, which a table without slots would lack.
+    header.push(ptr::null());
+    header.leak().as_ptr().wrapping_add(address_point)
+}
+
+extern "C" fn pure_virtual() -> ! {
+    fail("pure virtual method called")
+}
+
+/// Stops the program, where C++ has asked for what cannot be done.
+pub(super) fn fail(message: &str) -> ! {
+    let _ = writeln!(std::io::stderr(), "vtabula: {message}");
+    std::process::abort()
+}

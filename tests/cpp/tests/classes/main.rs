@@ -1,0 +1,6 @@
+//! Rust calls C++ and C++ calls Rust. These tests run on every target, with every compiler.
+
+mod calling;
+mod conventions;
+mod subclassing;
+mod unwinding;
