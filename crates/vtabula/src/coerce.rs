@@ -21,7 +21,7 @@ use core::fmt::{Debug, Display};
     label = "no known coercion from `{T}` to `{Self}`",
     note = "`{T}` must implement the trait, and be `Send` or `Sync` if `{Self}` says so",
     note = "put `#[vtabula::interface]` on a trait of your own",
-    note = "for another crate's trait, write `vtabula::coerce!(value => dyn Trait).into()`"
+    note = "for another crate's trait, call `from(vtabula::coerce!(value => dyn Trait))` instead of `new`"
 )]
 pub unsafe trait CoerceFrom<T> {
     /// Attaches the vtable of `T` to a pointer, which may dangle.
@@ -51,7 +51,7 @@ pub unsafe trait CoerceFrom<T> {
     }
 }
 
-/// Implements `CoerceFrom` for a trait, alone and with `Send` and `Sync`.
+/// Lets pointers and collections hold a trait, alone and with `Send` and `Sync`.
 macro_rules! standard {
     ([$($generics:tt)*] [$($bounds:tt)*] $($items:tt)*) => {
         standard!(@one [$($generics)*] [$($bounds)*] $($items)*);
@@ -68,6 +68,9 @@ macro_rules! standard {
             }
             $($items)*
         }
+
+        #[cfg(feature = "alloc")]
+        crate::batch::without_methods!(impl[$($generics)*] dyn $($bounds)*);
     };
 }
 

@@ -18,7 +18,6 @@ pub fn clone_box<D: ?Sized + CloneDyn>(value: &D) -> Box<D> {
 ///
 /// # Safety
 /// As for [`Place::move_from`].
-#[allow(dead_code)]
 pub(crate) unsafe fn move_into_box<D: ?Sized>(value: NonNull<D>) -> Box<D> {
     // SAFETY: passed on to the caller.
     unsafe { Box::move_from(value) }

@@ -13,7 +13,7 @@ use core::ptr::NonNull;
 /// use std::hash::{DefaultHasher, Hasher};
 /// use vtabula::{Inline, coerce};
 ///
-/// let mut hasher: Inline<dyn Hasher, 80> = coerce!(DefaultHasher::new() => dyn Hasher).into();
+/// let mut hasher = Inline::<_, 80>::from(coerce!(DefaultHasher::new() => dyn Hasher));
 /// hasher.write_u8(7);
 /// ```
 ///
