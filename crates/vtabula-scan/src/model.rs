@@ -124,6 +124,10 @@ pub struct Vtable {
     pub size: Option<u64>,
     /// The type's alignment. C++ tables do not hold it.
     pub align: Option<u64>,
+    /// If the compiler merged the identical Rust tables of several types or traits: each of them,
+    /// as `Type as Trait`. `type_name` and `interface` then hold only what they agree on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub merged: Vec<Name>,
     /// Whether this is an Itanium construction vtable.
     pub construction: bool,
     /// The C++ class that `type_name` names.
@@ -156,6 +160,7 @@ impl Vtable {
             interface: None,
             size: None,
             align: None,
+            merged: Vec::new(),
             construction: false,
             class: None,
             symbol: None,

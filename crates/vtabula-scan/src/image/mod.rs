@@ -4,11 +4,23 @@
 //! An object file or an archive is linked into one image: its sections get addresses, symbols
 //! resolve across members, and of a definition that several members hold the first one counts.
 
+mod builder;
+mod code;
+mod elf;
+mod functions;
+mod identify;
+pub(crate) mod link;
+mod load;
+mod macho;
+mod pe;
+mod references;
+
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use serde::Serialize;
 
+pub(crate) use self::load::load;
 use crate::debug::DebugInfo;
 use crate::model::Relocations;
 
@@ -93,6 +105,16 @@ pub struct Symbol<'a> {
     pub size: u64,
     /// Whether other binaries can link to it.
     pub exported: bool,
+    /// Whether other definitions may stand in for it, as they do for an inline function.
+    /// A linked PE file does not tell.
+    pub weak: bool,
+}
+
+impl<'a> Symbol<'a> {
+    /// A symbol that is neither exported nor weak, and of unknown size.
+    pub(crate) fn new(name: &'a str, address: Option<u64>) -> Self {
+        Self { name, address, size: 0, exported: false, weak: false }
+    }
 }
 
 /// Where a pointer points. At least one of `address` and `symbol` is set.
@@ -120,32 +142,109 @@ pub struct Image<'a> {
     pub base: u64,
     /// Whether absolute addresses need no relocation, so that any number may be one.
     pub fixed_address: bool,
+    /// Whether only imported and exported symbols are available.
+    pub(crate) stripped: bool,
+    /// Whether the file names rustc as one of its producers.
+    pub(crate) names_rustc: bool,
+    /// What could not be read.
+    pub(crate) problems: Vec<String>,
     sections: Vec<Section<'a>>,
     symbols: Vec<Symbol<'a>>,
+    /// The address and index of each defined symbol, in order.
+    by_address: Vec<(u64, u32)>,
+    /// In order of place, one per place.
+    fixups: Vec<Fixup>,
+    /// What 32-bit x86 code counts addresses from when it is position-independent.
+    got_base: Option<u64>,
+    /// The functions that the format's own tables list; an empty range gives only a start.
+    listed_functions: Vec<Range<u64>>,
     functions: OnceLock<Vec<Range<u64>>>,
+    references: OnceLock<Vec<u64>>,
     debug: DebugInfo<'a>,
 }
 
-#[expect(unused_variables)]
+/// A place that holds an address.
+#[derive(Debug, Clone, Copy)]
+struct Fixup {
+    place: u64,
+    /// The addend if there is a symbol, and otherwise the address.
+    value: u64,
+    /// An index into the symbols, or `NO_SYMBOL`.
+    symbol: u32,
+    form: Form,
+    /// The size of the relocation's record; `None` if the address needs no relocation.
+    record_bytes: Option<u8>,
+}
+
+const NO_SYMBOL: u32 = u32::MAX;
+
+/// How a place holds its address. Only object files have forms other than `Pointer`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Pointer,
+    /// As a distance from the place.
+    Relative,
+    /// As a distance from the place to a GOT entry that holds the address.
+    GotRelative,
+    /// In an instruction, or relative to the image's base.
+    Other,
+}
+
 impl<'a> Image<'a> {
     /// Bytes per pointer.
     pub fn pointer_size(&self) -> u64 {
         if self.architecture == Architecture::X86 { 4 } else { 8 }
     }
 
-    /// The sections, in order of address.
+    /// The sections, in order of address and without overlap.
     pub fn sections(&self) -> &[Section<'a>] {
         &self.sections
     }
 
     /// The section that holds `address`.
     pub fn section_at(&self, address: u64) -> Option<&Section<'a>> {
-        self.sections.iter().find(|section| section.range.contains(&address))
+        let after = self.sections.partition_point(|section| section.range.start <= address);
+        self.sections[..after].last().filter(|section| address < section.range.end)
+    }
+
+    /// Whether `address` is in a section of this kind.
+    pub fn is_in(&self, kind: SectionKind, address: u64) -> bool {
+        self.section_at(address).is_some_and(|section| section.kind == kind)
+    }
+
+    /// The sections of one kind.
+    pub fn sections_of(&self, kind: SectionKind) -> impl Iterator<Item = &Section<'a>> {
+        self.sections.iter().filter(move |section| section.kind == kind)
     }
 
     /// The bytes from `address` to the end of its section, before relocation.
     pub fn bytes_from(&self, address: u64) -> &'a [u8] {
-        &[]
+        let rest = |section: &Section<'a>| {
+            section.data.get(usize::try_from(address - section.range.start).ok()?..)
+        };
+        self.section_at(address).and_then(rest).unwrap_or_default()
+    }
+
+    /// The signed number of `width` bytes, 4 or 8, at `address`, before relocation.
+    pub fn signed_at(&self, address: u64, width: u64) -> Option<i64> {
+        signed(self.bytes_from(address), width)
+    }
+
+    /// The pointer-sized number at `address`, before relocation.
+    pub fn word_at(&self, address: u64) -> Option<u64> {
+        self.signed_at(address, self.pointer_size()).map(|word| self.wrap(word as u64))
+    }
+
+    /// The pointer-sized number at `address`, unless a relocation makes it a pointer.
+    pub fn integer_at(&self, address: u64) -> Option<u64> {
+        let relocated = self.fixup_at(address).is_some_and(|fixup| fixup.record_bytes.is_some());
+        self.word_at(address).filter(|_| !relocated)
+    }
+
+    /// The bytes at `address` up to a zero, if there is one within 64 KiB.
+    pub fn string_at(&self, address: u64) -> Option<&'a [u8]> {
+        let bytes = self.bytes_from(address);
+        Some(&bytes[..memchr::memchr(0, &bytes[..bytes.len().min(1 << 16)])?])
     }
 
     /// Every symbol, imports and those of separate debug files included, in no order.
@@ -155,37 +254,126 @@ impl<'a> Image<'a> {
 
     /// The symbols at exactly this address.
     pub fn symbols_at(&self, address: u64) -> impl Iterator<Item = &Symbol<'a>> {
-        self.symbols.iter()
+        let first = self.by_address.partition_point(|&(at, _)| at < address);
+        let here = self.by_address[first..].iter().take_while(move |&&(at, _)| at == address);
+        here.map(|&(_, index)| &self.symbols[index as usize])
+    }
+
+    /// The furthest that something at `address` can reach: the next symbol, or the end of the
+    /// section's bytes.
+    pub fn boundary_after(&self, address: u64) -> u64 {
+        let end = address + self.bytes_from(address).len() as u64;
+        let next = self.by_address.partition_point(|&(at, _)| at <= address);
+        self.by_address.get(next).map_or(end, |&(at, _)| at.min(end))
     }
 
     /// The pointer stored at `address`.
     pub fn pointer_at(&self, address: u64) -> Option<Pointer<'_>> {
-        None
+        let fixup = self.fixup_at(address).filter(|fixup| fixup.form == Form::Pointer)?;
+        Some(self.resolve(fixup))
+    }
+
+    /// What the 32 bits at `address` point to, as a distance from `origin`. In an object file,
+    /// which has no GOT, a distance to a GOT entry gives what the entry would hold.
+    pub fn relative_at(&self, address: u64, origin: u64) -> Option<Pointer<'_>> {
+        let Some(fixup) = self.fixup_at(address) else {
+            let distance = self.signed_at(address, 4).filter(|&distance| distance != 0)?;
+            return self.is_linked().then(|| Pointer::to(origin.wrapping_add_signed(distance)));
+        };
+        let value = match fixup.form {
+            Form::Relative => fixup.value.wrapping_add(origin).wrapping_sub(address),
+            Form::GotRelative => 0,
+            Form::Pointer | Form::Other => fixup.value,
+        };
+        Some(self.resolve(&Fixup { value, ..*fixup }))
     }
 
     /// Every pointer stored in `range`, in order, with the address that it is stored at. In an
     /// object file's code these are the relocated operands, calls included, and their targets.
     pub fn pointers_in(&self, range: Range<u64>) -> impl Iterator<Item = (u64, Pointer<'_>)> {
-        std::iter::empty()
+        self.fixups_in(range).iter().map(|fixup| (fixup.place, self.resolve(fixup)))
+    }
+
+    /// Every pointer stored in the sections of one kind.
+    pub fn pointers_of(&self, kind: SectionKind) -> impl Iterator<Item = (u64, Pointer<'_>)> {
+        self.sections_of(kind).flat_map(|section| self.pointers_in(section.range.clone()))
     }
 
     /// The relocations that apply to `range`.
     pub fn relocations_in(&self, range: Range<u64>) -> Relocations {
-        Relocations::default()
-    }
-
-    /// Where the PLT entry, Mach-O stub or PE import thunk at `address` leads.
-    pub fn stub_target(&self, address: u64) -> Option<Pointer<'_>> {
-        None
+        let mut total = Relocations::default();
+        for bytes in self.fixups_in(range).iter().filter_map(|fixup| fixup.record_bytes) {
+            total += Relocations { count: 1, bytes: bytes.into() };
+        }
+        total
     }
 
     /// The extent of every function, in order and without overlap, from symbols and unwind tables.
     pub fn functions(&self) -> &[Range<u64>] {
-        self.functions.get_or_init(Vec::new)
+        self.functions.get_or_init(|| functions::find(self))
+    }
+
+    /// The addresses of constants that code computes or that data points to, in order.
+    pub(crate) fn references(&self) -> &[u64] {
+        self.references.get_or_init(|| references::find(self))
+    }
+
+    /// The first of [`Self::references`] past `address`.
+    pub(crate) fn reference_after(&self, address: u64) -> u64 {
+        let references = self.references();
+        let next = references.partition_point(|&reference| reference <= address);
+        references.get(next).copied().unwrap_or(u64::MAX)
     }
 
     /// The debug information, in the file or beside it.
     pub fn debug(&self) -> &DebugInfo<'a> {
         &self.debug
+    }
+
+    /// Whether a linker made this image.
+    pub fn is_linked(&self) -> bool {
+        matches!(self.kind, ImageKind::Executable | ImageKind::Library)
+    }
+
+    /// Cuts a number to the width of a pointer.
+    fn wrap(&self, value: u64) -> u64 {
+        value & (u64::MAX >> (64 - 8 * self.pointer_size()))
+    }
+
+    fn fixup_at(&self, place: u64) -> Option<&Fixup> {
+        let index = self.fixups.binary_search_by_key(&place, |fixup| fixup.place).ok()?;
+        Some(&self.fixups[index])
+    }
+
+    fn fixups_in(&self, range: Range<u64>) -> &[Fixup] {
+        let from = &self.fixups[self.fixups.partition_point(|fixup| fixup.place < range.start)..];
+        &from[..from.partition_point(|fixup| fixup.place < range.end)]
+    }
+
+    fn resolve(&self, fixup: &Fixup) -> Pointer<'_> {
+        match self.symbols.get(fixup.symbol as usize) {
+            None => Pointer::to(fixup.value),
+            Some(symbol) => Pointer {
+                address: symbol.address.map(|address| address.wrapping_add(fixup.value)),
+                symbol: Some(symbol),
+                addend: fixup.value as i64,
+            },
+        }
+    }
+}
+
+impl Pointer<'_> {
+    /// A pointer to an address of this image.
+    pub fn to(address: u64) -> Self {
+        Self { address: Some(address), symbol: None, addend: 0 }
+    }
+}
+
+/// The little-endian number of `width` bytes, 4 or 8, that `bytes` starts with.
+pub(crate) fn signed(bytes: &[u8], width: u64) -> Option<i64> {
+    match width {
+        4 => Some(i32::from_le_bytes(*bytes.first_chunk()?).into()),
+        8 => Some(i64::from_le_bytes(*bytes.first_chunk()?)),
+        _ => None,
     }
 }

@@ -1,0 +1,57 @@
+//! The source lines at which functions start.
+
+use std::sync::Arc;
+
+use gimli::UnitRef;
+use rustc_hash::FxHashMap;
+
+use super::dwarf::Role;
+use super::{DebugInfo, Reader};
+use crate::model::{Name, Source};
+
+/// The addresses asked for, each with its answer once there is one.
+pub(crate) type Sources = FxHashMap<u64, Option<Arc<Source>>>;
+
+impl DebugInfo<'_> {
+    /// Fills in `sources` as far as the line tables are readable, and says what is not.
+    pub(crate) fn find_sources(&self, base: u64, sources: &mut Sources) -> Option<String> {
+        let mut problem = self.pdb_sources(base, sources).err().map(|error| error.to_string());
+        for unit in self.dwarf().all_but(Role::Split) {
+            if let Err(error) = unit_sources(unit, sources) {
+                problem = Some(error.to_string());
+            }
+        }
+        problem.map(|cause| format!("some source lines are unreadable: {cause}"))
+    }
+}
+
+/// The first row at a function's address is its own line; later ones may be of inlined code.
+fn unit_sources(unit: UnitRef<'_, Reader<'_>>, sources: &mut Sources) -> gimli::Result<()> {
+    let is_type_unit = matches!(unit.header.type_(), gimli::UnitType::Type { .. });
+    let Some(program) = unit.line_program.as_ref().filter(|_| !is_type_unit) else { return Ok(()) };
+    let mut paths = FxHashMap::<u64, Name>::default();
+    let mut rows = program.clone().rows();
+    let mut sequence_start = None;
+    while let Some((header, row)) = rows.next_row()? {
+        // Linkers move the lines of the functions that they discard to address 0.
+        let is_discarded = *sequence_start.get_or_insert(row.address()) == 0;
+        if row.end_sequence() {
+            sequence_start = None;
+        } else if !is_discarded
+            && let Some(source @ None) = sources.get_mut(&row.address())
+            && let (Some(line), Some(entry)) = (row.line(), row.file(header))
+        {
+            if !paths.contains_key(&row.file_index()) {
+                let folder = entry.directory(header).filter(|_| entry.directory_index() != 0);
+                let folder = folder.map(|folder| unit.attr_string(folder)).transpose()?;
+                let parts = [unit.comp_dir, folder, Some(unit.attr_string(entry.path_name())?)];
+                let path: std::path::PathBuf =
+                    parts.iter().flatten().map(|part| super::locate::path_from(part)).collect();
+                paths.insert(row.file_index(), path.to_string_lossy().into());
+            }
+            let file = paths[&row.file_index()].clone();
+            *source = Some(Arc::new(Source { file, line: line.get() }));
+        }
+    }
+    Ok(())
+}

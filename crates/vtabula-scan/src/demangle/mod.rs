@@ -1,0 +1,60 @@
+//! Symbols as people write them.
+
+pub(crate) mod itanium;
+pub(crate) mod msvc;
+
+/// The readable form of a Rust, Itanium or MSVC symbol; `None` if it is none of these.
+///
+/// Rust's hashes are left out, and so are MSVC's access, return type and calling convention.
+pub fn demangle(symbol: &str) -> Option<String> {
+    rust(symbol).or_else(|| match symbol.as_bytes() {
+        [b'_', b'Z', ..] => itanium::demangle(symbol),
+        [b'?', ..] => msvc::demangle(symbol),
+        _ => None,
+    })
+}
+
+/// Whether rustc mangled this symbol. Its legacy scheme is Itanium's with a hash at the end.
+pub fn is_rust(symbol: &str) -> bool {
+    let has_hash = || {
+        let path = symbol.rfind("17h").map_or(&[][..], |at| &symbol.as_bytes()[at + 3..]);
+        path.get(16) == Some(&b'E') && path[..16].iter().all(u8::is_ascii_hexdigit)
+    };
+    match symbol.as_bytes() {
+        [b'_', b'R', b'N' | b'I' | b'C' | b'M' | b'X' | b'Y', ..] => true,
+        [b'_', b'Z', b'N', ..] => has_hash(),
+        _ => false,
+    }
+}
+
+fn rust(symbol: &str) -> Option<String> {
+    if !is_rust(symbol) {
+        return None;
+    }
+    let demangled = rustc_demangle::try_demangle(symbol).ok()?;
+    let mut text = format!("{demangled:#}");
+    // LLVM numbers the symbols that it renames, as in `….123`.
+    if let Some((name, number)) = text.rsplit_once('.')
+        && number.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        text.truncate(name.len());
+    }
+    Some(text)
+}
+
+/// Splits a demangled C++ method into its class and the rest: `("zoo::Dog", "speak() const")`.
+pub fn split_method(name: &str) -> Option<(&str, &str)> {
+    let mut depth = 0_usize;
+    let parameters = name.bytes().rposition(|byte| {
+        match byte {
+            b')' => depth += 1,
+            b'(' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        byte == b'(' && depth == 0
+    });
+    let path = &name[..parameters.unwrap_or(name.len())];
+    // A conversion operator's name can hold `::` itself.
+    let at = path.rfind("::operator ").or_else(|| path.rfind("::"))?;
+    Some((&name[..at], &name[at + 2..]))
+}

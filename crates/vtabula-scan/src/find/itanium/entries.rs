@@ -1,0 +1,59 @@
+//! Reads a table's entries, be they pointers or clang's 32-bit offsets.
+
+use crate::find::functions::is_function;
+use crate::image::{Image, Pointer, SectionKind};
+
+#[derive(Clone, Copy)]
+pub(super) struct Entries<'i, 'a> {
+    pub image: &'i Image<'a>,
+    pub relative: bool,
+}
+
+impl<'i> Entries<'i, '_> {
+    /// Bytes per entry.
+    pub fn width(self) -> u64 {
+        if self.relative { 4 } else { self.image.pointer_size() }
+    }
+
+    /// The address `count` entries before `place`.
+    pub fn before(self, place: u64, count: u64) -> u64 {
+        place.saturating_sub(count * self.width())
+    }
+
+    /// The number at `place`, unless it is known to be a pointer.
+    pub fn integer(self, place: u64) -> Option<i64> {
+        let is_pointer = self.image.pointers_in(place..place.saturating_add(1)).next().is_some();
+        self.image.signed_at(place, self.width()).filter(|_| !is_pointer)
+    }
+
+    pub fn is_zero(self, place: u64) -> bool {
+        self.integer(place) == Some(0)
+    }
+
+    pub fn offset_to_top(self, point: u64) -> Option<i64> {
+        self.integer(self.before(point, 2))
+    }
+
+    /// The function at `place` in the table with this address point.
+    pub fn function(self, place: u64, point: u64) -> Option<Pointer<'i>> {
+        let image = self.image;
+        let pointer =
+            if self.relative { image.relative_at(place, point) } else { image.pointer_at(place) };
+        pointer.filter(|&pointer| is_function(image, pointer))
+    }
+
+    /// What the RTTI entry before this address point points to.
+    pub fn rtti(self, point: u64) -> Option<Pointer<'i>> {
+        let (image, place) = (self.image, self.before(point, 1));
+        if !self.relative {
+            return image.pointer_at(place).filter(|&pointer| !is_function(image, pointer));
+        }
+        // The offset leads to a pointer to the `type_info`: a proxy, or an entry of the GOT.
+        let cell = image.relative_at(place, point)?;
+        let is_type_info = |name: &str| name.starts_with("_ZTI") && !name.contains('.');
+        if cell.symbol.is_some_and(|symbol| is_type_info(symbol.name)) {
+            return Some(cell);
+        }
+        image.pointer_at(cell.address.filter(|&cell| !image.is_in(SectionKind::Code, cell))?)
+    }
+}

@@ -1,0 +1,249 @@
+//! Names the C++ slots that hold a bare address.
+//!
+//! Identical code folding can give that address many names. The one that fits is a method of the
+//! class or of its nearest ancestor, with the signature that the slot has in the base's table.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Findings;
+use super::classes::{Classes, Lineage};
+use super::functions::{Function, Functions, Residents, share};
+use crate::Image;
+use crate::demangle::split_method;
+use crate::model::{Adjustment, ClassId, Name, Slot, SlotKind, Thunk, Vtable};
+
+/// What a slot is for in every class that inherits it.
+#[derive(Clone, Default)]
+enum Purpose {
+    #[default]
+    Unknown,
+    Destructor(SlotKind),
+    /// The name of some class's method for it.
+    Method(Name),
+}
+
+impl Purpose {
+    fn new(kind: SlotKind, name: Option<&Name>) -> Self {
+        match name {
+            _ if kind.is_destructor() => Self::Destructor(kind),
+            Some(name) if kind == SlotKind::Method => Self::Method(name.clone()),
+            _ => Self::Unknown,
+        }
+    }
+
+    fn is_served_by(&self, function: &Function) -> bool {
+        match self {
+            Self::Unknown => false,
+            Self::Destructor(kind) => *kind == function.kind,
+            Self::Method(name) => signature(name) == signature(&function.name),
+        }
+    }
+}
+
+fn owner(name: &str) -> &str {
+    split_method(name).map_or("", |(owner, _)| owner)
+}
+
+fn signature(name: &str) -> &str {
+    split_method(name).map_or(name, |(_, signature)| signature)
+}
+
+struct Namer<'f, 'i, 'a> {
+    image: &'i Image<'a>,
+    functions: &'f mut Functions<'i, 'a>,
+    classes: &'f Classes,
+    by_name: FxHashMap<&'f str, ClassId>,
+    /// The slots of each class's primary table.
+    purposes: Vec<Rc<[Purpose]>>,
+    /// The functions at each folded address, by their class.
+    folded: FxHashMap<u64, FxHashMap<Name, Vec<Rc<Function>>>>,
+}
+
+pub(super) fn name_slots(found: &mut Findings<'_, '_>) {
+    let order = found.classes.bases_first(&mut found.problems);
+    let classes = &found.classes;
+    let mut namer = Namer {
+        image: found.image,
+        functions: &mut found.functions,
+        classes,
+        by_name: classes.names().map(|(id, name)| (&**name, id)).collect(),
+        purposes: vec![Rc::default(); classes.len()],
+        folded: FxHashMap::default(),
+    };
+    // A construction vtable holds the functions of the base under construction.
+    let mut tables: Vec<Vec<&mut Vtable>> = (0..=classes.len()).map(|_| Vec::new()).collect();
+    for table in &mut found.vtables {
+        let base = table.interface.as_deref().and_then(|base| namer.by_name.get(base).copied());
+        let class = if table.construction { base } else { table.class };
+        tables[class.map_or(classes.len(), |class| class.0)].push(table);
+    }
+    for class in order {
+        let at_start = classes.bases(class).iter().filter(|base| base.offset == Some(0));
+        let inherited = at_start.map(|base| &namer.purposes[base.class.0]).max_by_key(|p| p.len());
+        namer.purposes[class.0] = inherited.cloned().unwrap_or_default();
+        for table in &mut tables[class.0] {
+            namer.name_table(table, Some(class));
+        }
+    }
+    for table in &mut tables[classes.len()] {
+        namer.name_table(table, None);
+    }
+}
+
+impl Namer<'_, '_, '_> {
+    fn name_table(&mut self, table: &mut Vtable, class: Option<ClassId>) {
+        let lineage = class.map(|class| self.classes.lineage(class));
+        for point in &table.address_points {
+            let is_primary = point.object_offset == Some(0);
+            let base = point.base.as_deref().and_then(|base| self.by_name.get(base).copied());
+            let inherited = if is_primary { class } else { base };
+            let inherited = inherited.map(|id| self.purposes[id.0].clone()).unwrap_or_default();
+            let slots = &mut table.slots[point.slots.clone()];
+            let mut purposes = inherited.to_vec();
+            purposes.resize(slots.len(), Purpose::Unknown);
+
+            let mut undecided = Vec::new();
+            for (index, slot) in slots.iter_mut().enumerate() {
+                if !is_primary {
+                    self.follow_unnamed_thunk(slot);
+                }
+                undecided.extend(self.name_sole(slot, lineage.as_ref()).map(|at| (index, at)));
+            }
+            note_purposes(slots, &mut purposes);
+            let mut taken = FxHashSet::default();
+            if !undecided.is_empty() {
+                taken.extend(purposes.iter().filter_map(|purpose| match purpose {
+                    Purpose::Method(name) => Some(signature(name)),
+                    _ => None,
+                }));
+            }
+            for (index, residents) in undecided {
+                let slot = &mut slots[index];
+                let mut fitting = self.fitting(slot, &residents, lineage.as_ref());
+                match &purposes[index] {
+                    Purpose::Unknown => fitting.retain(|function| {
+                        !taken.contains(signature(&function.name))
+                            && (!is_primary || function.thunk.is_none_or(|t| t.result.is_some()))
+                    }),
+                    purpose => fitting.retain(|function| purpose.is_served_by(function)),
+                }
+                choose(slot, &residents, fitting);
+            }
+            note_purposes(slots, &mut purposes);
+            if let Some(class) = class.filter(|_| is_primary && !table.construction) {
+                self.purposes[class.0] = purposes.into();
+            }
+        }
+    }
+
+    /// A thunk without a symbol still shows its adjustment, and may lead to a function with one.
+    fn follow_unnamed_thunk(&mut self, slot: &mut Slot) {
+        if let Some(target) = slot.target.filter(|_| slot.symbol.is_none())
+            && self.image.symbols_at(target).next().is_none()
+            && let Some((fixed @ ..0, callee)) = self.image.adjusting_jump(target)
+        {
+            if let [function] = &self.functions.at(callee).functions[..] {
+                (slot.name, slot.kind) = (Some(function.name.clone()), function.kind);
+            }
+            let this = Adjustment { fixed, virtual_offset: None };
+            slot.thunk = Some(Box::new(Thunk { this, result: None }));
+        }
+    }
+
+    /// Names `slot` if its address has one name. If it has several, returns them.
+    fn name_sole(&mut self, slot: &mut Slot, lineage: Option<&Lineage>) -> Option<Rc<Residents>> {
+        let residents = self.functions.at(slot.target.filter(|_| slot.symbol.is_none())?);
+        let is_handler = |f: &&Rc<Function>| matches!(f.kind, SlotKind::Pure | SlotKind::Deleted);
+        match &residents.functions[..] {
+            [] => {}
+            [function] if !is_handler(&function) && self.is_stranger(function, lineage) => {
+                slot.shared = Some(share(2, [function]));
+            }
+            [function] => function.describe(slot),
+            several => match several.iter().take(4).find(is_handler) {
+                Some(handler) => handler.describe(slot),
+                None => return Some(residents),
+            },
+        }
+        None
+    }
+
+    /// Whether `function` cannot be the class's, so that the slot's own function was folded into
+    /// it and then lost its symbol. Demanglers abbreviate the standard library's names unevenly.
+    fn is_stranger(&self, function: &Function, lineage: Option<&Lineage>) -> bool {
+        let Some(lineage) = lineage.filter(|l| l.complete && self.image.stripped) else {
+            return false;
+        };
+        let mut names = lineage.classes.iter().map(|&class| &*self.classes[class].name);
+        let is_method_of = |class: &str| {
+            function.name.strip_prefix(class).is_some_and(|rest| rest.starts_with("::"))
+        };
+        if function.name == function.symbol || names.clone().any(is_method_of) {
+            return false;
+        }
+        let owner = owner(&function.name);
+        let template = owner.split(['<', '[']).next().unwrap_or(owner);
+        owner.is_empty()
+            || self.by_name.contains_key(owner)
+            || !owner.starts_with("std::") && !names.any(|class| class.contains(template))
+    }
+
+    /// The functions at the slot's address that belong to the class or an ancestor, nearest first.
+    fn fitting(
+        &mut self,
+        slot: &Slot,
+        residents: &Residents,
+        lineage: Option<&Lineage>,
+    ) -> Vec<Rc<Function>> {
+        let by_owner = self.folded.entry(slot.target.unwrap_or(0)).or_insert_with(|| {
+            let mut by_owner = FxHashMap::<_, Vec<_>>::default();
+            for function in &residents.functions {
+                by_owner.entry(owner(&function.name).into()).or_default().push(function.clone());
+            }
+            by_owner
+        });
+        let classes = lineage.iter().flat_map(|lineage| &lineage.classes);
+        let owned = classes.filter_map(|&class| by_owner.get(&self.classes[class].name));
+        owned.flatten().take(super::classes::MOST_BASES).cloned().collect()
+    }
+}
+
+/// Names the slot for the nearest of `fitting`, if they are all overriders of one method.
+fn choose(slot: &mut Slot, residents: &Residents, fitting: Vec<Rc<Function>>) {
+    slot.shared = residents.shared.clone();
+    let Some(nearest) = fitting.first() else { return };
+    let purpose = Purpose::new(nearest.kind, Some(&nearest.name));
+    if fitting.iter().all(|function| purpose.is_served_by(function)) {
+        nearest.describe(slot);
+    } else {
+        slot.shared = Some(share(residents.functions.len(), &fitting));
+    }
+}
+
+/// Learns what the named slots are for, and tells the unnamed destructors what they are.
+fn note_purposes(slots: &mut [Slot], purposes: &mut [Purpose]) {
+    let is_itanium = slots.first().is_some_and(|slot| slot.offset > 0);
+    for (index, slot) in slots.iter().enumerate() {
+        if matches!(purposes[index], Purpose::Unknown) {
+            purposes[index] = Purpose::new(slot.kind, slot.name.as_ref());
+        }
+        // Itanium's two destructors are neighbours.
+        let (other, kind) = match slot.kind {
+            SlotKind::CompleteDestructor => (index + 1, SlotKind::DeletingDestructor),
+            SlotKind::DeletingDestructor => (index.wrapping_sub(1), SlotKind::CompleteDestructor),
+            _ => continue,
+        };
+        if let Some(purpose @ Purpose::Unknown) = purposes.get_mut(other).filter(|_| is_itanium) {
+            *purpose = Purpose::Destructor(kind);
+        }
+    }
+    for (slot, purpose) in slots.iter_mut().zip(purposes) {
+        if let (SlotKind::Method, None, Purpose::Destructor(kind)) =
+            (slot.kind, &slot.name, purpose)
+        {
+            slot.kind = *kind;
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What one function's symbol says about the type and the trait of a table that holds it.
+//!
+//! v0 symbols name both exactly. Legacy symbols are exact only for drop glue: a method's has the
+//! `impl` header with its parameters, which become `_` here, and a provided method's has no type.
+
+const PRIMITIVES: [&str; 17] = [
+    "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
+    "u32", "u64", "u128", "usize",
+];
+const KEYWORDS: [&str; 12] =
+    ["as", "const", "dyn", "extern", "false", "fn", "for", "mut", "true", "unsafe", "f16", "f128"];
+
+pub(super) const FN_ONCE: &str = "core::ops::function::FnOnce";
+
+#[derive(Default, Clone, Debug, PartialEq)]
+pub(super) struct Evidence {
+    pub of_type: Option<String>,
+    pub of_trait: Option<String>,
+    /// The function's own name in its trait.
+    pub method: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Default, Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    DropGlue,
+    /// A method of `of_trait`.
+    Method,
+    /// A provided method if `of_trait` is a trait, and otherwise any function.
+    Provided,
+    /// The body of a closure.
+    Closure,
+    #[default]
+    Other,
+}
+
+impl Evidence {
+    pub fn new(symbol: &str, name: &str) -> Self {
+        let is_legacy = symbol.starts_with("_ZN");
+        let exact = |text: &str| Some(tidy(text, false));
+        let pattern = |text: &str| Some(tidy(text, is_legacy)).filter(|text| text != "_");
+        if let Some(rest) = name.strip_prefix("core::ptr::drop_in_place") {
+            let argument =
+                rest.trim_start_matches("::").strip_prefix('<').and_then(|r| r.strip_suffix('>'));
+            let of_type = argument.filter(|_| !symbol.contains("::")).and_then(exact);
+            return Self { of_type, role: Role::DropGlue, ..Self::default() };
+        }
+        let name = name.trim_end_matches("{{vtable.shim}}").trim_end_matches("::{shim:vtable#0}");
+        let Some((parent, method)) = name.rsplit_once("::") else { return Self::default() };
+        if method.starts_with("{{closure") || method.starts_with("{closure") {
+            return Self { of_type: pattern(name), role: Role::Closure, ..Self::default() };
+        }
+        let implementation = || {
+            let header = split_top(parent, "::<impl ")?.1.strip_suffix('>')?;
+            split_top(header, " for ").map(|(as_, of)| (of, as_))
+        };
+        let qualified = split_qualified(name).filter(|&(.., rest)| rest == method);
+        let method = Some(method.to_owned());
+        match qualified.map(|(of, as_, _)| (of, as_)).or_else(implementation) {
+            Some((of, as_)) => {
+                Self { of_type: pattern(of), of_trait: pattern(as_), method, role: Role::Method }
+            }
+            None if is_legacy && !parent.contains(['<', '{']) => {
+                Self { of_type: None, of_trait: Some(parent.into()), method, role: Role::Provided }
+            }
+            None => Self::default(),
+        }
+    }
+}
+
+/// Splits `text` at the first `separator` outside any brackets.
+pub(super) fn split_top<'t>(text: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
+    let at = top_level(text).find(|&at| text.as_bytes()[at..].starts_with(separator.as_bytes()))?;
+    Some((&text[..at], &text[at + separator.len()..]))
+}
+
+/// The byte offsets in `text` that no bracket before them encloses.
+fn top_level(text: &str) -> impl Iterator<Item = usize> {
+    let (bytes, mut depth) = (text.as_bytes(), 0_usize);
+    (0..bytes.len()).filter(move |&at| {
+        let is_outside = depth == 0;
+        match bytes[at] {
+            b'<' | b'(' | b'[' | b'{' => depth += 1,
+            b'>' if at > 0 && bytes[at - 1] == b'-' => {}
+            b'>' | b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_outside
+    })
+}
+
+/// Splits `<Type as Trait>::rest`.
+pub(super) fn split_qualified(name: &str) -> Option<(&str, &str, &str)> {
+    let (of, rest) = split_top(name.strip_prefix('<')?, " as ")?;
+    let (as_, rest) = split_top(rest, ">::")?;
+    Some((of, as_, rest))
+}
+
+/// Spells a type as v0 symbols do, as far as possible. If it `has_parameters`, those become `_`.
+fn tidy(text: &str, has_parameters: bool) -> String {
+    let text = text.replace(", ", ",").replace(',', ", ").replace(" .> ", " -> ");
+    if !has_parameters {
+        return text;
+    }
+    let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '{' | '}' | '\'' | '"');
+    let (mut tidied, mut rest) = (String::new(), text.as_str());
+    while let Some(start) = rest.find(is_word) {
+        let (before, from_word) = rest.split_at(start);
+        let (word, after) =
+            from_word.split_at(from_word.find(|c| !is_word(c)).unwrap_or(from_word.len()));
+        // Every other name is a path from a crate's root.
+        let is_parameter = word.starts_with(char::is_alphabetic)
+            && !word.contains("::")
+            && !PRIMITIVES.contains(&word)
+            && !KEYWORDS.contains(&word)
+            && !after.starts_with(" =");
+        tidied.extend([before, if is_parameter { "_" } else { word }]);
+        rest = after;
+    }
+    tidied + rest
+}
+
+/// Whether the two can be one type, where `_` stands for any and defaulted parameters may be left out.
+pub(super) fn unify(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a, b);
+    let is_hole = |text: &str, before: u8| {
+        let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b':';
+        text.starts_with('_')
+            && !is_word(before)
+            && !text.as_bytes().get(1).is_some_and(|&b| is_word(b))
+    };
+    fn skip<'t>(text: &'t str, ends: &[u8]) -> &'t str {
+        &text[top_level(text)
+            .find(|&at| ends.contains(&text.as_bytes()[at]))
+            .unwrap_or(text.len())..]
+    }
+    let mut before = b' ';
+    loop {
+        if is_hole(a, before) || is_hole(b, before) {
+            (a, b, before) = (skip(a, b",;>)]"), skip(b, b",;>)]"), b'_');
+        }
+        match (a.chars().next(), b.chars().next()) {
+            (None, None) => return true,
+            (Some(x), Some(y)) if x == y => {
+                (a, b, before) = (&a[x.len_utf8()..], &b[x.len_utf8()..], x as u8);
+            }
+            (Some(','), Some('>')) => a = skip(a, b">"),
+            (Some('>'), Some(',')) => b = skip(b, b">"),
+            _ => return false,
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! rustc's vtables: drop, size and align, then methods and pointers to supertraits' tables.
+//!
+//! They have no symbols. A table is a constant with such a header whose address is taken, and it
+//! ends where the next constant's is.
+
+mod debug;
+mod evidence;
+mod names;
+mod shape;
+
+use self::shape::{Entry, Header};
+use super::{Findings, extent, index_at};
+use crate::demangle;
+use crate::image::{Image, SectionKind};
+use crate::model::{Abi, AddressPoint, Slot, SlotKind, Vtable};
+
+pub(super) fn find(found: &mut Findings<'_, '_>) {
+    let image = found.image;
+    if !has_rust(image) {
+        return;
+    }
+    let described = debug::described(image, &mut found.problems);
+    let mut shapes = shape::find(image, &described);
+    shapes.retain(|(header, _)| index_at(&found.vtables, header.address, extent).is_none());
+    let mut tables: Vec<_> = shapes.into_iter().map(|shape| table(found, shape)).collect();
+    names::name_tables(&mut found.functions, &mut tables, &described);
+    found.vtables.append(&mut tables);
+}
+
+/// Whether rustc made any of the image. Other code has constants that look like its tables too.
+fn has_rust(image: &Image<'_>) -> bool {
+    // Panic messages name the standard library's source files.
+    let names_library = |data: &[u8]| {
+        memchr::memmem::find_iter(data, b"library").any(|at| {
+            let rest = data.get(at + 8..).unwrap_or_default();
+            let folders: [&[u8]; 4] = [b"core/src", b"std/src", b"core\\src", b"std\\src"];
+            folders.iter().any(|folder| rest.starts_with(folder))
+        })
+    };
+    image.names_rustc
+        || image.symbols().iter().any(|symbol| demangle::is_rust(symbol.name))
+        || image.sections_of(SectionKind::Constant).any(|section| names_library(section.data))
+}
+
+fn table<'i>(
+    found: &mut Findings<'i, '_>,
+    (header, entries): (Header<'i>, Vec<Entry<'i>>),
+) -> Vtable {
+    let width = found.image.pointer_size();
+    let number =
+        |offset, kind, value| Slot { value: Some(value as i64), ..Slot::new(offset, kind) };
+    let mut slots = vec![
+        match header.drop {
+            Some(drop) => found.functions.slot(0, SlotKind::Drop, drop),
+            None => Slot::new(0, SlotKind::Drop),
+        },
+        number(width, SlotKind::Size, header.size),
+        number(2 * width, SlotKind::Align, header.align),
+    ];
+    for (entry, offset) in entries.into_iter().zip((3..).map(|index| index * width)) {
+        slots.push(match entry {
+            Entry::Method(pointer) => found.functions.slot(offset, SlotKind::Method, pointer),
+            Entry::Supertrait(at) => {
+                Slot { target: Some(at), ..Slot::new(offset, SlotKind::Supertrait) }
+            }
+            Entry::Vacant => Slot::new(offset, SlotKind::Vacant),
+        });
+    }
+    let point = AddressPoint { offset: 0, object_offset: None, base: None, slots: 0..slots.len() };
+    Vtable {
+        size: Some(header.size),
+        align: Some(header.align),
+        bytes: slots.len() as u64 * width,
+        address_points: vec![point],
+        slots,
+        ..Vtable::new(Abi::Rust, header.address)
+    }
+}

@@ -1,0 +1,157 @@
+//! The few fixed instruction sequences that linkers and compilers put in front of a function.
+
+use super::{Architecture, Format, Image, Pointer, signed};
+
+/// An AArch64 instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Arm(pub u32);
+
+impl Arm {
+    const BTI_C: u32 = 0xd503_245f;
+
+    pub fn all(code: &[u8]) -> impl Iterator<Item = Self> {
+        code.chunks_exact(4).map(|bytes| Self(signed(bytes, 4).unwrap_or(0) as u32))
+    }
+
+    pub fn destination(self) -> usize {
+        (self.0 & 31) as usize
+    }
+
+    pub fn source(self) -> usize {
+        (self.0 >> 5 & 31) as usize
+    }
+
+    fn immediate(self) -> u64 {
+        (self.0 >> 10 & 0xfff).into()
+    }
+
+    fn pc_offset(self) -> i64 {
+        (i64::from((self.0 << 8) as i32 >> 13) << 2) | i64::from(self.0 >> 29 & 3)
+    }
+
+    /// The address that an `adr` at `pc` computes.
+    pub fn adr(self, pc: u64) -> Option<u64> {
+        (self.0 & 0x9f00_0000 == 0x1000_0000).then(|| pc.wrapping_add_signed(self.pc_offset()))
+    }
+
+    /// The page that an `adrp` at `pc` computes.
+    pub fn adrp(self, pc: u64) -> Option<u64> {
+        (self.0 & 0x9f00_0000 == 0x9000_0000)
+            .then(|| (pc & !0xfff).wrapping_add_signed(self.pc_offset() << 12))
+    }
+
+    /// The constant of a 64-bit `add`.
+    pub fn add(self) -> Option<u64> {
+        (self.0 & 0xffc0_0000 == 0x9100_0000).then(|| self.immediate())
+    }
+
+    fn sub(self) -> Option<u64> {
+        (self.0 & 0xffc0_0000 == 0xd100_0000).then(|| self.immediate())
+    }
+
+    /// The offset of a 64-bit `ldr`.
+    fn ldr(self) -> Option<u64> {
+        (self.0 & 0xffc0_0000 == 0xf940_0000).then(|| self.immediate() * 8)
+    }
+
+    fn is_br(self) -> bool {
+        self.0 & 0xffff_fc1f == 0xd61f_0000
+    }
+
+    /// Where a `b` at `pc` leads.
+    fn branch(self, pc: u64) -> Option<u64> {
+        (self.0 >> 26 == 0b101).then(|| pc.wrapping_add_signed(((self.0 << 6) as i32 >> 4).into()))
+    }
+}
+
+impl<'a> Image<'a> {
+    /// The address and code of the function at `address`, past any landing pad for indirect calls.
+    fn past_landing_pad(&self, address: u64) -> (u64, &'a [u8]) {
+        let code = self.bytes_from(address);
+        let has_pad = match self.architecture {
+            Architecture::Aarch64 => code.starts_with(&Arm::BTI_C.to_le_bytes()),
+            _ => matches!(code, [0xf3, 0x0f, 0x1e, 0xfa | 0xfb, ..]),
+        };
+        if has_pad { (address + 4, &code[4..]) } else { (address, code) }
+    }
+
+    /// Where the PLT entry, Mach-O stub or PE import thunk at `address` leads.
+    pub fn stub_target(&self, address: u64) -> Option<Pointer<'_>> {
+        let section = self.section_at(address)?.name;
+        let is_stub_section = section.contains("plt") && !section.starts_with(".text")
+            || section.ends_with("stubs")
+            || section == "__symbol_stub";
+        if !self.is_linked() || !is_stub_section && self.format != Format::Pe {
+            return None;
+        }
+        let target = self.pointer_at(self.jump_slot(address)?)?;
+        // PE keeps its thunks among the functions, and those may jump through variables too.
+        (is_stub_section || target.address.is_none()).then_some(target)
+    }
+
+    /// The address of the pointer that the code at `address` jumps through.
+    fn jump_slot(&self, address: u64) -> Option<u64> {
+        let (pc, code) = self.past_landing_pad(address);
+        if self.architecture == Architecture::Aarch64 {
+            let mut code = Arm::all(code);
+            let slot = code.next()?.adrp(pc)?.wrapping_add(code.next()?.ldr()?);
+            return code.take(2).any(Arm::is_br).then_some(slot);
+        }
+        let (end, code) = code.strip_prefix(&[0xf2]).map_or((pc + 6, code), |rest| (pc + 7, rest));
+        let (origin, operand) = match (self.architecture, code) {
+            (Architecture::X86_64, [0xff, 0x25, operand @ ..]) => (end, operand),
+            (Architecture::X86, [0xff, 0x25, operand @ ..]) => (0, operand),
+            (Architecture::X86, [0xff, 0xa3, operand @ ..]) => (self.got_base?, operand),
+            _ => return None,
+        };
+        Some(self.wrap(origin.wrapping_add_signed(signed(operand, 4)?)))
+    }
+
+    /// Where the code at `address` goes, if it starts with a direct jump.
+    pub(crate) fn jump_target(&self, address: u64) -> Option<u64> {
+        match (self.architecture, self.bytes_from(address)) {
+            (Architecture::Aarch64, code) => Arm::all(code).next()?.branch(address),
+            (_, [0xe9, operand @ ..]) => {
+                Some((address + 5).wrapping_add_signed(signed(operand, 4)?))
+            }
+            (_, &[0xeb, operand, ..]) => {
+                Some((address + 2).wrapping_add_signed((operand as i8).into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The amount and the destination, if the code at `address` adds to `this` and then jumps.
+    pub(crate) fn adjusting_jump(&self, address: u64) -> Option<(i64, u64)> {
+        let (pc, code) = self.past_landing_pad(address);
+        let (amount, length) = if self.architecture == Architecture::Aarch64 {
+            let first =
+                Arm::all(code).next().filter(|i| i.source() == 0 && i.destination() == 0)?;
+            (-(first.sub()? as i64), 4)
+        } else {
+            // `this` is in rdi, in rcx or ecx on Windows, and on the stack on 32-bit Unix.
+            let (operand, prefix) = match (self.architecture, self.format) {
+                (Architecture::X86_64, Format::Pe) => (&[0xc1][..], 1),
+                (Architecture::X86_64, _) => (&[0xc7][..], 1),
+                (_, Format::Pe) => (&[0xc1][..], 0),
+                _ => (&[0x44, 0x24, 0x04][..], 0),
+            };
+            let [opcode, modrm, rest @ ..] = code.strip_prefix(&[0x48][..prefix])? else {
+                return None;
+            };
+            let rest = rest.strip_prefix(&operand[1..])?;
+            let (value, width) = match opcode {
+                0x83 => ((*rest.first()? as i8).into(), 1),
+                0x81 => (signed(rest, 4)?, 4),
+                _ => return None,
+            };
+            let length = (prefix + 1 + operand.len() + width) as u64;
+            match modrm ^ operand[0] {
+                0x00 => (value, length),
+                0x28 => (-value, length),
+                _ => return None,
+            }
+        };
+        Some((amount, self.jump_target(pc + length)?))
+    }
+}

@@ -1,0 +1,78 @@
+//! Linked PE files.
+
+use object::read::pe::{ImageNtHeaders, Import, PeFile};
+use object::{LittleEndian as LE, Object, pe};
+
+use super::builder::Builder;
+use super::{Architecture, Symbol};
+use crate::Result;
+
+pub(super) fn load<'a, Pe: ImageNtHeaders>(
+    builder: &mut Builder<'a>,
+    file: &PeFile<'a, Pe>,
+) -> Result<()> {
+    let base = file.relative_address_base();
+    builder.image.base = base;
+    builder.image.entry = Some(file.entry()).filter(|&entry| entry != base);
+    builder.add_exports(file)?;
+    add_imports(builder, file)?;
+    let sections = file.section_table();
+    let blocks = file.data_directories().relocation_blocks(file.data(), &sections)?;
+    builder.image.fixed_address = blocks.is_none();
+    for block in blocks.into_iter().flatten() {
+        for relocation in block? {
+            if matches!(relocation.typ, pe::IMAGE_REL_BASED_DIR64 | pe::IMAGE_REL_BASED_HIGHLOW) {
+                let place = base.wrapping_add(relocation.virtual_address.into());
+                builder.add_stored_address(place, 2)?;
+            }
+        }
+    }
+    let unwind_table = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_EXCEPTION);
+    if let Some(table) = unwind_table.and_then(|table| table.data(file.data(), &sections).ok()) {
+        add_functions(builder, table);
+    }
+    Ok(())
+}
+
+/// Binds each entry of the import address table.
+fn add_imports<'a, Pe: ImageNtHeaders>(
+    builder: &mut Builder<'a>,
+    file: &PeFile<'a, Pe>,
+) -> Result<()> {
+    let Some(table) = file.import_table()? else { return Ok(()) };
+    for library in table.descriptors()? {
+        let library = library?;
+        let (names, addresses) =
+            (library.original_first_thunk.get(LE), library.first_thunk.get(LE));
+        let mut thunks = table.thunks(if names == 0 { addresses } else { names })?;
+        let mut place = builder.image.base.wrapping_add(addresses.into());
+        while let Some(thunk) = thunks.next::<Pe>()? {
+            let name = match table.import::<Pe>(thunk)? {
+                Import::Name(_, name) => builder.symbol_name(name),
+                Import::Ordinal(_) => "",
+            };
+            let symbol = builder.add_symbol(Symbol::new(name, None))?;
+            builder.add_binding(place, symbol, 0, builder.image.pointer_size() as u8)?;
+            place = place.wrapping_add(builder.image.pointer_size());
+        }
+    }
+    Ok(())
+}
+
+fn add_functions(builder: &mut Builder<'_>, table: &[u8]) {
+    fn entries<T: object::Pod>(table: &[u8]) -> &[T] {
+        object::slice_from_all_bytes(table).unwrap_or_default()
+    }
+    let image = &mut builder.image;
+    let base = image.base;
+    let address = |rva: object::U32<LE>| base.wrapping_add(rva.get(LE).into());
+    image.listed_functions = match image.architecture {
+        Architecture::X86_64 => (entries::<pe::ImageRuntimeFunctionEntry>(table).iter())
+            .map(|entry| address(entry.begin_address)..address(entry.end_address))
+            .collect(),
+        Architecture::Aarch64 => (entries::<pe::ImageArm64RuntimeFunctionEntry>(table).iter())
+            .map(|entry| address(entry.begin_address)..address(entry.begin_address))
+            .collect(),
+        Architecture::X86 => Vec::new(),
+    };
+}
