@@ -1,11 +1,14 @@
 //! The source lines at which functions start.
 
+use std::collections::hash_map::Entry;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use gimli::UnitRef;
+use gimli::{FileEntry, LineProgramHeader, UnitRef};
 use rustc_hash::FxHashMap;
 
 use super::dwarf::Role;
+use super::locate::path_from;
 use super::{DebugInfo, Reader};
 use crate::model::{Name, Source};
 
@@ -41,17 +44,24 @@ fn unit_sources(unit: UnitRef<'_, Reader<'_>>, sources: &mut Sources) -> gimli::
             && let Some(source @ None) = sources.get_mut(&row.address())
             && let (Some(line), Some(entry)) = (row.line(), row.file(header))
         {
-            if !paths.contains_key(&row.file_index()) {
-                let folder = entry.directory(header).filter(|_| entry.directory_index() != 0);
-                let folder = folder.map(|folder| unit.attr_string(folder)).transpose()?;
-                let parts = [unit.comp_dir, folder, Some(unit.attr_string(entry.path_name())?)];
-                let path: std::path::PathBuf =
-                    parts.iter().flatten().map(|part| super::locate::path_from(part)).collect();
-                paths.insert(row.file_index(), path.to_string_lossy().into());
-            }
-            let file = paths[&row.file_index()].clone();
+            let file = match paths.entry(row.file_index()) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(unknown) => unknown.insert(path(unit, header, entry)?).clone(),
+            };
             *source = Some(Arc::new(Source { file, line: line.get() }));
         }
     }
     Ok(())
+}
+
+fn path<'a>(
+    unit: UnitRef<'_, Reader<'a>>,
+    header: &LineProgramHeader<Reader<'a>>,
+    file: &FileEntry<Reader<'a>>,
+) -> gimli::Result<Name> {
+    let folder = file.directory(header).filter(|_| file.directory_index() != 0);
+    let folder = folder.map(|folder| unit.attr_string(folder)).transpose()?;
+    let parts = [unit.comp_dir, folder, Some(unit.attr_string(file.path_name())?)];
+    let path: PathBuf = parts.iter().flatten().map(|part| path_from(part)).collect();
+    Ok(path.to_string_lossy().into())
 }
