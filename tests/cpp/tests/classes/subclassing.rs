@@ -146,7 +146,8 @@ fn several_bases_at_once() {
 
 #[test]
 fn delete_through_any_base_drops_once() {
-    let ways: [fn(Own<_>); 5] = [
+    type Object = Own<Subclass<Parrot, Polly>>;
+    let ways: [fn(Object); 5] = [
         drop,
         |parrot| drop(parrot.upcast::<Parrot>()),
         |parrot| zoo::delete_animal(parrot.upcast()),
