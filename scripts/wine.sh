@@ -59,7 +59,7 @@ char SystemFunction036(void *, unsigned);
 __declspec(dllexport) int ProcessPrng(void *bytes, size_t size) { return SystemFunction036(bytes, size); }
 END
   clang-19 --target=x86_64-pc-windows-msvc -O1 -c start.c random.c
-  clang++-19 --target=x86_64-pc-windows-msvc -O1 -std=c++17 -w -c operators.cpp
+  clang++-19 --target=x86_64-pc-windows-msvc -O1 -std=c++17 -fno-exceptions -w -c operators.cpp
   llvm-lib-19 -out:msvcrt.lib start.o operators.o msvcr120.a ntdll.a
   lld-link-19 -dll -noentry random.o advapi32.lib -out:bcryptprimitives.dll
   touch complete
