@@ -1,6 +1,4 @@
-//! C++ classes in, layouts out: what a compiler would make of them under the Itanium or MSVC ABI.
-//!
-//! Describe each [`Class`], pick a [`Target`], and call [`lay_out`] for a [`Layout`] of each.
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod check;

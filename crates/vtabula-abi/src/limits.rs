@@ -16,7 +16,10 @@ pub const MAX_DEPTH: usize = 256;
 ///
 /// Each subobject counts one, plus one for each of its methods and virtual bases. Each base that has
 /// virtual bases is then counted again in full, for its construction vtables.
-pub const MAX_ENTRIES: usize = 1 << 20;
+pub const MAX_ENTRIES: usize = 1 << 17;
+
+/// The most subobjects of members that are looked at to keep one class's empty subobjects apart.
+pub const MAX_EMPTY_MEMBERS: usize = 1 << 20;
 
 /// The largest class, in bytes. On a 32-bit target it is `u32::MAX`.
 pub const MAX_SIZE: u64 = 1 << 40;

@@ -2,4 +2,5 @@
 
 pub mod generate;
 pub mod oracle;
+pub mod shapes;
 pub mod source;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Notes;
 use crate::engine::Context;
 use crate::id_map::IdSet;
-use crate::limits::MAX_ENTRIES;
+use crate::limits::MAX_EMPTY_MEMBERS;
 use crate::{ClassId, Error, ErrorKind, Place, Type, order};
 
 /// The size of the largest empty subobject of any base or member.
@@ -103,10 +103,10 @@ impl<'a> Occupied<'a> {
         for start in (first..end).map(|element| offset + element * size) {
             pending.extend(self.pieces_of(class).map(|(class, inner)| (class, start + inner)));
             self.steps += self.cx.layouts[class].subobjects.len();
-            if self.steps > MAX_ENTRIES {
+            if self.steps > MAX_EMPTY_MEMBERS {
                 let name = &self.cx.classes[self.id].name;
                 let message =
-                    format!("`{name}` has over {MAX_ENTRIES} empty members to keep apart");
+                    format!("`{name}` has over {MAX_EMPTY_MEMBERS} empty members to keep apart");
                 return Err(Error::new(self.id, Place::Class, ErrorKind::TooLarge, message));
             }
         }

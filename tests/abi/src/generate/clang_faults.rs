@@ -29,7 +29,7 @@ pub(super) fn find(classes: &[Class], layouts: &[Layout]) -> Option<ClangFault> 
     let (class, layout) = (&classes[id], &layouts[id]);
     let is_odd_array = |ty: &Type| match (ty, ty.elements().0) {
         (Type::Array(..), &Type::Class(element)) => {
-            layouts[element].size % layouts[element].align != 0
+            !layouts[element].size.is_multiple_of(layouts[element].align)
         }
         _ => false,
     };

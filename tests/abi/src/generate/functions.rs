@@ -79,7 +79,8 @@ impl Generator<'_> {
         }
         let may_end = !method.is_destructor() && (method.is_virtual || !overridden.is_empty());
         method.is_deleted = match overridden.first() {
-            Some(first) => first.is_deleted,
+            // Now and then a mistake, for the engine to refuse.
+            Some(first) => first.is_deleted != (may_end && self.chance(1)),
             None => may_end && self.options.uncallable && self.chance(4),
         };
         method.is_final = may_end && self.chance(4);

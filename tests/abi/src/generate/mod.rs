@@ -34,7 +34,7 @@ impl Options {
 }
 
 /// Some classes, each of which refers only to itself and to those before it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Hierarchy {
     /// The seed, which is also part of every class's name.
     pub seed: u64,
@@ -62,8 +62,7 @@ pub fn generate(seed: u64, options: &Options) -> Hierarchy {
     let mut random = Rng::with_seed(seed);
     let odds = Odds::draw(&mut random);
     let count = random.usize(3..=10);
-    let hierarchy =
-        Hierarchy { seed, classes: Vec::new(), refused: Vec::new(), set_aside: Vec::new() };
+    let hierarchy = Hierarchy { seed, ..Hierarchy::default() };
     let mut generator = Generator { random, options, odds, hierarchy, layouts: Vec::new() };
     while generator.hierarchy.classes.len() < count {
         generator.try_to_add_class();

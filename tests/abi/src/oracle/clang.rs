@@ -8,7 +8,8 @@ use vtabula_abi::{Class, Target};
 
 use crate::source;
 
-const CLANG: &str = "clang++-19";
+/// The compiler that is the oracle.
+pub const CLANG: &str = "clang++-19";
 
 /// A source file that makes clang lay out each class and emit its tables.
 pub struct Unit {

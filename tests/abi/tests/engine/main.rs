@@ -1,0 +1,28 @@
+//! Tests of the layout engine, from outside it.
+
+mod clang;
+mod coverage;
+mod dispatch;
+mod errors;
+mod gcc;
+mod limits;
+mod miscompiled;
+mod targets;
+
+use std::sync::OnceLock;
+
+use abi_tests::generate::{Hierarchy, Options, generate};
+use vtabula_abi::Target;
+
+const HIERARCHIES_PER_TARGET: u64 = 120;
+
+/// The hierarchies that CI checks on a target. No two targets have the same seeds.
+fn sample(target: Target) -> &'static [Hierarchy] {
+    static SAMPLES: [OnceLock<Vec<Hierarchy>>; 8] = [const { OnceLock::new() }; 8];
+    let index = Target::ALL.iter().position(|&known| known == target).unwrap();
+    SAMPLES[index].get_or_init(|| {
+        let (first, options) =
+            (index as u64 * HIERARCHIES_PER_TARGET, Options::everything(&[target]));
+        (first..first + HIERARCHIES_PER_TARGET).map(|seed| generate(seed, &options)).collect()
+    })
+}
