@@ -1,6 +1,7 @@
 //! Prints the tables of docs/benchmarks/layout.md. Arguments choose among them.
 
 use std::hint::black_box;
+use std::time::Instant;
 
 use abi_tests::generate::{Options, generate};
 use abi_tests::oracle::clang::Unit;
@@ -38,6 +39,13 @@ fn engine(classes: &[Class], target: Target) -> impl FnMut() {
     move || drop(black_box(lay_out(black_box(classes), target)))
 }
 
+/// Times one run of clang, which lasts long enough to need no repeats.
+fn milliseconds(dump: impl FnOnce() -> Result<String, String>) -> f64 {
+    let start = Instant::now();
+    assert!(!dump().unwrap().is_empty());
+    start.elapsed().as_secs_f64() * 1e3
+}
+
 fn against_clang() {
     println!(
         "| Target | Engine | Clang, records | Clang, vtables | Share of records | Share of both |"
@@ -45,18 +53,21 @@ fn against_clang() {
     println!("|---|--:|--:|--:|--:|--:|");
     for target in TARGETS {
         let hierarchies = random(10_000, &[target]);
-        let unit = Unit::new(hierarchies.iter().map(Vec::as_slice), target);
+        let unit =
+            |hierarchies: &[Vec<Class>]| Unit::new(hierarchies.iter().map(Vec::as_slice), target);
+        let whole = unit(&hierarchies);
+        // In one large file, clang's dump of Itanium vtables takes ten times as long.
+        let parts: Vec<Unit> = hierarchies.chunks(50).map(unit).collect();
         let classes = concatenate(hierarchies);
         assert!(lay_out(&classes, target).is_ok());
-        let times = Race::default()
-            .enter("engine", engine(&classes, target))
-            .enter("records", || drop(unit.records().unwrap()))
-            .enter("tables", || {
-                drop(unit.run(&["-fdump-vtable-layouts", "-emit-llvm-only"]).unwrap())
-            })
-            .run(3);
-        let [ours, records, tables] =
-            ["engine", "records", "tables"].map(|n| times.seconds(n) * 1e3);
+        let ours =
+            Race::default().enter("engine", engine(&classes, target)).run(9).seconds("engine")
+                * 1e3;
+        let records = milliseconds(|| whole.records());
+        let tables = parts
+            .iter()
+            .map(|part| milliseconds(|| part.run(&["-fdump-vtable-layouts", "-emit-llvm-only"])))
+            .sum::<f64>();
         let [of_records, of_both] = [records, records + tables].map(|clang| clang / ours);
         println!(
             "| {target} | {ours:.0} ms | {records:.0} ms | {tables:.0} ms | 1/{of_records:.0} | 1/{of_both:.0} |"

@@ -15,7 +15,7 @@ usage: against-clang COUNT [FIRST_SEED [TARGET...]]   compare that many hierarch
        against-clang show SEED TARGET                 print one as C++";
 
 /// Hierarchies in one run of clang.
-const BATCH: usize = 100;
+const BATCH: usize = 50;
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -78,7 +78,7 @@ impl Unit {
 fn text(classes: &[Class]) -> String {
     let is_dynamic = source::is_dynamic(classes);
     let uses = classes.iter().map(|Class { name, .. }| match is_dynamic {
-        true => format!("int use({name} *p) {{ p->{name}::{name}(); return sizeof *p; }}\n"),
+        true => format!("int use{name}({name} *p) {{ p->{name}::{name}(); return sizeof *p; }}\n"),
         false => format!("static_assert(sizeof({name}) + 1);\n"),
     });
     let definitions = if is_dynamic { source::inline_definitions } else { source::definitions };
