@@ -47,27 +47,15 @@ pub(super) fn is_standard_rust(name: &str) -> bool {
     matches!(namespace(name), Some("core" | "alloc" | "std"))
 }
 
-/// A C++ method's class and its own name, without parameters.
-pub(super) fn split_method(function: &str) -> Option<(&str, &str)> {
-    // An operator's name may hold brackets that never close.
-    let (scope, name) = match function.find("::operator") {
-        Some(at) => (&function[..at], &function[at + 2..]),
-        None => {
-            let head = &function[..outer_matches(function, "(").last()?];
-            let at = outer_matches(head, "::").last()?;
-            (&head[..at], &head[at + 2..])
-        }
-    };
-    let start = outer_matches(scope, " ").last().map_or(0, |space| space + 1);
-    Some((&scope[start..], name))
-}
-
 /// The class that a constructor or destructor belongs to.
 pub(super) fn constructed_class(function: &str) -> Option<&str> {
-    let bare = |name: &str| name.split(['<', '[']).next().unwrap_or_default().to_owned();
-    let (class, method) = split_method(function)?;
-    let own_name = outer_matches(class, "::").last().map_or(class, |at| &class[at + 2..]);
-    (bare(own_name) == bare(method.trim_start_matches('~'))).then_some(class)
+    fn bare(name: &str) -> Option<&str> {
+        name.split(['<', '[']).next()
+    }
+    let head = &function[..outer_matches(function, "(").last()?];
+    let (class, method) = head.split_at(outer_matches(head, "::").last()?);
+
+    (bare(last_segment(class)) == bare(method.trim_start_matches([':', '~']))).then_some(class)
 }
 
 /// The trait in `<Type as Trait>::method`.
@@ -77,7 +65,14 @@ pub(super) fn implemented_trait(function: &str) -> Option<&str> {
     Some(&inner[outer_matches(inner, " as ").next()? + 4..])
 }
 
-/// The last segment of a Rust path.
+/// A name without its template or generic arguments: `List<int>::Node` gives `List::Node`.
+pub(super) fn without_arguments(name: &str) -> String {
+    let starts = [0].into_iter().chain(outer_matches(name, "::"));
+    let ends = outer_matches(name, "::").chain([name.len()]);
+    starts.zip(ends).filter_map(|(start, end)| name[start..end].split('<').next()).collect()
+}
+
+/// The last segment of a path.
 pub(super) fn last_segment(path: &str) -> &str {
     outer_matches(path, "::").last().map_or(path, |at| &path[at + 2..])
 }
@@ -128,7 +123,7 @@ mod tests {
             ("a::B::B(int, a::C const&)", Some("a::B")),
             ("a::B<void (*)(int)>::~B()", Some("a::B<void (*)(int)>")),
             ("B::B() [clone .cold]", Some("B")),
-            ("public: __cdecl B<int>::B<int>(void)", Some("B<int>")),
+            ("B<a::C>::B<a::C>(void)", Some("B<a::C>")),
             ("(anonymous namespace)::B::B()", Some("(anonymous namespace)::B")),
             ("f(int)::Local::Local()", Some("f(int)::Local")),
             ("B::B()::{lambda()#1}::operator()() const", None),
@@ -138,6 +133,11 @@ mod tests {
         ] {
             assert_eq!(constructed_class(name), expected, "{name}");
         }
+    }
+
+    #[test]
+    fn arguments() {
+        assert_eq!(without_arguments("a::List<b::C<int>>::Node<char>"), "a::List::Node");
     }
 
     #[test]

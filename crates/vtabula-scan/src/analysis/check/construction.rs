@@ -26,13 +26,14 @@ pub(super) fn check(
     let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
     for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
-            let Some((slot, finding)) = judge.finding(function, &call) else { continue };
+            let Some(finding) = judge.finding(function, &call) else { continue };
             if finding.type_name.as_deref().is_some_and(is_standard_cpp) {
                 continue;
             }
             let route = judge.route(function, &call);
-            let merged =
-                findings.entry((finding.rule, finding.type_name.clone(), slot)).or_insert(finding);
+            let merged = findings
+                .entry((finding.rule, finding.type_name.clone(), finding.message.clone()))
+                .or_insert(finding);
             if merged.evidence.len() < MOST_SITES && !merged.evidence.contains(&route) {
                 merged.evidence.push(route);
             }
@@ -113,8 +114,8 @@ struct Judge<'h, 'a, 'f> {
 }
 
 impl Judge<'_, '_, '_> {
-    /// What a call from `function` amounts to, and the address of the slot concerned.
-    fn finding(&self, function: u64, call: &Call<'_>) -> Option<(Option<u64>, Finding)> {
+    /// What a call from `function` amounts to.
+    fn finding(&self, function: u64, call: &Call<'_>) -> Option<Finding> {
         let hierarchy = self.hierarchy;
         let constructs = |class: ClassId| {
             self.constructed_classes(function).any(|constructed| constructed == class)
@@ -122,8 +123,7 @@ impl Judge<'_, '_, '_> {
         let Some(Object { place, table, point }) = call.object else {
             // The compiler left out the store to the vptr. Only the function's name tells the class.
             let class = self.constructed_classes(function).next();
-            return (call.target == Target::PureHandler)
-                .then(|| (None, self.pure_call(class, None, call)));
+            return (call.target == Target::PureHandler).then(|| self.pure_call(class, None, call));
         };
 
         let class = table.class?;
@@ -135,7 +135,7 @@ impl Judge<'_, '_, '_> {
                 let mut pure = slots.filter(|(_, slot)| slot.kind == SlotKind::Pure);
                 match (pure.next(), pure.next()) {
                     (Some(only), None) => only,
-                    _ => return Some((None, self.pure_call(Some(class), None, call))),
+                    _ => return Some(self.pure_call(Some(class), None, call)),
                 }
             }
             Target::Slot(address) => {
@@ -149,7 +149,7 @@ impl Judge<'_, '_, '_> {
                     && slot.shared.is_none()
             })?,
         };
-        let address = Some(table.location + slot.offset);
+
         let is_primary = point.object_offset == Some(0);
         let overriders: Vec<_> =
             hierarchy.overriders(class, index, slot).filter(|_| is_primary).collect();
@@ -158,7 +158,7 @@ impl Judge<'_, '_, '_> {
             let name = overrides
                 .find(|slot| slot.kind == SlotKind::Method)
                 .and_then(|slot| slot.name.as_deref());
-            return Some((address, self.pure_call(Some(class), Some((index, name)), call)));
+            return Some(self.pure_call(Some(class), Some((index, name)), call));
         }
 
         let is_direct = matches!(call.target, Target::Function(_));
@@ -170,19 +170,18 @@ impl Judge<'_, '_, '_> {
             return None;
         }
         let (name, method) = (hierarchy.name(class), describe(index, slot));
-        let consequence = match overriders.len() {
-            0 => "no subclass in this file overrides it, and an override would not run".into(),
-            _ => format!(
-                "the override in {} does not run",
-                listed(overriders.iter().map(|view| hierarchy.name(view.class)))
-            ),
+        let overriding = listed(overriders.iter().map(|view| hierarchy.name(view.class)));
+        // Calls that no override is waiting for are one finding for the class.
+        let what = match overriders.len() {
+            0 => "virtual methods on `this`: nothing in this file overrides them, and an override would not run".into(),
+            _ => format!("the virtual method {method} on `this`: the override in {overriding} does not run"),
         };
         let finding = Finding {
-            message: format!("a constructor or destructor of `{name}` calls the virtual method {method} on `this`: {consequence}"),
+            message: format!("a constructor or destructor of `{name}` calls {what}"),
             fix: "If this class's own version is meant, call a non-virtual helper; otherwise make the call on the finished object.".into(),
             ..Finding::new(Rule::VirtualCallInConstructor, Some(name), overriders.len())
         };
-        Some((address, finding))
+        Some(finding)
     }
 
     /// `slot` is the pure slot's index, and the name of a function that overrides it.
@@ -247,7 +246,14 @@ impl Judge<'_, '_, '_> {
         };
         let functions: Vec<String> = [function].iter().chain(&call.helpers).map(name).collect();
         let how = match call.target {
-            Target::Slot(_) => "calls through the vptr",
+            Target::Slot(slot) => &match program
+                .slot_at(slot)
+                .filter(|(_, slot)| slot.kind == SlotKind::Method)
+                .and_then(|(_, slot)| slot.name.as_ref())
+            {
+                Some(method) => format!("calls `{method}` through the vptr"),
+                None => "calls through the vptr".into(),
+            },
             Target::Function(_) => "calls the method directly",
             Target::PureHandler => "calls the runtime's pure virtual handler",
         };

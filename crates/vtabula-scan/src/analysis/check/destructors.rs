@@ -83,17 +83,17 @@ fn from_tables(
     let msvc_destructors = msvc_destructors(image);
     let mut unreadable = Vec::new();
     for (id, class) in hierarchy.own_classes().filter(|(id, _)| !declared.defines(*id)) {
-        let Some(subclasses) = subclasses.get(&id).filter(|_| is_known_polymorphic(hierarchy, id))
+        let Some(subclasses) = subclasses.get(&id).filter(|_| hierarchy.may_be_polymorphic(id))
         else {
             continue;
         };
         match lacks_destructor_slot(hierarchy, id) {
             Some(false) => continue,
-            None => {
+            Some(true) if hierarchy.is_polymorphic(id) => {}
+            _ => {
                 unreadable.push(&*class.name);
                 continue;
             }
-            Some(true) => {}
         }
         let symbol = |access| {
             format!("??1{}{access}", class.mangled.get(".?AV".len()..).unwrap_or_default())
@@ -120,7 +120,7 @@ fn from_tables(
     }
     if !unreadable.is_empty() {
         report.limits.push(format!(
-            "Whether the destructor is virtual cannot be told for {} with unnamed slots and no debug information: {}.",
+            "Whether the destructor is virtual cannot be told for {} without debug information, whose table is absent or has unnamed slots: {}.",
             counted(unreadable.len(), "base class"),
             listed(unreadable)
         ));
@@ -143,17 +143,6 @@ fn subclass_evidence(subclasses: &[&str]) -> String {
     format!("derived from it: {}", listed(subclasses.iter().copied()))
 }
 
-/// A base without a table is an interface whose table was optimized away, or an empty mixin. RTTI
-/// describes both alike, so it counts only where other signs agree.
-pub(super) fn is_known_polymorphic(hierarchy: &Hierarchy<'_>, class: ClassId) -> bool {
-    let views = hierarchy.views(class);
-    // A template that takes its subclass as an argument is a mixin.
-    let name = hierarchy.name(class);
-    let arguments = name.split_once('<').map_or("", |(_, arguments)| arguments);
-    let is_mixin = views.iter().any(|view| arguments.contains(hierarchy.name(view.class)));
-    hierarchy.has_table(class) || !views.is_empty() && !is_mixin && hierarchy.has_all_views(class)
-}
-
 /// Whether the class has no slot for a destructor; `None` if the names do not tell.
 fn lacks_destructor_slot(hierarchy: &Hierarchy<'_>, class: ClassId) -> Option<bool> {
     let is_method = |slot: &Slot| {
@@ -167,11 +156,16 @@ fn lacks_destructor_slot(hierarchy: &Hierarchy<'_>, class: ClassId) -> Option<bo
             .filter(|slot| slot.kind.is_function())
     };
     let views = hierarchy.views(class);
-    if own_slots().any(|slot| slot.kind.is_destructor()) {
+    // GCC leaves both destructor slots of an abstract class empty.
+    let primary = hierarchy.primary_table(class).map(|(_, slots)| slots);
+    let is_empty_pair = |pair: &[Slot]| pair.iter().all(|slot| slot.kind == SlotKind::Vacant);
+    if own_slots().any(|slot| slot.kind.is_destructor())
+        || primary.is_some_and(|slots| slots.windows(2).any(is_empty_pair))
+    {
         return Some(false);
     }
-    // Pure and vacant slots may be for a destructor too. Subclasses show what they are for.
-    let length = hierarchy.primary_table(class).map_or(usize::MAX, |(_, slots)| slots.len());
+    // Pure slots may be for a destructor too. Subclasses show what they are for.
+    let length = primary.map_or(usize::MAX, <[Slot]>::len);
     let inherited = || views.iter().map(|view| &view.slots[..length.min(view.slots.len())]);
     if hierarchy.has_table(class) && own_slots().all(is_method) {
         Some(true)

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Model;
-use crate::analysis::names::{is_standard_cpp, split_method};
+use crate::analysis::names::is_standard_cpp;
+use crate::demangle::split_method;
 use crate::model::{Class, ClassId, Slot, SlotKind};
 
 /// The most ancestors of one class that are followed, so that the work stays linear.
@@ -121,6 +122,24 @@ impl<'m> Hierarchy<'m> {
 
     pub fn is_concrete(&self, class: ClassId) -> bool {
         self.has_table(class) && !self.is_abstract(class)
+    }
+
+    /// Whether the class or an ancestor has a table, or a subclass's table holds one of its methods.
+    pub fn is_polymorphic(&self, class: ClassId) -> bool {
+        let mut slots = self.views(class).iter().flat_map(|view| view.slots);
+        self.has_table(class)
+            || self.ancestors(class).into_iter().any(|base| self.has_table(base))
+            || slots.any(|slot| self.declares(class, slot))
+    }
+
+    /// A base without a table is an interface whose table was optimized away, or an empty mixin. RTTI
+    /// describes both alike, but some signs rule out the first.
+    pub fn may_be_polymorphic(&self, class: ClassId) -> bool {
+        let views = self.views(class);
+        let arguments = self.name(class).split_once('<').map_or("", |(_, arguments)| arguments);
+        let names_subclass = views.iter().any(|view| arguments.contains(self.name(view.class)));
+        self.is_polymorphic(class)
+            || !views.is_empty() && !names_subclass && self.has_all_views(class)
     }
 
     /// The address that the vptr at the start of the class's objects holds, and the slots there.

@@ -12,6 +12,7 @@ mod hierarchy;
 mod layout;
 mod overrides;
 mod purposes;
+mod templates;
 mod traits;
 
 use declared::Declared;

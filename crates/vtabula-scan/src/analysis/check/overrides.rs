@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::calls::Tracer;
 use super::declared::{Declared, is_polymorphic};
-use super::destructors::is_known_polymorphic;
 use super::finding::{CheckReport, Finding, Rule};
 use super::hierarchy::{Hierarchy, same_function};
+use super::templates::{Templates, once_per_template};
 use crate::analysis::code::Program;
 use crate::analysis::names::{counted, listed};
 use crate::image::ImageKind;
@@ -32,7 +32,12 @@ pub(super) fn check(
         );
     }
 
-    let mut rules = Rules { program, hierarchy, tracer: Tracer::new(program) };
+    let mut rules = Rules {
+        program,
+        hierarchy,
+        templates: Templates::new(hierarchy),
+        tracer: Tracer::new(program),
+    };
     let mut findings = Vec::new();
     for (id, class) in hierarchy.own_classes().filter(|(_, class)| class.bases.is_some()) {
         if hierarchy.descendants(id).is_empty() {
@@ -48,12 +53,13 @@ pub(super) fn check(
     // Where gains are equal, the larger table has more calls to speed up.
     let slots = |class: ClassId| hierarchy.primary_table(class).map_or(0, |(_, slots)| slots.len());
     findings.sort_by_key(|(class, _)| (rules.is_open(*class), Reverse(slots(*class))));
-    report.findings.extend(findings.into_iter().map(|(_, finding)| finding));
+    report.findings.extend(once_per_template(findings.into_iter().map(|(_, finding)| finding)));
 }
 
 struct Rules<'h, 'a, 'f> {
     program: &'a Program<'a, 'f>,
     hierarchy: &'h Hierarchy<'a>,
+    templates: Templates,
     tracer: Tracer<'a, 'f>,
 }
 
@@ -100,7 +106,9 @@ impl Rules<'_, '_, '_> {
     }
 
     fn final_class(&mut self, class: ClassId) -> Option<(ClassId, Finding)> {
-        if !self.hierarchy.is_concrete(class) {
+        if !self.hierarchy.is_concrete(class)
+            || self.templates.has_subclass(self.hierarchy.name(class))
+        {
             return None;
         }
         let (name, calls) = (self.hierarchy.name(class), self.calls_on_this(class).len());
@@ -126,7 +134,7 @@ impl Rules<'_, '_, '_> {
         let hierarchy = self.hierarchy;
         let is_interface = match hierarchy.has_table(class) {
             true => hierarchy.is_abstract(class),
-            false => polymorphic.unwrap_or_else(|| is_known_polymorphic(hierarchy, class)),
+            false => polymorphic.unwrap_or_else(|| hierarchy.may_be_polymorphic(class)),
         };
         let mut concrete =
             hierarchy.descendants(class).iter().filter(|&&id| hierarchy.is_concrete(id));
@@ -143,10 +151,13 @@ impl Rules<'_, '_, '_> {
             .iter()
             .filter(|slot| matches!(slot.kind, SlotKind::Method | SlotKind::Pure))
             .count();
-        let evidence = match (hierarchy.has_table(class), polymorphic) {
+        let evidence = match (
+            hierarchy.has_table(class),
+            polymorphic.is_some() || hierarchy.is_polymorphic(class),
+        ) {
             (true, _) => "its own table has pure slots",
-            (false, Some(_)) => "it has virtual methods, and no table of its own in this file",
-            (false, None) => {
+            (false, true) => "it has virtual methods, and no table of its own in this file",
+            (false, false) => {
                 "it shares that class's vptr and has no table in this file: it is an interface, or else an empty base"
             }
         };
@@ -193,7 +204,9 @@ impl Rules<'_, '_, '_> {
         let (mut overrides, mut shared) = (Vec::new(), Vec::new());
         for (index, slot) in slots.iter().enumerate() {
             let is_own = slot.kind == SlotKind::Method && hierarchy.declares(class, slot);
-            let is_unreplaced = is_own && hierarchy.overriders(class, index, slot).next().is_none();
+            let is_unreplaced = is_own
+                && hierarchy.overriders(class, index, slot).next().is_none()
+                && !self.templates.is_overridden(name, index);
             let is_introduced = inherited.is_some_and(|inherited| index >= inherited);
             let common = implementors.first().and_then(|first| first.get(index)).filter(|first| {
                 first.kind == SlotKind::Method
@@ -241,7 +254,7 @@ impl Rules<'_, '_, '_> {
                     self.elsewhere(class)
                 ),
                 evidence: vec![listed(shared.iter().copied()), subclass_evidence],
-                fix: format!("Unless they are hooks for other files, make them non-virtual methods of `{name}`."),
+                fix: format!("Unless they are hooks for other files, make them non-virtual: in `{name}`, or in the subclass that defines them."),
                 ..Finding::new(Rule::SharedSlot, Some(name), shared.len() * (views.len() + usize::from(has_table)))
             });
         }

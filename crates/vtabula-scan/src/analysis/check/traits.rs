@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::{CheckReport, Finding, Rule};
 use crate::Model;
 use crate::analysis::copies::rust_copies;
-use crate::analysis::names::{counted, implemented_trait, is_standard_rust, last_segment, listed};
+use crate::analysis::names::{
+    counted, implemented_trait, is_standard_rust, last_segment, listed, without_arguments,
+};
 use crate::model::{Language, Slot, SlotKind, Vtable};
 
 pub(super) fn check(model: &Model, report: &mut CheckReport) {
@@ -14,7 +16,7 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
         implementors.entry(table.interface.as_deref().unwrap_or_default()).or_default().push(table);
     }
     // Other tables show further implementors: those of subtraits, and those that lack a name.
-    let mut also_in: BTreeMap<&str, BTreeSet<Option<&str>>> = BTreeMap::new();
+    let mut also_in: BTreeMap<String, BTreeSet<Option<&str>>> = BTreeMap::new();
     let mut unnamed = Vec::new();
     for table in model.vtables.iter().filter(|table| table.language == Language::Rust) {
         let mentioned = methods(table).filter_map(|slot| implemented_trait(slot.name.as_deref()?));
@@ -24,6 +26,11 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
                 .or_default()
                 .insert(table.type_name.as_deref());
         }
+        for (type_name, interface) in
+            table.merged.iter().filter_map(|merged| merged.rsplit_once(" as "))
+        {
+            also_in.entry(without_arguments(interface)).or_default().insert(Some(type_name));
+        }
         if table.interface.is_none() {
             unnamed.push(table);
         }
@@ -32,11 +39,15 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
 
     for (interface, tables) in implementors.into_iter().filter(|(name, _)| !is_standard_rust(name))
     {
+        let types: BTreeSet<_> = tables.iter().map(|table| table.type_name.as_deref()).collect();
         let mut finding = match tables[..] {
-            [only] if also_in[without_arguments(interface)].len() == 1 => {
-                single_implementor(interface, only)
+            _ if !also_in[&without_arguments(interface)]
+                .iter()
+                .all(|name| types.contains(name)) =>
+            {
+                None
             }
-            [_] => None,
+            [only] => single_implementor(interface, only),
             _ => shared_slots(interface, &tables),
         };
         if let Some(finding) = &mut finding
@@ -55,10 +66,6 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
             counted(unnamed.len(), "Rust table")
         ));
     }
-}
-
-fn without_arguments(interface: &str) -> &str {
-    interface.split('<').next().unwrap_or(interface)
 }
 
 fn methods(table: &Vtable) -> impl Iterator<Item = &Slot> {
@@ -89,7 +96,7 @@ fn is_default_method(slot: &Slot, interface: &str) -> bool {
     let by_v0 = slot.symbol.as_deref().is_some_and(|symbol| symbol.starts_with("_RNvY"));
     let by_legacy = slot.name.as_deref().is_some_and(|name| {
         name.strip_suffix(last_segment(name)).and_then(|path| path.strip_suffix("::"))
-            == Some(without_arguments(interface))
+            == Some(&without_arguments(interface))
     });
     (by_v0 || by_legacy) && slot.shared.is_none()
 }
@@ -106,7 +113,7 @@ fn shared_slots(interface: &str, tables: &[&Vtable]) -> Option<Finding> {
         let own_name = first
             .name
             .as_deref()
-            .filter(|name| name.contains(without_arguments(interface)) && first.shared.is_none());
+            .filter(|name| name.contains(&without_arguments(interface)) && first.shared.is_none());
         let method = own_name.map_or_else(
             || format!("the method at offset {}", first.offset),
             |name| format!("`{}`", last_segment(name)),

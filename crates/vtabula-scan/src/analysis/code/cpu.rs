@@ -23,7 +23,7 @@ pub(crate) enum Flow {
 /// The registers that a calling convention gives a role, by their index in [`State::registers`].
 struct Roles {
     stack: usize,
-    /// Empty where arguments are passed on the stack.
+    /// Further arguments are passed on the stack.
     arguments: &'static [usize],
     /// One bit for each register that a call preserves.
     preserved: u32,
@@ -89,14 +89,13 @@ impl<'a, 'f> Cpu<'a, 'f> {
     /// The first few arguments, in the state at a function's first instruction.
     pub fn arguments(&self, state: &State) -> [Value; 4] {
         let roles = self.program.convention.roles();
-        std::array::from_fn(|index| match roles.arguments.get(index) {
-            Some(&register) => state.registers[register],
-            None if roles.arguments.is_empty() => {
-                let offset = (index as u64 + 1) * self.program.word;
+        std::array::from_fn(|index| match index.checked_sub(roles.arguments.len()) {
+            None => state.registers[roles.arguments[index]],
+            Some(on_stack) => {
+                let offset = (on_stack as u64 + 1) * self.program.word;
                 let place = state.registers[roles.stack].offset_by(offset as i64);
                 state.remembered(place).unwrap_or(Value::Unknown)
             }
-            None => Value::Unknown,
         })
     }
 

@@ -39,8 +39,8 @@ impl Value {
             Self::Number(number) => Self::Number(number.wrapping_add_signed(delta)),
             Self::Address(address) => Self::Address(address.wrapping_add_signed(delta)),
             Self::Pointer { origin, offset } => origin.at(offset.wrapping_add(delta)),
-            _ if delta == 0 => self,
-            _ => Self::Unknown,
+            // A relative table's slot is added to the vptr to give the function.
+            Self::Slot(_) | Self::Unknown => self,
         }
     }
 
@@ -49,7 +49,6 @@ impl Value {
             (value, Self::Number(number)) | (Self::Number(number), value) => {
                 value.offset_by(number as i64)
             }
-            // A relative table's slot is added to the vptr to give the function.
             (slot @ Self::Slot(_), Self::Address(_)) | (Self::Address(_), slot @ Self::Slot(_)) => {
                 slot
             }

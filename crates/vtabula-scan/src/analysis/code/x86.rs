@@ -267,6 +267,9 @@ impl Step<'_, '_, '_> {
             }
             (Some(value), _) => value,
             (None, Register::RIP | Register::None) => Value::Address(displacement),
+            (None, base) if self.cpu.program.may_be_address(displacement) => {
+                self.cpu.touch(Value::Address(displacement)).plus(self.register(base))
+            }
             (None, base) => self.register(base).offset_by(self.signed(displacement)),
         };
         self.cpu.touch(start);

@@ -43,13 +43,12 @@ impl Graph {
         let (image, model) = (program.image, program.model);
         let mut references = references(program);
         let mut entered: Vec<u64> = image.entry.into_iter().collect();
-        entered.extend(
-            image
-                .symbols()
-                .iter()
-                .filter(|symbol| symbol.exported)
-                .filter_map(|symbol| symbol.address),
-        );
+        // Whoever needs an object file's inline function has a copy of their own.
+        let exports = image
+            .symbols()
+            .iter()
+            .filter(|symbol| symbol.exported && !(program.is_object && symbol.weak));
+        entered.extend(exports.filter_map(|symbol| symbol.address));
         for section in image.sections() {
             let pointers = || {
                 let pointers = image.pointers_in(section.range.clone());

@@ -1,0 +1,83 @@
+//! The findings that do not change the exit status.
+
+use crate::builds::{Toolchain, check, finding, findings, sandbox, types};
+
+#[test]
+fn cpp() {
+    sandbox().ok("g++ -fsyntax-only -DFINAL=final shapes.cpp");
+    for (toolchain, flags) in
+        [(Toolchain::Gcc, "-g"), (Toolchain::GccAarch64, "-g"), (Toolchain::Msvc, "-g -gcodeview")]
+    {
+        let sandbox = sandbox();
+        toolchain.build(&sandbox, "shapes", flags);
+        let (status, report) = check(&sandbox, "shapes");
+        assert_eq!(status, 0, "{toolchain:?}");
+        let leaves = types(&report, "could-be-final")
+            .into_iter()
+            .map(|name| name.split('<').next().unwrap());
+        let expected =
+            ["Borrowing", "Circle", "Flag", "Leaf", "Mixed", "Owning", "Square", "SystemClock"];
+        assert_eq!(leaves.collect::<Vec<_>>(), expected, "{toolchain:?}");
+        let first = findings(&report, "could-be-final")[0];
+        assert_eq!(
+            (first["type"].as_str(), first["gain"].as_u64()),
+            (Some("Circle"), Some(2)),
+            "{toolchain:?}"
+        );
+        assert!(!first["message"].to_string().contains("other files"));
+
+        assert_eq!(types(&report, "method-could-be-final"), ["Polygon"], "{toolchain:?}");
+        let methods =
+            finding(&report, "method-could-be-final", "Polygon")["evidence"][0].to_string();
+        assert!(methods.contains("Polygon::resize") && !methods.contains("draw"), "{methods}");
+
+        assert_eq!(types(&report, "shared-slot"), ["Shape"], "{toolchain:?}");
+        let methods = finding(&report, "shared-slot", "Shape")["evidence"][0].to_string();
+        assert!(methods.contains("Shape::describe") && !methods.contains("resize"), "{methods}");
+
+        assert_eq!(types(&report, "single-implementor"), ["Clock"], "{toolchain:?}");
+        assert_eq!(types(&report, "vptr-overhead"), ["Flag"], "{toolchain:?}");
+        assert_eq!(finding(&report, "vptr-overhead", "Flag")["gain"], 24 - 2);
+    }
+}
+
+#[test]
+fn an_optimized_library_without_debug_information() {
+    let sandbox = sandbox();
+    sandbox.ok("g++ -O2 -shared -fPIC -s shapes.cpp -o shapes.so");
+    let (_, report) = check(&sandbox, "shapes.so");
+    assert_eq!(types(&report, "single-implementor"), ["Clock"]);
+    assert_eq!(types(&report, "shared-slot"), ["Shape"]);
+    let circle = finding(&report, "could-be-final", "Circle");
+    assert!(
+        circle["message"].to_string().contains("other files")
+            && circle["fix"].to_string().contains("`final` already")
+    );
+    assert!(report["limits"].to_string().contains("padding"));
+}
+
+#[test]
+fn without_rtti_nothing_is_called_final() {
+    let sandbox = sandbox();
+    Toolchain::Gcc.build(&sandbox, "shapes", "-fno-rtti");
+    let (_, report) = check(&sandbox, "shapes");
+    assert_eq!(types(&report, "could-be-final"), [""; 0]);
+    assert!(report["limits"].to_string().contains("no RTTI"));
+}
+
+#[test]
+fn rust() {
+    for flags in ["-g", "", "-Csymbol-mangling-version=v0"] {
+        let sandbox = sandbox();
+        sandbox.ok(&format!("rustc -Awarnings {flags} traits.rs"));
+        let (status, report) = check(&sandbox, "traits");
+        assert_eq!(
+            (status, types(&report, "single-implementor")),
+            (0, vec!["traits::Store"]),
+            "{flags}"
+        );
+        assert_eq!(types(&report, "shared-slot"), ["traits::Animal"], "{flags}");
+        let slots = finding(&report, "shared-slot", "traits::Animal")["evidence"].to_string();
+        assert!(slots.contains("`sleep`") && !slots.contains("`eat`"), "{slots}");
+    }
+}

@@ -1,0 +1,139 @@
+//! The figures, groupings, growth and budget of `vtabula size`.
+
+use serde_json::{Value, json};
+
+use crate::builds::{Toolchain, group, sandbox};
+use crate::support::Sandbox;
+
+const COLUMNS: [&str; 7] = [
+    "tables",
+    "table_bytes",
+    "rtti_bytes",
+    "relocation_bytes",
+    "code_bytes",
+    "data_bytes",
+    "total_bytes",
+];
+
+/// The number and total size of the symbols whose lines in `nm -S` match.
+fn by_nm(sandbox: &Sandbox, file: &str, pattern: &str) -> (usize, u64) {
+    let lines = sandbox.ok(&format!("nm -S -t d --defined-only {file} | grep -E '{pattern}'"));
+    (
+        lines.lines().count(),
+        lines.lines().map(|line| line.split(' ').nth(1).unwrap().parse::<u64>().unwrap()).sum(),
+    )
+}
+
+pub fn assert_adds_up(report: &Value) {
+    for grouping in ["by_type", "by_interface", "by_namespace"] {
+        for column in COLUMNS {
+            let rows = report[grouping]["groups"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .chain([&report[grouping]["shared"]]);
+            let sum: u64 = rows.map(|row| row[column].as_u64().unwrap()).sum();
+            assert_eq!(sum, report["total"][column], "{grouping} {column}");
+        }
+    }
+}
+
+#[test]
+fn bytes_agree_with_the_symbol_table() {
+    let sandbox = sandbox();
+    Toolchain::Gcc.build(&sandbox, "plugins", "-O1");
+    for file in ["plugins", "plugins.o"] {
+        let report = sandbox.json(&format!("vtabula size --json {file}"));
+        assert_adds_up(&report);
+        let (tables, table_bytes) = by_nm(&sandbox, file, " _ZTV[^@]*$");
+        assert_eq!(
+            (&report["total"]["tables"], &report["total"]["table_bytes"]),
+            (&json!(tables), &json!(table_bytes))
+        );
+        assert_eq!(report["total"]["rtti_bytes"], by_nm(&sandbox, file, " _ZT[IS]").1);
+
+        // A function may be followed by one byte of padding.
+        let assert_code = |row: &Value, pattern| {
+            let (functions, bytes) = by_nm(&sandbox, file, &format!(" W .*({pattern})"));
+            let code = row["code_bytes"].as_u64().unwrap();
+            assert!(
+                (bytes..=bytes + 16 * functions as u64).contains(&code),
+                "{file} {pattern}: {code}, not {bytes}"
+            );
+        };
+        assert_code(group(&report, "by_type", "archive::Zip"), "3Zip(4|12|D[02])|WorkILi[34]00E");
+        assert_code(&report["by_type"]["shared"], "WorkILi200E");
+        assert_code(
+            group(&report, "by_namespace", "archive"),
+            "7archive3(Zip|Tar)(4|12|D[02])|WorkILi[2345]00E",
+        );
+        assert_eq!(group(&report, "by_interface", "Plugin")["tables"], 4);
+    }
+    // Zip's table has five pointers and its RTTI three, at 24 bytes for each relocation.
+    assert_eq!(
+        group(&sandbox.json("vtabula size --json plugins"), "by_type", "archive::Zip")["relocation_bytes"],
+        8 * 24
+    );
+}
+
+#[test]
+fn exported_methods_are_not_kept_by_their_tables() {
+    let sandbox = sandbox();
+    sandbox.ok("g++ -w -shared -fPIC plugins.cpp -o open.so && g++ -w -shared -fPIC -fvisibility=hidden plugins.cpp -o closed.so");
+    let code = |file| {
+        group(&sandbox.json(&format!("vtabula size --json {file}")), "by_type", "archive::Zip")["code_bytes"].clone()
+    };
+    assert_eq!(code("open.so"), 0);
+    assert!(
+        code("closed.so").as_u64().unwrap() >= by_nm(&sandbox, "closed.so", " t .*WorkILi400E").1
+    );
+}
+
+#[test]
+fn growth_and_budgets() {
+    let sandbox = sandbox();
+    sandbox.ok("g++ -w plugins.cpp -o new && g++ -w -DNO_LOG plugins.cpp -o old");
+    let growth = sandbox.json("vtabula size --json old new");
+    let grown = growth["by_type"]["groups"].as_array().unwrap();
+    assert_eq!(
+        [&grown[0]["name"], &grown[1]["name"], &grown[0]["old"]],
+        [&json!("Sink"), &json!("Log"), &Value::Null]
+    );
+
+    let (bytes, total) =
+        (growth["growth_bytes"].as_u64().unwrap(), growth["new"]["total_bytes"].as_u64().unwrap());
+    let status = |arguments: String| sandbox.run(&format!("vtabula size {arguments}")).status;
+    assert_eq!(status(format!("old new --budget {bytes}")), 0);
+    assert_eq!(status(format!("old new --budget {}", bytes - 1)), 1);
+    assert_eq!(status("new old --budget 0".into()), 0);
+    assert_eq!(status(format!("new --budget {total}")), 0);
+    assert_eq!(status(format!("new --json --budget {}", total - 1)), 1);
+    assert_eq!(status("new --budget 1MiB".into()), 0);
+    assert!(sandbox.run("vtabula size new --budget 1KiB").stdout.contains("over budget"));
+    assert!(sandbox.refused("vtabula size new --budget lots").contains("64KiB"));
+    assert!(sandbox.refused("vtabula size old plugins.cpp").contains("plugins.cpp"));
+
+    let text = sandbox.ok("vtabula size new --by type --top 1");
+    assert!(
+        text.contains("archive::Zip") && text.contains("(5 more)") && !text.contains("NAMESPACE"),
+        "{text}"
+    );
+}
+
+#[test]
+fn duplicate_rust_tables() {
+    let sandbox = sandbox();
+    sandbox.ok("rustc --edition 2021 -O --crate-type rlib codec.rs && rustc --edition 2021 -O --extern codec=libcodec.rlib codec_user.rs");
+    let printed: Vec<u64> =
+        sandbox.ok("./codec_user").split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let report = sandbox.json("vtabula size --json codec_user");
+    assert_adds_up(&report);
+    let duplicates = report["duplicates"].as_array().unwrap();
+    let ours: Vec<_> =
+        duplicates.iter().filter(|duplicate| duplicate["interface"] == "codec::Codec").collect();
+    assert_eq!((ours.len(), &ours[0]["type"]), (1, &json!("codec::Hex")));
+    let addresses: Vec<u64> = serde_json::from_value(ours[0]["addresses"].clone()).unwrap();
+    assert_eq!(addresses[1] - addresses[0], printed[0].abs_diff(printed[1]));
+    assert_eq!(group(&report, "by_interface", "codec::Codec")["tables"], 4);
+    assert_eq!(group(&report, "by_namespace", "codec")["tables"], 4);
+}
