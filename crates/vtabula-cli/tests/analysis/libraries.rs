@@ -20,11 +20,17 @@ fn xerces() {
     assert!(only["message"].to_string().contains("PosixFileMgr"));
     // The scanner's buffer can call back into a pure method, but not while it is empty.
     finding(&report, "virtual-call-in-constructor", "xercesc_3_2::XMLScanner");
+    // Its header shows this base's destructor to be public and not virtual. The library cannot.
+    assert!(
+        report["limits"].to_string().contains("XercesNamespaceResolver"),
+        "{}",
+        report["limits"]
+    );
 
     let size = sandbox.json(&format!("vtabula size --json {XERCES}"));
     assert_adds_up(&size);
     let exported = sandbox.ok(&format!(
-        "nm -DS -t d --defined-only {XERCES} | awk '/ _ZT[VT]/ { sum += $2 } END { print sum }'"
+        "nm -DS -t d --defined-only {XERCES} | awk '/ _ZT[VT]/ {{ sum += $2 }} END {{ print sum }}'"
     ));
     assert!(size["total"]["table_bytes"].as_u64().unwrap() >= exported.trim().parse().unwrap());
 }

@@ -4,6 +4,7 @@ mod builds;
 mod check_construction;
 mod check_destructors;
 mod check_opportunities;
+mod damage;
 mod libraries;
 mod size_experiment;
 mod size_report;

@@ -148,32 +148,35 @@ fn lacks_destructor_slot(hierarchy: &Hierarchy<'_>, class: ClassId) -> Option<bo
     let is_method = |slot: &Slot| {
         slot.kind == SlotKind::Method && slot.name.is_some() || slot.kind == SlotKind::Deleted
     };
-    let own_slots = || {
+    let functions = |class| {
         hierarchy
             .model
             .vtables_of(class)
             .flat_map(|table| &table.slots)
             .filter(|slot| slot.kind.is_function())
     };
-    let views = hierarchy.views(class);
-    // GCC leaves both destructor slots of an abstract class empty.
-    let primary = hierarchy.primary_table(class).map(|(_, slots)| slots);
-    let is_empty_pair = |pair: &[Slot]| pair.iter().all(|slot| slot.kind == SlotKind::Vacant);
-    if own_slots().any(|slot| slot.kind.is_destructor())
-        || primary.is_some_and(|slots| slots.windows(2).any(is_empty_pair))
+    let primary = |class| hierarchy.primary_table(class).map(|(_, slots)| slots);
+    let shows_destructor = |class| {
+        // GCC leaves both destructor slots of an abstract class empty.
+        let is_empty_pair = |pair: &[Slot]| pair.iter().all(|slot| slot.kind == SlotKind::Vacant);
+        functions(class).any(|slot| slot.kind.is_destructor())
+            || primary(class).is_some_and(|slots| slots.windows(2).any(is_empty_pair))
+    };
+    if shows_destructor(class) || hierarchy.ancestors(class).into_iter().any(shows_destructor) {
+        return Some(false);
+    }
+    if hierarchy.has_table(class) && functions(class).all(is_method) {
+        return Some(true);
+    }
+    // Pure slots may be for a destructor too, and subclasses show what they are for. Without the
+    // class's own table, at least the first slot of theirs and at most all of them are the class's.
+    let (least, most) = primary(class).map_or((1, usize::MAX), |slots| (slots.len(), slots.len()));
+    let mut views = hierarchy.views(class).iter();
+    if views.clone().any(|view| view.slots.iter().take(least).any(|slot| slot.kind.is_destructor()))
     {
         return Some(false);
     }
-    // Pure slots may be for a destructor too. Subclasses show what they are for.
-    let length = primary.map_or(usize::MAX, <[Slot]>::len);
-    let inherited = || views.iter().map(|view| &view.slots[..length.min(view.slots.len())]);
-    if hierarchy.has_table(class) && own_slots().all(is_method) {
-        Some(true)
-    } else if inherited().flatten().any(|slot| slot.kind.is_destructor()) {
-        Some(false)
-    } else {
-        inherited().any(|slots| slots.iter().all(is_method)).then_some(true)
-    }
+    views.any(|view| view.slots.iter().take(most).all(is_method)).then_some(true)
 }
 
 /// The symbols of MSVC's destructors, up to the letter that gives their access.

@@ -24,6 +24,8 @@ pub(super) struct Hierarchy<'m> {
     /// For each class, the views that its descendants have of it.
     views: Vec<Vec<View<'m>>>,
     is_abstract: Vec<bool>,
+    /// Classes that somewhere share their place with a polymorphic one, and so hold nothing.
+    empty: FxHashSet<ClassId>,
 }
 
 impl<'m> Hierarchy<'m> {
@@ -39,7 +41,13 @@ impl<'m> Hierarchy<'m> {
             descendants: vec![Vec::new(); model.classes.len()],
             views: vec![Vec::new(); model.classes.len()],
             is_abstract: model.classes().map(|(id, _)| has_pure_slot(id)).collect(),
+            empty: FxHashSet::default(),
         };
+        for (class, _) in model.classes() {
+            let (with_table, without): (Vec<_>, Vec<_>) =
+                hierarchy.bases_at_start(class).partition(|&base| hierarchy.has_table(base));
+            hierarchy.empty.extend(without.into_iter().filter(|_| !with_table.is_empty()));
+        }
         for (class, _) in model.classes() {
             let ancestors = hierarchy.ancestors(class);
             for ancestor in &ancestors {
@@ -150,15 +158,15 @@ impl<'m> Hierarchy<'m> {
         })
     }
 
-    /// The base that shares the class's vptr. Of several at offset 0, all but one are empty.
+    /// The base that shares the class's vptr, if the file tells which one that is.
     pub fn primary_base(&self, class: ClassId) -> Option<ClassId> {
+        let mut candidates = self.bases_at_start(class).filter(|base| !self.empty.contains(base));
+        candidates.next().filter(|_| candidates.next().is_none())
+    }
+
+    fn bases_at_start(&self, class: ClassId) -> impl Iterator<Item = ClassId> + use<'m> {
         let bases = self.model.class(class).bases.iter().flatten();
-        let first: Vec<ClassId> =
-            bases.filter(|base| base.offset == Some(0)).map(|base| base.class).collect();
-        match first[..] {
-            [only] => Some(only),
-            _ => first.into_iter().find(|&base| self.has_table(base)),
-        }
+        bases.filter(|base| base.offset == Some(0)).map(|base| base.class)
     }
 
     /// Whether the function in a slot is a method of `class` by its name.
