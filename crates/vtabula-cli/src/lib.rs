@@ -4,7 +4,6 @@
 //! Programs should use `vtabula-scan`, `vtabula-abi` and `vtabula-bind`, or the `--json` output.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
 mod cargo;
 mod commands;

@@ -6,6 +6,7 @@ mod completions;
 mod diff;
 mod layout;
 mod list;
+mod report;
 mod show;
 mod size;
 mod tree;
@@ -21,6 +22,7 @@ pub enum Command {
     Size(size::Args),
     Check(check::Args),
     Diff(diff::Args),
+    Report(report::Args),
     Layout(layout::Args),
     Bind(bind::Args),
     Completions(completions::Args),
@@ -35,6 +37,7 @@ impl Command {
             Self::Size(args) => size::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Diff(args) => diff::run(args, out),
+            Self::Report(args) => report::run(args, out),
             Self::Layout(args) => layout::run(args, out),
             Self::Bind(args) => bind::run(args, out),
             Self::Completions(args) => completions::run(args, out),

@@ -1,7 +1,5 @@
 //! The one drawing of a vtable, whether it was read from a binary or computed from a header.
 
-use std::path::Path;
-
 use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Slot, SlotKind, Vtable};
 
 use super::style::{CAUTION, DIM, GOOD, HEADING, INTERFACE, TYPE};
@@ -192,11 +190,14 @@ fn adjustment(pointer: &str, adjustment: Option<Adjustment>) -> Option<String> {
     Some(format!("{pointer}{fixed}{read}"))
 }
 
-/// `zoo.cpp:12`. JSON has the whole path.
+/// `zoo.cpp:12`, or `ptr/mod.rs:805` where the file's name says little. JSON has the whole path.
 pub fn source(slot: &Slot) -> Option<String> {
     let source = slot.source.as_ref()?;
-    let path = source.file.replace('\\', "/");
-    Some(format!("{}:{}", Path::new(&path).file_name()?.display(), source.line))
+    let mut path = source.file.rsplit(['/', '\\']);
+    Some(match (path.next()?, path.next()) {
+        ("mod.rs", Some(folder)) => format!("{folder}/mod.rs:{}", source.line),
+        (file, _) => format!("{file}:{}", source.line),
+    })
 }
 
 /// A VTT, from each entry's table and the offset into it.

@@ -1,12 +1,12 @@
 //! Which slots of a class's table the class overrides.
 
-use serde::Serialize;
+use std::collections::HashSet;
+
 use vtabula_scan::Model;
-use vtabula_scan::model::{AddressPoint, Class, Slot, SlotKind, Vtable};
+use vtabula_scan::model::{Abi, AddressPoint, Class, Slot, SlotKind, Vtable};
 
 /// How a function came to be in a class's table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     /// The class added the slot.
     New,
@@ -24,8 +24,14 @@ pub fn origins(model: &Model, table: &Vtable) -> Vec<Option<Origin>> {
     };
     for point in &table.address_points {
         let from_base = BaseSlots::of(model, class, table, point);
+        let mut names = HashSet::new();
         for (index, slot) in table.slots_at(point).iter().enumerate() {
-            origins[point.slots.start + index] = from_base.origin(class, index, slot);
+            // For a covariant result, MSVC adds a second slot even to a base's table.
+            let may_be_added = table.abi == Abi::Msvc
+                && slot.name.as_ref().is_some_and(|name| !names.insert(name));
+            let origin = from_base.origin(class, index, slot);
+            origins[point.slots.start + index] =
+                origin.filter(|&origin| !(may_be_added && origin == Origin::Override));
         }
     }
     origins

@@ -3,4 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod browser;
+mod cargo;
+mod inspect;
+mod layout;
+mod manual;
+mod report;
 mod shell;
+mod textbook;

@@ -73,7 +73,11 @@ pub fn draw_vbtables(laid: &Laid) -> Vec<Text> {
 
 fn vftable(laid: &Laid, vftable: &abi::Vtable) -> Marked {
     let (mut table, origins) = convert(laid, Abi::Msvc, std::slice::from_ref(vftable));
-    table.interface = vftable.name_path.first().map(|&base| laid.name_of(base).into());
+    if laid.layout.vtables.len() > 1 {
+        let owner = laid.layout.subobject(vftable.subobject).class;
+        let base = vftable.name_path.first().copied().unwrap_or(owner);
+        table.interface = Some(laid.name_of(base).into());
+    }
     (table, origins)
 }
 

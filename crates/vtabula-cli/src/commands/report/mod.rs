@@ -1,0 +1,77 @@
+//! `vtabula report`.
+
+mod data;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use vtabula_scan::Options;
+use vtabula_scan::analysis::{check, size};
+
+use crate::input::Input;
+use crate::render::Output;
+use crate::{Status, files};
+use data::Report;
+
+/// Write one self-contained HTML page: hierarchy, tables, sizes and findings
+#[derive(clap::Args)]
+pub struct Args {
+    /// An executable, shared library, object file or archive
+    file: PathBuf,
+
+    /// The page to write
+    #[arg(short, long, value_name = "PAGE")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    input: Input,
+}
+
+const BEFORE_DATA: &str = concat!(
+    include_str!("page/head.html"),
+    "<style>\n",
+    include_str!("page/style.css"),
+    "</style>\n<script id=\"data\" type=\"application/json\">",
+);
+
+const AFTER_DATA: &str = concat!(
+    "</script>\n<script>\n\"use strict\";\n",
+    include_str!("page/data.js"),
+    include_str!("page/graph.js"),
+    include_str!("page/type.js"),
+    include_str!("page/size.js"),
+    include_str!("page/findings.js"),
+    include_str!("page/main.js"),
+    "</script>\n</html>\n",
+);
+
+pub fn run(args: Args, _out: &mut Output) -> anyhow::Result<Status> {
+    // The file's debug information is an input too, and swapped arguments are an easy slip.
+    let output = args.output.display();
+    ensure!(!is_binary(&args.output), "cannot write {output}: that would destroy a binary file");
+
+    let name = args.file.file_name().unwrap_or_default().display().to_string();
+    let report =
+        args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
+            let (size, check) = (size::size(image, &model), check::check(image, &model));
+            Report::new(name, model, size, check)
+        })?;
+    // Without a `<`, no name can end the script element or open a comment in it.
+    let data = serde_json::to_string(&report)?.replace('<', "\\u003c");
+    files::write(
+        &args.output,
+        &[&args.file],
+        [BEFORE_DATA, &data, AFTER_DATA].concat().as_bytes(),
+    )?;
+    Ok(Status::Done)
+}
+
+/// Whether a file has a zero among its first bytes, as every binary has and no page.
+fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start)).is_ok()
+        && start.contains(&0)
+}
