@@ -18,3 +18,11 @@ pub trait Convert<T> {
     /// The value as a `T`.
     fn convert(&self) -> T;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/collections.md")]
+struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

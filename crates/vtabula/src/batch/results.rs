@@ -84,7 +84,7 @@ where
 {
     /// Replaces the contents of `target` with the results, reusing its allocation. If the method
     /// panics, `target` is left empty.
-    #[inline]
+    #[inline(always)]
     pub fn collect_into_vec(self, target: &mut Vec<R>) {
         let len = self.len();
         target.clear();
@@ -169,19 +169,31 @@ where
     #[inline(always)]
     fn gather<T>(self, slots: &[Slot], consume: impl FnOnce(Gathered<'_, R>) -> T) -> T {
         let runs = self.call.collection.bag().runs();
-        Buffer::with_capacity(runs.len(), |mut starts| {
-            let mut start = 0;
-            for run in runs {
-                // SAFETY: a slot per run.
-                unsafe { starts.push(start) };
-                start += run.len();
-            }
-            Buffer::with_capacity(slots.len(), |mut results| {
-                // SAFETY: a collection has a slot per element.
-                unsafe { S::Schedule::fill(self.call, &mut results) };
-                consume(Gathered { slots, starts: starts.release(), results: results.release() })
-            })
-        })
+        Buffer::with_capacity(
+            runs.len(),
+            #[inline(always)]
+            |mut starts| {
+                let mut start = 0;
+                for run in runs {
+                    // SAFETY: a slot per run.
+                    unsafe { starts.push(start) };
+                    start += run.len();
+                }
+                Buffer::with_capacity(
+                    slots.len(),
+                    #[inline(always)]
+                    |mut results| {
+                        // SAFETY: a collection has a slot per element.
+                        unsafe { S::Schedule::fill(self.call, &mut results) };
+                        consume(Gathered {
+                            slots,
+                            starts: starts.release(),
+                            results: results.release(),
+                        })
+                    },
+                )
+            },
+        )
     }
 }
 

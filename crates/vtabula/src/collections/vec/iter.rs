@@ -15,6 +15,7 @@ struct Pointers<'a, D: ?Sized> {
     slots: slice::Iter<'a, Slot>,
     /// The element before `slots`, found a step early. A mispredicted call on one element throws
     /// away the loads after it; this way the next call does not wait for them again.
+    /// Invariant: it is `None` only if `slots` is empty.
     front: Option<NonNull<D>>,
 }
 
@@ -45,9 +46,10 @@ impl<D: ?Sized> Iterator for Pointers<'_, D> {
 
     #[inline]
     fn next(&mut self) -> Option<NonNull<D>> {
-        let front = self.front?;
-        self.front = self.slots.next().map(|slot| self.resolve(slot));
-        Some(front)
+        let Some(slot) = self.slots.next() else { return self.front.take() };
+        let front = self.front.replace(self.resolve(slot));
+        // SAFETY: by the invariant, as there was a slot.
+        Some(unsafe { front.unwrap_unchecked() })
     }
 
     #[inline]
