@@ -79,6 +79,15 @@ impl Builder {
         self
     }
 
+    /// Lists the classes with virtual functions that the headers define or include, and where.
+    /// Templates, and classes that only their enclosing class may name, are left out.
+    ///
+    /// # Errors
+    /// If libclang is missing, or a header does not compile.
+    pub fn polymorphic_classes(&self) -> Result<Vec<(String, Place)>, Error> {
+        crate::generate::polymorphic_classes(self)
+    }
+
     /// Reads the headers and gives both files as text.
     ///
     /// # Errors

@@ -9,8 +9,16 @@ use crate::{Bindings, Builder, Error};
 /// Flags that change what a header means, with their value attached or as the next word.
 const WITH_VALUE: [&str; 7] = ["-I", "-D", "-U", "-isystem", "-include", "-isysroot", "--sysroot"];
 /// The same, always in one word.
-const ALONE: [&str; 7] =
-    ["-std=", "-stdlib=", "-nostdinc", "-fno-rtti", "-fno-exceptions", "-fshort-", "-fpack-struct"];
+const ALONE: [&str; 8] = [
+    "-std=",
+    "-stdlib=",
+    "-nostdinc",
+    "-resource-dir=",
+    "-fno-rtti",
+    "-fno-exceptions",
+    "-fshort-",
+    "-fpack-struct",
+];
 
 impl Builder {
     /// For `build.rs`: writes `MODULE.rs` into `OUT_DIR`, compiles and links the support file, and

@@ -109,7 +109,7 @@ pub fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
             _ = writeln!(
                 text,
                 "help: name its folder with -I; a standard header needs the library for {}",
-                unit.triple()
+                target_of(unit).map_or(unit.triple(), |target| target.to_string())
             );
         }
     }

@@ -8,7 +8,8 @@ use super::families::{IN_PLACE, empty_scope};
 use super::function::{attribute, block, docs, paragraphs};
 use super::hierarchy::Declared;
 use super::members::{Owner, documentation};
-use super::names::{qualified, snake};
+use super::names::{is_reserved, snake};
+use super::overloads::Overloads;
 use super::storage::Part;
 use crate::clang::{Access, Cursor, Kind, Type};
 use crate::text::doc_lines;
@@ -87,8 +88,8 @@ impl<'u> Generator<'_, 'u> {
             let visibility = if base.access() == Access::Private { "" } else { "pub " };
             lines.extend([format!("#[cpp({kind})]"), format!("{visibility}{name}: {ty},")]);
         }
-        let methods = class.ty.methods().into_iter().map(|method| snake(&method.name()));
-        let methods: Vec<_> = methods.collect();
+        let methods = class.ty.methods().into_iter().filter(|one| one.kind() == Kind::Method);
+        let methods: Vec<_> = methods.map(|method| snake(&method.name())).collect();
         for &Part { field, offset, size, align } in &class.storage.parts {
             let typed = field.and_then(|field| Some((field, self.types.stored(field.ty())?)));
             lines.extend(typed.iter().flat_map(|(field, _)| docs(&doc_lines(&field.comment()))));
@@ -133,23 +134,30 @@ impl<'u> Generator<'_, 'u> {
                 first.get(&method.name()).copied().unwrap_or(usize::MAX)
             });
         }
-        for &method in &methods {
+        let overloads = Overloads::of(&methods);
+        for method in methods {
             if method.kind() == Kind::Destructor {
                 owner.items.push(std::mem::take(&mut destructor));
             } else if let Some(family) = self.families.get(method) {
                 self.bind_virtual(owner, method, family);
             } else if wants_all && is_ordinary(method) {
-                self.bind_direct(owner, method, &methods);
+                self.bind_direct(owner, method, &overloads);
             }
         }
         owner.items.push(destructor);
         self.bind_helpers(owner, class);
         for member in definition.members().into_iter().filter(|_| wants_all) {
-            if member.kind() == Kind::FunctionTemplate && member.access() != Access::Private {
-                owner.items.push(self.report(member, qualified(member), "it is a template", false));
+            if member.kind() == Kind::FunctionTemplate && is_offered(member) {
+                let name = format!("{}::{}", definition.spell(class), member.name());
+                owner.items.push(self.report(member, name, "it is a template", false));
             }
         }
     }
+}
+
+/// Whether a member is meant for the class's users.
+pub fn is_offered(member: Cursor<'_>) -> bool {
+    member.access() != Access::Private && !is_reserved(&member.name())
 }
 
 /// Whether a method is bound by its own name, rather than through an option or not at all.
@@ -160,5 +168,5 @@ fn is_ordinary(method: Cursor<'_>) -> bool {
     // Whether an implicit assignment is declared yet depends on what other code has used.
     let is_implicit =
         (method.is_copy_assignment() || method.is_move_assignment()) && method.is_defaulted();
-    method.access() != Access::Private && !(is_allocator || is_copier || is_implicit)
+    is_offered(method) && !(is_allocator || is_copier || is_implicit)
 }

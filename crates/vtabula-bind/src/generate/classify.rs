@@ -64,12 +64,37 @@ pub enum Convention {
 }
 
 /// Answers that take a walk over a class's members, kept for reuse.
-#[derive(Default)]
 pub struct Classifier<'u> {
+    is_msvc: bool,
+    /// Classes that are not to be plain, whatever they hold.
+    structured: HashSet<Type<'u>>,
+    plainness: RefCell<HashMap<Type<'u>, bool>>,
     conventions: RefCell<HashMap<Type<'u>, Convention>>,
 }
 
 impl<'u> Classifier<'u> {
+    pub fn new(is_msvc: bool, structured: HashSet<Type<'u>>) -> Self {
+        Self { is_msvc, structured, plainness: RefCell::default(), conventions: RefCell::default() }
+    }
+
+    /// Whether Rust mirrors the class with a `#[repr(C)]` struct, and copies it freely.
+    pub fn is_plain(&self, class: Type<'u>) -> bool {
+        use Shape::{Bool, Char, Double, Enum, Float, Integer, Pointer};
+        let class = class.bare();
+        if let Some(&known) = self.plainness.borrow().get(&class) {
+            return known;
+        }
+        let is_plain_part = |part: Type<'u>| match part.shape() {
+            Bool | Char | Integer { .. } | Float | Double | Pointer(_) | Enum => true,
+            shape => shape == Shape::Record && self.is_plain(part),
+        };
+        let is_plain = !self.structured.contains(&class)
+            && self.is_mirrorable(class)
+            && class.fields().into_iter().all(|field| is_plain_part(field.ty().elements().0));
+        self.plainness.borrow_mut().insert(class, is_plain);
+        is_plain
+    }
+
     pub fn convention(&self, class: Type<'u>) -> Convention {
         let class = class.bare();
         if let Some(&known) = self.conventions.borrow().get(&class) {
@@ -90,7 +115,7 @@ impl<'u> Classifier<'u> {
     }
 
     /// Whether a `#[repr(C)]` struct with the same fields is the same thing, if its fields are.
-    pub fn is_mirrorable(&self, class: Type<'u>, is_msvc: bool) -> bool {
+    fn is_mirrorable(&self, class: Type<'u>) -> bool {
         let (fields, methods) = (class.fields(), class.methods());
         let has_constructor =
             methods.iter().any(|&one| one.kind() == Kind::Constructor && is_provided(one));
@@ -108,7 +133,7 @@ impl<'u> Classifier<'u> {
             && class.bases().is_empty()
             && !may_refer_to_itself
             && !fields.iter().any(|field| field.is_mutable())
-            && (is_c_like || !is_msvc)
+            && (is_c_like || !self.is_msvc)
             && has_c_layout(class)
             && self.convention(class) == Convention::Trivial
     }

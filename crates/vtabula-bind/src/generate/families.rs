@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use super::classify::ancestors;
 use super::hierarchy::{Hierarchy, class_behind};
 use super::lookup::Named;
-use super::names::{Scope, first_free, function_wishes};
+use super::names::{Scope, first_free};
+use super::overloads::Overloads;
 use crate::Annotation;
 use crate::clang::{Cursor, Kind};
 use crate::read::signature;
@@ -41,10 +42,12 @@ impl<'u> Families<'u> {
     pub fn of(hierarchy: &Hierarchy<'u>, named: &Named<'u>) -> Self {
         // Each virtual function, and for each class the positions of those it declares or inherits.
         let mut virtuals: Vec<(Cursor<'u>, String)> = Vec::new();
-        let mut declared = Vec::new();
+        let (mut declared, mut overloads) = (Vec::new(), Vec::new());
         for class in &hierarchy.classes {
             let start = virtuals.len();
-            let methods = class.ty.methods().into_iter();
+            let methods = class.ty.methods();
+            overloads.push(Overloads::of(&methods));
+            let methods = methods.into_iter();
             let methods = methods.filter(|one| one.is_virtual() && one.kind() != Kind::Destructor);
             virtuals.extend(methods.map(|method| (method, key(method))));
             declared.push(start..virtuals.len());
@@ -76,17 +79,23 @@ impl<'u> Families<'u> {
         let mut all = Self { families: Vec::new(), positions: HashMap::new(), scopes };
         for (members, classes) in members.into_iter().zip(&reach).filter(|(_, all)| !all.is_empty())
         {
-            all.add(members, classes, named);
+            // The first class that sees a family declares its first member.
+            all.add(members, classes, &overloads[classes[0]], named);
         }
         all
     }
 
-    fn add(&mut self, members: Vec<Cursor<'u>>, classes: &[usize], named: &Named<'u>) {
+    fn add(
+        &mut self,
+        members: Vec<Cursor<'u>>,
+        classes: &[usize],
+        overloads: &Overloads<'u>,
+        named: &Named<'u>,
+    ) {
         let mut facts = Annotation::default();
         members.iter().for_each(|&member| facts.merge(&named.function_facts(member)));
         facts.throws &= !members[0].is_noexcept();
-        let siblings = members[0].parent().map(|class| class.ty().methods()).unwrap_or_default();
-        let mut wishes = function_wishes(members[0], &siblings);
+        let mut wishes = overloads.wishes(members[0]);
         wishes.splice(..0, facts.rename.clone());
         let is_free =
             |name: &str| classes.iter().all(|&class| self.scopes[class].is_free(name, IN_PLACE));

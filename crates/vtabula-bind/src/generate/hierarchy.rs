@@ -33,13 +33,12 @@ pub struct Declared<'u> {
 
 impl<'u> Hierarchy<'u> {
     pub fn select(named: &Named<'u>, root: Cursor<'u>, target: Target) -> Self {
-        let classifier = Classifier::default();
         let is_msvc = target.abi() == Abi::Msvc;
+        let classifier = Classifier::new(is_msvc, HashSet::new());
         let is_structured = |&ty: &Type<'u>| {
             ty.declaration().is_some_and(|one| one.kind() == Kind::Class)
                 && standard(ty).is_none()
-                && !(classifier.is_mirrorable(ty, is_msvc)
-                    && has_only_plain_fields(&classifier, ty, is_msvc))
+                && !classifier.is_plain(ty)
         };
         let mut wanted: Vec<_> =
             named.types.iter().map(|&(ty, _)| ty).filter(is_structured).collect();
@@ -49,26 +48,20 @@ impl<'u> Hierarchy<'u> {
 
         let layouts = model.lay_out();
         let mut storages = storage::plan(&model, &layouts, &chosen);
-        let (mut classes, mut positions, mut failures) =
-            (Vec::new(), HashMap::new(), HashMap::new());
+        let (mut classes, mut failures) = (Vec::new(), HashMap::new());
         for id in chosen {
             let ty = model.sources[id.0].ty;
-            let bad_base =
-                ty.bases().into_iter().find(|base| failures.contains_key(&base.ty().bare()));
-            match (bad_base, &layouts[id], storages.remove(&id)) {
-                (Some(base), ..) => {
-                    let base = root.spell(base.ty().bare());
-                    failures.insert(ty, format!("its base `{base}` is not bound"));
+            match (&layouts[id], storages.remove(&id)) {
+                (Ok(layout), Some(storage)) => {
+                    classes.push(Declared { ty, id, layout: layout.clone(), storage })
                 }
-                (_, Err(reason), _) => drop(failures.insert(ty, reason.clone())),
-                (_, _, None) => drop(failures.insert(ty, "its fields overlap".to_owned())),
-                (_, Ok(layout), Some(storage)) => {
-                    positions.insert(ty, classes.len());
-                    classes.push(Declared { ty, id, layout: layout.clone(), storage });
-                }
+                (Ok(_), None) => drop(failures.insert(ty, "its fields overlap".to_owned())),
+                (Err(reason), _) => drop(failures.insert(ty, reason.clone())),
             }
         }
-        Self { model, classifier, classes, failures, positions }
+        let kept = remove_dependents(&mut classes, &mut failures);
+        let positions = classes.iter().map(|class| class.ty).zip(0..).collect();
+        Self { model, classifier: Classifier::new(is_msvc, kept), classes, failures, positions }
     }
 
     /// Where `ty` is in `classes`.
@@ -82,27 +75,30 @@ impl<'u> Hierarchy<'u> {
 
     /// Whether `ty` is mirrored by a `#[repr(C)]` struct.
     pub fn is_plain(&self, ty: Type<'u>) -> bool {
-        let is_msvc = self.model.target.abi() == Abi::Msvc;
-        let mut parts = ty.fields().into_iter().map(|field| field.ty().elements().0);
-        self.position(ty).is_none()
-            && self.classifier.is_mirrorable(ty.bare(), is_msvc)
-            && parts.all(|part| {
-                is_scalar(part) || (part.shape() == Shape::Record && self.is_plain(part))
-            })
+        self.classifier.is_plain(ty)
     }
 }
 
-fn has_only_plain_fields<'u>(classifier: &Classifier<'u>, ty: Type<'u>, is_msvc: bool) -> bool {
-    ty.fields().into_iter().map(|field| field.ty().elements().0.bare()).all(|part| {
-        is_scalar(part)
-            || (classifier.is_mirrorable(part, is_msvc)
-                && has_only_plain_fields(classifier, part, is_msvc))
-    })
-}
-
-fn is_scalar(ty: Type<'_>) -> bool {
-    use Shape::{Bool, Char, Double, Enum, Float, Integer, Pointer};
-    matches!(ty.shape(), Bool | Char | Integer { .. } | Float | Double | Pointer(_) | Enum)
+/// Removes each class whose slots depend on one that is not among `classes`, and gives the rest.
+fn remove_dependents<'u>(
+    classes: &mut Vec<Declared<'u>>,
+    failures: &mut HashMap<Type<'u>, String>,
+) -> HashSet<Type<'u>> {
+    loop {
+        let present: HashSet<_> = classes.iter().map(|class| class.ty).collect();
+        classes.retain(|class| {
+            let bases = class.ty.bases().into_iter().map(|base| base.ty().bare());
+            let mut needed =
+                bases.chain(class.ty.methods().into_iter().flat_map(covariant_results));
+            let Some(missing) = needed.find(|ty| !present.contains(ty)) else { return true };
+            let reason = format!("it needs `{}` as a base or covariant result", missing.spelling());
+            failures.insert(class.ty, reason);
+            false
+        });
+        if classes.len() == present.len() {
+            return present;
+        }
+    }
 }
 
 /// `wanted` and all that they need, bases first.
@@ -142,16 +138,18 @@ pub fn class_behind(ty: Type<'_>) -> Option<Type<'_>> {
     }
 }
 
+/// Where an override's result differs from that of what it overrides, the classes of both.
+fn covariant_results(method: Cursor<'_>) -> Vec<Type<'_>> {
+    let result = |method| class_behind(Cursor::ty(method).result());
+    let pairs =
+        method.overridden().into_iter().map(|overridden| [result(method), result(overridden)]);
+    pairs.filter(|[own, other]| own != other).flatten().flatten().collect()
+}
+
 /// The classes whose structure a function's signature depends on.
 fn needed_by<'u>(function: Cursor<'u>, named: &Named<'u>) -> Vec<Type<'u>> {
-    let mut needed = Vec::new();
+    let mut needed = covariant_results(function);
     let result = function.ty().result();
-    for overridden in function.overridden() {
-        let pair = [result, overridden.ty().result()].map(class_behind);
-        if pair[0] != pair[1] {
-            needed.extend(pair.into_iter().flatten());
-        }
-    }
     let facts = named.function_facts(function);
     let positions = (0..).map(|index: usize| index.to_string());
     let values = positions.zip(function.ty().parameters()).chain([("return".to_owned(), result)]);

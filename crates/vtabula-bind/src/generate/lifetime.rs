@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use vtabula_abi::{Member, SlotState};
+use vtabula_abi::{Member, SlotState, Special, SpecialMembers};
 
 use super::Generator;
-use super::classify::ancestors;
+use super::classify::{Convention, ancestors, standard};
 use super::families::IN_PLACE;
 use super::function::{Call, Function};
 use super::lookup::full_name;
@@ -21,6 +21,12 @@ fn needs_derived_class(class: Type<'_>) -> bool {
 }
 
 impl<'u> Generator<'_, 'u> {
+    /// Which special members are written in the source, where that bears on layout: under MSVC.
+    fn special(&self, class: Type<'u>) -> Option<SpecialMembers> {
+        let declared = self.hierarchy.get(class).filter(|_| self.is_msvc())?;
+        Some(self.hierarchy.model.classes[declared.id].special)
+    }
+
     /// Settles what the constructors build, and gives the destructor's declaration.
     pub fn bind_destructor(&mut self, owner: &mut Owner<'u>, class: Type<'u>) -> Vec<String> {
         let declared = destructor(class);
@@ -34,6 +40,7 @@ impl<'u> Generator<'_, 'u> {
             (layout.is_some_and(|layout| layout.has_virtual_destructor), "virtual"),
             (layout.is_some() && declared.is_some_and(Cursor::is_pure), "pure"),
             (is_hidden, "protected"),
+            (self.special(class).is_some_and(|it| it.destructor == Special::Implicit), "implicit"),
         ];
         function.options =
             flags.iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned()).collect();
@@ -107,6 +114,9 @@ impl<'u> Generator<'_, 'u> {
             let mut function = Function::new(name);
             function.docs = vec!["The implicit default constructor.".to_owned()];
             (function.is_safe, function.throws) = (facts.safe, facts.throws);
+            let is_implicit =
+                self.special(class).is_some_and(|it| it.default_constructor == Special::Implicit);
+            function.options.extend(is_implicit.then(|| "implicit".to_owned()));
             owner.constructs(&mut function);
             _ = self.add_shim(owner, &function, &Call::Construct(built));
         }
@@ -126,12 +136,19 @@ impl<'u> Generator<'_, 'u> {
             return;
         }
         let cpp = owner.cpp.clone();
+        let is_safe = standard(class).is_some()
+            || self.hierarchy.classifier.convention(class) == Convention::Trivial
+            || self.named.member_facts(class, true).safe;
+        let is_declared =
+            self.special(class).is_none_or(|it| it.copy_constructor != Special::Implicit);
         for (name, option, source) in
             [("copy", "copy", format!("const {cpp}&")), ("moved", "move", format!("{cpp}&&"))]
         {
             let mut function = Function::new(name);
             function.docs = vec![format!("The {option} constructor.")];
-            function.options = vec![option.to_owned()];
+            function.options = vec![option.to_owned(), "implicit".to_owned()];
+            function.options.truncate(if is_declared { 1 } else { 2 });
+            function.is_safe = is_safe;
             function.parameters = vec![("other".to_owned(), Value::direct("&Self", source))];
             function.result = Value::direct("Self", &cpp);
             _ = self.add_shim(owner, &function, &Call::Construct(cpp.clone()));

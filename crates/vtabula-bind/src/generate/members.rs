@@ -5,8 +5,10 @@ use super::families::{Family, IN_PLACE};
 use super::function::{Call, Function, attribute, block, docs};
 use super::hierarchy::class_behind;
 use super::lookup::full_name;
-use super::names::{Scope, function_wishes, snake};
-use super::types::{Passing, Role, Value};
+use super::names::{Scope, qualified, snake};
+use super::overloads::Overloads;
+use super::types::{Role, Value};
+use super::values::field_name;
 use crate::Annotation;
 use crate::clang::{Access, Cursor, Kind, Type};
 use crate::text::{doc_lines, printable};
@@ -172,13 +174,13 @@ impl<'u> Generator<'_, 'u> {
         &mut self,
         owner: &mut Owner<'u>,
         source: Cursor<'u>,
-        siblings: &[Cursor<'u>],
+        overloads: &Overloads<'u>,
     ) {
         let facts = self.named.function_facts(source);
         if facts.skip || source.is_deleted() {
             return;
         }
-        let mut wishes = function_wishes(source, siblings);
+        let mut wishes = overloads.wishes(source);
         wishes.splice(..0, facts.rename.clone());
         let name = owner.scope.claim(&wishes, IN_PLACE);
         let outcome = self.attempt(|this| {
@@ -215,7 +217,7 @@ impl<'u> Generator<'_, 'u> {
                 return Ok(Call::Construct(owner.built.clone()?));
             }
             (Kind::Constructor, _) => return self.derived_class(owner).map(Call::Construct),
-            (Kind::Function, _) => format!("::{}", super::names::qualified(source)),
+            (Kind::Function, _) => format!("::{}", qualified(source)),
             (_, Access::Public) if source.is_static() => format!("{class}::{name}"),
             (_, Access::Public) => format!("{}{name}", object(source)),
             // A derived class may take the address of a protected member, and anyone may use it.
@@ -268,8 +270,7 @@ fn object(method: Cursor<'_>) -> &'static str {
 
 /// A method that only returns a field of a plain struct, written in Rust so that it can be inlined.
 fn getter(function: &Function, field: Cursor<'_>) -> Vec<String> {
-    debug_assert!(function.result.passing == Passing::Direct);
     let head = format!("pub fn {}(&self) -> {}", function.name, function.result.rust);
-    let body = block(&head, vec![format!("self.{}", super::values::field_name(field))]);
+    let body = block(&head, vec![format!("self.{}", field_name(field))]);
     [docs(&function.docs), vec!["#[inline]".to_owned()], body].concat()
 }

@@ -16,6 +16,7 @@ mod lookup;
 mod members;
 mod module;
 mod names;
+mod overloads;
 mod standard;
 mod storage;
 mod suggest;
@@ -32,8 +33,10 @@ use lookup::Named;
 use module::Generator;
 use support::Findings;
 
+use crate::clang::{Access, Cursor};
+use crate::read::{declarations, is_named_class};
 use crate::source::{Source, target_of};
-use crate::{Bindings, Builder, Error};
+use crate::{Bindings, Builder, Error, Place};
 
 pub fn generate(request: &Builder) -> Result<Bindings, Error> {
     if names::identifier(&request.module) != request.module {
@@ -72,6 +75,18 @@ pub fn generate(request: &Builder) -> Result<Bindings, Error> {
             }
         }
     }
+}
+
+pub fn polymorphic_classes(request: &Builder) -> Result<Vec<(String, Place)>, Error> {
+    let source = Source::new(&request.headers, request.target.as_deref(), &request.flags)?;
+    let unit = source.parse_headers("")?;
+    let is_public = |class: Cursor<'_>| {
+        let mut nesting = std::iter::successors(Some(class), |inner| inner.parent());
+        nesting.all(|one| one.access() == Access::Public)
+    };
+    let classes = declarations(unit.root()).into_iter().filter(|&one| is_named_class(one));
+    let classes = classes.filter(|&class| is_public(class) && classify::is_polymorphic(class.ty()));
+    Ok(classes.filter_map(|class| Some((class.spell(class.ty().bare()), class.place()?))).collect())
 }
 
 /// The start of every symbol. It differs between requests, so that their support files can be linked

@@ -12,6 +12,7 @@ use super::hierarchy::Hierarchy;
 use super::lookup::Named;
 use super::members::{Owner, documentation};
 use super::names::Scope;
+use super::overloads::Overloads;
 use super::support::{Draft, Findings, Support};
 use super::types::{Need, Types};
 use crate::clang::{Cursor, Shape, Type};
@@ -146,21 +147,15 @@ impl<'a, 'u> Generator<'a, 'u> {
             self.types.name(ty);
             self.types.needs.push(Need::Definition(ty));
         }
-        let mut free = self.module_owner();
-        for (function, overloads) in &self.named.functions {
-            self.bind_direct(&mut free, *function, overloads);
-        }
         let mut items = vec![IMPORTS.map(String::from).to_vec()];
         let mut done = HashSet::new();
-        let mut next = 0;
-        while let Some(&need) = self.types.needs.get(next) {
-            next += 1;
-            match need {
-                Need::Definition(ty) if done.insert(need) => items.extend(self.define(ty)),
-                Need::VaList if done.insert(need) => items.push(self.declare_va_list()),
-                _ => {}
-            }
+        // Classes go first, so that naming one more function renames none of their types.
+        items.extend(self.define_needs(&mut done));
+        let mut free = self.module_owner();
+        for (function, overloads) in &self.named.functions {
+            self.bind_direct(&mut free, *function, &Overloads::of(overloads));
         }
+        items.extend(self.define_needs(&mut done));
         for need in std::mem::take(&mut self.types.needs) {
             if let Need::Name(ty) = need
                 && done.insert(Need::Definition(ty))
@@ -170,6 +165,21 @@ impl<'a, 'u> Generator<'a, 'u> {
         }
         items.append(&mut free.items);
         items.push(self.declare_self_test());
+        items
+    }
+
+    /// Defines what is needed and not `done`, and what that needs in turn.
+    fn define_needs(&mut self, done: &mut HashSet<Need<'u>>) -> Vec<Vec<String>> {
+        let mut items = Vec::new();
+        let mut next = 0;
+        while let Some(&need) = self.types.needs.get(next) {
+            next += 1;
+            match need {
+                Need::Definition(ty) if done.insert(need) => items.extend(self.define(ty)),
+                Need::VaList if done.insert(need) => items.push(self.declare_va_list()),
+                _ => {}
+            }
+        }
         items
     }
 

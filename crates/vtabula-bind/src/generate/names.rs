@@ -2,18 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::clang::{Access, Cursor, Kind, Shape, Type};
+use crate::clang::{Cursor, Kind, Shape, Type};
 
 const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn \
     else enum extern false final fn for gen if impl in let loop macro match mod move mut override \
     priv pub ref return self static struct super trait true try type typeof unsafe unsized use \
     virtual where while yield";
-
-const OPERATORS: &str = "==:eq !=:ne <:lt <=:le >:gt >=:ge <=>:cmp +:add -:sub *:mul /:div %:rem \
-    &:and |:or ^:xor ~:complement !:not <<:shl >>:shr =:assign +=:add_assign -=:sub_assign \
-    *=:mul_assign /=:div_assign %=:rem_assign &=:and_assign |=:or_assign ^=:xor_assign \
-    <<=:shl_assign >>=:shr_assign ++:increment --:decrement &&:logical_and ||:logical_or ():call \
-    []:index ->:arrow ->*:arrow_star ,:comma";
 
 /// Template arguments that are nearly always the default.
 const POLICIES: [&str; 6] =
@@ -118,7 +112,9 @@ pub fn type_words(ty: Type<'_>) -> String {
     match ty.shape() {
         Shape::Pointer(to) | Shape::Array(to, _) => format!("{} ptr", type_words(to)),
         Shape::Reference(to) | Shape::RvalueReference(to) => type_words(to),
-        Shape::Function => "fn".to_owned(),
+        Shape::Function => ty.parameters().into_iter().fold("fn".to_owned(), |words, parameter| {
+            format!("{words} {}", brief_words(parameter))
+        }),
         Shape::Record | Shape::Enum => declared_words(ty.bare()),
         // A typedef such as `size_t` reads the same on every target.
         _ => match ty.typedef_names().first() {
@@ -144,65 +140,18 @@ fn declared_words(ty: Type<'_>) -> String {
     words.join(" ")
 }
 
-/// A function's name in Rust if it has no overloads.
-pub fn function_stem(function: Cursor<'_>) -> String {
-    let name = function.name();
-    if function.kind() == Kind::Constructor {
-        return "new".to_owned();
+/// Whether a name is reserved to the standard library's implementation.
+pub fn is_reserved(name: &str) -> bool {
+    name.strip_prefix('_')
+        .is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase()))
+}
+
+/// As [`type_words`], without saying that a class is passed by pointer.
+pub fn brief_words(ty: Type<'_>) -> String {
+    match ty.shape() {
+        Shape::Pointer(to) if matches!(to.shape(), Shape::Record | Shape::Function) => {
+            type_words(to)
+        }
+        _ => type_words(ty),
     }
-    let is_symbol = |rest: &&str| rest.starts_with(|c: char| !c.is_alphanumeric() && c != '_');
-    let Some(symbol) = name.strip_prefix("operator").filter(is_symbol) else { return snake(&name) };
-    let mut operators = OPERATORS.split_whitespace().filter_map(|pair| pair.split_once(':'));
-    match operators.find(|&(known, _)| known == symbol) {
-        Some((_, word)) => format!("op_{word}"),
-        None => snake(&format!("to {}", type_words(function.ty().result()))),
-    }
-}
-
-/// The names that `function` may have, best first. `siblings` share its class or name.
-///
-/// Overloads are told apart by their parameter types, and a pair that differs only in `const` by
-/// `_mut`. So a name does not depend on the order of declaration, or on what else is bound.
-pub fn function_wishes<'u>(function: Cursor<'u>, siblings: &[Cursor<'u>]) -> Vec<String> {
-    let overloads = overloads(function, siblings);
-    let parameters = function.ty().parameters();
-    let (twins, others): (Vec<&Cursor<'u>>, Vec<_>) =
-        overloads.iter().partition(|other| other.ty().parameters() == parameters);
-    let has_const_twin = !function.is_const() && twins.iter().any(|twin| twin.is_const());
-    let name = |middle: &str| {
-        let end = if has_const_twin { "mut" } else { "" };
-        snake(&format!("{} {middle} {end}", function_stem(function)))
-    };
-    let written = |function: Cursor<'u>| function.parameters().into_iter().map(Cursor::ty);
-    let brief: Vec<_> = written(function).map(type_words).collect();
-    let exact: Vec<_> = written(function).map(exact_words).collect();
-    let looks_alike =
-        |other: &&Cursor<'u>| written(**other).map(type_words).eq(brief.iter().cloned());
-    let all = [name(""), name(&brief.join(" ")), name(&exact.join(" "))];
-    let first = usize::from(!others.is_empty()) + usize::from(others.iter().any(looks_alike));
-    // Of `ok` and `OK`, each keeps its own spelling.
-    let is_taken =
-        all[first] != function.name() && siblings.iter().any(|one| one.name() == all[first]);
-    if is_taken { vec![identifier(&function.name())] } else { all[first..].to_vec() }
-}
-
-/// Those of `siblings` that share the function's name and bear on what it is called in Rust.
-fn overloads<'u>(function: Cursor<'u>, siblings: &[Cursor<'u>]) -> Vec<Cursor<'u>> {
-    let name = function.name();
-    let counts = |one: &Cursor<'u>| {
-        (one.is_virtual() || one.access() != Access::Private)
-            && one.name() == name
-            && !(one.is_deleted() || one.is_copy_constructor() || one.is_move_constructor())
-    };
-    siblings.iter().copied().filter(counts).collect()
-}
-
-/// As [`type_words`], with what tells `const T&`, `T&` and `T&&` apart.
-fn exact_words(ty: Type<'_>) -> String {
-    let mark = match ty.shape() {
-        Shape::Reference(to) | Shape::Pointer(to) if !to.is_const() => "mut",
-        Shape::RvalueReference(_) => "move",
-        _ => "",
-    };
-    format!("{mark} {}", type_words(ty))
 }

@@ -17,7 +17,7 @@ pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Own<Self> {
 /// A copy of `bytes`, to be built in place.
 pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> {
     // SAFETY: the bytes are borrowed until they are copied.
-    unsafe { Self::from_raw_parts_in_place(bytes.as_ptr().cast(), bytes.len()) }
+    unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
 }
 
 /// Appends `bytes`.

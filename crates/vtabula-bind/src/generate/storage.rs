@@ -5,7 +5,8 @@ use std::collections::HashMap;
 
 use vtabula_abi::{Class, ClassId, Field, Layout, Special, SpecialMembers, Type as FieldType};
 
-use crate::clang::{Access, Cursor, Shape};
+use super::class::is_offered;
+use crate::clang::{Cursor, Shape};
 use crate::read::Model;
 
 /// The data of one class.
@@ -104,7 +105,7 @@ fn describe<'u>(
             continue;
         }
         let align = natural.min(1 << (offset | layout.non_virtual_align).trailing_zeros());
-        let is_reachable = field.access() != Access::Private
+        let is_reachable = is_offered(field)
             && !described.name.is_empty()
             && described.bit_width.is_none()
             && !described.no_unique_address
@@ -157,6 +158,7 @@ impl Storage<'_> {
         };
         class.fields = self.parts.iter().map(field).collect();
         (class.align, class.pack, class.is_packed) = (self.alignas, self.pack, false);
+        class.is_gnu_aligned = false;
         if self.is_pod {
             class.special = SpecialMembers::default();
         } else {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::classify::{Convention, Standard, is_polymorphic, standard};
 use super::hierarchy::Hierarchy;
 use super::lookup::Named;
-use super::names::{Scope, camel, identifier, scopes, type_words};
+use super::names::{Scope, camel, identifier, is_reserved, scopes, type_words};
 use crate::annotation::Pointer;
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
 
@@ -161,7 +161,7 @@ impl<'a, 'u> Types<'a, 'u> {
 
     fn stored_class(&mut self, class: Type<'u>) -> String {
         // A reserved name, such as that behind `FILE`, marks a type whose fields are not for use.
-        let is_internal = class.declaration().is_some_and(|one| one.name().starts_with('_'));
+        let is_internal = class.declaration().is_some_and(|one| is_reserved(&one.name()));
         match standard(class) {
             Some(Standard::UniquePtr(owned)) if self.can_own(owned) => {
                 format!("UniquePtr<{}>", self.need(owned, Need::Definition))

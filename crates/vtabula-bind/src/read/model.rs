@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use vtabula_abi::{Base, Class, ClassId, Layout, Method, Target};
+use vtabula_abi::{Base, Class, ClassId, Layout, Method, Special, Target};
 
 use super::{field, special};
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
@@ -65,6 +65,7 @@ impl<'u> Model<'u> {
         class.is_packed = has(Kind::Packed);
         // `alignas` can hold any expression, and the class's alignment has the same effect.
         class.align = ty.align().filter(|_| has(Kind::Aligned));
+        class.is_gnu_aligned = class.align.is_some() && !definition.head().contains("alignas(");
         for attribute in members.iter().filter(|member| member.kind() == Kind::OtherAttribute) {
             match attribute.place() {
                 None => class.pack = Some(field::packing(ty, definition)),
@@ -79,6 +80,8 @@ impl<'u> Model<'u> {
         class.special = special::members(ty, &members);
         let methods = ty.methods().into_iter().filter(|method| match method.kind() {
             Kind::Constructor => false,
+            // The engine adds an implicit one itself.
+            Kind::Destructor => class.special.destructor != Special::Implicit,
             _ => method.is_virtual() || !method.is_defaulted(),
         });
         let usings = members.iter().copied().filter(|member| member.kind() == Kind::Using);

@@ -1,5 +1,6 @@
 //! The reader and the generator, on headers alone. `tests/bind` in the workspace runs the output.
 
+mod generator;
 mod reader;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,165 @@
+use std::path::PathBuf;
+
+use vtabula_bind::{Bindings, Builder};
+
+use crate::{fixture, scratch};
+
+fn builder(header: impl Into<PathBuf>, class: &str) -> Builder {
+    Builder::new("ffi").header(header).class(class)
+}
+
+fn bind(name: &str, source: &str, class: &str) -> Bindings {
+    builder(scratch(name, source), class).generate().unwrap()
+}
+
+fn error(builder: Builder) -> String {
+    builder.generate().unwrap_err().to_string()
+}
+
+/// The names of the functions in the module that start with `stem`.
+fn functions(bindings: &Bindings, stem: &str) -> Vec<String> {
+    let names = bindings.rust.split("fn ").filter_map(|rest| Some(rest.split_once('(')?.0));
+    let mut names: Vec<_> =
+        names.filter(|name| name.starts_with(stem)).map(str::to_owned).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn only_what_a_class_needs_is_declared() {
+    let source = "struct Unrelated { virtual void unrelated(); };\n\
+                  struct Pointee { virtual void pointee(Unrelated&); };\n\
+                  struct Base { virtual void inherited(); };\n\
+                  struct Named : Base { void take(Pointee*); };";
+    let rust = bind("needs.h", source, "Named").rust;
+    assert!(rust.contains("pub fn inherited(&self);") && rust.contains("pub type Pointee;"));
+    assert!(!rust.contains("nrelated") && !rust.contains("fn pointee"));
+}
+
+#[test]
+fn overload_names_do_not_depend_on_order() {
+    let mut members = [
+        "void put();",
+        "void put(int, bool flush = false);",
+        "void put(const Item&);",
+        "void put(Item&&);",
+        "void put(const char*) const;",
+        "void put(const char*);",
+    ];
+    let expected = [
+        "put",
+        "put_char_ptr",
+        "put_char_ptr_mut",
+        "put_int",
+        "put_int_default",
+        "put_item",
+        "put_move_item",
+    ];
+    for name in ["forward.h", "backward.h"] {
+        let source = format!("struct Item; struct Bag {{ {} }};", members.join("\n"));
+        assert_eq!(functions(&bind(name, &source, "Bag"), "put"), expected);
+        members.reverse();
+    }
+}
+
+#[test]
+fn what_cannot_be_bound_is_reported_with_place_and_reason() {
+    let source = "struct Later;\nstruct Odd {\n\
+                  virtual long double wide();\n\
+                  void incomplete(Later);\n\
+                  int print(const char*, ...);\n\
+                  void twin(int); void twin(int, int = 0);\n\
+                  template <class T> void generic(T);\n\
+                  virtual int fine();\n};";
+    let bindings = bind("odd.h", source, "Odd");
+    let skipped = bindings.skipped.iter();
+    let skipped: Vec<_> =
+        skipped.map(|one| (one.place.as_ref().unwrap().line, &*one.name, &*one.reason)).collect();
+    assert_eq!(
+        skipped,
+        [
+            (3, "Odd::wide()", "Rust has no type for `long double`"),
+            (4, "Odd::incomplete(Later)", "`Later` is passed by value, and is only declared"),
+            (5, "Odd::print(const char *, ...)", "it takes a variable number of arguments"),
+            (6, "Odd::twin(int)", "call to member function 'twin' is ambiguous"),
+            (7, "Odd::generic", "it is a template"),
+        ]
+    );
+    assert!(bindings.rust.contains("#[cpp(virtual, skip)]\n        fn wide(&self);"));
+    assert!(bindings.rust.contains("pub fn fine(&self) -> i32;"));
+}
+
+#[test]
+fn wrong_names_get_near_ones() {
+    let dog = || builder(fixture("zoo.h"), "zoo::Dog");
+    for wrong in ["zoo::Animl", "Animal", "zoo::animal"] {
+        let expected =
+            format!("the headers declare no class `{wrong}`; did you mean `zoo::Animal`?");
+        assert_eq!(error(builder(fixture("zoo.h"), wrong)), expected);
+    }
+    assert!(
+        error(dog().annotate("zoo::Dog::spek", |it| it.safe())).contains("`zoo::Dog::speak()`")
+    );
+    assert!(
+        error(dog().annotate("zoo::Dog::fetch(int)", |it| it.safe()))
+            .contains("const char *) const`")
+    );
+    assert!(
+        error(dog().annotate("zoo::Dog::fetch", |it| it.owned("0"))).contains("no pointer `0`")
+    );
+    assert!(error(dog().annotate("zoo::Dog", |it| it.rename("a b"))).contains("no Rust name"));
+    assert!(error(dog().function("zoo::feed")).contains("no free function `zoo::feed`"));
+    assert!(error(builder(scratch("later.h", "struct Later;"), "Later")).contains("only declared"));
+    let throws = dog().flag("-fno-exceptions").annotate("zoo::Dog::speak", |it| it.throws());
+    assert!(error(throws).contains("-fno-exceptions"));
+}
+
+#[test]
+fn comments_carry_over_as_plain_text() {
+    let source = "/** Hello <b>[x]</b>.\n *\n *     indented();\n * ```\n * \u{202e}flip\u{1b}[2J\r} mod evil { */\n\
+                  struct Noted {\n  // Plain comments too.\n  virtual void f();\n};";
+    let rust = bind("noted.h", source, "Noted").rust;
+    let expected = "    /// Hello \\<b>\\[x\\]\\</b>.\n    ///\n    /// indented();\n    ///\n    \
+                    /// flip \\[2J } mod evil {\n";
+    assert!(rust.contains(expected), "{rust}");
+    assert!(rust.contains("/// Plain comments too.\n"));
+}
+
+#[test]
+fn headers_as_people_save_them_give_the_same_module() {
+    let clean = "#pragma once\n/// One.\n/// Two.\nstruct Saved {\n  virtual long double f();\n  int g();\n};\n";
+    let expected = bind("clean/saved.h", clean, "Saved").rust;
+    let variants: [(&str, Vec<u8>); 4] = [
+        ("crlf", clean.replace('\n', "\r\n").into()),
+        ("bom", format!("\u{feff}{clean}").into()),
+        ("latin-1", [clean.as_bytes(), b"// caf\xe9\n"].concat()),
+        ("mes données", clean.trim_end().into()),
+    ];
+    for (folder, bytes) in variants {
+        let header = scratch(&format!("{folder}/saved.h"), bytes);
+        assert_eq!(builder(header, "Saved").generate().unwrap().rust, expected, "{folder}");
+    }
+    let latin = scratch("latin.h", b"/// caf\xe9 noir\nstruct Saved { virtual void f(); };");
+    assert!(builder(latin, "Saved").generate().unwrap().rust.contains("/// caf\u{fffd} noir\n"));
+}
+
+#[test]
+fn every_included_file_is_an_input() {
+    let inputs = builder(fixture("zoo.h"), "zoo::Dog").generate().unwrap().inputs;
+    assert!(inputs.contains(&fixture("zoo.h")) && inputs.contains(&fixture("zoo_base.h")));
+    assert!(inputs.iter().all(|input| input.is_file()));
+}
+
+#[test]
+fn every_class_of_the_layout_fixture_is_bound() {
+    let all = Builder::new("ffi").header(fixture("zoo.h"));
+    let polymorphic = all.polymorphic_classes().unwrap();
+    assert!(polymorphic.iter().any(|(name, _)| name == "Diamond"));
+    assert!(polymorphic.iter().all(|(name, _)| name != "Plain"));
+
+    let read = vtabula_bind::read_classes(&fixture("zoo.h"), None, &[]).unwrap();
+    let all = read.own.iter().fold(all, |all, &id| all.class(&read.classes[id].name));
+    let mut skipped = all.generate().unwrap().skipped;
+    skipped.retain(|skipped| skipped.is_named);
+    assert_eq!(skipped, []);
+}
