@@ -155,8 +155,8 @@ pub enum Type {
     Class(ClassId),
     /// An array of that many elements; none for a flexible array member.
     Array(Box<Type>, u64),
-    /// A class known only by its measures, and taken to have no empty base or member. Where one may
-    /// have, describe it as a [`Class`].
+    /// A type known only by its measures: plain data that is no class if it is a POD, and otherwise
+    /// a class with no empty base or member. For any other class, give a [`Class`].
     Opaque {
         /// `sizeof`.
         size: u64,
@@ -232,7 +232,8 @@ pub struct Method {
     /// Parameter types and qualifiers, such as `(int, char *) const`. Signatures are compared as
     /// text, so spell each type one way.
     pub signature: String,
-    /// The class that the result points or refers to, if it is covariant or may be overridden so.
+    /// The class that the result points or refers to. An override counts as covariant only if both
+    /// it and the function it overrides give one.
     pub returns: Option<ClassId>,
     /// Declared `virtual`.
     pub is_virtual: bool,

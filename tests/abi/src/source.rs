@@ -4,7 +4,7 @@ use vtabula_abi::{Access, Class, ClassId, Field, Method, Primitive, Special, Typ
 
 /// Goes before any [`definitions`] that have opaque fields.
 pub const PRELUDE: &str = "\
-template <class T, int N> struct Pod { T elements[N]; };
+template <class T, int N> using Pod = T[N];
 template <class T, int N> struct NonPod { NonPod(); T elements[N]; };
 ";
 

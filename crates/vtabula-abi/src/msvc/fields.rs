@@ -89,8 +89,8 @@ impl Record<'_> {
                 let stated = self.cx.classes[member].align.map(|_| align);
                 required = required.max(stated).max(self.notes[member].required_align);
             }
-            Type::Opaque { .. } => self.edges.ends_empty = false,
-            Type::Primitive(_) | Type::Array(..) => {}
+            Type::Opaque { is_pod: false, .. } => self.edges.ends_empty = false,
+            _ => {}
         }
         if field.bit_width.is_none() {
             self.required_align = self.required_align.max(required);
