@@ -116,13 +116,14 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
     /// `write` writes a value of the type that `metadata` is for, which fits.
     #[inline]
     pub(super) unsafe fn emplace(metadata: Metadata<D>, write: impl FnOnce(NonNull<u8>)) -> Self {
-        let mut this = MaybeUninit::<Self>::uninit();
-        write(NonNull::from(&mut this).cast());
-        // SAFETY: the bytes come first and are written; the other fields have no size.
-        unsafe {
-            (&raw mut (*this.as_mut_ptr()).metadata).write(metadata);
-            this.assume_init()
-        }
+        /// The bytes alone, aligned as in `Self`. With nothing but `write` filling them, the optimizer
+        /// can point it straight at the result.
+        #[repr(C)]
+        struct Room<const N: usize, A>([A; 0], [usize; 0], UnsafeCell<MaybeUninit<[u8; N]>>);
+
+        let mut room = Room::<N, A>([], [], UnsafeCell::new(MaybeUninit::uninit()));
+        write(NonNull::from(&mut room.2).cast());
+        Self { align: [], bytes: room.2, metadata, owns: PhantomData, pinned: PhantomPinned }
     }
 
     #[inline]

@@ -202,7 +202,8 @@ impl<C: Counter> Counts<C> {
 
 #[inline]
 fn add_one(counter: &impl Counter) {
-    if counter.increment(Relaxed) >= LIMIT {
+    // Past `LIMIT` the sign bit is set, which the increment itself reports on x86.
+    if counter.increment(Relaxed).wrapping_add(1).cast_signed() < 0 {
         counter.decrement(Relaxed);
         overflow();
     }
