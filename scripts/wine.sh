@@ -38,7 +38,8 @@ IN(".CRT$XCA") void *const constructors_start;
 IN(".CRT$XCZ") void *const constructors_end;
 const void *const _tls_used[5] = {&tls_start, &tls_end, &_tls_index, &callbacks_start + 1};
 void *type_info __asm__("??_7type_info@@6B@");
-void _initterm(const void *, const void *), exit(int);
+void _initterm(const void *, const void *), exit(int), abort(void);
+void __std_terminate(void) { abort(); }
 void mainCRTStartup(void) {
   _initterm(&constructors_start, &constructors_end);
   exit(main(0, 0));

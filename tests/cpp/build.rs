@@ -1,8 +1,24 @@
-//! Compiles the C++ side of the tests.
+//! Compiles the C++ side of the tests, and generates the random hierarchies.
+
+mod generate;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// The seeds of the random hierarchies, as `FIRST..END`.
+const SEEDS: &str = "CPP_TEST_SEEDS";
 
 fn main() {
-    println!("cargo::rerun-if-changed=cpp");
-    let files = std::fs::read_dir("cpp").unwrap().map(|entry| entry.unwrap().path());
-    let sources = files.filter(|path| path.extension().is_some_and(|extension| extension == "cpp"));
-    cc::Build::new().cpp(true).std("c++17").warnings(false).files(sources).compile("fixtures");
+    println!("cargo::rerun-if-changed=cpp\ncargo::rerun-if-env-changed={SEEDS}");
+    let seeds = env::var(SEEDS).unwrap_or("0..16".into());
+    let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
+    let target = env::var("TARGET").unwrap().parse().unwrap();
+    let (cpp, rust) = generate::sources(first.parse().unwrap()..end.parse().unwrap(), target);
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
+    fs::write(out.join("hierarchies.cpp"), cpp).unwrap();
+    fs::write(out.join("hierarchies.rs"), rust).unwrap();
+
+    let files = ["cpp/values.cpp".into(), "cpp/zoo.cpp".into(), out.join("hierarchies.cpp")];
+    let mut build = cc::Build::new();
+    build.cpp(true).std("c++17").warnings(false).include("cpp").files(files).compile("fixtures");
 }

@@ -29,7 +29,6 @@ pub fn check(program: &Program) -> Result<()> {
         }
     }
     for item in &module.enums {
-        checker.errors.keep(super::parse::representation(&item.attrs));
         for variant in item.variants.iter().filter(|variant| !variant.fields.is_empty()) {
             checker.errors.add(variant.fields.span(), "a C++ enumerator has no fields");
         }
@@ -84,13 +83,19 @@ impl Checker<'_> {
             let shared = &program.record(shared).name.ident;
             refuse(format!("`{name}` cannot be `single_thread`, as `{shared}` crosses threads"));
         }
-        for field in record.fields.iter().filter(|field| field.is_safe) {
-            let is_packed = field.is_packed || options.is_packed || options.pack.is_some();
-            let is_class = program.passing(program.scope(id), &field.ty) == Passing::Object;
-            if is_packed || options.is_sync && !is_class {
-                let message = "a field of a packed or `sync` class cannot be `safe`";
-                self.errors.add(field.name.ident.span(), message);
-            }
+        let has_cell = |id: &ClassId| {
+            let mut fields = program.record(*id).fields.iter();
+            fields.any(|f| f.is_safe && program.passing(program.scope(*id), &f.ty) != Passing::Object)
+        };
+        if let Some(holder) = program.contents(id).into_iter().find(has_cell)
+            && program.lineage(id).into_iter().any(|id| program.record(id).options.is_sync)
+        {
+            let holder = &program.record(holder).name.ident;
+            refuse(format!("`{name}` cannot be `sync`, as a `safe` field of `{holder}` is a `Cell`"));
+        }
+        let is_packed = options.is_packed || options.pack.is_some();
+        for field in record.fields.iter().filter(|f| f.is_safe && (is_packed || f.is_packed)) {
+            self.errors.add(field.name.ident.span(), "a packed field cannot be `safe`");
         }
     }
 
@@ -128,6 +133,17 @@ impl Checker<'_> {
             return None;
         }
         let is_exclusive = matches!(function.receiver, Receiver::Exclusive(_));
+        let leaves_virtual_bases = owner.filter(|_| is_class).is_some_and(|id| {
+            let layout = program.layout(id);
+            layout.is_abstract && !layout.virtual_bases.is_empty()
+        });
+        let is_direct = options.shim.is_none() && program.link_name(function).is_some();
+        if leaves_virtual_bases && is_direct && function.role != Role::Ordinary {
+            return fault(
+                "an abstract class neither builds nor destroys its virtual bases: \
+                 use a `shim` that does so for a derived class",
+            );
+        }
         if function.role == Role::Destructor {
             let is_bare = function.parameters.is_empty() && function.result.is_none();
             if !is_class {

@@ -21,9 +21,9 @@ pub struct Companions {
 impl Companions {
     pub fn of(method: &Ident) -> Self {
         Self {
-            state: format_ident!("__overrides_{method}", span = method.span()),
-            kind: format_ident!("__kind_of_{method}", span = method.span()),
-            with_base: format_ident!("__with_base_{method}", span = method.span()),
+            state: format_ident!("__overrides_{}", method, span = method.span()),
+            kind: format_ident!("__kind_of_{}", method, span = method.span()),
+            with_base: format_ident!("__with_base_{}", method, span = method.span()),
         }
     }
 }

@@ -13,7 +13,7 @@ use syn::{
 use super::Errors;
 use super::options::Options;
 use super::syntax::{
-    Base, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record, RecordOptions,
+    Base, Definition, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record, RecordOptions,
     Role,
 };
 use super::types::{argument_of, is_unit};
@@ -43,9 +43,14 @@ pub fn module(options: TokenStream, body: TokenStream) -> Result<Module> {
     items.parse2(body)?;
 
     let Reader { mut module, members, mut errors } = reader;
+    for (index, record) in module.records.iter().enumerate() {
+        module.types.insert(record.name.ident.clone(), Definition::Record(index));
+    }
     for (owner, functions) in members {
-        match module.records.iter_mut().find(|record| record.name.ident == owner) {
-            Some(record) if !record.is_generic => record.functions.extend(functions),
+        match module.types.get(&owner) {
+            Some(&Definition::Record(index)) if !module.records[index].is_generic => {
+                module.records[index].functions.extend(functions);
+            }
             _ => errors.add(owner.span(), format!("`{owner}` is no class of this module")),
         }
     }
@@ -88,17 +93,19 @@ impl Reader {
                 item.attrs.push(syn::parse_quote!(#[allow(unused_imports)]));
             }
             Item::Type(alias) if alias.generics.params.is_empty() => {
-                module.aliases.push((alias.ident.clone(), (*alias.ty).clone()));
+                module.types.insert(alias.ident.clone(), Definition::Alias(alias.ty.clone()));
             }
             Item::Enum(item) => {
                 let mut options = Options::from_attributes(&mut item.attrs)?;
                 options.text("name")?;
+                let integer = enum_integer(&item.attrs)?;
+                module.types.insert(item.ident.clone(), Definition::Alias(syn::parse_quote!(#integer)));
                 module.enums.push(item.clone());
                 return options.finish();
             }
             Item::Struct(item) if representation(&item.attrs)?.is_transparent => {
-                let first = item.fields.iter().next();
-                module.aliases.extend(first.map(|field| (item.ident.clone(), field.ty.clone())));
+                let held = item.fields.iter().next().map(|field| Box::new(field.ty.clone()));
+                module.types.extend(held.map(|ty| (item.ident.clone(), Definition::Alias(ty))));
             }
             Item::Struct(item) => {
                 let is_unit = matches!(item.fields, Fields::Unit);
@@ -221,16 +228,21 @@ fn import(item: &ItemUse) -> Result<Import> {
 }
 
 #[derive(Default)]
-pub struct Representation {
+struct Representation {
     is_c: bool,
     is_transparent: bool,
     align: Option<u64>,
     pack: Option<u64>,
     /// Any other word, such as an enum's integer.
-    pub integer: Option<Ident>,
+    integer: Option<Ident>,
 }
 
-pub fn representation(attributes: &[Attribute]) -> Result<Representation> {
+/// The integer that an enum is, which is `int` unless stated.
+pub fn enum_integer(attributes: &[Attribute]) -> Result<Ident> {
+    Ok(representation(attributes)?.integer.unwrap_or_else(|| format_ident!("i32")))
+}
+
+fn representation(attributes: &[Attribute]) -> Result<Representation> {
     let mut found = Representation::default();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
         let list = syn::punctuated::Punctuated::<Meta, Token![,]>::parse_terminated;

@@ -1,5 +1,7 @@
 //! A `#[cpp]` module as it is written. `docs/cpp-reference.md` explains each option.
 
+use std::collections::HashMap;
+
 use proc_macro2::TokenStream;
 use syn::{Attribute, Generics, Ident, ItemEnum, Lifetime, LitStr, Type, Visibility};
 use vtabula_abi::Abi;
@@ -12,11 +14,18 @@ pub struct Module {
     pub records: Vec<Record>,
     pub enums: Vec<ItemEnum>,
     pub incomplete: Vec<Name>,
-    /// Type aliases, and what each `repr(transparent)` struct holds.
-    pub aliases: Vec<(Ident, Type)>,
+    pub types: HashMap<Ident, Definition>,
     pub functions: Vec<Function>,
     /// What is left as written.
     pub verbatim: TokenStream,
+}
+
+/// What the name of a type stands for.
+pub enum Definition {
+    /// An index into the module's records.
+    Record(usize),
+    /// The target of an alias, the integer of an enum, or the field of a transparent struct.
+    Alias(Box<Type>),
 }
 
 /// `#[cpp] use path::{names};`

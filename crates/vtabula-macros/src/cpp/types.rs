@@ -5,7 +5,7 @@ use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type};
 use vtabula_abi::{self as abi, ClassId, Primitive};
 
 use super::imports::Source;
-use super::parse::representation;
+use super::syntax::Definition;
 
 /// How C++ passes a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,7 +124,6 @@ pub fn map_lifetimes(ty: &Type, visit: impl FnMut(&mut Lifetime)) -> Type {
 /// What a name in a module stands for.
 enum Meaning<'a> {
     Record(ClassId),
-    Integer(Option<Ident>),
     Alias(Scope<'a>, &'a Type),
 }
 
@@ -140,17 +139,13 @@ const MAX_ALIAS_DEPTH: usize = 32;
 
 impl<'a> Scope<'a> {
     fn own_meaning(self, name: &Ident) -> Option<Meaning<'a>> {
-        let module = &self.sources[self.index].module;
-        if let Some(index) = module.records.iter().position(|record| record.name.ident == *name) {
-            let earlier =
-                self.sources[..self.index].iter().map(|source| source.module.records.len());
-            return Some(Meaning::Record(ClassId(earlier.sum::<usize>() + index)));
-        }
-        if let Some(found) = module.enums.iter().find(|found| found.ident == *name) {
-            return Some(Meaning::Integer(representation(&found.attrs).ok()?.integer));
-        }
-        let alias = module.aliases.iter().find(|(alias, _)| alias == name)?;
-        Some(Meaning::Alias(self, &alias.1))
+        Some(match self.sources[self.index].module.types.get(name)? {
+            Definition::Record(index) => {
+                let earlier = self.sources[..self.index].iter().map(|s| s.module.records.len());
+                Meaning::Record(ClassId(earlier.sum::<usize>() + index))
+            }
+            Definition::Alias(target) => Meaning::Alias(self, target),
+        })
     }
 
     fn meaning(self, ty: &Type) -> Option<Meaning<'a>> {
@@ -183,7 +178,7 @@ impl<'a> Scope<'a> {
         let (scope, ty) = self.resolve(ty);
         match scope.meaning(ty)? {
             Meaning::Record(id) => Some(id),
-            _ => None,
+            Meaning::Alias(..) => None,
         }
     }
 
@@ -196,12 +191,7 @@ impl<'a> Scope<'a> {
     /// The primitive that a number or an enum is.
     pub fn number(self, ty: &Type) -> Option<Primitive> {
         let (scope, ty) = self.resolve(ty);
-        match scope.meaning(ty) {
-            Some(Meaning::Integer(Some(integer))) => primitive(&syn::parse_quote!(#integer)),
-            Some(Meaning::Integer(None)) => Some(Primitive::Int),
-            Some(_) => None,
-            None => primitive(ty),
-        }
+        primitive(ty).filter(|_| scope.meaning(ty).is_none())
     }
 
     /// The type of a field as the layout engine takes it, if the macro can see it.

@@ -45,7 +45,6 @@ mod own;
 #[doc(hidden)]
 pub mod private;
 mod rtti;
-pub mod stdlib;
 mod subclass;
 mod symbols;
 mod tables;

@@ -2,5 +2,6 @@
 
 mod calling;
 mod conventions;
+mod hierarchies;
 mod subclassing;
 mod unwinding;

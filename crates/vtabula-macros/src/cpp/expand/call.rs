@@ -150,7 +150,7 @@ pub fn wrapper(
     if function.is_constructor() {
         return define(attributes, name, pending, body);
     }
-    let in_place = format_ident!("{name}_in_place", span = name.span());
+    let in_place = format_ident!("{}_in_place", name, span = name.span());
     let about = format!("As `{name}`, but the call waits until the result is given a place.");
     let mut both = define(&quote!(#[doc = #about]), &in_place, pending, body);
     if class.is_none_or(|id| program.is_concrete(id) && program.can_be_owned(id)) {

@@ -12,7 +12,7 @@ use syn::{Ident, ItemEnum, LitStr};
 use vtabula_abi::Upcast;
 
 use super::imports;
-use super::parse::representation;
+use super::parse::enum_integer;
 use super::program::Program;
 use super::syntax::Name;
 use signature::Signature;
@@ -115,8 +115,7 @@ fn opaque(Name { attributes, visibility, ident }: &Name) -> TokenStream {
 /// An integer with named values, since C++ may pass one that has no name.
 fn enumeration(item: &ItemEnum) -> TokenStream {
     let ItemEnum { attrs, vis, ident, .. } = item;
-    let integer = representation(attrs).ok().and_then(|found| found.integer);
-    let integer = integer.map_or(quote!(i32), Ident::into_token_stream);
+    let integer = enum_integer(attrs).expect("it was read when the module was parsed");
     let attributes =
         attrs.iter().filter(|a| !a.path().is_ident("repr") && !a.path().is_ident("derive"));
     let mut next = quote!(0);

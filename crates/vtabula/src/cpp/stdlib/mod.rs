@@ -1,1 +1,0 @@
-//! Types of the C and C++ standard libraries.

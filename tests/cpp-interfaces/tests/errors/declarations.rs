@@ -1,0 +1,95 @@
+#[vtabula::cpp]
+mod without_promise {}
+
+#[vtabula::cpp]
+unsafe mod syntax {
+    #[derive(Clone)]
+    pub struct Cloned;
+
+    pub struct Shape;
+
+    impl Shape {
+        #[cpp(vritual)]
+        fn misspelt(&self);
+        #[cpp(virtual)]
+        fn generic<T>(&self, value: T);
+        #[cfg(unix)]
+        #[cpp(virtual)]
+        fn conditional(&self);
+    }
+
+    impl Missing {
+        fn method(&self);
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod layout {
+    pub struct Orphan {
+        #[cpp(base)]
+        parent: String,
+        text: String,
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod hierarchy {
+    pub struct Base;
+
+    impl Base {
+        #[cpp(final)]
+        fn settled(&self);
+    }
+
+    pub struct Derived {
+        #[cpp(base)]
+        base: Base,
+    }
+
+    impl Derived {
+        #[cpp(override)]
+        fn settled(&self);
+    }
+
+    pub struct Ouroboros {
+        #[cpp(base)]
+        tail: Ouroboros,
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod members {
+    #[cpp(size = 8, align = 8)]
+    pub struct Base {
+        value: i32,
+    }
+
+    impl Base {
+        #[cpp(virtual)]
+        fn overloaded(&self, value: i32);
+        #[cpp(virtual)]
+        fn exclusive(&mut self);
+        #[cpp(virtual)]
+        fn borrows(&self, other: &mut Base);
+        #[cpp(virtual)]
+        fn throws(&self) -> Result<()>;
+        fn nowhere(&self);
+    }
+
+    pub struct Derived {
+        #[cpp(base)]
+        base: Base,
+    }
+
+    impl Derived {
+        #[cpp(override)]
+        fn overloaded(&self, value: f64);
+        #[cpp(override)]
+        fn novel(&self);
+    }
+}
+
+#[vtabula::cpp(target = "aarch64-pc-windows-msvc")]
+unsafe mod elsewhere {}
+
+fn main() {}

@@ -1,0 +1,53 @@
+#[vtabula::cpp]
+unsafe mod classes {
+    pub struct Named;
+
+    impl Named {
+        #[cpp(pure)]
+        pub safe fn name(&self) -> *const u8;
+    }
+
+    pub struct Task;
+
+    impl Task {
+        #[cpp(pure)]
+        pub safe fn run(&self);
+    }
+
+    #[cpp(final)]
+    pub struct Sealed {
+        #[cpp(base)]
+        pub task: Task,
+    }
+}
+
+struct Dangling;
+
+#[vtabula::cpp]
+impl classes::NamedImpl for Dangling {
+    fn name(&self) -> *const u8 {
+        1 as _
+    }
+}
+
+struct Lazy;
+
+#[vtabula::cpp]
+impl classes::TaskImpl for Lazy {}
+
+struct Unmarked;
+
+impl classes::TaskImpl for Unmarked {
+    fn run(&self) {}
+}
+
+struct Local(*const u8);
+
+#[vtabula::cpp]
+impl classes::TaskImpl for Local {
+    fn run(&self) {}
+}
+
+impl classes::SealedImpl for Lazy {}
+
+fn main() {}

@@ -1,0 +1,144 @@
+//! This program has no C++ in it, and no C++ runtime.
+
+use std::ffi::{CStr, c_int};
+use std::sync::atomic::Ordering::Relaxed;
+
+use cpp_interface_tests::host::{Filter, Object, Plugin, Versioned};
+use cpp_interface_tests::{DROPS, Gain};
+use vtabula::cpp::{Class, Own, Subclass, Super, dynamic_cast, typeid};
+
+#[test]
+fn an_interface_works_without_a_cpp_runtime() {
+    let object: Own<Object> = Plugin::subclass(Gain(0.5)).upcast();
+    let filter = dynamic_cast::<Filter>(&*object).unwrap();
+    assert_eq!((filter.apply(3.0), dynamic_cast::<Versioned>(filter).unwrap().version()), (1.5, 3));
+    assert!(typeid(filter).name().to_str().unwrap().contains("cpp_interface_tests::Gain"));
+    assert_eq!(Subclass::<Plugin, Gain>::from_base(filter).unwrap().value().0, 0.5);
+    drop(object);
+    assert_eq!(DROPS.load(Relaxed), 1);
+    assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains("libstdc++"));
+}
+
+#[vtabula::cpp]
+unsafe mod awkward {
+    use std::ffi::c_int;
+
+    type Count = c_int;
+
+    #[repr(C)]
+    pub struct View<'a> {
+        pub first: &'a u8,
+        pub length: usize,
+    }
+
+    #[cpp(single_thread)]
+    pub struct Picker;
+
+    impl Picker {
+        #[cpp(pure)]
+        pub safe fn pick<'a>(&self, first: &'a Count, second: &'a Count) -> &'a Count;
+        #[cpp(pure)]
+        pub safe fn r#type(&self, r#in: View<'_>, base: &mut Count, _: bool) -> usize;
+        #[cpp(virtual, skip)]
+        fn unbound(&self);
+        #[cpp(pure)]
+        pub fn value(&self, object: *const std::ffi::c_char, place: Count, patch: u8) -> Count;
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod derived {
+    #[cpp]
+    use super::awkward::*;
+
+    #[cpp(single_thread)]
+    pub struct Chooser {
+        #[cpp(base)]
+        pub picker: Picker,
+    }
+}
+
+#[test]
+fn lifetimes_keywords_and_aliases_cross_modules() {
+    struct Larger(std::rc::Rc<c_int>);
+
+    #[vtabula::cpp]
+    impl derived::ChooserImpl for Larger {
+        fn pick<'a>(&self, first: &'a c_int, second: &'a c_int) -> &'a c_int {
+            first.max(second)
+        }
+
+        fn r#type(&self, view: awkward::View<'_>, base: &mut c_int, _: bool) -> usize {
+            *base = *self.0;
+            view.length + usize::from(*view.first)
+        }
+
+        unsafe fn value(&self, _: Super<derived::Chooser>, text: *const i8, a: c_int, b: u8) -> c_int {
+            // SAFETY: the test passes a C string.
+            unsafe { CStr::from_ptr(text) }.count_bytes() as c_int + a + c_int::from(b)
+        }
+    }
+
+    let (chooser, mut out) = (derived::Chooser::subclass(Larger(9.into())), 0);
+    assert_eq!(*chooser.pick(&1, &2), 2);
+    assert_eq!((chooser.r#type(awkward::View { first: &4, length: 1 }, &mut out, true), out), (5, 9));
+    // SAFETY: it is a C string.
+    assert_eq!(unsafe { chooser.picker().value(c"abc".as_ptr(), 10, 100) }, 113);
+}
+
+#[vtabula::cpp]
+unsafe mod data {
+    // struct Flags { unsigned a : 3; unsigned : 0; unsigned b : 1; alignas(16) char c; };
+    #[cpp(pod)]
+    pub struct Flags {
+        #[cpp(bits = 3)]
+        a: u32,
+        #[cpp(bits = 0)]
+        _unnamed: u32,
+        #[cpp(bits = 1)]
+        b: u32,
+        #[cpp(alignas = 16)]
+        c: i8,
+    }
+
+    // #pragma pack(2)
+    // struct Packed { char a; long long b; };
+    #[cpp(pack = 2)]
+    pub struct Packed {
+        a: i8,
+        b: i64,
+    }
+
+    // struct Pod { int a; char b; };  struct AfterPod : Pod { char c; };
+    #[repr(C)]
+    pub struct Pod(i32, i8);
+
+    pub struct AfterPod {
+        #[cpp(base)]
+        pub pod: Pod,
+        c: i8,
+    }
+
+    // struct Text { Text(); int a; char b; };  struct AfterText : Text { char c; };
+    #[cpp(size = 8, align = 4, data_size = 5)]
+    pub struct Text;
+
+    pub struct AfterText {
+        #[cpp(base)]
+        pub text: Text,
+        c: i8,
+    }
+}
+
+/// The sizes are those that g++ gives the classes in the comments.
+#[test]
+fn field_options_reach_the_layout() {
+    use data::*;
+    let layouts = [Flags::LAYOUT, Packed::LAYOUT, AfterPod::LAYOUT, AfterText::LAYOUT];
+    assert_eq!(layouts.map(|l| (l.size(), l.align())), [(32, 16), (10, 2), (12, 4), (8, 4)]);
+}
+
+#[test]
+fn mistakes_are_reported_where_they_are() {
+    trybuild::TestCases::new().compile_fail("tests/errors/*.rs");
+}
