@@ -1,0 +1,80 @@
+//! Binds all polymorphic classes of each library into one module, and writes a table of counts.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::process::Command;
+use std::{env, fs};
+
+use vtabula_bind::Builder;
+
+struct Library {
+    package: &'static str,
+    link: &'static str,
+    flags: &'static [&'static str],
+    /// Parts of the paths of headers that do not compile, or need another package.
+    excluded: &'static [&'static str],
+}
+
+const fn library(package: &'static str, link: &'static str) -> Library {
+    Library { package, link, flags: &[], excluded: &[] }
+}
+
+const LIBRARIES: [Library; 10] = [
+    library("libbox2d-dev", "box2d"),
+    library("libcppunit-dev", "cppunit"),
+    library("libjsoncpp-dev", "jsoncpp"),
+    library("libleveldb-dev", "leveldb"),
+    library("libpugixml-dev", "pugixml"),
+    library("libsnappy-dev", "snappy"),
+    Library { flags: &["-I/usr/include/taglib"], ..library("libtag1-dev", "tag") },
+    library("libtinyxml2-dev", "tinyxml2"),
+    Library {
+        excluded: &["/CountedPointer.", "/NetAccessors/Curl/"],
+        ..library("libxerces-c-dev", "xerces-c")
+    },
+    library("libyaml-cpp-dev", "yaml-cpp"),
+];
+
+fn headers(library: &Library) -> Result<Vec<String>, Box<dyn Error>> {
+    let files = Command::new("dpkg").args(["-L", library.package]).output()?.stdout;
+    let is_header = |path: &&str| {
+        path.starts_with("/usr/include/")
+            && (path.ends_with(".h") || path.ends_with(".hpp"))
+            && !library.excluded.iter().any(|part| path.contains(part))
+    };
+    Ok(String::from_utf8(files)?.lines().filter(is_header).map(str::to_owned).collect())
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = env::var("OUT_DIR")?;
+    let (mut modules, mut rows) = (String::new(), String::new());
+    for library in &LIBRARIES {
+        let module = library.link.replace('-', "_");
+        let headers = headers(library)?;
+        let builder = headers.iter().fold(Builder::new(&module), Builder::header);
+        let builder = library.flags.iter().copied().fold(builder, Builder::flag);
+        let mut classes = builder.polymorphic_classes()?;
+        classes.retain(|(_, place)| headers.contains(&place.file));
+        let bindings = classes.iter().fold(builder, |it, (name, _)| it.class(name)).build()?;
+        println!("cargo::rustc-link-lib={}", library.link);
+
+        let reasons: Vec<_> = bindings.skipped.iter().map(ToString::to_string).collect();
+        fs::write(format!("{folder}/{module}.skipped"), reasons.join("\n"))?;
+        let failed = bindings.skipped.iter().filter(|skipped| skipped.is_named).count();
+        let lines = bindings.rust.lines();
+        let placeholders = lines.clone().filter(|line| line.ends_with(" skip)]")).count();
+        let functions =
+            lines.filter(|line| line.contains("/// C++: ") && line.contains('(')).count();
+        let counts = [
+            classes.len(),
+            classes.len() - failed,
+            functions,
+            reasons.len() - failed,
+            placeholders,
+        ];
+        writeln!(modules, "include!({:?});", format!("{folder}/{module}.rs"))?;
+        writeln!(rows, "({:?}, {counts:?}, {module}::self_test()),", library.package)?;
+    }
+    fs::write(format!("{folder}/modules.rs"), modules)?;
+    Ok(fs::write(format!("{folder}/rows.rs"), format!("[{rows}]"))?)
+}

@@ -1,0 +1,58 @@
+//! Binds each fixture header, and builds the libraries behind them.
+
+use std::error::Error;
+
+use vtabula_bind::Builder;
+
+const BARE_FLAGS: [&str; 2] = ["-fno-rtti", "-fno-exceptions"];
+
+/// A module named after its header. `classes` and `functions` are lists of names in `namespace`.
+fn module(name: &str, namespace: &str, classes: &str, functions: &str) -> Builder {
+    let qualify = |name| format!("{namespace}::{name}");
+    let builder = Builder::new(name).header(format!("fixtures/{name}.h"));
+    let builder = classes.split_whitespace().fold(builder, |it, name| it.class(&qualify(name)));
+    functions.split_whitespace().fold(builder, |it, name| it.function(&qualify(name)))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    module("calls", "outer::geo", "Span Ruler::Settings", "area real_of tag")
+        .class("shortcut::Ruler")
+        .function("other::depth")
+        .annotate("shortcut::Ruler::measure(double) const", |it| it.safe().rename("measure_real"))
+        .annotate("shortcut::Ruler::secret", |it| it.skip())
+        .annotate("shortcut::Foreign", |it| it.existing("crate::Pair"))
+        .build()?;
+
+    let classes = "Tail Listener Fish Square Diamond Holder Numbers Counted";
+    let functions = "tell tell_from_threads fins_then_delete make_fish sides_of_self probe";
+    module("objects", "objects", classes, functions)
+        .annotate("objects::Counter", |it| it.single_thread())
+        .annotate("objects::fins_then_delete", |it| it.safe().owned("fish").non_null("fish"))
+        .annotate("objects::make_fish", |it| it.owned("0"))
+        .annotate("objects::Counted::release", |it| it.deletes_this())
+        .build()?;
+
+    module("standard", "standard", "Service Anchored Strict", "")
+        .exception("standard::Detailed")
+        .annotate("standard::Anchored", |it| it.safe())
+        .annotate("standard::Service", |it| it.safe())
+        .annotate("standard::Task", |it| it.safe())
+        .annotate("standard::Service::risky", |it| it.throws())
+        .annotate("standard::Strict", |it| it.safe().throws())
+        .build()?;
+
+    let bare = module("bare", "bare", "Filter", "consume");
+    BARE_FLAGS.into_iter().fold(bare, Builder::flag).build()?;
+
+    println!("cargo::rerun-if-changed=fixtures");
+    let mut compiler = cc::Build::new();
+    compiler.cpp(true).std("c++17").warnings(false);
+    let folder = std::env::var("OUT_DIR")?;
+    let mut shared = compiler.get_compiler().to_command();
+    shared.args(BARE_FLAGS).args(["-fvisibility=hidden", "-fvisibility-inlines-hidden"]);
+    // The test program has the sanitizer's runtime, if any, and a second one must not be linked in.
+    shared.args(["-fno-sanitize=all", "-shared", "fixtures/bare.cpp", "-o"]);
+    assert!(shared.arg(format!("{folder}/libbare.so")).status()?.success());
+    println!("cargo::rustc-link-lib=bare");
+    Ok(compiler.file("fixtures/library.cpp").try_compile("library")?)
+}
