@@ -124,10 +124,10 @@ pub struct Vtable {
     pub size: Option<u64>,
     /// The type's alignment. C++ tables do not hold it.
     pub align: Option<u64>,
-    /// If the compiler merged the identical Rust tables of several types or traits: each of them,
-    /// as `Type as Trait`. `type_name` and `interface` then hold only what they agree on.
+    /// If the compiler merged the identical Rust tables of several types or traits: each of them.
+    /// `type_name` and `interface` then hold only what they agree on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub merged: Vec<Name>,
+    pub merged: Vec<Identity>,
     /// Whether this is an Itanium construction vtable.
     pub construction: bool,
     /// The C++ class that `type_name` names.
@@ -176,6 +176,16 @@ impl Vtable {
     pub fn slots_at(&self, point: &AddressPoint) -> &[Slot] {
         &self.slots[point.slots.clone()]
     }
+}
+
+/// A type and a trait that a Rust table is for.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Identity {
+    /// The concrete type.
+    #[serde(rename = "type")]
+    pub type_name: Name,
+    /// The trait; `None` for a `dyn` of auto traits alone.
+    pub interface: Option<Name>,
 }
 
 /// How many relocations something needs.
@@ -264,7 +274,7 @@ pub enum SlotKind {
     CompleteDestructor,
     /// The destructor that also frees the memory; MSVC's only one.
     DeletingDestructor,
-    /// A pure virtual function.
+    /// A pure virtual function. Only the plain Itanium ABI tells a deleted one from it.
     Pure,
     /// A deleted virtual function.
     Deleted,
@@ -328,7 +338,7 @@ pub struct Adjustment {
 /// Functions with identical code that the compiler or linker gave one address.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Shared {
-    /// How many names the address has.
+    /// How many there are at least. One whose symbol is lost counts too.
     pub count: usize,
     /// The first of them, demangled: at most [`Shared::MOST_NAMES`].
     pub names: Vec<Name>,

@@ -57,9 +57,9 @@ impl<'a> Units<'a> {
         placement: Option<&Placement>,
     ) -> Result<()> {
         let file = File::parse(data)?;
-        let mut dwarf = Dwarf::load(|id| section(binary, &file, needed(id, false), placement))?;
+        let mut dwarf = Dwarf::load(|id| section(binary, &file, needed(id), placement))?;
         if let Some(supplement) = locate::supplement(binary, &file) {
-            dwarf.load_sup(|id| section(binary, &supplement, needed(id, false), None))?;
+            dwarf.load_sup(|id| section(binary, &supplement, needed(id), None))?;
         }
         self.add_units(dwarf, Role::Whole)
     }
@@ -126,7 +126,7 @@ fn package(binary: &Binary) -> Option<DwarfPackage<Reader<'_>>> {
     let data = binary.map_companion(&locate::with_suffix(binary.path()?, ".dwp")).ok()?;
     let file = File::parse(data).ok()?;
     let empty = Reader::new(&[], LittleEndian);
-    DwarfPackage::load(|id| section(binary, &file, needed(id, true), None), empty).ok()
+    DwarfPackage::load(|id| section(binary, &file, id.dwo_name(), None), empty).ok()
 }
 
 /// The `.dwo` file of a skeleton: where the compiler wrote it, or beside the binary.
@@ -135,17 +135,16 @@ fn dwo<'a>(binary: &'a Binary, skeleton: UnitRef<'_, Reader<'a>>) -> Option<Dwar
     let folder = locate::path_from(skeleton.comp_dir.as_deref().unwrap_or_default());
     let paths = [folder.join(&name), binary.path()?.with_file_name(name.file_name()?)];
     let file = File::parse(paths.iter().find_map(|path| binary.map_companion(path).ok())?).ok()?;
-    let mut dwarf = Dwarf::load(|id| section(binary, &file, needed(id, true), None)).ok()?;
+    let mut dwarf = Dwarf::load(|id| section(binary, &file, id.dwo_name(), None)).ok()?;
     dwarf.make_dwo(skeleton.dwarf);
     Some(dwarf)
 }
 
 /// A section's name, unless it is one of the large ones that tell nothing about types or functions.
-fn needed(id: SectionId, is_split: bool) -> Option<&'static str> {
+fn needed(id: SectionId) -> Option<&'static str> {
     use SectionId::{DebugAranges, DebugLoc, DebugLocLists, DebugMacinfo, DebugMacro, DebugNames};
     match id {
         DebugAranges | DebugLoc | DebugLocLists | DebugMacinfo | DebugMacro | DebugNames => None,
-        _ if is_split => id.dwo_name(),
         _ => Some(id.name()),
     }
 }

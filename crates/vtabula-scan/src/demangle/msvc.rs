@@ -13,7 +13,7 @@ const STACK_PER_BYTE: usize = 16 << 10;
 const MOST_COPIES: u64 = 1 << 14;
 
 /// Runs `work`, which demangles `symbol`, unless that could exhaust the stack or the memory.
-fn guarded<T: Send>(symbol: &str, work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+pub(crate) fn guarded<T: Send>(symbol: &str, work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
     if symbol.len() > LONGEST_SYMBOL || most_copies(symbol) > MOST_COPIES {
         return None;
     }

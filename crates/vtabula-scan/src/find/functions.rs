@@ -20,7 +20,7 @@ pub(super) struct Function {
 }
 
 impl Function {
-    fn new(symbol: &str) -> Self {
+    pub fn new(symbol: &str) -> Self {
         let is_itanium = symbol.starts_with("_Z") && !demangle::is_rust(symbol);
         let plain = if is_itanium { itanium::without_suffix(symbol) } else { symbol };
         let thunk = if plain.starts_with('?') { msvc::thunk(plain) } else { itanium::thunk(plain) };

@@ -166,7 +166,8 @@ impl<'a> Builder<'a> {
                 Some(Cow::Owned(name)) => self.binary.keep(name),
                 None => continue,
             });
-            let symbol = Symbol { exported: true, weak, ..Symbol::new(name, Some(address)) };
+            let symbol =
+                Symbol { exported: true, weak, local: false, ..Symbol::new(name, Some(address)) };
             let index = self.add_symbol(symbol)?;
             self.globals.insert(name, index);
         }
@@ -186,7 +187,8 @@ impl<'a> Builder<'a> {
             let name = self.symbol_name(raw);
             if names_something(&symbol, name) {
                 let (address, size) = (Some(symbol.address()), symbol.size());
-                symbols.push(Symbol { size, weak: symbol.is_weak(), ..Symbol::new(name, address) });
+                let (weak, local) = (symbol.is_weak(), was_local(&symbol));
+                symbols.push(Symbol { size, weak, local, ..Symbol::new(name, address) });
             }
         }
         if unreadable > 0 {
@@ -340,6 +342,16 @@ pub(super) fn names_something(symbol: &object::Symbol<'_, '_>, name: &str) -> bo
     matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Data | SymbolKind::Unknown)
         && !name.is_empty()
         && !name.starts_with(['$', '.'])
+}
+
+/// Linkers make hidden symbols local, but some leave the mark of what they were.
+fn was_local(symbol: &object::Symbol<'_, '_>) -> bool {
+    symbol.is_local()
+        && match symbol.flags() {
+            object::SymbolFlags::Elf { st_other, .. } => st_other.0 == 0,
+            object::SymbolFlags::MachO { n_type, .. } => !n_type.is_pext(),
+            _ => true,
+        }
 }
 
 fn section_kind(section: &object::Section<'_, '_>, name: &str) -> Option<SectionKind> {

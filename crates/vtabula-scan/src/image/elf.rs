@@ -134,6 +134,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
                 address,
                 size: symbol.st_size(ENDIAN).into(),
                 exported: address.is_some() && !symbol.is_local(),
+                local: false,
                 weak: matches!(symbol.st_bind(), elf::STB_WEAK | elf::STB_GNU_UNIQUE),
             })?;
             if is_import && value != 0 {

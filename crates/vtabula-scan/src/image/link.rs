@@ -133,6 +133,7 @@ impl<'a> Placed<'a> {
                 address: Some(address),
                 size: symbol.size(),
                 exported: symbol.is_global() && !is_hidden,
+                local: symbol.is_local(),
                 weak: symbol.is_weak() || is_in_comdat(&self.member.file, &symbol),
             })?;
             self.symbols.insert(symbol.index(), index);

@@ -13,7 +13,7 @@ use super::{Image, ImageKind, elf, link, macho, pe};
 use crate::{Binary, Error, Result};
 
 /// Real universal files hold at most a handful; Java's class files share their signature.
-const MOST_SLICES: usize = 16;
+const MOST_SLICES: u8 = 16;
 
 pub(crate) fn load<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Vec<Image<'a>>> {
     match FileKind::parse(data) {
@@ -24,12 +24,11 @@ pub(crate) fn load<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Vec<Image<'
 }
 
 fn universal<'a, Fat: FatArch>(binary: &'a Binary, data: &'a [u8]) -> Result<Vec<Image<'a>>> {
-    let slices = MachOFatFile::<Fat>::parse(data)?.arches();
-    if slices.len() > MOST_SLICES {
+    if data.get(7).is_some_and(|&count| count > MOST_SLICES) {
         return Err(Error::NotABinary("a Java class, or a corrupt universal file".into()));
     }
     let (mut images, mut unsupported) = (Vec::new(), Vec::new());
-    for slice in slices {
+    for slice in MachOFatFile::<Fat>::parse(data)?.arches().iter().take(MOST_SLICES.into()) {
         check_length(data, slice.file_range())?;
         match single(binary, slice.data(data)?) {
             Err(error @ Error::Unsupported(_)) => unsupported.push(error),
@@ -82,6 +81,12 @@ fn parse(data: &[u8]) -> Result<File<'_>> {
         _ => {}
     }
     let file = File::parse(data)?;
+ // `object` stops without a word at the first load command that it cannot read.
+ match &file {
+   File::MachO32(file) => file.macho_load_commands()?.try_for_each(|command| command.map(drop))?,
+   File::MachO64(file) => file.macho_load_commands()?.try_for_each(|command| command.map(drop))?,
+   _ => {}
+ }
     for segment in file.segments() {
         // A separate debug file keeps the program headers of the file that it was split from.
         if file.format() != object::BinaryFormat::Elf || file.sections().next().is_none() {

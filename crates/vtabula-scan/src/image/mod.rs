@@ -108,12 +108,14 @@ pub struct Symbol<'a> {
     /// Whether other definitions may stand in for it, as they do for an inline function.
     /// A linked PE file does not tell.
     pub weak: bool,
+    /// Whether only its own object file could refer to it, as far as the file still tells.
+    pub local: bool,
 }
 
 impl<'a> Symbol<'a> {
-    /// A symbol that is neither exported nor weak, and of unknown size.
+    /// An import, or a local symbol of unknown size.
     pub(crate) fn new(name: &'a str, address: Option<u64>) -> Self {
-        Self { name, address, size: 0, exported: false, weak: false }
+        Self { name, address, size: 0, exported: false, weak: false, local: address.is_some() }
     }
 }
 
@@ -283,7 +285,8 @@ impl<'a> Image<'a> {
         let value = match fixup.form {
             Form::Relative => fixup.value.wrapping_add(origin).wrapping_sub(address),
             Form::GotRelative => 0,
-            Form::Pointer | Form::Other => fixup.value,
+            Form::Other => fixup.value,
+Form::Pointer => return None,
         };
         Some(self.resolve(&Fixup { value, ..*fixup }))
     }

@@ -4,6 +4,7 @@ use object::read::pe::{ImageNtHeaders, Import, PeFile};
 use object::{LittleEndian as LE, Object, pe};
 
 use super::builder::Builder;
+use super::identify::check_length;
 use super::{Architecture, Symbol};
 use crate::Result;
 
@@ -11,7 +12,10 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
     builder: &mut Builder<'a>,
     file: &PeFile<'a, Pe>,
 ) -> Result<()> {
-    let base = file.relative_address_base();
+    for section in file.section_table().iter() {
+ let stored = (section.pointer_to_raw_data.get(LE).into(), section.size_of_raw_data.get(LE).into());
+ check_length(file.data(), stored)?; }
+ let base = file.relative_address_base();
     builder.image.base = base;
     builder.image.entry = Some(file.entry()).filter(|&entry| entry != base);
     builder.add_exports(file)?;

@@ -27,7 +27,7 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
                 .insert(table.type_name.as_deref());
         }
         for (type_name, interface) in
-            table.merged.iter().filter_map(|merged| merged.rsplit_once(" as "))
+            table.merged.iter().filter_map(|it| Some((&*it.type_name, it.interface.as_deref()?)))
         {
             also_in.entry(without_arguments(interface)).or_default().insert(Some(type_name));
         }

@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use super::evidence::split_qualified;
 use crate::Image;
 use crate::debug::Reader;
-use crate::model::Name;
+use crate::model::Identity;
 
 #[derive(Default)]
 pub(super) struct Description {
     /// Each type and trait that the table is for. Identical tables are merged.
-    pub pairs: Vec<(Name, Option<Name>)>,
+    pub identities: Vec<Identity>,
     pub bytes: Option<u64>,
 }
 
@@ -25,7 +25,8 @@ fn add<'d>(
 ) -> &'d mut Description {
     let description = described.entry(address).or_default();
     // `dyn Send` has no principal trait.
-    description.pairs.push((of.into(), (as_ != "_").then(|| as_.into())));
+    let interface = (as_ != "_").then(|| as_.into());
+    description.identities.push(Identity { type_name: of.into(), interface });
     description
 }
 
@@ -46,8 +47,8 @@ pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Descri
         }
     }
     for description in described.values_mut() {
-        description.pairs.sort();
-        description.pairs.dedup();
+        description.identities.sort();
+        description.identities.dedup();
     }
     described
 }

@@ -10,8 +10,6 @@ const PRIMITIVES: [&str; 17] = [
 const KEYWORDS: [&str; 12] =
     ["as", "const", "dyn", "extern", "false", "fn", "for", "mut", "true", "unsafe", "f16", "f128"];
 
-pub(super) const FN_ONCE: &str = "core::ops::function::FnOnce";
-
 #[derive(Default, Clone, Debug, PartialEq)]
 pub(super) struct Evidence {
     pub of_type: Option<String>,
@@ -99,9 +97,8 @@ pub(super) fn split_qualified(name: &str) -> Option<(&str, &str, &str)> {
 /// Spells a type as v0 symbols do, as far as possible. If it `has_parameters`, those become `_`.
 fn tidy(text: &str, has_parameters: bool) -> String {
     let text = text.replace(", ", ",").replace(',', ", ").replace(" .> ", " -> ");
-    if !has_parameters {
-        return text;
-    }
+    let text = text.replace(" + ", "+").replace('+', " + ");
+
     let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '{' | '}' | '\'' | '"');
     let (mut tidied, mut rest) = (String::new(), text.as_str());
     while let Some(start) = rest.find(is_word) {
@@ -109,11 +106,15 @@ fn tidy(text: &str, has_parameters: bool) -> String {
         let (word, after) =
             from_word.split_at(from_word.find(|c| !is_word(c)).unwrap_or(from_word.len()));
         // Every other name is a path from a crate's root.
-        let is_parameter = word.starts_with(char::is_alphabetic)
+        let is_parameter = has_parameters
+            && word.starts_with(char::is_alphabetic)
             && !word.contains("::")
             && !PRIMITIVES.contains(&word)
             && !KEYWORDS.contains(&word)
             && !after.starts_with(" =");
+        // A constant argument has its type as a suffix, as in `3_usize`.
+        let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+        let word = word.split_once('_').filter(|_| is_number).map_or(word, |(digits, _)| digits);
         tidied.extend([before, if is_parameter { "_" } else { word }]);
         rest = after;
     }

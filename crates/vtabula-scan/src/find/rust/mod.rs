@@ -7,6 +7,7 @@ mod debug;
 mod evidence;
 mod names;
 mod shape;
+mod witnesses;
 
 use self::shape::{Entry, Header};
 use super::{Findings, extent, index_at};
@@ -23,7 +24,7 @@ pub(super) fn find(found: &mut Findings<'_, '_>) {
     let mut shapes = shape::find(image, &described);
     shapes.retain(|(header, _)| index_at(&found.vtables, header.address, extent).is_none());
     let mut tables: Vec<_> = shapes.into_iter().map(|shape| table(found, shape)).collect();
-    names::name_tables(&mut found.functions, &mut tables, &described);
+    names::name_tables(image, &mut found.functions, &mut tables, &described);
     found.vtables.append(&mut tables);
 }
 
@@ -38,7 +39,7 @@ fn has_rust(image: &Image<'_>) -> bool {
         })
     };
     image.names_rustc
-        || image.symbols().iter().any(|symbol| demangle::is_rust(symbol.name))
+        || image.symbols().iter().any(|s| demangle::is_rust(s.name) || s.name.ends_with("::vtable$"))
         || image.sections_of(SectionKind::Constant).any(|section| names_library(section.data))
 }
 

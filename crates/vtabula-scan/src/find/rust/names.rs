@@ -1,90 +1,100 @@
-//! Names a table's type, trait and slots: from debug information, or else from the slots' symbols.
+//! Names each table's type, trait and slots: from debug information, or else from symbols.
 
-use std::rc::Rc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::debug::{Described, Description};
-use super::evidence::{Evidence, FN_ONCE, Role, unify};
-use crate::find::functions::{Function, Functions};
-use crate::model::{Name, Slot, SlotKind, Vtable};
+use super::evidence::unify;
+use super::witnesses::{Witness, Witnesses};
+use crate::Image;
+use crate::find::functions::{Functions, share};
+use crate::model::{Identity, Name, Slot, SlotKind, Vtable};
 
-/// A function with more names than this tells nothing.
-const MOST_NAMES: usize = 32;
-
-/// What each name of a slot's function says.
-type Witness = Rc<[(Rc<Function>, Evidence)]>;
-
+/// `tables` are in order.
 pub(super) fn name_tables(
+    image: &Image<'_>,
     functions: &mut Functions<'_, '_>,
     tables: &mut [Vtable],
     described: &Described,
 ) {
-    let mut cache = FxHashMap::<u64, Witness>::default();
-    let mut witness = |slot: &Slot| -> Witness {
-        let testify = |f: &Rc<Function>| (f.clone(), Evidence::new(&f.symbol, &f.name));
-        match (slot.target.filter(|_| slot.kind.is_function()), &slot.symbol, &slot.name) {
-            (_, Some(symbol), Some(name)) => {
-                let (symbol, name) = (symbol.clone(), name.clone());
-                Rc::new([testify(&Rc::new(Function {
-                    symbol,
-                    name,
-                    kind: slot.kind,
-                    thunk: None,
-                }))])
-            }
-            (Some(target), ..) => (cache.entry(target))
-                .or_insert_with(|| functions.at(target).functions.iter().map(testify).collect())
-                .clone(),
-            _ => Rc::default(),
-        }
-    };
-    let witnesses: Vec<Vec<Witness>> =
-        tables.iter().map(|table| table.slots.iter().map(&mut witness).collect()).collect();
-    let _ = (FN_ONCE, FxHashSet::<u8>::default(), Role::Other);
-    for (table, witnesses) in tables.iter_mut().zip(&witnesses) {
+    let witnesses = Witnesses::gather(image, functions, tables);
+    for (index, table) in tables.iter_mut().enumerate() {
         match described.get(&table.location) {
             Some(description) => name_from_debug_info(table, description),
-            None => {
-                let voters = || witnesses.iter().filter(|w| (1..=MOST_NAMES).contains(&w.len()));
-                let all = voters().flat_map(|w| w.iter()).filter_map(|(_, e)| e.of_type.as_deref());
-                let fits = |c: &&str| {
-                    voters().all(|w| {
-                        w.iter().any(|(_, e)| e.of_type.as_ref().is_none_or(|t| unify(t, c)))
-                    })
-                };
-                let c: Vec<_> = all.filter(fits).collect();
-                table.type_name =
-                    c.first().filter(|f| c.iter().all(|o| unify(f, o))).map(|&s| s.into());
-                if let Some([(_, e)]) = witnesses.last().map(|w| &w[..]) {
-                    table.interface = e.of_trait.as_deref().map(Into::into);
-                }
-            }
+            None => (table.type_name, table.interface) = witnesses.verdict(index),
         }
-        for (slot, witness) in
-            table.slots.iter_mut().zip(witnesses).filter(|(s, _)| s.symbol.is_none())
-        {
-            if let Some((f, _)) = witness.first() {
-                f.describe(slot);
-                slot.shared = slot.target.and_then(|t| functions.at(t).shared.clone());
+    }
+    name_supertraits(tables, described);
+    for (index, table) in tables.iter_mut().enumerate() {
+        for (slot, witness) in table.slots.iter_mut().zip(witnesses.of(index)) {
+            if slot.symbol.is_none() {
+                name_slot(slot, witness, table.type_name.as_deref(), table.interface.as_deref());
             }
         }
     }
-    let _ = SlotKind::Drop;
+}
+
+fn agreed(mut names: impl Iterator<Item = Option<Name>>) -> Option<Name> {
+    let first = names.next()?;
+    names.all(|name| name == first).then_some(first)?
 }
 
 fn name_from_debug_info(table: &mut Vtable, description: &Description) {
-    fn agreed(mut names: impl Iterator<Item = Option<Name>>) -> Option<Name> {
-        let first = names.next()?;
-        names.all(|name| name == first).then_some(first)?
+    let identities: &[Identity] = &description.identities;
+    table.type_name = agreed(identities.iter().map(|identity| Some(identity.type_name.clone())));
+    table.interface = agreed(identities.iter().map(|identity| identity.interface.clone()));
+    if identities.len() > 1 {
+        table.merged = identities.to_vec();
     }
-    let pairs = &description.pairs;
-    table.type_name = agreed(pairs.iter().map(|(of, _)| Some(of.clone())));
-    table.interface = agreed(pairs.iter().map(|(_, as_)| as_.clone()));
-    if pairs.len() > 1 {
-        let spell = |(of, as_): &(Name, Option<Name>)| {
-            format!("{of} as {}", as_.as_deref().unwrap_or("_")).into()
-        };
-        table.merged = pairs.iter().map(spell).collect();
+}
+
+/// A supertrait's table is for the same type as those that point to it, and names their slots.
+fn name_supertraits(tables: &mut [Vtable], described: &Described) {
+    let is_link = |slot: &Slot| slot.kind == SlotKind::Supertrait;
+    let mut types = FxHashMap::<u64, Vec<Option<Name>>>::default();
+    for table in tables.iter() {
+        for target in table.slots.iter().filter(|slot| is_link(slot)).filter_map(|slot| slot.target)
+        {
+            types.entry(target).or_default().push(table.type_name.clone());
+        }
+    }
+    let mut traits = FxHashMap::default();
+    for table in tables.iter_mut() {
+        let Some(types) = types.remove(&table.location) else { continue };
+        if !described.contains_key(&table.location) {
+            table.type_name = agreed(types.into_iter()).or(table.type_name.take());
+        }
+        traits.insert(Some(table.location), table.interface.clone());
+    }
+    for slot in tables.iter_mut().flat_map(|table| &mut table.slots).filter(|slot| is_link(slot)) {
+        slot.name = traits.get(&slot.target).cloned().flatten();
+    }
+}
+
+fn name_slot(slot: &mut Slot, witness: &Witness, of_type: Option<&str>, of_trait: Option<&str>) {
+    let fits = |said: &Option<String>, known: Option<&str>| {
+        said.as_deref().zip(known).is_none_or(|(said, known)| unify(said, known))
+    };
+    match &witness.names[..] {
+        [] => {}
+        // The function that took the place of the slot's own is all that has a name.
+        [(function, evidence)] => {
+            function.describe(slot);
+            // Debug information and symbols spell closures and `impl` blocks differently.
+            let comparable = of_type.filter(|name| !name.contains(['{', '(']));
+            if witness.is_merged || !fits(&evidence.of_type, comparable) {
+                slot.shared = Some(share(2, [function]));
+            }
+        }
+        several => {
+            slot.shared = Some(share(several.len(), several.iter().map(|(function, _)| function)));
+            let mut fitting: Vec<_> = several.iter().take(Witness::MOST_NAMES).collect();
+            fitting.retain(|(_, said)| said.of_type.is_some() && fits(&said.of_type, of_type));
+            if fitting.len() > 1 {
+                fitting.retain(|(_, said)| fits(&said.of_trait, of_trait));
+            }
+            if let (Some(_), [(function, _)]) = (of_type, &fitting[..]) {
+                function.describe(slot);
+            }
+        }
     }
 }

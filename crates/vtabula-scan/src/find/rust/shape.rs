@@ -122,7 +122,8 @@ fn is_plausible(
         header.drop.into_iter().chain(methods).flat_map(|p| names_of(image, p)).peekable();
     let is_foreign = names.peek().is_some() && !image.stripped && !names.any(is_rust);
     let is_named = image.symbols_at(header.address).any(|symbol| {
-        symbol.size > 0 && !symbol.name.contains("anon.") && !symbol.name.contains("vtable")
+        let is_constant = |prefix| symbol.name.starts_with(prefix);
+        symbol.size > 0 && !["anon.", "alloc_", "vtable."].into_iter().any(is_constant)
     });
     // Three numbers alone say little, so they must be the whole constant.
     limit >= header.address + 3 * image.pointer_size()

@@ -1,0 +1,81 @@
+//! Random class hierarchies, against clang's dump.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use vtabula_scan_tests::{Target, Workshop};
+
+use crate::cpp::check_library;
+
+const CLASSES: usize = 7;
+
+/// Several independent hierarchies. A class overrides whatever it inherits twice.
+fn source(seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut text = String::new();
+    for family in 0..4 {
+        // Only a key function makes compilers emit the vtable of an abstract class.
+let has_pure = family % 2 == 0;
+let mut methods: Vec<BTreeSet<String>> = Vec::new();
+        for index in 0..CLASSES {
+            let name = format!("C{family}{index}");
+            let count = random.usize(0..=index.min(3));
+            let bases = random.choose_multiple(0..index, count);
+            let (mut all, mut declared) = (BTreeSet::new(), BTreeSet::new());
+            for method in bases.iter().flat_map(|&base| &methods[base]) {
+                if !all.insert(method.clone()) || random.u8(..4) == 0 {
+                    declared.insert(method.clone());
+                }
+            }
+            let new = random.usize(usize::from(bases.is_empty())..3);
+            declared.extend((0..new).map(|n| format!("m{index}{n}")));
+            let bases: Vec<_> = (bases.iter())
+                .map(|base| {
+                    format!("{}C{family}{base}", if random.bool() { "virtual " } else { "" })
+                })
+                .collect();
+            let colon = if bases.is_empty() { "" } else { ":" };
+            writeln!(text, "struct {name} {colon} {} {{ {name}();", bases.join(", ")).unwrap();
+            for method in &declared {
+                let body = if has_pure && random.u8(..8) == 0 {
+                    "= 0;".into()
+                } else {
+                    format!("{{ return {}; }}", random.u16(..))
+                };
+                writeln!(text, "  virtual int {method}() {body}").unwrap();
+            }
+            let destructor =
+                if random.u8(..3) == 0 { format!("virtual ~{name}() {{}}") } else { "".into() };
+            let field = if random.u8(..4) > 0 { "long field;" } else { "" };
+            let key = if has_pure { "virtual" } else { "" };
+ writeln!(text, "  {destructor} {field} {key} void key{index}(); }};").unwrap();
+ writeln!(text, "{name}::{name}() {{}} void {name}::key{index}() {{}}").unwrap();
+            all.extend(declared);
+            methods.push(all);
+        }
+    }
+    text
+}
+
+fn check(target: Target) {
+    let seeds = std::env::var("VTABULA_SEEDS").map_or(3, |count| count.parse().unwrap());
+    let fails = |&seed: &u64| {
+ let workshop = Workshop::with("zoo.cpp", source(seed));
+ std::panic::catch_unwind(|| check_library(&workshop, target, "", "")).is_err() };
+ assert_eq!((0..seeds).filter(fails).collect::<Vec<_>>(), [], "the seeds that fail");
+}
+
+#[test]
+fn clang() {
+    check(Target::CLANG);
+}
+
+#[test]
+fn gcc() {
+    check(Target::GCC);
+}
+
+#[test]
+fn msvc() {
+    check(Target::Msvc("x86_64"));
+}
