@@ -4,5 +4,6 @@ pub mod check;
 mod code;
 mod copies;
 mod declarations;
+pub mod diff;
 mod names;
 pub mod size;

@@ -1,0 +1,229 @@
+//! Class declarations from a PDB. What cannot be read is left out, and so counts as unknown.
+
+use pdb2::{FallibleIterator, FieldAttributes, SymbolData, TypeData, TypeFinder, TypeIndex};
+
+use super::{Base, Class, DEEPEST_TYPE, Declarations, Method, Type};
+use crate::Image;
+use crate::analysis::diff::surface::{DESTRUCTOR, readable_class};
+use crate::model::Name;
+
+const PUBLIC: u8 = 3;
+
+struct Types<'t> {
+    finder: TypeFinder<'t>,
+    pointer_size: u64,
+}
+
+/// A function's types.
+struct Prototype {
+    returns: Type,
+    parameters: Vec<Type>,
+    /// The type of `this`, for a method that is not static.
+    receiver: Option<Type>,
+}
+
+impl Prototype {
+    fn mentions(&self) -> impl Iterator<Item = Name> {
+        let types = self.parameters.iter().chain([&self.returns]).chain(&self.receiver);
+        types.filter_map(|mentioned| mentioned.class.clone())
+    }
+}
+
+/// Every class, and the keys of those that exported functions mention.
+pub(super) fn read(image: &Image<'_>) -> Option<(Declarations, Vec<Name>)> {
+    let mut pdb = image.debug().pdb()?;
+    let information = pdb.type_information().ok()?;
+    let mut types = Types { finder: information.finder(), pointer_size: image.pointer_size() };
+    let mut declarations = Declarations::default();
+    let mut records = information.iter();
+    while let Some(record) = records.next().ok()? {
+        types.finder.update(&records);
+        if let Ok(TypeData::Class(class)) = record.parse()
+            && !class.properties.forward_reference()
+            && let Some(declared) = types.class(&class)
+        {
+            declarations.classes.entry(key(&class)).or_insert(declared);
+        }
+    }
+
+    let (addresses, debug) = (pdb.address_map().ok()?, pdb.debug_information().ok()?);
+    let mut modules = debug.modules().ok()?;
+    let mut mentioned = Vec::new();
+    while let Some(module) = modules.next().ok()? {
+        let Some(module) = pdb.module_info(&module).ok()? else { continue };
+        let mut symbols = module.symbols().ok()?;
+        while let Some(symbol) = symbols.next().ok()? {
+            if let Ok(SymbolData::Procedure(function)) = symbol.parse()
+                && let Some(address) = function.offset.to_rva(&addresses)
+                && let name = function.name.to_string()
+                && is_exported(image, image.base.wrapping_add(address.0.into()), &name)
+                && let Some(prototype) = types.prototype(function.type_index)
+            {
+                mentioned.extend(prototype.mentions());
+            }
+        }
+    }
+    Some((declarations, mentioned))
+}
+
+/// The name counts too, because functions with identical code share an address.
+fn is_exported(image: &Image<'_>, address: u64, function: &str) -> bool {
+    let name = function.rsplit("::").next().unwrap_or(function);
+    image.symbols_at(address).any(|symbol| symbol.exported && symbol.name.contains(name))
+}
+
+fn key(class: &pdb2::ClassType<'_>) -> Name {
+    class.unique_name.unwrap_or(class.name).to_string().into()
+}
+
+impl<'t> Types<'t> {
+    fn data(&self, index: TypeIndex) -> Option<TypeData<'t>> {
+        self.finder.find(index).ok()?.parse().ok()
+    }
+
+    fn describe(&self, index: TypeIndex, depth: usize) -> Option<Type> {
+        let inner = |index| self.describe(index, depth + 1);
+        Some(match self.data(index).filter(|_| depth < DEEPEST_TYPE)? {
+            TypeData::Primitive(primitive) => {
+                let plain = Type::named(&primitive_name(primitive.kind));
+                if primitive.indirection.is_some() { plain.pointer("*") } else { plain }
+            }
+            // References are passed as pointers too.
+            TypeData::Pointer(pointer) => inner(pointer.underlying_type)?.pointer("*"),
+            TypeData::Modifier(modifier) => {
+                let mut plain = inner(modifier.underlying_type)?;
+                plain.spelling.push_str(if modifier.constant { " const" } else { "" });
+                plain
+            }
+            TypeData::Alias(alias) => inner(alias.underlying_type)?,
+            TypeData::Array(array) => inner(array.element_type)?,
+            TypeData::Class(class) => {
+                Type { class: Some(key(&class)), ..Type::named(&class.name.to_string()) }
+            }
+            TypeData::Union(union) => Type::named(&union.name.to_string()),
+            TypeData::Enumeration(enumeration) => Type::named(&enumeration.name.to_string()),
+            _ => Type::named("function"),
+        })
+    }
+
+    fn prototype(&self, index: TypeIndex) -> Option<Prototype> {
+        let (returns, arguments, receiver) = match self.data(index)? {
+            TypeData::Procedure(function) => (function.return_type?, function.argument_list, None),
+            TypeData::MemberFunction(method) => {
+                (method.return_type, method.argument_list, method.this_pointer_type)
+            }
+            _ => return None,
+        };
+        let TypeData::ArgumentList(list) = self.data(arguments)? else { return None };
+        let describe = |index| self.describe(index, 0);
+        Some(Prototype {
+            returns: describe(returns)?,
+            parameters: list.arguments.into_iter().map(describe).collect::<Option<_>>()?,
+            receiver: receiver.and_then(describe),
+        })
+    }
+
+    fn class(&self, record: &pdb2::ClassType<'t>) -> Option<Class> {
+        let mut class = Class { name: readable_class(&key(record)), ..Class::default() };
+        let mut next = record.fields;
+        while let Some(index) = next {
+            let TypeData::FieldList(list) = self.data(index)? else { return None };
+            // Records refer only to earlier ones, so this ends.
+            next = list.continuation.filter(|&continuation| continuation < index);
+            for field in list.fields {
+                self.add_field(&mut class, field)?;
+            }
+        }
+        Some(class)
+    }
+
+    fn add_field(&self, class: &mut Class, field: TypeData<'t>) -> Option<()> {
+        let base = |index, offset, attributes: FieldAttributes| {
+            let key = self.describe(index, 0)?.class?;
+            Some(Base { key, offset, public: attributes.access() == PUBLIC })
+        };
+        match field {
+            TypeData::BaseClass(field) => {
+                class.bases.push(base(
+                    field.base_class,
+                    Some(field.offset.into()),
+                    field.attributes,
+                )?);
+            }
+            TypeData::VirtualBaseClass(field) if field.direct => {
+                class.bases.push(base(field.base_class, None, field.attributes)?);
+            }
+            TypeData::Method(method) => {
+                let pdb2::MethodType { attributes, method_type, vtable_offset, name } = method;
+                let entry = pdb2::MethodListEntry { attributes, method_type, vtable_offset };
+                self.add_method(class, &name.to_string(), entry)?;
+            }
+            TypeData::OverloadedMethod(overloads) => {
+                let TypeData::MethodList(list) = self.data(overloads.method_list)? else {
+                    return None;
+                };
+                for entry in list.methods {
+                    self.add_method(class, &overloads.name.to_string(), entry)?;
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// Records a method if it brings a new slot. Constructors are left out, because a PDB does not
+    /// tell a deleted one from a public one.
+    fn add_method(
+        &self,
+        class: &mut Class,
+        name: &str,
+        entry: pdb2::MethodListEntry,
+    ) -> Option<()> {
+        let Some(offset) = entry.vtable_offset else { return Some(()) };
+        let prototype = self.prototype(entry.method_type)?;
+        let signature = if name.starts_with('~') || name == "__vecDelDtor" {
+            DESTRUCTOR.to_owned()
+        } else {
+            let parameters: Vec<&str> = prototype
+                .parameters
+                .iter()
+                .map(|p| p.spelling.trim_end_matches(" const"))
+                .collect();
+            let constant =
+                prototype.receiver.as_ref().is_some_and(|r| r.spelling.ends_with(" const*"));
+            format!("{name}({}){}", parameters.join(", "), if constant { " const" } else { "" })
+        };
+        class.methods.push(Method {
+            slot: usize::try_from(u64::from(offset) / self.pointer_size).ok(),
+            signature: signature.into(),
+            pure: entry.attributes.is_pure_intro(),
+            mentions: prototype.mentions().collect(),
+            returns: prototype.returns,
+        });
+        Some(())
+    }
+}
+
+fn primitive_name(kind: pdb2::PrimitiveKind) -> String {
+    use pdb2::PrimitiveKind as Kind;
+    let name = match kind {
+        Kind::NoType => "...",
+        Kind::RChar => "char",
+        Kind::Char | Kind::I8 => "signed char",
+        Kind::UChar | Kind::U8 => "unsigned char",
+        Kind::WChar => "wchar_t",
+        Kind::Short | Kind::I16 => "short",
+        Kind::UShort | Kind::U16 => "unsigned short",
+        Kind::I32 => "int",
+        Kind::U32 => "unsigned",
+        Kind::Long | Kind::HRESULT => "long",
+        Kind::ULong => "unsigned long",
+        Kind::Quad | Kind::I64 => "long long",
+        Kind::UQuad | Kind::U64 => "unsigned long long",
+        Kind::F32 => "float",
+        Kind::F64 => "double",
+        Kind::Bool8 => "bool",
+        other => return format!("{other:?}").to_lowercase(),
+    };
+    name.to_owned()
+}

@@ -1,0 +1,53 @@
+//! Whether code that was built against one version of a library calls the right functions in
+//! another.
+//!
+//! Each version is boiled down to a [`Surface`], what callers can depend on, and [`diff`] compares
+//! the two. What the files do not show is reported as [`Verdict::CannotTell`].
+
+mod change;
+mod compare;
+mod declared;
+mod exports;
+mod policy;
+mod rust;
+mod surface;
+
+pub use change::{Change, Diff, Kind, SlotChange, Totals, Verdict};
+pub use policy::Policy;
+pub use surface::Surface;
+
+/// Why two files cannot be versions of one library.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Mismatch {
+    /// They are in different file formats.
+    #[error("they are in different file formats")]
+    Format,
+    /// The new one lacks an architecture that the old one has.
+    #[error("they are for different processors")]
+    Architecture,
+}
+
+/// Compares two files, given as one surface for each of their architectures.
+///
+/// # Errors
+/// If the files are not for the same platform.
+pub fn diff(old: &[Surface], new: &[Surface], policy: &Policy) -> Result<Diff, Mismatch> {
+    let mut diff = Diff::default();
+    for before in old {
+        let after = new.iter().find(|after| after.architecture == before.architecture);
+        let after = after.ok_or(Mismatch::Architecture)?;
+        if before.format != after.format {
+            return Err(Mismatch::Format);
+        }
+        let first = diff.changes.len();
+        compare::classes(before, after, policy, &mut diff);
+        diff.changes.extend(rust::compare(&before.rust, &after.rust, policy));
+        for change in &mut diff.changes[first..] {
+            change.architecture = (old.len() > 1).then_some(before.architecture);
+        }
+        diff.old += before.totals;
+        diff.new += after.totals;
+    }
+    diff.conclude();
+    Ok(diff)
+}

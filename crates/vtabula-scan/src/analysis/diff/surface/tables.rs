@@ -1,0 +1,274 @@
+//! Works out which virtual function each slot is for.
+//!
+//! A slot means the same in a class and in all that derive from it. So whatever names one of them,
+//! a symbol or a declaration, names it in the others, where it may be pure, hidden or folded.
+
+use std::ops::Range;
+
+use super::folding::function_in;
+use super::hierarchy::Hierarchy;
+use super::implementors::borrow_table;
+use super::signature::{COMPLETE_DESTRUCTOR, DESTRUCTOR, msvc_return_type, owner};
+use super::{Entry, Method, Signature, Source, Table};
+use crate::analysis::diff::exports::Exports;
+use crate::demangle::split_method;
+use crate::image::Format;
+use crate::model::{Abi, AddressPoint, ClassId, Name, SlotKind, Vtable};
+use crate::{Image, Model};
+
+struct Builder<'b, 'd, 'a> {
+    hierarchy: &'b mut Hierarchy<'d>,
+    image: &'b Image<'a>,
+    model: &'b Model,
+    exports: &'b Exports,
+    methods: Vec<Method>,
+    /// For each class, the nearest one that shares its first vptr and has a table: itself or a base.
+    layouts: Vec<Option<usize>>,
+    /// For each class, which of its tables is for which base.
+    holders: Vec<Vec<(usize, usize)>>,
+}
+
+/// Gives every class its tables, and returns the virtual functions that their entries index.
+pub(super) fn fill(
+    hierarchy: &mut Hierarchy<'_>,
+    image: &Image<'_>,
+    model: &Model,
+    exports: &Exports,
+) -> Vec<Method> {
+    let (order, count) = (hierarchy.order.clone(), hierarchy.classes.len());
+    let (layouts, holders) = (vec![None; count], vec![Vec::new(); count]);
+    let mut builder =
+        Builder { hierarchy, image, model, exports, methods: Vec::new(), layouts, holders };
+    for &class in &order {
+        builder.add_tables(class);
+    }
+    for &class in order.iter().rev() {
+        borrow_table(builder.hierarchy, &builder.holders, &builder.methods, class);
+    }
+    builder.methods
+}
+
+impl Builder<'_, '_, '_> {
+    /// The base that the vptr at `offset` most likely belongs to: RTTI does not say which of
+    /// several bases there is the polymorphic one.
+    fn base_at(&self, class: usize, offset: i64) -> Option<usize> {
+        let subobjects = self.hierarchy.classes[class].subobjects.iter().flatten();
+        let there = subobjects.filter(|base| base.within.is_none() && base.offset == offset);
+        there.map(|base| base.class).min_by_key(|&base| {
+            (self.layouts[base].is_none(), self.hierarchy.declared[base].is_some())
+        })
+    }
+
+    /// The entries of the first table of `base`, as far as they are known.
+    fn layout(&self, base: Option<usize>) -> &[Entry] {
+        let class = base.and_then(|base| self.layouts[base]);
+        class.map_or(&[], |class| &self.hierarchy.classes[class].tables[0].entries)
+    }
+
+    fn new_method(&mut self, class: usize) -> usize {
+        self.methods.push(Method { class, linked: None, declared: None });
+        self.methods.len() - 1
+    }
+
+    fn add_tables(&mut self, class: usize) {
+        let model = self.model;
+        let vtables = (class < model.classes.len()).then(|| model.vtables_of(ClassId(class)));
+        let mut points: Vec<(&Vtable, &AddressPoint)> = (vtables.into_iter().flatten())
+            .flat_map(|vtable| vtable.address_points.iter().map(move |point| (vtable, point)))
+            .collect();
+        // Itanium's come in the order of the bases, which does not depend on their sizes.
+        if points.first().is_some_and(|(vtable, _)| vtable.abi == Abi::Msvc) {
+            points.sort_by_key(|&(vtable, point)| (point.object_offset, &vtable.interface));
+        }
+        let mut tables: Vec<Table> = Vec::new();
+        for (index, &(vtable, point)) in points.iter().enumerate() {
+            tables.push(self.emitted_table(class, index, vtable, point));
+        }
+        let primary = self.base_at(class, 0);
+        if points.is_empty() {
+            tables.extend(self.declared_table(class, primary));
+        }
+        let first = tables.first().filter(|table| table.offset == Some(0));
+        self.layouts[class] = first.map(|_| class).or(primary.and_then(|base| self.layouts[base]));
+        if let Some(first) = first {
+            self.add_declarations(class, first);
+        }
+        if let Some(primary) = primary.filter(|_| points.is_empty()) {
+            self.holders[class].push((primary, 0));
+        }
+
+        // A class with a key function has its table in one place only; any other, wherever it is used.
+        let own = |entry: &&Entry| {
+            let function = entry.function.as_deref().filter(|_| entry.needs.is_some());
+            let name = &*self.hierarchy.classes[class].name;
+            function.and_then(owner) == Some(name)
+        };
+        let anchored = tables.iter().flat_map(|table| &table.entries).any(|entry| own(&entry));
+        let built = &mut self.hierarchy.classes[class];
+        let symbols = points.iter().filter_map(|(vtable, _)| vtable.symbol.clone());
+        let rtti = built.mangled.as_ref().map(|mangled| Name::from(format!("_ZTI{mangled}")));
+        built.needs = (symbols.chain(rtti))
+            .filter(|symbol| match anchored {
+                true => self.exports.contains(symbol),
+                false => self.exports.is_strong(symbol),
+            })
+            .collect();
+        built.needs.dedup();
+        built.public |= anchored;
+        built.abi = points.first().map(|(vtable, _)| vtable.abi);
+        built.tables = tables;
+    }
+
+    fn emitted_table(
+        &mut self,
+        class: usize,
+        index: usize,
+        vtable: &Vtable,
+        point: &AddressPoint,
+    ) -> Table {
+        let classes = &self.hierarchy.classes;
+        let at = point.object_offset.or((index == 0 && vtable.interface.is_none()).then_some(0));
+        let fixed_base = at.and_then(|offset| self.base_at(class, offset));
+        let is_fixed = match &classes[class].subobjects {
+            Some(_) => at == Some(0) || fixed_base.is_some(),
+            None => at == Some(0) || !vtable.slots.iter().any(|slot| is_virtual_offset(slot.kind)),
+        };
+        let named = point.base.as_ref().or(vtable.interface.as_ref());
+        let virtual_base = || {
+            let mut bases = classes[class].subobjects.iter().flatten();
+            let base = bases.find(|b| b.within.is_some() && Some(&classes[b.class].name) == named);
+            base.map(|base| base.class)
+        };
+        let holder = if is_fixed { fixed_base } else { virtual_base() };
+        let base = holder.map(|holder| &classes[holder].name).or(named).filter(|_| at != Some(0));
+        let base = base.cloned();
+        self.holders[class].extend(holder.map(|holder| (holder, index)));
+
+        let overridden = at.filter(|_| is_fixed).and_then(|at| {
+            let mut bases =
+                classes[class].subobjects.iter().flatten().filter(|b| b.within.is_none());
+            bases.find_map(|base| {
+                let mut tables = classes[base.class].tables.iter();
+                tables.find(|table| table.offset == Some(at.wrapping_sub(base.offset)))
+            })
+        });
+        let inherited = overridden.map_or(self.layout(holder), |table| &table.entries);
+        let inherited: Vec<usize> = inherited.iter().map(|entry| entry.method).collect();
+        let slots = vtable.slots_at(point);
+        let mut entries = Vec::with_capacity(slots.len());
+        for (position, slot) in slots.iter().enumerate() {
+            let method = inherited.get(position).copied().unwrap_or_else(|| self.new_method(class));
+            let (function, symbol) =
+                function_in(self.image, &self.hierarchy.classes, class, vtable, slot).unzip();
+            if self.methods[method].linked.is_none() {
+                self.methods[method].linked =
+                    signature(slot.kind, function.as_deref(), symbol.as_deref());
+            }
+            let needs = symbol.filter(|symbol| self.exports.is_strong(symbol));
+            entries.push(Entry { kind: slot.kind, method, function, needs });
+        }
+        self.find_destructor(class, vtable, &entries);
+        Table { offset: at.filter(|_| is_fixed), base, source: Source::Emitted, entries }
+    }
+
+    /// Names the destructor's slots where the compiler left them without a symbol.
+    fn find_destructor(&mut self, class: usize, vtable: &Vtable, entries: &[Entry]) {
+        let unnamed = |kind| -> Vec<usize> {
+            let is_unnamed = |e: &Entry| e.kind == kind && self.methods[e.method].linked.is_none();
+            (0..entries.len()).filter(|&index| is_unnamed(&entries[index])).collect()
+        };
+        let named = |entry: &Entry| self.methods[entry.method].linked.as_ref();
+        if entries.iter().filter_map(named).any(Signature::is_destructor) {
+            return;
+        }
+        let mangled = self.hierarchy.classes[class].mangled.as_deref().unwrap_or_default();
+        let has_virtual_bases = vtable.slots.iter().any(|slot| is_virtual_offset(slot.kind));
+        let slots: Range<usize> =
+            match (vtable.abi, &unnamed(SlotKind::Method)[..], &unnamed(SlotKind::Vacant)[..]) {
+                // A DLL exports the destructor, but not the function in the slot that calls it.
+                (Abi::Msvc, &[only], _) if self.exports.has_virtual_destructor(mangled) => {
+                    only..only + 1
+                }
+                // GCC writes zeros for the destructors of an abstract class.
+                (_, _, &[first, second]) if second == first + 1 && !has_virtual_bases => {
+                    first..second + 1
+                }
+                _ => return,
+            };
+        for (entry, name) in entries[slots].iter().rev().zip([DESTRUCTOR, COMPLETE_DESTRUCTOR]) {
+            self.methods[entry.method].linked = Some(Signature::new(name));
+        }
+    }
+
+    /// The first table of a class that has none in the file, from its declaration.
+    fn declared_table(&mut self, class: usize, primary: Option<usize>) -> Option<Table> {
+        let declared = self.hierarchy.declared[class]?;
+        // The slots of a base from another library are not known.
+        let is_known =
+            |base: usize| self.hierarchy.declared[base].is_some() || self.layouts[base].is_some();
+        if self.hierarchy.classes[class].imported || !primary.is_none_or(is_known) {
+            return None;
+        }
+        let inherit = |entry: &Entry| Entry { function: None, needs: None, ..entry.clone() };
+        let mut entries: Vec<Entry> = self.layout(primary).iter().map(inherit).collect();
+        let is_destructor = |entry: &Entry| {
+            self.methods[entry.method].linked.as_ref().is_some_and(Signature::is_destructor)
+        };
+        let new_destructor = declared.virtual_destructor && !entries.iter().any(is_destructor);
+        let slots = declared.methods.iter().filter_map(|method| method.slot);
+        let new_slots = slots.filter(|&slot| slot >= entries.len()).count();
+        let first_new = entries.len();
+        for _ in 0..new_slots + if new_destructor { 2 } else { 0 } {
+            let method = self.new_method(class);
+            entries.push(Entry { kind: SlotKind::Vacant, method, function: None, needs: None });
+        }
+        for method in &declared.methods {
+            if let Some(slot) = method.slot {
+                entries.get_mut(slot)?.kind =
+                    if method.pure { SlotKind::Pure } else { SlotKind::Method };
+            }
+        }
+        // DWARF gives no slot for the destructor, so it takes the two that are left.
+        let left = entries[first_new..].iter().filter(|entry| entry.kind == SlotKind::Vacant);
+        for (entry, name) in left.zip([COMPLETE_DESTRUCTOR, DESTRUCTOR]) {
+            self.methods[entry.method].linked = Some(Signature::new(name));
+        }
+        let table = Table { offset: Some(0), base: None, source: Source::Declared, entries };
+        (!table.entries.is_empty()).then_some(table)
+    }
+
+    fn add_declarations(&mut self, class: usize, table: &Table) {
+        let Some(declared) = self.hierarchy.declared[class] else { return };
+        for declaration in &declared.methods {
+            let Some(entry) = declaration.slot.and_then(|slot| table.entries.get(slot)) else {
+                continue;
+            };
+            let method = &mut self.methods[entry.method];
+            let text = declaration.signature.clone();
+            // DWARF's signatures come from symbols too.
+            if self.model.format != Format::Pe && method.linked.is_none() {
+                method.linked = Some(Signature { text: text.clone(), returns: None });
+            }
+            method
+                .declared
+                .get_or_insert(Signature { text, returns: Some(declaration.returns.clone()) });
+        }
+    }
+}
+
+fn is_virtual_offset(kind: SlotKind) -> bool {
+    matches!(kind, SlotKind::VbaseOffset | SlotKind::VcallOffset | SlotKind::Offset)
+}
+
+fn signature(kind: SlotKind, function: Option<&str>, symbol: Option<&str>) -> Option<Signature> {
+    match kind {
+        SlotKind::CompleteDestructor => Some(Signature::new(COMPLETE_DESTRUCTOR)),
+        SlotKind::DeletingDestructor => Some(Signature::new(DESTRUCTOR)),
+        _ => {
+            let text = split_method(function?)?.1.into();
+            let returns =
+                symbol.filter(|symbol| symbol.starts_with('?')).and_then(msvc_return_type);
+            Some(Signature { text, returns })
+        }
+    }
+}

@@ -1,0 +1,17 @@
+// Two bases swap places.
+// finds: base-moved
+#include "case.h"
+
+struct API Reader { virtual int read(); };
+struct API Writer { virtual int write(); };
+struct API File : OLD_OR_NEW(Reader, Writer), OLD_OR_NEW(Writer, Reader) { virtual int size(); };
+API File *make();
+
+#if LIBRARY
+int Reader::read() { return 1; }
+int Writer::write() { return 2; }
+int File::size() { return 3; }
+File *make() { return new File; }
+#elif CLIENT
+int main() { CHECK(opaque<Writer>(make())->write() == 2); }
+#endif
