@@ -98,10 +98,16 @@ fn check_agreement(stores: &mut Stores) {
 
 #[test]
 fn all_ways_agree_on_a_real_font() {
-    let mut outlines = font::read(dejavu::sans::extra_light()).unwrap();
+    let outlines = font::read(dejavu::sans::extra_light()).unwrap();
     assert!(outlines.segments.len() > usize::from(outlines.glyphs));
-    // TrueType has no cubic curves.
-    let cubics: Vec<_> = outlines.segments.iter().map(|s| s.to_cubic().into()).collect();
-    outlines.segments.extend::<Vec<kurbo::PathSeg>>(cubics);
     check_agreement(&mut Stores::new(&outlines.segments));
+}
+
+#[test]
+fn all_ways_agree_on_the_cubic_curves_of_an_opentype_font() {
+    let font = std::fs::read("/usr/share/fonts/opentype/cantarell/Cantarell-Regular.otf");
+    let outlines = font::read(&font.expect("scripts/test installs the font")).unwrap();
+    let mut stores = Stores::new(&outlines.segments);
+    assert!(stores.bag.run::<CubicBez>().len() > usize::from(outlines.glyphs));
+    check_agreement(&mut stores);
 }

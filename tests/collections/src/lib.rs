@@ -3,7 +3,7 @@
 
 use vtabula::interface;
 
-/// The trait of the design's sample.
+/// A plain interface.
 #[interface]
 pub trait Shape {
     /// The area.
