@@ -150,7 +150,10 @@ fn main() {
             let times = race.run(101);
             for way in ways {
                 let nanoseconds = times.seconds(way) * 1e9 / TURNS as f64;
-                println!("{case:12} {way:15} {nanoseconds:6.2} ns {:5.2}x", times.speedup(ways[0], way));
+                println!(
+                    "{case:12} {way:15} {nanoseconds:6.2} ns {:5.2}x",
+                    times.speedup(ways[0], way)
+                );
             }
         }
     }

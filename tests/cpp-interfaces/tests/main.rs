@@ -73,7 +73,13 @@ fn lifetimes_keywords_and_aliases_cross_modules() {
             view.length + usize::from(*view.first)
         }
 
-        unsafe fn value(&self, _: Super<derived::Chooser>, text: *const i8, a: c_int, b: u8) -> c_int {
+        unsafe fn value(
+            &self,
+            _: Super<derived::Chooser>,
+            text: *const i8,
+            a: c_int,
+            b: u8,
+        ) -> c_int {
             // SAFETY: the test passes a C string.
             unsafe { CStr::from_ptr(text) }.count_bytes() as c_int + a + c_int::from(b)
         }
@@ -81,7 +87,10 @@ fn lifetimes_keywords_and_aliases_cross_modules() {
 
     let (chooser, mut out) = (derived::Chooser::subclass(Larger(9.into())), 0);
     assert_eq!(*chooser.pick(&1, &2), 2);
-    assert_eq!((chooser.r#type(awkward::View { first: &4, length: 1 }, &mut out, true), out), (5, 9));
+    assert_eq!(
+        (chooser.r#type(awkward::View { first: &4, length: 1 }, &mut out, true), out),
+        (5, 9)
+    );
     // SAFETY: it is a C string.
     assert_eq!(unsafe { chooser.picker().value(c"abc".as_ptr(), 10, 100) }, 113);
 }

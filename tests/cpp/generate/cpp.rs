@@ -1,6 +1,6 @@
 //! The C++ side.
 
-use abi_tests::source::{definitions, declarator};
+use abi_tests::source::{declarator, definitions};
 use vtabula_abi::{ClassId, Method};
 
 use super::{Hierarchy, Override, Shape, shape};
@@ -95,7 +95,11 @@ fn subclass<'a>(
             hierarchy.name(id),
         )
     });
-    format!("struct {prefix}{0} : {0} {{\n{1}}};\n", hierarchy.name(id), methods.collect::<String>())
+    format!(
+        "struct {prefix}{0} : {0} {{\n{1}}};\n",
+        hierarchy.name(id),
+        methods.collect::<String>()
+    )
 }
 
 fn shims(hierarchy: &Hierarchy, id: ClassId) -> String {

@@ -12,13 +12,14 @@ use std::ops::Range;
 
 use abi_tests::generate::{Options, generate};
 use vtabula_abi::{
-    Abi, Access, Class, ClassId, DynamicAdjustment, Function, Layout, Member, Method, Slot, Special,
-    SpecialMembers, SubobjectId, Target, lay_out,
+    Abi, Access, Class, ClassId, DynamicAdjustment, Function, Layout, Member, Method, Slot,
+    Special, SpecialMembers, SubobjectId, Target, lay_out,
 };
 
 /// The C++ text and the Rust text.
 pub fn sources(seeds: Range<u64>, target: Target) -> (String, String) {
-    let hierarchies: Vec<Hierarchy> = seeds.filter_map(|seed| Hierarchy::new(seed, target)).collect();
+    let hierarchies: Vec<Hierarchy> =
+        seeds.filter_map(|seed| Hierarchy::new(seed, target)).collect();
     let cpp: String = hierarchies.iter().map(cpp::hierarchy).collect();
     (format!("{}{cpp}", cpp::PRELUDE), hierarchies.iter().map(rust::hierarchy).collect())
 }
@@ -45,9 +46,14 @@ impl Hierarchy {
     fn new(seed: u64, target: Target) -> Option<Self> {
         // Wine's `dynamic_cast` heeds neither access nor ambiguity.
         let access = target.abi() == Abi::Itanium;
-        let options =
-            Options { rich_data: false, uncallable: false, access, ..Options::everything(&[target]) };
-        let (mut classes, is_interface) = (generate(seed, &options).classes, seed.is_multiple_of(3));
+        let options = Options {
+            rich_data: false,
+            uncallable: false,
+            access,
+            ..Options::everything(&[target])
+        };
+        let (mut classes, is_interface) =
+            (generate(seed, &options).classes, seed.is_multiple_of(3));
         for class in &mut classes {
             class.special = SpecialMembers::default();
             class.fields.truncate(if is_interface { 0 } else { 3 });
@@ -112,7 +118,9 @@ impl Hierarchy {
 
     /// The classes through which an object can be deleted.
     fn owners(&self, id: ClassId) -> impl Iterator<Item = ClassId> {
-        self.ids().filter(move |&base| self.converts(id, base) && self.layouts[base].has_virtual_destructor)
+        self.ids().filter(move |&base| {
+            self.converts(id, base) && self.layouts[base].has_virtual_destructor
+        })
     }
 
     /// What the subclasses override, or `None` if the class can have none.
@@ -166,10 +174,18 @@ struct Shape {
 }
 
 fn shape(method: &Method) -> Shape {
-    let [suffix, cpp_parameters, rust_parameters, names, values, is_intact] = match &*method.signature {
-        "()" => ["", "()", "", "", "", "true"],
-        "(int)" => ["_int", "(int a)", "a: i32", "a", "-7", "a == -7"],
-        _ => ["_two", "(char a, double b) const", "a: i8, b: f64", "a, b", "9, 0.5", "a == 9 && b == 0.5"],
-    };
+    let [suffix, cpp_parameters, rust_parameters, names, values, is_intact] =
+        match &*method.signature {
+            "()" => ["", "()", "", "", "", "true"],
+            "(int)" => ["_int", "(int a)", "a: i32", "a", "-7", "a == -7"],
+            _ => [
+                "_two",
+                "(char a, double b) const",
+                "a: i8, b: f64",
+                "a, b",
+                "9, 0.5",
+                "a == 9 && b == 0.5",
+            ],
+        };
     Shape { suffix, cpp_parameters, rust_parameters, names, values, is_intact }
 }

@@ -22,7 +22,8 @@ pub fn hierarchy(hierarchy: &Hierarchy) -> String {
 
 fn signature(hierarchy: &Hierarchy, method: &Method, base: &str) -> String {
     let Shape { suffix, rust_parameters, .. } = shape(method);
-    let result = method.returns.map_or(String::new(), |id| format!(" -> *mut {}", hierarchy.name(id)));
+    let result =
+        method.returns.map_or(String::new(), |id| format!(" -> *mut {}", hierarchy.name(id)));
     format!("fn {}{suffix}(&self, {base}{rust_parameters}){result}", method.name)
 }
 
@@ -39,7 +40,9 @@ fn field_type(hierarchy: &Hierarchy, ty: &Type) -> String {
         Primitive::Float => "f32",
         Primitive::Double => "f64",
         Primitive::Pointer => "*mut u8",
-        _ => return format!("#[cpp(size = {}, align = {})] pub NAME: u8", extent.size, extent.align),
+        _ => {
+            return format!("#[cpp(size = {}, align = {})] pub NAME: u8", extent.size, extent.align);
+        }
     };
     format!("pub NAME: {spelt}")
 }
@@ -54,14 +57,18 @@ fn class(hierarchy: &Hierarchy, id: ClassId) -> String {
     for (index, base) in class.bases.iter().enumerate() {
         let kind = if base.is_virtual { "virtual" } else { "base" };
         let visibility = when(base.access == Access::Public, "pub");
-        text += &format!("  #[cpp({kind})] {visibility} base{index}: {},\n", hierarchy.name(base.class));
+        text += &format!(
+            "  #[cpp({kind})] {visibility} base{index}: {},\n",
+            hierarchy.name(base.class)
+        );
     }
     for field in &class.fields {
         text += &format!("  {},\n", field_type(hierarchy, &field.ty).replace("NAME", &field.name));
     }
     text += &format!("}}\nimpl {name} {{\n");
     if !hierarchy.is_interface && hierarchy.is_buildable(id) {
-        text += &format!("  #[cpp(constructor, shim = \"new_{name}\")] pub safe fn new() -> Self;\n");
+        text +=
+            &format!("  #[cpp(constructor, shim = \"new_{name}\")] pub safe fn new() -> Self;\n");
     }
     let destructor = |how| format!("  #[cpp({how}, shim = \"drop_{name}\")] fn drop(&mut self);\n");
     for (index, method) in class.methods.iter().enumerate() {
@@ -70,7 +77,8 @@ fn class(hierarchy: &Hierarchy, id: ClassId) -> String {
         text += &if method.is_destructor() {
             destructor(if is_virtual { kind } else { "const" })
         } else if hierarchy.is_virtual(id, index) {
-            let (end, signature) = (when(method.is_final, "final"), signature(hierarchy, method, ""));
+            let (end, signature) =
+                (when(method.is_final, "final"), signature(hierarchy, method, ""));
             format!("  #[cpp({kind}, name = \"{}\", {end})] pub safe {signature};\n", method.name)
         } else {
             format!("  #[cpp(skip, name = \"{}\")] fn other{index}();\n", method.name)
@@ -93,7 +101,9 @@ fn shims(hierarchy: &Hierarchy, id: ClassId) -> String {
     if hierarchy.layouts[id].has_virtual_destructor {
         functions.push(("delete", format!("(object: vtabula::cpp::Own<{name}>)")));
     }
-    let declare = |(verb, rest)| format!("#[cpp(shim = \"{verb}_{name}\")] pub safe fn {verb}_{name}{rest};\n");
+    let declare = |(verb, rest)| {
+        format!("#[cpp(shim = \"{verb}_{name}\")] pub safe fn {verb}_{name}{rest};\n")
+    };
     functions.into_iter().map(declare).collect()
 }
 
@@ -139,7 +149,10 @@ fn subclass(hierarchy: &Hierarchy, id: ClassId) -> String {
             method.name,
         )
     });
-    format!("#[vtabula::cpp]\nunsafe impl {name}Impl for Canary {{\n{}}}\n", methods.collect::<String>())
+    format!(
+        "#[vtabula::cpp]\nunsafe impl {name}Impl for Canary {{\n{}}}\n",
+        methods.collect::<String>()
+    )
 }
 
 fn comparison(hierarchy: &Hierarchy, id: ClassId) -> String {
@@ -149,9 +162,11 @@ fn comparison(hierarchy: &Hierarchy, id: ClassId) -> String {
     if hierarchy.overrides(id).is_none() {
         return text;
     }
-    let constructor = if hierarchy.is_interface { String::new() } else { format!("{name}::new(), ") };
+    let constructor =
+        if hierarchy.is_interface { String::new() } else { format!("{name}::new(), ") };
     text += &format!("  let make = |canary| {name}::subclass({constructor}canary);\n");
-    text += &format!("  compare_subclasses(new_twin_{name}, delete_twin_{name}, make, {probes});\n");
+    text +=
+        &format!("  compare_subclasses(new_twin_{name}, delete_twin_{name}, make, {probes});\n");
     for owner in hierarchy.owners(id).map(|owner| hierarchy.name(owner)) {
         text += &format!("  compare_deletion(new_twin_{name}, make, delete_{owner});\n");
     }

@@ -85,13 +85,16 @@ impl Checker<'_> {
         }
         let has_cell = |id: &ClassId| {
             let mut fields = program.record(*id).fields.iter();
-            fields.any(|f| f.is_safe && program.passing(program.scope(*id), &f.ty) != Passing::Object)
+            fields
+                .any(|f| f.is_safe && program.passing(program.scope(*id), &f.ty) != Passing::Object)
         };
         if let Some(holder) = program.contents(id).into_iter().find(has_cell)
             && program.lineage(id).into_iter().any(|id| program.record(id).options.is_sync)
         {
             let holder = &program.record(holder).name.ident;
-            refuse(format!("`{name}` cannot be `sync`, as a `safe` field of `{holder}` is a `Cell`"));
+            refuse(format!(
+                "`{name}` cannot be `sync`, as a `safe` field of `{holder}` is a `Cell`"
+            ));
         }
         let is_packed = options.is_packed || options.pack.is_some();
         for field in record.fields.iter().filter(|f| f.is_safe && (is_packed || f.is_packed)) {

@@ -13,8 +13,8 @@ use syn::{
 use super::Errors;
 use super::options::Options;
 use super::syntax::{
-    Base, Definition, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record, RecordOptions,
-    Role,
+    Base, Definition, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record,
+    RecordOptions, Role,
 };
 use super::types::{argument_of, is_unit};
 
@@ -99,7 +99,9 @@ impl Reader {
                 let mut options = Options::from_attributes(&mut item.attrs)?;
                 options.text("name")?;
                 let integer = enum_integer(&item.attrs)?;
-                module.types.insert(item.ident.clone(), Definition::Alias(syn::parse_quote!(#integer)));
+                module
+                    .types
+                    .insert(item.ident.clone(), Definition::Alias(syn::parse_quote!(#integer)));
                 module.enums.push(item.clone());
                 return options.finish();
             }

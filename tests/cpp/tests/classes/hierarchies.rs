@@ -76,7 +76,12 @@ fn compare_subclasses<C: Class, S: Delete + Upcast<C>>(
 ) {
     let (twin, ours) = (new_twin(), make(Canary(Arc::new(SONG))));
     let base = ours.base_ptr::<C>();
-    assert_eq!(compare_probes(twin, probes), compare_probes(base, probes), "subclasses of {}", C::NAME);
+    assert_eq!(
+        compare_probes(twin, probes),
+        compare_probes(base, probes),
+        "subclasses of {}",
+        C::NAME
+    );
     assert_eq!(trace(twin, || delete_twin(twin)), trace(base, || drop(ours)), "{}", C::NAME);
 }
 
@@ -88,8 +93,15 @@ fn compare_deletion<C: Upcast<B>, B: VirtualDestructor, S: Delete + Upcast<B>>(
     for delete in [delete, drop] {
         let song = Arc::new(SONG);
         let (twin, ours) = (new_twin(), make(Canary(song.clone())));
-        let expected = trace(twin, || delete(unsafe { Own::from_raw(upcast::<B>(&*twin).as_ptr()) }));
-        assert_eq!(trace(ours.as_ptr(), || delete(ours.upcast())), expected, "{} as {}", C::NAME, B::NAME);
+        let expected =
+            trace(twin, || delete(unsafe { Own::from_raw(upcast::<B>(&*twin).as_ptr()) }));
+        assert_eq!(
+            trace(ours.as_ptr(), || delete(ours.upcast())),
+            expected,
+            "{} as {}",
+            C::NAME,
+            B::NAME
+        );
         assert_eq!(Arc::strong_count(&song), 1);
     }
 }
