@@ -51,6 +51,26 @@ pub unsafe trait CoerceFrom<T> {
     }
 }
 
+/// Implemented by a `dyn` type whose vtable knows the concrete type, so that it can be downcast.
+///
+/// Those are `dyn Any`, `dyn Error`, and that of an `#[interface]` trait that lists `Any` among its
+/// own supertraits. Code that is generic over the trait needs it as a bound.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be downcast",
+    label = "its vtable is not known to hold a type id",
+    note = "list `Any` among the supertraits of the `#[interface]` trait itself, even if another one implies it"
+)]
+pub trait Downcast: Any {}
+
+impl Downcast for dyn Any {}
+impl Downcast for dyn Any + Send {}
+impl Downcast for dyn Any + Sync {}
+impl Downcast for dyn Any + Send + Sync {}
+impl Downcast for dyn Error {}
+impl Downcast for dyn Error + Send {}
+impl Downcast for dyn Error + Sync {}
+impl Downcast for dyn Error + Send + Sync {}
+
 /// Lets pointers and collections hold a trait, alone and with `Send` and `Sync`.
 macro_rules! standard {
     ([$($generics:tt)*] [$($bounds:tt)*] $($items:tt)*) => {

@@ -21,7 +21,7 @@ mod small;
 #[cfg(feature = "alloc")]
 mod thin;
 
-pub use crate::coerce::CoerceFrom;
+pub use crate::coerce::{CoerceFrom, Downcast};
 pub use call_once::CallOnce;
 pub use clone::CloneDyn;
 pub use coerced::Coerced;
