@@ -103,8 +103,22 @@ fn types_that_look_alike_get_runs_of_their_own() {
         fn grow(&mut self, _: f32) {}
     }
 
-    let mut twins = PolyBag::<dyn Shape>::new();
-    twins.extend([Twin::<0>(1.0)]);
-    twins.extend([Twin::<1>(2.0), Twin::<1>(3.0)]);
-    assert_eq!((twins.run::<Twin<0>>().len(), twins.run::<Twin<1>>().len()), (1, 2));
+    macro_rules! with_types {
+        ($($n:literal)*) => {
+            let mut twins = PolyBag::<dyn Shape>::new();
+            for _ in 0..2 {
+                $(twins.push(Twin::<$n>($n as f32));)*
+            }
+            $(assert_eq!(twins.run::<Twin<$n>>().len(), 2);)*
+            // Forgetting the emptied types moves the other runs.
+            twins.retain(|twin| twin.area() % 2.0 == 1.0);
+            twins.shrink_to_fit();
+            $(
+                twins.push(Twin::<$n>($n as f32));
+                let values: Vec<f32> = twins.run::<Twin<$n>>().iter().map(|twin| twin.0).collect();
+                assert_eq!(values, vec![$n as f32; 1 + $n % 2 * 2]);
+            )*
+        };
+    }
+    with_types!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34);
 }

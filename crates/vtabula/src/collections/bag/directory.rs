@@ -1,9 +1,10 @@
 //! Finds a type's run.
 
+use alloc::vec::Vec;
 use core::any::TypeId;
-use core::hash::{BuildHasherDefault, Hasher};
+use core::hash::{Hash, Hasher};
 
-use hashbrown::HashMap;
+use crate::collections::Run;
 
 /// A `TypeId` is a hash already. Passing it through lets the compiler hash `TypeId::of::<T>()`.
 #[derive(Default)]
@@ -25,28 +26,64 @@ impl Hasher for PassThrough {
     }
 }
 
-/// The position of each type's run.
+#[inline(always)]
+fn hash(type_id: TypeId) -> usize {
+    let mut hasher = PassThrough::default();
+    type_id.hash(&mut hasher);
+    hasher.finish() as usize
+}
+
+/// The position of no run.
+const VACANT: u32 = u32::MAX;
+
+/// The positions of a bag's runs, in a hash table with linear probing. Every push waits for a
+/// lookup, and this one is a single load where a general table takes a chain of vector operations.
+///
+/// Invariant: its length is zero or a power of two, and at least half of it is vacant.
 #[derive(Clone)]
-pub(super) struct Directory(HashMap<TypeId, usize, BuildHasherDefault<PassThrough>>);
+pub(super) struct Directory(Vec<u32>);
 
 impl Directory {
     pub const fn new() -> Self {
-        Self(HashMap::with_hasher(BuildHasherDefault::new()))
+        Self(Vec::new())
+    }
+
+    pub fn of<D: ?Sized>(runs: &[Run<D>]) -> Self {
+        let len = if runs.is_empty() { 0 } else { (runs.len() * 4).next_power_of_two().max(16) };
+        let mut directory = Self(alloc::vec![VACANT; len]);
+        runs.iter().enumerate().for_each(|(at, run)| directory.insert(run.type_id(), at));
+        directory
     }
 
     #[inline(always)]
-    pub fn position(&self, type_id: TypeId) -> Option<usize> {
-        self.0.get(&type_id).copied()
+    pub fn position<D: ?Sized>(&self, runs: &[Run<D>], type_id: TypeId) -> Option<usize> {
+        let (mut place, mask) = (hash(type_id), self.0.len().wrapping_sub(1));
+        loop {
+            let position = *self.0.get(place & mask)? as usize;
+            if runs.get(position)?.type_id() == type_id {
+                return Some(position);
+            }
+            place = place.wrapping_add(1);
+        }
     }
 
-    pub fn insert(&mut self, type_id: TypeId, position: usize) {
-        self.0.insert(type_id, position);
+    /// Learns of the last of `runs`, which is new.
+    pub fn add_last<D: ?Sized>(&mut self, runs: &[Run<D>]) {
+        match runs {
+            [earlier @ .., last] if runs.len() * 2 <= self.0.len() => {
+                self.insert(last.type_id(), earlier.len());
+            }
+            _ => *self = Self::of(runs),
+        }
     }
-}
 
-impl FromIterator<TypeId> for Directory {
-    /// The directory of runs with these types, in this order.
-    fn from_iter<I: IntoIterator<Item = TypeId>>(types: I) -> Self {
-        Self(types.into_iter().zip(0..).collect())
+    fn insert(&mut self, type_id: TypeId, position: usize) {
+        let mask = self.0.len() - 1;
+        let mut place = hash(type_id) & mask;
+        while self.0[place] != VACANT {
+            place = (place + 1) & mask;
+        }
+        // No program has as many types as a `u32` can count.
+        self.0[place] = position as u32;
     }
 }

@@ -43,7 +43,7 @@ use iter::{Iter, IterMut};
 /// ```
 pub struct PolyBag<D: ?Sized> {
     runs: Vec<Run<D>>,
-    /// Invariant: each run's position, under its type.
+    /// Invariant: it is up to date with `runs`.
     directory: Directory,
     /// Invariant: the sum of the runs' lengths.
     len: usize,
@@ -151,7 +151,7 @@ impl<D: ?Sized> PolyBag<D> {
         self.runs.retain(|run| run.len() > 0);
         self.runs.iter_mut().for_each(Run::shrink_to_fit);
         self.runs.shrink_to_fit();
-        self.directory = self.runs.iter().map(Run::type_id).collect();
+        self.directory = Directory::of(&self.runs);
     }
 
     #[inline(always)]
@@ -161,7 +161,12 @@ impl<D: ?Sized> PolyBag<D> {
 
     #[inline]
     fn find<T: 'static>(&self) -> Option<&Run<D>> {
-        self.directory.position(TypeId::of::<T>()).map(|position| &self.runs[position])
+        self.position::<T>().map(|position| &self.runs[position])
+    }
+
+    #[inline(always)]
+    fn position<T: 'static>(&self) -> Option<usize> {
+        self.directory.position(&self.runs, TypeId::of::<T>())
     }
 
     /// The position of the run of `T`, which is added if it is new.
@@ -170,16 +175,15 @@ impl<D: ?Sized> PolyBag<D> {
     where
         D: Holds<T>,
     {
-        self.directory.position(TypeId::of::<T>()).unwrap_or_else(|| self.add_run(Run::new::<T>))
+        self.position::<T>().unwrap_or_else(|| self.add_run(Run::new::<T>))
     }
 
     #[cold]
+    #[inline(never)]
     fn add_run(&mut self, new: fn() -> Run<D>) -> usize {
-        let (position, run) = (self.runs.len(), new());
-        let type_id = run.type_id();
-        self.runs.push(run);
-        self.directory.insert(type_id, position);
-        position
+        self.runs.push(new());
+        self.directory.add_last(&self.runs);
+        self.runs.len() - 1
     }
 
     /// # Safety
