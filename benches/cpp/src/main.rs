@@ -29,6 +29,7 @@ unsafe mod classes {
         pub safe fn name(&self) -> i64;
     }
 
+    #[cpp(join)]
     pub struct Both {
         #[cpp(base)]
         pub named: Named,

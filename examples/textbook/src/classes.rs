@@ -138,6 +138,7 @@ macro_rules! sizes {
                 $(#[cpp(virtual)] pub safe fn $method(&self);)*
             }
 
+            #[cpp(name = "TwoBases")]
             pub struct TwoBases {
                 #[cpp(base)]
                 pub shape: Shape,

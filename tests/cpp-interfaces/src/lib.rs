@@ -39,6 +39,7 @@ pub unsafe mod host {
         pub safe fn version(&self) -> i32;
     }
 
+    #[cpp(join)]
     pub struct Plugin {
         #[cpp(base)]
         pub filter: Filter,

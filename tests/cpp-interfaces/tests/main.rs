@@ -147,6 +147,67 @@ fn field_options_reach_the_layout() {
     assert_eq!(layouts.map(|l| (l.size(), l.align())), [(32, 16), (10, 2), (12, 4), (8, 4)]);
 }
 
+#[vtabula::cpp]
+unsafe mod namesakes {
+    pub struct Counter;
+
+    impl Counter {
+        #[cpp(pure)]
+        pub safe fn get(&self, value: u32) -> u32;
+        #[cpp(pure)]
+        pub safe fn id(&self) -> i32;
+    }
+
+    pub struct Gauge;
+
+    impl Gauge {
+        #[cpp(pure)]
+        pub safe fn get(&self, value: &f64) -> f64;
+        #[cpp(pure)]
+        pub safe fn id(&self) -> i32;
+    }
+
+    /// Another crate has a `Plugin` too.
+    #[cpp(join)]
+    pub struct Plugin {
+        #[cpp(base)]
+        pub counter: Counter,
+        #[cpp(base)]
+        pub gauge: Gauge,
+    }
+}
+
+struct Meter;
+
+#[vtabula::cpp]
+impl namesakes::PluginImpl for Meter {
+    fn get(&self, value: u32) -> u32 {
+        value + 1
+    }
+
+    fn get_gauge(&self, value: &f64) -> f64 {
+        value / 2.0
+    }
+
+    fn id(&self) -> i32 {
+        7
+    }
+}
+
+#[test]
+fn unrelated_namesakes_share_an_override_only_if_they_have_one_type() {
+    let meter = namesakes::Plugin::subclass(Meter);
+    assert_eq!((meter.counter().get(1), meter.gauge().get(&1.0)), (2, 0.5));
+    assert_eq!((meter.counter().id(), meter.gauge().id()), (7, 7));
+}
+
+#[test]
+fn joins_of_one_name_are_different_classes() {
+    let meter = namesakes::Plugin::subclass(Meter);
+    assert!(dynamic_cast::<namesakes::Plugin>(meter.gauge()).is_some());
+    assert!(dynamic_cast::<Plugin>(meter.gauge()).is_none());
+}
+
 #[test]
 fn mistakes_are_reported_where_they_are() {
     trybuild::TestCases::new().compile_fail("tests/errors/*.rs");

@@ -31,6 +31,28 @@ struct Mixer {
   virtual Anchor risky_anchor(int code) { return Anchor(risky(code)); }
 };
 
+// Passed as std::unique_ptr is.
+template <class T>
+struct Unique {
+  explicit Unique(T* held) : held(held) {}
+  Unique(Unique&& other) : held(other.held) { other.held = nullptr; }
+  ~Unique() { delete held; }
+  T* held;
+};
+
+struct Trader {
+  virtual ~Trader() {}
+  virtual Unique<Anchor> trade(Unique<Anchor> kept, int extra, Unique<Anchor> spent) {
+    kept.held->value += extra + spent.held->get();
+    return kept;
+  }
+};
+
+SHIM void trader_new(Trader* place) { ::new (place) Trader; }
+SHIM int call_trade(Trader& trader) {
+  return trader.trade(Unique(new Anchor(1)), 20, Unique(new Anchor(300))).held->get();
+}
+
 Anchor twice(Anchor anchor) { return Anchor(anchor.get() * 2); }
 
 // The exception table, for the one exception class that these tests throw.

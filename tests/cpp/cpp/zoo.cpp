@@ -85,6 +85,19 @@ struct Pooled {
   static void operator delete(void* memory) { note("Pooled::delete"); ::operator delete(memory); }
 };
 
+// Its allocator hides that of its base, even where that base comes first.
+struct Arena : virtual Pooled {
+  static void* operator new(size_t size) { note("Arena::new"); return ::operator new(size); }
+  static void operator delete(void* memory) { note("Arena::delete"); ::operator delete(memory); }
+};
+struct Tenant : virtual Pooled, Arena {};
+
+struct Shared {
+  virtual void release() { if (--count == 0) delete this; }
+  virtual ~Shared() { note("~Shared()"); }
+  int count = 2;
+};
+
 struct AbstractAnimal : Animal {
   using Animal::Animal;
   int legs() const override { return -1; }
@@ -127,3 +140,10 @@ SHIM Listener* as_listener(Pet& pet) { return dynamic_cast<Listener*>(&pet); }
 SHIM Right* as_right(Node& node) { return dynamic_cast<Right*>(&node); }
 SHIM void* as_void(Pet& pet) { return dynamic_cast<void*>(&pet); }
 SHIM const char* type_of(Pet& pet) { return raw_name(typeid(pet)); }
+SHIM void tenant_new(Tenant* place) { ::new (place) Tenant; }
+SHIM void* arena_allocate(size_t size, size_t) { return Arena::operator new(size); }
+SHIM void arena_free(void* memory, size_t, size_t) { Arena::operator delete(memory); }
+SHIM void shared_new(Shared* place) { ::new (place) Shared; }
+
+namespace { struct Hidden : Pet {}; }
+SHIM Pet* make_hidden() { return new Hidden; }

@@ -41,7 +41,10 @@ fn field_type(hierarchy: &Hierarchy, ty: &Type) -> String {
         Primitive::Double => "f64",
         Primitive::Pointer => "*mut u8",
         _ => {
-            return format!("#[cpp(size = {}, align = {})] pub NAME: u8", extent.size, extent.align);
+            return format!(
+                "#[cpp(size = {}, align = {})] pub NAME: u8",
+                extent.size, extent.align
+            );
         }
     };
     format!("pub NAME: {spelt}")
@@ -72,10 +75,9 @@ fn class(hierarchy: &Hierarchy, id: ClassId) -> String {
     }
     let destructor = |how| format!("  #[cpp({how}, shim = \"drop_{name}\")] fn drop(&mut self);\n");
     for (index, method) in class.methods.iter().enumerate() {
-        let is_virtual = method.is_virtual || hierarchy.layouts[id].has_virtual_destructor;
         let kind = if method.is_pure { "pure" } else { "virtual" };
         text += &if method.is_destructor() {
-            destructor(if is_virtual { kind } else { "const" })
+            destructor(if method.is_virtual || method.is_pure { kind } else { "const" })
         } else if hierarchy.is_virtual(id, index) {
             let (end, signature) =
                 (when(method.is_final, "final"), signature(hierarchy, method, ""));

@@ -73,6 +73,41 @@ impl Checker<'_> {
                  or `shim`"
             ));
         }
+        let only_joins = record.fields.is_empty() && record.functions.is_empty();
+        if options.is_join && (options.is_named || !only_joins) {
+            refuse("a `join` has only bases: no C++ name, no data and no functions".to_owned());
+        }
+        if record.bases.len() > 1 && only_joins && !options.is_join && !options.is_named {
+            refuse(format!(
+                "casts go by name: write `#[cpp(join)]` if C++ does not know `{name}`, and \
+                 `#[cpp(name = \"{name}\")]` if it does"
+            ));
+        }
+        self.threads(id);
+        self.packing(id);
+    }
+
+    fn threads(&mut self, id: ClassId) {
+        let program = self.program;
+        let record = program.record(id);
+        let (options, name) = (&record.options, &record.name.ident);
+        let mut refuse = |message: String| self.errors.add(name.span(), message);
+
+        let vouched = |id| {
+            let options = program.lineage(id).into_iter().map(|id| &program.record(id).options);
+            options.fold([false; 2], |[send, sync], o| [send || o.is_send, sync || o.is_sync])
+        };
+        let parts = program.parts(id).ok().filter(|_| options.is_join).unwrap_or_default();
+        let stated = [options.is_send, options.is_sync];
+        for (index, promise) in ["send", "sync"].into_iter().enumerate() {
+            if let Some(part) = parts.iter().find(|part| !vouched(part.class)[index])
+                && vouched(id)[index]
+                && !stated[index]
+            {
+                let part = &program.record(part.class).name.ident;
+                refuse(format!("one base makes `{name}` `{promise}`, which `{part}` is not"));
+            }
+        }
         let is_shared = |id: &ClassId| {
             let options = &program.record(*id).options;
             options.is_send || options.is_sync
@@ -89,14 +124,31 @@ impl Checker<'_> {
                 .any(|f| f.is_safe && program.passing(program.scope(*id), &f.ty) != Passing::Object)
         };
         if let Some(holder) = program.contents(id).into_iter().find(has_cell)
-            && program.lineage(id).into_iter().any(|id| program.record(id).options.is_sync)
+            && let [_, true] = vouched(id)
         {
             let holder = &program.record(holder).name.ident;
             refuse(format!(
                 "`{name}` cannot be `sync`, as a `safe` field of `{holder}` is a `Cell`"
             ));
         }
-        let is_packed = options.is_packed || options.pack.is_some();
+    }
+
+    /// A reference to a field must be aligned.
+    fn packing(&mut self, id: ClassId) {
+        let program = self.program;
+        let (record, layout) = (program.record(id), program.layout(id));
+        let misaligned = layout.subobjects.iter().find(|base| {
+            let (held, align) =
+                (program.record(base.class), program.layout(base.class).non_virtual_align);
+            held.fields.iter().any(|field| field.is_safe)
+                && (layout.align < align || !base.offset.is_multiple_of(align))
+        });
+        if let Some(base) = misaligned {
+            let base = &program.record(base.class).name.ident;
+            let message = format!("packing misaligns the base `{base}`, which has a `safe` field");
+            self.errors.add(record.name.ident.span(), message);
+        }
+        let is_packed = record.options.is_packed || record.options.pack.is_some();
         for field in record.fields.iter().filter(|f| f.is_safe && (is_packed || f.is_packed)) {
             self.errors.add(field.name.ident.span(), "a packed field cannot be `safe`");
         }
@@ -112,6 +164,18 @@ impl Checker<'_> {
         let scope = self.program.scope(owner);
         for ty in function.parameters.iter().map(|(_, ty)| ty).chain(&function.result) {
             let (scope, resolved) = scope.resolve(ty);
+            if types::is_rust_function_pointer(resolved) {
+                self.errors.add(ty.span(), "C++ cannot call a Rust `fn`: write `extern \"C\" fn`");
+            }
+            let plain = scope.record(resolved).filter(|&id| self.program.record(id).is_plain);
+            if plain
+                .and_then(|id| self.program.try_layout(id))
+                .is_some_and(|layout| layout.is_empty)
+            {
+                let message =
+                    "Rust and C++ pass an empty struct differently: leave it out, with a `shim`";
+                self.errors.add(ty.span(), message);
+            }
             let borrowed = types::exclusively_borrowed(resolved).and_then(|ty| scope.record(ty));
             if borrowed.is_some_and(|id| !self.program.record(id).is_plain) {
                 self.errors
@@ -197,6 +261,17 @@ impl Checker<'_> {
                     program.declaration(abi::Function { class, member: Member::Method(index) });
                 let Some(base) = base.filter(|_| other.is_virtual) else { continue };
                 let place = format!("`{}::{}`", program.record(class).name.ident, base.name.ident);
+                let looks_alike = base.name.ident == function.name.ident
+                    && other.name == method.name
+                    && base.options.signature.is_none()
+                    && function.has_receiver()
+                    && self.agree((id, function), (class, base));
+                if !method.is_virtual && looks_alike {
+                    return Some(format!(
+                        "in C++ this overrides {place}: mark it `override`, or if it only hides \
+                         that, give it another Rust name"
+                    ));
+                }
                 if (&other.name, &other.signature) == (&method.name, &method.signature) {
                     overrides = true;
                     if !self.agree((id, function), (class, base)) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use quote::format_ident;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, LitStr, Type};
 use vtabula_abi::{
@@ -10,7 +10,7 @@ use vtabula_abi::{
 };
 
 use super::program::Program;
-use super::syntax::{Function, Role, for_abi};
+use super::syntax::{Function, Receiver, Role, for_abi};
 use super::types::{self, Passing, Scope, argument_of};
 
 /// How an object of exactly one class is destroyed.
@@ -46,6 +46,9 @@ pub struct Virtual<'a> {
     pub is_required: bool,
 }
 
+/// The types that a search has met, by their place in the syntax.
+type Seen = HashSet<*const Type>;
+
 /// The most integer registers that the arguments may take where a trampoline shifts them.
 const AARCH64_SPARE_REGISTERS: usize = 7;
 
@@ -77,6 +80,14 @@ impl Program {
             let is_trivial = !self.needs_code(id, |function| function.role == Role::Destructor);
             is_trivial.then_some(Destruction::Trivial)
         }
+    }
+
+    /// The class whose `operator new` name lookup finds: one that no other hides.
+    pub fn allocator(&self, id: ClassId) -> Option<ClassId> {
+        let mut declaring = self.lineage(id);
+        declaring.retain(|&id| self.record(id).options.new.is_some());
+        let is_hidden = |id| declaring.iter().any(|&other| self.lineage(other)[1..].contains(id));
+        declaring.iter().find(|id| !is_hidden(*id)).copied()
     }
 
     fn has_public_destructor(&self, id: ClassId) -> bool {
@@ -175,28 +186,50 @@ impl Program {
     /// Whether an override could hand C++ a pointer that nothing keeps valid.
     pub fn hands_out_pointers(&self, owner: ClassId, function: &Function) -> bool {
         let scope = self.scope(owner);
-        let written = function.parameters.iter().filter_map(|(_, ty)| {
-            let (scope, ty) = scope.resolve(ty);
-            Some((scope, types::exclusively_borrowed(ty)?))
-        });
+
         let is_vouched = |ty| function.is_safe && types::is_reference(scope.resolve(ty).1);
-        let result = function.result.as_ref().filter(|ty| !is_vouched(ty)).map(|ty| (scope, ty));
-        written.chain(result).any(|(scope, ty)| self.may_hold_pointer(scope, ty, 0))
+        let result = function.result.as_ref().filter(|ty| !is_vouched(ty));
+        result.is_some_and(|ty| self.may_hold_pointer(scope, ty, &mut HashSet::new()))
+            || function
+                .parameters
+                .iter()
+                .any(|(_, ty)| self.may_take_pointer(scope, ty, &mut HashSet::new()))
     }
 
-    fn may_hold_pointer(&self, scope: Scope<'_>, ty: &Type, depth: usize) -> bool {
+    /// Whether safe code can store a pointer through a value of the type.
+    fn may_take_pointer(&self, scope: Scope<'_>, ty: &Type, seen: &mut Seen) -> bool {
+        let (scope, ty) = scope.resolve(ty);
+        if !seen.insert(ty) {
+            return false;
+        }
+        let written = types::exclusively_borrowed(ty).or_else(|| argument_of(ty, "Cell"));
+        match (written, ty, scope.record(ty)) {
+            (Some(written), ..) => self.may_hold_pointer(scope, written, &mut HashSet::new()),
+            (_, Type::Array(array), _) => self.may_take_pointer(scope, &array.elem, seen),
+            (_, _, Some(id)) if self.record(id).is_plain => {
+                let mut fields = self.record(id).fields.iter();
+                fields.any(|field| self.may_take_pointer(self.scope(id), &field.ty, seen))
+            }
+            _ => {
+                let borrowed = types::pointee(ty).filter(|_| types::is_reference(ty));
+                borrowed.is_some_and(|ty| self.may_take_pointer(scope, ty, seen))
+                    || argument_of(ty, "AtomicPtr").is_some()
+            }
+        }
+    }
+
+    fn may_hold_pointer(&self, scope: Scope<'_>, ty: &Type, seen: &mut Seen) -> bool {
         let (scope, ty) = scope.resolve(ty);
         let owns = argument_of(argument_of(ty, "Option").unwrap_or(ty), "Own").is_some();
-        if owns || scope.number(ty).is_some() {
+        if owns || scope.number(ty).is_some() || !seen.insert(ty) {
             return false;
         }
         match (ty, scope.record(ty), self.passing(scope, ty)) {
-            _ if depth > 32 => true,
             (_, _, Passing::Object | Passing::Unique) => false,
-            (Type::Array(array), ..) => self.may_hold_pointer(scope, &array.elem, depth + 1),
+            (Type::Array(array), ..) => self.may_hold_pointer(scope, &array.elem, seen),
             (_, Some(id), _) => {
                 let mut fields = self.record(id).fields.iter();
-                fields.any(|field| self.may_hold_pointer(self.scope(id), &field.ty, depth + 1))
+                fields.any(|field| self.may_hold_pointer(self.scope(id), &field.ty, seen))
             }
             _ => true,
         }
@@ -260,8 +293,6 @@ impl Program {
         let inherited_slots = self.inherited_slots(id, parts);
         let implemented: Vec<ClassId> =
             parts.iter().flat_map(|part| self.lineage(part.class)).collect();
-        let method = |function: abi::Function| function.declaration(&self.classes);
-        let key = |function| method(function).map(|m| (&m.name, &m.signature, m.returns));
         let mut virtuals: Vec<Virtual<'_>> = Vec::new();
         for (table, vtable) in self.layout(id).vtables.iter().enumerate() {
             for (index, slot) in vtable.slots.iter().enumerate() {
@@ -270,8 +301,9 @@ impl Program {
                 let Some(function) = function.filter(|_| slot.state != SlotState::Unused) else {
                     continue;
                 };
-                let known =
-                    virtuals.iter().position(|known| key(known.overrider) == key(overrider));
+                let known = virtuals
+                    .iter()
+                    .position(|known| self.share_override(known.overrider, overrider));
                 let known = known.unwrap_or_else(|| {
                     let (name, places) = (function.name.ident.clone(), Vec::new());
                     let (inherited, is_required) = (None, false);
@@ -299,6 +331,38 @@ impl Program {
         }
         self.make_names_unique(&mut virtuals);
         virtuals
+    }
+
+    /// Whether one override can take the calls of two methods. Namesakes that override nothing in
+    /// common may differ in any way, so they must have the same type.
+    fn share_override(&self, first: abi::Function, second: abi::Function) -> bool {
+        let [Some(one), Some(other)] = [first, second].map(|f| f.declaration(&self.classes)) else {
+            return false;
+        };
+        let is_namesake =
+            |method: &abi::Method| (&method.name, &method.signature) == (&one.name, &one.signature);
+        let has_common_root = || {
+            let mut common = self.lineage(first.class);
+            let theirs = self.lineage(second.class);
+            common.retain(|class| theirs.contains(class));
+            common.iter().any(|&class| self.classes[class].methods.iter().any(is_namesake))
+        };
+        let spell = |f: abi::Function| self.declaration(f).map(|d| self.rust_signature(f.class, d));
+        is_namesake(other)
+            && one.returns == other.returns
+            && (has_common_root() || spell(first) == spell(second))
+    }
+
+    /// Text that two methods share only if they have the same type in Rust.
+    fn rust_signature(&self, owner: ClassId, function: &Function) -> String {
+        let Function { is_safe, throws, receiver, generics, parameters, result, .. } = function;
+        let receiver = match receiver {
+            Receiver::Shared(lifetime) => quote!(&#lifetime),
+            _ => quote!(*),
+        };
+        let (types, bounds) = (parameters.iter().map(|(_, ty)| ty), &generics.where_clause);
+        let tokens = quote!(#is_safe #throws #generics (#receiver #(, #types)*) #result #bounds);
+        self.scope(owner).spell(tokens)
     }
 
     fn result_adjustment(&self, slot: &abi::Slot) -> Upcast {
@@ -329,6 +393,16 @@ impl Program {
         table.slots.iter().position(|slot| slot.overrider.member == Member::Destructor)
     }
 
+    /// The C++ name; or for a class that C++ does not know, one that no other class has.
+    pub fn unique_name(&self, id: ClassId) -> String {
+        let options = &self.record(id).options;
+        if options.is_join {
+            format!("{}::{}", self.sources[self.scope(id).index].identity, options.cpp_name)
+        } else {
+            options.cpp_name.clone()
+        }
+    }
+
     /// The name by which RTTI knows the class. `None` if it cannot be worked out.
     pub fn rtti_name(&self, id: ClassId) -> Option<String> {
         let options = &self.record(id).options;
@@ -342,7 +416,8 @@ impl Program {
                     .to_owned(),
             );
         }
-        let names: Vec<&str> = options.cpp_name.trim_start_matches("::").split("::").collect();
+        let name = self.unique_name(id);
+        let names: Vec<&str> = name.trim_start_matches("::").split("::").collect();
         let is_identifier = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
         names.iter().all(is_identifier).then(|| mangle(&names, self.abi()))
     }

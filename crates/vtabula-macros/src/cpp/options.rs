@@ -1,6 +1,6 @@
 //! The lists in `#[cpp(a, b = "c", d(e = 1))]`.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
@@ -35,7 +35,7 @@ impl Options {
                 attribute.parse_args_with(|input: ParseStream| options.extend(input))?;
             }
         }
-        if let Some(cfg) = attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+        if let Some(cfg) = attributes.iter().find(|attribute| is_conditional(attribute)) {
             let message = "`cfg` would change the layout unseen: put it on the whole module";
             return Err(Error::new(cfg.span(), message));
         }
@@ -117,6 +117,14 @@ impl Options {
         };
         Err(Error::new(name.span(), message))
     }
+}
+
+/// Whether it is a `cfg`, or a `cfg_attr` that could bear on a layout. The macro sees neither's outcome.
+pub fn is_conditional(attribute: &Attribute) -> bool {
+    let Meta::List(list) = &attribute.meta else { return false };
+    let matters = |token| matches!(token, TokenTree::Ident(name) if name == "cpp" || name == "repr" || name == "cfg" || name == "cfg_attr");
+    list.path.is_ident("cfg")
+        || list.path.is_ident("cfg_attr") && list.tokens.clone().into_iter().any(matters)
 }
 
 fn text(name: &str, span: Span, value: Value) -> Result<LitStr> {

@@ -3,7 +3,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Error, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, Result, ReturnType, Type};
+use syn::spanned::Spanned;
+use syn::{
+    Error, FnArg, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, PathArguments, Result,
+    ReturnType, Signature, Type, parse_quote,
+};
 
 use super::options::Options;
 use super::types::{argument_of, last_name};
@@ -45,6 +49,30 @@ pub fn needs_object(method: &Ident, returns_init: bool, throws: bool) -> TokenSt
     quote!({ #private::needs_object::<#result>(#name) })
 }
 
+/// The lifetime of `&self`, which a `Super` shares. An elided one is added to `generics`.
+pub fn name_borrow_of_self(named: Option<&Lifetime>, generics: &mut Generics) -> Lifetime {
+    named.filter(|lifetime| lifetime.ident != "_").cloned().unwrap_or_else(|| {
+        generics.params.insert(0, parse_quote!('__self));
+        parse_quote!('__self)
+    })
+}
+
+/// Lets an override return what it borrows through its `Super`, as it may through `&self`.
+fn tie_base_to_self(signature: &mut Signature) -> Option<()> {
+    let mut inputs = signature.inputs.iter_mut();
+    let (FnArg::Receiver(receiver), FnArg::Typed(base)) = (inputs.next()?, inputs.next()?) else {
+        return None;
+    };
+    let (class, (_, lifetime)) =
+        (argument_of(&base.ty, "Super")?.clone(), receiver.reference.as_mut()?);
+    let Type::Path(ty) = &mut *base.ty else { return None };
+    let this = name_borrow_of_self(lifetime.as_ref(), &mut signature.generics);
+    ty.path.segments.last_mut()?.arguments =
+        PathArguments::AngleBracketed(parse_quote!(<#this, #class>));
+    *lifetime = Some(this);
+    Some(())
+}
+
 pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
     Options::from_tokens(options.clone())?.finish()?;
     let Some((None, subclassed, _)) = item.trait_.clone() else {
@@ -56,6 +84,11 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
     let reminder = reminder();
     let mut added = quote!(const #reminder: () = (););
     for member in &mut item.items {
+        if let ImplItem::Macro(call) = member {
+            let message =
+                "`#[cpp]` cannot see the overrides within a macro: have it write the whole `impl`";
+            return Err(Error::new(call.mac.path.span(), message));
+        }
         let ImplItem::Fn(method) = member else { continue };
         let Companions { state, kind, with_base } = Companions::of(&method.sig.ident);
         let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
@@ -74,6 +107,7 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
         if let Some(stand_in) = without_base(method) {
             added.extend(quote!(#conditions #[allow(unused)] #stand_in));
             method.sig.ident = with_base;
+            tie_base_to_self(&mut method.sig);
         }
     }
     item.items.push(ImplItem::Verbatim(added));

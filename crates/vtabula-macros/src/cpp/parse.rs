@@ -11,7 +11,7 @@ use syn::{
 };
 
 use super::Errors;
-use super::options::Options;
+use super::options::{Options, is_conditional};
 use super::syntax::{
     Base, Definition, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record,
     RecordOptions, Role,
@@ -92,6 +92,8 @@ impl Reader {
                 module.imports.push(import(item)?);
                 item.attrs.push(syn::parse_quote!(#[allow(unused_imports)]));
             }
+            // Which of several definitions holds is not known yet, so none is seen through.
+            Item::Type(alias) if alias.attrs.iter().any(is_conditional) => {}
             Item::Type(alias) if alias.generics.params.is_empty() => {
                 module.types.insert(alias.ident.clone(), Definition::Alias(alias.ty.clone()));
             }
@@ -106,6 +108,7 @@ impl Reader {
                 return options.finish();
             }
             Item::Struct(item) if representation(&item.attrs)?.is_transparent => {
+                Options::from_attributes(&mut item.attrs)?.finish()?;
                 let held = item.fields.iter().next().map(|field| Box::new(field.ty.clone()));
                 module.types.extend(held.map(|ty| (item.ident.clone(), Definition::Alias(ty))));
             }
@@ -273,8 +276,11 @@ fn record<'a>(
     let representation = representation(attributes)?;
     let is_plain = representation.is_c;
     let mut given = Options::from_attributes(attributes)?;
+    let cpp_name = given.text("name")?;
     let options = RecordOptions {
-        cpp_name: given.text("name")?.map_or_else(|| ident.unraw().to_string(), |n| n.value()),
+        is_named: cpp_name.is_some(),
+        cpp_name: cpp_name.map_or_else(|| ident.unraw().to_string(), |name| name.value()),
+        is_join: given.flag("join")?,
         rtti_name: given.text_by_abi("rtti_name")?,
         is_final: given.flag("final")?,
         size: given.number("size")?,

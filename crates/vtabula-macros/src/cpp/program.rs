@@ -240,11 +240,15 @@ impl Program {
 
     fn describe_methods(&self, id: ClassId) -> Vec<(usize, Method)> {
         let bases = &self.lineage(id)[1..];
+        let mut destructors = bases.iter().filter_map(|&base| self.record(base).destructor());
+        let inherits_destructor = destructors.any(|destructor| destructor.options.is_virtual);
         let functions = self.record(id).functions.iter().enumerate();
         let described = functions.filter_map(|(index, function)| {
             let options = &function.options;
             let (name, signature) = match function.role {
-                Role::Destructor if options.is_virtual && !options.is_implicit => {
+                Role::Destructor
+                    if (options.is_virtual || inherits_destructor) && !options.is_implicit =>
+                {
                     ("~".to_owned(), "()".to_owned())
                 }
                 Role::Ordinary if options.is_virtual => self.identity(function, bases),
@@ -275,8 +279,10 @@ impl Program {
         let all: Vec<&Function> = [function].into_iter().chain(namesakes).collect();
         let named = all.iter().find(|function| function.options.cpp_name.is_some());
         let signature = all.iter().find_map(|function| function.options.signature.as_ref());
-        let rust_name = || format!("(..) as `{}`", function.name.ident);
-        (cpp_name(named.unwrap_or(&function)), signature.map_or_else(rust_name, syn::LitStr::value))
+        let (name, ident) = (cpp_name(named.unwrap_or(&function)), function.name.ident.unraw());
+        let by_rust_name =
+            if ident == name { "(..)".to_owned() } else { format!("(..) as {ident}") };
+        (name, signature.map_or(by_rust_name, syn::LitStr::value))
     }
 }
 

@@ -71,6 +71,10 @@ pub struct Record {
 
 pub struct RecordOptions {
     pub cpp_name: String,
+    /// The C++ name was written out.
+    pub is_named: bool,
+    /// C++ does not know the class.
+    pub is_join: bool,
     pub rtti_name: [Option<LitStr>; 2],
     pub is_final: bool,
     pub size: Option<u64>,

@@ -1,5 +1,6 @@
 //! What the macro can tell from the spelling of a type.
 
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type};
 use vtabula_abi::{self as abi, ClassId, Primitive};
@@ -43,10 +44,10 @@ pub fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     let Type::Path(path) = bare(ty) else { return None };
     let segment = path.path.segments.last().filter(|segment| segment.ident == wrapper)?;
     let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
-    match arguments.args.first()? {
+    arguments.args.iter().find_map(|argument| match argument {
         GenericArgument::Type(argument) => Some(argument),
         _ => None,
-    }
+    })
 }
 
 /// Without the markers `Plain` and `ByValue`.
@@ -60,6 +61,11 @@ fn without_option(ty: &Type) -> &Type {
 
 pub fn is_function_pointer(ty: &Type) -> bool {
     matches!(without_option(ty), Type::BareFn(_))
+}
+
+/// Whether it points to a function with Rust's own calling convention.
+pub fn is_rust_function_pointer(ty: &Type) -> bool {
+    matches!(without_option(ty), Type::BareFn(function) if function.abi.is_none())
 }
 
 /// What a pointer of any kind points to.
@@ -180,6 +186,35 @@ impl<'a> Scope<'a> {
             Meaning::Record(id) => Some(id),
             Meaning::Alias(..) => None,
         }
+    }
+
+    /// Text in which a name is the same in two modules only if it means the same.
+    pub fn spell(self, tokens: TokenStream) -> String {
+        const UNIVERSAL: [&str; 9] =
+            ["true", "false", "const", "mut", "c_void", "NonNull", "Option", "Own", "UniquePtr"];
+        let spell = |token| match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+                self.spell(group.stream())
+            }
+            TokenTree::Group(group) => {
+                format!("{:?}({})", group.delimiter(), self.spell(group.stream()))
+            }
+            TokenTree::Ident(name) => {
+                let ty = Type::Path(syn::TypePath { qself: None, path: name.clone().into() });
+                match self.meaning(&ty) {
+                    Some(Meaning::Record(id)) => format!("#{} ", id.0),
+                    Some(Meaning::Alias(home, _)) => format!("{}:{name} ", home.index),
+                    None if primitive(&ty).is_some()
+                        || UNIVERSAL.iter().any(|known| name == known) =>
+                    {
+                        format!("{name} ")
+                    }
+                    None => format!("{}:{name} ", self.index),
+                }
+            }
+            other => other.to_string(),
+        };
+        tokens.into_iter().map(spell).collect()
     }
 
     /// The record that a pointer points to.

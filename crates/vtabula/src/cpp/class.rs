@@ -151,7 +151,8 @@ impl Adjustment {
         if let Some((pointer, entry)) = self.virtual_base {
             object = object.wrapping_offset(pointer);
             // SAFETY: the class has a pointer to a table there, with an offset at `entry`.
-            let offset = unsafe { (*object.cast::<*const Entry>()).byte_offset(entry).read() };
+            let offset =
+                unsafe { object.cast::<*const Entry>().read_unaligned().byte_offset(entry).read() };
             object = object.wrapping_offset(offset as _);
         }
         object.wrapping_add(self.offset)

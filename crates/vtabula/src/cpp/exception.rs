@@ -4,10 +4,11 @@ use alloc::boxed::Box;
 use alloc::ffi::CString;
 use alloc::string::String;
 use core::ffi::{CStr, c_char, c_void};
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::{fmt, ptr};
 
 use super::Class;
+use super::tables::fail;
 
 /// `vtabula_exception` of the support code.
 #[repr(C)]
@@ -169,8 +170,24 @@ impl Exceptions {
     }
 }
 
-/// Rust aborts where unwinding would leave an `extern "C"` function.
+/// Stops a panic or a C++ exception from leaving `body`.
+///
+/// An `extern "C"` function does so in practice, but the language promises it only for a panic.
 #[inline(always)]
-pub(super) extern "C" fn abort_on_unwind<R, F: FnOnce() -> R>(body: F) -> R {
-    body()
+pub fn abort_on_unwind<R>(body: impl FnOnce() -> R) -> R {
+    struct Guard;
+
+    impl Drop for Guard {
+        #[cold]
+        fn drop(&mut self) {
+            fail(
+                "a panic or C++ exception cannot unwind out of a subclass's override or destructor",
+            )
+        }
+    }
+
+    let guard = Guard;
+    let result = body();
+    mem::forget(guard);
+    result
 }

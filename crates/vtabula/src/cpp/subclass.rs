@@ -13,7 +13,7 @@ use super::class::{Adjustment, Destroy};
 use super::exception::abort_on_unwind;
 use super::init::try_init;
 use super::own::delete_exactly;
-use super::tables::{Blueprint, Patch, Tables};
+use super::tables::{Blueprint, Patch, Tables, Word};
 use super::{Class, Concrete, Delete, Exception, Own, Polymorphic, Upcast, rtti};
 
 /// A class that Rust can derive from.
@@ -66,6 +66,13 @@ impl<C: ExtendedBy<T>, T: 'static> Subclass<C, T> {
         unsafe { &*Self::value_ptr(self.as_ptr().cast()) }
     }
 
+    /// The base's versions of the virtual methods, for an override that takes a raw `this`.
+    #[inline(always)]
+    pub fn base(this: &Self) -> Super<'_, C> {
+        // SAFETY: the view is a live subclass under another type.
+        unsafe { &*this.as_ptr().cast() }
+    }
+
     /// The way back from a base to the whole object, if it is a live `Subclass<C, T>`. It needs no
     /// RTTI.
     pub fn from_base<Base: Polymorphic>(base: &Base) -> Option<&Self> {
@@ -73,7 +80,8 @@ impl<C: ExtendedBy<T>, T: 'static> Subclass<C, T> {
         // only while they hold their value.
         unsafe {
             let vptr = Base::VPTR.apply(base.as_ptr().cast());
-            let index = Tables::find::<C, T>()?.position(*vptr.cast())?;
+            let index =
+                Tables::find::<C, T>()?.position(vptr.cast::<*const Word>().read_unaligned())?;
             Some(&*vptr.wrapping_sub(C::BLUEPRINT.tables[index].offset).cast())
         }
     }
@@ -262,37 +270,12 @@ pub(super) fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<I
     }
 }
 
-/// The C++ side of the object, as an override sees it. Take it as the parameter after `&self`.
+/// The C++ side of the object, as an override sees it. Take it as the parameter after `&self`, and
+/// it lasts as long as that borrow.
 ///
-/// A virtual method called on it is the base's version, as `Base::method()` is in C++. Everything
-/// else of `C` is reached through it too.
-pub struct Super<'a, C: Subclassable>(&'a C::View);
-
-impl<'a, C: Subclassable> Super<'a, C> {
-    /// The object itself, on which virtual calls reach the overrides.
-    #[inline(always)]
-    pub fn this(self) -> &'a C {
-        // SAFETY: the view is the object under another type.
-        unsafe { &*core::ptr::from_ref(self.0).cast() }
-    }
-}
-
-impl<C: Subclassable> Clone for Super<'_, C> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<C: Subclassable> Copy for Super<'_, C> {}
-
-impl<C: Subclassable> Deref for Super<'_, C> {
-    type Target = C::View;
-
-    #[inline(always)]
-    fn deref(&self) -> &C::View {
-        self.0
-    }
-}
+/// A virtual method called on it is the base's version, as `Base::method()` is in C++. Its method
+/// `this` gives the `&C`, on which virtual calls reach the overrides. It derefs to `C` for the rest.
+pub type Super<'a, C> = &'a <C as Subclassable>::View;
 
 /// What an override is called with.
 ///
@@ -301,5 +284,5 @@ impl<C: Subclassable> Deref for Super<'_, C> {
 #[inline(always)]
 pub unsafe fn receiver<'a, C: ExtendedBy<T>, T: 'static>(object: *mut u8) -> (&'a T, Super<'a, C>) {
     // SAFETY: as the caller promises.
-    unsafe { (&*Subclass::<C, T>::value_ptr(object), Super(&*object.cast())) }
+    unsafe { (&*Subclass::<C, T>::value_ptr(object), &*object.cast()) }
 }

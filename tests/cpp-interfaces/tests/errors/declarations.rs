@@ -89,6 +89,89 @@ unsafe mod members {
     }
 }
 
+#[vtabula::cpp]
+unsafe mod conditions {
+    pub struct Shape;
+
+    impl Shape {
+        #[cfg_attr(unix, cpp(virtual))]
+        fn drop(&mut self);
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod conditional_alias {
+    #[cfg(unix)]
+    type Wide = u32;
+    #[cfg(windows)]
+    type Wide = u16;
+
+    pub struct Letter {
+        code: Wide,
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod hazards {
+    #[repr(C)]
+    pub struct Tag;
+
+    #[cpp(sync)]
+    pub struct Sink;
+
+    impl Sink {
+        #[cpp(pure)]
+        fn flush(&self);
+        #[cpp(pure)]
+        fn tagged(&self, tag: Tag, callback: fn(i32));
+    }
+
+    pub struct Widget;
+
+    impl Widget {
+        #[cpp(constructor, shim = "widget_new")]
+        fn new() -> Self;
+        #[cpp(virtual)]
+        fn paint(&self);
+    }
+
+    pub struct KnownOrNot {
+        #[cpp(base)]
+        widget: Widget,
+        #[cpp(base)]
+        sink: Sink,
+    }
+
+    #[cpp(join)]
+    pub struct SharedByAccident {
+        #[cpp(base)]
+        widget: Widget,
+        #[cpp(base)]
+        sink: Sink,
+    }
+
+    pub struct Button {
+        #[cpp(base)]
+        widget: Widget,
+    }
+
+    impl Button {
+        #[cpp(link_name = "_ZN6Button5paintEv")]
+        fn paint(&self);
+    }
+
+    pub struct Number {
+        #[cpp(safe)]
+        pub value: i64,
+    }
+
+    #[cpp(pack = 1)]
+    pub struct Squeezed {
+        #[cpp(base)]
+        pub number: Number,
+    }
+}
+
 #[vtabula::cpp(target = "aarch64-pc-windows-msvc")]
 unsafe mod elsewhere {}
 

@@ -4,7 +4,7 @@ unsafe mod classes {
 
     impl Careless {
         #[cpp(pure)]
-        pub fn work(&self);
+        pub safe fn work(&self);
     }
 }
 

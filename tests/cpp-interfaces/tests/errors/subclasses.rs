@@ -7,6 +7,13 @@ unsafe mod classes {
         pub safe fn name(&self) -> *const u8;
     }
 
+    pub struct Finder;
+
+    impl Finder {
+        #[cpp(pure)]
+        pub safe fn find(&self, found: &std::cell::Cell<*const u8>);
+    }
+
     pub struct Task;
 
     impl Task {
@@ -28,6 +35,18 @@ impl classes::NamedImpl for Dangling {
     fn name(&self) -> *const u8 {
         1 as _
     }
+}
+
+#[vtabula::cpp]
+impl classes::FinderImpl for Dangling {
+    fn find(&self, found: &std::cell::Cell<*const u8>) {
+        found.set(1 as _);
+    }
+}
+
+#[vtabula::cpp]
+impl classes::TaskImpl for Dangling {
+    unseen_methods!();
 }
 
 struct Lazy;

@@ -70,6 +70,21 @@ pub unsafe mod values {
         pub safe fn risky_anchor(&self, code: i32) -> Result<Anchor>;
     }
 
+    pub struct Trader;
+
+    impl Trader {
+        #[cpp(constructor, shim = "trader_new")]
+        pub safe fn new() -> Self;
+        #[cpp(virtual)]
+        fn drop(&mut self);
+        #[cpp(virtual)]
+        pub safe fn trade(&self, kept: Held, extra: i32, spent: Held) -> Held;
+    }
+
+    pub type Held = vtabula::cpp::UniquePtr<Anchor>;
+
+    #[cpp(shim = "call_trade")]
+    pub safe fn call_trade(trader: &Trader) -> i32;
     #[cpp(link_name(itanium = "_Z5twice6Anchor", msvc = "?twice@@YA?AUAnchor@@U1@@Z"))]
     pub safe fn twice(anchor: Anchor) -> Anchor;
     #[cpp(shim = "risky_shim")]

@@ -78,6 +78,39 @@ pub unsafe mod zoo {
         fn drop(&mut self);
     }
 
+    #[cpp(name = "zoo::Arena", new = "arena_allocate", delete = "arena_free")]
+    pub struct Arena {
+        #[cpp(virtual)]
+        pub pooled: Pooled,
+    }
+
+    #[cpp(name = "zoo::Tenant")]
+    pub struct Tenant {
+        #[cpp(virtual)]
+        pub pooled: Pooled,
+        #[cpp(base)]
+        pub arena: Arena,
+    }
+
+    impl Tenant {
+        #[cpp(constructor, shim = "tenant_new")]
+        pub safe fn new() -> Self;
+    }
+
+    #[cpp(name = "zoo::Shared")]
+    pub struct Shared {
+        count: c_int,
+    }
+
+    impl Shared {
+        #[cpp(constructor, shim = "shared_new")]
+        pub safe fn new() -> Self;
+        #[cpp(virtual)]
+        pub fn release(this: *mut Self);
+        #[cpp(virtual)]
+        fn drop(&mut self);
+    }
+
     #[cpp(name = "zoo::Node")]
     pub struct Node {
         #[cpp(safe)]
@@ -136,6 +169,8 @@ pub unsafe mod zoo {
 
     #[cpp(shim = "make_dog")]
     pub safe fn make_dog() -> Own<Animal>;
+    #[cpp(shim = "make_hidden")]
+    pub safe fn make_hidden() -> Own<Pet>;
     #[cpp(shim = "make_cat")]
     pub safe fn make_cat() -> Own<Animal>;
     #[cpp(shim = "make_diamond")]

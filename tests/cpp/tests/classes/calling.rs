@@ -3,7 +3,7 @@ use std::pin::pin;
 
 use cpp_tests::events;
 use cpp_tests::kennel::{Cat, Dog};
-use cpp_tests::zoo::{self, Animal, Diamond, Left, Node, Pet, Pooled, Right};
+use cpp_tests::zoo::{self, Animal, Diamond, Left, Node, Pet, Pooled, Right, Tenant};
 use vtabula::cpp::{Class, Local, Own, complete_object, dynamic_cast, typeid, upcast};
 
 #[test]
@@ -93,4 +93,18 @@ fn a_local_is_destroyed_in_place() {
 fn a_class_allocates_for_itself() {
     drop(Own::new(Pooled::new()));
     assert_eq!(events(), ["Pooled::new", "Pooled::delete"]);
+}
+
+#[test]
+fn an_allocator_hides_that_of_its_base() {
+    drop(Own::new(Tenant::new()));
+    assert_eq!(events(), ["Arena::new", "Arena::delete"]);
+}
+
+#[test]
+fn a_class_local_to_its_file_has_its_cpp_name() {
+    let [first, second] = [zoo::make_hidden(), zoo::make_hidden()];
+    assert_eq!(typeid(&*first), typeid(&*second));
+    // SAFETY: it is a `type_info`'s name.
+    assert_eq!(typeid(&*first).name(), unsafe { CStr::from_ptr(zoo::type_of(&first)) });
 }

@@ -1,7 +1,9 @@
 use std::pin::pin;
 
 use cpp_tests::events;
-use cpp_tests::values::{self, Anchor, Colour, Mixer, MixerImpl, Point, Triple};
+use cpp_tests::values::{
+    self, Anchor, Colour, Held, Mixer, MixerImpl, Point, Trader, TraderImpl, Triple,
+};
 use vtabula::cpp::{Init, Local, Own, Super};
 
 /// Fails unless every `Anchor` so far was destroyed once, where it was built.
@@ -61,5 +63,18 @@ fn classes_into_cpp_are_built_in_place() {
 #[test]
 fn classes_into_rust_are_built_in_place() {
     assert_eq!(values::call_add(&Mixer::subclass(Mixer::new(), Doubler)), 8642);
+    assert_anchors_are_gone();
+}
+
+#[test]
+fn unique_pointers_pass_both_ways() {
+    #[vtabula::cpp]
+    impl TraderImpl for Doubler {
+        fn trade(&self, base: Super<Trader>, kept: Held, extra: i32, spent: Held) -> Held {
+            base.trade(kept, extra * 2, spent)
+        }
+    }
+
+    assert_eq!(values::call_trade(&Trader::subclass(Trader::new(), Doubler)), 341);
     assert_anchors_are_gone();
 }

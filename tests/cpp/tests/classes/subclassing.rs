@@ -14,6 +14,7 @@ unsafe mod joined {
     #[cpp]
     use cpp_tests::zoo::{Animal, Listener, Pet};
 
+    #[cpp(join)]
     pub struct Parrot {
         #[cpp(base)]
         pub listener: Listener,
@@ -23,6 +24,7 @@ unsafe mod joined {
         pub pet: Pet,
     }
 
+    #[cpp(join)]
     pub struct Watchdog {
         #[cpp(base)]
         pub dog: Dog,
@@ -297,4 +299,38 @@ fn an_override_may_delete_this() {
     // SAFETY: the object is given up, and a subclass starts with its class.
     unsafe { zoo::release(Counted::subclass(Spider(0)).into_raw().cast()) };
     assert_eq!(events(), ["drop Spider"]);
+}
+
+#[test]
+fn the_base_version_may_delete_this() {
+    #[vtabula::cpp]
+    impl SharedImpl for Spider {
+        unsafe fn release(this: *mut Subclass<Shared, Self>) {
+            note("release");
+            // SAFETY: the caller holds a count, and gives it up.
+            unsafe { Subclass::base(&*this).release() }
+        }
+    }
+
+    let shared = Shared::subclass(Shared::new(), Spider(0)).upcast::<Shared>().into_raw();
+    for _ in 0..2 {
+        // SAFETY: it starts with a count of two.
+        unsafe { Shared::release(shared) };
+    }
+    assert_eq!(events(), ["release", "release", "drop Spider", "~Shared()"]);
+}
+
+#[test]
+fn an_override_returns_what_it_borrows_from_the_base() {
+    struct Loyal;
+
+    #[vtabula::cpp]
+    impl DogImpl for Loyal {
+        fn itself(&self, base: Super<Dog>) -> Option<&Dog> {
+            base.itself().and(Some(base.this()))
+        }
+    }
+
+    let dog = Dog::subclass(Dog::new(), Loyal);
+    assert_eq!(zoo::self_of(dog.pet()), dog.base_ptr());
 }

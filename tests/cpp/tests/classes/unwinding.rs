@@ -86,6 +86,8 @@ fn unwinding_out_of_an_override_aborts() {
         child.args(["unwinding_out_of_an_override_aborts", "--nocapture"]).env("FAULT", fault);
         let output = child.output().unwrap();
         assert_eq!(output.status.signal(), Some(6));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("cannot unwind"));
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains("cannot unwind out of a subclass")
+        );
     }
 }

@@ -155,7 +155,7 @@ pub fn wrapper(
     let mut both = define(&quote!(#[doc = #about]), &in_place, pending, body);
     if class.is_none_or(|id| program.is_concrete(id) && program.can_be_owned(id)) {
         let scope = signature.owner.map(|_| quote!(Self::));
-        let receiver = match function.receiver {
+        let receiver = match signature.receiver {
             Receiver::None => quote!(),
             Receiver::Raw => quote!(this,),
             _ => quote!(self,),
@@ -172,7 +172,7 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> TokenStream {
     let Signature { program, function, .. } = signature;
     let (this, place, error) = (local("this"), local("place"), local("error"));
     let is_shim = matches!(callee, Callee::Shim(_));
-    let mut statements = match function.receiver {
+    let mut statements = match signature.receiver {
         Receiver::None => quote!(),
         Receiver::Shared(_) => quote!(let #this = ::core::ptr::from_ref(self) as *mut u8;),
         Receiver::Exclusive(_) if function.role == Role::Destructor => quote!(),

@@ -74,13 +74,14 @@ impl Class<'_> {
     }
 
     fn class(&self) -> TokenStream {
-        let &Self { program, id, name, record } = self;
-        let (layout, options) = (program.layout(id), &record.options);
+        let &Self { program, id, name, .. } = self;
+        let layout = program.layout(id);
         let (size, align, cpp_name) =
-            (number(layout.size), number(layout.align), &options.cpp_name);
+            (number(layout.size), number(layout.align), program.unique_name(id));
         let lineage = || program.lineage(id).into_iter().map(|id| &program.record(id).options);
+        let operators = program.allocator(id).map(|id| &program.record(id).options);
         let operators =
-            lineage().find_map(|options| options.new.as_ref().zip(options.delete.as_ref()));
+            operators.and_then(|options| options.new.as_ref().zip(options.delete.as_ref()));
         let operators = operators.map(|(new, delete)| {
             let (c, mut arguments) =
                 (quote!(extern "C-unwind"), vec![quote!(layout.size()), quote!(layout.align())]);
@@ -123,7 +124,7 @@ impl Class<'_> {
         let layout = program.layout(id);
         let rtti_name = |id| {
             // No cast can name such a class, so any name of its own will do.
-            program.rtti_name(id).unwrap_or_else(|| program.record(id).options.cpp_name.clone())
+            program.rtti_name(id).unwrap_or_else(|| program.unique_name(id))
         };
         let direct = layout.subobject(SubobjectId::COMPLETE).bases.iter().zip(&self.record.bases);
         let bases = direct.map(|(&subobject, base)| {

@@ -36,13 +36,16 @@ pub struct Signature<'a> {
     pub program: &'a Program,
     pub owner: Option<ClassId>,
     pub function: &'a Function,
+    pub receiver: Receiver,
     pub parameters: Vec<Value>,
     pub result: Option<Value>,
 }
 
 impl<'a> Signature<'a> {
     pub fn new(program: &'a Program, owner: Option<ClassId>, function: &'a Function) -> Self {
-        let mut signature = Self { program, owner, function, parameters: Vec::new(), result: None };
+        let receiver = function.receiver.clone();
+        let mut signature =
+            Self { program, owner, function, receiver, parameters: Vec::new(), result: None };
         let scope = program.scope(owner);
         let values = signature.declared().enumerate().map(|(index, (name, ty))| Value {
             name,
@@ -122,7 +125,30 @@ impl<'a> Signature<'a> {
             let ty = is_unknown.then(|| with_static_lifetimes(resolved, |_| true))?;
             Some(quote_spanned!(ty.span()=> const _: () = ::vtabula::__private::cpp::assert_scalar::<#ty>();))
         });
-        assertions.collect()
+        assertions.chain(self.alignment_assertions()).collect()
+    }
+
+    /// AArch64's trampolines shift registers by one, which would split a pair.
+    fn alignment_assertions(&self) -> impl Iterator<Item = TokenStream> {
+        let Self { program, function, .. } = *self;
+        let is_shifted = program.needs_trampoline()
+            && program.target.arch() == Arch::Aarch64
+            && self.has_result_address()
+            && !function.is_constructor()
+            && (function.options.is_virtual || function.options.shim.is_none());
+        let unseen = self.parameters.iter().filter(move |value| {
+            let layout = value.class.and_then(|id| program.try_layout(id));
+            is_shifted && value.passing == Passing::Plain && layout.is_none()
+        });
+        unseen.map(|Value { ty, .. }| {
+            let ty = with_static_lifetimes(ty, |_| true);
+            quote_spanned! { ty.span()=>
+                const _: () = ::core::assert!(
+                    ::core::mem::align_of::<#ty>() < 16,
+                    "beside a class result, declare a struct so aligned in this module",
+                );
+            }
+        })
     }
 
     pub fn safety(&self) -> Option<TokenStream> {
@@ -131,7 +157,7 @@ impl<'a> Signature<'a> {
 
     /// The receiver and a comma. `raw` is what a raw one points to.
     pub fn receiver(&self, raw: &TokenStream) -> TokenStream {
-        match &self.function.receiver {
+        match &self.receiver {
             Receiver::None => quote!(),
             Receiver::Shared(lifetime) => quote!(&#lifetime self,),
             Receiver::Exclusive(lifetime) => quote!(&#lifetime mut self,),

@@ -103,7 +103,12 @@ impl Subclass<'_> {
         };
         let table = &self.program.layout(self.id).vtables[table];
         let callee = Callee::Inherited { offset: table.offset, slots: table.slots.len(), slot };
-        let signature = Signature::new(self.program, Some(entry.overrider.class), entry.function);
+        let mut signature =
+            Signature::new(self.program, Some(entry.overrider.class), entry.function);
+        if matches!(signature.receiver, Receiver::Raw) {
+            // The view has no size, so the object may go while it is borrowed.
+            signature.receiver = Receiver::Shared(None);
+        }
         call::wrapper(&signature, &callee, &quote!(), &quote!(pub), name)
     }
 
@@ -146,9 +151,7 @@ impl Subclass<'_> {
             let (class, offset) = (program.path(part.class), number(part.offset));
             quote!(unsafe { <#class as #PRIVATE::Destroy>::destroy(object.add(#offset).cast()) })
         });
-        let borrowing =
-            self.virtuals.iter().filter(|e| matches!(e.function.receiver, Receiver::Shared(_)));
-        let base_versions = borrowing.map(|entry| self.base_version(entry));
+        let base_versions = self.virtuals.iter().map(|entry| self.base_version(entry));
         let view = format_ident!("__{}Base", class);
         quote! {
             #[doc(hidden)]
@@ -156,6 +159,12 @@ impl Subclass<'_> {
             pub struct #view(#class);
 
             impl #view {
+                /// The object itself, on which virtual calls reach the overrides.
+                #[inline]
+                pub fn this(&self) -> &#class {
+                    &self.0
+                }
+
                 #(#base_versions)*
             }
 

@@ -8,7 +8,7 @@ use vtabula_abi::{Abi, ClassId, Upcast};
 use super::signature::{Signature, Value, with_static_lifetimes};
 use super::{API, PRIVATE, RESULT, adjustment, local, number};
 use crate::cpp::hierarchy::Virtual;
-use crate::cpp::overrides::{Companions, needs_object};
+use crate::cpp::overrides::{Companions, name_borrow_of_self, needs_object};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::Receiver;
 use crate::cpp::types::Passing;
@@ -68,11 +68,17 @@ impl<'a> Overridable<'a> {
         let documentation = function.name.attributes.iter().filter(|a| a.path().is_ident("doc"));
         let arguments = signature.parameters.iter().map(|parameter| &parameter.name);
         let with_base = (!self.has_raw_receiver()).then(|| {
+            let mut generics = generics.clone();
+            let named = match &function.receiver {
+                Receiver::Shared(named) => named.as_ref(),
+                _ => None,
+            };
+            let this = name_borrow_of_self(named, &mut generics);
             quote! {
                 #[doc(hidden)]
                 #[inline(always)]
                 #[allow(unused_unsafe)]
-                #safety fn #with_base #generics(#receiver _: #API::Super<'_, #class>, #parameters)
+                #safety fn #with_base #generics(&#this self, _: #API::Super<#this, #class>, #parameters)
                     -> #result #bounds
                 {
                     unsafe { Self::#name(self, #(#arguments),*) }
@@ -181,7 +187,8 @@ impl<'a> Overridable<'a> {
             signature.parameters.iter().map(|Value { name, passing, .. }| match passing {
                 Passing::Object => {
                     if is_callee_destroying {
-                        statements.extend(quote!(let _argument = #PRIVATE::Part::adopt(#name);));
+                        let adopted = local("adopted");
+                        statements.extend(quote!(let #adopted = #PRIVATE::Part::adopt(#name);));
                     }
                     quote!(&*#name)
                 }
@@ -213,7 +220,7 @@ impl<'a> Overridable<'a> {
             let exceptions = signature.exceptions();
             quote!(#exceptions.throwing(|| { #statements let #result = #call?; #RESULT::Ok(#finish) }))
         } else {
-            quote!(#statements let #result = #call; #finish)
+            quote!(#PRIVATE::abort_on_unwind(|| { #statements let #result = #call; #finish }))
         }
     }
 }

@@ -2,7 +2,8 @@
 //! subclasses. Classes are compared by name, so a cast needs no symbol.
 
 use core::ffi::CStr;
-use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::{fmt, ptr};
 
 use super::Polymorphic;
 
@@ -144,14 +145,29 @@ fn search(whole: Subobject<'_>, source: &CStr, address: *mut u8, target: &CStr) 
     search.derived.unique().or(search.anywhere.unique().filter(|_| is_source_public))
 }
 
-/// What `typeid` gives. Two are equal if their names are.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// What `typeid` gives. It compares as C++'s does.
+#[derive(Clone, Copy, Eq)]
 pub struct TypeInfo<'a>(&'a CStr);
+
+/// GCC puts this before the name of a class that is local to its file, where names may repeat.
+const LOCAL_MARK: &[u8] = b"*";
+
+impl PartialEq for TypeInfo<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0) || self.0 == other.0 && !self.0.to_bytes().starts_with(LOCAL_MARK)
+    }
+}
+
+impl Hash for TypeInfo<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
 
 impl<'a> TypeInfo<'a> {
     /// The mangled name: `name()` on Itanium, `raw_name()` on MSVC.
     pub fn name(self) -> &'a CStr {
-        self.0
+        &self.0[usize::from(self.0.to_bytes().starts_with(LOCAL_MARK))..]
     }
 
     /// Whether the type is exactly `T`.
@@ -162,7 +178,7 @@ impl<'a> TypeInfo<'a> {
 
 impl fmt::Debug for TypeInfo<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.name().fmt(f)
     }
 }
 
