@@ -28,6 +28,14 @@ enum Arch {
     Aarch64,
 }
 
+/// Maps a file that the user named.
+#[expect(unsafe_code)]
+pub fn open(path: &Path) -> vtabula_scan::Result<Binary> {
+    // SAFETY: this command never writes to its inputs, and its manual asks that no other program
+    // does so in place while it runs. Linkers replace their output with a new file.
+    unsafe { Binary::map(path) }
+}
+
 impl Input {
     /// One model for each architecture in the file. Warns of what could not be read.
     pub fn scan(self, path: &Path, options: Options) -> anyhow::Result<Vec<Model>> {
@@ -44,7 +52,7 @@ impl Input {
         let mut problems = Vec::new();
         let name = path.file_name().unwrap_or_default().display();
         let results = progress::during(format_args!("reading {name}"), || {
-            let binary = Binary::open(path)?;
+            let binary = open(path)?;
             let images = self.choose(binary.images()?)?;
             let results = images.iter().map(|image| {
                 let model = vtabula_scan::scan(image, options);

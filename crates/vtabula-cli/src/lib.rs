@@ -3,7 +3,7 @@
 //! This library exists so that the `vtabula` and `cargo-vtabula` binaries can share their code.
 //! Programs should use `vtabula-scan`, `vtabula-abi` and `vtabula-bind`, or the `--json` output.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cargo;
 mod commands;

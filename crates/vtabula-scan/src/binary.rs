@@ -11,6 +11,8 @@ use crate::{Image, Result, image};
 pub struct Binary {
     path: Option<PathBuf>,
     contents: Bytes,
+    /// Whether this file and its companions are mapped, which only [`Binary::map`] allows.
+    is_mapped: bool,
     /// Debug files, members of thin archives, decompressed sections.
     kept: FrozenVec<Box<Bytes>>,
 }
@@ -21,15 +23,19 @@ enum Bytes {
 }
 
 impl Bytes {
-    fn map(path: &Path) -> io::Result<Self> {
+    /// # Safety
+    /// If `map` is set, the file must not change while the result lives.
+    unsafe fn load(path: &Path, map: bool) -> io::Result<Self> {
         // Checked before opening, since opening a named pipe blocks.
         let metadata = path.metadata()?;
         if !metadata.is_file() {
             let what = if metadata.is_dir() { "a directory" } else { "a pipe or device" };
             return Err(io::Error::other(format!("it is {what}, not a file")));
         }
-        // SAFETY: the map is only read. Like every tool that maps its input, this relies on no
-        // other process rewriting the file in place meanwhile; linkers replace their output.
+        if !map {
+            return std::fs::read(path).map(Self::Owned);
+        }
+        // SAFETY: the caller promises that the file stays as it is.
         unsafe { Mmap::map(&File::open(path)?) }.map(Self::Mapped)
     }
 
@@ -42,18 +48,36 @@ impl Bytes {
 }
 
 impl Binary {
-    /// Maps the file at `path`, which must not be rewritten while it is open. Separate debug
-    /// information is looked for where debuggers look.
+    /// Reads the file at `path` into memory. Separate debug information is looked for where
+    /// debuggers look.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let contents = Bytes::map(path)?;
+        // SAFETY: nothing is mapped.
+        unsafe { Self::load(path.as_ref(), false) }
+    }
+
+    /// Like [`open`](Self::open), but maps files instead of copying them, so that only the parts
+    /// that are used cost time and memory.
+    ///
+    /// # Safety
+    /// Neither the file nor those that it refers to (debug files, members of a thin archive) may be
+    /// changed in place or truncated while the result lives. Deleting or replacing them is harmless.
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller's promise is the one that `load` asks for.
+        unsafe { Self::load(path.as_ref(), true) }
+    }
+
+    /// # Safety
+    /// That of [`map`](Self::map), if `is_mapped` is set.
+    unsafe fn load(path: &Path, is_mapped: bool) -> Result<Self> {
+        // SAFETY: the caller's promise covers this file.
+        let contents = unsafe { Bytes::load(path, is_mapped) }?;
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        Ok(Self { path: Some(path), contents, kept: FrozenVec::new() })
+        Ok(Self { path: Some(path), contents, is_mapped, kept: FrozenVec::new() })
     }
 
     /// A binary that is in memory. No other file is ever opened for it.
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
-        Self { path: None, contents: Bytes::Owned(bytes), kept: FrozenVec::new() }
+        Self { path: None, contents: Bytes::Owned(bytes), is_mapped: false, kept: FrozenVec::new() }
     }
 
     /// One image per architecture: at least one, and several only for a universal Mach-O file.
@@ -70,12 +94,14 @@ impl Binary {
         self.path.as_deref()
     }
 
-    /// Maps a file that belongs to this one.
-    pub(crate) fn map_companion(&self, path: &Path) -> io::Result<&[u8]> {
+    /// Opens a file that belongs to this one.
+    pub(crate) fn open_companion(&self, path: &Path) -> io::Result<&[u8]> {
         if self.path.is_none() {
             return Err(io::ErrorKind::NotFound.into());
         }
-        Ok(self.kept.push_get(Box::new(Bytes::map(path)?)).as_slice())
+        // SAFETY: `is_mapped` is set only by `map`, whose caller's promise covers companions.
+        let bytes = unsafe { Bytes::load(path, self.is_mapped) }?;
+        Ok(self.kept.push_get(Box::new(bytes)).as_slice())
     }
 
     /// Keeps `bytes` for as long as the binary is open.

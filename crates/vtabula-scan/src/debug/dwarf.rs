@@ -123,7 +123,7 @@ impl<'a> Units<'a> {
 }
 
 fn package(binary: &Binary) -> Option<DwarfPackage<Reader<'_>>> {
-    let data = binary.map_companion(&locate::with_suffix(binary.path()?, ".dwp")).ok()?;
+    let data = binary.open_companion(&locate::with_suffix(binary.path()?, ".dwp")).ok()?;
     let file = File::parse(data).ok()?;
     let empty = Reader::new(&[], LittleEndian);
     DwarfPackage::load(|id| section(binary, &file, id.dwo_name(), None), empty).ok()
@@ -134,7 +134,7 @@ fn dwo<'a>(binary: &'a Binary, skeleton: UnitRef<'_, Reader<'a>>) -> Option<Dwar
     let name = locate::path_from(&skeleton.attr_string(skeleton.dwo_name().ok()??).ok()?);
     let folder = locate::path_from(skeleton.comp_dir.as_deref().unwrap_or_default());
     let paths = [folder.join(&name), binary.path()?.with_file_name(name.file_name()?)];
-    let file = File::parse(paths.iter().find_map(|path| binary.map_companion(path).ok())?).ok()?;
+    let file = File::parse(paths.iter().find_map(|path| binary.open_companion(path).ok())?).ok()?;
     let mut dwarf = Dwarf::load(|id| section(binary, &file, id.dwo_name(), None)).ok()?;
     dwarf.make_dwo(skeleton.dwarf);
     Some(dwarf)

@@ -20,7 +20,7 @@ fn first_match<'a, T>(
 ) -> Option<T> {
     let mut rejected = None;
     for path in paths.into_iter().filter(|path| Some(&**path) != binary.path()) {
-        match binary.map_companion(&path).map(&accept) {
+        match binary.open_companion(&path).map(&accept) {
             Ok(Some(found)) => return Some(found),
             Ok(None) => rejected = Some(path),
             Err(_) => {}

@@ -37,7 +37,9 @@ impl Purpose {
         match self {
             Self::Unknown => false,
             Self::Destructor(kind) => *kind == function.kind,
-            Self::Method(name) => *name == function.name || signature(name) == signature(&function.name),
+            Self::Method(name) => {
+                *name == function.name || signature(name) == signature(&function.name)
+            }
         }
     }
 }
@@ -110,7 +112,7 @@ impl Namer<'_, '_, '_> {
                     self.follow_unnamed_thunk(slot);
                 }
                 let several = self.name_sole(slot, &purposes[index], lineage.as_ref());
- undecided.extend(several.map(|residents| (index, residents)));
+                undecided.extend(several.map(|residents| (index, residents)));
             }
             note_purposes(slots, &mut purposes);
             let mut taken = FxHashSet::default();
@@ -154,12 +156,19 @@ impl Namer<'_, '_, '_> {
     }
 
     /// Names `slot` if its address has one name. If it has several, returns them.
-    fn name_sole(&mut self, slot: &mut Slot, purpose: &Purpose, lineage: Option<&Lineage>) -> Option<Rc<Residents>> {
+    fn name_sole(
+        &mut self,
+        slot: &mut Slot,
+        purpose: &Purpose,
+        lineage: Option<&Lineage>,
+    ) -> Option<Rc<Residents>> {
         let residents = self.functions.at(slot.target.filter(|_| slot.symbol.is_none())?);
         let is_handler = |f: &&Rc<Function>| matches!(f.kind, SlotKind::Pure | SlotKind::Deleted);
         match &residents.functions[..] {
             [] => {}
-            [function] if !is_handler(&function) && self.is_stranger(function, purpose, lineage) => {
+            [function]
+                if !is_handler(&function) && self.is_stranger(function, purpose, lineage) =>
+            {
                 slot.shared = Some(share(2, [function]));
             }
             [function] => function.describe(slot),
@@ -173,7 +182,12 @@ impl Namer<'_, '_, '_> {
 
     /// Whether `function` cannot be the class's, so that the slot's own function was folded into
     /// it and then lost its symbol. Demanglers abbreviate the standard library's names unevenly.
-    fn is_stranger(&self, function: &Function, purpose: &Purpose, lineage: Option<&Lineage>) -> bool {
+    fn is_stranger(
+        &self,
+        function: &Function,
+        purpose: &Purpose,
+        lineage: Option<&Lineage>,
+    ) -> bool {
         let Some(lineage) = lineage.filter(|l| l.complete && self.image.stripped) else {
             return false;
         };
@@ -181,8 +195,12 @@ impl Namer<'_, '_, '_> {
         let is_method_of = |class: &str| {
             function.name.strip_prefix(class).is_some_and(|rest| rest.starts_with("::"))
         };
-        if function.name == function.symbol { return false; }
- if names.clone().any(is_method_of) { return !matches!(purpose, Purpose::Unknown) && !purpose.is_served_by(function); }
+        if function.name == function.symbol {
+            return false;
+        }
+        if names.clone().any(is_method_of) {
+            return !matches!(purpose, Purpose::Unknown) && !purpose.is_served_by(function);
+        }
         let owner = owner(&function.name);
         let template = owner.split(['<', '[']).next().unwrap_or(owner);
         owner.is_empty()

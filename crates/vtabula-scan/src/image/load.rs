@@ -81,12 +81,16 @@ fn parse(data: &[u8]) -> Result<File<'_>> {
         _ => {}
     }
     let file = File::parse(data)?;
- // `object` stops without a word at the first load command that it cannot read.
- match &file {
-   File::MachO32(file) => file.macho_load_commands()?.try_for_each(|command| command.map(drop))?,
-   File::MachO64(file) => file.macho_load_commands()?.try_for_each(|command| command.map(drop))?,
-   _ => {}
- }
+    // `object` stops without a word at the first load command that it cannot read.
+    match &file {
+        File::MachO32(file) => {
+            file.macho_load_commands()?.try_for_each(|command| command.map(drop))?
+        }
+        File::MachO64(file) => {
+            file.macho_load_commands()?.try_for_each(|command| command.map(drop))?
+        }
+        _ => {}
+    }
     for segment in file.segments() {
         // A separate debug file keeps the program headers of the file that it was split from.
         if file.format() != object::BinaryFormat::Elf || file.sections().next().is_none() {
@@ -106,7 +110,7 @@ fn archive<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Image<'a>> {
         let name = binary.text(member.name());
         let contents = if member.is_thin() {
             let folder = binary.path().and_then(Path::parent).unwrap_or(Path::new(""));
-            binary.map_companion(&folder.join(name)).map_err(Error::from)
+            binary.open_companion(&folder.join(name)).map_err(Error::from)
         } else {
             check_length(data, member.file_range())?;
             Ok(member.data(data)?)

@@ -286,7 +286,7 @@ impl<'a> Image<'a> {
             Form::Relative => fixup.value.wrapping_add(origin).wrapping_sub(address),
             Form::GotRelative => 0,
             Form::Other => fixup.value,
-Form::Pointer => return None,
+            Form::Pointer => return None,
         };
         Some(self.resolve(&Fixup { value, ..*fixup }))
     }

@@ -13,9 +13,11 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
     file: &PeFile<'a, Pe>,
 ) -> Result<()> {
     for section in file.section_table().iter() {
- let stored = (section.pointer_to_raw_data.get(LE).into(), section.size_of_raw_data.get(LE).into());
- check_length(file.data(), stored)?; }
- let base = file.relative_address_base();
+        let stored =
+            (section.pointer_to_raw_data.get(LE).into(), section.size_of_raw_data.get(LE).into());
+        check_length(file.data(), stored)?;
+    }
+    let base = file.relative_address_base();
     builder.image.base = base;
     builder.image.entry = Some(file.entry()).filter(|&entry| entry != base);
     builder.add_exports(file)?;

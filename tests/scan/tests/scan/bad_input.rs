@@ -5,7 +5,9 @@ use vtabula_scan_tests::{Target, Workshop, table};
 use crate::ZOO;
 
 fn error(bytes: impl Into<Vec<u8>>) -> String {
-    Binary::from_bytes(bytes.into()).images().map_or_else(|error| error.to_string(), |_| "no error".into())
+    Binary::from_bytes(bytes.into())
+        .images()
+        .map_or_else(|error| error.to_string(), |_| "no error".into())
 }
 
 #[test]

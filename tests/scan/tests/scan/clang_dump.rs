@@ -37,10 +37,11 @@ pub fn dump(workshop: &Workshop, target: Target, source: &str, flags: &str) -> V
         "clang++-19 -w --target={triple} {flags} -S -emit-llvm {source} -o dump.ll -Xclang -fdump-vtable-layouts"
     ));
     let titles = ["Vtable for", "VFTable for", "Construction vtable for"];
- let start = |block: &str| titles.iter().filter_map(|title| block.find(title)).min();
- // Construction vtables are laid out, and dumped, more than once.
- let blocks: BTreeSet<_> = text.split("\n\n").filter_map(|block| Some(&block[start(block)?..])).collect();
- let tables: Vec<_> = blocks.into_iter().filter_map(parse).collect();
+    let start = |block: &str| titles.iter().filter_map(|title| block.find(title)).min();
+    // Construction vtables are laid out, and dumped, more than once.
+    let blocks: BTreeSet<_> =
+        text.split("\n\n").filter_map(|block| Some(&block[start(block)?..])).collect();
+    let tables: Vec<_> = blocks.into_iter().filter_map(parse).collect();
     assert!(!tables.is_empty());
     tables
 }
@@ -63,10 +64,14 @@ fn parse(block: &str) -> Option<Dumped> {
     }
     entries.retain(|entry| !(title.starts_with("VFTable") && entry.text.ends_with(" RTTI")));
     // For MSVC, clang emits no further thunk in a table once a pure function would need one.
- let is_pure_thunk = |entry: &Entry| entry.kind() == SlotKind::Pure && entry.this != Adjustment::default();
- if let Some(first) = entries.iter().position(is_pure_thunk).filter(|_| title.starts_with("VFTable")) {
- entries[first..].iter_mut().for_each(|entry| entry.this = Adjustment::default()); }
- Some(Dumped { class: (*quoted.last()?).into(), base, entries })
+    let is_pure_thunk =
+        |entry: &Entry| entry.kind() == SlotKind::Pure && entry.this != Adjustment::default();
+    if let Some(first) =
+        entries.iter().position(is_pure_thunk).filter(|_| title.starts_with("VFTable"))
+    {
+        entries[first..].iter_mut().for_each(|entry| entry.this = Adjustment::default());
+    }
+    Some(Dumped { class: (*quoted.last()?).into(), base, entries })
 }
 
 fn adjustment(line: &str) -> Adjustment {
@@ -180,9 +185,14 @@ pub fn assert_matches(
 
 fn describe(table: &Vtable) -> String {
     let line = |slot: &Slot| {
- let content = slot.value.map_or(slot.name.as_deref().unwrap_or("?").into(), |n| n.to_string());
- let thunk = slot.thunk.as_ref().map(|thunk| format!(" {:?}", (thunk.this.fixed, thunk.this.virtual_offset)));
- format!("{:?} {content}{}; ", slot.kind, thunk.unwrap_or_default()) };
+        let content =
+            slot.value.map_or(slot.name.as_deref().unwrap_or("?").into(), |n| n.to_string());
+        let thunk = slot
+            .thunk
+            .as_ref()
+            .map(|thunk| format!(" {:?}", (thunk.this.fixed, thunk.this.virtual_offset)));
+        format!("{:?} {content}{}; ", slot.kind, thunk.unwrap_or_default())
+    };
     let slots: String = table.slots.iter().map(line).collect();
     format!("{:?} in {:?} at {:#x}: {slots}\n", table.interface, table.type_name, table.address)
 }

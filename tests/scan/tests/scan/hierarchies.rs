@@ -15,8 +15,8 @@ fn source(seed: u64) -> String {
     let mut text = String::new();
     for family in 0..4 {
         // Only a key function makes compilers emit the vtable of an abstract class.
-let has_pure = family % 2 == 0;
-let mut methods: Vec<BTreeSet<String>> = Vec::new();
+        let has_pure = family % 2 == 0;
+        let mut methods: Vec<BTreeSet<String>> = Vec::new();
         for index in 0..CLASSES {
             let name = format!("C{family}{index}");
             let count = random.usize(0..=index.min(3));
@@ -48,8 +48,8 @@ let mut methods: Vec<BTreeSet<String>> = Vec::new();
                 if random.u8(..3) == 0 { format!("virtual ~{name}() {{}}") } else { "".into() };
             let field = if random.u8(..4) > 0 { "long field;" } else { "" };
             let key = if has_pure { "virtual" } else { "" };
- writeln!(text, "  {destructor} {field} {key} void key{index}(); }};").unwrap();
- writeln!(text, "{name}::{name}() {{}} void {name}::key{index}() {{}}").unwrap();
+            writeln!(text, "  {destructor} {field} {key} void key{index}(); }};").unwrap();
+            writeln!(text, "{name}::{name}() {{}} void {name}::key{index}() {{}}").unwrap();
             all.extend(declared);
             methods.push(all);
         }
@@ -60,9 +60,10 @@ let mut methods: Vec<BTreeSet<String>> = Vec::new();
 fn check(target: Target) {
     let seeds = std::env::var("VTABULA_SEEDS").map_or(3, |count| count.parse().unwrap());
     let fails = |&seed: &u64| {
- let workshop = Workshop::with("zoo.cpp", source(seed));
- std::panic::catch_unwind(|| check_library(&workshop, target, "", "")).is_err() };
- assert_eq!((0..seeds).filter(fails).collect::<Vec<_>>(), [], "the seeds that fail");
+        let workshop = Workshop::with("zoo.cpp", source(seed));
+        std::panic::catch_unwind(|| check_library(&workshop, target, "", "")).is_err()
+    };
+    assert_eq!((0..seeds).filter(fails).collect::<Vec<_>>(), [], "the seeds that fail");
 }
 
 #[test]

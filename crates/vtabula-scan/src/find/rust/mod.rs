@@ -39,7 +39,10 @@ fn has_rust(image: &Image<'_>) -> bool {
         })
     };
     image.names_rustc
-        || image.symbols().iter().any(|s| demangle::is_rust(s.name) || s.name.ends_with("::vtable$"))
+        || image
+            .symbols()
+            .iter()
+            .any(|s| demangle::is_rust(s.name) || s.name.ends_with("::vtable$"))
         || image.sections_of(SectionKind::Constant).any(|section| names_library(section.data))
 }
 
