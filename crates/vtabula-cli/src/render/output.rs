@@ -12,6 +12,8 @@ use super::style::{BAD, CAUTION, HEADING};
 use super::table::Table;
 use super::text::{Text, is_control};
 
+const BUFFER_BYTES: usize = 1 << 16;
+
 /// Overrides the default, which is colour on a terminal unless `NO_COLOR` is set.
 pub fn set_color(when: clap::ColorChoice) {
     let choice = match when {
@@ -39,7 +41,7 @@ impl Output {
         // Without colour no escape sequence is written, so none needs stripping.
         let stream =
             if color { AutoStream::always(stdout) } else { AutoStream::always_ansi(stdout) };
-        Self { writer: BufWriter::with_capacity(1 << 16, stream), color, result: Ok(()) }
+        Self { writer: BufWriter::with_capacity(BUFFER_BYTES, stream), color, result: Ok(()) }
     }
 
     pub fn line(&mut self, text: impl Into<Text>) {
@@ -91,12 +93,15 @@ impl Output {
     /// Streams `value` as JSON: indented for a terminal, compact for a program.
     pub fn json(&mut self, value: &impl Serialize) {
         self.write(|writer| {
+            // Searching large blocks for control characters is quicker than searching each token.
+            let mut writer = BufWriter::with_capacity(BUFFER_BYTES, JsonControls(writer));
             if io::stdout().is_terminal() {
-                serde_json::to_writer_pretty(JsonControls(&mut *writer), value)?;
+                serde_json::to_writer_pretty(&mut writer, value)?;
             } else {
-                serde_json::to_writer(JsonControls(&mut *writer), value)?;
+                serde_json::to_writer(&mut writer, value)?;
             }
-            writeln!(writer)
+            writeln!(writer)?;
+            writer.flush()
         });
     }
 
@@ -127,14 +132,14 @@ impl<W: Write> Write for JsonControls<W> {
         self.write_all(fragment).map(|()| fragment.len())
     }
 
-    #[inline]
     fn write_all(&mut self, fragment: &[u8]) -> io::Result<()> {
         // A fold has no early exit, and so is vectorized.
         if fragment.iter().fold(0, |highest, &byte| byte.max(highest)) < 0x7f {
             return self.0.write_all(fragment);
         }
-        // serde_json writes whole characters.
-        String::from_utf8_lossy(fragment).chars().try_for_each(|c| match is_control(c) {
+        // serde_json writes whole characters, and a `BufWriter` splits no write.
+        let is_raw_control = |c| c >= '\x7f' && is_control(c);
+        String::from_utf8_lossy(fragment).chars().try_for_each(|c| match is_raw_control(c) {
             true => write!(self.0, "\\u{:04x}", u32::from(c)),
             false => write!(self.0, "{c}"),
         })

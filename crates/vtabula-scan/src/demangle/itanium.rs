@@ -21,7 +21,20 @@ pub(crate) fn demangle(symbol: &str) -> Option<String> {
     let mut text = Bounded(String::with_capacity(2 * symbol.len()));
     let parsed = cpp_demangle::Symbol::new(symbol).ok()?;
     parsed.structured_demangle(&mut text, &Default::default()).ok()?;
-    Some(text.0)
+    Some(without_empty_packs(text.0))
+}
+
+/// The demangler writes a comma for an empty parameter pack: `Manager<Module, >`.
+fn without_empty_packs(mut name: String) -> String {
+    let is_empty_pack =
+        |at: usize| matches!(name.as_bytes()[at..], [b',', b' ', b'>' | b')' | b',', ..]);
+    if memchr::memchr_iter(b',', name.as_bytes()).any(is_empty_pack) {
+        let parts = name.split(", ").filter(|part| !part.is_empty()).enumerate();
+        let follows = |index, part: &str| index > 0 && !part.starts_with(['>', ')']);
+        name =
+            parts.flat_map(|(i, part)| [if follows(i, part) { ", " } else { "" }, part]).collect();
+    }
+    name
 }
 
 /// A symbol without the suffixes that compilers add to copies, such as `.localalias`.

@@ -105,7 +105,12 @@ fn parse(data: &[u8]) -> Result<File<'_>> {
 
 fn archive<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Image<'a>> {
     let (mut members, mut problems) = (Vec::<Member>::new(), Vec::new());
-    for member in ArchiveFile::parse(data)?.members() {
+    let archive = ArchiveFile::parse(data)?;
+    // Only the index tells that an archive was cut between two members.
+    for symbol in archive.symbols()?.into_iter().flatten() {
+        check_length(data, (symbol?.offset().0, size_of::<object::archive::Header>() as u64))?;
+    }
+    for member in archive.members() {
         let member = member?;
         let name = binary.text(member.name());
         let contents = if member.is_thin() {

@@ -155,8 +155,8 @@ pub fn assert_matches(
         };
         let is_match = |table: &&Vtable| {
             // Only clang starts the construction vtable of a virtual base with vcall offsets.
-            let is_extra =
-                |entry: &&Entry| entry.kind() == SlotKind::VcallOffset && table.construction;
+            let may_lack = table.construction && matches!(target, Target::Gcc(_));
+            let is_extra = |entry: &&Entry| entry.kind() == SlotKind::VcallOffset && may_lack;
             let extra = expected.entries.iter().take_while(is_extra).count();
             let missing = expected.entries.len().checked_sub(table.slots.len());
             is_namesake(table)

@@ -62,6 +62,34 @@ pub(super) fn find_ends<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_
         }
         next_start = group.range.start;
     }
+    let mut previous_end = 0;
+    for group in groups {
+        if group.symbol.is_none() {
+            group.range.start = start_of_vcall_offsets(found, group, previous_end);
+        }
+        previous_end = group.range.end;
+    }
+}
+
+/// Clang starts the construction group of a virtual base with vcall offsets, which RTTI does not
+/// count. It emits such a group right after the VTT or another group, so they fill the gap.
+fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor: u64) -> u64 {
+    let (entries, start) = (group.entries, group.range.start);
+    let (Role::Construction { complete_class: Some(complete), .. }, Some(base)) =
+        (&group.role, group.class)
+    else {
+        return start;
+    };
+    let before = (1..).map(|count| entries.before(start, count));
+    let offsets = before.take_while(|&at| at >= floor.max(1) && entries.integer(at).is_some());
+    let first = offsets.last().unwrap_or(start);
+    let follows_vtt = || index_at(&found.vtts, first - 1, |v| v.address..v.address + v.bytes);
+    let is_virtual = || found.classes.lineage(*complete).virtual_bases.contains(&base);
+    if first < start && (first == floor || follows_vtt().is_some()) && is_virtual() {
+        first
+    } else {
+        start
+    }
 }
 
 fn heads<'i, 'a>(image: &'i Image<'a>, types: &TypeInfos<'_>) -> Vec<Head<'i, 'a>> {
@@ -154,9 +182,14 @@ pub(super) fn end_of<'i>(found: &Findings<'i, '_>, group: &Group<'i, '_>) -> u64
         || end == point && group.range.start == entries.before(point, 2)
         || places(group.range.start..end, width).any(is_pure);
     let has_null = places(point..end, width).any(|place| entries.is_zero(place));
+    // Destructors that a secondary table lacks, the primary one lacks too.
+    let primary_agrees = group.points.get(1).is_none_or(|&second| {
+        let mut slots = places(group.points[0]..entries.before(second, 3), width);
+        slots.any(|place| entries.is_zero(place) && entries.is_zero(place + width))
+    });
     match (run_end - end) / width {
         1 if end == point && group.range.start == entries.before(point, 2) => run_end,
-        2.. if lacks_destructors && !has_null => end + 2 * width,
+        2.. if lacks_destructors && primary_agrees && !has_null => end + 2 * width,
         _ => end,
     }
 }
