@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, short = 'A', value_name = "RULE[=TYPE]", value_parser = parse_allowance)]
     allow: Vec<Allowance>,
 
-    /// How many notes and opportunities of each rule to show; 0 for all. JSON always has all
+    /// How many notes and opportunities of each rule, and methods of each, to show; 0 for all. JSON always has all
     #[arg(long, value_name = "FINDINGS", default_value_t = 5)]
     top: usize,
 
@@ -96,7 +96,7 @@ fn show(out: &mut Output, report: &CheckReport, top: usize, allowed: usize) {
         let shown =
             if top == 0 || rule.severity() == Severity::Hazard { findings.len() } else { top };
         for finding in findings.iter().take(shown) {
-            show_finding(out, finding);
+            show_finding(out, finding, top);
         }
         if findings.len() > shown {
             let (more, unit) = (grouped(findings.len() - shown), rule.gain_unit());
@@ -129,7 +129,7 @@ fn show(out: &mut Output, report: &CheckReport, top: usize, allowed: usize) {
     });
 }
 
-fn show_finding(out: &mut Output, finding: &Finding) {
+fn show_finding(out: &mut Output, finding: &Finding, top: usize) {
     let color = match finding.severity {
         Severity::Hazard => style::BAD,
         Severity::Note => style::CAUTION,
@@ -140,6 +140,15 @@ fn show_finding(out: &mut Output, finding: &Finding) {
     out.lines(
         finding.evidence.iter().map(|evidence| Text::styled(style::DIM, "  - ").plain(evidence)),
     );
+    let shown = if top == 0 { finding.methods.len() } else { top.min(finding.methods.len()) };
+    out.lines(finding.methods[..shown].iter().map(|method| Text::from("      ").plain(method)));
+    if finding.methods.len() > shown {
+        let more = grouped(finding.methods.len() - shown);
+        out.line(Text::styled(
+            style::DIM,
+            format_args!("      and {more} more; --top 0 shows all"),
+        ));
+    }
     out.line(Text::styled(style::DIM, "  fix: ").plain(&finding.fix));
     out.blank();
 }

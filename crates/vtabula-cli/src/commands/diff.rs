@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::Context;
+use vtabula_scan::Options;
 use vtabula_scan::analysis::diff::{Change, Diff, Policy, Surface, Verdict, diff};
 use vtabula_scan::model::Language;
-use vtabula_scan::{Binary, Options};
 
 use crate::Status;
-use crate::input::Input;
+use crate::input::{self, Input};
 use crate::render::{self, Output, Text, count, describe, grouped, style};
 
 /// How many changes that are no breaks are shown for each verdict, without `--all`.
@@ -72,7 +72,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let mut diff = diff(&old, &new, &policy).with_context(|| {
         format!("cannot compare {} with {}", args.old.display(), args.new.display())
     })?;
-    if Binary::open(&args.old)?.data() == Binary::open(&args.new)?.data() {
+    if input::open(&args.old)?.data() == input::open(&args.new)?.data() {
         diff.assume_identical();
     }
 

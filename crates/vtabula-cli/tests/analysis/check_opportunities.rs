@@ -1,6 +1,6 @@
 //! The findings that do not change the exit status.
 
-use crate::builds::{Toolchain, check, finding, findings, sandbox, types};
+use crate::builds::{Toolchain, check, finding, findings, group, sandbox, types};
 
 #[test]
 fn cpp() {
@@ -27,12 +27,11 @@ fn cpp() {
         assert!(!first["message"].to_string().contains("other files"));
 
         assert_eq!(types(&report, "method-could-be-final"), ["Polygon"], "{toolchain:?}");
-        let methods =
-            finding(&report, "method-could-be-final", "Polygon")["evidence"][0].to_string();
+        let methods = finding(&report, "method-could-be-final", "Polygon")["methods"].to_string();
         assert!(methods.contains("Polygon::resize") && !methods.contains("draw"), "{methods}");
 
         assert_eq!(types(&report, "shared-slot"), ["Shape"], "{toolchain:?}");
-        let methods = finding(&report, "shared-slot", "Shape")["evidence"][0].to_string();
+        let methods = finding(&report, "shared-slot", "Shape")["methods"].to_string();
         assert!(methods.contains("Shape::describe") && !methods.contains("resize"), "{methods}");
 
         assert_eq!(types(&report, "single-implementor"), ["Clock"], "{toolchain:?}");
@@ -80,4 +79,24 @@ fn rust() {
         let slots = finding(&report, "shared-slot", "traits::Animal")["evidence"].to_string();
         assert!(slots.contains("`sleep`") && !slots.contains("`eat`"), "{slots}");
     }
+}
+
+#[test]
+fn lookalikes() {
+    let sandbox = sandbox();
+    sandbox.ok("g++ -O1 -shared -fPIC -s lookalikes.cpp -o library.so");
+    let (_, report) = check(&sandbox, "library.so");
+    let interfaces = types(&report, "single-implementor").into_iter();
+    let interfaces: Vec<_> = interfaces.map(|name| name.split('<').next().unwrap()).collect();
+    assert_eq!(interfaces, ["Large", "Pool", "Small"]);
+    assert_eq!(finding(&report, "single-implementor", "Small")["gain"], 1);
+
+    let note = finding(&report, "virtual-call-in-constructor", "Parser")["message"].to_string();
+    assert!(note.contains("the override in `Overrides` does not run"), "{note}");
+    let local = finding(&report, "could-be-final", "create_local()::Local")["message"].to_string();
+    assert!(!local.contains("other files"), "{local}");
+
+    let size = sandbox.json("vtabula size --json library.so");
+    let tables = |root| group(&size, "by_interface", root)["tables"].as_u64().unwrap();
+    assert_eq!(["Allocated", "Animal", "Vehicle"].map(tables), [0, 1, 1]);
 }

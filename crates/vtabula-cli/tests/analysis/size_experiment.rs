@@ -7,7 +7,7 @@ use crate::builds::{Toolchain, group, sandbox};
 use crate::support::Sandbox;
 
 /// The bytes of the sections that the program loads, by `llvm-size`.
-fn loaded_bytes(sandbox: &Sandbox, program: &str) -> f64 {
+pub fn loaded_bytes(sandbox: &Sandbox, program: &str) -> f64 {
     let listing = sandbox.ok(&format!("llvm-size-19 -A {program}"));
     let sections =
         listing.lines().filter_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
@@ -20,7 +20,7 @@ fn loaded_bytes(sandbox: &Sandbox, program: &str) -> f64 {
 }
 
 #[track_caller]
-fn assert_close(case: &str, predicted: f64, real: f64) {
+pub fn assert_close(case: &str, predicted: f64, real: f64) {
     let error = (predicted - real) / real * 100.0;
     println!("{case}: predicted {predicted}, saved {real}, error {error:+.1}%");
     assert!(real > 1000.0 && error.abs() <= 10.0, "{case}: predicted {predicted}, saved {real}");

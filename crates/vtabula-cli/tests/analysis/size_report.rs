@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::builds::{Toolchain, group, sandbox};
+use crate::size_experiment::{assert_close, loaded_bytes};
 use crate::support::Sandbox;
 
 const COLUMNS: [&str; 7] = [
@@ -136,4 +137,25 @@ fn duplicate_rust_tables() {
     assert_eq!(addresses[1] - addresses[0], printed[0].abs_diff(printed[1]));
     assert_eq!(group(&report, "by_interface", "codec::Codec")["tables"], 4);
     assert_eq!(group(&report, "by_namespace", "codec")["tables"], 4);
+}
+
+#[test]
+fn an_explanation_names_the_costly_method_and_the_user() {
+    let sandbox = sandbox();
+    Toolchain::Gcc.build(&sandbox, "plugins", "-O1");
+    let explained = sandbox.json("vtabula size --json plugins --explain Zip");
+    let [zip] = &explained["groups"].as_array().unwrap()[..] else { panic!("{explained}") };
+    assert_eq!((&zip["name"], &zip["users"]), (&json!("archive::Zip"), &json!(["main"])));
+    assert_eq!(zip["keeps"][0]["name"], "archive::Zip::never_called(unsigned int)");
+
+    // The linker says what that method costs, once its body is gone.
+    let whole = loaded_bytes(&sandbox, "plugins");
+    sandbox.ok("sed -i 's/return Work<400, 40>::run(x);/return 0;/' plugins.cpp");
+    Toolchain::Gcc.build(&sandbox, "plugins", "-O1");
+    let predicted = zip["keeps"][0]["bytes"].as_f64().unwrap();
+    assert_close("one method", predicted, whole - loaded_bytes(&sandbox, "plugins"));
+
+    let text = sandbox.ok("vtabula size plugins --explain Sink");
+    assert!(text.contains("Sink::write(") && text.contains("USED BY\nLog::open("), "{text}");
+    assert!(sandbox.refused("vtabula size plugins --explain Rar").contains("`Rar`"));
 }

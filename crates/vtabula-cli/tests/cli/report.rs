@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::browser::Browser;
@@ -115,4 +117,19 @@ fn writing_destroys_no_input_and_leaves_no_half() {
 
     let page = sandbox.ok("cd out && vtabula report zoo.so -o page.html && cat page.html");
     assert!(page.starts_with("<!doctype html>") && page.ends_with("</html>\n"));
+}
+
+#[test]
+fn json_holds_what_the_other_commands_give() {
+    let sandbox = sources_of("dispatch.md");
+    sandbox.ok("g++ -shared -fPIC zoo.cpp -o zoo.so");
+    let of = |command| sandbox.json(&format!("vtabula {command} --json zoo.so"));
+    let report = of("report");
+    let names = |json: &serde_json::Value| -> BTreeSet<String> {
+        json["vtables"].as_array().unwrap().iter().map(|table| table["type"].to_string()).collect()
+    };
+    assert_eq!(names(&report), names(&of("list")));
+    assert_eq!(report["size"]["by_type"], of("size")["by_type"]);
+    assert_eq!(report["check"]["findings"], of("check")["findings"]);
+    assert!(sandbox.refused("vtabula report zoo.so").contains("--output"));
 }

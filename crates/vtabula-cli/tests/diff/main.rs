@@ -124,9 +124,23 @@ fn full_debug_information_shows_an_interface_that_has_no_table() {
 }
 
 #[test]
+fn an_interface_behind_a_c_function_is_not_called_compatible() {
+    let source = "struct Listener { virtual void opened() = 0; virtual void closed() = 0; };
+        void forward(Listener *listener) { listener->closed(); }
+        extern \"C\" [[gnu::visibility(\"default\")]] void notify(Listener *listener) { forward(listener); }";
+    let sandbox = libraries(source, "g++ -fvisibility=hidden");
+    sandbox.ok("g++ -shared -fPIC -fvisibility=hidden -O1 lib.cpp -o new.so");
+    assert_eq!(verdict(&sandbox, "old.so new.so").1["verdict"], "cannot-tell");
+}
+
+#[test]
 fn other_formats_and_layouts_show_a_swap() {
     let sandbox = Sandbox::new();
-    sandbox.write("zoo.cpp", block("struct Animal"));
+    // MSVC's tables are only where objects are created.
+    sandbox.write(
+        "zoo.cpp",
+        format!("{}Animal *adopt() {{ return new Dog; }}", block("struct Animal")),
+    );
     let mach_o =
         "--target=arm64-apple-macos13 -fuse-ld=lld -nostdlib -shared -Wl,-undefined,dynamic_lookup";
     for flags in [
@@ -138,8 +152,9 @@ fn other_formats_and_layouts_show_a_swap() {
         "-shared -fPIC -fuse-ld=lld -fexperimental-relative-c++-abi-vtables",
         "-shared -fPIC -fuse-ld=lld -nostdlib --target=aarch64-linux-gnu",
     ] {
-        let build = |extra: &str| sandbox.ok(&format!("clang++-19 {flags} zoo.cpp {extra}"));
-        ["-o old", "-O2 -o rebuilt", "-DNEW -o new"].map(build);
+        for extra in ["-o old", "-O2 -o rebuilt", "-DNEW -o new"] {
+            sandbox.ok(&format!("clang++-19 {flags} zoo.cpp {extra}"));
+        }
         let (status, diff) = verdict(&sandbox, "old new");
         assert_eq!(
             (status, &diff["changes"][0]["kind"]),

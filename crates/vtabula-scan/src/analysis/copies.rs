@@ -7,14 +7,16 @@ use crate::model::{Language, Slot, SlotKind, Vtable};
 
 /// The Rust tables whose type and trait are known, with the copies of each together.
 ///
-/// Names alone do not settle it: legacy symbols spell every `Wrapper<T>` and every closure of a
-/// function alike. So the methods must be the same too, by address or by mangled symbol.
+/// Legacy symbols spell every `Wrapper<T>` and every closure of a function alike. For such names,
+/// the methods must be the same too, by address or by mangled symbol.
 pub(super) fn rust_copies(model: &Model) -> Vec<Vec<&Vtable>> {
     let mut copies: BTreeMap<_, Vec<&Vtable>> = BTreeMap::new();
     for table in model.vtables.iter().filter(|table| table.language == Language::Rust) {
         if let (Some(type_name), Some(interface)) = (&table.type_name, &table.interface) {
             let methods = table.slots.iter().filter(|slot| slot.kind == SlotKind::Method);
-            let methods: Vec<_> = methods.map(identity).collect();
+            let is_settled = !is_ambiguous(type_name) && !is_ambiguous(interface);
+            let methods: Vec<_> =
+                methods.map(|slot| (!is_settled).then(|| identity(slot))).collect();
             copies
                 .entry((interface, type_name, table.size, table.align, methods))
                 .or_default()
@@ -22,6 +24,12 @@ pub(super) fn rust_copies(model: &Model) -> Vec<Vec<&Vtable>> {
         }
     }
     copies.into_values().collect()
+}
+
+/// Whether a name has a closure in it, or `_` for a part that is not known.
+fn is_ambiguous(name: &str) -> bool {
+    let mut words = name.split(|c: char| !c.is_alphanumeric() && c != '_');
+    name.contains("{{") || words.any(|word| word == "_")
 }
 
 /// A function's symbol without the suffix that LLVM gives a local copy, or else its address.

@@ -5,5 +5,6 @@ mod code;
 mod copies;
 mod declarations;
 pub mod diff;
+mod hierarchy;
 mod names;
 pub mod size;

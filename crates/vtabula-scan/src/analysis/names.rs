@@ -47,6 +47,11 @@ pub(super) fn is_standard_rust(name: &str) -> bool {
     matches!(namespace(name), Some("core" | "alloc" | "std"))
 }
 
+/// Whether no header can name a class: it is in an anonymous namespace or in a function.
+pub(super) fn is_local_class(name: &str, mangled: &str) -> bool {
+    name.contains("anonymous namespace") || name.starts_with('`') || mangled.starts_with(['Z', '*'])
+}
+
 /// The class that a constructor or destructor belongs to.
 pub(super) fn constructed_class(function: &str) -> Option<&str> {
     fn bare(name: &str) -> Option<&str> {
@@ -70,6 +75,16 @@ pub(super) fn without_arguments(name: &str) -> String {
     let starts = [0].into_iter().chain(outer_matches(name, "::"));
     let ends = outer_matches(name, "::").chain([name.len()]);
     starts.zip(ends).filter_map(|(start, end)| name[start..end].split('<').next()).collect()
+}
+
+/// A C++ function with `...` for its parameters, if it has any.
+pub(super) fn without_parameters(function: &str) -> String {
+    match outer_matches(function, "(").last().zip(function.rfind(')')) {
+        Some((open, close)) if open + 1 < close => {
+            format!("{}(...{}", &function[..open], &function[close..])
+        }
+        _ => function.to_owned(),
+    }
 }
 
 /// The last segment of a path.
@@ -138,6 +153,15 @@ mod tests {
     #[test]
     fn arguments() {
         assert_eq!(without_arguments("a::List<b::C<int>>::Node<char>"), "a::List::Node");
+    }
+
+    #[test]
+    fn parameters() {
+        assert_eq!(
+            without_parameters("f(int)::A::g(void (*)(int)) const"),
+            "f(int)::A::g(...) const"
+        );
+        assert_eq!(without_parameters("A::g()"), "A::g()");
     }
 
     #[test]

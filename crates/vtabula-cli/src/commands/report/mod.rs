@@ -5,10 +5,13 @@ mod data;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::{panic, thread};
 
 use anyhow::ensure;
-use vtabula_scan::Options;
-use vtabula_scan::analysis::{check, size};
+use serde::Serialize;
+use vtabula_scan::analysis::check::{CheckReport, check};
+use vtabula_scan::analysis::size::{SizeReport, size};
+use vtabula_scan::{Model, Options};
 
 use crate::input::Input;
 use crate::render::Output;
@@ -22,8 +25,12 @@ pub struct Args {
     file: PathBuf,
 
     /// The page to write
-    #[arg(short, long, value_name = "PAGE")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "PAGE", required_unless_present = "json")]
+    output: Option<PathBuf>,
+
+    /// Print the tables, sizes and findings as JSON, in place of a page
+    #[arg(long, conflicts_with = "output")]
+    json: bool,
 
     #[command(flatten)]
     input: Input,
@@ -47,24 +54,43 @@ const AFTER_DATA: &str = concat!(
     "</script>\n</html>\n",
 );
 
-pub fn run(args: Args, _out: &mut Output) -> anyhow::Result<Status> {
+/// Everything that is known of a file.
+#[derive(Serialize)]
+struct Analysis {
+    #[serde(flatten)]
+    model: Model,
+    size: SizeReport,
+    check: CheckReport,
+}
+
+pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
+    let analyse = || {
+        args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
+            let (size, check) = thread::scope(|scope| {
+                let size = scope.spawn(|| size(image, &model));
+                let check = check(image, &model);
+                (size.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), check)
+            });
+            Analysis { model, size, check }
+        })
+    };
+    let Some(output) = &args.output else {
+        out.json(&analyse()?);
+        return Ok(Status::Done);
+    };
     // The file's debug information is an input too, and swapped arguments are an easy slip.
-    let output = args.output.display();
-    ensure!(!is_binary(&args.output), "cannot write {output}: that would destroy a binary file");
+    ensure!(
+        !is_binary(output),
+        "cannot write {}: that would destroy a binary file",
+        output.display()
+    );
 
     let name = args.file.file_name().unwrap_or_default().display().to_string();
-    let report =
-        args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
-            let (size, check) = (size::size(image, &model), check::check(image, &model));
-            Report::new(name, model, size, check)
-        })?;
+    let Analysis { model, size, check } = analyse()?;
+    let report = Report::new(name, model, size, check);
     // Without a `<`, no name can end the script element or open a comment in it.
     let data = serde_json::to_string(&report)?.replace('<', "\\u003c");
-    files::write(
-        &args.output,
-        &[&args.file],
-        [BEFORE_DATA, &data, AFTER_DATA].concat().as_bytes(),
-    )?;
+    files::write(output, &[&args.file], [BEFORE_DATA, &data, AFTER_DATA].concat().as_bytes())?;
     Ok(Status::Done)
 }
 

@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::calls::{Call, Object, Target, Tracer};
 use super::finding::{CheckReport, Finding, Rule};
-use super::hierarchy::{Hierarchy, comparable};
 use super::purposes::{Purpose, Purposes};
 use crate::analysis::code::{Origin, Program, Use, references};
-use crate::analysis::names::{constructed_class, is_standard_cpp, listed};
-use crate::demangle::demangle;
+use crate::analysis::hierarchy::{Hierarchy, View, comparable};
+use crate::analysis::names::{constructed_class, is_standard_cpp, listed, without_parameters};
+use crate::demangle::{demangle, split_method};
 use crate::model::{ClassId, Language, Slot, SlotKind};
 
 /// How many places a finding lists.
@@ -150,9 +150,12 @@ impl Judge<'_, '_, '_> {
             })?,
         };
 
-        let is_primary = point.object_offset == Some(0);
-        let overriders: Vec<_> =
-            hierarchy.overriders(class, index, slot).filter(|_| is_primary).collect();
+        let owner = hierarchy.owner(class, &hierarchy.ancestors(class), point);
+        let overriders =
+            owner.into_iter().flat_map(|owner| hierarchy.overriders(owner, index, slot));
+        let is_below =
+            |view: &View<'_>| hierarchy.descendants(class).binary_search(&view.class).is_ok();
+        let overriders: Vec<View<'_>> = overriders.filter(is_below).collect();
         if slot.kind == SlotKind::Pure {
             let mut overrides = overriders.iter().filter_map(|view| view.slots.get(index));
             let name = overrides
@@ -170,7 +173,16 @@ impl Judge<'_, '_, '_> {
             return None;
         }
         let (name, method) = (hierarchy.name(class), describe(index, slot));
-        let overriding = listed(overriders.iter().map(|view| hierarchy.name(view.class)));
+        // A class may only inherit the override.
+        let author = |view: &View<'_>| -> String {
+            let function = view.slots.get(index).and_then(|slot| slot.name.as_deref());
+            function
+                .and_then(split_method)
+                .map_or(hierarchy.name(view.class), |(class, _)| class)
+                .into()
+        };
+        let authors: BTreeSet<String> = overriders.iter().map(author).collect();
+        let overriding = listed(authors.iter().map(String::as_str));
         // Calls that no override is waiting for are one finding for the class.
         let what = match overriders.len() {
             0 => "virtual methods on `this`: nothing in this file overrides them, and an override would not run".into(),
@@ -231,18 +243,9 @@ impl Judge<'_, '_, '_> {
     /// The functions that lead to a call.
     fn route(&self, function: u64, call: &Call<'_>) -> String {
         let program = self.program;
-        let in_file = |address: u64| {
-            let section = program.image.section_at(address);
-            section.map_or(address, |section| {
-                section.file_address.wrapping_add(address - section.range.start)
-            })
-        };
-        let name = |&function: &u64| match program
-            .names_at(function)
-            .min_by_key(|name| demangle(name).is_none())
-        {
-            Some(symbol) => format!("`{}`", demangle(symbol).unwrap_or_else(|| symbol.to_owned())),
-            None => format!("the function at {:#x}", in_file(function)),
+        let name = |&function: &u64| match program.name_at(function) {
+            Some(name) => format!("`{}`", without_parameters(&name)),
+            None => format!("the function at {:#x}", program.address_in_file(function)),
         };
         let functions: Vec<String> = [function].iter().chain(&call.helpers).map(name).collect();
         let how = match call.target {
@@ -257,7 +260,7 @@ impl Judge<'_, '_, '_> {
             Target::Function(_) => "calls the method directly",
             Target::PureHandler => "calls the runtime's pure virtual handler",
         };
-        format!("{} {how} at {:#x}", functions.join(" -> "), in_file(call.site))
+        format!("{} {how} at {:#x}", functions.join(" -> "), program.address_in_file(call.site))
     }
 }
 

@@ -2,16 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hierarchy::{Hierarchy, MOST_ANCESTORS, comparable};
 use crate::Image;
-use crate::analysis::declarations::{DeclarationId, Declarations, Definition};
+use crate::analysis::declarations::{Class as Definition, Declarations, Key};
+use crate::analysis::hierarchy::{Hierarchy, MOST_ANCESTORS, comparable};
 use crate::analysis::names::is_standard_cpp;
 use crate::model::ClassId;
 
 pub(super) struct Declared {
-    pub declarations: Declarations,
-    /// The model's class for each declaration whose name leaves no doubt.
-    classes: FxHashMap<DeclarationId, ClassId>,
+    declarations: Declarations,
+    /// The model's class for each definition whose name leaves no doubt.
+    classes: FxHashMap<Key, ClassId>,
     /// The model's classes that have a definition.
     defined: FxHashSet<ClassId>,
 }
@@ -20,45 +20,46 @@ impl Declared {
     pub fn read(image: &Image<'_>, hierarchy: &Hierarchy<'_>) -> Self {
         let declarations = Declarations::read(image);
         let by_name = hierarchy.by_name();
-        let class_of =
-            |id: DeclarationId| *by_name.get(&comparable(&declarations.classes[id].name))?;
-        let classes: FxHashMap<_, _> =
-            declarations.definitions().filter_map(|(id, _)| Some((id, class_of(id)?))).collect();
+        let joined = declarations.classes.iter().filter_map(|(key, definition)| {
+            Some((key.clone(), (*by_name.get(&comparable(&definition.name))?)?))
+        });
+        let classes: FxHashMap<_, _> = joined.collect();
         Self { defined: classes.values().copied().collect(), classes, declarations }
     }
 
-    pub fn name(&self, id: DeclarationId) -> &str {
-        &self.declarations.classes[id].name
-    }
-
-    pub fn class(&self, id: DeclarationId) -> Option<ClassId> {
-        self.classes.get(&id).copied()
+    pub fn class(&self, key: &Key) -> Option<ClassId> {
+        self.classes.get(key).copied()
     }
 
     pub fn defines(&self, class: ClassId) -> bool {
         self.defined.contains(&class)
     }
 
+    pub fn definitions(&self) -> impl Iterator<Item = (&Key, &Definition)> {
+        self.declarations.classes.iter()
+    }
+
     /// The definitions of classes that the file's authors can change.
-    pub fn own_classes(&self) -> impl Iterator<Item = (DeclarationId, &Definition)> {
-        self.declarations.definitions().filter(|(id, _)| !is_standard_cpp(self.name(*id)))
+    pub fn own_classes(&self) -> impl Iterator<Item = (&Key, &Definition)> {
+        self.definitions().filter(|(_, definition)| !is_standard_cpp(&definition.name))
     }
 
     /// The class and each of its subobjects, with `None` for one that has no definition.
-    pub fn subobjects(&self, id: DeclarationId) -> Vec<Option<&Definition>> {
-        let mut found = vec![self.declarations.definition(id)];
+    pub fn subobjects<'d>(&'d self, class: &'d Definition) -> Vec<Option<&'d Definition>> {
+        let mut found = vec![Some(class)];
         let mut virtual_bases = FxHashSet::default();
         let mut next = 0;
         while let Some(&subobject) = found.get(next) {
+            next += 1;
+            let Some(subobject) = subobject else { continue };
             if found.len() > MOST_ANCESTORS {
                 found.push(None);
                 break;
             }
-            let bases = subobject.iter().flat_map(|definition| &definition.bases);
-            let distinct =
-                bases.filter(|base| !base.is_virtual || virtual_bases.insert(base.class));
-            found.extend(distinct.map(|base| self.declarations.definition(base.class?)));
-            next += 1;
+            let distinct = (subobject.bases.iter())
+                .filter(|base| base.offset.is_some() || virtual_bases.insert(&base.key));
+            found.extend(distinct.map(|base| self.declarations.classes.get(&base.key)));
+            found.extend(subobject.lacks_bases.then_some(None));
         }
         found
     }

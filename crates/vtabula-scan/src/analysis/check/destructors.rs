@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
-use super::hierarchy::Hierarchy;
 use crate::Image;
+use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::names::{counted, listed};
 use crate::model::{ClassId, Slot, SlotKind};
 
@@ -33,21 +33,20 @@ fn from_debug_info(
     report: &mut CheckReport,
 ) {
     let mut by_debug_info: FxHashMap<_, Vec<&str>> = FxHashMap::default();
-    for (id, definition) in declared.declarations.definitions() {
-        for base in definition.bases.iter().filter(|base| base.is_public) {
-            by_debug_info.entry(base.class).or_default().push(declared.name(id));
+    for (_, definition) in declared.definitions() {
+        for base in definition.bases.iter().filter(|base| base.public) {
+            by_debug_info.entry(&base.key).or_default().push(&definition.name);
         }
     }
-    for (id, definition) in declared.own_classes() {
-        let class = declared.class(id);
-        let Some(subclasses) = by_debug_info.get(&Some(id)).or_else(|| by_rtti.get(&class?)) else {
+    for (key, definition) in declared.own_classes() {
+        let class = declared.class(key);
+        let Some(subclasses) = by_debug_info.get(key).or_else(|| by_rtti.get(&class?)) else {
             continue;
         };
-        let subobjects = declared.subobjects(id);
+        let subobjects = declared.subobjects(definition);
         let mut known = subobjects.iter().flatten();
-        if known.any(|part| {
-            part.forbids_delete || part.destructor.is_some_and(|destructor| destructor.is_virtual)
-        }) || definition.destructor.is_some_and(|destructor| !destructor.is_public)
+        if known.any(|part| part.forbids_delete || part.has_virtual_destructor())
+            || definition.destructor.is_some_and(|destructor| !destructor.is_public)
         {
             continue;
         }
@@ -68,7 +67,7 @@ fn from_debug_info(
                 None => "declares no destructor, so it gets a public one that is not virtual",
             };
             let evidence = format!("debug information: the class{place} {destructor}");
-            report.findings.push(hazard(declared.name(id), subclasses, evidence));
+            report.findings.push(hazard(&definition.name, subclasses, evidence));
         }
     }
 }

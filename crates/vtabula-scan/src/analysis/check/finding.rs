@@ -58,6 +58,9 @@ pub struct Finding {
     pub message: String,
     /// The facts in the file that show it.
     pub evidence: Vec<String>,
+    /// The C++ methods that it is about, if it is about some of a class's methods.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub methods: Vec<String>,
     /// What to do about it.
     pub fix: String,
     /// Ranks the findings of one rule, in the unit that [`Rule::gain_unit`] names.
@@ -72,6 +75,7 @@ impl Finding {
             type_name: type_name.map(str::to_owned),
             message: String::new(),
             evidence: Vec::new(),
+            methods: Vec::new(),
             fix: String::new(),
             gain: gain as u64,
         }

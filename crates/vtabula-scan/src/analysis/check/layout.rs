@@ -2,21 +2,21 @@
 
 use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
-use super::hierarchy::Hierarchy;
+use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::names::counted;
 
 pub(super) fn check(hierarchy: &Hierarchy<'_>, declared: &Declared, report: &mut CheckReport) {
     let model = hierarchy.model;
-    for (id, definition) in declared.own_classes() {
+    for (key, definition) in declared.own_classes() {
         // Without a table in the file, or with a pure slot, no object has exactly this class.
-        let Some(class) = declared.class(id).filter(|&class| hierarchy.is_concrete(class)) else {
+        let Some(class) = declared.class(key).filter(|&class| hierarchy.is_concrete(class)) else {
             continue;
         };
-        let subobjects = declared.subobjects(id);
+        let subobjects = declared.subobjects(definition);
         let bits =
             subobjects.iter().try_fold(0_u64, |sum, part| sum.checked_add((*part)?.member_bits?));
         let Some(data) = bits.map(|bits| bits.div_ceil(8)) else { continue };
-        let (size, name) = (definition.size, declared.name(id));
+        let (size, name) = (definition.size, &*definition.name);
         let overhead = size.saturating_sub(data);
         // An object that is only its vptr is as small as a polymorphic one can be.
         if overhead <= data || size <= model.pointer_size.into() || !is_polymorphic(&subobjects) {

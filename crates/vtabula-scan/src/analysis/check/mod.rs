@@ -8,7 +8,6 @@ mod construction;
 mod declared;
 mod destructors;
 mod finding;
-mod hierarchy;
 mod layout;
 mod overrides;
 mod purposes;
@@ -17,9 +16,9 @@ mod traits;
 
 use declared::Declared;
 pub use finding::{CheckReport, Finding, Rule, Severity};
-use hierarchy::Hierarchy;
 
 use super::code::Program;
+use super::hierarchy::Hierarchy;
 use super::names::counted;
 use crate::model::Language;
 use crate::{Image, Model};

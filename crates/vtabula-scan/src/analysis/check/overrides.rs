@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::calls::Tracer;
 use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
-use super::hierarchy::{Hierarchy, same_function};
 use super::templates::{Templates, once_per_template};
 use crate::analysis::code::Program;
-use crate::analysis::names::{counted, listed};
+use crate::analysis::hierarchy::{Hierarchy, same_function};
+use crate::analysis::names::{counted, is_local_class, listed};
 use crate::image::ImageKind;
 use crate::model::{ClassId, Slot, SlotKind};
 
@@ -24,11 +24,13 @@ pub(super) fn check(
     // Debug information also knows subclasses that have no table, and which bases are polymorphic.
     let mut polymorphic = FxHashMap::default();
     let mut has_declared_subclass = BTreeSet::new();
-    for (id, definition) in declared.declarations.definitions() {
+    for (key, definition) in declared.definitions() {
         has_declared_subclass
-            .extend(definition.bases.iter().filter_map(|base| declared.class(base.class?)));
+            .extend(definition.bases.iter().filter_map(|base| declared.class(&base.key)));
         polymorphic.extend(
-            declared.class(id).map(|class| (class, is_polymorphic(&declared.subobjects(id)))),
+            declared
+                .class(key)
+                .map(|class| (class, is_polymorphic(&declared.subobjects(definition)))),
         );
     }
 
@@ -66,9 +68,10 @@ struct Rules<'h, 'a, 'f> {
 impl Rules<'_, '_, '_> {
     /// Whether other files may derive from the class.
     fn is_open(&self, class: ClassId) -> bool {
-        let kind = self.program.image.kind;
-        kind != ImageKind::Executable
-            && (self.program.model.class(class).exported || self.program.is_object)
+        let class = self.program.model.class(class);
+        self.program.image.kind != ImageKind::Executable
+            && (class.exported || self.program.is_object)
+            && !is_local_class(&class.name, &class.mangled)
     }
 
     fn elsewhere(&self, class: ClassId) -> &'static str {
@@ -143,10 +146,15 @@ impl Rules<'_, '_, '_> {
         };
 
         let (name, implementor) = (hierarchy.name(class), hierarchy.name(only));
+        if self.templates.has_several_implementors(name) {
+            return None;
+        }
         let view =
             hierarchy.views(class).iter().find(|view| view.class == only).map(|view| view.slots);
-        let slots =
-            hierarchy.primary_table(class).map(|(_, slots)| slots).or(view).unwrap_or_default();
+        let slots = match hierarchy.primary_table(class) {
+            Some((_, slots)) => slots,
+            None => self.before_other_bases(only, view.unwrap_or_default()),
+        };
         let methods = slots
             .iter()
             .filter(|slot| matches!(slot.kind, SlotKind::Method | SlotKind::Pure))
@@ -158,7 +166,7 @@ impl Rules<'_, '_, '_> {
             (true, _) => "its own table has pure slots",
             (false, true) => "it has virtual methods, and no table of its own in this file",
             (false, false) => {
-                "it shares that class's vptr and has no table in this file: it is an interface, or else an empty base"
+                "it shares that class's vptr and has no table in this file: it is a polymorphic base that is never created alone, or else an empty one"
             }
         };
         let finding = Finding {
@@ -173,6 +181,20 @@ impl Rules<'_, '_, '_> {
             ..Finding::new(Rule::SingleImplementor, Some(name), methods)
         };
         Some((class, finding))
+    }
+
+    /// The start of one of a class's tables, up to the first function that another of them has too.
+    /// What follows cannot be for the base that the table is shared with.
+    fn before_other_bases<'s>(&self, class: ClassId, slots: &'s [Slot]) -> &'s [Slot] {
+        let Some((_, primary)) = self.hierarchy.primary_table(class) else { return slots };
+        if !std::ptr::eq(primary, slots) {
+            return slots;
+        }
+        let all = self.program.model.vtables_of(class).flat_map(|table| &table.slots);
+        let thunks = all.filter(|slot| slot.kind == SlotKind::Method && slot.thunk.is_some());
+        let others: BTreeSet<_> = thunks.filter_map(|slot| slot.name.as_ref()).collect();
+        let is_other = |slot: &Slot| slot.name.as_ref().is_some_and(|name| others.contains(name));
+        &slots[..slots.iter().position(is_other).unwrap_or(slots.len())]
     }
 
     /// The class's overrides that no subclass replaces, and the slots that it introduces and that
@@ -216,7 +238,8 @@ impl Rules<'_, '_, '_> {
             });
             if is_introduced
                 && implementors.len() > 1
-                && (is_unreplaced || has_table && slot.kind == SlotKind::Pure)
+                && (is_unreplaced
+                    || has_table && slot.kind == SlotKind::Pure && !name.contains('<'))
             {
                 shared.extend(common.and_then(|slot| slot.name.as_deref()));
             } else if is_unreplaced && slot.shared.is_none() {
@@ -237,10 +260,10 @@ impl Rules<'_, '_, '_> {
             findings.push(Finding {
                 message: format!("no subclass in this file overrides {} of `{name}`{}", counted(overrides.len(), "method"), self.elsewhere(class)),
                 evidence: vec![
-                    listed(overrides.iter().map(|(_, method)| *method)),
                     subclass_evidence.clone(),
                     format!("its virtual methods make {} to them on `this`", counted(calls, "indirect call")),
                 ],
+                methods: overrides.iter().map(|&(_, method)| method.into()).collect(),
                 fix: "Unless they are `final` already, which leaves no trace in a binary, or are meant to be overridden, mark them `final`.".into(),
                 ..Finding::new(Rule::MethodCouldBeFinal, Some(name), calls)
             });
@@ -253,7 +276,8 @@ impl Rules<'_, '_, '_> {
                     counted(shared.len(), "slot"),
                     self.elsewhere(class)
                 ),
-                evidence: vec![listed(shared.iter().copied()), subclass_evidence],
+                evidence: vec![subclass_evidence],
+                methods: shared.iter().map(|&method| method.into()).collect(),
                 fix: format!("Unless they are hooks for other files, make them non-virtual: in `{name}`, or in the subclass that defines them."),
                 ..Finding::new(Rule::SharedSlot, Some(name), shared.len() * (views.len() + usize::from(has_table)))
             });

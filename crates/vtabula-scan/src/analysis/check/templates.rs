@@ -5,41 +5,53 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::finding::{Finding, Rule};
-use super::hierarchy::Hierarchy;
+use super::finding::Finding;
+use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::names::{counted, without_arguments};
 
-/// For each template of which some instantiation has a subclass, the slots that are overridden.
-pub(super) struct Templates(FxHashMap<String, FxHashSet<usize>>);
+/// The templates of which some instantiation has a subclass.
+pub(super) struct Templates(FxHashMap<String, Uses>);
+
+#[derive(Default)]
+struct Uses {
+    overridden_slots: FxHashSet<usize>,
+    /// The concrete subclasses, with all instantiations of a template as one.
+    implementors: FxHashSet<String>,
+}
 
 impl Templates {
     pub fn new(hierarchy: &Hierarchy<'_>) -> Self {
-        let mut templates: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+        let mut templates: FxHashMap<_, Uses> = FxHashMap::default();
         for (id, class) in hierarchy.own_classes() {
-            if let Some(template) =
-                template(&class.name).filter(|_| !hierarchy.descendants(id).is_empty())
-            {
-                let slots = hierarchy
-                    .primary_table(id)
-                    .into_iter()
-                    .flat_map(|(_, slots)| slots.iter().enumerate());
-                let overridden = slots.filter(|&(index, slot)| {
-                    hierarchy.overriders(id, index, slot).next().is_some()
-                });
-                templates.entry(template).or_default().extend(overridden.map(|(index, _)| index));
-            }
+            let subclasses = hierarchy.descendants(id);
+            let Some(template) = template(&class.name).filter(|_| !subclasses.is_empty()) else {
+                continue;
+            };
+            let uses = templates.entry(template).or_default();
+            let slots = hierarchy.primary_table(id).map_or(&[][..], |(_, slots)| slots);
+            let is_overridden =
+                |&index: &usize| hierarchy.overriders(id, index, &slots[index]).next().is_some();
+            uses.overridden_slots.extend((0..slots.len()).filter(is_overridden));
+            let concrete = subclasses.iter().filter(|&&id| hierarchy.is_concrete(id));
+            uses.implementors.extend(concrete.map(|&id| without_arguments(hierarchy.name(id))));
         }
         Self(templates)
     }
 
+    fn uses(&self, class: &str) -> Option<&Uses> {
+        self.0.get(&template(class)?)
+    }
+
     pub fn has_subclass(&self, class: &str) -> bool {
-        template(class).is_some_and(|template| self.0.contains_key(&template))
+        self.uses(class).is_some()
     }
 
     pub fn is_overridden(&self, class: &str, slot: usize) -> bool {
-        template(class)
-            .and_then(|template| self.0.get(&template))
-            .is_some_and(|slots| slots.contains(&slot))
+        self.uses(class).is_some_and(|uses| uses.overridden_slots.contains(&slot))
+    }
+
+    pub fn has_several_implementors(&self, class: &str) -> bool {
+        self.uses(class).is_some_and(|uses| uses.implementors.len() > 1)
     }
 }
 
@@ -47,15 +59,14 @@ fn template(class: &str) -> Option<String> {
     class.contains('<').then(|| without_arguments(class))
 }
 
-/// Keeps one finding about `final` for each template, with the gains of all its instantiations.
+/// Keeps one finding of a rule for each template, with the gains of all its instantiations.
 pub(super) fn once_per_template(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = findings.collect();
     findings.sort_by_key(|finding| Reverse(finding.gain));
     let mut kept: Vec<(Finding, usize)> = Vec::new();
     let mut first = FxHashMap::default();
     for finding in findings {
-        let is_about_final = matches!(finding.rule, Rule::CouldBeFinal | Rule::MethodCouldBeFinal);
-        let template = finding.type_name.as_deref().filter(|_| is_about_final).and_then(template);
+        let template = finding.type_name.as_deref().and_then(template);
         let index = template.map_or(kept.len(), |template| {
             *first.entry((finding.rule, template)).or_insert(kept.len())
         });

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::state::Value;
+use crate::demangle::demangle;
 use crate::image::{Architecture, Format, ImageKind, Pointer, SectionKind};
 use crate::model::{Abi, Slot, Vtable};
 use crate::{Image, Model};
@@ -77,6 +78,19 @@ impl<'a, 'f> Program<'a, 'f> {
             .checked_sub(FIRST_IMPORT)
             .and_then(|offset| self.imports.get((offset / IMPORT_SPACING) as usize).copied());
         import.into_iter().chain(self.image.symbols_at(address).map(|symbol| symbol.name))
+    }
+
+    /// The readable name of what is at an address.
+    pub fn name_at(&self, address: u64) -> Option<String> {
+        let plain = || self.names_at(address).next().map(str::to_owned);
+        self.names_at(address).find_map(demangle).or_else(plain)
+    }
+
+    /// An address as the file's own symbols give it, which differs in object files.
+    pub fn address_in_file(&self, address: u64) -> u64 {
+        self.image.section_at(address).map_or(address, |section| {
+            section.file_address.wrapping_add(address - section.range.start)
+        })
     }
 
     /// The function that a call to `target` reaches, seen through the linker's stubs.

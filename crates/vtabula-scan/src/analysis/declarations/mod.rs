@@ -1,51 +1,110 @@
-//! What debug information tells of C++ classes that their tables do not.
+//! What debug information tells of C++ classes that their tables do not: access, the names of pure
+//! slots, return types, sizes, and which classes the exported functions hand out.
 
 mod dwarf;
 mod pdb;
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use crate::Image;
+use crate::demangle::msvc;
+use crate::model::{DebugFormat, Name};
 
-/// An index into [`Declarations::classes`].
-pub(super) type DeclarationId = usize;
+/// The signature of the destructor that frees the object, whatever its class.
+pub(super) const DESTRUCTOR: &str = "deleting destructor";
+
+/// Types are followed through this many pointers, qualifiers and aliases.
+const DEEPEST_TYPE: usize = 64;
+
+/// What tells a class from all others: its mangled name in a PDB, and in DWARF its qualified name.
+/// There, a number between two NULs sets apart the classes that are private to a unit or function.
+pub(super) type Key = Name;
+
+/// The name of a class, given its key.
+pub(super) fn readable_class(key: &Key) -> Name {
+    if key.contains('\0') {
+        return key.split('\0').step_by(2).collect::<String>().into();
+    }
+    let name = key.starts_with(".?A").then(|| msvc::class(key)).flatten();
+    name.map_or_else(|| key.clone(), Name::from)
+}
 
 #[derive(Default)]
 pub(super) struct Declarations {
-    pub classes: Vec<Declaration>,
-    /// By name, and by a number that sets apart classes that are private to a unit.
-    ids: FxHashMap<(String, u64), DeclarationId>,
-}
-
-pub(super) struct Declaration {
-    /// The qualified name.
-    pub name: String,
-    /// `None` if the debug information only mentions the class.
-    pub definition: Option<Definition>,
+    /// The classes that have a definition.
+    pub classes: BTreeMap<Key, Class>,
+    /// The classes among the parameters and results of the exported functions.
+    exposed: Vec<Key>,
+    /// The maker of the compiler. Each has its own way to spell template arguments.
+    pub compiler: Option<String>,
 }
 
 #[derive(Default)]
-pub(super) struct Definition {
+pub(super) struct Class {
+    /// The qualified name; as the demangler spells it, where a symbol gives that.
+    pub name: Name,
     pub size: u64,
-    pub bases: Vec<DeclaredBase>,
-    /// Whether the class itself declares a virtual method.
-    pub declares_virtual: bool,
-    /// `None` if the destructor is implicit.
-    pub destructor: Option<Destructor>,
-    /// Whether it has an `operator delete` that outsiders cannot call.
-    pub forbids_delete: bool,
     /// The bits that its own data members take, if all their sizes are known.
     pub member_bits: Option<u64>,
     /// Its file and line.
     pub source: Option<String>,
+    pub bases: Vec<Base>,
+    /// Whether the class itself declares a virtual function, be that among `methods` or not.
+    pub declares_virtual: bool,
+    /// Its virtual functions. DWARF leaves out the destructor, and a PDB the overrides.
+    pub methods: Vec<Method>,
+    /// Whether a base could not be read.
+    pub lacks_bases: bool,
+    /// Whether a virtual function could not be read. GCC gives no symbol for those of local classes.
+    pub lacks_methods: bool,
+    /// A PDB does not tell a deleted constructor from a public one, and so gives none.
+    pub constructors: Vec<Constructor>,
+    /// `None` if the destructor is implicit and not virtual.
+    pub destructor: Option<Destructor>,
+    /// Whether it has an `operator delete` that outsiders cannot call.
+    pub forbids_delete: bool,
+}
+
+impl Class {
+    /// Whether only the class's friends can derive from it.
+    pub fn is_sealed(&self) -> bool {
+        // Unless it is declared, there is a public copy constructor.
+        self.constructors.iter().all(|constructor| !constructor.is_open)
+            && self.constructors.iter().any(|constructor| constructor.copies)
+    }
+
+    pub fn has_virtual_destructor(&self) -> bool {
+        self.destructor.is_some_and(|destructor| destructor.is_virtual)
+    }
+
+    fn add_member(&mut self, bits: Option<u64>) {
+        self.member_bits = self.member_bits.and_then(|sum| sum.checked_add(bits?));
+    }
+
+    /// Takes note of any member function. `is_public` is false for a deleted one.
+    fn add_function(&mut self, name: &str, is_virtual: bool, is_public: bool, is_implicit: bool) {
+        self.declares_virtual |= is_virtual;
+        self.forbids_delete |= name == "operator delete" && !is_public;
+        if name.starts_with('~') && (is_virtual || !is_implicit) {
+            self.destructor = Some(Destructor { is_virtual, is_public });
+        }
+    }
+}
+
+pub(super) struct Base {
+    pub key: Key,
+    /// `None` for a virtual base.
+    pub offset: Option<i64>,
+    pub public: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct DeclaredBase {
-    /// `None` if the reference to the base leads nowhere.
-    pub class: Option<DeclarationId>,
-    pub is_public: bool,
-    pub is_virtual: bool,
+pub(super) struct Constructor {
+    /// Whether a derived class may call it.
+    is_open: bool,
+    copies: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,27 +114,62 @@ pub(super) struct Destructor {
     pub is_public: bool,
 }
 
+pub(super) struct Method {
+    /// Its place in the class's first table.
+    pub slot: Option<usize>,
+    /// Its name, parameters and qualifiers.
+    pub signature: Name,
+    pub pure: bool,
+    pub returns: Type,
+    /// The classes among its parameters and result.
+    mentions: Vec<Key>,
+}
+
+/// A type, without its aliases and qualifiers.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Type {
+    pub spelling: String,
+    /// What every compiler agrees on: built-in types by kind and size, templates without arguments.
+    pub shape: String,
+    /// The class that it is or points to.
+    pub class: Option<Key>,
+}
+
+impl Type {
+    fn named(name: &str) -> Self {
+        let shape = name.split('<').next().unwrap_or(name).to_owned();
+        Self { spelling: name.to_owned(), shape, class: None }
+    }
+
+    fn pointer(mut self, mark: &str) -> Self {
+        self.spelling.push_str(mark);
+        self.shape.push('*');
+        self
+    }
+}
+
 impl Declarations {
-    /// Reads what it can: a damaged unit or record loses only the classes in it.
+    /// What cannot be read is left out, and so counts as unknown.
     pub fn read(image: &Image<'_>) -> Self {
-        let mut declarations = Self::default();
-        dwarf::read(image, &mut declarations);
-        pdb::read(image, &mut declarations);
-        declarations
+        match image.debug().format() {
+            Some(DebugFormat::Dwarf) => dwarf::read(image),
+            Some(DebugFormat::Pdb) => pdb::read(image).unwrap_or_default(),
+            None => Self::default(),
+        }
     }
 
-    pub fn definition(&self, id: DeclarationId) -> Option<&Definition> {
-        self.classes[id].definition.as_ref()
-    }
-
-    pub fn definitions(&self) -> impl Iterator<Item = (DeclarationId, &Definition)> {
-        (0..self.classes.len()).filter_map(|id| Some((id, self.definition(id)?)))
-    }
-
-    fn id(&mut self, name: &str, privacy: u64) -> DeclarationId {
-        *self.ids.entry((name.to_owned(), privacy)).or_insert_with(|| {
-            self.classes.push(Declaration { name: name.to_owned(), definition: None });
-            self.classes.len() - 1
-        })
+    /// The classes that callers get at from the exported functions.
+    pub fn reached(&self) -> FxHashSet<Key> {
+        let mut reached = FxHashSet::default();
+        let mut pending: Vec<&Key> = self.exposed.iter().collect();
+        while let Some(key) = pending.pop() {
+            if reached.insert(key.clone())
+                && let Some(class) = self.classes.get(key)
+            {
+                pending.extend(class.bases.iter().map(|base| &base.key));
+                pending.extend(class.methods.iter().flat_map(|method| &method.mentions));
+            }
+        }
+        reached
     }
 }

@@ -1,145 +1,270 @@
-//! Class definitions from a PDB's type stream.
+//! Class definitions from a PDB.
 
-use pdb2::{FallibleIterator, FieldAttributes, PrimitiveKind, TypeData, TypeFinder, TypeIndex};
+use pdb2::{FallibleIterator, FieldAttributes, SymbolData, TypeData, TypeFinder, TypeIndex};
 use rustc_hash::FxHashMap;
 
-use super::{DeclarationId, Declarations, DeclaredBase, Definition, Destructor};
+use super::{
+    Base, Class, DEEPEST_TYPE, DESTRUCTOR, Declarations, Key, Method, Type, readable_class,
+};
 use crate::Image;
 
 /// CodeView's `CV_public`.
 const PUBLIC: u8 = 3;
-/// How many modifiers may stand before a type, and how many records may hold one class's fields.
-const MOST_HOPS: usize = 64;
-
-pub(super) fn read(image: &Image<'_>, declarations: &mut Declarations) {
-    let Some(Ok(types)) = image.debug().pdb().map(|mut pdb| pdb.type_information()) else { return };
-    let mut reader =
-        Types { finder: types.finder(), classes: FxHashMap::default(), word: image.pointer_size() };
-    let mut unique_names = FxHashMap::default();
-    let mut field_lists = Vec::new();
-    let mut records = types.iter();
-    while let Ok(Some(record)) = records.next() {
-        reader.finder.update(&records);
-        let Ok(TypeData::Class(class)) = record.parse() else { continue };
-        // A forward reference and its definition have the same unique name.
-        let next = unique_names.len() as u64;
-        let privacy = *unique_names.entry(class.unique_name.unwrap_or(class.name)).or_insert(next);
-        let id = declarations.id(&class.name.to_string(), privacy);
-        reader.classes.insert(record.index(), id);
-        let definition = &mut declarations.classes[id].definition;
-        if definition.is_none() && !class.properties.forward_reference() {
-            *definition = Some(Definition { size: class.size, ..Definition::default() });
-            field_lists.push((id, class.size, class.fields));
-        }
-    }
-    for (id, size, fields) in field_lists {
-        declarations.classes[id].definition = reader.definition(declarations, size, fields);
-    }
-}
 
 struct Types<'t> {
     finder: TypeFinder<'t>,
-    classes: FxHashMap<TypeIndex, DeclarationId>,
-    word: u64,
+    /// The size of each class. Members refer to a declaration, which has none.
+    sizes: FxHashMap<Key, u64>,
+    pointer_size: u64,
+}
+
+/// A function's types.
+struct Prototype {
+    returns: Type,
+    parameters: Vec<Type>,
+    /// The type of `this`, for a method that is not static.
+    receiver: Option<Type>,
+}
+
+impl Prototype {
+    fn mentions(&self) -> impl Iterator<Item = Key> {
+        let types = self.parameters.iter().chain([&self.returns]).chain(&self.receiver);
+        types.filter_map(|mentioned| mentioned.class.clone())
+    }
+}
+
+pub(super) fn read(image: &Image<'_>) -> Option<Declarations> {
+    let information = image.debug().pdb()?.type_information().ok()?;
+    let (finder, pointer_size) = (information.finder(), image.pointer_size());
+    let mut types = Types { finder, sizes: FxHashMap::default(), pointer_size };
+    let mut definitions = Vec::new();
+    let mut records = information.iter();
+    while let Ok(Some(record)) = records.next() {
+        types.finder.update(&records);
+        if let Ok(TypeData::Class(class)) = record.parse()
+            && !class.properties.forward_reference()
+            && types.sizes.insert(key(&class), class.size).is_none()
+        {
+            definitions.push(class);
+        }
+    }
+    let classes = definitions.iter().filter_map(|class| Some((key(class), types.class(class)?)));
+    let mut declarations = Declarations { classes: classes.collect(), ..Declarations::default() };
+    find_exposed(image, &types, &mut declarations.exposed);
+    Some(declarations)
+}
+
+/// Adds the classes that exported functions mention. What was read before an error still stands.
+fn find_exposed(image: &Image<'_>, types: &Types<'_>, exposed: &mut Vec<Key>) -> Option<()> {
+    let mut pdb = image.debug().pdb()?;
+    let (addresses, debug) = (pdb.address_map().ok()?, pdb.debug_information().ok()?);
+    let mut modules = debug.modules().ok()?;
+    while let Some(module) = modules.next().ok()? {
+        let Some(module) = pdb.module_info(&module).ok()? else { continue };
+        let mut symbols = module.symbols().ok()?;
+        while let Some(symbol) = symbols.next().ok()? {
+            if let Ok(SymbolData::Procedure(function)) = symbol.parse()
+                && let Some(address) = function.offset.to_rva(&addresses)
+                && let name = function.name.to_string()
+                && is_exported(image, image.base.wrapping_add(address.0.into()), &name)
+                && let Some(prototype) = types.prototype(function.type_index)
+            {
+                exposed.extend(prototype.mentions());
+            }
+        }
+    }
+    Some(())
+}
+
+/// The name counts too, because functions with identical code share an address.
+fn is_exported(image: &Image<'_>, address: u64, function: &str) -> bool {
+    let name = function.rsplit("::").next().unwrap_or(function);
+    image.symbols_at(address).any(|symbol| symbol.exported && symbol.name.contains(name))
+}
+
+fn key(class: &pdb2::ClassType<'_>) -> Key {
+    class.unique_name.unwrap_or(class.name).to_string().into()
 }
 
 impl<'t> Types<'t> {
-    fn parse(&self, index: TypeIndex) -> Option<TypeData<'t>> {
+    fn data(&self, index: TypeIndex) -> Option<TypeData<'t>> {
         self.finder.find(index).ok()?.parse().ok()
     }
 
-    fn definition(
-        &self,
-        declarations: &Declarations,
-        size: u64,
-        mut list: Option<TypeIndex>,
-    ) -> Option<Definition> {
-        let mut definition = Definition { size, member_bits: Some(0), ..Definition::default() };
-        for _ in 0..MOST_HOPS {
-            let Some(index) = list else { return Some(definition) };
-            let TypeData::FieldList(fields) = self.parse(index)? else { return None };
-            list = fields.continuation;
-            for field in fields.fields {
-                self.add_field(declarations, &mut definition, field);
+    fn describe(&self, index: TypeIndex, depth: usize) -> Option<Type> {
+        let inner = |index| self.describe(index, depth + 1);
+        Some(match self.data(index).filter(|_| depth < DEEPEST_TYPE)? {
+            TypeData::Primitive(primitive) => {
+                let plain = Type::named(&primitive_name(primitive.kind));
+                if primitive.indirection.is_some() { plain.pointer("*") } else { plain }
             }
-        }
-        None
+            // References are passed as pointers too.
+            TypeData::Pointer(pointer) => inner(pointer.underlying_type)?.pointer("*"),
+            TypeData::Modifier(modifier) => {
+                let mut plain = inner(modifier.underlying_type)?;
+                plain.spelling.push_str(if modifier.constant { " const" } else { "" });
+                plain
+            }
+            TypeData::Alias(alias) => inner(alias.underlying_type)?,
+            TypeData::Array(array) => inner(array.element_type)?,
+            TypeData::Class(class) => {
+                Type { class: Some(key(&class)), ..Type::named(&class.name.to_string()) }
+            }
+            TypeData::Union(union) => Type::named(&union.name.to_string()),
+            TypeData::Enumeration(enumeration) => Type::named(&enumeration.name.to_string()),
+            _ => Type::named("function"),
+        })
     }
 
-    fn add_field(
-        &self,
-        declarations: &Declarations,
-        definition: &mut Definition,
-        field: TypeData<'_>,
-    ) {
-        let base = |index, attributes: FieldAttributes, is_virtual| DeclaredBase {
-            class: self.classes.get(&index).copied(),
-            is_public: attributes.access() == PUBLIC,
-            is_virtual,
+    fn prototype(&self, index: TypeIndex) -> Option<Prototype> {
+        let (returns, arguments, receiver) = match self.data(index)? {
+            TypeData::Procedure(function) => (function.return_type?, function.argument_list, None),
+            TypeData::MemberFunction(method) => {
+                (method.return_type, method.argument_list, method.this_pointer_type)
+            }
+            _ => return None,
+        };
+        let TypeData::ArgumentList(list) = self.data(arguments)? else { return None };
+        let describe = |index| self.describe(index, 0);
+        Some(Prototype {
+            returns: describe(returns)?,
+            parameters: list.arguments.into_iter().map(describe).collect::<Option<_>>()?,
+            receiver: receiver.and_then(describe),
+        })
+    }
+
+    /// The bits that a data member of this type takes.
+    fn bits(&self, index: TypeIndex, depth: usize) -> Option<u64> {
+        let bytes = match self.data(index).filter(|_| depth < DEEPEST_TYPE)? {
+            TypeData::Modifier(pdb2::ModifierType { underlying_type, .. })
+            | TypeData::Enumeration(pdb2::EnumerationType { underlying_type, .. }) => {
+                return self.bits(underlying_type, depth + 1);
+            }
+            TypeData::Bitfield(field) => return Some(field.length.into()),
+            TypeData::Primitive(primitive) if primitive.indirection.is_some() => self.pointer_size,
+            TypeData::Primitive(primitive) => primitive_size(primitive.kind)?,
+            TypeData::Pointer(pointer) => pointer.attributes.size().into(),
+            // Each dimension is the length in bytes of everything up to it.
+            TypeData::Array(array) => (*array.dimensions.last()?).into(),
+            TypeData::Class(class) => *self.sizes.get(&key(&class))?,
+            TypeData::Union(union) if !union.properties.forward_reference() => union.size,
+            _ => return None,
+        };
+        bytes.checked_mul(8)
+    }
+
+    fn class(&self, record: &pdb2::ClassType<'t>) -> Option<Class> {
+        let (name, size) = (readable_class(&key(record)), record.size);
+        let mut class = Class { name, size, member_bits: Some(0), ..Class::default() };
+        let mut next = record.fields;
+        while let Some(index) = next {
+            let TypeData::FieldList(list) = self.data(index)? else { return None };
+            // Records refer only to earlier ones, so this ends.
+            next = list.continuation.filter(|&continuation| continuation < index);
+            for field in list.fields {
+                self.add_field(&mut class, field)?;
+            }
+        }
+        Some(class)
+    }
+
+    fn add_field(&self, class: &mut Class, field: TypeData<'t>) -> Option<()> {
+        let base = |index, offset, attributes: FieldAttributes| {
+            let key = self.describe(index, 0)?.class?;
+            Some(Base { key, offset, public: attributes.access() == PUBLIC })
         };
         match field {
             TypeData::BaseClass(field) => {
-                definition.bases.push(base(field.base_class, field.attributes, false))
+                let offset = Some(field.offset.into());
+                class.bases.push(base(field.base_class, offset, field.attributes)?);
             }
             TypeData::VirtualBaseClass(field) if field.direct => {
-                definition.bases.push(base(field.base_class, field.attributes, true));
+                class.bases.push(base(field.base_class, None, field.attributes)?);
             }
-            TypeData::Member(member) => {
-                let bits = self.bits(declarations, member.field_type);
-                definition.member_bits =
-                    definition.member_bits.and_then(|sum| sum.checked_add(bits?));
-            }
+            TypeData::Member(member) => class.add_member(self.bits(member.field_type, 0)),
             TypeData::Method(method) => {
-                add_method(definition, method.name.as_bytes(), method.attributes)
+                let pdb2::MethodType { attributes, method_type, vtable_offset, name } = method;
+                let entry = pdb2::MethodListEntry { attributes, method_type, vtable_offset };
+                self.add_method(class, &name.to_string(), entry);
             }
             TypeData::OverloadedMethod(overloads) => {
-                if let Some(TypeData::MethodList(list)) = self.parse(overloads.method_list) {
-                    for method in list.methods {
-                        add_method(definition, overloads.name.as_bytes(), method.attributes);
-                    }
+                let TypeData::MethodList(list) = self.data(overloads.method_list)? else {
+                    return None;
+                };
+                for entry in list.methods {
+                    self.add_method(class, &overloads.name.to_string(), entry);
                 }
             }
             _ => {}
         }
+        Some(())
     }
 
-    fn bits(&self, declarations: &Declarations, mut index: TypeIndex) -> Option<u64> {
-        for _ in 0..MOST_HOPS {
-            let bytes = match self.parse(index)? {
-                TypeData::Modifier(pdb2::ModifierType { underlying_type, .. })
-                | TypeData::Enumeration(pdb2::EnumerationType { underlying_type, .. }) => {
-                    index = underlying_type;
-                    continue;
-                }
-                TypeData::Bitfield(field) => return Some(field.length.into()),
-                TypeData::Primitive(primitive) if primitive.indirection.is_some() => self.word,
-                TypeData::Primitive(primitive) => primitive_size(primitive.kind)?,
-                TypeData::Pointer(pointer) => pointer.attributes.size().into(),
-                // Each dimension is the length in bytes of everything up to it.
-                TypeData::Array(array) => (*array.dimensions.last()?).into(),
-                TypeData::Class(_) => declarations.definition(*self.classes.get(&index)?)?.size,
-                TypeData::Union(union) if !union.properties.forward_reference() => union.size,
-                _ => return None,
-            };
-            return bytes.checked_mul(8);
+    fn add_method(&self, class: &mut Class, name: &str, entry: pdb2::MethodListEntry) {
+        let attributes = entry.attributes;
+        let is_virtual = attributes.is_virtual()
+            || attributes.is_pure_virtual()
+            || attributes.is_intro_virtual();
+        let is_public = attributes.access() == PUBLIC;
+        class.add_function(name, is_virtual, is_public, attributes.is_compgenx());
+        if let Some(offset) = entry.vtable_offset {
+            let method = self.method(name, entry, offset);
+            class.lacks_methods |= method.is_none();
+            class.methods.extend(method);
         }
-        None
+    }
+
+    /// A method that brings a new slot, `offset` bytes into the table.
+    fn method(&self, name: &str, entry: pdb2::MethodListEntry, offset: u32) -> Option<Method> {
+        let prototype = self.prototype(entry.method_type)?;
+        let signature = if name.starts_with('~') || name == "__vecDelDtor" {
+            DESTRUCTOR.to_owned()
+        } else {
+            let parameters: Vec<&str> = prototype
+                .parameters
+                .iter()
+                .map(|p| p.spelling.trim_end_matches(" const"))
+                .collect();
+            let constant =
+                prototype.receiver.as_ref().is_some_and(|r| r.spelling.ends_with(" const*"));
+            format!("{name}({}){}", parameters.join(", "), if constant { " const" } else { "" })
+        };
+        Some(Method {
+            slot: usize::try_from(u64::from(offset) / self.pointer_size).ok(),
+            signature: signature.into(),
+            pure: entry.attributes.is_pure_intro(),
+            mentions: prototype.mentions().collect(),
+            returns: prototype.returns,
+        })
     }
 }
 
-fn add_method(definition: &mut Definition, name: &[u8], attributes: FieldAttributes) {
-    let is_virtual =
-        attributes.is_virtual() || attributes.is_pure_virtual() || attributes.is_intro_virtual();
-    let is_public = attributes.access() == PUBLIC;
-    definition.declares_virtual |= is_virtual;
-    if name.starts_with(b"~") && (is_virtual || !attributes.is_compgenx()) {
-        definition.destructor = Some(Destructor { is_virtual, is_public });
-    }
-    definition.forbids_delete |= name == b"operator delete" && !is_public;
+fn primitive_name(kind: pdb2::PrimitiveKind) -> String {
+    use pdb2::PrimitiveKind as Kind;
+    let name = match kind {
+        Kind::NoType => "...",
+        Kind::RChar => "char",
+        Kind::Char | Kind::I8 => "signed char",
+        Kind::UChar | Kind::U8 => "unsigned char",
+        Kind::WChar => "wchar_t",
+        Kind::Short | Kind::I16 => "short",
+        Kind::UShort | Kind::U16 => "unsigned short",
+        Kind::I32 => "int",
+        Kind::U32 => "unsigned",
+        Kind::Long | Kind::HRESULT => "long",
+        Kind::ULong => "unsigned long",
+        Kind::Quad | Kind::I64 => "long long",
+        Kind::UQuad | Kind::U64 => "unsigned long long",
+        Kind::F32 => "float",
+        Kind::F64 => "double",
+        Kind::Bool8 => "bool",
+        other => return format!("{other:?}").to_lowercase(),
+    };
+    name.to_owned()
 }
 
-fn primitive_size(kind: PrimitiveKind) -> Option<u64> {
-    use PrimitiveKind::*;
+fn primitive_size(kind: pdb2::PrimitiveKind) -> Option<u64> {
+    use pdb2::PrimitiveKind::*;
     Some(match kind {
         Char | UChar | RChar | Char8 | I8 | U8 | Bool8 => 1,
         WChar | RChar16 | Short | UShort | I16 | U16 | F16 | Bool16 => 2,

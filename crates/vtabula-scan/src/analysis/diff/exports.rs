@@ -13,13 +13,18 @@ pub(super) struct Exports {
     /// inline function or part of a template instance.
     symbols: FxHashMap<Name, bool>,
     sorted_strong: OnceLock<Vec<Name>>,
+    /// Whether any symbol, exported or not, is of C++. A C function can take a C++ interface.
+    pub has_cpp: bool,
 }
 
 impl Exports {
     pub fn of(image: &Image<'_>) -> Self {
         let exported = image.symbols().iter().filter(|s| s.exported && s.address.is_some());
         let symbols = exported.map(|symbol| (symbol.name.into(), !symbol.weak)).collect();
-        Self { symbols, sorted_strong: OnceLock::new() }
+        let is_cpp =
+            |name: &str| (name.starts_with("_Z") || name.starts_with('?')) && !is_rust(name);
+        let has_cpp = image.symbols().iter().any(|symbol| is_cpp(symbol.name));
+        Self { symbols, sorted_strong: OnceLock::new(), has_cpp }
     }
 
     pub fn contains(&self, symbol: &str) -> bool {
@@ -40,13 +45,6 @@ impl Exports {
             }),
             false => self.contains(symbol),
         }
-    }
-
-    /// Whether any symbol is of C++.
-    pub fn has_cpp(&self) -> bool {
-        self.symbols
-            .keys()
-            .any(|symbol| (symbol.starts_with("_Z") || symbol.starts_with('?')) && !is_rust(symbol))
     }
 
     /// The strong symbols that start with `prefix`.

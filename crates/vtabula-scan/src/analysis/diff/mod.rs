@@ -6,7 +6,6 @@
 
 mod change;
 mod compare;
-mod declared;
 mod exports;
 mod policy;
 mod rust;

@@ -101,6 +101,13 @@ pub struct Group {
     pub saving_bytes: u64,
 }
 
+impl Group {
+    /// The name, or what stands for it.
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("(unnamed)")
+    }
+}
+
 /// Several tables for one type and trait.
 #[derive(Clone, Debug, Serialize)]
 pub struct Duplicate {

@@ -1,20 +1,30 @@
 //! The three ways to group tables.
 
+use std::borrow::Cow;
+
+use serde::Serialize;
+
 use super::graph::Role;
 use crate::Model;
+use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::names::namespace;
-use crate::model::{ClassId, Language};
+use crate::model::{ClassId, Language, SlotKind, Vtable};
 
 /// The group of types that are in no crate or namespace.
 const GLOBAL: &str = "(global)";
 
 /// What identifies a group.
-pub(super) type Key<'m> = (Language, Option<&'m str>);
+pub(super) type Key<'m> = (Language, Option<Cow<'m, str>>);
 
-#[derive(Clone, Copy)]
-pub(super) enum Grouping {
+/// A way to group tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grouping {
+    /// By concrete type or class.
     Type,
+    /// By trait or root base class.
     Interface,
+    /// By crate or outermost namespace.
     Namespace,
 }
 
@@ -44,6 +54,10 @@ impl<'m> Grouper<'m> {
             },
             Role::Table(index) => {
                 let table = &model.vtables[index];
+                if let (Grouping::Type, None) = (grouping, &table.type_name) {
+                    let name = telling_method(table).map(|name| format!("(unnamed, with {name})"));
+                    return Some((table.language, name.map(Cow::Owned)));
+                }
                 let interface = table.class.map(root).or(table.interface.as_deref());
                 (table.language, table.type_name.as_deref(), interface)
             }
@@ -53,18 +67,28 @@ impl<'m> Grouper<'m> {
             Grouping::Interface => interface,
             Grouping::Namespace => type_name.map(|name| namespace(name).unwrap_or(GLOBAL)),
         };
-        Some((language, name))
+        Some((language, name.map(Cow::Borrowed)))
     }
 }
 
-/// Follows first bases upwards. A base that is known to be polymorphic is preferred, so that a
-/// mixin such as `noncopyable` does not gather unrelated hierarchies.
+/// The method that says most of a table's type. Every closure has the same first one.
+fn telling_method(table: &Vtable) -> Option<&str> {
+    let methods = table.slots.iter().filter(|slot| slot.kind == SlotKind::Method);
+    let names = methods.filter_map(|slot| slot.name.as_deref());
+    names.min_by_key(|name| name.starts_with("core::ops::function::FnOnce::call_once"))
+}
+
+/// Follows the first polymorphic base upwards, so that a mixin such as `noncopyable` does not
+/// gather unrelated hierarchies.
 fn roots(model: &Model) -> Vec<ClassId> {
+    let hierarchy = Hierarchy::new(model);
+    let counts: Vec<bool> = model
+        .classes()
+        .map(|(id, class)| class.imported || hierarchy.may_be_polymorphic(id))
+        .collect();
     let parent = |class: ClassId| {
-        let bases = model.class(class).bases.as_deref()?;
-        let has_table = |id| model.class(id).imported || !model.class(id).vtables.is_empty();
-        let mut bases = bases.iter().map(|base| base.class);
-        bases.clone().find(|&base| has_table(base)).or_else(|| bases.next())
+        let bases = model.class(class).bases.iter().flatten();
+        bases.map(|base| base.class).find(|base| counts[base.0])
     };
     let mut roots: Vec<Option<ClassId>> = vec![None; model.classes.len()];
     for (class, _) in model.classes() {

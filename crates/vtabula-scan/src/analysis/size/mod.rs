@@ -7,6 +7,8 @@
 //! share.
 
 mod cost;
+mod dominators;
+mod explanation;
 mod graph;
 mod grouping;
 mod growth;
@@ -14,11 +16,14 @@ mod retention;
 mod unwind;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 pub use cost::{Breakdown, Cost, Duplicate, Group, SizeReport};
+use dominators::Dominators;
+pub use explanation::{Explanation, Kept, explain};
 use graph::{Graph, Piece, Role};
-use grouping::{Grouper, Grouping};
+use grouping::Grouper;
+pub use grouping::Grouping;
 pub use growth::{Change, Changes, Growth, growth};
 use retention::Retention;
 
@@ -29,46 +34,84 @@ use crate::{Image, Model};
 
 /// Measures an image, given the model that was scanned from it.
 pub fn size(image: &Image<'_>, model: &Model) -> SizeReport {
-    let graph = Graph::new(&Program::new(image, model));
-    let retention = Retention::new(&graph);
-    let pieces = || retention.pieces.iter().map(|&piece| &graph.pieces[piece as usize]);
-
-    let mut unwind_bytes = vec![0; graph.pieces.len()];
-    for (function, bytes) in unwind::unwind_bytes(image) {
-        if let Some(piece) = graph.piece_at(function) {
-            unwind_bytes[piece as usize] += bytes;
-        }
-    }
-    let costs = retention.pieces.iter().zip(pieces());
-    let costs: Vec<Cost> =
-        costs.map(|(&id, piece)| cost(image, model, piece, unwind_bytes[id as usize])).collect();
-
-    let grouper = Grouper::new(model);
+    let measurement = Measurement::new(&Program::new(image, model));
     let breakdown = |grouping| {
-        let mut indices = BTreeMap::new();
-        let owners = pieces().map(|piece| {
-            let next = indices.len();
-            Some(*indices.entry(grouper.key(grouping, piece.role)?).or_insert(next))
-        });
-        let owners: Vec<Option<usize>> = owners.collect();
-        let shares = retention.share(&graph, &costs, &owners, indices.len());
-        let groups = indices.into_iter().map(|((language, name), index)| {
-            let (cost, saving_bytes) = shares.groups[index];
-            Group { name: name.map(str::to_owned), language, cost, saving_bytes }
-        });
-        let mut groups: Vec<Group> = groups.collect();
+        let Division { mut groups, shared, .. } = measurement.divide(grouping);
         groups.sort_by_key(|group| Reverse(group.cost.total_bytes));
-        Breakdown { groups, shared: shares.shared }
+        Breakdown { groups, shared }
     };
-
     SizeReport {
         loaded_bytes: image.sections().iter().map(|section| section.data.len() as u64).sum(),
-        total: costs.iter().copied().sum(),
+        total: measurement.costs.iter().copied().sum(),
         by_type: breakdown(Grouping::Type),
         by_interface: breakdown(Grouping::Interface),
         by_namespace: breakdown(Grouping::Namespace),
         duplicates: duplicates(model),
         limits: limits(image, model),
+    }
+}
+
+struct Measurement<'m> {
+    graph: Graph,
+    retention: Retention,
+    /// The cost of each of the retention's pieces.
+    costs: Vec<Cost>,
+    grouper: Grouper<'m>,
+}
+
+/// The costs under one grouping.
+struct Division {
+    /// By the indices that `dominators` uses.
+    groups: Vec<Group>,
+    shared: Cost,
+    dominators: Dominators,
+}
+
+impl<'m> Measurement<'m> {
+    fn new(program: &Program<'m, '_>) -> Self {
+        let (image, model) = (program.image, program.model);
+        let graph = Graph::new(program);
+        let retention = Retention::new(&graph);
+        let mut unwind_bytes = vec![0; graph.pieces.len()];
+        for (function, bytes) in unwind::unwind_bytes(image) {
+            if let Some(piece) = graph.piece_at(function) {
+                unwind_bytes[piece as usize] += bytes;
+            }
+        }
+        let pieces = retention.pieces.iter().map(|&piece| piece as usize);
+        let costs = pieces.map(|at| cost(image, model, &graph.pieces[at], unwind_bytes[at]));
+        Self { costs: costs.collect(), graph, retention, grouper: Grouper::new(model) }
+    }
+
+    /// Tables and RTTI go to their own group, and anything else to the nearest that dominates it.
+    fn divide(&self, grouping: Grouping) -> Division {
+        let roles = self.retention.pieces.iter().map(|&id| self.graph.pieces[id as usize].role);
+        let keys: Vec<_> = roles.clone().map(|role| self.grouper.key(grouping, role)).collect();
+        let distinct = Vec::from_iter(keys.iter().flatten().collect::<BTreeSet<_>>());
+        let owners: Vec<Option<usize>> =
+            keys.iter().map(|key| distinct.binary_search(&key.as_ref()?).ok()).collect();
+        // A subclass or a `dynamic_cast` can keep RTTI alive without the tables.
+        let gates = owners
+            .iter()
+            .zip(roles)
+            .map(|(owner, role)| owner.filter(|_| !matches!(role, Role::Rtti(_))));
+        let dominators =
+            Dominators::new(&self.retention, &self.costs, gates.collect(), distinct.len());
+
+        let groups = distinct.into_iter().enumerate().map(|(index, (language, name))| Group {
+            name: name.as_deref().map(str::to_owned),
+            language: *language,
+            cost: Cost::default(),
+            saving_bytes: dominators.saving(index),
+        });
+        let (mut groups, mut shared) = (groups.collect::<Vec<_>>(), Cost::default());
+        for (piece, &cost) in self.costs.iter().enumerate() {
+            match owners[piece].or(dominators.nearest_group(piece)) {
+                Some(group) => groups[group].cost += cost,
+                None => shared += cost,
+            }
+        }
+        Division { groups, shared, dominators }
     }
 }
 
@@ -134,7 +177,7 @@ fn limits(image: &Image<'_>, model: &Model) -> Vec<String> {
         ),
         (
             model.vtables.iter().any(|table| table.type_name.is_none()),
-            "The file does not name the type of every table. Those tables form one group, and are not searched for duplicates.",
+            "The file does not name the type of every table. Those tables are grouped by a method, if one has a name, and are not searched for duplicates.",
         ),
     ];
     limits.into_iter().filter(|limit| limit.0).map(|limit| limit.1.to_owned()).collect()

@@ -8,9 +8,9 @@
  * @typedef {{title: string, place: string, sections: Row[][]}} Vtable
  * @typedef {{tables: number, table_bytes: number, rtti_bytes: number, relocation_bytes: number,
  *   code_bytes: number, data_bytes: number, total_bytes: number}} Cost
- * @typedef {{groups: (Cost & {name: string?})[], shared: Cost}} Breakdown
+ * @typedef {{groups: (Cost & {name: string?, saving_bytes: number})[], shared: Cost}} Breakdown
  * @typedef {{rule: string, severity: string, type: string?, message: string, evidence: string[],
- *   fix: string}} Finding
+ *   methods?: string[], fix: string}} Finding
  * @typedef {object} Report
  * @property {string} file
  * @property {string} summary
@@ -27,6 +27,9 @@
 /** @type {Report} */
 const report = JSON.parse(document.getElementById("data").textContent);
 const nodeByName = new Map(report.nodes.map((node, id) => [node.name, id]));
+
+/** The namespaces and modules in a name. */
+const SCOPES = /(?:\b\w+::|\(anonymous namespace\)::)+/g;
 
 /** How many items a long list shows at first, and adds on request. */
 const PAGE = 200;
@@ -88,8 +91,11 @@ const tabs = (label, links) =>
   element("nav", { "aria-label": label },
     ...links.map(([text, href, isCurrent]) => element("a", { href, "aria-current": isCurrent }, text)));
 
+/** Sets what is in backquotes as code. @type {(sentence: string) => (HTMLElement | string)[]} */
+const prose = (sentence) => sentence.split(/`(.*?)`(?!\w)/s).map((part, at) => (at % 2 ? element("code", {}, part) : part));
+
 /** @type {(sentences: string[]) => HTMLElement[]} */
-const limits = (sentences) => sentences.map((sentence) => element("p", { class: "limit" }, sentence));
+const limits = (sentences) => sentences.map((sentence) => element("p", { class: "limit" }, ...prose(sentence)));
 
 /** @type {(name: string?) => string?} */
 const typeLink = (name) => (nodeByName.has(name) ? `#type/${nodeByName.get(name)}` : null);

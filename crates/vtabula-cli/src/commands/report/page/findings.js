@@ -17,11 +17,11 @@ function findingsView(rule) {
 }
 
 /** @type {(finding: Finding) => HTMLElement} */
-function drawFinding({ rule, severity, type, message, evidence, fix }) {
+function drawFinding({ rule, severity, type, message, evidence, methods = [], fix }) {
   const href = typeLink(type);
   return element("details", { open: severity === "hazard" },
-    element("summary", {}, element("span", { class: `severity ${severity}` }, rule), message),
-    element("ul", {}, ...evidence.map((fact) => element("li", {}, fact))),
-    element("p", {}, element("b", {}, "Fix: "), fix),
+    element("summary", {}, element("span", { class: `severity ${severity}` }, rule), ...prose(message)),
+    element("ul", {}, ...[...evidence, ...methods].map((fact) => element("li", {}, ...prose(fact)))),
+    element("p", {}, element("b", {}, "Fix: "), ...prose(fix)),
     href && element("p", {}, element("a", { href }, type)));
 }

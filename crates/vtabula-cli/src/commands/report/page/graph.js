@@ -32,10 +32,10 @@ function spread(met, step, limit) {
   return places;
 }
 
-/** Drops template arguments, then scopes, until a name fits its box. @type {(name: string) => string} */
-function shorten(name) {
-  const short = name.length > BOX.letters ? name.replace(/<.*>/s, "<…>") : name;
-  return visible(short.length > BOX.letters ? `…${short.slice(1 - BOX.letters)}` : short);
+/** Drops scopes, then the end, until a name has at most so many letters. @type {(name: string, letters?: number) => string} */
+function shorten(name, letters = BOX.letters) {
+  const short = name.length > letters ? name.replace(SCOPES, "") : name;
+  return visible(short.length > letters ? `${short.slice(0, letters - 1)}…` : short);
 }
 
 /** @type {(chosen: number, limit?: number) => HTMLElement} */

@@ -26,7 +26,10 @@ function showResults() {
   const found = find(search.value);
   const draw = (/** @type {number} */ id) => {
     const node = report.nodes[id];
-    return element("a", { href: `#type/${id}`, class: nodeClass(node), title: node.name, tabindex: -1 }, node.name);
+    // The scope gives way first where the list is narrow.
+    const scope = node.name.search(SCOPES) === 0 ? node.name.match(SCOPES)[0] : "";
+    return element("a", { href: `#type/${id}`, class: nodeClass(node), title: node.name, tabindex: -1 },
+      scope && element("span", { class: "scope" }, scope), element("span", {}, node.name.slice(scope.length)));
   };
   results.replaceChildren(paged(found, draw));
   results.scrollTop = 0;

@@ -3,7 +3,7 @@
 const GROUPINGS = { by_type: "By type", by_interface: "By trait or base", by_namespace: "By crate or namespace" };
 const COSTS = {
   total_bytes: "Total", table_bytes: "Tables", rtti_bytes: "RTTI",
-  relocation_bytes: "Relocations", code_bytes: "Code", data_bytes: "Data",
+  relocation_bytes: "Relocations", code_bytes: "Code", data_bytes: "Data", saving_bytes: "Saving",
 };
 /** The map's shape, which style.css gives it too. */
 const MAP = { width: 1000, height: 400 };
@@ -56,7 +56,7 @@ function drawTreemap(tiles) {
     const { name, size, href, isRest } = tiles[index];
     const hasRoom = width > 44 && height > 20;
     const tile = element(href ? "a" : "div", { href, title: `${name}: ${bytes(size)}` },
-      hasRoom && element("span", {}, shorten(name)),
+      hasRoom && element("span", {}, shorten(name, Math.max(8, Math.floor(width / 8)))),
       hasRoom && height > 38 && element("span", {}, bytes(size)));
     Object.assign(tile.style, {
       left: percent(x, MAP.width), top: percent(y, MAP.height),

@@ -18,7 +18,7 @@ function typeView(id) {
   const facts = [
     KINDS[node.kind],
     below > 0 && `${grouped(below)} below it`,
-    cost && `its tables cost ${bytes(cost.total_bytes)}`,
+    cost?.tables > 0 && `its tables cost ${bytes(cost.total_bytes)}`,
     node.tables.length === 0 && "no table of its own in this file",
   ];
   const findings = report.check.findings.filter((finding) => finding.type === node.name);
@@ -55,11 +55,12 @@ function drawRow([offset, ...texts], isHeader) {
     element("td", { class: "dim" }, source));
 }
 
-/** The root with the most direct subclasses or implementors, to open the report on. @type {() => number} */
+/** The root with tables to show and the most direct subclasses or implementors, to open the report on. @type {() => number} */
 function largestRoot() {
   const weight = (/** @type {number} */ id) => {
     const node = report.nodes[id];
-    return node.parents.length > 0 || node.name.startsWith("(unknown") ? -1 : node.children.length;
+    const isDull = node.parents.length > 0 || node.tables.length === 0 || node.name.startsWith("(unknown");
+    return isDull ? -1 : node.children.length;
   };
   return report.by_name.reduce((best, id) => (weight(id) > weight(best) ? id : best), report.by_name[0]);
 }

@@ -240,7 +240,7 @@ fn limits(
     unknown_returns: bool,
     diff: &mut Diff,
 ) {
-    let has_cpp = before.exports.has_cpp() || before.classes.iter().any(|class| !class.imported);
+    let has_cpp = before.exports.has_cpp || before.classes.iter().any(|class| !class.imported);
     let lacking = match (before.described, after.described) {
         (true, true) => None,
         (true, false) => Some("the new file has"),

@@ -320,8 +320,10 @@ impl<'p, 's> Tables<'p, 's> {
         }
         let (before, after): (&Entry, &Entry) =
             (&self.old.table.entries[old], &self.new.table.entries[new]);
-        let has_body = |entry: &Entry| entry.kind == SlotKind::Method || entry.kind.is_destructor();
-        let (verdict, kind, message) = if has_body(before)
+        // GCC's DWARF does not tell a pure function from another, so only a table shows a body.
+        let had_body = self.old.table.source == Source::Emitted
+            && (before.kind == SlotKind::Method || before.kind.is_destructor());
+        let (verdict, kind, message) = if had_body
             && matches!(after.kind, SlotKind::Pure | SlotKind::Deleted)
         {
             // Old subclasses of an abstract class keep the body, if they can still link to it.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Class;
 use super::signature::abbreviated;
 use crate::Model;
-use crate::analysis::diff::declared::{self, Declarations};
+use crate::analysis::declarations::{self as declared, Declarations, Key};
 use crate::model::Name;
 
 /// A class with more base subobjects counts as one whose bases are unknown. Each diamond doubles
@@ -42,8 +42,9 @@ fn direct_base(class: usize, offset: Option<i64>, public: bool) -> Subobject {
 }
 
 impl<'d> Hierarchy<'d> {
-    pub fn new(model: &Model, declarations: &'d Declarations) -> Self {
-        let (classes, declared) = join(model, declarations);
+    /// `reached` are the classes that callers get at from the exported functions.
+    pub fn new(model: &Model, declarations: &'d Declarations, reached: &'d FxHashSet<Key>) -> Self {
+        let (classes, declared) = join(model, declarations, reached);
         let indices: FxHashMap<&Name, usize> = (declared.iter().enumerate())
             .filter_map(|(index, declared)| Some((declared.as_ref()?.0, index)))
             .chain(model.classes().map(|(id, class)| (&class.name, id.0)))
@@ -120,7 +121,11 @@ type Declared<'d> = Option<(&'d Name, &'d declared::Class)>;
 
 /// Pairs the model's classes with their declarations, and adds those that have no more than one:
 /// the classes that callers reach, and the bases of classes without RTTI.
-fn join<'d>(model: &Model, declarations: &'d Declarations) -> (Vec<Class>, Vec<Declared<'d>>) {
+fn join<'d>(
+    model: &Model,
+    declarations: &'d Declarations,
+    reached: &'d FxHashSet<Key>,
+) -> (Vec<Class>, Vec<Declared<'d>>) {
     let by_name: FxHashMap<&str, &Name> =
         declarations.classes.iter().map(|(key, class)| (abbreviated(&class.name), key)).collect();
     let (mut classes, mut declared) = (Vec::new(), Vec::new());
@@ -142,7 +147,7 @@ fn join<'d>(model: &Model, declarations: &'d Declarations) -> (Vec<Class>, Vec<D
         model.classes.iter().zip(&declared).filter(|(class, _)| class.bases.is_none());
     let mut pending: Vec<&Name> = without_rtti
         .flat_map(|(_, declared)| declared.iter().flat_map(|(_, class)| base_keys(class)))
-        .chain(&declarations.reached)
+        .chain(reached)
         .collect();
     pending.sort_unstable();
     while let Some(key) = pending.pop() {
@@ -157,7 +162,7 @@ fn join<'d>(model: &Model, declarations: &'d Declarations) -> (Vec<Class>, Vec<D
 
     for (class, declared) in classes.iter_mut().zip(&declared) {
         if let Some((key, declared)) = declared {
-            class.public |= declarations.reached.contains(*key);
+            class.public |= reached.contains(*key);
             class.described = true;
             class.sealed = declared.is_sealed();
         }

@@ -9,12 +9,12 @@ mod tables;
 use rustc_hash::FxHashSet;
 
 pub(super) use hierarchy::Subobject;
-pub(super) use signature::{DESTRUCTOR, Signature, readable_class};
+pub(super) use signature::Signature;
 
-use super::declared::Declarations;
 use super::exports::Exports;
 use super::{Totals, rust};
-use crate::analysis::names::is_standard_cpp;
+use crate::analysis::declarations::{Declarations, readable_class};
+use crate::analysis::names::{is_local_class, is_standard_cpp};
 use crate::image::{Architecture, Format};
 use crate::model::{Abi, Language, Name, SlotKind};
 use crate::{Image, Model};
@@ -62,11 +62,8 @@ pub(super) struct Class {
 }
 
 impl Class {
-    /// Whether no header can name the class: it is in an anonymous namespace or in a function.
     pub fn is_local(&self) -> bool {
-        self.name.contains("anonymous namespace")
-            || self.name.starts_with('`')
-            || self.mangled.as_deref().is_some_and(|name| name.starts_with(['Z', '*']))
+        is_local_class(&self.name, self.mangled.as_deref().unwrap_or_default())
     }
 
     /// Whether it has a table that is no guess: the implementors of a base may bring their own vptr.
@@ -131,13 +128,18 @@ impl Surface {
     /// Gathers what `model` and the debug information of its `image` tell.
     pub fn of(image: &Image<'_>, model: &Model) -> Self {
         let exports = Exports::of(image);
-        let declarations = Declarations::read(image, model, &exports);
-        let mut hierarchy = hierarchy::Hierarchy::new(model, &declarations);
+        let mut declarations = Declarations::read(image);
+        declarations.classes.retain(|key, class| {
+            // No header can name a class that is local to a function.
+            !(class.lacks_bases || class.lacks_methods || key.ends_with('\0'))
+        });
+        let reached = declarations.reached();
+        let mut hierarchy = hierarchy::Hierarchy::new(model, &declarations, &reached);
         let methods = tables::fill(&mut hierarchy, image, model, &exports);
 
         let known: FxHashSet<&Name> =
             model.classes.iter().flat_map(|class| [&class.name, &class.mangled]).collect();
-        let mut opaque: Vec<Name> = (declarations.reached.iter())
+        let mut opaque: Vec<Name> = (reached.iter())
             .filter(|key| !declarations.classes.contains_key(*key) && !known.contains(key))
             .map(readable_class)
             .filter(|name| !is_standard_cpp(name) && !name.starts_with('_'))
@@ -150,7 +152,7 @@ impl Surface {
             order: hierarchy.order,
             classes: hierarchy.classes,
             methods,
-            described: !declarations.classes.is_empty() || !declarations.reached.is_empty(),
+            described: !declarations.classes.is_empty() || !reached.is_empty(),
             compiler: declarations.compiler.clone(),
             opaque,
             exports,

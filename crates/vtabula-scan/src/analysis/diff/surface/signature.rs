@@ -1,11 +1,9 @@
 //! What tells one virtual function from another.
 
-use crate::analysis::diff::declared::Type;
+use crate::analysis::declarations::{DESTRUCTOR, Type};
 use crate::demangle::{msvc, split_method};
 use crate::model::Name;
 
-/// The signature of the destructor that frees the object, whatever its class.
-pub(in crate::analysis::diff) const DESTRUCTOR: &str = "deleting destructor";
 pub(super) const COMPLETE_DESTRUCTOR: &str = "complete destructor";
 
 #[derive(Clone)]
@@ -66,12 +64,6 @@ pub(super) fn msvc_return_type(symbol: &str) -> Option<Type> {
     let spelling = declaration[..end].trim().to_owned();
     let shape = spelling.replace(" const", "").replace('&', "*").replace(' ', "");
     Some(Type { spelling, shape, class: None })
-}
-
-/// The name of a class, given its key in debug information.
-pub(in crate::analysis::diff) fn readable_class(key: &Name) -> Name {
-    let name = key.starts_with(".?A").then(|| msvc::class(key)).flatten();
-    name.map_or_else(|| key.clone(), Name::from)
 }
 
 #[cfg(test)]

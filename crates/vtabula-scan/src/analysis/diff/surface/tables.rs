@@ -8,12 +8,13 @@ use std::ops::Range;
 use super::folding::function_in;
 use super::hierarchy::Hierarchy;
 use super::implementors::borrow_table;
-use super::signature::{COMPLETE_DESTRUCTOR, DESTRUCTOR, msvc_return_type, owner};
+use super::signature::{COMPLETE_DESTRUCTOR, msvc_return_type, owner};
 use super::{Entry, Method, Signature, Source, Table};
+use crate::analysis::declarations::DESTRUCTOR;
 use crate::analysis::diff::exports::Exports;
 use crate::demangle::split_method;
 use crate::image::Format;
-use crate::model::{Abi, AddressPoint, ClassId, Name, SlotKind, Vtable};
+use crate::model::{Abi, AddressPoint, ClassId, DebugFormat, Name, SlotKind, Vtable};
 use crate::{Image, Model};
 
 struct Builder<'b, 'd, 'a> {
@@ -214,7 +215,10 @@ impl Builder<'_, '_, '_> {
         let is_destructor = |entry: &Entry| {
             self.methods[entry.method].linked.as_ref().is_some_and(Signature::is_destructor)
         };
-        let new_destructor = declared.virtual_destructor && !entries.iter().any(is_destructor);
+        // A PDB has the destructor among the methods.
+        let new_destructor = self.model.debug_info != Some(DebugFormat::Pdb)
+            && declared.has_virtual_destructor()
+            && !entries.iter().any(is_destructor);
         let slots = declared.methods.iter().filter_map(|method| method.slot);
         let new_slots = slots.filter(|&slot| slot >= entries.len()).count();
         let first_new = entries.len();

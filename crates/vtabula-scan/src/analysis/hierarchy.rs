@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Model;
 use crate::analysis::names::is_standard_cpp;
 use crate::demangle::split_method;
-use crate::model::{Class, ClassId, Slot, SlotKind};
+use crate::model::{AddressPoint, Class, ClassId, Slot, SlotKind};
 
 /// The most ancestors of one class that are followed, so that the work stays linear.
 pub(super) const MOST_ANCESTORS: usize = 1024;
@@ -55,15 +55,8 @@ impl<'m> Hierarchy<'m> {
             }
             for table in model.vtables_of(class) {
                 for point in &table.address_points {
-                    let named =
-                        |id: &&ClassId| point.base.as_ref() == Some(&model.class(**id).name);
-                    let owner = if point.object_offset == Some(0) {
-                        Some(&class)
-                    } else {
-                        ancestors.iter().find(named)
-                    };
-                    let sharers =
-                        std::iter::successors(owner.copied(), |&id| hierarchy.primary_base(id));
+                    let owner = hierarchy.owner(class, &ancestors, point);
+                    let sharers = std::iter::successors(owner, |&id| hierarchy.primary_base(id));
                     let sharers: Vec<ClassId> =
                         sharers.filter(|&id| id != class).take(MOST_ANCESTORS).collect();
                     for base in sharers {
@@ -73,6 +66,19 @@ impl<'m> Hierarchy<'m> {
             }
         }
         hierarchy
+    }
+
+    /// The class that one of the vptrs of `class` is for: itself, or one of its `ancestors`.
+    pub fn owner(
+        &self,
+        class: ClassId,
+        ancestors: &[ClassId],
+        point: &AddressPoint,
+    ) -> Option<ClassId> {
+        match point.object_offset {
+            Some(0) => Some(class),
+            _ => ancestors.iter().copied().find(|&id| point.base.as_deref() == Some(self.name(id))),
+        }
     }
 
     /// The classes that this file defines and its authors can change.
@@ -105,6 +111,7 @@ impl<'m> Hierarchy<'m> {
         found.split_off(1)
     }
 
+    /// In order of their ids.
     pub fn descendants(&self, class: ClassId) -> &[ClassId] {
         &self.descendants[class.0]
     }
@@ -146,8 +153,11 @@ impl<'m> Hierarchy<'m> {
         let views = self.views(class);
         let arguments = self.name(class).split_once('<').map_or("", |(_, arguments)| arguments);
         let names_subclass = views.iter().any(|view| arguments.contains(self.name(view.class)));
+        // An interface has a first slot, which is for the same function in every subclass.
+        let mut firsts = views.iter().filter_map(|view| function_of(view.slots.first()?));
+        let agree = firsts.next().is_none_or(|first| firsts.all(|other| other == first));
         self.is_polymorphic(class)
-            || !views.is_empty() && !names_subclass && self.has_all_views(class)
+            || !views.is_empty() && !names_subclass && agree && self.has_all_views(class)
     }
 
     /// The address that the vptr at the start of the class's objects holds, and the slots there.
@@ -186,6 +196,15 @@ impl<'m> Hierarchy<'m> {
             view.slots.get(index).is_none_or(|other| !same_function(slot, other))
         };
         self.views(class).iter().copied().filter(differs)
+    }
+}
+
+/// The virtual function that a slot is for, whoever overrides it, if its name leaves no doubt.
+fn function_of(slot: &Slot) -> Option<&str> {
+    match slot.kind {
+        kind if kind.is_destructor() => Some("~"),
+        SlotKind::Method if slot.shared.is_none() => Some(split_method(slot.name.as_deref()?)?.1),
+        _ => None,
     }
 }
 

@@ -1,88 +1,19 @@
-//! `vtabula size`.
+//! The tables that `size` prints.
 
-use std::path::{Path, PathBuf};
+use vtabula_scan::analysis::size::{
+    Breakdown, Changes, Cost, Explanation, Grouping, Growth, SizeReport,
+};
 
-use serde::Serialize;
-use vtabula_scan::Options;
-use vtabula_scan::analysis::size::{Breakdown, Changes, Cost, Growth, SizeReport, growth, size};
-
-use crate::Status;
-use crate::input::Input;
 use crate::render::{Output, Table, Text, bytes, count, grouped, style};
 
 const UNNAMED: &str = "(unnamed)";
 const SHARED: &str = "(shared by several)";
 
-/// Count the bytes of vtables, and of the code that only they keep alive
-#[derive(clap::Args)]
-pub struct Args {
-    /// An executable, shared library, object file or archive
-    file: PathBuf,
-
-    /// A later build, to show what grew
-    new: Option<PathBuf>,
-
-    /// Show only this grouping
-    #[arg(long, value_name = "GROUPING")]
-    by: Option<Grouping>,
-
-    /// How many rows of each table to show; 0 for all. JSON always has all
-    #[arg(long, value_name = "ROWS", default_value_t = 10)]
-    top: usize,
-
-    /// Exit with status 1 if the total, or with two files its growth, is over this: 4096, 64KiB, 1.5MB
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    budget: Option<u64>,
-
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-
-    #[command(flatten)]
-    input: Input,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Grouping {
-    /// Concrete type or class
-    Type,
-    /// Trait or root base class
-    #[value(alias = "trait", alias = "base")]
-    Interface,
-    /// Crate or outermost namespace
-    #[value(alias = "crate")]
-    Namespace,
-}
-
-fn parse_bytes(text: &str) -> Result<u64, String> {
-    parse_size::parse_size(text)
-        .map_err(|error| format!("{error}; write a size such as 4096, 64KiB or 1.5MB"))
-}
-
-#[derive(Serialize)]
-struct Json<'r, R> {
-    #[serde(flatten)]
-    report: &'r R,
-    budget_bytes: Option<u64>,
-    over_budget: bool,
-}
-
-pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
-    let measure = |path: &Path| {
-        args.input.analyse_one(path, Options::default(), |image, model| size(image, &model))
-    };
-    let old = measure(&args.file)?;
-    let over_budget = match &args.new {
-        None => {
-            args.finish(out, &old, &old.limits, ("total", old.total.total_bytes), Args::show_report)
-        }
-        Some(new) => {
-            let growth = growth(&old, &measure(new)?);
-            let spent = ("growth", growth.growth_bytes.try_into().unwrap_or(0));
-            args.finish(out, &growth, &growth.limits, spent, Args::show_growth)
-        }
-    };
-    Ok(if over_budget { Status::Found } else { Status::Done })
+/// How much to show.
+pub struct View<'g> {
+    pub groupings: &'g [Grouping],
+    /// Rows per table; 0 for all.
+    pub top: usize,
 }
 
 /// The parts of a cost, with the words for each.
@@ -113,37 +44,7 @@ fn name(name: Option<&str>) -> Text {
     name.map_or(Text::styled(style::DIM, UNNAMED), |name| Text::styled(style::TYPE, name))
 }
 
-impl Args {
-    /// Prints a report, and tells whether what it `spent` is over the budget.
-    fn finish<R: Serialize>(
-        &self,
-        out: &mut Output,
-        report: &R,
-        limits: &[String],
-        (what, spent): (&str, u64),
-        show: fn(&Self, &mut Output, &R),
-    ) -> bool {
-        let exceeded = self.budget.filter(|&budget| spent > budget);
-        if self.json {
-            out.json(&Json { report, budget_bytes: self.budget, over_budget: exceeded.is_some() });
-            return exceeded.is_some();
-        }
-        show(self, out, report);
-        if !limits.is_empty() {
-            out.blank();
-            out.lines(limits.iter().map(|limit| Text::styled(style::DIM, limit)));
-        }
-        if let Some(budget) = exceeded {
-            out.blank();
-            let (spent, budget) = (count(spent, "byte"), grouped(budget));
-            out.line(
-                Text::styled(style::BAD, "over budget")
-                    .plain(format_args!(": the {what} is {spent}, and the budget {budget}")),
-            );
-        }
-        exceeded.is_some()
-    }
-
+impl View<'_> {
     /// The chosen ones of the three groupings, with their column titles.
     fn chosen<T>(&self, groupings: [T; 3]) -> impl Iterator<Item = (&'static str, T)> {
         let titles = [
@@ -154,7 +55,7 @@ impl Args {
         let chosen = titles
             .into_iter()
             .zip(groupings)
-            .filter(|((grouping, _), _)| self.by.is_none_or(|by| by == *grouping));
+            .filter(|((grouping, _), _)| self.groupings.contains(grouping));
         chosen.map(|((_, title), grouping)| (title, grouping))
     }
 
@@ -163,7 +64,7 @@ impl Args {
         rows.split_at(if self.top == 0 { rows.len() } else { self.top.min(rows.len()) })
     }
 
-    fn show_report(&self, out: &mut Output, report: &SizeReport) {
+    pub fn show_report(&self, out: &mut Output, report: &SizeReport) {
         let total = &report.total;
         let share = 100.0 * total.total_bytes as f64 / report.loaded_bytes.max(1) as f64;
         out.line(
@@ -239,7 +140,61 @@ impl Args {
         table
     }
 
-    fn show_growth(&self, out: &mut Output, growth: &Growth) {
+    pub fn show_explanations(&self, out: &mut Output, explanations: &[Explanation]) {
+        let (shown, rest) = self.split(explanations);
+        for (index, explanation) in shown.iter().enumerate() {
+            if index > 0 {
+                out.blank();
+            }
+            self.show_explanation(out, explanation);
+        }
+        if !rest.is_empty() {
+            out.blank();
+            out.line(more(rest.len()));
+        }
+    }
+
+    fn show_explanation(&self, out: &mut Output, explanation: &Explanation) {
+        let Explanation { grouping, group, keeps, users } = explanation;
+        let kind = match grouping {
+            Grouping::Type => "type",
+            Grouping::Interface => "trait or base",
+            Grouping::Namespace => "crate or namespace",
+        };
+        let (tables, saving) =
+            (count(group.cost.tables, "vtable"), count(group.saving_bytes, "byte"));
+        out.line(
+            name(group.name.as_deref()).plain(format_args!(" ({kind}): {tables}, saving {saving}")),
+        );
+
+        let mut table = Table::new([">BYTES", "KEPT ALIVE, WITH ALL THAT ONLY IT REACHES"]);
+        let (shown, rest) = self.split(keeps);
+        for kept in shown {
+            table.row([number(kept.bytes), kept.name.as_str().into()]);
+        }
+        if !rest.is_empty() {
+            table.row([number(rest.iter().map(|kept| kept.bytes).sum()), more(rest.len())]);
+        }
+        let own = group.saving_bytes - keeps.iter().map(|kept| kept.bytes).sum::<u64>();
+        table.row([number(own), Text::styled(style::DIM, "(the tables and their relocations)")]);
+        out.blank();
+        out.table(&table);
+
+        let mut table = Table::new(["TABLES USED BY"]);
+        let (shown, rest) = self.split(users);
+        for user in shown {
+            table.row([Text::from(user.as_str())]);
+        }
+        if !rest.is_empty() {
+            table.row([more(rest.len())]);
+        } else if users.is_empty() {
+            table.row([Text::styled(style::DIM, "(nothing else in this file)")]);
+        }
+        out.blank();
+        out.table(&table);
+    }
+
+    pub fn show_growth(&self, out: &mut Output, growth: &Growth) {
         let mut summary = Table::new([">OLD", ">NEW", ">CHANGE", ""]);
         for ((words, old), (_, new)) in parts(&growth.old).into_iter().zip(parts(&growth.new)) {
             summary.row([

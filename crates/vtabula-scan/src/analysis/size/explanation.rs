@@ -1,0 +1,135 @@
+//! Where one group's bytes go, and what would have to change to be rid of them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::cost::Group;
+use super::graph::{PieceId, Role};
+use super::grouping::Grouping;
+use super::{Division, Measurement};
+use crate::analysis::code::Program;
+use crate::image::SectionKind;
+use crate::{Image, Model};
+
+/// One row of a [`SizeReport`](super::SizeReport) in detail.
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    /// The grouping that the row is in.
+    pub grouping: Grouping,
+    /// The row.
+    #[serde(flatten)]
+    pub group: Group,
+    /// What the tables keep alive, largest first. Nothing is counted in two of them.
+    pub keeps: Vec<Kept>,
+    /// The functions and named constants that refer to the tables, and so keep those alive.
+    pub users: Vec<String>,
+}
+
+/// A function or a piece of data that only one group of tables keeps alive.
+#[derive(Clone, Debug, Serialize)]
+pub struct Kept {
+    /// Its demangled symbol, or else what it is and its address.
+    pub name: String,
+    /// Its bytes, and those of everything that only it reaches.
+    pub bytes: u64,
+}
+
+/// Explains the groups that are called `name`, or else those whose names contain it, in each of
+/// `groupings`. The greatest saving comes first.
+pub fn explain(
+    image: &Image<'_>,
+    model: &Model,
+    groupings: &[Grouping],
+    name: &str,
+) -> Vec<Explanation> {
+    let program = Program::new(image, model);
+    let measurement = Measurement::new(&program);
+    let divisions: Vec<_> = groupings.iter().map(|&by| (by, measurement.divide(by))).collect();
+    let groups = || divisions.iter().flat_map(|(_, division)| &division.groups);
+    let is_exact = groups().any(|group| group.label() == name);
+    let fits =
+        |group: &Group| if is_exact { group.label() == name } else { group.label().contains(name) };
+
+    let mut sources: FxHashMap<PieceId, Vec<PieceId>> = FxHashMap::default();
+    for from in 0..measurement.graph.pieces.len() as PieceId {
+        measurement.graph.targets(from).for_each(|to| sources.entry(to).or_default().push(from));
+    }
+    let explainer = Explainer { program: &program, measurement: &measurement, sources };
+    let mut explanations = Vec::new();
+    for (grouping, division) in &divisions {
+        let parts = division.dominators.parts();
+        for (index, group) in division.groups.iter().enumerate().filter(|(_, group)| fits(group)) {
+            explanations.push(Explanation {
+                grouping: *grouping,
+                group: group.clone(),
+                keeps: explainer.keeps(&parts[index].kept),
+                users: explainer.users(division, index, &parts[index].tables),
+            });
+        }
+    }
+    explanations.sort_by_key(|explanation| Reverse(explanation.group.saving_bytes));
+    explanations
+}
+
+struct Explainer<'e, 'a, 'f> {
+    program: &'e Program<'a, 'f>,
+    measurement: &'e Measurement<'a>,
+    /// What refers to each piece.
+    sources: FxHashMap<PieceId, Vec<PieceId>>,
+}
+
+impl Explainer<'_, '_, '_> {
+    fn keeps(&self, kept: &[(usize, u64)]) -> Vec<Kept> {
+        let pieces = &self.measurement.retention.pieces;
+        let kept =
+            kept.iter().map(|&(index, bytes)| Kept { name: self.name(pieces[index]), bytes });
+        let mut kept: Vec<Kept> = kept.collect();
+        kept.sort_by_key(|kept| Reverse(kept.bytes));
+        kept
+    }
+
+    /// Looks back from the tables, through the GOT and other data that has no name. The group's own
+    /// methods, such as destructors, go when the tables do.
+    fn users(&self, division: &Division, group: usize, tables: &[usize]) -> Vec<String> {
+        let Measurement { graph, retention, .. } = self.measurement;
+        let mut pending: Vec<PieceId> = tables.iter().map(|&at| retention.pieces[at]).collect();
+        let mut seen: FxHashSet<PieceId> = pending.iter().copied().collect();
+        let mut users = BTreeSet::new();
+        while let Some(piece) = pending.pop() {
+            for &source in self.sources.get(&piece).into_iter().flatten() {
+                let is_own = (retention.pieces.binary_search(&source))
+                    .is_ok_and(|index| division.dominators.nearest_group(index) == Some(group));
+                if is_own || !seen.insert(source) {
+                    continue;
+                }
+                let found = &graph.pieces[source as usize];
+                if found.role == Role::Code || self.program.name_at(found.range.start).is_some() {
+                    users.insert(self.name(source));
+                } else {
+                    pending.push(source);
+                }
+            }
+        }
+        users.into_iter().collect()
+    }
+
+    fn name(&self, piece: PieceId) -> String {
+        let piece = &self.measurement.graph.pieces[piece as usize];
+        // A GOT entry stands for what it points to.
+        let (image, start) = (self.program.image, piece.range.start);
+        let entry = image.pointer_at(start).filter(|_| image.is_in(SectionKind::Got, start));
+        let address = entry.and_then(|entry| entry.address).unwrap_or(start);
+        self.program.name_at(address).unwrap_or_else(|| {
+            let what = match piece.role {
+                Role::Code => "function",
+                Role::Data => "data",
+                Role::Table(_) | Role::Vtt(_) => "table",
+                Role::Rtti(_) => "RTTI",
+            };
+            format!("({what} at {:#x})", self.program.address_in_file(start))
+        })
+    }
+}
