@@ -67,7 +67,8 @@ pub use pointers::*;
 /// Each element gets a reborrow of a `&mut` argument and a clone of any other.
 ///
 /// A method is not batched if it takes `self` other than by reference, has a trait bound in a
-/// `where` clause, takes a `&'a mut` whose lifetime has a name, or is marked `#[interface(skip)]`.
+/// `where` clause, takes a `&'a mut` whose lifetime has a name, has a macro in its signature, or is
+/// marked `#[interface(skip)]`.
 ///
 /// # Options
 /// - `inherits(Iterator::Item)` names an associated type that a supertrait leaves open.

@@ -6,6 +6,7 @@
 mod shapes;
 
 mod contenders;
+mod edits;
 mod sets;
 
 use std::hint::black_box;
@@ -123,9 +124,19 @@ fn main() {
             (set.enter_pushes)(&mut race, &elements);
             rows.push(("push", case, race.run(rounds(case))));
         }
+        if is_wanted("edit") && matches!(case, Case { len: 100_000, types: 8, order: Shuffled }) {
+            tidy_heap();
+            rows.extend(edits::times(&elements, 9).map(|(name, times)| (name, case, times)));
+        }
     }
     println!("Nanoseconds per element. Batch loops use {}.", InstructionSet::current());
-    for operation in OPERATIONS.map(|(name, _)| name).into_iter().chain(["push"]) {
-        print_table(operation, &rows);
+    let mut printed = Vec::new();
+    for operation in
+        OPERATIONS.map(|(name, _)| name).into_iter().chain(rows.iter().map(|row| row.0))
+    {
+        if !printed.contains(&operation) {
+            printed.push(operation);
+            print_table(operation, &rows);
+        }
     }
 }

@@ -27,6 +27,7 @@ macro_rules! filled {
         all
     }};
 }
+pub(crate) use filled;
 
 macro_rules! set {
     ($name:ident, $enum:ident, $hand:ident, $types:literal) => {seq!(K in 0..$types {

@@ -11,6 +11,9 @@ pub trait Shape {
     fn grow(&mut self, by: f32);
     /// Two multiplications.
     fn area(&self) -> f32;
+    fn is_valid(&self) -> bool {
+        self.area() >= 0.0
+    }
     /// Eight logarithms in a chain: calls into libm.
     fn energy(&self) -> f32;
 }

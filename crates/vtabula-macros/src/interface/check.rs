@@ -1,13 +1,15 @@
-//! Finds what keeps a trait from being used as `dyn`, to report it once and where it is written.
+//! Finds what keeps a trait from being an interface, to report it once and where it is written.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{
     Attribute, Error, FnArg, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait, TypePath,
 };
 
 use super::object::{bounds_on_self, supertraits};
+use super::tokens::find_name;
 
 const HOW_TO_EXEMPT: &str = "add `where Self: Sized` to leave it off the trait object";
 
@@ -51,7 +53,27 @@ pub(super) fn problems(definition: &ItemTrait) -> Vec<Problem> {
     for item in &definition.items {
         checker.check_item(item);
     }
+    checker.problems.extend(reserved_name(definition));
     checker.problems
+}
+
+/// Generated code has type names of its own, which are not hygienic. One that captured a name in a
+/// signature would give the batch method another type than its loop.
+fn reserved_name(definition: &ItemTrait) -> Option<Problem> {
+    let ItemTrait { ident, generics, supertraits, items, .. } = definition;
+    let signatures = items.iter().filter_map(|item| match item {
+        TraitItem::Fn(method) => Some(&method.sig),
+        _ => None,
+    });
+    let predicates = &generics.where_clause;
+    let name =
+        find_name(quote!(#ident #generics #supertraits #predicates #(#signatures)*), |name| {
+            let name = name.unraw().to_string();
+            let rest = name.strip_prefix("__");
+            rest.is_some_and(|rest| rest == "batch" || rest.starts_with(char::is_uppercase))
+        })?;
+    let message = format!("`#[interface]` reserves names like `{name}`; import it under another");
+    Some(Problem::new(&[], Error::new_spanned(name, message)))
 }
 
 struct Checker<'a> {

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{ItemTrait, Path, TraitBound, TraitItem, Visibility};
 
 use super::method::Method;
-use super::object::Object;
+use super::object::{Object, supertraits};
 use super::options::Options;
 
 /// One item.
@@ -21,6 +21,7 @@ pub(super) fn expand(definition: &ItemTrait, options: &Options) -> TokenStream {
 
     let (library, visibility) = (&options.library, &definition.vis);
     let coercions = coercions(&object, library);
+    let downcasts = downcasts(definition, &object, library);
     let lineage = lineage(&object, library);
     let view = view(&object, &methods, visibility);
     let table = table(&object, &methods);
@@ -30,6 +31,7 @@ pub(super) fn expand(definition: &ItemTrait, options: &Options) -> TokenStream {
         #[allow(mismatched_lifetime_syntaxes, elided_lifetimes_in_paths, clippy::all, clippy::pedantic)]
         const _: () = {
             #coercions
+            #downcasts
             #library::__private::if_alloc! {
                 use #library::__private::batch::{self as __batch, CopyThroughPointer as _};
                 #lineage
@@ -72,6 +74,23 @@ fn coercions(object: &Object, library: &Path) -> TokenStream {
         }
     };
     auto_traits().into_iter().map(coercion).collect()
+}
+
+/// Allows downcasts if `Any` is a supertrait. The last bound rules out another trait of that name.
+fn downcasts(definition: &ItemTrait, object: &Object, library: &Path) -> TokenStream {
+    let is_any = |parent: &&TraitBound| {
+        parent
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "Any" && last.arguments.is_none())
+    };
+    let Some(any) = supertraits(definition).find(is_any) else { return quote!() };
+    let (Object { parameters, predicates, bound, .. }, auto_traits) = (object, auto_traits());
+    quote! {
+        #(impl<#parameters> #library::Downcast for dyn #bound #auto_traits
+        where #predicates Self: 'static, for<'__deferred> dyn #any: #library::Downcast {})*
+    }
 }
 
 /// A constant expression that tells whether a supertrait is an `#[interface]`.
@@ -132,17 +151,17 @@ fn view(object: &Object, methods: &[Method], visibility: &Visibility) -> TokenSt
     let view = quote!(__Batch<__Dyn, __Self, __Source, __Next>);
     quote! {
         #[repr(C)]
-        #visibility struct __Batch #generics(__batch::Marker<__Dyn, __Self, __Source>, __Next);
+        #visibility struct __Batch #generics(__batch::Chain<__Dyn, __Self, __Source, __Next>);
 
         impl #generics ::core::ops::Deref for #view {
             type Target = __Next;
             #[inline(always)]
-            fn deref(&self) -> &__Next { &self.1 }
+            fn deref(&self) -> &__Next { self.0.next() }
         }
 
         impl #generics ::core::ops::DerefMut for #view {
             #[inline(always)]
-            fn deref_mut(&mut self) -> &mut __Next { &mut self.1 }
+            fn deref_mut(&mut self) -> &mut __Next { self.0.next_mut() }
         }
 
         impl<#parameters __Self: #maybe_sized + #name, __Source: __batch::Source, __Next: #maybe_sized>
@@ -172,7 +191,7 @@ fn table(object: &Object, methods: &[Method]) -> TokenStream {
         quote!({ let __entry = __batch::Loops::ABSENT; #conditions let __entry = #entry; __entry })
     });
     quote! {
-        struct __Loops<__Dyn: ?::core::marker::Sized, __Self>(__batch::Marker<__Dyn, __Self, ()>);
+        struct __Loops<__Dyn: ?::core::marker::Sized, __Self>(*mut __Dyn, *mut __Self);
 
         impl<#parameters __Self: #name + 'static> __Loops<dyn #bound, __Self>
         where #implementor_predicates

@@ -9,7 +9,7 @@ use syn::{
 
 use super::object::predicates;
 use super::outlives::implied_by;
-use super::tokens::{attributes_named, rename_self, ungrouped};
+use super::tokens::{attributes_named, find_name, has_macro, rename_self, ungrouped};
 
 /// How an argument reaches each element.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,6 +87,12 @@ impl<'a> Method<'a> {
         if !is_on_self || !bounds_only_own_lifetimes(&signature.generics) {
             return None;
         }
+        // A macro could give the loop one type and the view another.
+        let hides_cfg =
+            find_name(attributes_named(&source.attrs, "cfg_attr"), |name| name == "cfg");
+        if has_macro(signature) || hides_cfg.is_some() {
+            return None;
+        }
         let result = match &signature.output {
             ReturnType::Default => None,
             ReturnType::Type(_, ty) => match ungrouped(ty) {
@@ -127,7 +133,21 @@ impl<'a> Method<'a> {
 
     /// What it needs of the trait's parameters, and so its loop does.
     pub fn implied_predicates(&self) -> TokenStream {
-        implied_by(&self.source.sig, &[self.of_trait])
+        implied_by(&self.source.sig, self.of_trait)
+    }
+
+    /// Keeps the warning about an unused result, which a `Vec` of them would not raise.
+    fn must_use(&self) -> Option<TokenStream> {
+        let ReturnType::Type(_, ty) = &self.source.sig.output else { return None };
+        let is_result = matches!(ungrouped(ty), Type::Path(ty)
+            if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
+        let is_marked = !attributes_named(&self.source.attrs, "must_use").is_empty();
+        (self.mutates() && (is_result || is_marked)).then(|| quote!(#[must_use]))
+    }
+
+    fn mutates(&self) -> bool {
+        self.takes_mut_self
+            || self.arguments.iter().any(|argument| argument.passing == Passing::Reborrowed)
     }
 
     fn predicates(&self) -> TokenStream {
@@ -184,7 +204,6 @@ impl<'a> Method<'a> {
         let Self { lifetimes, borrow, self_lifetime, .. } = self;
         let mut generics = Vec::new();
         let mut bounds = self.predicates();
-        bounds.extend(implied_by(&self.source.sig, &[self.of_trait, &self.source.sig.generics]));
         let (mut inputs, mut stored_types, mut stored) = (Vec::new(), Vec::new(), Vec::new());
         for (position, Argument { name, ty, passing }) in self.arguments.iter().enumerate() {
             let alias = format_ident!("__Argument{position}");
@@ -202,14 +221,12 @@ impl<'a> Method<'a> {
         }
 
         let stored_types = quote!((#(#stored_types,)*));
-        let mutates = self.takes_mut_self
-            || self.arguments.iter().any(|argument| argument.passing == Passing::Reborrowed);
         let (output, finish) = match &self.result {
             None => {
                 bounds.extend(quote!(__Source::Schedule: __batch::Schedule<#stored_types, ()>,));
                 (quote!(()), quote!(.run()))
             }
-            Some(ty) if mutates => {
+            Some(ty) if self.mutates() => {
                 generics.push(format_ident!("__Result"));
                 bounds.extend(quote! {
                     fn(&#self_lifetime ()) -> #ty: ::core::ops::FnOnce(&#self_lifetime ()) -> __Result,
@@ -222,19 +239,25 @@ impl<'a> Method<'a> {
             }
         };
 
+        let argument_types = self.arguments.iter().map(|argument| &argument.ty);
+        let result = self.result.as_ref().map(|ty| quote!(-> #ty));
+        let written_types = quote!((#(fn(#argument_types),)* fn(&#self_lifetime ()) #result,));
+
         let conditions = self.conditions();
+        let must_use = self.must_use();
         let documentation = attributes_named(&self.source.attrs, "doc");
         let deprecation = attributes_named(&self.source.attrs, "deprecated");
         let unsafety = self.source.sig.unsafety.map(|_| quote!(unsafe));
         let name = &self.source.sig.ident;
         quote! {
-            #conditions #documentation #deprecation
+            #conditions #documentation #deprecation #must_use
             #[inline]
-            pub #unsafety fn #name<#lifetimes #(#generics),*>(#borrow self, #(#inputs),*) -> #output
+            pub #unsafety fn #name<#lifetimes #(#generics),*>(#borrow self, #(#inputs),*)
+                -> __Source::Same<#written_types, #output>
             where #bounds
             {
                 let __stored = (#(#stored,)*);
-                unsafe { __batch::call::<__Source, _, _, _>(self, #index, __stored) } #finish
+                __Source::same(unsafe { __batch::call::<__Source, _, _, _>(self, #index, __stored) } #finish)
             }
         }
     }

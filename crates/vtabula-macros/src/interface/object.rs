@@ -61,7 +61,8 @@ impl Object {
             associated.extend(bind_open_types(&mut parent, options));
             let is_skipped =
                 |name: &Ident| parent.path.segments.last().is_some_and(|s| s.ident == *name);
-            if !mentions_self(&parent) && !options.skipped_supertraits.iter().any(is_skipped) {
+            let has_one_dyn_type = parent.lifetimes.is_none() && !mentions_self(&parent);
+            if has_one_dyn_type && !options.skipped_supertraits.iter().any(is_skipped) {
                 parents.push(parent);
             }
         }

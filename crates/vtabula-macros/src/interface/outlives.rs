@@ -1,5 +1,5 @@
-//! The bounds that a signature implies, as `&'t K` implies `K: 't`. Generated code has the types in
-//! places that imply nothing, so it has to state them.
+//! The bounds that a signature implies for the trait's parameters, as `&'t K` implies `K: 't`. The
+//! table of loops is a constant, which implies nothing, so it has to state them.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -14,7 +14,7 @@ use super::tokens::rename_self;
 /// Predicates, each followed by a comma. The definition of `Context<'a, 'b, K>` is out of a macro's
 /// sight, so it is taken to follow custom: each argument outlives the lifetimes before it.
 /// Only the parameters in `scope` are considered.
-pub(super) fn implied_by(signature: &Signature, scope: &[&Generics]) -> TokenStream {
+pub(super) fn implied_by(signature: &Signature, scope: &Generics) -> TokenStream {
     let mut finder = Finder { scope, enclosing: Vec::new(), predicates: TokenStream::new() };
     for input in &signature.inputs {
         if let FnArg::Typed(argument) = input {
@@ -26,7 +26,7 @@ pub(super) fn implied_by(signature: &Signature, scope: &[&Generics]) -> TokenStr
 }
 
 struct Finder<'a> {
-    scope: &'a [&'a Generics],
+    scope: &'a Generics,
     /// The lifetimes that whatever is visited must outlive.
     enclosing: Vec<&'a Lifetime>,
     predicates: TokenStream,
@@ -34,10 +34,7 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn is_in_scope(&self, lifetime: &Lifetime) -> bool {
-        self.scope
-            .iter()
-            .flat_map(|generics| generics.lifetimes())
-            .any(|parameter| parameter.lifetime == *lifetime)
+        self.scope.lifetimes().any(|parameter| parameter.lifetime == *lifetime)
     }
 
     fn enter(&mut self, lifetime: &'a Lifetime) {
@@ -62,8 +59,7 @@ impl<'a> Visit<'a> for Finder<'a> {
 
     fn visit_type_path(&mut self, ty: &'a TypePath) {
         let first = ty.path.segments.first().map(|segment| &segment.ident);
-        let mut parameters = self.scope.iter().flat_map(|generics| generics.type_params());
-        let is_parameter = parameters.any(|known| Some(&known.ident) == first);
+        let is_parameter = self.scope.type_params().any(|known| Some(&known.ident) == first);
         if is_parameter || ty.qself.is_some() || first.is_some_and(|name| name == "Self") {
             self.require(ty);
         } else {

@@ -2,15 +2,33 @@
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Type};
+use syn::visit::Visit;
+use syn::{Attribute, Signature, Type};
 
-/// Whether `Self` occurs anywhere in `syntax`.
-pub(super) fn mentions_self(syntax: impl ToTokens) -> bool {
-    syntax.into_token_stream().into_iter().any(|token| match token {
-        TokenTree::Ident(name) => name == "Self",
-        TokenTree::Group(group) => mentions_self(group.stream()),
-        _ => false,
+/// The first name anywhere in `syntax` that `is_wanted`.
+pub(super) fn find_name(syntax: impl ToTokens, is_wanted: fn(&Ident) -> bool) -> Option<Ident> {
+    syntax.into_token_stream().into_iter().find_map(|token| match token {
+        TokenTree::Ident(name) => Some(name).filter(is_wanted),
+        TokenTree::Group(group) => find_name(group.stream(), is_wanted),
+        _ => None,
     })
+}
+
+pub(super) fn mentions_self(syntax: impl ToTokens) -> bool {
+    find_name(syntax, |name| name == "Self").is_some()
+}
+
+/// Whether a type in `signature` calls a macro.
+pub(super) fn has_macro(signature: &Signature) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_macro(&mut self, _: &syn::Macro) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_signature(signature);
+    finder.0
 }
 
 /// `syntax` with `Self` renamed to `__Self`, the type parameter that stands for it in generated

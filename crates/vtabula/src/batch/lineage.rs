@@ -29,11 +29,13 @@ pub unsafe trait Interface {
 /// Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "a collection of `{Self}` cannot hold `{T}`",
-    note = "`{T}` must implement the trait, and be `Send` or `Sync` if `{Self}` says so"
+    note = "`{T}` must implement the trait, and be `Send` or `Sync` if `{Self}` says so",
+    note = "a boxed trait object no longer knows its type's loops: push the value, or `append` a collection"
 )]
 pub unsafe trait Holds<T>: Interface<Lineage: TableOf<T>> + CoerceFrom<T> {}
 
 // SAFETY: it adds nothing to its supertraits.
+#[diagnostic::do_not_recommend]
 unsafe impl<D: ?Sized + Interface<Lineage: TableOf<T>> + CoerceFrom<T>, T> Holds<T> for D {}
 
 /// Makes a standard trait's `dyn` type an [`Interface`] with no batch methods.
@@ -144,10 +146,11 @@ unsafe impl<T, D: ?Sized, Rest: TableOf<T>> TableOf<T> for Link<false, D, Rest> 
     const TABLE: Table = Rest::TABLE;
 }
 
-// SAFETY: each part is over `T`, and stands where `Lineage` looks for it.
+// SAFETY: each part is over `T`, and stands where `Lineage` looks for it. The coercion proves that
+// `T` has the associated types that `D` names.
 unsafe impl<T, D, Rest: TableOf<T>> TableOf<T> for Link<true, D, Rest>
 where
-    D: ?Sized + Methods<Parents: TableOf<T>> + LoopsOf<T>,
+    D: ?Sized + Methods<Parents: TableOf<T>> + LoopsOf<T> + CoerceFrom<T>,
 {
     const TABLE: Table = Table {
         loops: D::LOOPS,

@@ -42,5 +42,5 @@ pub mod private {
     pub use super::lineage::{Lineage, Link, LoopsOf, Methods};
     pub use super::loops::Loops;
     pub use super::results::{Results, call};
-    pub use super::view::{Marker, Source};
+    pub use super::view::{Chain, Source};
 }

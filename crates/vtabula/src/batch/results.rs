@@ -146,6 +146,12 @@ where
         })
     }
 
+    /// Passes each result to `visit`, in the way of [`fold`](Self::fold).
+    #[inline]
+    pub fn for_each(self, mut visit: impl FnMut(R)) {
+        self.fold((), |(), result| visit(result));
+    }
+
     /// Adds the results up, as [`Iterator::sum`] does and in the same order, so that a sum of
     /// floats is the one that a plain loop gives.
     #[inline]

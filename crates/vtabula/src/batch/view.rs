@@ -30,8 +30,44 @@ pub unsafe trait Collection {
 #[repr(C)]
 pub struct End<C>(C, [()]);
 
-/// Gives a view its parameters. Nobody can make one, and so nobody can make a view.
-pub struct Marker<D: ?Sized, T: ?Sized, S>(PhantomData<fn(&D, &T) -> S>);
+/// The only field of a view. Nobody can make one or move part of one, so every view is a collection.
+#[repr(C)]
+pub struct Chain<D: ?Sized, T: ?Sized, S, Next: ?Sized> {
+    invariant: PhantomData<fn(*mut D, *mut T, *mut S)>,
+    next: Next,
+}
+
+impl<D: ?Sized, T: ?Sized, S, Next: ?Sized> Chain<D, T, S, Next> {
+    /// The view of the next supertrait.
+    #[inline(always)]
+    pub fn next(&self) -> &Next {
+        &self.next
+    }
+
+    /// The same, exclusively.
+    #[inline(always)]
+    pub fn next_mut(&mut self) -> &mut Next {
+        &mut self.next
+    }
+}
+
+/// Lets a view's method assume the bounds that its types need, as `&'a K` needs `K: 'a`. rustc grants
+/// those of a result type, and inside the method it cannot see that `Same` drops them.
+pub trait Implying {
+    /// `T`.
+    type Same<Types, T>;
+    /// Returns `value`.
+    fn same<Types, T>(value: T) -> Self::Same<Types, T>;
+}
+
+impl<S> Implying for S {
+    type Same<Types, T> = T;
+
+    #[inline(always)]
+    fn same<Types, T>(value: T) -> T {
+        value
+    }
+}
 
 #[inline(always)]
 fn cast<C: Collection, Schedule>(collection: *mut C) -> *mut View<C, Schedule> {
@@ -61,7 +97,7 @@ pub(crate) unsafe fn view_mut<C: Collection, Schedule>(
 ///
 /// # Safety
 /// Only this module implements it.
-pub unsafe trait Source {
+pub unsafe trait Source: Implying {
     /// The collection behind the view.
     type Collection: Collection;
     /// On which threads the loops run.

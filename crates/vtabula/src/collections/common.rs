@@ -63,6 +63,11 @@ macro_rules! common {
                 self.retain_mut(|element| keep(element));
             }
 
+            #[track_caller]
+            pub(super) fn check_marks(&self, is_kept: &[bool]) {
+                assert_eq!(is_kept.len(), self.len(), "there must be one mark per element");
+            }
+
             #[doc(hidden)]
             pub fn __runs(&self) -> impl Iterator<Item = RunRef<'_, D>> {
                 self.runs().iter().map(RunRef::new)
@@ -70,8 +75,8 @@ macro_rules! common {
 
             #[doc(hidden)]
             pub fn __runs_mut(&mut self) -> impl Iterator<Item = RunMut<'_, D>> {
-                // SAFETY: `self` is borrowed exclusively, and each run is lent once.
-                self.runs().iter().map(|run| unsafe { RunMut::new(run) })
+                // SAFETY: a `RunMut` changes only the elements.
+                unsafe { self.runs_mut() }.iter_mut().map(RunMut::new)
             }
         }
 

@@ -1,6 +1,7 @@
 //! The positions of a `PolyVec`'s elements. Safe code: it moves numbers, never elements.
 
 use alloc::vec::Vec;
+use core::slice::GetDisjointMutError;
 
 /// Where an element is stored.
 #[derive(Clone, Copy)]
@@ -51,15 +52,17 @@ impl Order {
     /// Makes room for `additional` elements of `run`, so that pushing them cannot fail.
     #[inline(always)]
     pub fn reserve(&mut self, run: usize, additional: usize) {
-        let limit = u32::MAX as usize;
-        assert!(
-            additional <= limit - self.slots.len(),
-            "a PolyVec holds at most u32::MAX elements"
-        );
+        self.reserve_slots(additional);
         if run >= self.positions.len() {
             self.add_runs(run + 1);
         }
         self.positions[run].reserve(additional);
+    }
+
+    #[inline(always)]
+    fn reserve_slots(&mut self, additional: usize) {
+        let room = u32::MAX as usize - self.slots.len();
+        assert!(additional <= room, "a PolyVec holds at most u32::MAX elements");
         self.slots.reserve(additional);
     }
 
@@ -77,14 +80,43 @@ impl Order {
         self.slots.push(slot);
     }
 
+    /// Makes room for the elements of `other`, whose runs go behind those at `targets`.
+    pub fn reserve_for(&mut self, other: &Self, targets: &[usize]) {
+        self.reserve_slots(other.slots.len());
+        for (&target, positions) in targets.iter().zip(&other.positions) {
+            self.reserve(target, positions.len());
+        }
+    }
+
+    /// Takes the elements that [`Self::reserve_for`] made room for. That cannot fail.
+    pub fn append(&mut self, other: &mut Self, targets: &[usize]) {
+        let start = self.slots.len() as u32;
+        self.slots.extend(other.slots.iter().map(|slot| {
+            let run = targets[slot.run()];
+            Slot { run: run as u32, index: self.positions[run].len() as u32 + slot.index }
+        }));
+        for (&target, positions) in targets.iter().zip(&other.positions) {
+            self.positions[target].extend(positions.iter().map(|position| start + position));
+        }
+        other.clear();
+    }
+
     /// Removes the last slot. The last element of its run is taken to move into it.
     pub fn pop(&mut self) -> Option<Slot> {
-        let slot = *self.slots.last()?;
-        let positions = &mut self.positions[slot.run()];
-        self.slots[*positions.last()? as usize].index = slot.index;
-        positions.swap_remove(slot.index());
+        let slot = self.detach(self.slots.len().checked_sub(1)?);
         self.slots.pop();
         Some(slot)
+    }
+
+    /// Takes the slot at `position` out of its run, whose last element gets its index. The caller
+    /// removes it from `slots`.
+    #[inline]
+    fn detach(&mut self, position: usize) -> Slot {
+        let slot = self.slots[position];
+        let positions = &mut self.positions[slot.run()];
+        self.slots[positions[positions.len() - 1] as usize].index = slot.index;
+        positions.swap_remove(slot.index());
+        slot
     }
 
     #[track_caller]
@@ -106,23 +138,31 @@ impl Order {
         }
     }
 
-    /// Removes the positions where `is_kept` is false. The elements that stay gather at the front
-    /// of each run, in their order, through calls of `swap(run, a, b)`.
+    /// Removes the positions where `is_kept` is false. Their elements go to the back of their runs,
+    /// through calls of `swap(run, a, b)`.
     pub fn retain(&mut self, is_kept: &[bool], mut swap: impl FnMut(usize, usize, usize)) {
-        for (run, positions) in self.positions.iter_mut().enumerate() {
-            let mut kept = 0;
-            for (index, &position) in positions.iter().enumerate() {
-                if is_kept[position as usize] {
-                    swap(run, kept, index);
-                    self.slots[position as usize].index = kept as u32;
-                    kept += 1;
-                }
+        let Some(first) = is_kept.iter().position(|is_kept| !is_kept) else { return };
+        let mut len = first;
+        for (position, &is_kept) in is_kept.iter().enumerate().skip(first) {
+            if is_kept {
+                let slot = self.slots[position];
+                self.slots[len] = slot;
+                self.positions[slot.run()][slot.index()] = len as u32;
+                len += 1;
+            } else {
+                let slot = self.detach(position);
+                swap(slot.run(), slot.index(), self.run_len(slot.run()));
             }
-            positions.truncate(kept);
         }
-        let mut verdicts = is_kept.iter();
-        self.slots.retain(|_| verdicts.next() == Some(&true));
-        self.renumber(0..self.slots.len());
+        self.slots.truncate(len);
+    }
+
+    /// The slots at `positions`, if those are distinct.
+    pub fn disjoint<const N: usize>(
+        &mut self,
+        positions: [usize; N],
+    ) -> Result<[Slot; N], GetDisjointMutError> {
+        Ok(self.slots.get_disjoint_mut(positions)?.map(|slot| *slot))
     }
 
     pub fn clear(&mut self) {

@@ -4,6 +4,7 @@ use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
 use alloc::boxed::Box;
 use core::any::TypeId;
 use core::marker::PhantomData;
+use core::mem::{self, MaybeUninit};
 use core::ptr::{self, NonNull};
 
 use crate::batch::{Table, TableOf};
@@ -67,6 +68,12 @@ impl<D: ?Sized> Run<D> {
         Self { data, len: 0, capacity, size, metadata, kind, type_id, elements: PhantomData }
     }
 
+    /// An empty run of the same type.
+    pub fn empty_twin(&self) -> Self {
+        let capacity = if self.size == 0 { usize::MAX } else { 0 };
+        Self { data: self.dangling(), len: 0, capacity, ..*self }
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
@@ -117,6 +124,20 @@ impl<D: ?Sized> Run<D> {
         // SAFETY: there is room, for a `T`.
         unsafe { self.data.cast::<T>().add(self.len).write(value) };
         self.len += 1;
+    }
+
+    /// Moves the elements of `other` behind these.
+    ///
+    /// # Panics
+    /// If it has another type.
+    pub fn append(&mut self, other: &mut Self) {
+        assert_eq!(self.type_id, other.type_id);
+        self.reserve(other.len);
+        // SAFETY: two allocations for one type, and there is room. `other` gives the values up.
+        unsafe {
+            self.address(self.len).copy_from_nonoverlapping(other.data, other.len * self.size)
+        };
+        self.len += mem::take(&mut other.len);
     }
 
     #[inline(always)]
@@ -177,7 +198,7 @@ impl<D: ?Sized> Run<D> {
         if a != b {
             let place = |index| {
                 // SAFETY: the index is within the run.
-                unsafe { self.address(index) }.as_ptr().cast::<core::mem::MaybeUninit<u8>>()
+                unsafe { self.address(index) }.as_ptr().cast::<MaybeUninit<u8>>()
             };
             // SAFETY: two distinct elements. They move as bytes that may be padding.
             unsafe { ptr::swap_nonoverlapping(place(a), place(b), self.size) };
@@ -210,8 +231,7 @@ impl<D: ?Sized> Run<D> {
 
 impl<D: ?Sized + CloneDyn> Clone for Run<D> {
     fn clone(&self) -> Self {
-        let capacity = if self.size == 0 { usize::MAX } else { 0 };
-        let mut clone = Self { data: self.dangling(), len: 0, capacity, ..*self };
+        let mut clone = self.empty_twin();
         if self.len > 0 {
             clone.set_capacity(self.len);
             // SAFETY: the first element has the type of all, and the clone has room for them.

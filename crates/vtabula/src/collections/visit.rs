@@ -56,8 +56,8 @@ macro_rules! for_each {
 /// One run, borrowed.
 pub struct RunRef<'a, D: ?Sized>(&'a Run<D>);
 
-/// One run, whose elements are borrowed exclusively.
-pub struct RunMut<'a, D: ?Sized>(&'a Run<D>, core::marker::PhantomData<&'a mut D>);
+/// One run, borrowed exclusively.
+pub struct RunMut<'a, D: ?Sized>(&'a mut Run<D>);
 
 impl<'a, D: ?Sized> RunRef<'a, D> {
     pub(super) fn new(run: &'a Run<D>) -> Self {
@@ -85,10 +85,8 @@ impl<'a, D: ?Sized> RunRef<'a, D> {
 }
 
 impl<'a, D: ?Sized> RunMut<'a, D> {
-    /// # Safety
-    /// Nothing else uses the run's elements during `'a`.
-    pub(super) unsafe fn new(run: &'a Run<D>) -> Self {
-        Self(run, core::marker::PhantomData)
+    pub(super) fn new(run: &'a mut Run<D>) -> Self {
+        Self(run)
     }
 
     /// Visits the elements if they are of type `T`, and gives the run back if not.

@@ -27,9 +27,9 @@ fn sorted<T: Ord>(mut values: Vec<T>) -> Vec<T> {
 
 /// One random operation of those that both collections have.
 macro_rules! common_step {
-    ($ours:ident, $model:ident, $random:ident) => {
+    ($collection:ident, $ours:ident, $model:ident, $random:ident) => {
         let (kind, value) = ($random.usize(..KINDS), $random.u32(..));
-        match $random.u8(..24) {
+        match $random.u8(..26) {
             0..10 => with_type!(kind, T => {
                 $ours.push(T::from(value));
                 $model.push(Box::new(T::from(value)));
@@ -63,6 +63,22 @@ macro_rules! common_step {
                 $ours.run_mut::<T>().iter_mut().for_each(|item| item.add(value));
                 $model.iter_mut().filter(|item| item.kind() == kind).for_each(|item| item.add(value));
             }),
+            20 => {
+                let marks: Vec<bool> = $ours.batch().value().into_iter().map(|own| (own ^ value) % 5 > 0).collect();
+                $ours.retain_marked(&marks);
+                $model.retain(|item| (item.value() ^ value) % 5 > 0);
+            }
+            21 => {
+                // Its types come in another order, and its runs are not in the order of positions.
+                let mut other = PolyVec::<dyn Item>::new();
+                for value in 0..value % 12 {
+                    with_type!($random.usize(..KINDS), T => other.insert($random.usize(..=other.len()), T::from(value)));
+                }
+                let mut other = $collection::from(other);
+                $model.extend(other.iter().map(|item| item.boxed()));
+                $ours.append(&mut other);
+                assert_eq!((other.len(), other.iter().count()), (0, 0));
+            }
             _ => {
                 match value % 3 {
                     0 => $ours.batch_mut().add(value),
@@ -94,6 +110,8 @@ macro_rules! check_reads {
         let kinds = $model.iter().map(|item| item.kind());
         assert_eq!($ours.batch().kind().sum::<usize>(), kinds.sum());
         let mut visited = Vec::new();
+        $ours.batch().value().for_each(|value| visited.push(value));
+        assert_eq!(std::mem::take(&mut visited), values);
         for_each!(&$ours, [Aligned], |item| visited.push(item.value()));
         assert_eq!(sorted(visited), sorted(values.clone()));
 
@@ -120,7 +138,7 @@ fn poly_bag_agrees_with_boxes_grouped_by_type() {
         let mut random = Rng::with_seed(seed);
         let (mut ours, mut model) = (PolyBag::<dyn Item>::default(), Model::new());
         for _ in 0..STEPS {
-            common_step!(ours, model, random);
+            common_step!(PolyBag, ours, model, random);
             // The sort is stable, so this also checks the order within each type.
             let kinds: Vec<usize> = ours.iter().map(|item| item.kind()).collect();
             model.sort_by_cached_key(|item| kinds.iter().position(|&kind| kind == item.kind()));
@@ -135,7 +153,7 @@ fn positional_step(ours: &mut PolyVec<dyn Item>, model: &mut Model, random: &mut
     let (len, value) = (model.len(), random.u32(..));
     let (index, other) = (random.usize(..=len), random.usize(..=len));
     let seen = |item: Box<dyn Item>| state(&*item);
-    match random.u8(..11) {
+    match random.u8(..12) {
         0 | 1 => with_type!(random.usize(..KINDS), T => {
             ours.insert(index, T::from(value));
             model.insert(index, Box::new(T::from(value)));
@@ -166,6 +184,10 @@ fn positional_step(ours: &mut PolyVec<dyn Item>, model: &mut Model, random: &mut
             ours.get_mut(index).unwrap().add(1);
             model[index].add(value.wrapping_add(1));
         }
+        10 => {
+            let pair = ours.get_disjoint_mut([index, other]).map(|[a, b]| a.add(b.value()));
+            assert_eq!(pair, model.get_disjoint_mut([index, other]).map(|[a, b]| a.add(b.value())));
+        }
         _ => with_type!(random.usize(..KINDS), T => {
             let expected = model.get_mut(index).and_then(|item| (&mut **item as &mut dyn Any).downcast_mut::<T>());
             assert_eq!(ours.downcast_ref::<T>(index).map(T::value), expected.as_deref().map(T::value));
@@ -193,7 +215,7 @@ fn poly_vec_agrees_with_boxes() {
             if random.u8(..3) == 0 {
                 positional_step(&mut ours, &mut model, &mut random);
             } else {
-                common_step!(ours, model, random);
+                common_step!(PolyVec, ours, model, random);
             }
             check_reads!(ours, model, random);
             assert_eq!(states((0..ours.len()).map(|index| &ours[index])), model_states(&model));

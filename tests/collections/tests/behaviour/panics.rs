@@ -56,6 +56,7 @@ macro_rules! common_operations {
             for_each!(&mut items, [Owning], |item| item.add(1));
             items.retain(|item| (burn(), item.value() % 3 == 0).1);
             items.extend((0..9).map(|value| (burn(), Owning::from(value)).1));
+            items.retain_marked(&Vec::from_iter((0..items.len()).map(|at| at % 3 == 0)));
             items.clear();
             items.clone();
             std::mem::take(&mut items);
@@ -95,7 +96,9 @@ fn truncate_and_clear_finish_despite_a_panicking_drop_as_a_vec_does() {
 fn bad_indices_and_sizes_panic_and_change_nothing() {
     let mut items = sample();
     let (len, before) = (items.len(), format!("{items:?}"));
-    let attempts: [&dyn Fn(&mut PolyVec<dyn Item>); 6] = [
+    type Items = PolyVec<dyn Item>;
+    let attempts: [&dyn Fn(&mut Items); 7] = [
+        &|items| items.retain_marked(&[false]),
         &|items| items[len].touch(),
         &|items| drop(items.remove(len)),
         &|items| drop(items.swap_remove(len)),

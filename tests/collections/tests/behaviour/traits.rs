@@ -189,6 +189,48 @@ fn signatures_that_imply_bounds_on_the_traits_parameters() {
 }
 
 #[test]
+fn lifetimes_of_a_method_in_either_order() {
+    struct Outer<'short, 'long>(&'short &'long str);
+    struct Inner<'long, 'short>(&'short &'long str);
+
+    #[interface]
+    #[allow(clippy::needless_lifetimes)]
+    trait System {
+        fn run<'a, 'b>(&mut self, outer: &mut Outer<'a, 'b>, inner: &Inner<'b, 'a>) -> &'b str {
+            outer.0.max(inner.0)
+        }
+    }
+    impl System for () {}
+
+    let mut systems = PolyBag::<dyn System>::from_iter([()]);
+    let longest: Vec<&'static str> = {
+        let (a, b) = ("a", "b");
+        systems.batch_mut().run(&mut Outer(&a), &Inner(&b))
+    };
+    assert_eq!(longest, ["b"]);
+}
+
+#[test]
+fn a_supertrait_for_every_lifetime() {
+    #[interface]
+    trait Reads<'a> {
+        fn read(&self, byte: &'a u8) -> u8 {
+            *byte
+        }
+    }
+    #[interface]
+    trait ReadsAll: for<'a> Reads<'a> {
+        fn one(&self) -> u8 {
+            self.read(&1)
+        }
+    }
+    impl Reads<'_> for () {}
+    impl ReadsAll for () {}
+
+    assert_eq!(PolyBag::<dyn ReadsAll>::from_iter([()]).batch().one().into_vec(), [1]);
+}
+
+#[test]
 fn associated_types_of_supertraits() {
     #[interface]
     trait Bytes: Iterator<Item = u8> {
@@ -251,6 +293,7 @@ fn arguments_and_results_with_elided_lifetimes() {
         fn join(&self, context: &Context, separator: Cow<str>, _: (u8, u8)) -> Cow<str>;
         fn write(&self, out: &mut dyn Write, prefix: fmt::Arguments) -> fmt::Result;
         fn visit<'a>(&'a self, visitor: &mut dyn FnMut(&'a str));
+        #[allow(clippy::needless_arbitrary_self_type)]
         fn text_mut(self: &mut Self) -> &mut String;
         fn count(&self, total: &'_ mut usize) -> ();
         fn lazily<'a, 'b>(&'a self, other: &'b str) -> Box<dyn Fn() -> usize + 'b>
@@ -357,6 +400,8 @@ fn methods_that_cannot_be_batched_stay_ordinary() {
         fn absent<T>(&self, _: Missing) -> Self;
         #[cfg(any())]
         fn also_absent(&self, _: Missing);
+        #[cfg_attr(test, cfg(any()))]
+        fn absent_in_tests(&self, _: Missing);
         #[cfg(test)]
         fn present(&self) -> u8 {
             6

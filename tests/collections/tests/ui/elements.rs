@@ -11,6 +11,7 @@ trait Plain {}
 fn main() {
     PolyBag::<dyn Shape>::new().push(1u8);
     PolyBag::<dyn Shape + Send>::new().push(Rc::new(1u8));
+    PolyBag::<dyn Shape>::new().push(Box::new(Rc::new(1u8)) as Box<dyn Shape>);
     PolyBag::<dyn Plain>::new().batch();
 
     let not_send = PolyBag::<dyn Shape>::new();

@@ -6,12 +6,16 @@ pub(super) mod iter;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
+use core::mem;
 
 use super::{Run, Slot};
 use crate::batch::Collection;
 use crate::{CloneDyn, Holds, Interface};
 use directory::Directory;
 use iter::{Iter, IterMut};
+
+/// Only values without a size can be this many.
+const MAX_LEN: usize = isize::MAX as usize;
 
 /// Trait objects of any types, each type in an array of its own.
 ///
@@ -141,6 +145,44 @@ impl<D: ?Sized> PolyBag<D> {
         }
     }
 
+    /// Drops the elements whose mark is `false`. The marks are in the order of
+    /// [`iter`](Self::iter), as a batch call's results are.
+    ///
+    /// # Panics
+    /// If there is not one mark per element.
+    #[track_caller]
+    pub fn retain_marked(&mut self, is_kept: &[bool]) {
+        self.check_marks(is_kept);
+        let mut marks = is_kept.iter();
+        self.retain_mut(|_| marks.next() == Some(&true));
+    }
+
+    /// Moves all elements of `other` into this bag, with one copy per type.
+    pub fn append(&mut self, other: &mut Self) {
+        let targets = self.reserve_for(other);
+        self.append_to(&targets, other);
+    }
+
+    /// Makes room for the elements of `other`, and gives the position here of each of its runs.
+    pub(super) fn reserve_for(&mut self, other: &Self) -> Vec<usize> {
+        assert!(other.len <= MAX_LEN.saturating_sub(self.len), "capacity overflow");
+        let target = |run: &Run<D>| {
+            let known = self.directory.position(&self.runs, run.type_id());
+            let position = known.unwrap_or_else(|| self.add_run(&|| run.empty_twin()));
+            self.runs[position].reserve(run.len());
+            position
+        };
+        other.runs.iter().map(target).collect()
+    }
+
+    /// Takes the elements that [`Self::reserve_for`] made room for. That cannot fail.
+    pub(super) fn append_to(&mut self, targets: &[usize], other: &mut Self) {
+        for (&target, run) in targets.iter().zip(&mut other.runs) {
+            self.runs[target].append(run);
+        }
+        self.len += mem::take(&mut other.len);
+    }
+
     /// Drops all elements, and keeps the memory.
     pub fn clear(&mut self) {
         self.truncate_runs(|_| 0);
@@ -159,6 +201,13 @@ impl<D: ?Sized> PolyBag<D> {
         &self.runs
     }
 
+    /// # Safety
+    /// The runs keep their places and lengths.
+    #[inline(always)]
+    pub(super) unsafe fn runs_mut(&mut self) -> &mut [Run<D>] {
+        &mut self.runs
+    }
+
     #[inline]
     fn find<T: 'static>(&self) -> Option<&Run<D>> {
         self.position::<T>().map(|position| &self.runs[position])
@@ -175,12 +224,12 @@ impl<D: ?Sized> PolyBag<D> {
     where
         D: Holds<T>,
     {
-        self.position::<T>().unwrap_or_else(|| self.add_run(Run::new::<T>))
+        self.position::<T>().unwrap_or_else(|| self.add_run(&Run::new::<T>))
     }
 
     #[cold]
     #[inline(never)]
-    fn add_run(&mut self, new: fn() -> Run<D>) -> usize {
+    fn add_run(&mut self, new: &dyn Fn() -> Run<D>) -> usize {
         self.runs.push(new());
         self.directory.add_last(&self.runs);
         self.runs.len() - 1
@@ -190,8 +239,7 @@ impl<D: ?Sized> PolyBag<D> {
     /// `run` is the position of the run of `T`.
     #[inline(always)]
     pub(super) unsafe fn push_to<T>(&mut self, run: usize, value: T) {
-        // Only values without a size can be this many.
-        assert!(size_of::<T>() > 0 || self.len < usize::MAX / 2, "capacity overflow");
+        assert!(size_of::<T>() > 0 || self.len < MAX_LEN, "capacity overflow");
         // SAFETY: the caller vouches for the position and the type.
         unsafe { self.runs.get_unchecked_mut(run).push(value) };
         self.len += 1;

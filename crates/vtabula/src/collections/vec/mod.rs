@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::ops::{Index, IndexMut};
 use core::ptr::NonNull;
+use core::slice::GetDisjointMutError;
 
 use super::order::{Order, Slot};
 use super::{PolyBag, Run};
@@ -119,6 +120,19 @@ impl<D: ?Sized> PolyVec<D> {
             .map(|&slot| unsafe { element(self.bag.runs(), slot).as_mut() })
     }
 
+    /// Several elements at once, to change, as [`slice::get_disjoint_mut`] lends them.
+    ///
+    /// # Errors
+    /// If an index is out of bounds, or two are equal.
+    pub fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        indices: [usize; N],
+    ) -> Result<[&mut D; N], GetDisjointMutError> {
+        let slots = self.order.disjoint(indices)?;
+        // SAFETY: as in `get_mut`, and distinct slots name distinct elements.
+        Ok(slots.map(|slot| unsafe { element(self.bag.runs(), slot).as_mut() }))
+    }
+
     /// The first element, if there is one.
     pub fn first(&self) -> Option<&D> {
         self.get(0)
@@ -155,8 +169,8 @@ impl<D: ?Sized> PolyVec<D> {
         Some(unsafe { elements.cast::<T>().add(slot.index()) })
     }
 
-    /// All elements of type `T`. They are in the order they were added in, until one is taken out
-    /// by index; sorting and swapping move positions, not values.
+    /// All elements of type `T`. They are in the order they were added in, until one is
+    /// removed; sorting and swapping move positions, not values.
     #[inline]
     pub fn run<T: 'static>(&self) -> &[T]
     where
@@ -238,10 +252,28 @@ impl<D: ?Sized> PolyVec<D> {
     /// so if it panics they all stay.
     pub fn retain_mut(&mut self, keep: impl FnMut(&mut D) -> bool) {
         let is_kept: Vec<bool> = self.iter_mut().map(keep).collect();
-        if is_kept.contains(&false) {
-            self.order.retain(&is_kept, |run, a, b| self.bag.swap_within(run, a, b));
-            self.bag.truncate_runs(|run| self.order.run_len(run));
-        }
+        self.retain_marked(&is_kept);
+    }
+
+    /// Drops the elements whose mark is `false`. With the results of a batch call as the marks,
+    /// this makes no indirect call per element.
+    ///
+    /// # Panics
+    /// If there is not one mark per element.
+    #[track_caller]
+    pub fn retain_marked(&mut self, is_kept: &[bool]) {
+        self.check_marks(is_kept);
+        self.order.retain(is_kept, |run, a, b| self.bag.swap_within(run, a, b));
+        self.bag.truncate_runs(|run| self.order.run_len(run));
+    }
+
+    /// Moves all elements of `other` behind these, in their order.
+    pub fn append(&mut self, other: &mut Self) {
+        // Whatever can fail comes first, so that bag and order change together.
+        let targets = self.bag.reserve_for(&other.bag);
+        self.order.reserve_for(&other.order, &targets);
+        self.bag.append_to(&targets, &mut other.bag);
+        self.order.append(&mut other.order, &targets);
     }
 
     /// Drops all elements, and keeps the memory.
@@ -292,6 +324,14 @@ impl<D: ?Sized> PolyVec<D> {
     #[inline(always)]
     pub(super) fn runs(&self) -> &[Run<D>] {
         self.bag.runs()
+    }
+
+    /// # Safety
+    /// The runs keep their places and lengths.
+    #[inline(always)]
+    pub(super) unsafe fn runs_mut(&mut self) -> &mut [Run<D>] {
+        // SAFETY: the contract is the same.
+        unsafe { self.bag.runs_mut() }
     }
 
     #[inline(always)]
