@@ -119,11 +119,14 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
         /// The bytes alone, aligned as in `Self`. With nothing but `write` filling them, the optimizer
         /// can point it straight at the result.
         #[repr(C)]
-        struct Room<const N: usize, A>([A; 0], [usize; 0], UnsafeCell<MaybeUninit<[u8; N]>>);
+        struct Room<const N: usize, A>([A; 0], [usize; 0], [u8; N]);
 
-        let mut room = Room::<N, A>([], [], UnsafeCell::new(MaybeUninit::uninit()));
-        write(NonNull::from(&mut room.2).cast());
-        Self { align: [], bytes: room.2, metadata, owns: PhantomData, pinned: PhantomPinned }
+        // Uninitialized as a whole: of a struct expression, rustc makes a constant and copies it all.
+        let mut room = MaybeUninit::<Room<N, A>>::uninit();
+        write(NonNull::from(&mut room).cast());
+        // SAFETY: the room starts with `N` bytes, which may be uninitialized.
+        let bytes = unsafe { room.as_ptr().cast::<UnsafeCell<MaybeUninit<[u8; N]>>>().read() };
+        Self { align: [], bytes, metadata, owns: PhantomData, pinned: PhantomPinned }
     }
 
     #[inline]

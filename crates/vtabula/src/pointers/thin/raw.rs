@@ -173,8 +173,10 @@ impl<D: ?Sized> Raw<D> {
 /// The value's offset, and the size and alignment of the whole allocation.
 #[inline]
 fn extent<P>(value: Layout) -> (usize, usize, usize) {
-    let mask = value.align() - 1;
-    let offset = (size_of::<Header<P>>() + mask) & !mask;
+    let (header, mask) = (size_of::<Header<P>>(), value.align() - 1);
+    // Both round up. The first takes fewer steps where the alignment comes from a vtable.
+    let offset =
+        if header.is_power_of_two() { header.max(value.align()) } else { (header + mask) & !mask };
     (offset, offset + value.size(), value.align().max(align_of::<Header<P>>()))
 }
 
