@@ -6,6 +6,9 @@ use std::hint::black_box;
 use std::sync::Arc;
 use vtabula::{Inline, ThinArc, ThinBox};
 
+/// Makes that many objects, and gives the loop over them.
+type Prepare = fn(u64) -> Box<dyn Fn()>;
+
 macro_rules! contenders {
     ($($function:ident $name:literal: $container:ty = $wrap:expr;)*) => {
         // Named, so that callgrind finds them.
@@ -21,13 +24,10 @@ macro_rules! contenders {
             }
         )*
 
-        /// Each contender's name, and its loop over `len` new objects.
-        fn contenders(len: u64) -> Vec<(&'static str, Box<dyn Fn()>)> {
-            vec![$({
-                let shapes: Vec<_> = (0..len).map(factory!($container, 1, value => $wrap(value))).collect();
-                ($name, Box::new(move || _ = black_box($function(black_box(&shapes)))))
-            }),*]
-        }
+        const CONTENDERS: &[(&str, Prepare)] = &[$(($name, |len| {
+            let shapes: Vec<_> = (0..len).map(factory!($container, 1, value => $wrap(value))).collect();
+            Box::new(move || _ = black_box($function(black_box(&shapes))))
+        })),*];
     };
 }
 
@@ -43,8 +43,8 @@ contenders! {
 pub fn run() {
     for len in [512, 2_000_000] {
         let mut race = Race::default();
-        for (name, work) in contenders(len) {
-            race.enter(name, work);
+        for &(name, prepare) in CONTENDERS {
+            race.enter(name, prepare(len));
         }
         crate::report(&format!("call, {len} objects"), len as usize, &mut race, 21);
     }
@@ -52,5 +52,6 @@ pub fn run() {
 
 /// A million calls through one contender, for `count-instructions`.
 pub fn run_once(wanted: &str) {
-    contenders(1_000_000).iter().filter(|(name, _)| *name == wanted).for_each(|(_, work)| work());
+    let (_, prepare) = CONTENDERS.iter().find(|(name, _)| *name == wanted).expect("a contender");
+    prepare(1_000_000)();
 }

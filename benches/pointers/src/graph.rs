@@ -30,6 +30,7 @@ impl<H, const KIND: u64> Node<H> for Operator<H, KIND> {
 
 trait Handle: Clone + Deref<Target = dyn Node<Self>> + 'static {
     fn new(node: impl Node<Self> + 'static) -> Self;
+    fn ptr_eq(&self, other: &Self) -> bool;
 }
 
 macro_rules! handle {
@@ -48,6 +49,10 @@ macro_rules! handle {
         impl Handle for $name {
             fn new($node: impl Node<Self> + 'static) -> Self {
                 Self($new)
+            }
+
+            fn ptr_eq(&self, other: &Self) -> bool {
+                $pointer::ptr_eq(&self.0, &other.0)
             }
         }
     };
@@ -84,9 +89,8 @@ impl<H: Handle> Graph<H> {
 
     /// Reads every handle, and no target.
     fn count_uses_of_first(&self) -> usize {
-        let first: *const dyn Node<H> = &*self.0[0];
         let edges = self.0.iter().flat_map(|node| node.edges());
-        edges.filter(|&target| std::ptr::addr_eq(&**target, first)).count()
+        edges.filter(|target| target.ptr_eq(&self.0[0])).count()
     }
 }
 

@@ -1,8 +1,9 @@
 //! Creating or cloning an object, calling it once, and dropping it.
 
-use crate::shapes::{BoxedThinShape, Shape, ThinShape, factory};
+use crate::shapes::{BoxedThinShape, Polygon, Shape, ThinShape, factory};
 use bench_harness::Race;
-use smallbox::{SmallBox, smallbox, space::S4};
+use smallbox::space::{S1, S4, S64};
+use smallbox::{SmallBox, smallbox};
 use std::hint::black_box;
 use vtabula::{Inline, Small, ThinBox};
 
@@ -45,8 +46,9 @@ macro_rules! enter {
 
 pub fn run() {
     for scenario in [Scenario::Local, Scenario::Returned, Scenario::Queued] {
-        fitting::<1>(scenario);
-        fitting::<4>(scenario);
+        fitting::<1, 8, S1>(scenario);
+        fitting::<4, 32, S4>(scenario);
+        fitting::<4, 512, S64>(scenario);
     }
 
     let (mut race, scenario) = (Race::default(), Scenario::Returned);
@@ -61,20 +63,38 @@ pub fn run() {
     crate::report("create, call, drop: 64 bytes, spilled", OBJECTS as usize, &mut race, 51);
 }
 
-fn fitting<const WORDS: usize>(scenario: Scenario) {
+/// The limit: the value beside a pointer to its one method, with no vtable and no destructor.
+struct HandWritten<const WORDS: usize> {
+    words: [u64; WORDS],
+    area: fn(&[u64; WORDS]) -> u64,
+}
+
+impl<const WORDS: usize> HandWritten<WORDS> {
+    fn new<const KIND: u64>(polygon: Polygon<KIND, WORDS>) -> Self {
+        Self { words: polygon.0, area: |&words| Shape::area(&Polygon::<KIND, WORDS>(words)) }
+    }
+
+    fn area(&self) -> u64 {
+        (self.area)(&self.words)
+    }
+}
+
+/// Values of `WORDS` words in a room of `N` bytes, which smallbox calls `Space`.
+fn fitting<const WORDS: usize, const N: usize, Space>(scenario: Scenario) {
     let mut race = Race::default();
-    enter!(race, scenario, "Inline", factory!(Inline<dyn Shape, 32>, WORDS));
-    enter!(race, scenario, "Small", factory!(Small<dyn Shape, 32>, WORDS));
+    enter!(race, scenario, "Inline", factory!(Inline<dyn Shape, N>, WORDS));
+    enter!(race, scenario, "hand-written", factory!(HandWritten<WORDS>, WORDS));
+    enter!(race, scenario, "Small", factory!(Small<dyn Shape, N>, WORDS));
     enter!(
         race,
         scenario,
         "smallbox",
-        factory!(SmallBox<dyn Shape, S4>, WORDS, value => smallbox!(value))
+        factory!(SmallBox<dyn Shape, Space>, WORDS, value => smallbox!(value))
     );
     enter!(race, scenario, "Box", factory!(Box<dyn Shape>, WORDS, value => Box::new(value)));
     enter!(race, scenario, "ThinBox", factory!(ThinBox<dyn Shape>, WORDS));
     enter!(race, scenario, "thin_trait_object", factory!(BoxedThinShape<'static>, WORDS));
-    let title = format!("create, call, drop: {} bytes, {scenario:?}", WORDS * 8);
+    let title = format!("create, call, drop: {} bytes in {N}, {scenario:?}", WORDS * 8);
     crate::report(&title, OBJECTS as usize, &mut race, 51);
 }
 

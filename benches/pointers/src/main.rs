@@ -5,6 +5,7 @@
 mod calls;
 mod casts;
 mod counting;
+mod futures;
 mod graph;
 mod lifecycle;
 mod shapes;
@@ -12,9 +13,10 @@ mod shapes;
 use bench_harness::Race;
 use std::process::ExitCode;
 
-const GROUPS: [(&str, fn()); 6] = [
+const GROUPS: [(&str, fn()); 7] = [
     ("calls", calls::run),
     ("lifecycle", lifecycle::run),
+    ("futures", futures::run),
     ("clones", lifecycle::run_clones),
     ("counting", counting::run),
     ("casts", casts::run),

@@ -22,7 +22,7 @@ mod hand_made {
 
 /// `WORDS` words, of one of several types that differ in `KIND`.
 #[derive(Clone, Copy)]
-pub struct Polygon<const KIND: u64, const WORDS: usize>([u64; WORDS]);
+pub struct Polygon<const KIND: u64, const WORDS: usize>(pub [u64; WORDS]);
 
 impl<const KIND: u64, const WORDS: usize> Polygon<KIND, WORDS> {
     pub fn new(side: u64) -> Self {
