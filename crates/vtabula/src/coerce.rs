@@ -1,7 +1,7 @@
 //! The coercion from `T` to `dyn Trait`, which stable Rust cannot state as a bound.
 
 use crate::CallOnce;
-use core::any::{Any, TypeId, type_name};
+use core::any::{Any, TypeId};
 use core::error::Error;
 use core::fmt::{Debug, Display};
 
@@ -30,24 +30,14 @@ pub unsafe trait CoerceFrom<T> {
     /// Whether `object` is a `T`. Downcasts trust the answer.
     #[doc(hidden)]
     #[inline]
-    #[track_caller]
     fn is_coerced_from(object: &Self) -> bool
     where
-        Self: Any,
+        Self: Downcast,
         T: Any,
     {
-        // Nobody can implement `Any`, so nobody can forge this. Without the supertrait the call
-        // does not go through the vtable, and names the `dyn` type itself.
-        let concrete = <Self as Any>::type_id(object);
-        if concrete == TypeId::of::<T>() {
-            return true;
-        }
-        assert!(
-            concrete != TypeId::of::<Self>(),
-            "cannot downcast `{}`: add `Any` to the trait's supertraits",
-            type_name::<Self>()
-        );
-        false
+        // Nobody can implement `Any`, so nobody can forge this. If `Downcast` is implemented without
+        // the supertrait, the call names the `dyn` type itself, which is no `T`.
+        <Self as Any>::type_id(object) == TypeId::of::<T>()
     }
 }
 
@@ -114,7 +104,7 @@ standard!([][std::io::Write]);
 // `Error` has no `Any` supertrait, but a type id of its own that stable code cannot override.
 standard!([] [Error]
     #[inline]
-    fn is_coerced_from(object: &Self) -> bool where Self: Any, T: Any {
+    fn is_coerced_from(object: &Self) -> bool where Self: Downcast, T: Any {
         <dyn Error>::is::<T>(object)
     }
 );

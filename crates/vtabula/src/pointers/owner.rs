@@ -13,25 +13,21 @@ pub(super) trait Owner: DerefMut + Sized {
 /// Downcasts for a container that derefs to `D`.
 macro_rules! shared_methods {
     () => {
-        /// Whether the value is a `T`.
-        ///
-        /// # Panics
-        /// Like every downcast, unless the trait is `Any` or `Error`, or has `Any` as a supertrait.
+        /// Whether the value is a `T`. Like every downcast, it needs a trait that [has](crate::Downcast)
+        /// a type id.
         #[inline]
-        #[track_caller]
         pub fn is<T: core::any::Any>(&self) -> bool
         where
-            D: $crate::CoerceFrom<T> + core::any::Any,
+            D: $crate::CoerceFrom<T> + $crate::Downcast,
         {
             D::is_coerced_from(self)
         }
 
         /// The value, if it [`is`](Self::is) a `T`.
         #[inline]
-        #[track_caller]
         pub fn downcast_ref<T: core::any::Any>(&self) -> Option<&T>
         where
-            D: $crate::CoerceFrom<T> + core::any::Any,
+            D: $crate::CoerceFrom<T> + $crate::Downcast,
         {
             // SAFETY: the value is a `T`.
             self.is::<T>().then(|| unsafe { &*core::ptr::from_ref::<D>(self).cast::<T>() })
@@ -46,10 +42,9 @@ macro_rules! unique_methods {
 
         /// The value, if it [`is`](Self::is) a `T`.
         #[inline]
-        #[track_caller]
         pub fn downcast_mut<T: core::any::Any>(&mut self) -> Option<&mut T>
         where
-            D: $crate::CoerceFrom<T> + core::any::Any,
+            D: $crate::CoerceFrom<T> + $crate::Downcast,
         {
             // SAFETY: the value is a `T`, and the pointer comes from a mutable borrow.
             self.is::<T>().then(|| unsafe { &mut *core::ptr::from_mut::<D>(self).cast::<T>() })
@@ -64,10 +59,9 @@ macro_rules! owner_methods {
 
         /// Moves the value out if it [`is`](Self::is) a `T`, and gives the container back if not.
         #[inline]
-        #[track_caller]
         pub fn downcast<T: core::any::Any>(self) -> Result<T, Self>
         where
-            D: $crate::CoerceFrom<T> + core::any::Any,
+            D: $crate::CoerceFrom<T> + $crate::Downcast,
         {
             if !self.is::<T>() {
                 return Err(self);

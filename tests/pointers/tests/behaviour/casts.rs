@@ -38,9 +38,30 @@ fn any_and_error_downcast_out_of_the_box() {
 }
 
 #[test]
-#[should_panic(expected = "add `Any` to the trait's supertraits")]
-fn a_downcast_without_any_does_not_pass_for_a_mismatch() {
-    Inline::<dyn Display, 8>::new(1_u8).is::<u8>();
+fn generic_traits_and_subtraits_downcast() {
+    #[interface]
+    trait Source<K>: Debug + std::any::Any {
+        type Value;
+    }
+    #[interface(inherits(Source::Value))]
+    trait Cache<K>: Source<K> + Any {}
+    impl<K> Source<K> for u8 {
+        type Value = K;
+    }
+    impl<K> Cache<K> for u8 {}
+
+    with_each!(container C<dyn Cache<char, Value = char> + Send> {
+        assert_eq!(C::new(7_u8).downcast_ref(), Some(&7_u8));
+    });
+}
+
+#[test]
+fn a_false_claim_to_downcast_matches_nothing() {
+    #[interface]
+    trait Opaque {}
+    impl Opaque for u8 {}
+    impl Downcast for dyn Opaque {}
+    assert!(!ThinBox::<dyn Opaque>::new(1_u8).is::<u8>());
 }
 
 #[test]

@@ -43,6 +43,22 @@ fn an_error_keeps_its_source() {
     });
 }
 
+#[test]
+fn what_box_does_by_itself_is_spelled_out() {
+    fn parse(text: &str) -> Result<u8, ThinBox<dyn Error>> {
+        let number: u8 = text.parse().map_err(ThinBox::new)?;
+        Ok(number / 2)
+    }
+    assert!(parse("x").unwrap_err().is::<std::num::ParseIntError>());
+
+    let ones = Inline::<dyn Fn(u8) -> u32, 0>::new(|byte| byte.count_ones());
+    assert_eq!([1, 7].map(&*ones), [1, 3]);
+
+    let dog = ThinBox::<dyn Animal + Send>::new(rex());
+    let upcast = ThinBox::from(ThinBox::into_box(dog) as Box<dyn Debug>);
+    assert_eq!(format!("{upcast:?}"), format!("{:?}", rex()));
+}
+
 impl PartialEq for dyn Animal {
     fn eq(&self, other: &Self) -> bool {
         self.legs() == other.legs()

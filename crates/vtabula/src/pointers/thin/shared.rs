@@ -4,7 +4,7 @@ use super::counts::{Counter, Counts};
 use super::raw::Raw;
 use crate::fat::Metadata;
 use crate::pointers::place::Place;
-use crate::{CloneDyn, CoerceFrom, Coerced, ThinBox, ThinRef, ThinWeak};
+use crate::{CloneDyn, CoerceFrom, Coerced, Downcast, ThinBox, ThinRef, ThinWeak};
 use alloc::boxed::Box;
 use core::alloc::Layout;
 use core::any::Any;
@@ -180,10 +180,9 @@ impl<D: ?Sized, C: Counter> ThinShared<D, C> {
     shared_methods!();
 
     /// A pointer to the same value as a `T` if it [`is`](Self::is) one, and this pointer if not.
-    #[track_caller]
     pub fn downcast<T: Any>(self) -> Result<ThinShared<T, C>, Self>
     where
-        D: CoerceFrom<T> + Any,
+        D: CoerceFrom<T> + Downcast,
     {
         if !self.is::<T>() {
             return Err(self);
