@@ -20,5 +20,7 @@ fn main() {
 
     let files = ["cpp/values.cpp".into(), "cpp/zoo.cpp".into(), out.join("hierarchies.cpp")];
     let mut build = cc::Build::new();
+    // Clang lets no class derive from one with a private virtual base that has a destructor.
+    build.flag("-fno-access-control");
     build.cpp(true).std("c++17").warnings(false).include("cpp").files(files).compile("fixtures");
 }

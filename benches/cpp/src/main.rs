@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use bench_harness::Race;
 use classes::*;
-use vtabula::cpp::Own;
+use vtabula::cpp::{Own, dynamic_cast};
 
 #[vtabula::cpp]
 unsafe mod classes {
@@ -54,6 +54,8 @@ unsafe mod classes {
 
     #[cpp(shim = "measured_cpp_calls")]
     pub safe fn cpp_calls(scaler: &Scaler, turns: i64) -> i64;
+    #[cpp(shim = "measured_cpp_casts")]
+    pub safe fn cpp_casts(scaler: &Scaler, turns: i64) -> i64;
     #[cpp(shim = "measured_new_and_delete")]
     pub safe fn new_and_delete(make: extern "C" fn(i64) -> Own<Scaler>, turns: i64);
 }
@@ -112,6 +114,16 @@ fn measured_rust_calls(scaler: &Scaler, turns: i64) -> i64 {
     (0..turns).fold(0, |sum: i64, turn| sum.wrapping_add(scaler.scale(turn)))
 }
 
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn measured_rust_casts(scaler: &Scaler, turns: i64) -> i64 {
+    let cast = |_| {
+        i64::from(dynamic_cast::<Named>(black_box(scaler)).is_some())
+            + i64::from(dynamic_cast::<Widget>(black_box(scaler)).is_some())
+    };
+    (0..turns).map(cast).sum()
+}
+
 /// Each shape of class, as C++ and as Rust make it.
 const CASES: [(&str, Factory, Factory); 3] = [
     ("interface", new_interface, rust_interface),
@@ -122,6 +134,8 @@ const CASES: [(&str, Factory, Factory); 3] = [
 const CALLS: [&str; 3] = ["cpp-calls-cpp", "cpp-calls-rust", "rust-calls-cpp"];
 const CREATIONS: [&str; 2] = ["create-cpp", "create-rust"];
 
+const CASTS: [&str; 3] = ["cpp-casts-cpp", "cpp-casts-rust", "rust-casts-cpp"];
+
 fn run(way: &str, cpp: Factory, rust: Factory, turns: i64) {
     let call = |caller: fn(&Scaler, i64) -> i64, make: Factory| {
         assert_eq!(caller(black_box(&make(2)), turns), turns * (turns - 1));
@@ -130,6 +144,9 @@ fn run(way: &str, cpp: Factory, rust: Factory, turns: i64) {
         "cpp-calls-cpp" => call(cpp_calls, cpp),
         "cpp-calls-rust" => call(cpp_calls, rust),
         "rust-calls-cpp" => call(measured_rust_calls, cpp),
+        "cpp-casts-cpp" => _ = black_box(cpp_casts(&cpp(2), turns)),
+        "cpp-casts-rust" => _ = black_box(cpp_casts(&rust(2), turns)),
+        "rust-casts-cpp" => _ = black_box(measured_rust_casts(&cpp(2), turns)),
         "create-cpp" => new_and_delete(cpp, turns),
         "create-rust" => new_and_delete(rust, turns),
         _ => panic!("no way is named `{way}`"),
@@ -143,7 +160,7 @@ fn main() {
     }
     const TURNS: i64 = 10_000;
     for (case, cpp, rust) in CASES {
-        for ways in [&CALLS[..], &CREATIONS] {
+        for ways in [&CALLS[..], &CREATIONS, &CASTS] {
             let mut race = Race::default();
             for &way in ways {
                 race.enter(way, move || run(way, cpp, rust, black_box(TURNS)));

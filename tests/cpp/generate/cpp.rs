@@ -33,7 +33,7 @@ fn result(hierarchy: &Hierarchy, method: &Method) -> String {
 fn members(hierarchy: &Hierarchy, id: ClassId) -> String {
     let name = hierarchy.name(id);
     let mut text = String::new();
-    if !hierarchy.is_interface {
+    if hierarchy.parts(id) == [id] {
         text += &format!("{name}::{name}() {{}}\n");
     }
     for method in &hierarchy.classes[id].methods {

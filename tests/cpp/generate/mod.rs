@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use abi_tests::generate::{Options, generate};
 use vtabula_abi::{
-    Abi, Access, Class, ClassId, DynamicAdjustment, Function, Layout, Member, Method, Slot,
+    Abi, Access, Base, Class, ClassId, DynamicAdjustment, Function, Layout, Member, Method, Slot,
     Special, SpecialMembers, SubobjectId, Target, lay_out,
 };
 
@@ -29,6 +29,8 @@ struct Hierarchy {
     target: Target,
     /// It has no data and Rust knows of no constructor, so Rust makes all of a subclass's tables.
     is_interface: bool,
+    /// A last class that only joins others. Rust knows of no constructor for it, and builds its bases.
+    join: Option<ClassId>,
     classes: Vec<Class>,
     layouts: Vec<Layout>,
 }
@@ -64,6 +66,7 @@ impl Hierarchy {
                 class.special.default_constructor = Special::Provided;
             }
         }
+        let join = if is_interface { None } else { add_join(&mut classes, seed, target) };
         let layouts = lay_out(&classes, target).unwrap();
         // Clang miscompiles some `vtordispex` thunks.
         let is_risky = |slot: &Slot| {
@@ -72,7 +75,7 @@ impl Hierarchy {
         };
         let mut slots = layouts.iter().flat_map(|layout| &layout.vtables).flat_map(|t| &t.slots);
         let is_useful = layouts.iter().any(|layout| layout.is_polymorphic) && !slots.any(is_risky);
-        is_useful.then_some(Self { seed, target, is_interface, classes, layouts })
+        is_useful.then_some(Self { seed, target, is_interface, join, classes, layouts })
     }
 
     fn ids(&self) -> impl Iterator<Item = ClassId> + use<> {
@@ -81,6 +84,19 @@ impl Hierarchy {
 
     fn name(&self, id: ClassId) -> &str {
         &self.classes[id].name
+    }
+
+    /// The classes whose constructors Rust calls for a subclass, in order.
+    fn parts(&self, id: ClassId) -> Vec<ClassId> {
+        if self.is_interface {
+            return Vec::new();
+        }
+        if self.join != Some(id) {
+            return vec![id];
+        }
+        let mut bases = self.classes[id].bases.clone();
+        bases.sort_by_key(|base| !base.is_virtual);
+        bases.iter().map(|base| base.class).collect()
     }
 
     fn is_virtual(&self, id: ClassId, index: usize) -> bool {
@@ -160,6 +176,30 @@ impl Hierarchy {
     fn is_buildable(&self, id: ClassId) -> bool {
         !self.layouts[id].is_abstract || self.overrides(id).is_some()
     }
+}
+
+/// Adds a class that derives from up to three of those without virtual bases, if it can.
+fn add_join(classes: &mut Vec<Class>, seed: u64, target: Target) -> Option<ClassId> {
+    let layouts = lay_out(classes, target).unwrap();
+    let fits = |&id: &ClassId| {
+        let is_settled = |method: &Method| method.is_final || method.is_pure;
+        let mut lineage = layouts[id].subobjects.iter().map(|base| &classes[base.class]);
+        layouts[id].virtual_bases.is_empty()
+            && !lineage.any(|class| class.is_final || class.methods.iter().any(is_settled))
+    };
+    let chosen = (0..classes.len()).rev().map(ClassId).filter(fits).take(3);
+    let bases = chosen.zip(seed..).map(|(class, turn)| Base {
+        class,
+        is_virtual: turn % 4 == 0,
+        access: Access::Public,
+    });
+    let join = Class { bases: bases.collect(), ..Class::new(format!("H{seed}Join")) };
+    classes.push(join);
+    if lay_out(classes, target).is_err() {
+        classes.pop();
+        return None;
+    }
+    Some(ClassId(classes.len() - 1))
 }
 
 /// How one of the generator's signatures is spelt.

@@ -56,7 +56,10 @@ fn when(condition: bool, text: &str) -> &str {
 
 fn class(hierarchy: &Hierarchy, id: ClassId) -> String {
     let (class, name) = (&hierarchy.classes[id], hierarchy.name(id));
-    let mut text = format!("#[cpp({})]\npub struct {name} {{\n", when(class.is_final, "final"));
+    let mut text = format!(
+        "#[cpp(name = \"{name}\", {})]\npub struct {name} {{\n",
+        when(class.is_final, "final")
+    );
     for (index, base) in class.bases.iter().enumerate() {
         let kind = if base.is_virtual { "virtual" } else { "base" };
         let visibility = when(base.access == Access::Public, "pub");
@@ -69,7 +72,7 @@ fn class(hierarchy: &Hierarchy, id: ClassId) -> String {
         text += &format!("  {},\n", field_type(hierarchy, &field.ty).replace("NAME", &field.name));
     }
     text += &format!("}}\nimpl {name} {{\n");
-    if !hierarchy.is_interface && hierarchy.is_buildable(id) {
+    if hierarchy.parts(id) == [id] && hierarchy.is_buildable(id) {
         text +=
             &format!("  #[cpp(constructor, shim = \"new_{name}\")] pub safe fn new() -> Self;\n");
     }
@@ -164,8 +167,9 @@ fn comparison(hierarchy: &Hierarchy, id: ClassId) -> String {
     if hierarchy.overrides(id).is_none() {
         return text;
     }
-    let constructor =
-        if hierarchy.is_interface { String::new() } else { format!("{name}::new(), ") };
+    let parts = hierarchy.parts(id).into_iter();
+    let constructor: String =
+        parts.map(|part| format!("{}::new(), ", hierarchy.name(part))).collect();
     text += &format!("  let make = |canary| {name}::subclass({constructor}canary);\n");
     text +=
         &format!("  compare_subclasses(new_twin_{name}, delete_twin_{name}, make, {probes});\n");

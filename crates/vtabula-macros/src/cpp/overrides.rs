@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::options::Options;
-use super::types::{argument_of, last_name};
+use super::types::{argument_of, last_name, name_elided};
 
 /// The trait's hidden items for one method.
 pub struct Companions {
@@ -69,6 +69,9 @@ fn tie_base_to_self(signature: &mut Signature) -> Option<()> {
     let this = name_borrow_of_self(lifetime.as_ref(), &mut signature.generics);
     ty.path.segments.last_mut()?.arguments =
         PathArguments::AngleBracketed(parse_quote!(<#this, #class>));
+    if let ReturnType::Type(_, result) = &mut signature.output {
+        **result = name_elided(result, &this);
+    }
     *lifetime = Some(this);
     Some(())
 }

@@ -127,6 +127,15 @@ pub fn map_lifetimes(ty: &Type, visit: impl FnMut(&mut Lifetime)) -> Type {
     ty
 }
 
+/// The type with `name` for each elided lifetime.
+pub fn name_elided(ty: &Type, name: &Lifetime) -> Type {
+    map_lifetimes(ty, |lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = name.clone();
+        }
+    })
+}
+
 /// What a name in a module stands for.
 enum Meaning<'a> {
     Record(ClassId),

@@ -66,15 +66,15 @@ fn classes_into_rust_are_built_in_place() {
     assert_anchors_are_gone();
 }
 
+#[vtabula::cpp]
+impl TraderImpl for Doubler {
+    fn trade(&self, base: Super<Trader>, kept: Held, extra: i32, spent: Held) -> Held {
+        base.trade(kept, extra * 2, spent)
+    }
+}
+
 #[test]
 fn unique_pointers_pass_both_ways() {
-    #[vtabula::cpp]
-    impl TraderImpl for Doubler {
-        fn trade(&self, base: Super<Trader>, kept: Held, extra: i32, spent: Held) -> Held {
-            base.trade(kept, extra * 2, spent)
-        }
-    }
-
     assert_eq!(values::call_trade(&Trader::subclass(Trader::new(), Doubler)), 341);
     assert_anchors_are_gone();
 }

@@ -301,17 +301,17 @@ fn an_override_may_delete_this() {
     assert_eq!(events(), ["drop Spider"]);
 }
 
+#[vtabula::cpp]
+impl SharedImpl for Spider {
+    unsafe fn release(this: *mut Subclass<Shared, Self>) {
+        note("release");
+        // SAFETY: the caller holds a count, and gives it up.
+        unsafe { Subclass::base(&*this).release() }
+    }
+}
+
 #[test]
 fn the_base_version_may_delete_this() {
-    #[vtabula::cpp]
-    impl SharedImpl for Spider {
-        unsafe fn release(this: *mut Subclass<Shared, Self>) {
-            note("release");
-            // SAFETY: the caller holds a count, and gives it up.
-            unsafe { Subclass::base(&*this).release() }
-        }
-    }
-
     let shared = Shared::subclass(Shared::new(), Spider(0)).upcast::<Shared>().into_raw();
     for _ in 0..2 {
         // SAFETY: it starts with a count of two.

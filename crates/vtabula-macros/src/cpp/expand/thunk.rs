@@ -11,7 +11,7 @@ use crate::cpp::hierarchy::Virtual;
 use crate::cpp::overrides::{Companions, name_borrow_of_self, needs_object};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::Receiver;
-use crate::cpp::types::Passing;
+use crate::cpp::types::{Passing, name_elided};
 
 pub struct Overridable<'a> {
     /// The class that is subclassed.
@@ -74,6 +74,7 @@ impl<'a> Overridable<'a> {
                 _ => None,
             };
             let this = name_borrow_of_self(named, &mut generics);
+let result = name_elided(&syn::parse_quote!(#result), &this);
             quote! {
                 #[doc(hidden)]
                 #[inline(always)]
