@@ -241,13 +241,16 @@ pub(super) fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<I
 
     #[cfg(not(target_env = "msvc"))]
     {
-        unsafe extern "C" fn slot<C: ExtendedBy<T>, T: 'static, const IS_DELETING: bool>(
-            this: *mut u8,
-        ) -> *mut u8 {
+        /// Apple's ARM64 has it return `this`.
+        unsafe extern "C" fn complete<C: ExtendedBy<T>, T: 'static>(this: *mut u8) -> *mut u8 {
             // SAFETY: C++ calls a destructor so.
-            unsafe { destroy::<C, T>(this, IS_DELETING) }
+            unsafe { destroy::<C, T>(this, false) }
         }
-        [slot::<C, T, false> as *const (), slot::<C, T, true> as *const ()]
+        unsafe extern "C" fn deleting<C: ExtendedBy<T>, T: 'static>(this: *mut u8) {
+            // SAFETY: as above.
+            unsafe { destroy::<C, T>(this, true) };
+        }
+        [complete::<C, T> as *const (), deleting::<C, T> as *const ()]
     }
     #[cfg(target_env = "msvc")]
     {

@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use core::ptr::{self, without_provenance};
 use core::slice;
 
-use super::{ClassInfo, unique_tag};
+use super::{ClassInfo, is_same_text, unique_tag};
 use crate::cpp::symbols::runtime_symbol;
 use crate::cpp::tables::{Blueprint, Table, Word, fail};
 
@@ -17,6 +17,12 @@ use crate::cpp::tables::{Blueprint, Table, Word, fail};
 struct TypeInfo {
     vptr: *const Word,
     name: *const c_char,
+}
+
+impl TypeInfo {
+    fn name(&self) -> *const c_char {
+        self.name.map_addr(|address| address & !NON_UNIQUE)
+    }
 }
 
 /// `abi::__si_class_type_info`
@@ -114,15 +120,22 @@ impl Kind {
 
     /// # Safety
     /// `class` is the `type_info` of a class.
+    #[inline]
     unsafe fn of(class: *const TypeInfo) -> Self {
+        // SAFETY: as the caller promises.
+        let vptr = unsafe { (*class).vptr };
+        let is_linked = |kind: &Self| kind.linked_vtable().wrapping_add(2) == vptr;
+        // SAFETY: as above.
+        Self::ALL.into_iter().find(is_linked).unwrap_or_else(|| unsafe { Self::by_name(vptr) })
+    }
+
+    /// # Safety
+    /// `vptr` is that of the `type_info` of a class.
+    #[cold]
+    unsafe fn by_name(vptr: *const Word) -> Self {
         // SAFETY: a `type_info` is a polymorphic object itself. Its class is one of the three, or
         // derives from one by single inheritance.
         unsafe {
-            let vptr = (*class).vptr;
-            let is_linked = |kind: &Self| kind.linked_vtable().wrapping_add(2) == vptr;
-            if let Some(kind) = Self::ALL.into_iter().find(is_linked) {
-                return kind;
-            }
             let mut own_type = vptr.sub(1).read().cast::<TypeInfo>();
             loop {
                 let name = name_of(own_type);
@@ -146,7 +159,7 @@ const NON_UNIQUE: usize = if cfg!(all(target_vendor = "apple", target_arch = "aa
 /// `class` is a `type_info` that lives for `'a`.
 unsafe fn name_of<'a>(class: *const TypeInfo) -> &'a CStr {
     // SAFETY: its name is a C string.
-    unsafe { CStr::from_ptr((*class).name.map_addr(|address| address & !NON_UNIQUE)) }
+    unsafe { CStr::from_ptr((*class).name()) }
 }
 
 pub(super) fn is_name_of(name: &CStr, class: &CStr) -> bool {
@@ -191,7 +204,8 @@ impl<'a> Subobject<'a> {
     }
 
     pub fn is(self, class: &CStr) -> bool {
-        self.name() == class
+        // SAFETY: the type's invariant.
+        unsafe { is_same_text((*self.class).name(), class) }
     }
 
     /// Visits each direct base, and says whether it is public.

@@ -1,7 +1,7 @@
 //! Run-time type information: reading it for `dynamic_cast` and `typeid`, and making it for Rust
 //! subclasses. Classes are compared by name, so a cast needs no symbol.
 
-use core::ffi::CStr;
+use core::ffi::{CStr, c_char, c_int};
 use core::hash::{Hash, Hasher};
 use core::{fmt, ptr};
 
@@ -106,7 +106,26 @@ impl Matches {
     }
 }
 
-/// A search for the target of a cast.
+/// A first look for the target. The source matters only where a base is private or repeated.
+struct Survey<'a> {
+    target: &'a CStr,
+    matches: Matches,
+    has_private_base: bool,
+}
+
+impl Survey<'_> {
+    fn visit(&mut self, subobject: Subobject<'_>) {
+        if subobject.is(self.target) {
+            self.matches.add(subobject.address, true);
+        }
+        subobject.for_each_base(|base, is_public| {
+            self.has_private_base |= !is_public;
+            self.visit(base);
+        });
+    }
+}
+
+/// A search for the target of a cast, by the full rules.
 struct Search<'a> {
     source: &'a CStr,
     source_address: *mut u8,
@@ -139,6 +158,11 @@ impl Search<'_> {
 }
 
 fn search(whole: Subobject<'_>, source: &CStr, address: *mut u8, target: &CStr) -> Option<*mut u8> {
+    let mut survey = Survey { target, matches: Matches::default(), has_private_base: false };
+    survey.visit(whole);
+    if survey.matches.first.is_none() || !(survey.has_private_base || survey.matches.is_ambiguous) {
+        return survey.matches.first;
+    }
     let (derived, anywhere) = Default::default();
     let mut search = Search { source, source_address: address, target, derived, anywhere };
     let is_source_public = search.visit(whole, true)?;
@@ -180,6 +204,19 @@ impl fmt::Debug for TypeInfo<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.name().fmt(f)
     }
+}
+
+/// Compares without first measuring `name`, as most differ at once.
+///
+/// # Safety
+/// `name` is a C string.
+#[inline]
+unsafe fn is_same_text(name: *const c_char, expected: &CStr) -> bool {
+    unsafe extern "C" {
+        fn strcmp(first: *const c_char, second: *const c_char) -> c_int;
+    }
+    // SAFETY: both are C strings.
+    unsafe { *name == *expected.as_ptr() && strcmp(name, expected.as_ptr()) == 0 }
 }
 
 /// Text that no other subclass in the process has, whichever library or version it comes from.

@@ -12,7 +12,7 @@ use core::marker::PhantomData;
 use core::mem::offset_of;
 use core::ptr;
 
-use super::{ClassInfo, unique_tag};
+use super::{ClassInfo, is_same_text, unique_tag};
 use crate::cpp::symbols::runtime_symbol;
 use crate::cpp::tables::{Blueprint, Table, Word};
 
@@ -69,9 +69,12 @@ const AMBIGUOUS: u32 = 2;
 const PRIVATE: u32 = 4;
 const VIRTUAL: u32 = 16;
 
+/// Of `.?AV` or `.?AU`.
+const PREFIX_LENGTH: usize = 4;
+
 /// Whether `name` is that of `class`, be it declared `class` or `struct`.
 pub(super) fn is_name_of(name: &CStr, class: &CStr) -> bool {
-    name.to_bytes().get(".?AV".len()..) == Some(class.to_bytes())
+    name.to_bytes().get(PREFIX_LENGTH..) == Some(class.to_bytes())
 }
 
 /// # Safety
@@ -129,14 +132,19 @@ impl<'a> Subobject<'a> {
         unsafe { &*self.image.wrapping_add(*self.entry as usize).cast() }
     }
 
-    pub fn name(self) -> &'a CStr {
+    fn raw_name(self) -> *const c_char {
         let name = self.descriptor().type_descriptor as usize + offset_of!(TypeDescriptor, name);
+        self.image.wrapping_add(name).cast()
+    }
+
+    pub fn name(self) -> &'a CStr {
         // SAFETY: a type descriptor ends in a C string.
-        unsafe { CStr::from_ptr(self.image.wrapping_add(name).cast()) }
+        unsafe { CStr::from_ptr(self.raw_name()) }
     }
 
     pub fn is(self, class: &CStr) -> bool {
-        is_name_of(self.name(), class)
+        // SAFETY: the name of a class goes on past its prefix.
+        unsafe { is_same_text(self.raw_name().add(PREFIX_LENGTH), class) }
     }
 
     /// Visits each direct base, and says whether it is public.
