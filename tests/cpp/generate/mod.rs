@@ -124,8 +124,15 @@ impl Hierarchy {
 
     fn cast_targets(&self, id: ClassId) -> impl Iterator<Item = ClassId> {
         let is_repeated = |class| self.layouts.iter().any(|l| l.subobjects_of(class).count() > 1);
+        // libstdc++ refuses these casts even where the whole object has both classes as public bases.
+        let hides_source = move |target: ClassId| {
+            let layout = &self.layouts[target];
+            let mut sources = layout.subobjects_of(id).map(|source| layout.subobject(source));
+            sources.any(|source| !source.is_public && source.root != SubobjectId::COMPLETE)
+        };
         self.ids().filter(move |&target| {
-            self.layouts[id].is_polymorphic
+            !hides_source(target)
+                && self.layouts[id].is_polymorphic
                 && self.layouts[target].is_polymorphic
                 && self.layouts[id].subobjects_of(target).next().is_none()
                 && !(self.target.abi() == Abi::Msvc && is_repeated(target))
