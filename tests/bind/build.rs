@@ -41,6 +41,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         .annotate("standard::Strict", |it| it.safe().throws())
         .build()?;
 
+    let classes =
+        "Signatures OnlyDelete OnlyNew StackOnly Guarded Placed Child Calm TakesConstrained";
+    module("awkward", "awkward", classes, "drop self_test")
+        .flag("-std=gnu++20")
+        .class("Holder")
+        .function("moved")
+        .annotate("awkward::Risky::run", |it| it.throws())
+        .build()?;
+
     let bare = module("bare", "bare", "Filter", "consume");
     BARE_FLAGS.into_iter().fold(bare, Builder::flag).build()?;
 

@@ -1,4 +1,5 @@
 //! Binds all polymorphic classes of each library into one module, and writes a table of counts.
+//! `SURVEY=icu` keeps to the packages with that in their name.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -9,6 +10,7 @@ use vtabula_bind::Builder;
 
 struct Library {
     package: &'static str,
+    /// Library names, separated by spaces.
     link: &'static str,
     flags: &'static [&'static str],
     /// Parts of the paths of headers that do not compile, or need another package.
@@ -19,12 +21,15 @@ const fn library(package: &'static str, link: &'static str) -> Library {
     Library { package, link, flags: &[], excluded: &[] }
 }
 
-const LIBRARIES: [Library; 10] = [
+const LIBRARIES: [Library; 13] = [
     library("libbox2d-dev", "box2d"),
     library("libcppunit-dev", "cppunit"),
+    Library { excluded: &["/layout/"], ..library("libicu-dev", "icuuc icui18n") },
     library("libjsoncpp-dev", "jsoncpp"),
     library("libleveldb-dev", "leveldb"),
+    library("libprotobuf-dev", "protobuf"),
     library("libpugixml-dev", "pugixml"),
+    Library { excluded: &["/lua/", "/env_librados."], ..library("librocksdb-dev", "rocksdb") },
     library("libsnappy-dev", "snappy"),
     Library { flags: &["-I/usr/include/taglib"], ..library("libtag1-dev", "tag") },
     library("libtinyxml2-dev", "tinyxml2"),
@@ -48,18 +53,20 @@ fn headers(library: &Library) -> Result<Vec<String>, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = env::var("OUT_DIR")?;
     let (mut modules, mut rows) = (String::new(), String::new());
-    for library in &LIBRARIES {
-        let module = library.link.replace('-', "_");
+    println!("cargo::rerun-if-env-changed=SURVEY");
+    let chosen = env::var("SURVEY").unwrap_or_default();
+    for library in LIBRARIES.iter().filter(|library| library.package.contains(&chosen)) {
+        let module = library.package.replace('-', "_");
         let headers = headers(library)?;
         let builder = headers.iter().fold(Builder::new(&module), Builder::header);
         let builder = library.flags.iter().copied().fold(builder, Builder::flag);
         let mut classes = builder.polymorphic_classes()?;
         classes.retain(|(_, place)| headers.contains(&place.file));
         let bindings = classes.iter().fold(builder, |it, (name, _)| it.class(name)).build()?;
-        println!("cargo::rustc-link-lib={}", library.link);
+        library.link.split(' ').for_each(|name| println!("cargo::rustc-link-lib={name}"));
 
         let reasons: Vec<_> = bindings.skipped.iter().map(ToString::to_string).collect();
-        fs::write(format!("{folder}/{module}.skipped"), reasons.join("\n"))?;
+        fs::write(format!("{folder}/{module}.skipped"), reasons.join("\n") + "\n")?;
         let failed = bindings.skipped.iter().filter(|skipped| skipped.is_named).count();
         let lines = bindings.rust.lines();
         let placeholders = lines.clone().filter(|line| line.ends_with(" skip)]")).count();

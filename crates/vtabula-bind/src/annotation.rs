@@ -16,6 +16,8 @@ use crate::Error;
 #[must_use]
 pub struct Annotation {
     pub(crate) safe: bool,
+    /// `safe` was said of the function's class.
+    pub(crate) has_safe_class: bool,
     pub(crate) throws: bool,
     pub(crate) skip: bool,
     pub(crate) deletes_this: bool,
@@ -36,8 +38,10 @@ pub(crate) enum Pointer {
 }
 
 impl Annotation {
-    /// No arguments that safe Rust can pass lead to undefined behaviour. On a class: all its
-    /// functions.
+    /// No arguments that safe Rust can pass lead to undefined behaviour.
+    ///
+    /// On a class, it covers the functions that the class introduces. It leaves out those that take
+    /// a raw pointer, even within a struct, or return a reference: vouch for these one by one.
     pub fn safe(self) -> Self {
         Self { safe: true, ..self }
     }
@@ -90,7 +94,8 @@ impl Annotation {
         self.pointer(pointer, Pointer::Owned)
     }
 
-    /// The pointer is never null: `T*` becomes `&T`. A result then borrows from `self`.
+    /// The pointer is never null: `T*` becomes `&T`, and a result then borrows from `self`. Where
+    /// Rust's rules for references may not hold, it becomes `NonNull<T>`.
     pub fn non_null(self, pointer: &str) -> Self {
         self.pointer(pointer, Pointer::NonNull)
     }
@@ -108,6 +113,7 @@ impl Annotation {
     /// Adds the facts of `other`.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.safe |= other.safe;
+        self.has_safe_class |= other.has_safe_class;
         self.throws |= other.throws;
         self.skip |= other.skip;
         self.deletes_this |= other.deletes_this;

@@ -82,7 +82,8 @@ unsafe impl leveldb::FilterPolicyImpl for Bloom {
             let (byte, bit) = probe(unsafe { number(&*keys.add(index)) }, filter.len());
             filter[byte] |= bit;
         }
-        filters.push_bytes(&filter);
+        // SAFETY: LevelDB passes this string to be appended to.
+        unsafe { filters.push_bytes(&filter) };
     }
 
     unsafe fn key_may_match(&self, key: &Slice, filter: &Slice) -> bool {

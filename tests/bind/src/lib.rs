@@ -1,6 +1,7 @@
 //! Runs generated bindings against the C++ in `fixtures/`.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+include!(concat!(env!("OUT_DIR"), "/awkward.rs"));
 include!(concat!(env!("OUT_DIR"), "/bare.rs"));
 include!(concat!(env!("OUT_DIR"), "/calls.rs"));
 include!(concat!(env!("OUT_DIR"), "/objects.rs"));
@@ -13,6 +14,7 @@ pub struct Pair(pub i32, pub i32);
 
 #[cfg(test)]
 mod tests {
+    mod awkward;
     mod bare;
     mod calls;
     mod manual;

@@ -9,8 +9,20 @@ include_cpp! {
     generate!("tinyxml2::XMLElement")
     generate!("tinyxml2::XMLText")
     generate!("tinyxml2::XMLVisitor")
+    // autocxx misses the members that Debian's header hides, and writes C++ that does not compile.
+    exclude_impls!()
+    block_constructors!("tinyxml2::XMLAttribute")
+    block_constructors!("tinyxml2::XMLComment")
+    block_constructors!("tinyxml2::XMLDeclaration")
+    block_constructors!("tinyxml2::XMLDocument")
+    block_constructors!("tinyxml2::XMLElement")
+    block_constructors!("tinyxml2::XMLNode")
+    block_constructors!("tinyxml2::XMLPrinter")
+    block_constructors!("tinyxml2::XMLText")
+    block_constructors!("tinyxml2::XMLUnknown")
 }
 
 fn main() {
-    assert!(!ffi::tinyxml2::XMLVisitor::new().within_unique_ptr().is_null());
+    moveit!(let visitor = ffi::tinyxml2::XMLVisitor::new());
+    std::hint::black_box(visitor);
 }

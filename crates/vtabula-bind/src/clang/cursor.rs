@@ -23,6 +23,8 @@ pub enum Kind {
     Enum,
     Enumerator,
     Field,
+    /// In a class, a static data member.
+    Variable,
     Using,
     Function,
     FunctionTemplate,
@@ -75,6 +77,7 @@ impl<'u> Cursor<'u> {
             6 => Kind::Field,
             7 => Kind::Enumerator,
             8 => Kind::Function,
+            9 => Kind::Variable,
             20 | 36 => Kind::Typedef,
             21 | 26 => Kind::Method,
             22 => Kind::Namespace,
@@ -115,9 +118,10 @@ impl<'u> Cursor<'u> {
             || call!(getCursorAvailability(self.raw)) == NOT_AVAILABLE
     }
 
-    /// Whether the function is declared `noexcept` or `throw()`.
+    /// Whether the function is declared `noexcept`, `noexcept(true)` or `throw()`.
     pub fn is_noexcept(self) -> bool {
-        matches!(call!(getCursorExceptionSpecificationType(self.raw)), 1 | 4 | 9)
+        let forms = [self.ty(), self.ty().canonical()];
+        forms.iter().any(|ty| matches!(call!(getExceptionSpecificationType(ty.raw)), 1 | 4 | 9))
     }
 
     pub fn name(self) -> String {

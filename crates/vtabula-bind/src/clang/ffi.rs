@@ -118,7 +118,7 @@ functions! {
     getSpecializedCursorTemplate(CXCursor) -> CXCursor;
     getCursorDefinition(CXCursor) -> CXCursor;
     getCursorAvailability(CXCursor) -> c_int;
-    getCursorExceptionSpecificationType(CXCursor) -> c_int;
+    getExceptionSpecificationType(CXType) -> c_int;
     getCXXAccessSpecifier(CXCursor) -> c_int;
     getOverriddenCursors(CXCursor, *mut *mut CXCursor, *mut c_uint);
     disposeOverriddenCursors(*mut CXCursor);

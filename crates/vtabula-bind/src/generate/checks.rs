@@ -4,12 +4,13 @@
 use vtabula_abi::{Abi, Member};
 
 use super::Generator;
+use super::classify::Convention;
 use super::function::{Function, paragraphs};
 use super::lookup::full_name;
 use super::members::Owner;
 use super::names::scopes;
 use super::types::Value;
-use crate::clang::{Access, Kind, Type};
+use crate::clang::{Access, Kind, Shape, Type};
 use crate::text::cpp_string;
 
 const SELF_TEST: &str = r#"/// Checks vtable slots and virtual bases against the compiler that built the support file.
@@ -39,6 +40,36 @@ impl<'u> Generator<'_, 'u> {
         _ = self.support.add(alias, code);
     }
 
+    /// Has rustc confirm that an existing type fits the C++ type that it stands for.
+    pub fn check_existing(&self, ty: Type<'u>) -> Vec<String> {
+        let path = self.types.existing(ty).expect("only an existing type is checked");
+        let (size, align) = (ty.size().unwrap_or(0), ty.align().unwrap_or(0));
+        vec![
+            "const _: () = ::core::assert!(".to_owned(),
+            format!("    ::core::mem::size_of::<{path}>() == {size}"),
+            format!("        && ::core::mem::align_of::<{path}>() == {align},"),
+            format!("    \"`{path}` must have size {size} and alignment {align}, as in C++\","),
+            ");".to_owned(),
+        ]
+    }
+
+    /// Has clang confirm how a value of type `ty` is passed, where Rust relies on that.
+    pub fn confirm_convention(&mut self, ty: Type<'u>, is_virtual: bool) -> Result<(), String> {
+        if ty.shape() != Shape::Record || self.is_msvc() {
+            return Ok(());
+        }
+        let is_trivial = match self.hierarchy.classifier.convention(ty) {
+            Convention::Trivial => true,
+            Convention::NonTrivial if is_virtual => false,
+            _ => return Ok(()),
+        };
+        let cpp = self.types.cpp(ty.bare());
+        let question = format!("static_assert(__can_pass_in_regs({cpp}) == {is_trivial}, \"\");");
+        self.support.confirm(question).map_err(|_| {
+            format!("the declarations of `{}` do not show how it is passed", ty.bare().spelling())
+        })
+    }
+
     /// What the class's `type_info` holds, where that is not evident from its name.
     pub fn rtti_name(&mut self, owner: &Owner<'u>, class: Type<'u>) -> Option<String> {
         let declaration = class.declaration().filter(|_| !self.is_msvc())?;
@@ -63,14 +94,14 @@ impl<'u> Generator<'_, 'u> {
                 if method.access() == Access::Public
                     && method.kind() == Kind::Method
                     && !method.is_deleted()
+                    && !self.named.function_facts(method).skip
                 {
-                    let pointer = format!(
-                        "static_cast<{} {cpp}::*>(&{cpp}::{})",
-                        self.types.cpp(method.ty()),
-                        method.name()
-                    );
-                    checks
-                        .push((full_name(method), format!("slot_of({pointer}) != {}", call.slot)));
+                    let ty = self.types.speller.pointer_to(method, &cpp);
+                    let pointer = format!("static_cast<{ty}>(&{cpp}::{})", method.name());
+                    checks.push((
+                        full_name(method),
+                        format!("vtabula_slot_of({pointer}) != {}", call.slot),
+                    ));
                 }
             }
             for base in &class.layout.virtual_bases {
@@ -78,7 +109,7 @@ impl<'u> Generator<'_, 'u> {
                 let entry = base.lookup.entry_offset;
                 checks.push((
                     format!("{cpp} : {base_cpp}"),
-                    format!("!is_base_found_at<{cpp}, {base_cpp}>({entry})"),
+                    format!("!vtabula_is_base_found_at<{cpp}, {base_cpp}>({entry})"),
                 ));
             }
         }

@@ -1,6 +1,6 @@
 //! Declares a class, with its bases, fields and members.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Generator;
 use super::classify::standard;
@@ -17,11 +17,12 @@ use crate::text::doc_lines;
 impl<'u> Generator<'_, 'u> {
     /// Starts on the functions of a class.
     pub fn owner(&mut self, class: Type<'u>) -> Owner<'u> {
-        let cpp = self.types.cpp(class);
+        let (cpp, name) = (self.types.cpp(class), self.types.name(class));
         let scope = self.hierarchy.position(class).map(|at| self.families.scopes[at].clone());
         Owner {
             class: Some(class),
-            symbol: format!("{}_{}", self.prefix, self.types.name(class)),
+            // The length keeps `A::b_c` apart from `A_b::c`, and from a free function.
+            symbol: format!("{}_{}{name}", self.prefix, name.len()),
             built: Ok(cpp.clone()),
             cpp,
             is_plain: self.hierarchy.is_plain(class),
@@ -134,6 +135,7 @@ impl<'u> Generator<'_, 'u> {
                 first.get(&method.name()).copied().unwrap_or(usize::MAX)
             });
         }
+        methods.extend(inherited_constructors(class, definition));
         let overloads = Overloads::of(&methods);
         for method in methods {
             if method.kind() == Kind::Destructor {
@@ -146,6 +148,9 @@ impl<'u> Generator<'_, 'u> {
         }
         owner.items.push(destructor);
         self.bind_helpers(owner, class);
+        if wants_all {
+            self.bind_data(owner, class, definition);
+        }
         for member in definition.members().into_iter().filter(|_| wants_all) {
             if member.kind() == Kind::FunctionTemplate && is_offered(member) {
                 let name = format!("{}::{}", definition.spell(class), member.name());
@@ -153,6 +158,26 @@ impl<'u> Generator<'_, 'u> {
             }
         }
     }
+}
+
+/// The constructors that `using Base::Base` brings in, and that no own one hides.
+fn inherited_constructors<'u>(class: Type<'u>, definition: Cursor<'u>) -> Vec<Cursor<'u>> {
+    let constructors =
+        |class: Type<'u>| class.methods().into_iter().filter(|one| one.kind() == Kind::Constructor);
+    let inherits = |one: &Cursor<'u>| one.kind() == Kind::Using && one.name() == definition.name();
+    let usings: Vec<_> = definition.members().into_iter().filter(inherits).collect();
+    let bases = class.bases();
+    let mut inherited = Vec::new();
+    for base in bases.iter().map(|base| base.ty().bare()) {
+        let Some(declaration) = base.declaration() else { continue };
+        let mut sources = usings.iter().map(|using| using.source(false));
+        if sources.any(|source| bases.len() == 1 || source.contains(&declaration.name())) {
+            inherited.extend(constructors(base).chain(inherited_constructors(base, declaration)));
+        }
+    }
+    let mut taken: HashSet<_> = constructors(class).map(|one| one.ty().parameters()).collect();
+    inherited.retain(|one| !one.parameters().is_empty() && taken.insert(one.ty().parameters()));
+    inherited
 }
 
 /// Whether a member is meant for the class's users.

@@ -24,6 +24,31 @@ pub fn is_polymorphic(class: Type<'_>) -> bool {
     ancestors(class).into_iter().flat_map(Type::methods).any(|method| method.is_virtual())
 }
 
+/// Whether the class's copy constructor would copy something that forbids it. A container declares
+/// one whatever its elements are, so C++ finds out only on use, and does not say at which.
+pub fn holds_uncopyable(class: Type<'_>) -> bool {
+    let mut pending = vec![class.bare()];
+    let mut seen = HashSet::new();
+    while let Some(class) = pending.pop() {
+        if class.shape() != Shape::Record || !seen.insert(class) {
+            continue;
+        }
+        let copier = class.methods().into_iter().find(|one| one.is_copy_constructor());
+        let arguments = class.template_arguments();
+        let is_allocator =
+            |ty: &Type<'_>| ty.declaration().is_some_and(|it| it.name() == "allocator");
+        if copier.is_some_and(|copier| copier.is_deleted()) {
+            return true;
+        } else if arguments.iter().any(is_allocator) {
+            pending.extend(arguments.into_iter().map(Type::bare));
+        } else if !copier.is_some_and(is_provided) {
+            let parts = class.bases().into_iter().chain(class.fields());
+            pending.extend(parts.map(|part| part.ty().elements().0.bare()));
+        }
+    }
+    false
+}
+
 /// A class of the standard library that has helpers of its own.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Standard<'u> {
@@ -130,7 +155,8 @@ impl<'u> Classifier<'u> {
             && !has_constructor
             && fields.iter().all(|field| field.access() == Access::Public);
         !fields.is_empty()
-            && class.bases().is_empty()
+            && ancestors(class).into_iter().skip(1).all(|base| base.fields().is_empty())
+            && (class.bases().is_empty() || !self.is_msvc)
             && !may_refer_to_itself
             && !fields.iter().any(|field| field.is_mutable())
             && (is_c_like || !self.is_msvc)

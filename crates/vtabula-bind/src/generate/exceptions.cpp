@@ -1,19 +1,19 @@
-struct Error {
+struct vtabula_exception {
   void* handle;
   const char* type_name;
   const char* what;
 };
 
 // What a handle points to.
-struct Caught {
+struct vtabula_caught {
   std::exception_ptr exception;
   char* type_name;
-  ~Caught() { std::free(type_name); }
+  ~vtabula_caught() { std::free(type_name); }
 };
 
 // Describes the exception that is being handled.
-inline void capture(Error* error) noexcept {
-  Caught* caught = new Caught{std::current_exception(), nullptr};
+inline void vtabula_capture(vtabula_exception* error) noexcept {
+  vtabula_caught* caught = new vtabula_caught{std::current_exception(), nullptr};
   // A foreign exception, or the cancellation of a thread, cannot be held.
   if (!caught->exception) std::terminate();
 #ifndef _MSC_VER
@@ -31,26 +31,26 @@ inline void capture(Error* error) noexcept {
   }
 }
 
-inline void attempt(Error* error, void (*body)(void*), void* data) {
-  try { body(data); } catch (...) { capture(error); }
+inline void vtabula_attempt(vtabula_exception* error, void (*body)(void*), void* data) {
+  try { body(data); } catch (...) { vtabula_capture(error); }
 }
 
-inline void create(Error* error, const char* what) {
-  try { throw std::runtime_error(what); } catch (...) { capture(error); }
+inline void vtabula_create(vtabula_exception* error, const char* what) {
+  try { throw std::runtime_error(what); } catch (...) { vtabula_capture(error); }
 }
 
-inline void release(void* handle) { delete static_cast<Caught*>(handle); }
+inline void vtabula_release(void* handle) { delete static_cast<vtabula_caught*>(handle); }
 
-inline void rethrow(void* handle) {
-  std::exception_ptr exception = static_cast<Caught*>(handle)->exception;
-  release(handle);
+inline void vtabula_rethrow(void* handle) {
+  std::exception_ptr exception = static_cast<vtabula_caught*>(handle)->exception;
+  vtabula_release(handle);
   std::rethrow_exception(exception);
 }
 
-template <class T> const void* caught_as(void* handle) {
+template <class T> const void* vtabula_caught_as(void* handle) {
 #ifndef _MSC_VER  // whose runtime rethrows a copy, which would not outlive this function
   try {
-    std::rethrow_exception(static_cast<Caught*>(handle)->exception);
+    std::rethrow_exception(static_cast<vtabula_caught*>(handle)->exception);
   } catch (const T& exception) {
     return __builtin_addressof(exception);
   } catch (...) {
@@ -59,9 +59,9 @@ template <class T> const void* caught_as(void* handle) {
   return nullptr;
 }
 
-struct Exceptions {
-  void (*attempt)(Error*, void (*)(void*), void*);
-  void (*create)(Error*, const char*);
+struct vtabula_exceptions {
+  void (*attempt)(vtabula_exception*, void (*)(void*), void*);
+  void (*create)(vtabula_exception*, const char*);
   void (*rethrow)(void*);
   void (*release)(void*);
   const void* (*cast)(void*, const char*);

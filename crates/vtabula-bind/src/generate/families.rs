@@ -94,7 +94,11 @@ impl<'u> Families<'u> {
     ) {
         let mut facts = Annotation::default();
         members.iter().for_each(|&member| facts.merge(&named.function_facts(member)));
-        facts.throws &= !members[0].is_noexcept();
+        // What is said of a derived class is no promise for the other overrides of its base.
+        let mut roots = members.iter().filter(|member| member.overridden().is_empty());
+        facts.has_safe_class = roots.all(|&root| named.function_facts(root).has_safe_class);
+        // No override may throw unless every function that it overrides may.
+        facts.throws &= !members.iter().any(|one| one.overridden().is_empty() && one.is_noexcept());
         let mut wishes = overloads.wishes(members[0]);
         wishes.splice(..0, facts.rename.clone());
         let is_free =

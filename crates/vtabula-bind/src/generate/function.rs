@@ -47,6 +47,15 @@ impl Function {
         values.any(|value| value.passing == Passing::InPlace { needs_shim: true })
     }
 
+    /// Whether it takes an address that Rust does not check, or lends what may not last.
+    pub fn has_unchecked_types(&self) -> bool {
+        let is_raw = |(_, value): &(String, Value)| {
+            value.rust == "VaList"
+                || ["*const ", "*mut ", "NonNull<", "fn("].iter().any(|it| value.rust.contains(it))
+        };
+        self.parameters.iter().any(is_raw) || self.result.rust.contains('&')
+    }
+
     /// The lines of the declaration.
     pub fn declaration(&self, shim: Option<&str>) -> Vec<String> {
         let mut lines = docs(&self.docs);
@@ -92,21 +101,21 @@ impl Function {
                     Passing::Void => (Some("void"), format!("{value};")),
                     Passing::InPlace { .. } => (None, format!("::new (result) {result}({value});")),
                     _ if self.throws => {
-                        (None, format!("::new (result) Holder<{result}>{{{value}}};"))
+                        (None, format!("::new (result) vtabula_holder<{result}>{{{value}}};"))
                     }
                     _ => (Some(result.as_str()), format!("return {value};")),
                 }
             }
         };
         let leading = [
-            self.throws.then(|| "Error* error".to_owned()),
+            self.throws.then(|| "vtabula_exception* error".to_owned()),
             returned.is_none().then(|| "void* result".to_owned()),
             self.receiver.as_ref().map(|receiver| format!("{} self", receiver.cpp)),
         ];
         let parameters =
             leading.into_iter().flatten().chain(parameters).collect::<Vec<_>>().join(", ");
         if self.throws {
-            body = format!("try {{ {body} }} catch (...) {{ capture(error); }}");
+            body = format!("try {{ {body} }} catch (...) {{ vtabula_capture(error); }}");
         }
         let returned = returned.unwrap_or("void");
         format!("extern \"C\" {returned} {symbol}({parameters}) noexcept {{\n  {body}\n}}")

@@ -6,6 +6,7 @@ use vtabula_abi::{Abi, ClassId, Layout, Target};
 
 use super::classify::{Classifier, Standard, is_polymorphic, standard};
 use super::lookup::Named;
+use super::names::is_reserved;
 use super::storage::{self, Storage};
 use crate::annotation::Pointer;
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
@@ -35,10 +36,14 @@ impl<'u> Hierarchy<'u> {
     pub fn select(named: &Named<'u>, root: Cursor<'u>, target: Target) -> Self {
         let is_msvc = target.abi() == Abi::Msvc;
         let classifier = Classifier::new(is_msvc, HashSet::new());
+        // A plain struct does not show its bases, which matters unless they are internal.
+        let is_internal = |base: &Cursor<'u>| {
+            base.ty().bare().declaration().is_some_and(|it| is_reserved(&it.name()))
+        };
         let is_structured = |&ty: &Type<'u>| {
             ty.declaration().is_some_and(|one| one.kind() == Kind::Class)
                 && standard(ty).is_none()
-                && !classifier.is_plain(ty)
+                && !(classifier.is_plain(ty) && ty.bases().iter().all(is_internal))
         };
         let mut wanted: Vec<_> =
             named.types.iter().map(|&(ty, _)| ty).filter(is_structured).collect();

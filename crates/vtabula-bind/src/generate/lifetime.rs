@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use vtabula_abi::{Member, SlotState, Special, SpecialMembers};
 
 use super::Generator;
-use super::classify::{Convention, ancestors, standard};
+use super::classify::{Convention, Standard, holds_uncopyable, standard};
 use super::families::IN_PLACE;
 use super::function::{Call, Function};
 use super::lookup::full_name;
 use super::members::Owner;
-use super::types::{Value, destructor};
-use crate::clang::{Access, Cursor, Kind, Type};
+use super::types::{Value, destructor, destructor_key};
+use crate::clang::{Access, Cursor, Kind, Shape, Type};
 use crate::text::cpp_string;
 
 /// Whether only a derived class can build or destroy a complete object.
@@ -52,8 +52,9 @@ impl<'u> Generator<'_, 'u> {
         };
         let symbol = format!("{}_drop", owner.symbol);
         let built = built.and_then(|built| {
-            let call = Call::Evaluate(format!("destroy<{built}>(self)"));
-            self.support.add(&symbol, function.shim(&symbol, &call)).map(|()| built)
+            let call = Call::Evaluate(format!("vtabula_destroy<{built}>(self)"));
+            let key = destructor_key(&owner.cpp);
+            self.support.add(&key, function.shim(&symbol, &call)).map(|()| built)
         });
         let declaration = function.declaration(built.is_ok().then_some(&symbol));
         owner.built = built.map_err(|reason| format!("its objects cannot be destroyed: {reason}"));
@@ -63,12 +64,12 @@ impl<'u> Generator<'_, 'u> {
     /// Defines a class that adds nothing to `owner` but public constructors and bodies for its pure
     /// functions, and gives its name.
     pub fn derived_class(&mut self, owner: &Owner<'u>) -> Result<String, String> {
-        let (name, base) = (format!("{}_derived", owner.symbol), &owner.cpp);
+        let (name, base) = (owner.helper("derived"), &owner.cpp);
         let declared = owner.class.and_then(|class| self.hierarchy.get(class));
         let declared = declared.ok_or("only a derived class could do so")?;
         let mut code = format!(
             "struct {name} : {base} {{\n  template <class... Arguments>\n  \
-             {name}(Arguments&&... all) : same<{base}>(static_cast<Arguments&&>(all)...) {{}}\n"
+             {name}(Arguments&&... all) : vtabula_same<{base}>(static_cast<Arguments&&>(all)...) {{}}\n"
         );
         let mut seen = HashSet::new();
         for slot in declared.layout.vtables.iter().flat_map(|table| &table.slots) {
@@ -79,7 +80,8 @@ impl<'u> Generator<'_, 'u> {
             let method = self.hierarchy.model.sources[slot.overrider.class.0].methods[index];
             let head = self.override_head(method);
             if seen.insert((method.name(), crate::read::signature(method))) {
-                code += &format!("  {head} {{ pure({}); }}\n", cpp_string(&full_name(method)));
+                let message = format!("pure virtual function called: {}", full_name(method));
+                code += &format!("  {head} {{ vtabula_stop({}); }}\n", cpp_string(&message));
             }
         }
         code +=
@@ -88,18 +90,12 @@ impl<'u> Generator<'_, 'u> {
     }
 
     fn override_head(&self, method: Cursor<'u>) -> String {
-        let ty = method.ty();
-        let mut parameters: Vec<_> =
-            ty.parameters().into_iter().map(|one| self.types.cpp(one)).collect();
-        parameters.extend(ty.is_variadic().then(|| "...".to_owned()));
-        let signature = crate::read::signature(method);
-        let qualifiers = signature.rsplit(')').next().unwrap_or_default();
-        let result = self.types.cpp(ty.result());
+        let result = self.types.cpp(method.ty().result());
         let start = match method.is_conversion() {
             true => format!("operator {result}"),
             false => format!("{result} ({})", method.name()),
         };
-        format!("{start}({}){qualifiers} noexcept override", parameters.join(", "))
+        format!("{start}{} noexcept override", self.types.speller.parameters(method))
     }
 
     /// Binds the default constructor of a class that declares no constructor, if C++ gives it one.
@@ -113,7 +109,8 @@ impl<'u> Generator<'_, 'u> {
             let name = owner.scope.claim(&[facts.rename.unwrap_or("new".to_owned())], IN_PLACE);
             let mut function = Function::new(name);
             function.docs = vec!["The implicit default constructor.".to_owned()];
-            (function.is_safe, function.throws) = (facts.safe, facts.throws);
+            (function.is_safe, function.throws) =
+                (facts.safe || facts.has_safe_class, facts.throws);
             let is_implicit =
                 self.special(class).is_some_and(|it| it.default_constructor == Special::Implicit);
             function.options.extend(is_implicit.then(|| "implicit".to_owned()));
@@ -136,69 +133,43 @@ impl<'u> Generator<'_, 'u> {
             return;
         }
         let cpp = owner.cpp.clone();
-        let is_safe = standard(class).is_some()
-            || self.hierarchy.classifier.convention(class) == Convention::Trivial
-            || self.named.member_facts(class, true).safe;
         let is_declared =
             self.special(class).is_none_or(|it| it.copy_constructor != Special::Implicit);
-        for (name, option, source) in
-            [("copy", "copy", format!("const {cpp}&")), ("moved", "move", format!("{cpp}&&"))]
-        {
+        let can_copy = !holds_uncopyable(class);
+        // Without a move constructor, a move is a copy.
+        let can_move = can_copy
+            || copiers.iter().any(|one| one.is_move_constructor())
+            || copiers.is_empty() && destructor(class).is_none_or(Cursor::is_defaulted);
+        let forms = [
+            can_copy.then(|| ("copy", "copy", format!("const {cpp}&"))),
+            can_move.then(|| ("moved", "move", format!("{cpp}&&"))),
+        ];
+        for (name, option, source) in forms.into_iter().flatten() {
             let mut function = Function::new(name);
             function.docs = vec![format!("The {option} constructor.")];
             function.options = vec![option.to_owned(), "implicit".to_owned()];
             function.options.truncate(if is_declared { 1 } else { 2 });
-            function.is_safe = is_safe;
+            function.is_safe = self.is_safe_to_build(class, option == "copy");
+            // Only an `Own` may be moved from safely, and the macro sees to that.
+            function.is_public = option == "copy" || !function.is_safe;
             function.parameters = vec![("other".to_owned(), Value::direct("&Self", source))];
             function.result = Value::direct("Self", &cpp);
             _ = self.add_shim(owner, &function, &Call::Construct(cpp.clone()));
         }
     }
 
-    /// The class options for an `operator new` and `operator delete` of its own or of a base.
-    pub fn allocation(&mut self, owner: &Owner<'u>, class: Type<'u>) -> Vec<String> {
-        let mut options = Vec::new();
-        for (word, head, first) in
-            [("new", "void* $(", "size"), ("delete", "void $(void* object, ", "object")]
-        {
-            let name = format!("operator {word}");
-            let own = |class: Type<'u>| {
-                let operators: Vec<_> =
-                    class.methods().into_iter().filter(|one| one.name() == name).collect();
-                (!operators.is_empty()).then_some(operators)
-            };
-            let operators = ancestors(class).into_iter().find_map(own).unwrap_or_default();
-            let is_overaligned =
-                class.align() > Some(2 * self.hierarchy.model.target.pointer_size());
-            let forms =
-                operators.into_iter().filter_map(|operator| usual_arguments(operator, first));
-            // C++ prefers the form that takes an alignment only for an over-aligned class.
-            let best = forms.min_by_key(|arguments| {
-                (arguments.contains("align") != is_overaligned, arguments.len())
-            });
-            let Some(arguments) = best else { continue };
-            let symbol = format!("{}_operator_{word}", owner.symbol);
-            let code = format!(
-                "extern \"C\" {}std::size_t size, std::size_t align) noexcept {{\n  return {}::{name}({arguments});\n}}",
-                head.replace('$', &symbol),
-                owner.cpp
-            );
-            options.extend(
-                self.support.add(&symbol, code).ok().map(|()| format!("{word} = {symbol:?}")),
-            );
+    /// Whether copying, or else moving, a value runs only code that is known or vouched to be safe.
+    fn is_safe_to_build(&self, ty: Type<'u>, is_copy: bool) -> bool {
+        let facts = self.named.member_facts(ty, true);
+        match standard(ty) {
+            Some(Standard::Vector(element)) => !is_copy || self.is_safe_to_build(element, true),
+            Some(_) => true,
+            None => {
+                ty.shape() != Shape::Record
+                    || self.hierarchy.classifier.convention(ty) == Convention::Trivial
+                    || facts.safe
+                    || facts.has_safe_class
+            }
         }
-        options
     }
-}
-
-/// The arguments for an allocation function, unless it is a placement form.
-fn usual_arguments(operator: Cursor<'_>, first: &str) -> Option<String> {
-    let argument = |ty: &Type<'_>| match ty.spelling().as_str() {
-        "std::align_val_t" => Some("std::align_val_t(align)"),
-        name if name.starts_with("unsigned") && first == "object" => Some("size"),
-        _ => None,
-    };
-    let rest: Vec<_> =
-        operator.ty().parameters().iter().skip(1).map(argument).collect::<Option<_>>()?;
-    Some([vec![first], rest].concat().join(", "))
 }

@@ -266,7 +266,7 @@ impl<'u> Named<'u> {
     /// The facts that a class passes on to its functions.
     pub fn member_facts(&self, class: Type<'u>, is_constructor: bool) -> Annotation {
         let Annotation { safe, throws, skip, .. } = self.type_facts(class);
-        let mut facts = Annotation { safe, throws, skip, ..Annotation::default() };
+        let mut facts = Annotation { has_safe_class: safe, throws, skip, ..Annotation::default() };
         if let Some(more) = self.constructor_facts.get(&class.bare()).filter(|_| is_constructor) {
             facts.merge(more);
         }
@@ -281,7 +281,6 @@ impl<'u> Named<'u> {
         if let Some(own) = self.function_facts.get(&function.canonical()) {
             facts.merge(own);
         }
-        facts.throws &= !function.is_noexcept();
         facts
     }
 }

@@ -30,6 +30,11 @@ pub struct Owner<'u> {
 }
 
 impl Owner<'_> {
+    /// A name in the support file that no function's shim can have.
+    pub fn helper(&self, name: &str) -> String {
+        format!("{}_0{name}", self.symbol)
+    }
+
     pub fn receiver(&self, is_const: bool) -> Value {
         let rust = if self.is_plain && !is_const { "&mut self" } else { "&self" };
         Value::direct(rust, format!("{}{}*", if is_const { "const " } else { "" }, self.cpp))
@@ -92,7 +97,7 @@ impl<'u> Generator<'_, 'u> {
         }
         let mut function = Function::new(name);
         function.docs = documentation(source, &full_name(source));
-        (function.is_safe, function.throws) = (facts.safe, facts.throws);
+        function.throws = facts.throws && !source.is_noexcept();
         let mut names = Scope::with("this");
         let parameters = source.parameters().into_iter().zip(pattern.parameters());
         for (index, ((own, written), adjusted)) in parameters.zip(ty.parameters()).enumerate() {
@@ -103,21 +108,30 @@ impl<'u> Generator<'_, 'u> {
             let facts = facts.facts_about(&index.to_string());
             function.parameters.push((name, self.types.parameter(written.ty(), adjusted, &facts)?));
         }
+        let is_method = source.kind() == Kind::Method && !source.is_static();
         if source.kind() == Kind::Constructor {
             owner.constructs(&mut function);
-            return Ok(function);
-        }
-        let mut role = Role::Result;
-        if source.kind() == Kind::Method && !source.is_static() {
-            let receiver = function.receiver.insert(owner.receiver(source.is_const()));
-            match facts.deletes_this {
-                true => receiver.rust = "this: *mut Self".to_owned(),
-                false => role = Role::BorrowingResult,
+        } else {
+            let mut role = Role::Result;
+            if is_method {
+                let receiver = function.receiver.insert(owner.receiver(source.is_const()));
+                match facts.deletes_this {
+                    true => receiver.rust = "this: *mut Self".to_owned(),
+                    false => role = Role::BorrowingResult,
+                }
             }
+            let is_covariant = ty.result().canonical() != pattern.ty().result().canonical();
+            let result = if is_covariant { ty.result() } else { pattern.ty().result() };
+            function.result = self.types.value(result, role, &facts.facts_about("return"))?;
         }
-        let is_covariant = ty.result().canonical() != pattern.ty().result().canonical();
-        let result = if is_covariant { ty.result() } else { pattern.ty().result() };
-        function.result = self.types.value(result, role, &facts.facts_about("return"))?;
+        for value in ty.parameters().into_iter().chain([ty.result()]) {
+            self.confirm_convention(value, source.is_virtual())?;
+        }
+        let mut inputs = ty.parameters().into_iter().chain(owner.class.filter(|_| is_method));
+        let is_checked =
+            !function.has_unchecked_types() && !inputs.any(|one| self.types.hides_pointer(one));
+        function.is_safe =
+            !facts.deletes_this && (facts.safe || facts.has_safe_class && is_checked);
         Ok(function)
     }
 
@@ -185,8 +199,9 @@ impl<'u> Generator<'_, 'u> {
         let name = owner.scope.claim(&wishes, IN_PLACE);
         let outcome = self.attempt(|this| {
             let function = this.signature(owner, &name, [source, source], &facts)?;
-            if let Some(field) = source.returned_field().filter(|_| owner.is_plain && !facts.throws)
-            {
+            let is_simple =
+                owner.is_plain && !function.throws && !function.result.rust.starts_with("Plain<");
+            if let Some(field) = source.returned_field().filter(|_| is_simple) {
                 owner.items.push(getter(&function, field));
                 return Ok(());
             }
@@ -222,9 +237,8 @@ impl<'u> Generator<'_, 'u> {
             (_, Access::Public) => format!("{}{name}", object(source)),
             // A derived class may take the address of a protected member, and anyone may use it.
             _ => {
-                let key = format!("{}_{rust_name}_key", owner.symbol);
-                let scope = if source.is_static() { String::new() } else { format!("{class}::") };
-                let pointer = format!("{} {scope}*", self.types.cpp(source.ty()));
+                let key = owner.helper(&format!("key_{rust_name}"));
+                let pointer = self.types.speller.pointer_to(source, class);
                 self.support.add(&key, format!(
                     "struct {key} : {class} {{\n  static {pointer} get() {{ return &{key}::{name}; }}\n}};"
                 ))?;
@@ -265,7 +279,7 @@ impl<'u> Generator<'_, 'u> {
 
 /// The receiver as the start of a call.
 fn object(method: Cursor<'_>) -> &'static str {
-    if method.ty().reference_qualifier() == "&&" { "moved(*self)." } else { "self->" }
+    if method.ty().reference_qualifier() == "&&" { "vtabula_moved(*self)." } else { "self->" }
 }
 
 /// A method that only returns a field of a plain struct, written in Rust so that it can be inlined.

@@ -5,9 +5,11 @@
 //! rejects is reported and left out of the next draft, so C++'s rules of access, overloading and
 //! copying are never guessed at.
 
+mod allocation;
 mod checks;
 mod class;
 mod classify;
+mod data;
 mod families;
 mod function;
 mod hierarchy;
@@ -17,6 +19,7 @@ mod members;
 mod module;
 mod names;
 mod overloads;
+mod spelling;
 mod standard;
 mod storage;
 mod suggest;
@@ -94,6 +97,7 @@ pub fn polymorphic_classes(request: &Builder) -> Result<Vec<(String, Place)>, Er
 fn prefix(request: &Builder) -> String {
     let Builder { module, classes, exceptions, functions, annotations, package, .. } = request;
     let mut hasher = DefaultHasher::new();
-    (classes, exceptions, functions, annotations, package).hash(&mut hasher);
+    let headers: Vec<_> = request.headers.iter().map(|header| header.file_name()).collect();
+    (headers, classes, exceptions, functions, annotations, package).hash(&mut hasher);
     format!("{module}_{:06x}", hasher.finish() >> 40)
 }

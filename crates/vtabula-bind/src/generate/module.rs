@@ -56,7 +56,11 @@ impl<'a, 'u> Generator<'a, 'u> {
         families: &'a Families<'u>,
         findings: &'a Findings,
     ) -> Self {
-        let (types, support) = (Types::new(root, named, hierarchy), Support::new(findings));
+        let types = Types::new(root, named, hierarchy, findings);
+        let mut support = Support::new(findings);
+        for (name, code) in types.speller.openers() {
+            _ = support.add(&name, code);
+        }
         Self {
             prefix,
             named,
@@ -176,6 +180,7 @@ impl<'a, 'u> Generator<'a, 'u> {
             next += 1;
             match need {
                 Need::Definition(ty) if done.insert(need) => items.extend(self.define(ty)),
+                Need::SizeCheck(ty) if done.insert(need) => items.push(self.check_existing(ty)),
                 Need::VaList if done.insert(need) => items.push(self.declare_va_list()),
                 _ => {}
             }

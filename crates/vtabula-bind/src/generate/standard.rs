@@ -15,14 +15,17 @@ pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Own<Self> {
 }
 
 /// A copy of `bytes`, to be built in place.
-pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> {
+pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> + '_ {
     // SAFETY: the bytes are borrowed until they are copied.
     unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
 }
 
 /// Appends `bytes`.
-pub fn push_bytes(&self, bytes: &[u8]) {
-    // SAFETY: the bytes are borrowed until they are copied.
+///
+/// # Safety
+/// The string is not `const` in C++, and nothing uses a pointer into it afterwards.
+pub unsafe fn push_bytes(&self, bytes: &[u8]) {
+    // SAFETY: the caller's promise. The bytes are borrowed until they are copied.
     unsafe { self.append(bytes.as_ptr().cast(), bytes.len()) }
 }
 
@@ -54,6 +57,14 @@ pub unsafe fn $(&self) -> &[@] {
         // SAFETY: the caller's promise.
         length => unsafe { ::core::slice::from_raw_parts(self.data() as *const @, length) },
     }
+}"#;
+
+/// `@` is the type of an element.
+const FROM_SLICE: &str = r#"/// A copy of `elements`.
+pub fn from_slice(elements: &[@]) -> Own<Self> {
+    let range = elements.as_ptr_range();
+    // SAFETY: the elements are borrowed until they are copied.
+    Own::new(unsafe { Self::from_range(range.start, range.end) })
 }"#;
 
 const VA_LIST: &str = r#"/// The arguments of a variadic C function. Every supported target passes them as one address.
@@ -106,6 +117,13 @@ fn unchecked(function: Function) -> Function {
     Function { is_safe: false, ..function }
 }
 
+/// A `&` may stand for a `const` container, or for one that C++ is walking.
+fn changing(mut function: Function) -> Function {
+    let contract = "It is not `const` in C++, and nothing uses a pointer into it afterwards.";
+    function.docs.extend(["", "# Safety", contract].map(String::from));
+    unchecked(function)
+}
+
 impl<'u> Generator<'_, 'u> {
     /// Adds a method, and tells whether C++ accepts it for this instance of the template.
     fn method(&mut self, owner: &mut Owner<'u>, mut function: Function, expression: &str) -> bool {
@@ -142,7 +160,7 @@ impl<'u> Generator<'_, 'u> {
         if matches!(kind, Standard::String | Standard::Vector(_)) {
             self.method(
                 owner,
-                helper("clear", "Removes all elements.", &[], Value::void()),
+                changing(helper("clear", "Removes all elements.", &[], Value::void())),
                 "self->clear()",
             );
         }
@@ -165,7 +183,7 @@ impl<'u> Generator<'_, 'u> {
         if kind == Standard::String {
             let append =
                 helper("append", "Appends the `length` bytes at `data`.", &range, Value::void());
-            self.method(owner, unchecked(append), "self->append($)");
+            self.method(owner, changing(append), "self->append($)");
             owner.items.extend(is_buildable.then(|| lines(STRING)));
         } else if owner.is_plain {
             owner.items.push(lines(STRING_VIEW));
@@ -175,7 +193,7 @@ impl<'u> Generator<'_, 'u> {
     fn vector_helpers(&mut self, owner: &mut Owner<'u>, element: Type<'u>) {
         if let Ok(value) = self.types.value(element, Role::Result, &[]) {
             let push = helper("push", "Appends an element.", &[("element", value)], Value::void());
-            self.method(owner, push, "self->push_back($)");
+            self.method(owner, changing(push), "self->push_back($)");
         }
         let Some(stored) = self.types.stored(element) else { return };
         let pointer =
@@ -190,6 +208,13 @@ impl<'u> Generator<'_, 'u> {
         self.method(owner, get, "a0 < self->size() ? self->data() + a0 : nullptr");
         if has_data && (element.shape() != Shape::Record || self.hierarchy.is_plain(element)) {
             owner.items.push(lines(&AS_SLICE.replace('$', "as_slice").replace('@', &stored)));
+            let bound = format!("{} const*", self.types.cpp(element));
+            let bound = Value::direct(format!("*const {stored}"), bound);
+            let range = [("start", bound.clone()), ("end", bound)];
+            let from_range = helper("from_range", "A copy of a range.", &range, Value::void());
+            if self.constructor(owner, unchecked(from_range)) {
+                owner.items.push(lines(&FROM_SLICE.replace('@', &stored)));
+            }
         }
     }
 
@@ -217,7 +242,7 @@ impl<'u> Generator<'_, 'u> {
     /// Declares `VaList`, which can be formatted or passed on.
     pub fn declare_va_list(&mut self) -> Vec<String> {
         let mut owner = self.module_owner();
-        owner.symbol += "_VaList";
+        owner.symbol += "_6VaList";
         let parameters = [
             ("buffer", Value::direct("*mut c_char", "char*")),
             ("size", size()),

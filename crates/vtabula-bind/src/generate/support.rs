@@ -24,6 +24,12 @@ pub struct Findings {
     manglings: HashMap<String, String>,
 }
 
+impl Findings {
+    pub fn is_rejected(&self, key: &str) -> bool {
+        self.rejected.contains_key(key)
+    }
+}
+
 /// One draft.
 pub struct Support<'a> {
     findings: &'a Findings,
@@ -32,6 +38,8 @@ pub struct Support<'a> {
     standard_headers: BTreeSet<&'static str>,
     /// Declarations whose symbols show how a class is mangled.
     probes: Vec<String>,
+    /// Assertions that only clang can compile, one line each.
+    questions: BTreeSet<String>,
 }
 
 /// A finished draft.
@@ -39,7 +47,9 @@ pub struct Draft {
     pub text: String,
     /// The first line of each piece, rising, and its key.
     starts: Vec<(u32, Option<String>)>,
-    probes: Vec<String>,
+    /// What follows the text when clang checks it. The questions come first, as pieces.
+    appendix: String,
+    first_probe: u32,
 }
 
 impl<'a> Support<'a> {
@@ -51,6 +61,7 @@ impl<'a> Support<'a> {
             keys: HashSet::new(),
             standard_headers,
             probes: Vec::new(),
+            questions: BTreeSet::new(),
         }
     }
 
@@ -65,6 +76,15 @@ impl<'a> Support<'a> {
         Ok(())
     }
 
+    /// As [`add`](Self::add), for an assertion that is checked and then left out of the file.
+    pub fn confirm(&mut self, assertion: String) -> Result<(), String> {
+        if let Some(error) = self.findings.rejected.get(&assertion) {
+            return Err(error.clone());
+        }
+        self.questions.insert(assertion);
+        Ok(())
+    }
+
     /// Adds code that must compile.
     pub fn push(&mut self, code: String) {
         self.pieces.push((None, code));
@@ -72,7 +92,7 @@ impl<'a> Support<'a> {
 
     /// How the class `cpp` is mangled. It is known once a draft that asked has been checked.
     pub fn mangled(&mut self, key: &str, cpp: &str) -> Option<String> {
-        self.probes.push(format!("void {key}_mangled({cpp}*);"));
+        self.probes.push(format!("void {key}_0mangled({cpp}*);"));
         self.findings.manglings.get(key).cloned()
     }
 
@@ -80,16 +100,18 @@ impl<'a> Support<'a> {
     pub fn add_exceptions(&mut self, symbol: &str, classes: &[(String, String)]) {
         self.standard_headers.extend(["cstring", "exception", "stdexcept", "typeinfo"]);
         self.pieces.insert(0, (None, include_str!("exceptions.cpp").trim_end().to_owned()));
-        self.push("inline const void* cast(void* handle, const char* name) {".to_owned());
+        self.push("inline const void* vtabula_cast(void* handle, const char* name) {".to_owned());
         for (name, cpp) in classes {
             let name = crate::text::cpp_string(name);
-            let code =
-                format!("  if (!std::strcmp(name, {name})) return caught_as<{cpp}>(handle);");
+            let code = format!(
+                "  if (!std::strcmp(name, {name})) return vtabula_caught_as<{cpp}>(handle);"
+            );
             _ = self.add(&format!("catch {cpp}"), code);
         }
         self.push("  return nullptr;\n}".to_owned());
         self.push(format!(
-            "extern \"C\" const Exceptions {symbol} = {{attempt, create, rethrow, release, cast}};"
+            "extern \"C\" const vtabula_exceptions {symbol} = {{\n  vtabula_attempt, vtabula_create, \
+             vtabula_rethrow, vtabula_release, vtabula_cast}};"
         ));
     }
 
@@ -116,26 +138,34 @@ impl<'a> Support<'a> {
         }
         starts.push((line, None));
         text += &format!("\n}}  // namespace {namespace}\n");
-        Draft { text, starts, probes: self.probes }
+
+        let mut appendix = format!("namespace {namespace} {{\n");
+        line = text.lines().count() as u32 + 2;
+        for question in self.questions {
+            appendix += &format!("{question}\n");
+            starts.push((line, Some(question)));
+            line += 1;
+        }
+        appendix += &format!("}}\nusing namespace {namespace};\n{}\n", self.probes.join("\n"));
+        Draft { text, starts, appendix, first_probe: line }
     }
 }
 
 impl Draft {
     /// Compiles the draft and adds to `findings`. Tells whether the draft is good as it is.
     pub fn check(&self, source: &Source, findings: &mut Findings) -> Result<bool, Error> {
-        let text = format!("{}{}\n", self.text, self.probes.join("\n"));
-        let first_probe = self.text.lines().count() as u32 + 1;
+        let text = format!("{}{}", self.text, self.appendix);
         let unit = source.parse(&text, &["-ferror-limit=0", "-ftemplate-backtrace-limit=0"])?;
         for probe in unit.root().children().into_iter().filter(|one| one.kind() == Kind::Function) {
             let name = probe.name();
-            if let Some(key) = name.strip_suffix("_mangled")
+            if let Some(key) = name.strip_suffix("_0mangled")
                 && let Some((_, class)) = probe.symbol().split_once(&format!("{name}P"))
             {
                 findings.manglings.insert(key.to_owned(), class.to_owned());
             }
         }
         let mut errors = unit.errors();
-        errors.retain(|error| main_line(error).is_none_or(|line| line < first_probe));
+        errors.retain(|error| main_line(error).is_none_or(|line| line < self.first_probe));
         let known = findings.rejected.len();
         for error in &errors {
             // An error within a template has a note at the line that used it.
@@ -145,9 +175,34 @@ impl Draft {
             }
         }
         if !errors.is_empty() && findings.rejected.len() == known {
-            return Err(report(&errors, &unit));
+            let (key, error) = self.first_faulty(source)?.ok_or_else(|| report(&errors, &unit))?;
+            findings.rejected.insert(key.to_owned(), error);
         }
         Ok(errors.is_empty())
+    }
+
+    /// Finds by halving the first piece that does not compile, and its error. Clang does not say
+    /// which one it is when an implicit member fails to instantiate a template.
+    fn first_faulty(&self, source: &Source) -> Result<Option<(&str, String)>, Error> {
+        let pieces: Vec<_> =
+            self.starts.iter().filter_map(|(line, key)| Some((*line, key.as_deref()?))).collect();
+        // Compiles the first `count` pieces, and what must always be there.
+        let error_within = |count: usize| -> Result<Option<String>, Error> {
+            let end = pieces.get(count).map_or(u32::MAX, |&(line, _)| line);
+            let lines = (1..).zip(self.text.lines());
+            let kept = lines.filter(|&(line, _)| line < end || self.key_at(line).is_none());
+            let text = kept.map(|(_, text)| text).collect::<Vec<_>>().join("\n");
+            Ok(source.parse(&text, &[])?.errors().into_iter().next().map(|error| error.message))
+        };
+        let (mut low, mut high, mut found) = (0, pieces.len() + 1, None);
+        while low < high {
+            let middle = low.midpoint(high);
+            match error_within(middle)? {
+                Some(error) => (high, found) = (middle, Some(error)),
+                None => low = middle + 1,
+            }
+        }
+        Ok(found.and_then(|error| Some((pieces.get(high.checked_sub(1)?)?.1, error))))
     }
 
     fn key_at(&self, line: u32) -> Option<&str> {

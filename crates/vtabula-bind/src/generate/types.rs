@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::classify::{Convention, Standard, is_polymorphic, standard};
-use super::hierarchy::Hierarchy;
+use super::hierarchy::{Hierarchy, class_behind};
 use super::lookup::Named;
 use super::names::{Scope, camel, identifier, is_reserved, scopes, type_words};
+use super::spelling::Speller;
+use super::support::Findings;
 use crate::annotation::Pointer;
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
 
@@ -60,6 +62,8 @@ pub enum Need<'u> {
     /// A name will do.
     Name(Type<'u>),
     Definition(Type<'u>),
+    /// An existing type is passed or held by value, so its size must be right.
+    SizeCheck(Type<'u>),
     VaList,
 }
 
@@ -68,7 +72,9 @@ pub struct Types<'a, 'u> {
     pub needs: Vec<Need<'u>>,
     /// Template instances that are needed but that nothing has instantiated.
     pub uninstantiated: BTreeSet<String>,
+    pub speller: Speller<'u>,
     root: Cursor<'u>,
+    findings: &'a Findings,
     named: &'a Named<'u>,
     hierarchy: &'a Hierarchy<'u>,
     names: HashMap<Type<'u>, String>,
@@ -76,18 +82,20 @@ pub struct Types<'a, 'u> {
 }
 
 impl<'a, 'u> Types<'a, 'u> {
-    pub fn new(root: Cursor<'u>, named: &'a Named<'u>, hierarchy: &'a Hierarchy<'u>) -> Self {
+    pub fn new(
+        root: Cursor<'u>,
+        named: &'a Named<'u>,
+        hierarchy: &'a Hierarchy<'u>,
+        findings: &'a Findings,
+    ) -> Self {
         let (needs, uninstantiated, names) = Default::default();
-        Self { needs, uninstantiated, root, named, hierarchy, names, scope: Scope::with(RESERVED) }
+        let (speller, scope) = (Speller::new(root, hierarchy), Scope::with(RESERVED));
+        Self { needs, uninstantiated, speller, root, findings, named, hierarchy, names, scope }
     }
 
     /// The type as the support file writes it.
     pub fn cpp(&self, ty: Type<'u>) -> String {
-        let mut text = self.root.spell(ty.canonical()).replace("(anonymous namespace)::", "");
-        for private in ["__va_list_tag *", "std::__va_list"] {
-            text = text.replace(private, "__builtin_va_list");
-        }
-        if text.contains(['(', '[']) { format!("same<{text}>") } else { text }
+        self.speller.spell(ty)
     }
 
     /// The Rust name of a class or enum.
@@ -176,16 +184,16 @@ impl<'a, 'u> Types<'a, 'u> {
 
     /// The type of a plain struct's field, which must be defined in full.
     pub fn plain_field(&mut self, ty: Type<'u>) -> Option<String> {
-        if let (element, _) = ty.elements()
-            && element.shape() == Shape::Record
-            && self.existing(element).is_none()
-        {
+        let element = ty.elements().0.bare();
+        if self.existing(element).is_some() {
+            self.needs.push(Need::SizeCheck(element));
+        } else if element.shape() == Shape::Record {
             self.need(element, Need::Definition);
         }
         self.stored(ty)
     }
 
-    fn existing(&self, ty: Type<'u>) -> Option<String> {
+    pub fn existing(&self, ty: Type<'u>) -> Option<String> {
         self.named.type_facts(ty).existing.filter(|_| self.hierarchy.position(ty).is_none())
     }
 
@@ -236,9 +244,28 @@ impl<'a, 'u> Types<'a, 'u> {
         };
         class.shape() == Shape::Record
             && destroys_all
-            && is_destructible(class)
+            && self.is_destructible(class)
+            && !self.hierarchy.is_plain(class)
             && self.existing(class).is_none()
             && !matches!(standard(class), Some(Standard::UniquePtr(_)))
+    }
+
+    /// An implicit destructor may be deleted, or need a type that is only declared.
+    fn is_destructible(&self, class: Type<'u>) -> bool {
+        destructor(class).is_none_or(|one| one.access() == Access::Public && !one.is_deleted())
+            && !self.findings.is_rejected(&destructor_key(&self.cpp(class)))
+    }
+
+    /// Whether `ty` is, or leads to, a struct that Rust copies freely though it holds a pointer.
+    pub fn hides_pointer(&self, ty: Type<'u>) -> bool {
+        let class = class_behind(ty).unwrap_or(ty.bare());
+        let holds_pointer = |field: Cursor<'u>| {
+            let element = field.ty().elements().0;
+            matches!(element.shape(), Shape::Pointer(_)) || self.hides_pointer(element)
+        };
+        class.shape() == Shape::Record
+            && (self.hierarchy.is_plain(class) || standard(class) == Some(Standard::StringView))
+            && class.fields().into_iter().any(holds_pointer)
     }
 
     /// A parameter as declared, whose type decays to `adjusted`.
@@ -266,6 +293,7 @@ impl<'a, 'u> Types<'a, 'u> {
                 return self.class_value(ty.bare()).map_err(|why| format!("`{spelt}` {why}"));
             }
             Shape::Enum if self.existing(ty).is_some() => {
+                self.needs.push(Need::SizeCheck(ty.bare()));
                 self.existing(ty).map(|path| format!("Plain<{path}>"))
             }
             Shape::Pointer(to) if !facts.is_empty() => {
@@ -309,18 +337,22 @@ impl<'a, 'u> Types<'a, 'u> {
                 ));
             }
             _ if is_owned && self.can_own(to.bare()) => {
-                format!("Own<{}>", self.need(to, Need::Definition))
+                Some(format!("Own<{}>", self.need(to, Need::Definition)))
             }
             _ if is_owned => {
                 let name = self.root.spell(to.bare());
                 return Err(format!(
-                    "`{name}` cannot be owned: `delete` through it is not allowed"
+                    "`{name}` cannot be owned: it is no class that Rust can `delete`"
                 ));
             }
-            _ => self.function_pointer(to).or_else(|| self.reference(to, role)).unwrap_or_else(
-                || format!("NonNull<{}>", self.stored(to).unwrap_or_else(|| "c_void".to_owned())),
-            ),
+            Shape::Function => self.function_pointer(to),
+            Shape::Record => self.reference(to, role),
+            // It may lead to an array, which a reference to the first element does not cover.
+            _ => None,
         };
+        let pointer = pointer.unwrap_or_else(|| {
+            format!("NonNull<{}>", self.stored(to).unwrap_or_else(|| "c_void".to_owned()))
+        });
         Ok(if facts.contains(&Pointer::NonNull) { pointer } else { format!("Option<{pointer}>") })
     }
 
@@ -333,6 +365,7 @@ impl<'a, 'u> Types<'a, 'u> {
         let passing = Passing::InPlace { needs_shim: convention != Convention::NonTrivial };
         match (self.existing(class), standard(class)) {
             (Some(path), _) if convention == Convention::Trivial => {
+                self.needs.push(Need::SizeCheck(class));
                 Ok(Value::direct(format!("Plain<{path}>"), cpp))
             }
             (Some(_), _) => Err("is an existing type that Rust cannot build in place"),
@@ -342,7 +375,7 @@ impl<'a, 'u> Types<'a, 'u> {
             _ if self.hierarchy.is_plain(class) => {
                 Ok(Value::direct(self.need(class, Need::Definition), cpp))
             }
-            _ if !is_destructible(class) => Err("is passed by value, and has no public destructor"),
+            _ if !self.is_destructible(class) => Err("is passed by value, and cannot be destroyed"),
             _ if class.declaration().is_some_and(Cursor::is_abstract) => Err("is abstract"),
             _ => Ok(Value { rust: self.need(class, Need::Definition), cpp, passing }),
         }
@@ -354,8 +387,9 @@ pub fn destructor(class: Type<'_>) -> Option<Cursor<'_>> {
     class.methods().into_iter().find(|method| method.kind() == Kind::Destructor)
 }
 
-fn is_destructible(class: Type<'_>) -> bool {
-    destructor(class).is_none_or(|one| one.access() == Access::Public && !one.is_deleted())
+/// The key of the piece of the support file that destroys the class `cpp`.
+pub fn destructor_key(cpp: &str) -> String {
+    format!("~{cpp}")
 }
 
 /// The Rust type of the same size and sign.

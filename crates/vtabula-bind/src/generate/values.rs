@@ -24,6 +24,10 @@ pub fn field_name(field: Cursor<'_>) -> String {
     field_names(class).swap_remove(position.expect("a class has its fields"))
 }
 
+pub fn is_signed(integer: Type<'_>) -> bool {
+    matches!(integer.shape(), Shape::Integer { signed: true }) || integer.is_signed_char()
+}
+
 impl<'u> Generator<'_, 'u> {
     pub fn declare_plain(&mut self, class: Type<'u>, definition: Cursor<'u>) -> Vec<String> {
         let name = self.types.name(class);
@@ -54,8 +58,7 @@ impl<'u> Generator<'_, 'u> {
 
     pub fn declare_enum(&mut self, ty: Type<'u>, definition: Cursor<'u>) -> Vec<String> {
         let integer = definition.enum_integer();
-        let signed =
-            matches!(integer.shape(), Shape::Integer { signed: true }) || integer.is_signed_char();
+        let signed = is_signed(integer);
         let mut scope = Scope::default();
         let mut constants = Vec::new();
         for constant in

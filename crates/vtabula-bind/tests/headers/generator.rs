@@ -163,3 +163,50 @@ fn every_class_of_the_layout_fixture_is_bound() {
     skipped.retain(|skipped| skipped.is_named);
     assert_eq!(skipped, []);
 }
+
+/// The names of the functions that the module declares `safe` and public.
+fn safe_functions(bindings: &Bindings) -> Vec<&str> {
+    let rests = bindings.rust.split("pub safe fn ").skip(1);
+    rests.filter_map(|rest| Some(rest.split_once('(')?.0)).collect()
+}
+
+#[test]
+fn a_safe_class_vouches_only_for_what_rust_can_check() {
+    let source = "struct View { const char* start; };\n\
+                  struct Base { virtual void inherited(); };\n\
+                  struct Named : Base {\n  Named(const Named&) = delete;\n  void inherited() override;\n\
+                  virtual int own(int); void borrows(const Base&); const char* gives();\n\
+                  void raw(char*); void out(int&); void view(View); void views(const View&);\n\
+                  void callback(void (*)()); const Base& lends(); void release(); void vouched(char*);\n};";
+    let bindings = builder(scratch("safe.h", source), "Named")
+        .annotate("Named", |it| it.safe())
+        .annotate("Named::release", |it| it.deletes_this())
+        .annotate("Named::vouched", |it| it.safe())
+        .generate();
+    assert_eq!(safe_functions(&bindings.unwrap()), ["own", "borrows", "gives", "vouched"]);
+}
+
+#[test]
+fn no_safe_helper_changes_a_container_or_copies_what_is_not_vouched_for() {
+    let source = "#include <string>\n#include <vector>\n\
+                  struct Handle { int* owned; ~Handle(); };\n\
+                  void take(const std::string&, const std::vector<Handle>&);";
+    let builder = Builder::new("ffi").header(scratch("helpers.h", source)).function("take");
+    let bindings = builder.generate().unwrap();
+    let string = ["copy", "new", "len", "is_empty", "data"];
+    let vector = ["new", "len", "is_empty", "data", "get"];
+    assert_eq!(safe_functions(&bindings), [string, vector].concat());
+    assert!(bindings.rust.contains("pub unsafe fn push_bytes"));
+}
+
+#[test]
+fn no_two_functions_share_a_shim() {
+    let source = "struct A { void b_c(); }; struct B { void c(int); }; void a_b_c(long);";
+    let builder = builder(scratch("symbols.h", source), "A").class("B").function("a_b_c");
+    let builder = builder.annotate("A", |it| it.rename("a")).annotate("B", |it| it.rename("a_b"));
+    let Bindings { rust, support, .. } = builder.generate().unwrap();
+    let mut shims: Vec<_> = rust.split('"').filter(|text| text.ends_with("a_b_c")).collect();
+    shims.dedup();
+    assert_eq!(shims.len(), 3);
+    assert!(shims.iter().all(|shim| support.contains(&format!(" {shim}("))));
+}

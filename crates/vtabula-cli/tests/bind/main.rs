@@ -45,13 +45,14 @@ fn an_old_libclang_gets_advice() {
     assert!(message.contains("apt install"));
 }
 
-/// One crate takes the printed files, and the same from a build script.
+/// One crate takes the printed files, and the same from a build script. Its edition is the older
+/// one, in which an `impl Trait` result captures no lifetime unless it says so.
 #[test]
 fn printed_files_build_alone_and_a_build_script_follows_its_header() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let sandbox = sandbox();
     let manifest = format!(
-        "[package]\nname = 'pets'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n\
+        "[package]\nname = 'pets'\nedition = '2021'\n[workspace]\n[profile.dev]\ndebug = false\n\
          [dependencies]\nvtabula = {{ path = {:?}, features = ['cpp'] }}\n\
          [build-dependencies]\nvtabula-bind.path = {:?}\n",
         crates.join("vtabula"),

@@ -19,14 +19,14 @@ struct Loud;
 
 #[vtabula::cpp]
 unsafe impl ServiceImpl for Loud {
-    fn greet(
+    unsafe fn greet(
         &self,
         base: Super<'_, Service>,
         name: &StdString,
         mark: StdStringView,
     ) -> impl Init<StdString> {
         assert_eq!(unsafe { mark.as_bytes() }, b"!");
-        StdString::from_bytes(base.greet(name, mark).to_vec().to_ascii_uppercase())
+        StdString::from_bytes(unsafe { base.greet(name, mark) }.to_vec().to_ascii_uppercase())
     }
 
     fn next(&self, from: &Anchored) -> impl Init<Anchored> {
@@ -53,10 +53,11 @@ fn loud() -> Own<Subclass<Service, Loud>> {
 #[test]
 fn classes_pass_by_value_into_cpp() {
     let service = Own::new(Service::new());
-    let greeting =
-        service.greet(StdString::from_bytes_in_place(b"you"), StdStringView::from_bytes(b"?"));
+    let greeting = unsafe {
+        service.greet(StdString::from_bytes_in_place(b"you"), StdStringView::from_bytes(b"?"))
+    };
     assert_eq!(greeting.to_string_lossy(), "hello you?");
-    greeting.push_bytes(b"\0\xff");
+    unsafe { greeting.push_bytes(b"\0\xff") };
     assert_eq!((greeting.len(), &greeting.to_vec()[9..]), (12, &b"?\0\xff"[..]));
     assert_eq!(service.next(Anchored::new(1)).value(), 2);
     assert_eq!(service.wrap(task(1).into()).get().unwrap().run(), 2);
@@ -72,11 +73,12 @@ fn classes_pass_by_value_through_overrides() {
 #[test]
 fn vectors_are_read_and_filled() {
     let numbers = Service::range(3);
-    numbers.push(10);
+    unsafe { numbers.push(10) };
+    assert_eq!(Service::sum(&StdVectorInt::from_slice(&[5, 6])), 11);
     assert_eq!((unsafe { numbers.as_slice() }, Service::sum(&numbers)), (&[0, 1, 2, 10][..], 13));
 
     let words = Service::words();
-    words.push(StdString::from_bytes("three"));
+    unsafe { words.push(StdString::from_bytes("three")) };
     assert_eq!(unsafe { &*words.get(2) }.to_vec(), b"three");
     assert!(words.get(3).is_null());
 
