@@ -50,8 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .annotate("awkward::Risky::run", |it| it.throws())
         .build()?;
 
-    let bare = module("bare", "bare", "Filter", "consume");
-    BARE_FLAGS.into_iter().fold(bare, Builder::flag).build()?;
+    module("bare", "bare", "Filter", "consume").flags(BARE_FLAGS).build()?;
 
     println!("cargo::rerun-if-changed=fixtures");
     let mut compiler = cc::Build::new();

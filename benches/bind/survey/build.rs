@@ -29,7 +29,7 @@ const LIBRARIES: [Library; 13] = [
     library("libleveldb-dev", "leveldb"),
     library("libprotobuf-dev", "protobuf"),
     library("libpugixml-dev", "pugixml"),
-    Library { excluded: &["/lua/", "/env_librados."], ..library("librocksdb-dev", "rocksdb") },
+    Library { excluded: &["/lua/", "/env_librados.", "/customizable_util."], ..library("librocksdb-dev", "rocksdb") },
     library("libsnappy-dev", "snappy"),
     Library { flags: &["-I/usr/include/taglib"], ..library("libtag1-dev", "tag") },
     library("libtinyxml2-dev", "tinyxml2"),
@@ -59,7 +59,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let module = library.package.replace('-', "_");
         let headers = headers(library)?;
         let builder = headers.iter().fold(Builder::new(&module), Builder::header);
-        let builder = library.flags.iter().copied().fold(builder, Builder::flag);
+        let builder = builder.flags(library.flags.iter().copied());
         let mut classes = builder.polymorphic_classes()?;
         classes.retain(|(_, place)| headers.contains(&place.file));
         let bindings = classes.iter().fold(builder, |it, (name, _)| it.class(name)).build()?;

@@ -45,6 +45,11 @@ impl Builder {
         self
     }
 
+    /// Adds several [flags](Self::flag), such as those that `pkg-config --cflags` prints.
+    pub fn flags(self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        flags.into_iter().fold(self, Self::flag)
+    }
+
     /// Sets the target triple. The default is Cargo's target in [`build`](Self::build), and this
     /// machine in [`generate`](Self::generate).
     pub fn target(mut self, triple: &str) -> Self {

@@ -21,7 +21,7 @@ pub struct Counts {
 
 #[vtabula::cpp]
 impl tinyxml2::XMLVisitorImpl for Counts {
-    fn visit_enter_xml_element_xml_attribute(
+    fn visit_enter_xml_element(
         &self,
         _: &XMLElement,
         first_attribute: Option<&XMLAttribute>,

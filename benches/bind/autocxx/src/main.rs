@@ -23,6 +23,5 @@ include_cpp! {
 }
 
 fn main() {
-    moveit!(let visitor = ffi::tinyxml2::XMLVisitor::new());
-    std::hint::black_box(visitor);
+    println!("{}", std::any::type_name::<ffi::tinyxml2::XMLVisitor>());
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::hierarchy::class_behind;
 use crate::clang::{Cursor, Kind, Shape, Type};
 
 const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn \
@@ -153,5 +154,14 @@ pub fn brief_words(ty: Type<'_>) -> String {
             type_words(to)
         }
         _ => type_words(ty),
+    }
+}
+
+/// As [`brief_words`], without a class's template arguments.
+pub fn head_words(ty: Type<'_>) -> String {
+    let class = class_behind(ty).unwrap_or(ty.bare());
+    match class.declaration().filter(|one| one.template().is_some()).map(Cursor::name) {
+        Some(name) => name.strip_prefix("basic_").unwrap_or(&name).to_owned(),
+        None => brief_words(ty),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::names::{brief_words, identifier, snake, type_words};
+use super::names::{brief_words, head_words, identifier, snake, type_words};
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
 
 const OPERATORS: &str = "==:eq !=:ne <:lt <=:le >:gt >=:ge <=>:cmp +:add -:sub *:mul /:div %:rem \
@@ -49,6 +49,8 @@ impl<'u> Overloads<'u> {
             };
             [
                 String::new(),
+                list(&required[..required.len().min(1)], head_words),
+                list(required, head_words),
                 list(required, brief_words),
                 list(&all, brief_words),
                 list(&all, exact_words),
@@ -58,7 +60,11 @@ impl<'u> Overloads<'u> {
         let others: Vec<_> = others.into_iter().map(endings).collect();
         let is_distinct = |&level: &usize| others.iter().all(|other| other[level] != own[level]);
         let first = (0..own.len()).find(is_distinct).unwrap_or(own.len() - 1);
-        let name = |middle| snake(&format!("{} {middle} {end}", function_stem(function)));
+        let stem = function_stem(function);
+        let name = |middle: &String| match middle.is_empty() && end.is_empty() {
+            true => stem.clone(),
+            false => snake(&format!("{stem} {middle} {end}")),
+        };
         let wishes: Vec<_> = own[first..].iter().map(name).collect();
         // Of `ok` and `OK`, each keeps its own spelling.
         let is_taken = wishes[0] != function.name() && self.0.contains_key(&wishes[0]);
@@ -73,7 +79,11 @@ fn function_stem(function: Cursor<'_>) -> String {
         return "new".to_owned();
     }
     let is_symbol = |rest: &&str| rest.starts_with(|c: char| !c.is_alphanumeric() && c != '_');
-    let Some(symbol) = name.strip_prefix("operator").filter(is_symbol) else { return snake(&name) };
+    let Some(symbol) = name.strip_prefix("operator").filter(is_symbol) else {
+        // `flush_` often stands beside `flush`.
+        let stem = snake(&name);
+        return if name.ends_with('_') && !stem.ends_with('_') { stem + "_" } else { stem };
+    };
     let mut operators = OPERATORS.split_whitespace().filter_map(|pair| pair.split_once(':'));
     match operators.find(|&(known, _)| known == symbol) {
         Some((_, word)) => format!("op_{word}"),

@@ -41,9 +41,8 @@ pub struct Args {
 
 impl Args {
     fn builder(&self) -> anyhow::Result<Builder> {
-        let mut builder = Builder::new(&self.module);
+        let mut builder = Builder::new(&self.module).flags(&self.clang_arguments);
         builder = self.headers.iter().fold(builder, Builder::header);
-        builder = self.clang_arguments.iter().fold(builder, Builder::flag);
         builder = self.target.as_deref().into_iter().fold(builder, Builder::target);
         builder = self.class.iter().map(String::as_str).fold(builder, Builder::class);
         builder = self.function.iter().map(String::as_str).fold(builder, Builder::function);

@@ -37,12 +37,12 @@ fn overloads_and_operators_have_readable_names() {
     unsafe {
         assert_eq!(ruler.measure_int(2), 20);
         let (from, to) = (Point { x: 1.0, y: 2.0 }, Point { x: 4.0, y: 9.0 });
-        assert_eq!(ruler.measure_point_point(from, to), 10);
+        assert_eq!(ruler.measure_point(from, to), 10);
         assert_eq!((ruler.which(), ruler.which_mut(), ruler.type_(5, 3)), (1, 2, 2));
         assert!(ruler.op_eq(&Ruler::subclass(Ruler::new(10), Recorder::default())));
         let settings = RulerSettings::new();
         let other =
-            Ruler::subclass(Ruler::new_settings_unit(&settings, Unit::Metre), Recorder::default());
+            Ruler::subclass(Ruler::new_settings(&settings, Unit::Metre), Recorder::default());
         assert!(other.to_int() == -3 && !ruler.op_eq(&other));
         assert_eq!((area_int(3), area_int_int(3, 4)), (9, 12));
         assert_eq!(depth(OtherPoint { z: 6 }), 6);
