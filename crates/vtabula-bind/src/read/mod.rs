@@ -65,7 +65,8 @@ pub fn read_classes(
         place: source.definition.place(),
         field_types: source.fields.iter().map(|field| field.spell(field.ty())).collect(),
     });
-    let (details, layouts) = (details.collect(), model.lay_out());
+    let details = details.collect();
+    let layouts = model.lay_out();
     Ok(Classes { target: model.target, classes: model.classes, details, layouts, own })
 }
 

@@ -120,7 +120,36 @@ impl<'u> Model<'u> {
     }
 
     /// Lays out every class. One whose layout is not clang's gets an error instead.
-    pub fn lay_out(&self) -> Vec<Result<Layout, String>> {
+    pub fn lay_out(&mut self) -> Vec<Result<Layout, String>> {
+        let mut layouts = self.checked_layouts();
+        // Mending a part can make its class right, or worth another try.
+        for _ in 0..layouts.len() {
+            let is_doubtful = |&at: &usize| layouts[at].is_err() && self.classes[at].pack.is_some();
+            let doubtful: Vec<_> = (0..layouts.len()).filter(is_doubtful).collect();
+            let mended = doubtful.into_iter().filter(|&at| self.find_packing(at)).count();
+            if mended == 0 {
+                break;
+            }
+            layouts = self.checked_layouts();
+        }
+        layouts
+    }
+
+    /// libclang shows that a class is under `#pragma pack`, but not the value. This tries each, and
+    /// tells whether one makes the class agree with clang.
+    fn find_packing(&mut self, class: usize) -> bool {
+        let guess = self.classes[class].pack;
+        for pack in [16, 8, 4, 2, 1] {
+            self.classes[class].pack = Some(pack);
+            if self.checked_layouts()[class].is_ok() {
+                return true;
+            }
+        }
+        self.classes[class].pack = guess;
+        false
+    }
+
+    fn checked_layouts(&self) -> Vec<Result<Layout, String>> {
         let layouts = vtabula_abi::lay_out_each(&self.classes, self.target);
         let check = |(layout, source): (Result<Layout, vtabula_abi::Error>, &ClassSource<'u>)| {
             let layout = layout.map_err(|error| error.to_string())?;

@@ -9,7 +9,7 @@ use support::Sandbox;
 
 const PET: &str = "#include <string>\nnamespace home {\nstruct Pet {\n  virtual ~Pet() {}\n\
                    virtual int legs() const = 0;\n  virtual long double weight() { return 1; }\n\
-                   std::string count() const { return std::to_string(legs() + 1); }\n};\n}\n";
+                   std::string count(int more = 1) const { return std::to_string(legs() + more); }\n};\n}\n";
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -68,6 +68,6 @@ fn printed_files_build_alone_and_a_build_script_follows_its_header() {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pets");
     let run = format!("{} run -q --offline --target-dir {target:?}", env!("CARGO"));
     assert_eq!(sandbox.ok(&run), "5 5\n");
-    sandbox.write("pet.h", PET.replace("+ 1", "+ 2"));
+    sandbox.write("pet.h", PET.replace("more = 1", "more = 2"));
     assert_eq!(sandbox.ok(&run), "5 6\n");
 }

@@ -10,7 +10,7 @@ macro_rules! count {
                 4
             }
         }
-        unsafe { Pet::subclass(Pet::new(), Dog).count().to_string_lossy() }
+        unsafe { Pet::subclass(Pet::new(), Dog).count_default().to_string_lossy() }
     }};
 }
 
