@@ -97,7 +97,6 @@ pub fn polymorphic_classes(request: &Builder) -> Result<Vec<(String, Place)>, Er
 fn prefix(request: &Builder) -> String {
     let Builder { module, classes, exceptions, functions, annotations, package, .. } = request;
     let mut hasher = DefaultHasher::new();
-    let headers: Vec<_> = request.headers.iter().map(|header| header.file_name()).collect();
-    (headers, classes, exceptions, functions, annotations, package).hash(&mut hasher);
+    (classes, exceptions, functions, annotations, package).hash(&mut hasher);
     format!("{module}_{:06x}", hasher.finish() >> 40)
 }
