@@ -5,5 +5,6 @@ fn main() -> Result<(), vtabula_bind::Error> {
         .header("animal.h")
         .class("Animal")
         .annotate("Animal", |it| it.safe())
-        .build()
+        .build()?;
+    Ok(())
 }
