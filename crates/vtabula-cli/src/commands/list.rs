@@ -118,7 +118,7 @@ impl Args {
 
 impl Listing<'_> {
     fn print(&self, out: &mut Output) {
-        let description = format_args!("  {}", describe::file(self.model));
+        let description = format!("  {}", describe::file(self.model));
         out.line(Text::styled(HEADING, self.path.display()).with(DIM, description));
         if !self.tables.is_empty() {
             out.table(&self.table());

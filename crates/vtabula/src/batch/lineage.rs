@@ -77,7 +77,7 @@ pub struct Link<const IS_INTERFACE: bool, D: ?Sized, Rest>(PhantomData<(Rest, D)
 ///
 /// # Safety
 /// `View` has the layout of `Next`. Each view in it has the source that leads, in the
-/// [`TableOf`] this list, to that trait's loops.
+/// `TableOf` this list, to that trait's loops.
 pub unsafe trait Lineage {
     /// The views of these traits and of all their supertraits, each deref'ing to the next.
     type View<S, Next: ?Sized>: ?Sized;
