@@ -148,14 +148,30 @@ fn an_explanation_names_the_costly_method_and_the_user() {
     assert_eq!((&zip["name"], &zip["users"]), (&json!("archive::Zip"), &json!(["main"])));
     assert_eq!(zip["keeps"][0]["name"], "archive::Zip::never_called(unsigned int)");
 
-    // The linker says what that method costs, once its body is gone.
+    // The linker says what that method costs the whole hierarchy, once its bodies are empty.
+    let explained = sandbox.json("vtabula size --json plugins --explain Plugin --by base");
+    let method = &explained["groups"][0]["methods"][0];
+    assert_eq!(method["name"], "never_called(unsigned int)");
     let whole = loaded_bytes(&sandbox, "plugins");
-    sandbox.ok("sed -i 's/return Work<400, 40>::run(x);/return 0;/' plugins.cpp");
+    sandbox.ok("sed -i '/never_called/s/return .*;/return 0;/' plugins.cpp");
     Toolchain::Gcc.build(&sandbox, "plugins", "-O1");
-    let predicted = zip["keeps"][0]["bytes"].as_f64().unwrap();
-    assert_close("one method", predicted, whole - loaded_bytes(&sandbox, "plugins"));
+    let saved = whole - loaded_bytes(&sandbox, "plugins");
+    assert_close("one method", method["bytes"].as_f64().unwrap(), saved);
 
     let text = sandbox.ok("vtabula size plugins --explain Sink");
     assert!(text.contains("Sink::write(") && text.contains("USED BY\nLog::open("), "{text}");
     assert!(sandbox.refused("vtabula size plugins --explain Rar").contains("`Rar`"));
+}
+
+#[test]
+fn the_manuals_commands_run() {
+    let sandbox = sandbox();
+    sandbox.ok("g++ -w plugins.cpp -o app && g++ -w -DNO_LOG plugins.cpp -o old");
+    let manual = include_str!("../../../../docs/size-and-check.md");
+    let commands: Vec<&str> = manual.lines().filter(|line| line.starts_with("vtabula ")).collect();
+    assert!(commands.len() > 5);
+    for command in commands {
+        let ran = sandbox.run(command);
+        assert!(ran.status <= 1 && !ran.stdout.is_empty(), "{command}: {ran:?}");
+    }
 }

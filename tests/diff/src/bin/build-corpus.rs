@@ -1,4 +1,4 @@
-//! Builds the corpus in a folder, and prints one line for each pair of libraries, for `score.py`.
+//! Builds the corpus in a folder, and prints one line for each pair of libraries, for scoring.
 
 use std::path::{PathBuf, absolute};
 

@@ -1,7 +1,7 @@
 //! The tables that `size` prints.
 
 use vtabula_scan::analysis::size::{
-    Breakdown, Changes, Cost, Explanation, Grouping, Growth, SizeReport,
+    Breakdown, Changes, Cost, Explanation, Grouping, Growth, Kept, SizeReport,
 };
 
 use crate::render::{Output, Table, Text, bytes, count, grouped, style};
@@ -155,7 +155,7 @@ impl View<'_> {
     }
 
     fn show_explanation(&self, out: &mut Output, explanation: &Explanation) {
-        let Explanation { grouping, group, keeps, users } = explanation;
+        let Explanation { grouping, group, methods, keeps, users } = explanation;
         let kind = match grouping {
             Grouping::Type => "type",
             Grouping::Interface => "trait or base",
@@ -167,14 +167,11 @@ impl View<'_> {
             name(group.name.as_deref()).plain(format_args!(" ({kind}): {tables}, saving {saving}")),
         );
 
-        let mut table = Table::new([">BYTES", "KEPT ALIVE, WITH ALL THAT ONLY IT REACHES"]);
-        let (shown, rest) = self.split(keeps);
-        for kept in shown {
-            table.row([number(kept.bytes), kept.name.as_str().into()]);
+        if group.cost.tables > 1 && !methods.is_empty() {
+            out.blank();
+            out.table(&self.kept("METHOD, IN ALL THESE TABLES", methods));
         }
-        if !rest.is_empty() {
-            table.row([number(rest.iter().map(|kept| kept.bytes).sum()), more(rest.len())]);
-        }
+        let mut table = self.kept("KEPT ALIVE, WITH ALL THAT ONLY IT REACHES", keeps);
         let own = group.saving_bytes - keeps.iter().map(|kept| kept.bytes).sum::<u64>();
         table.row([number(own), Text::styled(style::DIM, "(the tables and their relocations)")]);
         out.blank();
@@ -192,6 +189,18 @@ impl View<'_> {
         }
         out.blank();
         out.table(&table);
+    }
+
+    fn kept(&self, title: &str, rows: &[Kept]) -> Table {
+        let mut table = Table::new([">BYTES", title]);
+        let (shown, rest) = self.split(rows);
+        for kept in shown {
+            table.row([number(kept.bytes), kept.name.as_str().into()]);
+        }
+        if !rest.is_empty() {
+            table.row([number(rest.iter().map(|kept| kept.bytes).sum()), more(rest.len())]);
+        }
+        table
     }
 
     pub fn show_growth(&self, out: &mut Output, growth: &Growth) {

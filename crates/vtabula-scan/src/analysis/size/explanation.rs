@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::cost::Group;
 use super::graph::{PieceId, Role};
 use super::grouping::Grouping;
+use super::methods::methods;
 use super::{Division, Measurement};
 use crate::analysis::code::Program;
 use crate::image::SectionKind;
@@ -22,13 +23,15 @@ pub struct Explanation {
     /// The row.
     #[serde(flatten)]
     pub group: Group,
+    /// What would go if all the tables lost one method, largest first.
+    pub methods: Vec<Kept>,
     /// What the tables keep alive, largest first. Nothing is counted in two of them.
     pub keeps: Vec<Kept>,
     /// The functions and named constants that refer to the tables, and so keep those alive.
     pub users: Vec<String>,
 }
 
-/// A function or a piece of data that only one group of tables keeps alive.
+/// A method, function or piece of data that only one group of tables keeps alive.
 #[derive(Clone, Debug, Serialize)]
 pub struct Kept {
     /// Its demangled symbol, or else what it is and its address.
@@ -61,10 +64,19 @@ pub fn explain(
     let mut explanations = Vec::new();
     for (grouping, division) in &divisions {
         let parts = division.dominators.parts();
-        for (index, group) in division.groups.iter().enumerate().filter(|(_, group)| fits(group)) {
+        let chosen: Vec<_> =
+            division.groups.iter().enumerate().filter(|(_, group)| fits(group)).collect();
+        if chosen.is_empty() {
+            continue;
+        }
+        let tables: Vec<_> = chosen.iter().map(|&(index, _)| &parts[index].tables[..]).collect();
+        for ((index, group), methods) in
+            chosen.into_iter().zip(methods(&program, &measurement, &tables))
+        {
             explanations.push(Explanation {
                 grouping: *grouping,
                 group: group.clone(),
+                methods,
                 keeps: explainer.keeps(&parts[index].kept),
                 users: explainer.users(division, index, &parts[index].tables),
             });

@@ -30,7 +30,7 @@ pub struct Growth {
 /// One way to divide the growth: `groups` and `shared_growth_bytes` add up to it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Changes {
-    /// The groups whose cost changed, from the greatest growth to the greatest shrinkage.
+    /// The groups whose cost changed, the greatest change first, be it up or down.
     pub groups: Vec<Change>,
     /// The growth of what several groups keep alive.
     pub shared_growth_bytes: i64,
@@ -83,6 +83,6 @@ fn changes(old: &Breakdown, new: &Breakdown) -> Changes {
             Change { name: name.clone(), language, old, new, growth_bytes }
         })
         .collect();
-    groups.sort_by_key(|change| Reverse(change.growth_bytes));
+    groups.sort_by_key(|change| Reverse(change.growth_bytes.unsigned_abs()));
     Changes { groups, shared_growth_bytes: difference(old.shared, new.shared) }
 }

@@ -12,6 +12,7 @@ mod explanation;
 mod graph;
 mod grouping;
 mod growth;
+mod methods;
 mod retention;
 mod unwind;
 

@@ -1,21 +1,20 @@
 #!/usr/bin/env python3
 """Scores vtabula, abidiff and abicheck on the corpus, by whether each would fail a CI job.
 
-    target/debug/build-corpus FOLDER | tests/diff/score.py target/release/vtabula
+    target/debug/build-corpus FOLDER | benches/analysis/score.py target/release/vtabula
 
 Run it with a Python that has abicheck installed, and with abidiff on the path.
 """
 
-import os
 import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from multiprocessing import get_context
 from typing import NamedTuple
 
-# Imported once, and forked for each pair: starting it takes far longer than a comparison.
+# Run in this process: starting it takes far longer than a comparison.
 from abicheck.cli import main as abicheck_main
+from click.testing import CliRunner
 
 
 class Pair(NamedTuple):
@@ -43,17 +42,8 @@ def abidiff(pair: Pair, bits: int) -> bool | None:
 
 def abicheck(pair: Pair) -> bool | None:
     """Status 2 is a break of the source interface alone, and 4 one of the binary interface."""
-    if (child := os.fork()) == 0:
-        silence = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(silence, 1)
-        os.dup2(silence, 2)
-        try:
-            abicheck_main(["compare", pair.old, pair.new])
-        except SystemExit as stop:
-            os._exit(int(stop.code or 0))
-        finally:
-            os._exit(1)
-    return {0: False, 2: False, 4: True}.get(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    result = CliRunner().invoke(abicheck_main, ["compare", pair.old, pair.new])
+    return {0: False, 2: False, 4: True}.get(result.exit_code)
 
 
 TOOLS: dict[str, Callable[[Pair], bool | None]] = {
@@ -62,10 +52,6 @@ TOOLS: dict[str, Callable[[Pair], bool | None]] = {
     "abidiff, any change": lambda pair: abidiff(pair, 4),
     "abicheck": abicheck,
 }
-
-
-def judge(pair: Pair) -> list[bool | None]:
-    return [tool(pair) for tool in TOOLS.values()]
 
 
 def cell(results: list[tuple[Pair, bool | None]]) -> str:
@@ -80,10 +66,10 @@ def cell(results: list[tuple[Pair, bool | None]]) -> str:
 def main() -> None:
     pairs = [Pair(*line.rstrip("\n").split("\t")) for line in sys.stdin]
     builds: dict[str, list[tuple[Pair, list[bool | None]]]] = defaultdict(list)
-    with get_context("fork").Pool() as pool:
-        for pair, verdicts in zip(pairs, pool.imap(judge, pairs)):
-            builds[f"{pair.toolchain}, {pair.detail}"].append((pair, verdicts))
-            print(*pair[:4], *verdicts, sep="\t", file=sys.stderr)
+    for pair in pairs:
+        verdicts = [tool(pair) for tool in TOOLS.values()]
+        builds[f"{pair.toolchain}, {pair.detail}"].append((pair, verdicts))
+        print(*pair[:4], *verdicts, sep="\t", file=sys.stderr)
 
     print("Breaks found / false alarms\n")
     print("| Build | Breaks | Harmless |", " | ".join(TOOLS), "|")
