@@ -1,4 +1,4 @@
-// The same, for an interface that has no code at all, and so no table in the library.
+// The functions of a callback interface swap places. It has no code, and so no table in the library.
 // finds: slots-reordered
 // blind: all
 #include "case.h"
