@@ -208,6 +208,45 @@ fn joins_of_one_name_are_different_classes() {
     assert!(dynamic_cast::<Plugin>(meter.gauge()).is_none());
 }
 
+#[vtabula::cpp]
+unsafe mod access {
+    #[cpp]
+    use cpp_interface_tests::host::{Object, Versioned};
+
+    pub struct Secretive {
+        #[cpp(virtual)]
+        object: Object,
+    }
+
+    #[cpp(join)]
+    pub struct Open {
+        #[cpp(base)]
+        pub secretive: Secretive,
+        #[cpp(virtual)]
+        pub object: Object,
+        #[cpp(base)]
+        versioned: Versioned,
+    }
+}
+
+/// The expected results are those of [expr.dynamic.cast] in the C++ standard.
+#[test]
+fn a_base_is_public_if_any_path_to_it_is() {
+    let open = access::Open::subclass(Meter);
+    let secretive = dynamic_cast::<access::Secretive>(open.object());
+    assert_eq!(secretive.unwrap().as_ptr(), open.base_ptr());
+    // A private base can be reached down from its own public base, but not across.
+    assert!(dynamic_cast::<Versioned>(open.object()).is_some());
+    assert!(dynamic_cast::<Versioned>(open.secretive()).is_none());
+}
+
+#[vtabula::cpp]
+impl access::OpenImpl for Meter {
+    fn version(&self) -> i32 {
+        1
+    }
+}
+
 #[test]
 fn mistakes_are_reported_where_they_are() {
     trybuild::TestCases::new().compile_fail("tests/errors/*.rs");

@@ -98,6 +98,8 @@ struct Shared {
   int count = 2;
 };
 
+struct Collar { int number = 42; };
+
 struct AbstractAnimal : Animal {
   using Animal::Animal;
   int legs() const override { return -1; }
@@ -109,7 +111,12 @@ using namespace zoo;
 
 SHIM void animal_new(Animal* place, int age) { ::new (place) AbstractAnimal(age); }
 SHIM void animal_drop(Animal* animal) { animal->Animal::~Animal(); }
-SHIM void pet_new(Pet* place) { ::new (place) Pet; }
+SHIM void collar_new(Collar* place) { ::new (place) Collar; }
+// It fills the padding too, as zero-initialization or a copy may.
+SHIM void pet_new(Pet* place) {
+  for (size_t at = 0; at < sizeof(Pet); at++) reinterpret_cast<volatile char*>(place)[at] = 0;
+  ::new (place) Pet;
+}
 SHIM void dog_new(Dog* place) { ::new (place) Dog; }
 SHIM void pooled_new(Pooled* place) { ::new (place) Pooled; }
 SHIM void* pooled_allocate(size_t size, size_t) { return Pooled::operator new(size); }

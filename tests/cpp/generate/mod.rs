@@ -122,16 +122,23 @@ impl Hierarchy {
             .map(|(index, base)| (index, base.class))
     }
 
+    /// Whether one path to a base is public and another is not. libstdc++ then refuses some casts that
+    /// the standard allows.
+    fn has_mixed_access(&self, layout: &Layout) -> bool {
+        layout.subobjects.iter().any(|derived| {
+            let mut bases = derived.bases.iter().zip(&self.classes[derived.class].bases);
+            bases.any(|(&base, edge)| {
+                layout.subobject(base).is_public
+                    && !(derived.is_public && edge.access == Access::Public)
+            })
+        })
+    }
+
     fn cast_targets(&self, id: ClassId) -> impl Iterator<Item = ClassId> {
         let is_repeated = |class| self.layouts.iter().any(|l| l.subobjects_of(class).count() > 1);
-        // libstdc++ refuses these casts even where the whole object has both classes as public bases.
-        let hides_source = move |target: ClassId| {
-            let layout = &self.layouts[target];
-            let mut sources = layout.subobjects_of(id).map(|source| layout.subobject(source));
-            sources.any(|source| !source.is_public && source.root != SubobjectId::COMPLETE)
-        };
+        let has_oracle = !self.layouts.iter().any(|layout| self.has_mixed_access(layout));
         self.ids().filter(move |&target| {
-            !hides_source(target)
+            has_oracle
                 && self.layouts[id].is_polymorphic
                 && self.layouts[target].is_polymorphic
                 && self.layouts[id].subobjects_of(target).next().is_none()
@@ -146,10 +153,22 @@ impl Hierarchy {
         })
     }
 
+    /// Whether a derived class without data has the virtual bases elsewhere. A Rust one never does, so
+    /// the addresses in their logs would differ.
+    fn twin_moves_bases(&self, id: ClassId) -> bool {
+        let base = Base { class: id, is_virtual: false, access: Access::Public };
+        let twin = Class { bases: vec![base], ..Class::new("Twin") };
+        let layouts = lay_out(&[&self.classes[..], &[twin]].concat(), self.target).unwrap();
+        let offsets = |layout: &Layout| {
+            layout.virtual_bases.iter().map(|base| base.offset).collect::<Vec<_>>()
+        };
+        offsets(&layouts[id]) != offsets(&layouts[self.classes.len()])
+    }
+
     /// What the subclasses override, or `None` if the class can have none.
     fn overrides(&self, id: ClassId) -> Option<Vec<Override<'_>>> {
         let layout = &self.layouts[id];
-        if self.classes[id].is_final || !layout.is_polymorphic {
+        if self.classes[id].is_final || !layout.is_polymorphic || self.twin_moves_bases(id) {
             return None;
         }
         let declaration = |function: Function| function.declaration(&self.classes).unwrap();

@@ -133,7 +133,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A reference to a field must be aligned.
+    /// A reference to a field must be aligned, and reach no other field.
     fn packing(&mut self, id: ClassId) {
         let program = self.program;
         let (record, layout) = (program.record(id), program.layout(id));
@@ -147,6 +147,13 @@ impl Checker<'_> {
             let base = &program.record(base.class).name.ident;
             let message = format!("packing misaligns the base `{base}`, which has a `safe` field");
             self.errors.add(record.name.ident.span(), message);
+        }
+        let is_cell = |ty| program.passing(program.scope(id), ty) != Passing::Object;
+        for field in
+            record.fields.iter().filter(|f| f.is_safe && f.no_unique_address && is_cell(&f.ty))
+        {
+            self.errors
+                .add(field.name.ident.span(), "a field that may share its bytes cannot be `safe`");
         }
         let is_packed = record.options.is_packed || record.options.pack.is_some();
         for field in record.fields.iter().filter(|f| f.is_safe && (is_packed || f.is_packed)) {

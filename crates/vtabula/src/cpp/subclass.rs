@@ -120,12 +120,23 @@ pub unsafe fn subclass<C: ExtendedBy<T>, T: 'static>(
 pub struct Part<P: Destroy>(*mut P);
 
 impl<P: Destroy> Part<P> {
+    /// Builds it, and keeps its last `SHARED` bytes as they were. Another part may lie in that
+    /// padding, which the constructor of a complete object is free to overwrite.
+    ///
     /// # Safety
-    /// As for [`TryInit::build`](super::TryInit::build).
+    /// As for [`TryInit::build`](super::TryInit::build), and those bytes are padding.
     #[inline(always)]
-    pub unsafe fn build(place: *mut u8, init: impl super::TryInit<P>) -> Result<Self, Exception> {
-        // SAFETY: the same contract.
-        unsafe { init.build(place.cast())? };
+    pub unsafe fn build<const SHARED: usize>(
+        place: *mut u8,
+        init: impl super::TryInit<P>,
+    ) -> Result<Self, Exception> {
+        let shared =
+            place.wrapping_add(P::LAYOUT.size() - SHARED).cast::<MaybeUninit<[u8; SHARED]>>();
+        // SAFETY: the same contract, and `shared` is within the place.
+        unsafe {
+            let _restore = scopeguard::guard(shared.read(), |bytes| shared.write(bytes));
+            init.build(place.cast())?;
+        }
         Ok(Self(place.cast()))
     }
 

@@ -163,6 +163,8 @@ unsafe mod hazards {
     pub struct Number {
         #[cpp(safe)]
         pub value: i64,
+        #[cpp(safe, no_unique_address)]
+        pub tag: Tag,
     }
 
     #[cpp(pack = 1)]

@@ -52,6 +52,17 @@ pub unsafe mod zoo {
         pub safe fn itself(&self) -> Option<&Pet>;
     }
 
+    #[cpp(name = "zoo::Collar")]
+    pub struct Collar {
+        #[cpp(safe)]
+        pub number: c_int,
+    }
+
+    impl Collar {
+        #[cpp(constructor, shim = "collar_new")]
+        pub safe fn new() -> Self;
+    }
+
     #[cpp(name = "zoo::Listener")]
     pub struct Listener;
 

@@ -29,11 +29,13 @@ fn elsewhere<T>(event: &str, address: *const T) {
 
 #[unsafe(export_name = "within")]
 unsafe extern "C" fn within_from_cpp(event: *const c_char, address: *const u8) {
+    // SAFETY: the generated code passes string literals.
     within(unsafe { CStr::from_ptr(event) }.to_str().unwrap(), address);
 }
 
 #[unsafe(export_name = "elsewhere")]
 unsafe extern "C" fn elsewhere_from_cpp(event: *const c_char, address: *const u8) {
+    // SAFETY: the generated code passes string literals.
     elsewhere(unsafe { CStr::from_ptr(event) }.to_str().unwrap(), address);
 }
 
@@ -61,6 +63,7 @@ fn trace<T>(object: *const T, run: impl FnOnce()) -> Vec<String> {
 
 /// Gives what the C++ probe saw, once Rust's has seen the same.
 fn compare_probes<C: Class>(object: *const C, probes: [fn(&C); 2]) -> Vec<String> {
+    // SAFETY: it is null, or alive until the test deletes it.
     let Some(object) = (unsafe { object.as_ref() }) else { return Vec::new() };
     let [cpp, rust] = probes.map(|probe| trace(object, || probe(object)));
     assert!(!cpp.is_empty());
@@ -93,8 +96,9 @@ fn compare_deletion<C: Upcast<B>, B: VirtualDestructor, S: Delete + Upcast<B>>(
     for delete in [delete, drop] {
         let song = Arc::new(SONG);
         let (twin, ours) = (new_twin(), make(Canary(song.clone())));
-        let expected =
-            trace(twin, || delete(unsafe { Own::from_raw(upcast::<B>(&*twin).as_ptr()) }));
+        // SAFETY: the twin is new, and `B` has a virtual destructor.
+        let owner = unsafe { Own::from_raw(upcast::<B>(&*twin).as_ptr()) };
+        let expected = trace(twin, || delete(owner));
         assert_eq!(
             trace(ours.as_ptr(), || delete(ours.upcast())),
             expected,

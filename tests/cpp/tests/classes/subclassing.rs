@@ -12,7 +12,16 @@ unsafe mod joined {
     #[cpp]
     use cpp_tests::kennel::Dog;
     #[cpp]
-    use cpp_tests::zoo::{Animal, Listener, Pet};
+    use cpp_tests::zoo::{Animal, Collar, Listener, Pet};
+
+    /// On 64-bit Itanium the collar, which is built first, lies in the pet's tail padding.
+    #[cpp(join)]
+    pub struct Tagged {
+        #[cpp(base)]
+        pub collar: Collar,
+        #[cpp(base)]
+        pub pet: Pet,
+    }
 
     #[cpp(join)]
     pub struct Parrot {
@@ -33,7 +42,7 @@ unsafe mod joined {
     }
 }
 
-use joined::{Parrot, ParrotImpl, Watchdog, WatchdogImpl};
+use joined::{Parrot, ParrotImpl, Tagged, TaggedImpl, Watchdog, WatchdogImpl};
 
 struct Spider(i32);
 
@@ -144,6 +153,17 @@ fn several_bases_at_once() {
     assert_eq!(zoo::shout(&parrot), 18);
     assert_eq!((zoo::count_legs(parrot.animal()), zoo::feed(parrot.animal())), (2, 505));
     assert_eq!(zoo::admire(parrot.pet()), 107);
+}
+
+#[test]
+fn a_base_keeps_its_data_while_the_next_is_built() {
+    struct Rover;
+
+    #[vtabula::cpp]
+    impl TaggedImpl for Rover {}
+
+    let rover = Tagged::subclass(Collar::new(), Pet::new(), Rover);
+    assert_eq!((rover.number().get(), rover.pet().charm().get()), (42, 7));
 }
 
 #[test]

@@ -210,6 +210,11 @@ impl Subclass<'_> {
         let names: Vec<Ident> = names.collect();
         let types: Vec<TokenStream> = parts.iter().map(|part| program.path(part.class)).collect();
         let offsets = parts.iter().map(|part| number(part.offset));
+        let shared = parts.iter().map(|part| {
+            let layout = program.layout(part.class);
+            let used = if layout.is_empty { 0 } else { layout.data_size };
+            number(if part.class == self.id { 0 } else { layout.size - used })
+        });
         let (api, private) = (API, PRIVATE);
         let object = quote!(#API::Own<#API::Subclass<Self, __T>>);
         quote! {
@@ -236,7 +241,7 @@ impl Subclass<'_> {
                 ) -> #RESULT<#object, #API::Exception> {
                     unsafe {
                         #PRIVATE::subclass(value, |object| {
-                            #(let #names = #private::Part::build(object.add(#offsets), #names)?;)*
+                            #(let #names = #private::Part::build::<#shared>(object.add(#offsets), #names)?;)*
                             #(#names.keep();)*
                             #RESULT::Ok(())
                         })

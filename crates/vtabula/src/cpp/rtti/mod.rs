@@ -74,8 +74,8 @@ pub fn typeid(object: &impl Rtti) -> TypeInfo<'_> {
     TypeInfo(whole.expect("the object's class was compiled without RTTI").name())
 }
 
-/// Casts down or across, exactly as C++ does: `None` if the object has no `Target`, or none that is
-/// public and unambiguous.
+/// Casts down or across, by the C++ standard's rules: `None` if the object has no `Target`, or none
+/// that is public and unambiguous.
 pub fn dynamic_cast<Target: Rtti>(object: &impl Rtti) -> Option<&Target> {
     fn name<T: Rtti>(_: &T) -> &'static CStr {
         T::INFO.name
