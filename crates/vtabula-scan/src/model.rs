@@ -172,6 +172,13 @@ impl Vtable {
         }
     }
 
+    /// Each type and interface that the table is for: one pair, unless tables were merged.
+    pub fn identities(&self) -> impl Iterator<Item = (Option<&Name>, Option<&Name>)> {
+        let own = (self.type_name.as_ref(), self.interface.as_ref());
+        let merged = self.merged.iter().map(|it| (Some(&it.type_name), it.interface.as_ref()));
+        merged.chain(self.merged.is_empty().then_some(own))
+    }
+
     /// The slots from one of this table's address points up to the next table's header.
     pub fn slots_at(&self, point: &AddressPoint) -> &[Slot] {
         &self.slots[point.slots.clone()]

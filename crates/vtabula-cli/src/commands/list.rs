@@ -97,7 +97,7 @@ impl Args {
         let wanted = self.name.as_deref().map(str::to_lowercase);
         let is_named = |table: &Vtable| {
             wanted.as_ref().is_none_or(|wanted| {
-                let mut names = table.type_name.iter().chain(&table.interface);
+                let mut names = table.identities().flat_map(|(of, as_)| of.into_iter().chain(as_));
                 names.any(|name| name.to_lowercase().contains(wanted))
             })
         };
@@ -106,7 +106,7 @@ impl Args {
             .collect();
         match self.sort {
             Order::Name => tables.sort_by_key(|table| {
-                let (name, interface) = (&table.type_name, &table.interface);
+                let (name, interface) = table.identities().next().unwrap_or_default();
                 (name.is_none(), name, table.construction, interface.is_none(), interface)
             }),
             Order::Address => {}
@@ -144,7 +144,8 @@ impl Listing<'_> {
         ]);
         let number = |number: Option<u64>| number.map(grouped).unwrap_or_default().into();
         for table in &self.tables {
-            let interface = match (&table.interface, table.language) {
+            let (type_name, interface) = table.identities().next().unwrap_or_default();
+            let interface = match (interface, table.language) {
                 (Some(base), _) if table.construction => {
                     Text::styled(INTERFACE, base).with(DIM, " (construction)")
                 }
@@ -159,9 +160,11 @@ impl Listing<'_> {
                 grouped(table.slots.len()).into(),
                 number(table.size),
                 number(table.align),
-                (table.type_name.as_ref())
-                    .map_or(Text::styled(DIM, UNKNOWN), |name| Text::styled(TYPE, name)),
-                interface,
+                type_name.map_or(Text::styled(DIM, UNKNOWN), |name| Text::styled(TYPE, name)),
+                match table.merged.len() {
+                    0 => interface,
+                    all => interface.with(DIM, format_args!(" (merged with {} more)", all - 1)),
+                },
             ]);
         }
         rows
@@ -182,13 +185,17 @@ impl Listing<'_> {
             let bytes = render::bytes(self.tables.iter().map(|table| table.bytes).sum());
             summary = summary.plain(format!(", {}, {bytes}", count(slots, "slot")));
         }
-        match self.tables.iter().filter(|table| table.type_name.is_none()).count() {
+        match self.tables.iter().filter(|table| is_unnamed(table)).count() {
             0 => summary,
             unnamed => {
                 summary.plain(format!("; the file does not name the type of {}", grouped(unnamed)))
             }
         }
     }
+}
+
+pub fn is_unnamed(table: &Vtable) -> bool {
+    table.identities().all(|(type_name, _)| type_name.is_none())
 }
 
 /// The JSON of `list` and `show`.

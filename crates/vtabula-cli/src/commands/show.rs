@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use vtabula_scan::model::{Language, Vtable};
 use vtabula_scan::{Model, Options};
 
-use super::list::{Json, Listing};
+use super::list::{Json, Listing, is_unnamed};
 use crate::Status;
 use crate::input::Input;
 use crate::render::style::DIM;
@@ -69,8 +69,9 @@ fn find<'m>(model: &'m Model, query: &str) -> Vec<&'m Vtable> {
 }
 
 fn names(table: &Vtable) -> impl Iterator<Item = &str> {
-    let rust_trait = table.interface.as_deref().filter(|_| table.language == Language::Rust);
-    table.type_name.as_deref().into_iter().chain(rust_trait)
+    let is_rust = table.language == Language::Rust;
+    let pairs = table.identities().map(move |(of, as_)| [of, as_.filter(|_| is_rust)]);
+    pairs.flatten().flatten().map(|name| &**name)
 }
 
 /// A block of lines for each table, then one for the VTT of each class among them.
@@ -81,7 +82,8 @@ fn draw(Listing { model, tables, .. }: &Listing, is_universal: bool) -> Vec<Vec<
     for table in tables {
         let title =
             vtable::title(table).with(DIM, format_args!("  {}{part}", vtable::place(table)));
-        blocks.push(vtable::draw(table, &origins(model, table)).under(title));
+        let heading = [title].into_iter().chain(vtable::titles(table).skip(1));
+        blocks.push(heading.chain(vtable::draw(table, &origins(model, table)).lines()).collect());
     }
     for vtt in &model.vtts {
         if tables.iter().any(|table| table.type_name == vtt.type_name) {
@@ -112,7 +114,7 @@ impl Args {
         }
         let tables = || models.iter().flat_map(|model| &model.vtables);
         let mut help = search::suggestions(name, tables().flat_map(names));
-        let unnamed = tables().filter(|table| table.type_name.is_none()).count();
+        let unnamed = tables().filter(|table| is_unnamed(table)).count();
         if help.is_empty() && unnamed > 0 {
             let unnamed = count(unnamed, "table");
             help =

@@ -12,6 +12,15 @@ pub const NO_FUNCTIONS: &str = "no functions";
 
 /// What a table is of: `vtable for Dog`, `vtable for EBook as dyn FileType`.
 pub fn title(table: &Vtable) -> Text {
+    titles(table).next().unwrap_or_default()
+}
+
+/// One title for each of the identical tables that the compiler merged into this one.
+pub fn titles(table: &Vtable) -> impl Iterator<Item = Text> {
+    table.identities().map(|(of, as_)| title_for(table, of.map(|n| &**n), as_.map(|n| &**n)))
+}
+
+fn title_for(table: &Vtable, of: Option<&str>, as_: Option<&str>) -> Text {
     let noun = match table.abi {
         Abi::Msvc => "vftable",
         _ if table.construction => "construction vtable",
@@ -19,9 +28,9 @@ pub fn title(table: &Vtable) -> Text {
         Abi::Rust | Abi::Itanium => "vtable",
     };
     let start = Text::styled(HEADING, format_args!("{noun} for "));
-    let type_name = Text::styled(TYPE.bold(), table.type_name.as_deref().unwrap_or(UNKNOWN));
-    let interface = Text::styled(INTERFACE.bold(), table.interface.as_deref().unwrap_or(UNKNOWN));
-    match (table.abi, &table.interface) {
+    let type_name = Text::styled(TYPE.bold(), of.unwrap_or(UNKNOWN));
+    let interface = Text::styled(INTERFACE.bold(), as_.unwrap_or(UNKNOWN));
+    match (table.abi, as_) {
         _ if table.construction => {
             start.append(&interface).with(HEADING, " in ").append(&type_name)
         }
@@ -171,8 +180,11 @@ pub fn remarks(slot: &Slot, base: Option<&str>, origin: Option<Origin>) -> Text 
         remarks.push(Text::styled(CAUTION, format_args!("thunk: {}", steps.join(", "))));
     }
     if let Some(shared) = &slot.shared {
-        let functions = count(shared.count, "function");
-        remarks.push(Text::styled(CAUTION, format_args!("code shared by {functions}")));
+        let remark = match (&slot.name, &shared.names[..]) {
+            (None, [other]) => format!("code shared with {other}"),
+            _ => format!("code shared by {}", count(shared.count, "function")),
+        };
+        remarks.push(Text::styled(CAUTION, remark));
     }
     remarks.into_iter().reduce(|all, next| all.with(DIM, ", ").append(&next)).unwrap_or_default()
 }

@@ -122,30 +122,30 @@ impl Hierarchy {
         let mut traits = HashMap::new();
         let mut types = HashMap::new();
         for (index, table) in model.vtables.iter().enumerate() {
-            let owner = match table.class {
-                Some(class) => class.0,
-                None if table.language == Language::Cpp => self.add(&table.type_name, Kind::Class),
-                None => {
-                    let parent = *traits
-                        .entry(&table.interface)
-                        .or_insert_with(|| self.add(&table.interface, Kind::Trait));
-                    // Unnamed types are told apart by their trait.
-                    let owner = *types
-                        .entry(table.type_name.as_ref().ok_or(parent))
-                        .or_insert_with(|| self.add(&table.type_name, Kind::Type));
-                    let parents = &mut self.nodes[owner].parents;
-                    if parents.iter().all(|edge| edge.node != parent) {
-                        parents.push(Edge { node: parent, is_virtual: false, is_public: true });
-                    }
-                    owner
+            if table.language == Language::Cpp {
+                let unknown = || self.add(table.type_name.as_ref(), Kind::Class);
+                let owner = table.class.map_or_else(unknown, |class| class.0);
+                self.nodes[owner].vtables.push(index);
+                continue;
+            }
+            for (of, as_) in table.identities() {
+                let parent = *traits.entry(as_).or_insert_with(|| self.add(as_, Kind::Trait));
+                // Unnamed types are told apart by their trait.
+                let owner =
+                    *types.entry(of.ok_or(parent)).or_insert_with(|| self.add(of, Kind::Type));
+                let Node { parents, vtables, .. } = &mut self.nodes[owner];
+                if parents.iter().all(|edge| edge.node != parent) {
+                    parents.push(Edge { node: parent, is_virtual: false, is_public: true });
                 }
-            };
-            self.nodes[owner].vtables.push(index);
+                if vtables.last() != Some(&index) {
+                    vtables.push(index);
+                }
+            }
         }
     }
 
-    fn add(&mut self, name: &Option<Name>, kind: Kind) -> usize {
-        self.nodes.push(Node::new(name.clone(), kind));
+    fn add(&mut self, name: Option<&Name>, kind: Kind) -> usize {
+        self.nodes.push(Node::new(name.cloned(), kind));
         self.nodes.len() - 1
     }
 }

@@ -108,3 +108,23 @@ fn arch_picks_a_part_of_a_universal_file() {
         sandbox.refused("vtabula tree both.o --arch x86").contains("x86_64 and aarch64, not x86")
     );
 }
+
+#[test]
+fn a_merged_table_is_found_under_each_of_its_names() {
+    let sandbox = Sandbox::new();
+    // The names that a PDB gives two tables which the linker has folded.
+    sandbox.write(
+        "twins.s",
+        r#".section .rodata
+        .balign 8
+        "impl$<twins::Left, twins::Tag>::vtable$":
+        "impl$<twins::Right, twins::Tag>::vtable$": .quad 0, 0, 1"#,
+    );
+    sandbox.ok("clang-19 -c twins.s -o twins");
+    for name in ["Left", "Right"] {
+        let title = format!("vtable for twins::{name} as dyn twins::Tag");
+        assert!(sandbox.ok(&format!("vtabula show twins {name}")).contains(&title));
+        assert!(sandbox.ok(&format!("vtabula list twins -n {name}")).contains("merged with"));
+    }
+    assert!(sandbox.ok("vtabula tree twins Tag").contains("├─ twins::Left\n└─ twins::Right\n"));
+}

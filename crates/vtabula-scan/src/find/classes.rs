@@ -95,6 +95,22 @@ impl Classes {
         lineage
     }
 
+    /// A class's virtual bases in inheritance graph order: depth first, from left to right.
+    pub fn virtual_bases_in_order(&self, id: ClassId) -> Vec<ClassId> {
+        let mut pending: Vec<_> = self.bases(id).iter().rev().collect();
+        let (mut order, mut entered) = (Vec::new(), FxHashSet::default());
+        for _ in 0..MOST_BASES {
+            let Some(base) = pending.pop() else { break };
+            if base.is_virtual && !order.contains(&base.class) {
+                order.push(base.class);
+            }
+            if entered.insert(base.class) && pending.len() < MOST_BASES {
+                pending.extend(self.bases(base.class).iter().rev());
+            }
+        }
+        order
+    }
+
     /// Orders the classes with each after its bases. To that end, it removes each base that would
     /// make a class its own ancestor, and reports that.
     pub fn bases_first(&mut self, problems: &mut Vec<String>) -> Vec<ClassId> {

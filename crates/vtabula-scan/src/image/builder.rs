@@ -47,6 +47,7 @@ impl<'a> Builder<'a> {
             _ => Format::Pe,
         };
         let comment = file.section_by_name(".comment").and_then(|section| section.data().ok());
+        let names = |tool| memchr::memmem::find(comment.unwrap_or_default(), tool).is_some();
         let image = Image {
             format,
             architecture,
@@ -55,7 +56,8 @@ impl<'a> Builder<'a> {
             base: 0,
             fixed_address: false,
             stripped: true,
-            names_rustc: memchr::memmem::find(comment.unwrap_or_default(), b"rustc ").is_some(),
+            names_rustc: names(b"rustc "),
+            names_clang: format == Format::MachO || names(b"clang version"),
             problems: Vec::new(),
             sections: Vec::new(),
             symbols: Vec::new(),

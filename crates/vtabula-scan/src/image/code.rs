@@ -62,6 +62,11 @@ impl Arm {
     fn branch(self, pc: u64) -> Option<u64> {
         (self.0 >> 26 == 0b101).then(|| pc.wrapping_add_signed(((self.0 << 6) as i32 >> 4).into()))
     }
+
+    /// Where a `bl` or a `b` at `pc` leads.
+    pub fn call(self, pc: u64) -> Option<u64> {
+        Self(self.0 & !(1 << 31)).branch(pc)
+    }
 }
 
 impl<'a> Image<'a> {

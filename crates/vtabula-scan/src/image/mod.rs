@@ -148,6 +148,8 @@ pub struct Image<'a> {
     pub(crate) stripped: bool,
     /// Whether the file names rustc as one of its producers.
     pub(crate) names_rustc: bool,
+    /// Whether the file names clang as one of its producers, or is of a format that only it writes.
+    pub(crate) names_clang: bool,
     /// What could not be read.
     pub(crate) problems: Vec<String>,
     sections: Vec<Section<'a>>,

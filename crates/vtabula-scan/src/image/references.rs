@@ -14,29 +14,56 @@ pub(super) fn find(image: &Image<'_>) -> Vec<u64> {
     };
     let span = first.range.start..last.range.end;
     let mut found = Vec::new();
-    let mut note = |address: u64| {
+    visit(image, |_, address| {
         if span.contains(&address) && image.is_in(SectionKind::Constant, address) {
             found.push(address);
         }
-    };
-    for section in image.sections().iter().filter(|s| s.kind != SectionKind::Metadata) {
-        let pointers = image.pointers_in(section.range.clone());
-        pointers.filter_map(|(_, pointer)| pointer.address).for_each(&mut note);
-        if section.kind != SectionKind::Code || !image.is_linked() {
-            continue;
-        }
-        if image.architecture == Architecture::Aarch64 {
-            arm_addresses(section, &mut note);
-        } else {
-            x86_lea(image, section, &mut note);
-            if image.fixed_address {
-                x86_immediates(section, &mut note);
-            }
-        }
-    }
+    });
     found.sort_unstable();
     found.dedup();
     found
+}
+
+/// Calls `note` with each address that data holds or code computes, after where it does so.
+fn visit(image: &Image<'_>, mut note: impl FnMut(u64, u64)) {
+    for section in image.sections().iter().filter(|s| s.kind != SectionKind::Metadata) {
+        for (place, pointer) in image.pointers_in(section.range.clone()) {
+            pointer.address.into_iter().for_each(|address| note(place, address));
+        }
+        if section.kind != SectionKind::Code || !image.is_linked() {
+            continue;
+        }
+        let note = &mut |address| note(section.range.start, address);
+        if image.architecture == Architecture::Aarch64 {
+            arm_addresses(section, note);
+        } else {
+            x86_lea(image, section, note);
+            if image.fixed_address {
+                x86_immediates(section, note);
+            }
+        }
+    }
+}
+
+impl Image<'_> {
+    /// Calls `note` with a place and an address for each reference of any kind, direct calls and
+    /// jumps included. The place of an instruction is only known to be in its section.
+    pub(crate) fn visit_uses(&self, mut note: impl FnMut(u64, u64)) {
+        visit(self, &mut note);
+        for section in self.sections_of(SectionKind::Code).filter(|_| self.is_linked()) {
+            let (start, code) = (section.range.start, section.data);
+            if self.architecture == Architecture::Aarch64 {
+                let instructions = Arm::all(code).zip((start..).step_by(4));
+                let targets = instructions.filter_map(|(instruction, pc)| instruction.call(pc));
+                targets.for_each(|target| note(start, target));
+                continue;
+            }
+            for at in memchr::memchr2_iter(0xe8, 0xe9, code) {
+                let distance = signed(&code[at + 1..], 4).unwrap_or(0);
+                note(start, (start + at as u64 + 5).wrapping_add_signed(distance));
+            }
+        }
+    }
 }
 
 /// `lea reg, [rip + x]`, and on 32-bit x86 `lea reg, [got + x]`.

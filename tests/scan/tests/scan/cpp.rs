@@ -259,3 +259,14 @@ fn other_data_near_rtti_is_no_table() {
         assert_eq!(model.vtables[0].abi, Abi::Itanium);
     }
 }
+
+#[test]
+fn an_empty_parameter_pack_leaves_no_comma() {
+    let source = "template <class, class... More> struct Pack { virtual void take(int, More...) {} };
+        Pack<Pack<int>> pack;";
+    let workshop = Workshop::with("pack.cpp", source);
+    let expected = workshop.run("g++ -c pack.cpp; nm -Cj pack.o | grep take");
+    let model = workshop.scan("pack.o");
+    let found = function_names(&model.vtables[0])[0];
+    assert_eq!(found.replace(" >", ">"), expected.trim().replace(" >", ">"));
+}

@@ -58,12 +58,11 @@ fn source(seed: u64) -> String {
 }
 
 fn check(target: Target) {
-    let seeds = std::env::var("VTABULA_SEEDS").map_or(3, |count| count.parse().unwrap());
     let fails = |&seed: &u64| {
         let workshop = Workshop::with("zoo.cpp", source(seed));
         std::panic::catch_unwind(|| check_library(&workshop, target, "", "")).is_err()
     };
-    assert_eq!((0..seeds).filter(fails).collect::<Vec<_>>(), [], "the seeds that fail");
+    assert_eq!(crate::seeds().filter(fails).collect::<Vec<_>>(), [], "the seeds that fail");
 }
 
 #[test]

@@ -7,6 +7,12 @@ mod cpp;
 mod debug_info;
 mod hierarchies;
 mod libraries;
+mod merging;
 mod rust;
 
 const ZOO: &str = include_str!("../../fixtures/zoo.cpp");
+
+/// The seeds of the random tests. `VTABULA_SEEDS` asks for more of them.
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("VTABULA_SEEDS").map_or(3, |count| count.parse().unwrap())
+}

@@ -1,6 +1,9 @@
 //! Reads a table's entries, be they pointers or clang's 32-bit offsets.
 
+use std::ops::Range;
+
 use crate::find::functions::is_function;
+use crate::find::places;
 use crate::image::{Image, Pointer, SectionKind};
 
 #[derive(Clone, Copy)]
@@ -28,6 +31,12 @@ impl<'i> Entries<'i, '_> {
 
     pub fn is_zero(self, place: u64) -> bool {
         self.integer(place) == Some(0)
+    }
+
+    /// Whether two neighbours in `range` are null, as the destructors are that GCC leaves out.
+    pub fn has_null_pair(self, range: Range<u64>) -> bool {
+        let mut firsts = places(range.start..self.before(range.end, 1), self.width());
+        firsts.any(|place| self.is_zero(place) && self.is_zero(place + self.width()))
     }
 
     pub fn offset_to_top(self, point: u64) -> Option<i64> {

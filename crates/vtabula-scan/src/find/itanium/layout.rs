@@ -82,7 +82,9 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
     let mut heads = Vec::with_capacity(group.points.len());
     let is_pure =
         |place| entries.function(place, place).is_some_and(|f| found.functions.is_pure(f));
+    // GCC leaves out the destructors that cannot be called.
     let may_lack_destructors = group.points.len() > 1
+        && !found.image.names_clang
         && (matches!(group.role, Role::Construction { .. })
             || places(group.range.clone(), width).any(is_pure));
     for (index, &point) in group.points.iter().enumerate() {
@@ -104,11 +106,14 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
                     _ => group.points[0] > group.range.start + 2 * width,
                 };
                 let is_slot = |&place: &u64| entries.function(place, point).is_some();
-                let functions = places(point..group.range.end, width).take_while(is_slot).count();
+                let run = places(point..group.range.end, width)
+                    .take_while(|place| is_slot(place) || entries.is_zero(*place));
+                let (functions, last) = run.filter(is_slot).fold((0, point), |(n, _), at| (n + 1, at));
+                let functions = functions + usize::from(entries.has_null_pair(point..last));
                 // A virtual base has a vcall offset for each function, and one for its destructors.
                 let spare = ((top - first_number) / width) as usize;
                 let spare = spare.saturating_sub(vbase_places.len() + functions.max(1));
-                let has_null = places(previous..first_number, width).any(|at| entries.is_zero(at));
+                let has_null = entries.has_null_pair(previous..first_number);
                 match (first_sure - first_number) / width {
                     _ if !has_vcalls => first_sure,
                     zeros @ 1.. if entries.relative => {

@@ -100,18 +100,33 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
     pub fn vbase_places(&self, table: usize) -> Vec<u64> {
         let (entries, here) = (self.group.entries, self.vptr_offsets[table]);
         let direct = self.direct.iter().filter(|&&(at, ..)| at == table);
-        let (mut places, placed): (Vec<_>, Vec<_>) =
-            direct.map(|&(_, at, base)| (at, base)).unzip();
+        let mut placed: FxHashMap<_, _> = direct.clone().map(|&(_, at, base)| (base, at)).collect();
+        let mut places: Vec<_> = direct.map(|&(_, at, _)| at).collect();
         if self.direct.is_empty() && self.complete {
             return places;
         }
-        // The entries for indirect virtual bases are known by their values.
-        let mut inherited = (self.owner(table).map(|owner| self.classes.lineage(owner.class)))
-            .map(|lineage| lineage.virtual_bases)
-            .unwrap_or_default();
-        inherited.retain(|base| !placed.contains(base));
-        let indirect = self.all.iter().filter(|s| s.is_virtual && inherited.contains(&s.class));
-        let mut wanted: Vec<i64> = indirect.map(|s| s.offset.wrapping_sub(here)).collect();
+        // The entries for indirect virtual bases are known by their values. A vcall offset can have
+        // the same, so the entry after that of the base before it in graph order comes first.
+        let order = self.owner(table).map(|owner| self.classes.virtual_bases_in_order(owner.class));
+        let (mut wanted, mut previous) = (Vec::new(), None);
+        for base in order.unwrap_or_default() {
+            if !placed.contains_key(&base)
+                && let Some(subobject) = self.all.iter().find(|s| s.is_virtual && s.class == base)
+            {
+                let distance = subobject.offset.wrapping_sub(here);
+                let next = previous.map(|previous| entries.before(previous, 1));
+                match next
+                    .filter(|at| !places.contains(at) && entries.integer(*at) == Some(distance))
+                {
+                    Some(place) => {
+                        places.push(place);
+                        placed.insert(base, place);
+                    }
+                    None => wanted.push(distance),
+                }
+            }
+            previous = placed.get(&base).copied();
+        }
         let outermost = places.iter().copied().min().unwrap_or(u64::MAX);
         for count in 3..4 * MOST_BASES as u64 {
             let place = entries.before(self.group.points[table], count);

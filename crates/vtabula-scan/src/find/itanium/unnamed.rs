@@ -72,7 +72,7 @@ pub(super) fn find_ends<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_
 }
 
 /// Clang starts the construction group of a virtual base with vcall offsets, which RTTI does not
-/// count. It emits such a group right after the VTT or another group, so they fill the gap.
+/// count. They are the numbers between it and the group, VTT or `type_info` before it.
 fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor: u64) -> u64 {
     let (entries, start) = (group.entries, group.range.start);
     let (Role::Construction { complete_class: Some(complete), .. }, Some(base)) =
@@ -81,15 +81,14 @@ fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor
         return start;
     };
     let before = (1..).map(|count| entries.before(start, count));
-    let offsets = before.take_while(|&at| at >= floor.max(1) && entries.integer(at).is_some());
-    let first = offsets.last().unwrap_or(start);
-    let follows_vtt = || index_at(&found.vtts, first - 1, |v| v.address..v.address + v.bytes);
+    // The flags that end a `type_info` are no multiple of a pointer's size.
+    let is_offset = |at| entries.integer(at).is_some_and(|n| n % entries.width() as i64 == 0);
+    let first = before.take_while(|&at| at >= floor.max(1) && is_offset(at)).last();
     let is_virtual = || found.classes.lineage(*complete).virtual_bases.contains(&base);
-    if first < start && (first == floor || follows_vtt().is_some()) && is_virtual() {
-        first
-    } else {
-        start
-    }
+    // Two zeros can as well be the destructors that GCC leaves out of the group before.
+    let is_bounded =
+        |first| found.image.names_clang || first == floor && first != entries.before(start, 2);
+    first.filter(|&first| is_bounded(first) && is_virtual()).unwrap_or(start)
 }
 
 fn heads<'i, 'a>(image: &'i Image<'a>, types: &TypeInfos<'_>) -> Vec<Head<'i, 'a>> {
@@ -178,15 +177,13 @@ pub(super) fn end_of<'i>(found: &Findings<'i, '_>, group: &Group<'i, '_>) -> u64
     }
     let is_pure = |place| function(place).is_some_and(|pointer| found.functions.is_pure(pointer));
     let is_construction = matches!(group.role, Role::Construction { .. });
-    let lacks_destructors = is_construction
-        || end == point && group.range.start == entries.before(point, 2)
-        || places(group.range.start..end, width).any(is_pure);
-    let has_null = places(point..end, width).any(|place| entries.is_zero(place));
+    let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
+        || !found.image.names_clang
+            && (is_construction || places(group.range.start..end, width).any(is_pure));
+    let has_null = entries.has_null_pair(point..end);
     // Destructors that a secondary table lacks, the primary one lacks too.
-    let primary_agrees = group.points.get(1).is_none_or(|&second| {
-        let mut slots = places(group.points[0]..entries.before(second, 3), width);
-        slots.any(|place| entries.is_zero(place) && entries.is_zero(place + width))
-    });
+    let primary_agrees = (group.points.get(1))
+        .is_none_or(|&second| entries.has_null_pair(group.points[0]..entries.before(second, 2)));
     match (run_end - end) / width {
         1 if end == point && group.range.start == entries.before(point, 2) => run_end,
         2.. if lacks_destructors && primary_agrees && !has_null => end + 2 * width,

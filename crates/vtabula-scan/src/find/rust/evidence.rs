@@ -137,6 +137,9 @@ pub(super) fn unify(a: &str, b: &str) -> bool {
     }
     let mut before = b' ';
     loop {
+        if before == b'&' && a.starts_with("mut ") != b.starts_with("mut ") {
+            return false;
+        }
         if is_hole(a, before) || is_hole(b, before) {
             (a, b, before) = (skip(a, b",;>)]"), skip(b, b",;>)]"), b'_');
         }

@@ -76,12 +76,15 @@ fn name_slot(slot: &mut Slot, witness: &Witness, of_type: Option<&str>, of_trait
     };
     match &witness.names[..] {
         [] => {}
-        // The function that took the place of the slot's own is all that has a name.
         [(function, evidence)] => {
-            function.describe(slot);
             // Debug information and symbols spell closures and `impl` blocks differently.
             let comparable = of_type.filter(|name| !name.contains(['{', '(']));
-            if witness.is_merged || !fits(&evidence.of_type, comparable) {
+            // Otherwise it took the place of the slot's own function, whose symbol is lost.
+            let may_be_own = fits(&evidence.of_type, comparable);
+            if may_be_own {
+                function.describe(slot);
+            }
+            if witness.is_merged || !may_be_own {
                 slot.shared = Some(share(2, [function]));
             }
         }

@@ -2,7 +2,8 @@
 //!
 //! The optimizer merges identical functions, and a local one that it merges away leaves no symbol.
 //! A table can thus hold another type's function. What gives that away is the same function in
-//! tables that cannot all be for one type; such a function has no say.
+//! tables that cannot all be for one type; such a function has no say. One that has any other use
+//! may owe its symbol to that use, so it counts only where others agree.
 
 use std::rc::Rc;
 
@@ -11,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::evidence::{Evidence, Role, unify};
 use crate::Image;
 use crate::find::functions::{Function, Functions};
+use crate::find::{extent, index_at};
 use crate::model::{Name, Slot, SlotKind, Vtable};
 
 const FN_TRAITS: [&str; 3] =
@@ -23,12 +25,18 @@ pub(super) struct Witness {
     pub names: Rc<[(Rc<Function>, Evidence)]>,
     /// Whether it also stands for a function whose symbol is lost.
     pub is_merged: bool,
+    /// Whether the optimizer may have kept its symbol for another use than this one.
+    is_doubtful: bool,
     is_method: bool,
 }
 
 impl Witness {
     /// A function with more names than this tells nothing.
     pub const MOST_NAMES: usize = 32;
+
+    fn is_sure(&self) -> bool {
+        !self.is_merged && !self.is_doubtful
+    }
 
     fn evidence(&self) -> impl Iterator<Item = &Evidence> + Clone {
         let names = if self.names.len() > Self::MOST_NAMES { &[] } else { &self.names[..] };
@@ -75,6 +83,9 @@ pub(super) struct Witnesses {
 impl Witnesses {
     pub fn gather(image: &Image<'_>, functions: &mut Functions<'_, '_>, tables: &[Vtable]) -> Self {
         let merged = merged_functions(image, tables);
+        let is_optimized = !has_unoptimized_code(image);
+        let doubtful =
+            if is_optimized { used_elsewhere(image, tables) } else { Default::default() };
         let mut cache = FxHashMap::default();
         let testify = |f: &Rc<Function>| (f.clone(), Evidence::new(&f.symbol, &f.name));
         let mut witness = |slot: &Slot| {
@@ -87,7 +98,8 @@ impl Witnesses {
                 (None, None) => Rc::default(),
             };
             let is_merged = target.is_some_and(|target| merged.contains(&target));
-            Witness { names, is_merged, is_method: slot.kind == SlotKind::Method }
+            let is_doubtful = target.is_some_and(|target| doubtful.contains(&target));
+            Witness { names, is_merged, is_doubtful, is_method: slot.kind == SlotKind::Method }
         };
         let tables: Vec<Vec<_>> =
             tables.iter().map(|table| table.slots.iter().map(&mut witness).collect()).collect();
@@ -105,7 +117,7 @@ impl Witnesses {
                 }
             }
         }
-        Self { tables, methods, is_optimized: !has_unoptimized_code(image) }
+        Self { tables, methods, is_optimized }
     }
 
     pub fn of(&self, table: usize) -> &[Witness] {
@@ -151,6 +163,11 @@ impl Witnesses {
             1 => sole(leaders.filter(agrees_with_drop)),
             _ => sole(leaders.clone()).or_else(|| sole(leaders.filter(agrees_with_drop))),
         };
+        let is_confirmed = |name: &&str| {
+            let mut all = voters.iter().copied().chain([drop]);
+            all.any(|witness| !witness.is_doubtful && witness.names_type(name))
+        };
+        let elected = elected.filter(is_confirmed);
         // Only drop glue has a legacy symbol with the type's arguments, but it is merged the most.
         let exact = sole(drop.types()).filter(|_| !self.is_optimized && !drop.is_merged);
         exact
@@ -178,7 +195,7 @@ impl Witnesses {
             let said = witness.evidence().filter(is_credible).filter_map(|e| e.of_trait.as_deref());
             sole(said).map(Into::into)
         };
-        if let Some(name) = traits(last).filter(|_| !last.is_merged) {
+        if let Some(name) = traits(last).filter(|_| last.is_sure()) {
             return Some(name);
         }
         // Failing the last method, the trait whose methods fill exactly the end of the table.
@@ -187,8 +204,11 @@ impl Witnesses {
             let count = self.methods.get(path).map_or(0, FxHashSet::len);
             let (before, own) = entries.split_at(entries.len().saturating_sub(count));
             let support = own.iter().filter(|entry| entry.names_trait(path));
-            support.clone().count() * 2 > count.max(2)
-                && support.into_iter().any(|entry| !entry.is_merged)
+            let distinct: FxHashSet<_> = support.clone().map(|e| Rc::as_ptr(&e.names)).collect();
+            let starts_here = |previous: &Witness| !previous.is_method || previous.is_sure();
+            distinct.len() * 2 > count.max(2)
+                && support.into_iter().any(Witness::is_sure)
+                && before.last().is_none_or(starts_here)
                 && !before.iter().any(|entry| entry.names_trait(path))
         })
     }
@@ -217,17 +237,45 @@ fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
         let last = table.slots.last().and_then(|slot| slot.target);
         for slot in table.slots.iter().filter(|slot| slot.kind.is_function()) {
             let Some(target) = slot.target else { continue };
-            let is_local = || image.symbols_at(target).next().is_some_and(|symbol| symbol.local);
             // Tables for different traits share their drop glue, whatever their length.
             let position = (target, slot.offset, table.bytes, last.filter(|_| slot.offset == 0));
             if *layouts.entry(target).or_insert(layout) != layout
-                || !positions.insert(position) && is_local()
+                || !positions.insert(position) && is_local(image, target)
             {
                 merged.insert(target);
             }
         }
     }
     merged
+}
+
+/// The named methods that are used outside `tables`, which are in order, and the local functions
+/// that are in several slots. A supertrait's table repeats its subtrait's, and so does not count.
+fn used_elsewhere(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
+    let targets = |kind| {
+        let slots = tables.iter().flat_map(|table| &table.slots);
+        slots.filter(move |slot| slot.kind == kind).filter_map(|slot| slot.target)
+    };
+    let supertraits: FxHashSet<_> = targets(SlotKind::Supertrait).collect();
+    let (mut seen, mut used) = (FxHashSet::default(), FxHashSet::default());
+    let independent = tables.iter().filter(|table| !supertraits.contains(&table.location));
+    let slots = independent.flat_map(|table| &table.slots).filter_map(|slot| slot.target);
+    used.extend(slots.filter(|&target| !seen.insert(target) && is_local(image, target)));
+
+    let is_named = |&method: &u64| image.symbols_at(method).next().is_some();
+    let methods: FxHashSet<_> = targets(SlotKind::Method).filter(is_named).collect();
+    if !methods.is_empty() {
+        image.visit_uses(|place, target| {
+            if methods.contains(&target) && index_at(tables, place, extent).is_none() {
+                used.insert(target);
+            }
+        });
+    }
+    used
+}
+
+fn is_local(image: &Image<'_>, function: u64) -> bool {
+    image.symbols_at(function).next().is_some_and(|symbol| symbol.local)
 }
 
 /// Whether the image has functions that the optimizer always inlines.
