@@ -1,0 +1,10 @@
+//! No symbol exhausts the stack, the memory or the time.
+#![no_main]
+
+use vtabula_scan::demangle::{demangle, split_method};
+
+libfuzzer_sys::fuzz_target!(|symbol: &str| {
+    if let Some(name) = demangle(symbol) {
+        split_method(&name);
+    }
+});
