@@ -262,7 +262,8 @@ fn other_data_near_rtti_is_no_table() {
 
 #[test]
 fn an_empty_parameter_pack_leaves_no_comma() {
-    let source = "template <class, class... More> struct Pack { virtual void take(int, More...) {} };
+    let source =
+        "template <class, class... More> struct Pack { virtual void take(int, More...) {} };
         Pack<Pack<int>> pack;";
     let workshop = Workshop::with("pack.cpp", source);
     let expected = workshop.run("g++ -c pack.cpp; nm -Cj pack.o | grep take");

@@ -108,7 +108,8 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
                 let is_slot = |&place: &u64| entries.function(place, point).is_some();
                 let run = places(point..group.range.end, width)
                     .take_while(|place| is_slot(place) || entries.is_zero(*place));
-                let (functions, last) = run.filter(is_slot).fold((0, point), |(n, _), at| (n + 1, at));
+                let (functions, last) =
+                    run.filter(is_slot).fold((0, point), |(n, _), at| (n + 1, at));
                 let functions = functions + usize::from(entries.has_null_pair(point..last));
                 // A virtual base has a vcall offset for each function, and one for its destructors.
                 let spare = ((top - first_number) / width) as usize;
