@@ -80,7 +80,11 @@ impl<'u> Type<'u> {
     }
 
     pub fn typedef_names(self) -> Vec<String> {
-        self.typedefs().map(Cursor::name).collect()
+        // libclang does not see through `using ::size_t`, by which libc++ declares such names.
+        let last = self.typedefs().last().map_or(self, Cursor::aliased).spelling();
+        let used = last.rsplit([':', ' ']).next().filter(|name| name.ends_with("_t"));
+        let used = used.filter(|&name| name != self.bare().spelling());
+        self.typedefs().map(Cursor::name).chain(used.map(str::to_owned)).collect()
     }
 
     pub fn spelling(self) -> String {
