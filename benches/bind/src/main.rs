@@ -19,7 +19,7 @@ fn compare(name: &str, rounds: usize, rust: impl Fn() -> usize, cpp: impl Fn() -
     race.enter("C++", || assert_eq!(cpp(), expected));
     let times = race.run(rounds);
     let (rust, cpp) = (times.seconds("Rust") * 1e3, times.seconds("C++") * 1e3);
-    println!("| {name} | {rust:.3} | {cpp:.3} | {:.2} |", rust / cpp);
+    println!("| {name} | {rust:.4} | {cpp:.4} | {:.2} |", rust / cpp);
 }
 
 fn text(items: usize, rounds: usize) {

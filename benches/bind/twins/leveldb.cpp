@@ -104,5 +104,7 @@ extern "C" bool leveldb_twin(const char* folder, uint64_t count, size_t buffer_b
   options.comparator = &order, options.filter_policy = &filter, options.info_log = &logger;
   options.write_buffer_size = buffer_bytes;
   options.create_if_missing = true;
-  return fill(open(options, folder), count) && verify(open(options, folder), count);
+  // The first database closes at the end of this statement.
+  bool is_filled = fill(open(options, folder), count);
+  return is_filled && verify(open(options, folder), count);
 }

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::ffi::c_char;
 use std::io::Write;
+use std::pin::pin;
 
 use io::{Ostream, Streambuf};
-use vtabula::cpp::Own;
+use vtabula::cpp::Local;
 
 include!(concat!(env!("OUT_DIR"), "/io.rs"));
 
@@ -48,7 +49,8 @@ pub fn print_table<W: Write + 'static, R>(
     let buffer = Streambuf::subclass(Streambuf::new(), Sink(RefCell::new(writer)));
     // SAFETY: the buffer outlives the stream, and `write` reads three bytes of three.
     let is_good = unsafe {
-        let stream = Own::new(Ostream::new_streambuf(buffer.base_ptr()));
+        let place = pin!(Local::new());
+        let stream = place.build(Ostream::new_streambuf(buffer.base_ptr()));
         for row in 0..rows {
             stream.op_shl_int(row).write(c" : ".as_ptr(), 3);
             stream.op_shl_double(f64::from(row) / 4.0).put(b'\n' as c_char);
