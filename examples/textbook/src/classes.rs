@@ -79,6 +79,7 @@ pub unsafe mod shapes {
 
 #[vtabula::cpp]
 pub unsafe mod office {
+    #[cpp(single_thread)]
     pub struct Report;
 
     impl Report {

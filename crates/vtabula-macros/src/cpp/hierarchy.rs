@@ -183,13 +183,30 @@ impl Program {
         }
     }
 
+    /// Whether overrides on two threads could race through the `safe` members of the class.
+    pub fn base_may_race(&self, id: ClassId) -> bool {
+        let lineage = || self.lineage(id).into_iter().map(|id| self.record(id));
+        let runs_cpp = |f: &Function| f.is_safe && f.has_receiver() && !f.options.is_pure;
+        !self.record(id).options.is_single_thread
+            && !lineage().any(|record| record.options.is_sync)
+            && lineage().any(|record| {
+                record.fields.iter().any(|field| field.is_safe)
+                    || record.functions.iter().any(runs_cpp)
+            })
+    }
+
     /// Whether an override could hand C++ a pointer that nothing keeps valid.
     pub fn hands_out_pointers(&self, owner: ClassId, function: &Function) -> bool {
         let scope = self.scope(owner);
 
-        let is_vouched = |ty| function.is_safe && types::is_reference(scope.resolve(ty).1);
-        let result = function.result.as_ref().filter(|ty| !is_vouched(ty));
-        result.is_some_and(|ty| self.may_hold_pointer(scope, ty, &mut HashSet::new()))
+        // `safe` vouches for the lifetime of a reference, but not for the pointers behind it.
+        let result = function.result.as_ref().map(|ty| {
+            let (scope, ty) = scope.resolve(ty);
+            let borrowed =
+                types::pointee(ty).filter(|_| function.is_safe && types::is_reference(ty));
+            (scope, borrowed.unwrap_or(ty))
+        });
+        result.is_some_and(|(scope, ty)| self.may_hold_pointer(scope, ty, &mut HashSet::new()))
             || function
                 .parameters
                 .iter()
@@ -212,10 +229,27 @@ impl Program {
             }
             _ => {
                 let borrowed = types::pointee(ty).filter(|_| types::is_reference(ty));
-                borrowed.is_some_and(|ty| self.may_take_pointer(scope, ty, seen))
-                    || argument_of(ty, "AtomicPtr").is_some()
+                let held =
+                    || ["MaybeUninit", "ManuallyDrop"].iter().find_map(|w| argument_of(ty, w));
+                match borrowed.or_else(held) {
+                    Some(inner) => self.may_take_pointer(scope, inner, seen),
+                    None => !self.is_inert(scope, ty),
+                }
             }
         }
+    }
+
+    /// Whether the type is known to give safe code nothing to store into.
+    fn is_inert(&self, scope: Scope<'_>, ty: &Type) -> bool {
+        let mut incomplete = scope.sources.iter().flat_map(|source| &source.module.incomplete);
+        let is_named =
+            |name: &Ident| name == "PhantomData" || incomplete.any(|known| known.ident == *name);
+        scope.number(ty).is_some()
+            || types::pointee(ty).is_some()
+            || types::is_function_pointer(ty)
+            || types::is_unit(ty)
+            || matches!(self.passing(scope, ty), Passing::Object | Passing::Unique)
+            || types::last_name(ty).is_some_and(is_named)
     }
 
     fn may_hold_pointer(&self, scope: Scope<'_>, ty: &Type, seen: &mut Seen) -> bool {

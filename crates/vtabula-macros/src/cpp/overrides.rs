@@ -1,7 +1,7 @@
 //! `#[cpp]` on the `impl` of a subclass's trait. It notes which methods are there, so that the other
 //! slots keep the base's own functions.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
@@ -35,6 +35,11 @@ impl Companions {
 /// The constant that a trait requires, so that an `impl` without the attribute does not compile.
 pub fn reminder() -> Ident {
     format_ident!("PUT_THE_VTABULA_CPP_ATTRIBUTE_ON_THIS_IMPL")
+}
+
+/// The constant whose type says whether a `Super` takes an `unsafe impl`.
+pub fn kind_of_base(span: Span) -> Ident {
+    Ident::new("__KIND_OF_BASE", span)
 }
 
 /// The body of a method that cannot run without its C++ object.
@@ -96,18 +101,25 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
         let Companions { state, kind, with_base } = Companions::of(&method.sig.ident);
         let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         let conditions = quote!(#(#conditions)*);
+        let stand_in = without_base(method);
+        let base_check = stand_in.as_ref().map(|_| {
+            let kind = kind_of_base(method.sig.ident.span());
+            quote_spanned! { kind.span()=>
+                ::vtabula::__private::cpp::assert_base_is_safe(&<Self as #subclassed>::#kind);
+            }
+        });
         let value = match promise {
             Some(promise) => quote!(#promise { #private::Override::vouched() }),
             None => quote_spanned! { method.sig.ident.span()=>
-                ::vtabula::__private::cpp::Override::safe(&<Self as #subclassed>::#kind)
+                { #base_check ::vtabula::__private::cpp::Override::safe(&<Self as #subclassed>::#kind) }
             },
         };
         added.extend(quote! {
             #conditions
-            #[allow(non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
-            const #state: #private::Override = #value;
+            #[allow(non_upper_case_globals, unused_braces, clippy::undocumented_unsafe_blocks)]
+            const #state: #private::Override<Self> = #value;
         });
-        if let Some(stand_in) = without_base(method) {
+        if let Some(stand_in) = stand_in {
             added.extend(quote!(#conditions #[allow(unused)] #stand_in));
             method.sig.ident = with_base;
             tie_base_to_self(&mut method.sig);

@@ -1,7 +1,7 @@
 //! Objects are built where they stay. An [`Init`] is a construction that waits for its place.
 
 use core::cell::UnsafeCell;
-use core::marker::PhantomData;
+use core::marker::{PhantomData, PhantomPinned};
 use core::mem::MaybeUninit;
 use core::pin::Pin;
 
@@ -160,8 +160,8 @@ impl<T> Init<T> for Never {}
 pub struct Local<T: Concrete> {
     storage: UnsafeCell<MaybeUninit<T::Storage>>,
     is_built: bool,
-    /// Brings `!Unpin`, and the class's `Send` and `Sync`.
-    class: PhantomData<T>,
+    /// Brings the class's `Send` and `Sync`. Its `!Unpin` would not do, as its crate can undo that.
+    class: PhantomData<(T, PhantomPinned)>,
 }
 
 impl<T: Concrete> Local<T> {

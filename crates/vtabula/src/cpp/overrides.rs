@@ -1,8 +1,9 @@
 //! How `#[cpp]` on an `impl` tells the class which methods it overrides.
 
-/// Whether a method of a subclass goes into the vtable.
-#[derive(Clone, Copy)]
-pub struct Override(State);
+use core::marker::PhantomData;
+
+/// Whether a method of the subclass `T` goes into the vtable. One type cannot borrow another's promise.
+pub struct Override<T>(State, PhantomData<fn(T) -> T>);
 
 #[derive(Clone, Copy)]
 enum State {
@@ -26,13 +27,29 @@ pub trait SafeToOverride {}
 
 impl SafeToOverride for Harmless {}
 
-impl Override {
+/// A class with `safe` members, which C++ may call from several threads though it is not `Sync`.
+pub struct SharesBase;
+
+/// Implemented by [`Harmless`] alone.
+#[diagnostic::on_unimplemented(
+    message = "this override takes a `Super` of a class that is not `Sync`, so it needs an `unsafe impl`",
+    label = "if C++ calls it from several threads at once, the base's `safe` members could race",
+    note = "or declare the class `sync` or `single_thread`"
+)]
+pub trait SafeToReachBase {}
+
+impl SafeToReachBase for Harmless {}
+
+/// Compiles only where an override in a plain `impl` may take a `Super`.
+pub const fn assert_base_is_safe<Class: SafeToReachBase>(_: &Class) {}
+
+impl<T> Override<T> {
     /// The slot keeps the base's function.
-    pub const INHERITED: Self = Self(State::Inherited);
+    pub const INHERITED: Self = Self(State::Inherited, PhantomData);
 
     /// An override in a plain `impl`.
     pub const fn safe<Method: SafeToOverride>(_: &Method) -> Self {
-        Self(State::Safe)
+        Self(State::Safe, PhantomData)
     }
 
     /// An override in an `unsafe impl`.
@@ -40,7 +57,7 @@ impl Override {
     /// # Safety
     /// The pointers that it hands C++ are what C++ expects.
     pub const unsafe fn vouched() -> Self {
-        Self(State::Vouched)
+        Self(State::Vouched, PhantomData)
     }
 
     /// Whether the slot gets the override.

@@ -9,7 +9,8 @@ pub use super::exception::{Caught, Exceptions, abort_on_unwind};
 pub use super::indirect::{IndirectCall, call_indirect};
 pub use super::init::{CopyConstruct, MoveConstruct, Never, give_away, infallible, init, try_init};
 pub use super::overrides::{
-    HandsOutPointers, Harmless, Override, PureMethodHasNoBaseVersion, needs_object,
+    HandsOutPointers, Harmless, Override, PureMethodHasNoBaseVersion, SharesBase,
+    assert_base_is_safe, needs_object,
 };
 pub use super::own::delete_exactly;
 pub use super::rtti::{BaseInfo, ClassInfo, Described};

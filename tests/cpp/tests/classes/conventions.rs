@@ -18,7 +18,7 @@ pub fn assert_anchors_are_gone() {
 struct Doubler;
 
 #[vtabula::cpp]
-impl MixerImpl for Doubler {
+unsafe impl MixerImpl for Doubler {
     fn swap(&self, base: Super<Mixer>, point: Point) -> Point {
         let mut swapped = base.swap(point);
         swapped.scale(2.0);
@@ -67,7 +67,7 @@ fn classes_into_rust_are_built_in_place() {
 }
 
 #[vtabula::cpp]
-impl TraderImpl for Doubler {
+unsafe impl TraderImpl for Doubler {
     fn trade(&self, base: Super<Trader>, kept: Held, extra: i32, spent: Held) -> Held {
         base.trade(kept, extra * 2, spent)
     }

@@ -74,7 +74,7 @@ impl Drop for Spider {
 struct Polly(String);
 
 #[vtabula::cpp]
-impl ParrotImpl for Polly {
+unsafe impl ParrotImpl for Polly {
     fn heard(&self, volume: i32) -> i32 {
         volume + self.0.len() as i32
     }
@@ -265,7 +265,7 @@ fn a_class_with_virtual_bases() {
     struct Gem(i32);
 
     #[vtabula::cpp]
-    impl DiamondImpl for Gem {
+    unsafe impl DiamondImpl for Gem {
         fn id(&self, base: Super<Diamond>) -> i32 {
             base.id() * self.0
         }
@@ -283,7 +283,7 @@ fn a_virtual_interface_beside_a_base_from_a_third_module() {
     struct Rex;
 
     #[vtabula::cpp]
-    impl WatchdogImpl for Rex {
+    unsafe impl WatchdogImpl for Rex {
         fn heard(&self, base: Super<Watchdog>, volume: i32) -> i32 {
             volume * base.legs()
         }
@@ -345,7 +345,7 @@ fn an_override_returns_what_it_borrows_from_the_base() {
     struct Loyal;
 
     #[vtabula::cpp]
-    impl DogImpl for Loyal {
+    unsafe impl DogImpl for Loyal {
         fn itself(&self, base: Super<Dog>) -> Option<&Dog> {
             base.itself().and(Some(base.this()))
         }

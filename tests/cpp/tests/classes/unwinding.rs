@@ -13,7 +13,7 @@ impl Drop for Noted {
 }
 
 #[vtabula::cpp]
-impl MixerImpl for Noted {
+unsafe impl MixerImpl for Noted {
     fn risky(&self, base: Super<Mixer>, code: i32) -> Result<i32, Exception> {
         match code {
             100 => Err(Exception::new("A")),

@@ -72,7 +72,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         out.json(&json::of(targets.iter().flatten()));
     } else if failures == 0 && targets.iter().all(Vec::is_empty) {
         render::note(format_args!(
-            "{} defines no class; templates have no layout",
+            "{} itself defines no class. Templates have no layout, and included headers are not drawn",
             args.header.display()
         ));
     } else {

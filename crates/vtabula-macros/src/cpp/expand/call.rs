@@ -188,11 +188,12 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> TokenStream {
             Some(result) if is_shim => result.is_indirect() || function.throws,
             _ => signature.has_result_address(),
         };
-    // A result that Rust may move is built in a variable, and then taken from it.
+    // A result that Rust may move is built in a variable, and then taken from it. That starts
+    // zeroed, as a constructor may leave fields unset.
     let moved = signature.result.as_ref().filter(|r| has_place && r.passing != Passing::Object);
     if let Some(Value { name, ty, .. }) = moved {
         statements.extend(quote! {
-            let mut #name = ::core::mem::MaybeUninit::<#ty>::uninit();
+            let mut #name = ::core::mem::MaybeUninit::<#ty>::zeroed();
             let #place = #name.as_mut_ptr();
         });
     }

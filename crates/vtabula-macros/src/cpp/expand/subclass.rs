@@ -1,6 +1,6 @@
 //! What it takes to derive from a class: its trait, its blueprint and `subclass`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Ident;
 use vtabula_abi::{ClassId, HeaderEntry};
@@ -10,7 +10,7 @@ use super::signature::Signature;
 use super::thunk::Overridable;
 use super::{API, OPTION, PRIVATE, RESULT, number};
 use crate::cpp::hierarchy::{Part, Virtual, snake_case};
-use crate::cpp::overrides::reminder;
+use crate::cpp::overrides::{kind_of_base, reminder};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Name, Receiver};
 
@@ -78,12 +78,15 @@ impl Subclass<'_> {
             "The virtual methods of [`{class}`]. Implement it under `#[vtabula::cpp]`, and make an \
              object with [`{class}::subclass`]. A method that is left out is inherited."
         );
-        let reminder = reminder();
+        let (reminder, kind_of_base) = (reminder(), kind_of_base(Span::call_site()));
+        let marker = if program.base_may_race(*id) { quote!(SharesBase) } else { quote!(Harmless) };
         quote! {
             #[doc = #about]
             #visibility trait #implementation: ::core::marker::Sized #threads + 'static {
                 #[doc(hidden)]
                 const #reminder: ();
+                #[doc(hidden)]
+                const #kind_of_base: #PRIVATE::#marker = #PRIVATE::#marker;
                 #(#items)*
             }
 

@@ -95,7 +95,7 @@ let result = name_elided(&syn::parse_quote!(#result), &this);
 
             #with_base
             #[doc(hidden)]
-            const #state: #PRIVATE::Override = #PRIVATE::Override::INHERITED;
+            const #state: #PRIVATE::Override<Self> = #PRIVATE::Override::INHERITED;
             #[doc(hidden)]
             const #kind: #PRIVATE::#marker = #PRIVATE::#marker;
         }
