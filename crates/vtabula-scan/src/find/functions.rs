@@ -40,6 +40,13 @@ impl Function {
         Self { symbol, name, kind, thunk: thunk.map(|(thunk, _)| thunk) }
     }
 
+    /// Whether this is a C function that stripping left as the only name of its address. No method
+    /// has such a name, so one at that address was folded into it.
+    pub fn is_exported_c(&self, image: &Image<'_>) -> bool {
+        let is_mangled = ["_Z", "_R", "?"].iter().any(|prefix| self.symbol.starts_with(prefix));
+        image.stripped && !is_mangled
+    }
+
     pub fn describe(&self, slot: &mut Slot) {
         slot.symbol = Some(self.symbol.clone());
         slot.name = Some(self.name.clone());

@@ -188,6 +188,9 @@ impl Namer<'_, '_, '_> {
         purpose: &Purpose,
         lineage: Option<&Lineage>,
     ) -> bool {
+        if function.is_exported_c(self.image) {
+            return true;
+        }
         let Some(lineage) = lineage.filter(|l| l.complete && self.image.stripped) else {
             return false;
         };

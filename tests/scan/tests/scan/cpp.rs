@@ -271,3 +271,24 @@ fn an_empty_parameter_pack_leaves_no_comma() {
     let found = function_names(&model.vtables[0])[0];
     assert_eq!(found.replace(" >", ">"), expected.trim().replace(" >", ">"));
 }
+
+#[test]
+fn a_method_is_not_named_for_the_c_function_it_was_folded_into() {
+    let source = format!("{TWINS} extern \"C\" int eight() {{ return 8; }}");
+    let workshop = Workshop::with("twins.cpp", source);
+    workshop.write("exports", "{ global: eight; local: *; };");
+    workshop.compile(Target::CLANG, "twins.cpp", "-O1 -ffunction-sections", "twins.o");
+    workshop.link(Target::CLANG, "twins.o", "--icf=all -s --version-script exports", "twins.so");
+    let model = workshop.scan("twins.so");
+    let slot = &table(&model, "Left").slots[3];
+    assert_eq!((&slot.name, &*slot.shared.as_ref().unwrap().names[0]), (&None, "eight"));
+}
+
+#[test]
+fn stripped_tables_without_rtti_are_said_to_be_missing() {
+    let class =
+        |n| format!("struct C{n} {{ virtual void f() {{}} }}; void *c{n}() {{ return new C{n}; }}");
+    let workshop = Workshop::with("many.cpp", (0..10).map(class).collect::<String>());
+    workshop.run("g++ -O1 -shared -fPIC -fno-rtti -fvisibility=hidden -s many.cpp -o many.so");
+    assert!(workshop.scan("many.so").problems[0].starts_with("10 or more C++ tables"));
+}

@@ -47,6 +47,7 @@ pub(super) fn find(found: &mut Findings<'_, '_>) {
     groups.sort_by_key(|group| group.range.start);
     vtt::find(found, &types, &mut groups);
     unnamed::find_ends(found, &mut groups);
+    unnamed::report_hidden(found, &groups);
     for group in &groups {
         let table = layout::table(found, &types, group);
         found.vtables.push(table);

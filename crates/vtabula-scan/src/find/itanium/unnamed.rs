@@ -190,3 +190,26 @@ pub(super) fn end_of<'i>(found: &Findings<'i, '_>, group: &Group<'i, '_>) -> u64
         _ => end,
     }
 }
+
+/// Reports the tables that have neither RTTI nor a symbol. An array of functions can look the same,
+/// so they are only counted, and only where they are the rule.
+pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_>]) {
+    const FEWEST: usize = 8;
+    let (image, entries) = (found.image, Entries { image: found.image, relative: false });
+    let is_cpp = |name: &str| name.starts_with("_Z") && !crate::demangle::is_rust(name);
+    if !image.stripped || groups.is_empty() && !image.symbols().iter().any(|s| is_cpp(s.name)) {
+        return;
+    }
+    let is_hidden = |&&point: &&u64| {
+        entries.function(point, point).is_some()
+            && entries.has_null_pair(entries.before(point, 2)..point)
+            && index_at(groups, point, |group| group.range.clone()).is_none()
+    };
+    let aligned = image.references().iter().filter(|point| point.is_multiple_of(entries.width()));
+    let count = aligned.filter(is_hidden).count();
+    if count >= FEWEST.max(groups.len() / 4) {
+        found.problems.push(format!(
+            "{count} or more C++ tables seem to be left out: they have neither RTTI nor symbols"
+        ));
+    }
+}

@@ -27,7 +27,8 @@ pub(super) fn name_tables(
     for (index, table) in tables.iter_mut().enumerate() {
         for (slot, witness) in table.slots.iter_mut().zip(witnesses.of(index)) {
             if slot.symbol.is_none() {
-                name_slot(slot, witness, table.type_name.as_deref(), table.interface.as_deref());
+                let (of, as_) = (table.type_name.as_deref(), table.interface.as_deref());
+                name_slot(image, slot, witness, of, as_);
             }
         }
     }
@@ -70,7 +71,13 @@ fn name_supertraits(tables: &mut [Vtable], described: &Described) {
     }
 }
 
-fn name_slot(slot: &mut Slot, witness: &Witness, of_type: Option<&str>, of_trait: Option<&str>) {
+fn name_slot(
+    image: &Image<'_>,
+    slot: &mut Slot,
+    witness: &Witness,
+    of_type: Option<&str>,
+    of_trait: Option<&str>,
+) {
     let fits = |said: &Option<String>, known: Option<&str>| {
         said.as_deref().zip(known).is_none_or(|(said, known)| unify(said, known))
     };
@@ -80,7 +87,7 @@ fn name_slot(slot: &mut Slot, witness: &Witness, of_type: Option<&str>, of_trait
             // Debug information and symbols spell closures and `impl` blocks differently.
             let comparable = of_type.filter(|name| !name.contains(['{', '(']));
             // Otherwise it took the place of the slot's own function, whose symbol is lost.
-            let may_be_own = fits(&evidence.of_type, comparable);
+            let may_be_own = fits(&evidence.of_type, comparable) && !function.is_exported_c(image);
             if may_be_own {
                 function.describe(slot);
             }
