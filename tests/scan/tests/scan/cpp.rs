@@ -287,7 +287,7 @@ fn a_method_is_not_named_for_the_c_function_it_was_folded_into() {
 #[test]
 fn stripped_tables_without_rtti_are_said_to_be_missing() {
     let class =
-        |n| format!("struct C{n} {{ virtual void f() {{}} }}; void *c{n}() {{ return new C{n}; }}");
+        |n| format!("struct C{n} {{ virtual ~C{n}() {{}} }}; void *c{n}() {{ return new C{n}; }}");
     let workshop = Workshop::with("many.cpp", (0..10).map(class).collect::<String>());
     workshop.run("g++ -O1 -shared -fPIC -fno-rtti -fvisibility=hidden -s many.cpp -o many.so");
     assert!(workshop.scan("many.so").problems[0].starts_with("10 or more C++ tables"));

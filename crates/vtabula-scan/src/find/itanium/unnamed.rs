@@ -201,7 +201,8 @@ pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_
         return;
     }
     let is_hidden = |&&point: &&u64| {
-        entries.function(point, point).is_some()
+        // One function alone can be half of a pointer to a member.
+        [point, point + entries.width()].iter().all(|&at| entries.function(at, point).is_some())
             && entries.has_null_pair(entries.before(point, 2)..point)
             && index_at(groups, point, |group| group.range.clone()).is_none()
     };
