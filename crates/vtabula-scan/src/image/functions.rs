@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
+use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, Pointer, UnwindSection};
 
 use super::{Image, SectionKind};
 
@@ -14,7 +14,7 @@ pub(super) fn find(image: &Image<'_>) -> Vec<Range<u64>> {
         }),
     );
     if image.is_linked() {
-        add_unwound(image, &mut claims);
+        claims.extend(frames(image).into_iter().map(|frame| frame.function));
     }
     claims.retain(|claim| image.is_in(SectionKind::Code, claim.start));
     claims.sort_unstable_by_key(|claim| (claim.start, std::cmp::Reverse(claim.end)));
@@ -33,11 +33,22 @@ pub(super) fn find(image: &Image<'_>) -> Vec<Range<u64>> {
     functions
 }
 
-/// Adds the functions that `.eh_frame` describes, as far as it is readable.
-fn add_unwound(image: &Image<'_>, claims: &mut Vec<Range<u64>>) {
+/// One function's entry in `.eh_frame`.
+pub(crate) struct Frame {
+    pub function: Range<u64>,
+    /// The length of the entry.
+    pub bytes: u64,
+    /// Where the record of its exception handlers starts.
+    pub handlers: Option<u64>,
+}
+
+/// The entries of a linked image's `.eh_frame`, as far as it is readable.
+pub(crate) fn frames(image: &Image<'_>) -> Vec<Frame> {
+    const LENGTH_FIELD: u64 = 4;
+    let mut found = Vec::new();
     let mut sections = image.sections.iter();
     let Some(section) = sections.find(|s| matches!(s.name, ".eh_frame" | "__eh_frame")) else {
-        return;
+        return found;
     };
     let mut frames = EhFrame::new(section.data, LittleEndian);
     frames.set_address_size(image.pointer_size() as u8);
@@ -47,7 +58,15 @@ fn add_unwound(image: &Image<'_>, claims: &mut Vec<Range<u64>>) {
         if let CieOrFde::Fde(partial) = entry
             && let Ok(frame) = partial.parse(EhFrame::cie_from_offset)
         {
-            claims.push(frame.initial_address()..frame.end_address());
+            found.push(Frame {
+                function: frame.initial_address()..frame.end_address(),
+                bytes: LENGTH_FIELD + frame.entry_len() as u64,
+                handlers: match frame.lsda() {
+                    Some(Pointer::Direct(handlers)) => Some(handlers),
+                    _ => None,
+                },
+            });
         }
     }
+    found
 }

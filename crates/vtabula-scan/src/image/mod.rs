@@ -7,7 +7,7 @@
 mod builder;
 mod code;
 mod elf;
-mod functions;
+pub(crate) mod functions;
 mod identify;
 pub(crate) mod link;
 mod load;

@@ -1,11 +1,11 @@
 //! The bytes of unwind tables that each function needs.
 
-use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, Pointer, UnwindSection};
 use object::LittleEndian as Le;
 use object::pe::ImageRuntimeFunctionEntry;
 
 use crate::Image;
-use crate::image::{Architecture, ImageKind, Section};
+use crate::image::functions::frames;
+use crate::image::{Architecture, ImageKind};
 
 /// A function's address, and bytes that would go with it. A function may come up several times.
 pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
@@ -13,25 +13,22 @@ pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
     if matches!(image.kind, ImageKind::Object | ImageKind::Archive) {
         return found;
     }
+    let section = |name| image.sections().iter().find(|section| section.name == name);
     let mut records = Vec::new();
-    for section in image.sections() {
-        match section.name {
-            ".eh_frame" | "__eh_frame" => eh_frame(image, section, &mut found, &mut records),
-            ".pdata" if image.architecture == Architecture::X86_64 => {
-                let count = section.data.len() / size_of::<ImageRuntimeFunctionEntry>();
-                let Ok((entries, _)) =
-                    object::slice_from_bytes::<ImageRuntimeFunctionEntry>(section.data, count)
-                else {
-                    continue;
-                };
-                for entry in entries {
-                    let address = |offset: u32| image.base.wrapping_add(offset.into());
-                    let function = address(entry.begin_address.get(Le));
-                    found.push((function, size_of_val(entry) as u64));
-                    records.push((address(entry.unwind_info_address_or_data.get(Le)), function));
-                }
-            }
-            _ => {}
+    let index_entry = if section(".eh_frame_hdr").is_some() { 8 } else { 0 };
+    for frame in frames(image) {
+        found.push((frame.function.start, frame.bytes + index_entry));
+        records.extend(frame.handlers.map(|handlers| (handlers, frame.function.start)));
+    }
+    if let Some(section) = section(".pdata").filter(|_| image.architecture == Architecture::X86_64)
+    {
+        let count = section.data.len() / size_of::<ImageRuntimeFunctionEntry>();
+        let entries = object::slice_from_bytes::<ImageRuntimeFunctionEntry>(section.data, count);
+        for entry in entries.map_or(&[][..], |(entries, _)| entries) {
+            let address = |offset: u32| image.base.wrapping_add(offset.into());
+            let function = address(entry.begin_address.get(Le));
+            found.push((function, size_of_val(entry) as u64));
+            records.push((address(entry.unwind_info_address_or_data.get(Le)), function));
         }
     }
     // A record of handlers does not state its length, and runs up to the next one.
@@ -43,31 +40,4 @@ pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
         }
     }
     found
-}
-
-fn eh_frame(
-    image: &Image<'_>,
-    section: &Section<'_>,
-    found: &mut Vec<(u64, u64)>,
-    records: &mut Vec<(u64, u64)>,
-) {
-    const LENGTH_FIELD: u64 = 4;
-    let is_indexed = image.sections().iter().any(|section| section.name == ".eh_frame_hdr");
-    let index_entry = if is_indexed { 8 } else { 0 };
-
-    let mut frames = EhFrame::new(section.data, LittleEndian);
-    frames.set_address_size(image.pointer_size() as u8);
-    let bases = BaseAddresses::default().set_eh_frame(section.range.start);
-    let mut entries = frames.entries(&bases);
-    while let Ok(Some(entry)) = entries.next() {
-        if let CieOrFde::Fde(partial) = entry
-            && let Ok(frame) = partial.parse(EhFrame::cie_from_offset)
-        {
-            let function = frame.initial_address();
-            found.push((function, LENGTH_FIELD + frame.entry_len() as u64 + index_entry));
-            if let Some(Pointer::Direct(handlers)) = frame.lsda() {
-                records.push((handlers, function));
-            }
-        }
-    }
 }
