@@ -101,19 +101,35 @@ fn is_default_method(slot: &Slot, interface: &str) -> bool {
     (by_v0 || by_legacy) && slot.shared.is_none()
 }
 
+/// The trait of a method, without its arguments, if its name is `<Type as Trait>::method`.
+fn declaring_trait(function: &str) -> Option<String> {
+    implemented_trait(function).map(without_arguments)
+}
+
 fn shared_slots(interface: &str, tables: &[&Vtable]) -> Option<Finding> {
+    let path = without_arguments(interface);
+    // Merged functions bear one of their names, which may be that of an unrelated method.
+    let names_at = |index: usize| {
+        let slots = tables.iter().filter_map(move |table| table.slots.get(index));
+        slots.filter(|slot| slot.shared.is_none()).filter_map(|slot| slot.name.as_deref())
+    };
+    // The slots of supertraits come first. They are not this trait's to change.
+    let is_inherited = |&index: &usize| {
+        let traits: Vec<String> = names_at(index).filter_map(declaring_trait).collect();
+        match tables[0].slots[index].kind {
+            SlotKind::Method => !traits.is_empty() && !traits.contains(&path),
+            kind => kind == SlotKind::Supertrait,
+        }
+    };
+    let first_own = (0..tables[0].slots.len()).rfind(is_inherited).map_or(0, |last| last + 1);
+
     let mut shared = Vec::new();
-    for (index, first) in
-        tables[0].slots.iter().enumerate().filter(|(_, slot)| slot.kind == SlotKind::Method)
-    {
+    let own = tables[0].slots.iter().enumerate().skip(first_own);
+    for (index, first) in own.filter(|(_, slot)| slot.kind == SlotKind::Method) {
         let all = |holds: &dyn Fn(&Slot) -> bool| {
             tables.iter().all(|table| table.slots.get(index).is_some_and(holds))
         };
-        // Merged functions bear one of their names, which may be that of an unrelated method.
-        let own_name = first
-            .name
-            .as_deref()
-            .filter(|name| name.contains(&without_arguments(interface)) && first.shared.is_none());
+        let own_name = names_at(index).find(|name| name.contains(&path));
         let method = own_name.map_or_else(
             || format!("the method at offset {}", first.offset),
             |name| format!("`{}`", last_segment(name)),
