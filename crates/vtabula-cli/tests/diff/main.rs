@@ -134,6 +134,19 @@ fn an_interface_behind_a_c_function_is_not_called_compatible() {
 }
 
 #[test]
+fn what_callers_cannot_see_is_not_listed_class_by_class() {
+    let source = "struct Task { virtual int run() = 0; virtual int cost(); };
+        int Task::cost() { throw 1; }
+        [[gnu::visibility(\"default\")]] void *entry() { struct Own : Task { int run() { return 1; } }; return new Own; }";
+    let compiler = "g++ -fno-rtti -fvisibility=hidden -static-libstdc++ -Wl,--exclude-libs,ALL";
+    let sandbox = libraries(source, compiler);
+    sandbox.ok("strip new.so");
+    let (status, diff) = verdict(&sandbox, "old.so new.so");
+    assert_eq!((status, &diff["changes"]), (0, &json!([])));
+    assert!(diff["limits"].to_string().contains("the new file is stripped"), "{diff}");
+}
+
+#[test]
 fn other_formats_and_layouts_show_a_swap() {
     let sandbox = Sandbox::new();
     // MSVC's tables are only where objects are created.

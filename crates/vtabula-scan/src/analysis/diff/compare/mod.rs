@@ -111,10 +111,21 @@ pub(super) fn classes(before: &Surface, after: &Surface, policy: &Policy, diff: 
         {
             continue;
         }
+        // A standard library that is linked in and hidden is not the library's to keep stable.
+        if !visible[index] && is_standard_cpp(&old.name) {
+            continue;
+        }
         compared += usize::from(visible[index]);
         let new = new_classes.get(&old.name).filter(|new| !new.tables.is_empty());
         let Some(&new) = new else {
-            diff.changes.extend(removal(before, after, old, visible[index]));
+            let is_unseen = !visible[index] && after.stripped && !before.stripped;
+            let removal = removal(before, after, old, visible[index]);
+            match removal {
+                Some(change) if is_unseen && change.verdict == Verdict::CannotTell => diff.limit(
+                    "classes that are not exported: the new file is stripped, and does not show them all".to_owned(),
+                ),
+                _ => diff.changes.extend(removal),
+            }
             continue;
         };
         let derivable = !old.sealed && !policy.is_final(&old.name);

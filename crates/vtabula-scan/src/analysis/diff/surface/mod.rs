@@ -34,6 +34,8 @@ pub struct Surface {
     pub(super) compiler: Option<String>,
     /// Classes that exported functions mention, and of which the file has nothing but the name.
     pub(super) opaque: Vec<Name>,
+    /// Whether it has no symbols but those that it imports and exports.
+    pub(super) stripped: bool,
     /// Whether something could not be read.
     pub(super) incomplete: bool,
     pub(super) rust: rust::Tables,
@@ -156,6 +158,7 @@ impl Surface {
             compiler: declarations.compiler.clone(),
             opaque,
             exports,
+            stripped: model.stripped,
             incomplete: !model.problems.is_empty(),
             rust: rust::tables(model),
             totals: totals(model),
