@@ -9,6 +9,8 @@ use crate::model::{ClassId, SlotKind};
 /// An index into [`Graph::pieces`].
 pub(super) type PieceId = u32;
 
+const STRIDE: usize = 32;
+
 /// Something that a linker keeps or drops as a whole.
 pub(super) struct Piece {
     pub range: Range<u64>,
@@ -30,6 +32,9 @@ pub(super) enum Role {
 pub(super) struct Graph {
     /// In order of address.
     pub pieces: Vec<Piece>,
+    starts: Vec<u64>,
+    /// Every [`STRIDE`]th of `starts`: a search of these stays in the cache.
+    sampled_starts: Vec<u64>,
     /// What is used from outside: the entry point, exports, and what the loader calls.
     pub entrances: Vec<PieceId>,
     /// Sorted, without repeats or self-references.
@@ -78,8 +83,12 @@ impl Graph {
 
         let targets = references.iter().filter(|reference| reference.kind != Use::Jump);
         let starts = targets.map(|reference| reference.to).chain(entered.iter().copied());
+        let pieces = cut(program, starts.collect());
+        let every = |step| pieces.iter().step_by(step).map(|piece| piece.range.start).collect();
         let mut graph = Self {
-            pieces: cut(program, starts.collect()),
+            starts: every(1),
+            sampled_starts: every(STRIDE),
+            pieces,
             entrances: Vec::new(),
             edges: Vec::new(),
             first_edge: Vec::new(),
@@ -91,8 +100,10 @@ impl Graph {
     }
 
     pub fn piece_at(&self, address: u64) -> Option<PieceId> {
-        let index =
-            self.pieces.partition_point(|piece| piece.range.start <= address).checked_sub(1)?;
+        let blocks = self.sampled_starts.partition_point(|&start| start <= address);
+        let first = STRIDE * blocks.checked_sub(1)?;
+        let block = self.starts[first + 1..].iter().take(STRIDE - 1);
+        let index = first + block.filter(|&&start| start <= address).count();
         self.pieces[index].range.contains(&address).then_some(index as PieceId)
     }
 
@@ -124,9 +135,15 @@ impl Graph {
         let model = program.model;
         let rtti_of = |class| Some(model.class(class).rtti?.address);
         let mut edges = Vec::new();
+        let mut source = None;
         for reference in references {
-            if let (Some(from), Some(to)) =
-                (self.piece_at(reference.from), self.piece_at(reference.to))
+            // The references of one piece come together.
+            source = source
+                .filter(|&last: &PieceId| {
+                    self.pieces[last as usize].range.contains(&reference.from)
+                })
+                .or_else(|| self.piece_at(reference.from));
+            if let (Some(from), Some(to)) = (source, self.piece_at(reference.to))
                 && !matches!(self.pieces[from as usize].role, Role::Rtti(_))
             {
                 edges.push((from, to));
@@ -147,9 +164,10 @@ impl Graph {
         edges.retain(|(from, to)| from != to);
         edges.sort_unstable();
         edges.dedup();
-        self.first_edge = (0..=self.pieces.len())
-            .map(|piece| edges.partition_point(|edge| (edge.0 as usize) < piece))
-            .collect();
+        for (index, &(from, _)) in edges.iter().enumerate() {
+            self.first_edge.resize(from as usize + 1, index);
+        }
+        self.first_edge.resize(self.pieces.len() + 1, edges.len());
         self.edges = edges;
     }
 }
