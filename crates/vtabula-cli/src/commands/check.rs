@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use vtabula_scan::Options;
 use vtabula_scan::analysis::check::{CheckReport, Finding, Rule, Severity, check};
+use vtabula_scan::analysis::with_declared_bases;
 
 use crate::Status;
 use crate::input::Input;
@@ -75,8 +76,9 @@ struct Json<'r> {
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     // A gate must not pass a universal file on the strength of one architecture.
-    let reports =
-        args.input.analyse(&args.file, Options::default(), |image, model| check(image, &model))?;
+    let reports = args.input.analyse(&args.file, Options::default(), |image, model| {
+        check(image, &with_declared_bases(image, model))
+    })?;
     let mut report = reports.into_iter().reduce(CheckReport::merged).unwrap_or_default();
     let found = report.findings.len();
     report.findings.retain(|finding| !args.allow.iter().any(|allowance| allowance.covers(finding)));

@@ -5,9 +5,12 @@ use crate::builds::{Toolchain, check, finding, findings, group, sandbox, types};
 #[test]
 fn cpp() {
     sandbox().ok("g++ -fsyntax-only -DFINAL=final shapes.cpp");
-    for (toolchain, flags) in
-        [(Toolchain::Gcc, "-g"), (Toolchain::GccAarch64, "-g"), (Toolchain::Msvc, "-g -gcodeview")]
-    {
+    for (toolchain, flags) in [
+        (Toolchain::Gcc, "-g"),
+        (Toolchain::Gcc, "-g -fno-rtti"),
+        (Toolchain::GccAarch64, "-g"),
+        (Toolchain::Msvc, "-g -gcodeview"),
+    ] {
         let sandbox = sandbox();
         toolchain.build(&sandbox, "shapes", flags);
         let (status, report) = check(&sandbox, "shapes");
@@ -56,15 +59,6 @@ fn an_optimized_library_without_debug_information() {
 }
 
 #[test]
-fn without_rtti_nothing_is_called_final() {
-    let sandbox = sandbox();
-    Toolchain::Gcc.build(&sandbox, "shapes", "-fno-rtti");
-    let (_, report) = check(&sandbox, "shapes");
-    assert_eq!(types(&report, "could-be-final"), [""; 0]);
-    assert!(report["limits"].to_string().contains("no RTTI"));
-}
-
-#[test]
 fn rust() {
     for flags in ["-g", "", "-Csymbol-mangling-version=v0"] {
         let sandbox = sandbox();
@@ -78,6 +72,8 @@ fn rust() {
         assert_eq!(types(&report, "shared-slot"), ["traits::Animal"], "{flags}");
         let slots = finding(&report, "shared-slot", "traits::Animal")["evidence"].to_string();
         assert!(slots.contains("`sleep`") && !slots.contains("`eat`"), "{slots}");
+        // `Named::initial` is a default body in both tables too, but it is a supertrait's.
+        assert_eq!(finding(&report, "shared-slot", "traits::Animal")["gain"], 2, "{flags}");
     }
 }
 

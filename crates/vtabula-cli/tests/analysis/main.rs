@@ -10,3 +10,4 @@ mod size_experiment;
 mod size_report;
 #[path = "../support/mod.rs"]
 mod support;
+mod without_rtti;

@@ -86,15 +86,6 @@ impl<'m> Hierarchy<'m> {
         self.model.classes().filter(|(_, class)| !class.imported && !is_standard_cpp(&class.name))
     }
 
-    /// The classes whose names no other has, by those names without their spaces.
-    pub fn by_name(&self) -> FxHashMap<String, Option<ClassId>> {
-        let mut ids = FxHashMap::default();
-        for (id, class) in self.model.classes() {
-            ids.entry(comparable(&class.name)).and_modify(|id| *id = None).or_insert(Some(id));
-        }
-        ids
-    }
-
     pub fn name(&self, class: ClassId) -> &'m str {
         &self.model.class(class).name
     }
@@ -185,6 +176,23 @@ impl<'m> Hierarchy<'m> {
         scope.is_some_and(|(scope, _)| scope == self.name(class))
     }
 
+    /// For a class whose bases are not known, the ancestors whose methods it inherits, slot by slot.
+    pub fn lenders(&self, class: ClassId) -> impl Iterator<Item = &'m str> + use<'m> {
+        let (name, is_unknown) = (self.name(class), self.model.class(class).bases.is_none());
+        let tables = self.model.vtables_of(class).filter(move |_| is_unknown);
+        (tables.flat_map(|table| &table.slots))
+            .filter(|slot| slot.kind == SlotKind::Method && slot.shared.is_none())
+            .filter_map(|slot| Some(split_method(slot.name.as_deref()?)?.0))
+            .filter(move |&scope| scope != name)
+    }
+
+    /// How many classes have a table, and neither RTTI nor debug information to give their bases.
+    pub fn classes_without_bases(&self) -> usize {
+        self.own_classes()
+            .filter(|(id, class)| self.has_table(*id) && class.bases.is_none())
+            .count()
+    }
+
     /// The views of `class` whose slot at `index` holds another function than `slot` does.
     pub fn overriders(
         &self,
@@ -197,6 +205,15 @@ impl<'m> Hierarchy<'m> {
         };
         self.views(class).iter().copied().filter(differs)
     }
+}
+
+/// The classes whose names no other has, by their [`comparable`] names.
+pub(super) fn by_name(model: &Model) -> FxHashMap<String, Option<ClassId>> {
+    let mut ids = FxHashMap::default();
+    for (id, class) in model.classes() {
+        ids.entry(comparable(&class.name)).and_modify(|id| *id = None).or_insert(Some(id));
+    }
+    ids
 }
 
 /// The virtual function that a slot is for, whoever overrides it, if its name leaves no doubt.

@@ -1,5 +1,6 @@
 //! What the model tells about size, hazards and compatibility.
 
+mod bases;
 pub mod check;
 mod code;
 mod copies;
@@ -8,3 +9,5 @@ pub mod diff;
 mod hierarchy;
 mod names;
 pub mod size;
+
+pub use bases::with_declared_bases;

@@ -11,6 +11,7 @@ use anyhow::ensure;
 use serde::Serialize;
 use vtabula_scan::analysis::check::{CheckReport, check};
 use vtabula_scan::analysis::size::{SizeReport, size};
+use vtabula_scan::analysis::with_declared_bases;
 use vtabula_scan::{Model, Options};
 
 use crate::input::Input;
@@ -66,6 +67,7 @@ struct Analysis {
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let analyse = || {
         args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
+            let model = with_declared_bases(image, model);
             let (size, check) = thread::scope(|scope| {
                 let size = scope.spawn(|| size(image, &model));
                 let check = check(image, &model);

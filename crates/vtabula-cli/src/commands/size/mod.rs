@@ -10,6 +10,7 @@ use serde_json::json;
 use text::View;
 use vtabula_scan::Options;
 use vtabula_scan::analysis::size::{Grouping, explain, growth, size};
+use vtabula_scan::analysis::with_declared_bases;
 
 use crate::Status;
 use crate::input::Input;
@@ -83,7 +84,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let view = View { groupings, top: args.top };
     if let Some(name) = &args.explain {
         let groups = args.input.analyse_one(&args.file, Options::default(), |image, model| {
-            explain(image, &model, groupings, name)
+            explain(image, &with_declared_bases(image, model), groupings, name)
         })?;
         ensure!(!groups.is_empty(), "no row for {} has `{name}` in its name", args.file.display());
         if args.json {
@@ -95,7 +96,9 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     }
 
     let measure = |path: &Path| {
-        args.input.analyse_one(path, Options::default(), |image, model| size(image, &model))
+        args.input.analyse_one(path, Options::default(), |image, model| {
+            size(image, &with_declared_bases(image, model))
+        })
     };
     let old = measure(&args.file)?;
     let over_budget = match &args.new {

@@ -89,6 +89,10 @@ impl View<'_> {
         for (title, breakdown) in
             self.chosen([&report.by_type, &report.by_interface, &report.by_namespace])
         {
+            // One row without a name would repeat the summary.
+            if matches!(&breakdown.groups[..], [only] if only.name.is_none()) {
+                continue;
+            }
             out.blank();
             out.table(&self.breakdown(title, breakdown));
         }

@@ -1,5 +1,6 @@
 //! Virtual calls on an object that is being constructed or destroyed.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use super::calls::{Call, Object, Target, Tracer};
 use super::finding::{CheckReport, Finding, Rule};
 use super::purposes::{Purpose, Purposes};
 use crate::analysis::code::{Origin, Program, Use, references};
-use crate::analysis::hierarchy::{Hierarchy, View, comparable};
+use crate::analysis::hierarchy::{Hierarchy, View, by_name, comparable};
 use crate::analysis::names::{constructed_class, is_standard_cpp, listed, without_parameters};
 use crate::demangle::{demangle, split_method};
 use crate::model::{ClassId, Language, Slot, SlotKind};
@@ -22,7 +23,7 @@ pub(super) fn check(
     report: &mut CheckReport,
 ) {
     let mut tracer = Tracer::new(program);
-    let judge = Judge { program, hierarchy, by_name: hierarchy.by_name() };
+    let judge = Judge { program, hierarchy, by_name: by_name(hierarchy.model) };
     let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
     for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
@@ -31,11 +32,14 @@ pub(super) fn check(
                 continue;
             }
             let route = judge.route(function, &call);
+            let site = program.address_in_file(call.site);
             let merged = findings
                 .entry((finding.rule, finding.type_name.clone(), finding.message.clone()))
                 .or_insert(finding);
-            if merged.evidence.len() < MOST_SITES && !merged.evidence.contains(&route) {
-                merged.evidence.push(route);
+            if merged.evidence.len() < MOST_SITES
+                && !merged.evidence.iter().any(|known| known.starts_with(&route))
+            {
+                merged.evidence.push(format!("{route} at {site:#x}"));
             }
         }
     }
@@ -59,12 +63,10 @@ fn candidates(
     let mut interests = FxHashMap::default();
     let mut found = BTreeSet::new();
     // A function without an unwind entry or a symbol starts where something calls it.
-    let called = references
-        .iter()
-        .filter(|reference| reference.kind == Use::Call)
-        .map(|reference| reference.to);
-    let unlisted: BTreeSet<u64> =
-        called.filter(|&target| program.function_at(target).is_none()).collect();
+    let unlisted = LazyCell::new(|| -> BTreeSet<u64> {
+        let calls = references.iter().filter(|reference| reference.kind == Use::Call);
+        calls.map(|call| call.to).filter(|&target| program.function_at(target).is_none()).collect()
+    });
 
     for reference in &references {
         let interest = *interests.entry(reference.to).or_insert_with(|| {
@@ -185,6 +187,7 @@ impl Judge<'_, '_, '_> {
         let overriding = listed(authors.iter().map(String::as_str));
         // Calls that no override is waiting for are one finding for the class.
         let what = match overriders.len() {
+            0 if hierarchy.model.class(class).bases.is_none() => "virtual methods on `this`: an override in a subclass would not run".into(),
             0 => "virtual methods on `this`: nothing in this file overrides them, and an override would not run".into(),
             _ => format!("the virtual method {method} on `this`: the override in {overriding} does not run"),
         };
@@ -260,7 +263,7 @@ impl Judge<'_, '_, '_> {
             Target::Function(_) => "calls the method directly",
             Target::PureHandler => "calls the runtime's pure virtual handler",
         };
-        format!("{} {how} at {:#x}", functions.join(" -> "), program.address_in_file(call.site))
+        format!("{} {how}", functions.join(" -> "))
     }
 }
 

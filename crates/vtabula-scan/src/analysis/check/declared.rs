@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Image;
 use crate::analysis::declarations::{Class as Definition, Declarations, Key};
-use crate::analysis::hierarchy::{Hierarchy, MOST_ANCESTORS, comparable};
+use crate::analysis::hierarchy::{Hierarchy, MOST_ANCESTORS, by_name, comparable};
 use crate::analysis::names::is_standard_cpp;
 use crate::model::ClassId;
 
@@ -19,7 +19,7 @@ pub(super) struct Declared {
 impl Declared {
     pub fn read(image: &Image<'_>, hierarchy: &Hierarchy<'_>) -> Self {
         let declarations = Declarations::read(image);
-        let by_name = hierarchy.by_name();
+        let by_name = by_name(hierarchy.model);
         let joined = declarations.classes.iter().filter_map(|(key, definition)| {
             Some((key.clone(), (*by_name.get(&comparable(&definition.name))?)?))
         });

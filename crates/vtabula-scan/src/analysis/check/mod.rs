@@ -43,9 +43,9 @@ pub fn check(image: &Image<'_>, model: &Model) -> CheckReport {
 }
 
 fn limits(hierarchy: &Hierarchy<'_>, declared: &Declared) -> Vec<String> {
-    let with_tables = || hierarchy.own_classes().filter(|(id, _)| hierarchy.has_table(*id));
-    let undefined = with_tables().filter(|(id, _)| !declared.defines(*id)).count();
-    let without_rtti = with_tables().filter(|(_, class)| class.bases.is_none()).count();
+    let with_tables = hierarchy.own_classes().filter(|(id, _)| hierarchy.has_table(*id));
+    let undefined = with_tables.filter(|(id, _)| !declared.defines(*id)).count();
+    let without_rtti = hierarchy.classes_without_bases();
     let mut limits = Vec::new();
     if undefined > 0 {
         limits.push(format!(
@@ -55,7 +55,7 @@ fn limits(hierarchy: &Hierarchy<'_>, declared: &Declared) -> Vec<String> {
     }
     if without_rtti > 0 {
         limits.push(format!(
-            "There is no RTTI for {}, so the file cannot tell what derives from what, nor which methods are overridden.",
+            "There is no RTTI or debug information for {}, so the file cannot tell what derives from what, nor which methods are overridden.",
             counted(without_rtti, "class")
         ));
     }

@@ -10,7 +10,7 @@ use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
 use super::templates::{Templates, once_per_template};
 use crate::analysis::code::Program;
-use crate::analysis::hierarchy::{Hierarchy, same_function};
+use crate::analysis::hierarchy::{Hierarchy, by_name, comparable, same_function};
 use crate::analysis::names::{counted, is_local_class, listed};
 use crate::image::ImageKind;
 use crate::model::{ClassId, Slot, SlotKind};
@@ -41,14 +41,18 @@ pub(super) fn check(
         tracer: Tracer::new(program),
     };
     let mut findings = Vec::new();
-    for (id, class) in hierarchy.own_classes().filter(|(_, class)| class.bases.is_some()) {
+    let uncharted = with_unplaced_subclasses(hierarchy);
+    for (id, class) in hierarchy.own_classes() {
+        if class.bases.is_none() || uncharted.contains(&id) {
+            continue;
+        }
         if hierarchy.descendants(id).is_empty() {
             findings.extend(
                 (!has_declared_subclass.contains(&id)).then(|| rules.final_class(id)).flatten(),
             );
         } else if let Some(finding) = rules.single_implementor(id, polymorphic.get(&id).copied()) {
             findings.push(finding);
-        } else if hierarchy.has_all_views(id) && class.rtti.is_some() {
+        } else if hierarchy.has_all_views(id) && (class.rtti.is_some() || declared.defines(id)) {
             findings.extend(rules.unreplaced_methods(id));
         }
     }
@@ -56,6 +60,15 @@ pub(super) fn check(
     let slots = |class: ClassId| hierarchy.primary_table(class).map_or(0, |(_, slots)| slots.len());
     findings.sort_by_key(|(class, _)| (rules.is_open(*class), Reverse(slots(*class))));
     report.findings.extend(once_per_template(findings.into_iter().map(|(_, finding)| finding)));
+}
+
+/// The classes that have a subclass which the hierarchy lacks, as it was compiled without RTTI.
+fn with_unplaced_subclasses(hierarchy: &Hierarchy<'_>) -> BTreeSet<ClassId> {
+    let named = by_name(hierarchy.model);
+    let lenders: BTreeSet<&str> =
+        hierarchy.model.classes().flat_map(|(id, _)| hierarchy.lenders(id)).collect();
+    let lenders = lenders.into_iter().filter_map(|name| *named.get(&comparable(name))?);
+    lenders.flat_map(|id| hierarchy.ancestors(id).into_iter().chain([id])).collect()
 }
 
 struct Rules<'h, 'a, 'f> {

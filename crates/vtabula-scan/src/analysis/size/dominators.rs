@@ -3,48 +3,9 @@
 //! The nodes are the root, the pieces of a [`Retention`], and for each group a gate that stands in
 //! front of its tables.
 
-use petgraph::algo::dominators::simple_fast;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::Dfs;
-
 use super::cost::Cost;
-use super::retention::{ROOT, Retention};
-
-/// The dominator tree of the root, the pieces and some further nodes.
-pub(super) struct Tree {
-    /// For each node, the nearest one that every path to it passes through.
-    parents: Vec<usize>,
-    /// The nodes, each after its parent.
-    order: Vec<usize>,
-    /// For each node, its bytes and those of all that it dominates.
-    pub retained: Vec<u64>,
-}
-
-impl Tree {
-    pub fn new(edges: impl Iterator<Item = (u32, u32)>, costs: &[Cost], further: usize) -> Self {
-        let mut network = DiGraph::<(), ()>::from_edges(edges);
-        while network.node_count() <= costs.len() + further {
-            network.add_node(());
-        }
-        let dominators = simple_fast(&network, ROOT.into());
-        let parent = |node| dominators.immediate_dominator(node).map_or(0, NodeIndex::index);
-        let parents: Vec<usize> = network.node_indices().map(parent).collect();
-
-        // A depth-first search meets every node after its dominators.
-        let mut search = Dfs::new(&network, NodeIndex::new(0));
-        let order: Vec<usize> =
-            std::iter::from_fn(|| search.next(&network)).map(NodeIndex::index).collect();
-
-        let mut retained = vec![0; parents.len()];
-        for (retained, cost) in retained[1..].iter_mut().zip(costs) {
-            *retained = cost.total_bytes;
-        }
-        for &node in order[1..].iter().rev() {
-            retained[parents[node]] += retained[node];
-        }
-        Self { parents, order, retained }
-    }
-}
+use super::retention::Retention;
+use super::tree::Tree;
 
 /// Pieces are given by their index in the retention, and groups by theirs.
 pub(super) struct Dominators {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::graph::Role;
 use crate::Model;
-use crate::analysis::hierarchy::Hierarchy;
+use crate::analysis::hierarchy::{Hierarchy, by_name, comparable};
 use crate::analysis::names::namespace;
 use crate::model::{ClassId, Language, SlotKind, Vtable};
 
@@ -31,18 +31,22 @@ pub enum Grouping {
 pub(super) struct Grouper<'m> {
     model: &'m Model,
     /// For each class, the base at the top of its hierarchy.
-    roots: Vec<ClassId>,
+    roots: Vec<&'m str>,
+    /// How many classes are placed by the methods that they inherit alone.
+    pub classes_without_bases: usize,
 }
 
 impl<'m> Grouper<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self { model, roots: roots(model) }
+        let hierarchy = Hierarchy::new(model);
+        let classes_without_bases = hierarchy.classes_without_bases();
+        Self { model, roots: roots(&hierarchy), classes_without_bases }
     }
 
     /// The group of a table, VTT or RTTI record.
     pub fn key(&self, grouping: Grouping, role: Role) -> Option<Key<'m>> {
         let model = self.model;
-        let root = |class: ClassId| &*model.class(self.roots[class.0]).name;
+        let root = |class: ClassId| self.roots[class.0];
         let (language, type_name, interface) = match role {
             Role::Code | Role::Data => return None,
             Role::Rtti(class) => {
@@ -79,28 +83,32 @@ fn telling_method(table: &Vtable) -> Option<&str> {
 }
 
 /// Follows the first polymorphic base upwards, so that a mixin such as `noncopyable` does not
-/// gather unrelated hierarchies.
-fn roots(model: &Model) -> Vec<ClassId> {
-    let hierarchy = Hierarchy::new(model);
+/// gather unrelated hierarchies. Where the bases are not known, it follows the first inherited
+/// method.
+fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<&'m str> {
+    let model = hierarchy.model;
+    let named = by_name(model);
     let counts: Vec<bool> = model
         .classes()
         .map(|(id, class)| class.imported || hierarchy.may_be_polymorphic(id))
         .collect();
-    let parent = |class: ClassId| {
-        let bases = model.class(class).bases.iter().flatten();
-        bases.map(|base| base.class).find(|base| counts[base.0])
-    };
-    let mut roots: Vec<Option<ClassId>> = vec![None; model.classes.len()];
+    let mut roots: Vec<Option<&str>> = vec![None; model.classes.len()];
     for (class, _) in model.classes() {
-        let mut chain = vec![class];
-        let mut top = class;
-        while roots[top.0].is_none()
-            && let Some(base) = parent(top)
-        {
-            chain.push(base);
-            top = base;
+        let (mut chain, mut next, mut root) = (Vec::new(), Some(class), "");
+        while let Some(link) = next {
+            if let Some(known) = roots[link.0] {
+                root = known;
+                break;
+            }
+            let lender = hierarchy.lenders(link).next();
+            root = lender.unwrap_or(hierarchy.name(link));
+            // Set at once, so that names which lead in a circle end the walk.
+            roots[link.0] = Some(root);
+            chain.push(link);
+            let mut bases = model.class(link).bases.iter().flatten().map(|base| base.class);
+            next =
+                (bases.find(|base| counts[base.0])).or_else(|| *named.get(&comparable(lender?))?);
         }
-        let root = roots[top.0].unwrap_or(top);
         for link in chain {
             roots[link.0] = Some(root);
         }

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Measurement;
-use super::dominators::Tree;
 use super::explanation::Kept;
 use super::graph::Role;
+use super::tree::Tree;
 use crate::analysis::code::Program;
 use crate::analysis::names::{implemented_trait, last_segment};
 use crate::demangle::split_method;

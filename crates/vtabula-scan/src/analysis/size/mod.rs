@@ -14,6 +14,7 @@ mod grouping;
 mod growth;
 mod methods;
 mod retention;
+mod tree;
 mod unwind;
 
 use std::cmp::Reverse;
@@ -48,7 +49,7 @@ pub fn size(image: &Image<'_>, model: &Model) -> SizeReport {
         by_interface: breakdown(Grouping::Interface),
         by_namespace: breakdown(Grouping::Namespace),
         duplicates: duplicates(model),
-        limits: limits(image, model),
+        limits: limits(image, model, &measurement.grouper),
     }
 }
 
@@ -159,7 +160,7 @@ fn duplicates(model: &Model) -> Vec<Duplicate> {
     duplicates
 }
 
-fn limits(image: &Image<'_>, model: &Model) -> Vec<String> {
+fn limits(image: &Image<'_>, model: &Model, grouper: &Grouper<'_>) -> Vec<String> {
     let is_exported_method = |address| {
         image.section_at(address).is_some_and(|section| section.kind == SectionKind::Code)
             && image.symbols_at(address).any(|symbol| symbol.exported)
@@ -179,6 +180,10 @@ fn limits(image: &Image<'_>, model: &Model) -> Vec<String> {
         (
             model.vtables.iter().any(|table| table.type_name.is_none()),
             "The file does not name the type of every table. Those tables are grouped by a method, if one has a name, and are not searched for duplicates.",
+        ),
+        (
+            grouper.classes_without_bases > 0,
+            "Some classes have no RTTI or debug information. Their base is told by the methods that they inherit, so one that overrides them all is a row of its own.",
         ),
     ];
     limits.into_iter().filter(|limit| limit.0).map(|limit| limit.1.to_owned()).collect()
