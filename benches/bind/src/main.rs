@@ -44,7 +44,9 @@ fn text(items: usize, rounds: usize) {
     compare(&format!("Xerces-C, {items} items"), rounds, xerces, twin);
 
     let rows = items as i32;
-    let streambuf = || streambuf_example::print_table(Vec::new(), rows, Vec::len).unwrap();
+    // Both reserve their output, as `Vec` and `std::string` grow differently.
+    let streambuf =
+        || streambuf_example::print_table(Vec::with_capacity(20 * items), rows, Vec::len).unwrap();
     compare(&format!("streambuf, {rows} rows"), rounds, streambuf, || streambuf_twin(rows));
 }
 

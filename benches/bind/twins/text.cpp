@@ -65,6 +65,7 @@ extern "C" size_t xerces_twin(const XMLByte* xml, size_t size) {
 
 extern "C" size_t streambuf_twin(int rows) {
   Sink sink;
+  sink.text.reserve(20 * rows);
   std::ostream stream(&sink);
   for (int row = 0; row < rows; ++row) ((stream << row).write(" : ", 3) << row / 4.0).put('\n');
   return stream.flush().good() ? sink.text.size() : 0;
