@@ -45,6 +45,7 @@ impl<const KIND: usize, const SIZE: usize> Shape for Body<KIND, SIZE> {
 }
 
 seq_macro::seq!(K in 0..200 {
+    #[allow(clippy::identity_op)]
     pub type Kind~K = Body<K, { K % 4 + 1 }>;
 });
 
