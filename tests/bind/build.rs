@@ -50,6 +50,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         .annotate("awkward::Risky::run", |it| it.throws())
         .build()?;
 
+    module("traps", "traps", "Ring Small List Fussy Derived Dollar Lists", "")
+        .exception("traps::Code")
+        .annotate("traps::Fussy", |it| it.safe().throws())
+        .annotate("traps::Base", |it| it.safe().single_thread())
+        .annotate("traps::Derived", |it| it.safe())
+        .annotate("traps::Lists", |it| it.safe())
+        .build()?;
+
     module("bare", "bare", "Filter", "consume").flags(BARE_FLAGS).build()?;
 
     println!("cargo::rerun-if-changed=fixtures");

@@ -40,8 +40,13 @@ pub(crate) enum Pointer {
 impl Annotation {
     /// No arguments that safe Rust can pass lead to undefined behaviour.
     ///
+    /// So the function keeps no borrowed argument, its result borrows from none, and it changes no
+    /// object that may be `const` in C++.
+    ///
     /// On a class, it covers the functions that the class introduces. It leaves out those that take
-    /// a raw pointer, even within a struct, or return a reference: vouch for these one by one.
+    /// a raw pointer, even within a struct, return a reference, or have a field in which to keep a
+    /// borrowed argument. It also leaves out an implicit copy that duplicates a pointer or what a
+    /// destructor releases. Vouch for these one by one.
     pub fn safe(self) -> Self {
         Self { safe: true, ..self }
     }

@@ -34,4 +34,4 @@ mod text;
 pub use annotation::Annotation;
 pub use builder::{Bindings, Builder, Skipped};
 pub use error::{Error, Place};
-pub use read::{Classes, Details, read_classes};
+pub use read::{Classes, Details, read_classes, read_named_classes};

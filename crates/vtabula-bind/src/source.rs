@@ -108,7 +108,8 @@ pub fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
         if error.message.ends_with("file not found") && main_line(error).is_none() {
             _ = writeln!(
                 text,
-                "help: name its folder with -I; a standard header needs the library for {}",
+                "help: name its folder with -I, which on the command line goes after `--`; \
+                 a standard header needs the library for {}",
                 target_of(unit).map_or(unit.triple(), |target| target.to_string())
             );
         }

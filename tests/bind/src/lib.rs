@@ -6,6 +6,7 @@ include!(concat!(env!("OUT_DIR"), "/bare.rs"));
 include!(concat!(env!("OUT_DIR"), "/calls.rs"));
 include!(concat!(env!("OUT_DIR"), "/objects.rs"));
 include!(concat!(env!("OUT_DIR"), "/standard.rs"));
+include!(concat!(env!("OUT_DIR"), "/traps.rs"));
 
 /// Stands for a type that bindgen or cxx has already declared.
 #[repr(C)]
@@ -20,4 +21,5 @@ mod tests {
     mod manual;
     mod objects;
     mod standard;
+    mod traps;
 }

@@ -77,6 +77,11 @@ impl<'u> Generator<'_, 'u> {
             None => lines.push(format!("pub struct {name};")),
         }
         self.bind_members(&mut owner, class, definition);
+        if declared.is_some() {
+            let so_far: Vec<_> = lines.iter().chain(owner.items.iter().flatten()).collect();
+            let obstacles = self.hide_inherited(class, definition, &so_far);
+            owner.items.extend(obstacles);
+        }
         paragraphs(vec![lines, block(&format!("impl {name}"), paragraphs(owner.items))])
     }
 

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use super::names::qualified;
+use super::parts::{copiers, may_point_into_itself};
 use crate::clang::{Access, Kind, Shape, Type};
 use crate::read::special::is_provided;
 
@@ -144,12 +145,6 @@ impl<'u> Classifier<'u> {
         let (fields, methods) = (class.fields(), class.methods());
         let has_constructor =
             methods.iter().any(|&one| one.kind() == Kind::Constructor && is_provided(one));
-        let holds =
-            |test: fn(Shape<'u>) -> bool| fields.iter().any(|field| test(field.ty().shape()));
-        // Its constructor could point it into itself, and Rust moves a plain struct freely.
-        let may_refer_to_itself = has_constructor
-            && holds(|shape| matches!(shape, Shape::Array(..)))
-            && holds(|shape| matches!(shape, Shape::Pointer(_)));
         // MSVC returns only a C-like struct as C does.
         let is_c_like = class.is_pod()
             && !has_constructor
@@ -157,20 +152,27 @@ impl<'u> Classifier<'u> {
         !fields.is_empty()
             && ancestors(class).into_iter().skip(1).all(|base| base.fields().is_empty())
             && (class.bases().is_empty() || !self.is_msvc)
-            && !may_refer_to_itself
             && !fields.iter().any(|field| field.is_mutable())
             && (is_c_like || !self.is_msvc)
             && has_c_layout(class)
             && self.convention(class) == Convention::Trivial
+            // Rust copies and moves a plain struct freely.
+            && allows_copying(class)
+            && !may_point_into_itself(class)
     }
+}
+
+/// Whether the class's own declarations leave it a public copy constructor.
+fn allows_copying(class: Type<'_>) -> bool {
+    let copiers = copiers(class);
+    let mut copies = copiers.iter().filter(|one| one.is_copy_constructor());
+    copiers.is_empty() || copies.any(|one| one.access() == Access::Public && !one.is_deleted())
 }
 
 /// Whether the class's own declarations make it non-trivial for calls (Itanium ABI, 1.1).
 fn has_own_special_members(class: Type<'_>) -> bool {
     let methods = class.methods();
-    let copiers =
-        methods.iter().filter(|one| one.is_copy_constructor() || one.is_move_constructor());
-    let copiers: Vec<_> = copiers.copied().collect();
+    let copiers = copiers(class);
     let cannot_be_copied = match copiers.is_empty() {
         true => methods.iter().any(|method| method.is_move_assignment()),
         false => copiers.iter().all(|copier| copier.is_deleted()),

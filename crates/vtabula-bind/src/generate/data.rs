@@ -93,7 +93,7 @@ impl<'u> Generator<'_, 'u> {
                 owner.scope.claim(&[snake(&format!("set {}", function.name))], IN_PLACE);
             let value = std::mem::replace(&mut function.result, Value::void());
             function.parameters = vec![("value".to_owned(), value)];
-            _ = self.add_shim(owner, &function, &Call::Evaluate(format!("{place} = $")));
+            _ = self.add_shim(owner, &function, &Call::Evaluate(format!("{place} = @")));
         }
         Ok(())
     }

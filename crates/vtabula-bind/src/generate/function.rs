@@ -18,7 +18,7 @@ pub struct Function {
     pub result: Value,
 }
 
-/// What a shim does. In the text, `self` is the receiver and `$` stands for the arguments.
+/// What a shim does. In the text, `self` is the receiver and `@` stands for the arguments.
 pub enum Call {
     /// Builds an object of this class.
     Construct(String),
@@ -94,9 +94,9 @@ impl Function {
         let (returned, mut body) = match (call, self.result.passing) {
             (Call::Construct(class), _) => (None, format!("::new (result) {class}({arguments});")),
             (Call::Evaluate(text), passing) => {
-                let (before, after) = text.rsplit_once('$').unwrap_or((text, ""));
+                let (before, after) = text.rsplit_once('@').unwrap_or((text, ""));
                 let value =
-                    [before, if text.contains('$') { &arguments } else { "" }, after].concat();
+                    [before, if text.contains('@') { &arguments } else { "" }, after].concat();
                 match passing {
                     Passing::Void => (Some("void"), format!("{value};")),
                     Passing::InPlace { .. } => (None, format!("::new (result) {result}({value});")),

@@ -7,6 +7,7 @@ use vtabula_abi::{Abi, ClassId, Layout, Target};
 use super::classify::{Classifier, Standard, is_polymorphic, standard};
 use super::lookup::Named;
 use super::names::is_reserved;
+use super::parts::pointee;
 use super::storage::{self, Storage};
 use crate::annotation::Pointer;
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
@@ -43,7 +44,9 @@ impl<'u> Hierarchy<'u> {
         let is_structured = |&ty: &Type<'u>| {
             ty.declaration().is_some_and(|one| one.kind() == Kind::Class)
                 && standard(ty).is_none()
-                && !(classifier.is_plain(ty) && ty.bases().iter().all(is_internal))
+                // `downcast` gives only classes.
+                && (named.exceptions.contains(&ty)
+                    || !(classifier.is_plain(ty) && ty.bases().iter().all(is_internal)))
         };
         let mut wanted: Vec<_> =
             named.types.iter().map(|&(ty, _)| ty).filter(is_structured).collect();
@@ -135,12 +138,7 @@ fn close<'u>(mut wanted: Vec<Type<'u>>, named: &Named<'u>) -> Vec<Type<'u>> {
 
 /// The class that a pointer or reference leads to.
 pub fn class_behind(ty: Type<'_>) -> Option<Type<'_>> {
-    match ty.shape() {
-        Shape::Pointer(to) | Shape::Reference(to) | Shape::RvalueReference(to) => {
-            Some(to.bare()).filter(|to| to.shape() == Shape::Record)
-        }
-        _ => None,
-    }
+    pointee(ty).filter(|to| to.shape() == Shape::Record)
 }
 
 /// Where an override's result differs from that of what it overrides, the classes of both.

@@ -10,8 +10,10 @@ use super::families::IN_PLACE;
 use super::function::{Call, Function};
 use super::lookup::full_name;
 use super::members::Owner;
+use super::parts::{copiers, may_point_into_itself, memberwise_copy_may_share};
 use super::types::{Value, destructor, destructor_key};
 use crate::clang::{Access, Cursor, Kind, Shape, Type};
+use crate::read::special::is_provided;
 use crate::text::cpp_string;
 
 /// Whether only a derived class can build or destroy a complete object.
@@ -121,11 +123,7 @@ impl<'u> Generator<'_, 'u> {
 
     /// Binds the copy and move constructors, where C++ accepts a call of them.
     pub fn bind_copiers(&mut self, owner: &mut Owner<'u>, class: Type<'u>) {
-        let copiers: Vec<_> = class
-            .methods()
-            .into_iter()
-            .filter(|one| one.is_copy_constructor() || one.is_move_constructor())
-            .collect();
+        let copiers = copiers(class);
         let is_usable = |one: &Cursor<'u>| one.access() == Access::Public && !one.is_deleted();
         if owner.built.as_ref() != Ok(&owner.cpp)
             || !(copiers.is_empty() || copiers.iter().any(is_usable))
@@ -145,13 +143,21 @@ impl<'u> Generator<'_, 'u> {
             can_move.then(|| ("moved", "move", format!("{cpp}&&"))),
         ];
         for (name, option, source) in forms.into_iter().flatten() {
+            let is_copy = option == "copy";
             let mut function = Function::new(name);
             function.docs = vec![format!("The {option} constructor.")];
-            function.options = vec![option.to_owned(), "implicit".to_owned()];
+            function.throws = self.named.copier_facts(class, is_copy).throws && {
+                let question = format!("__is_nothrow_constructible({cpp}, {source})");
+                self.support.confirm(format!("static_assert({question}, \"\");")).is_err()
+            };
+            // The macro uses a `copy` or `move` unasked, where no error can be returned.
+            let role = if function.throws { "constructor" } else { option };
+            function.options = vec![role.to_owned(), "implicit".to_owned()];
             function.options.truncate(if is_declared { 1 } else { 2 });
-            function.is_safe = self.is_safe_to_build(class, option == "copy");
             // Only an `Own` may be moved from safely, and the macro sees to that.
-            function.is_public = option == "copy" || !function.is_safe;
+            function.is_safe =
+                (is_copy || !function.throws) && self.is_safe_to_build(class, is_copy);
+            function.is_public = is_copy || !function.is_safe;
             function.parameters = vec![("other".to_owned(), Value::direct("&Self", source))];
             function.result = Value::direct("Self", &cpp);
             _ = self.add_shim(owner, &function, &Call::Construct(cpp.clone()));
@@ -159,17 +165,37 @@ impl<'u> Generator<'_, 'u> {
     }
 
     /// Whether copying, or else moving, a value runs only code that is known or vouched to be safe.
-    fn is_safe_to_build(&self, ty: Type<'u>, is_copy: bool) -> bool {
-        let facts = self.named.member_facts(ty, true);
+    pub fn is_safe_to_build(&self, ty: Type<'u>, is_copy: bool) -> bool {
+        let ty = ty.bare();
         match standard(ty) {
             Some(Standard::Vector(element)) => !is_copy || self.is_safe_to_build(element, true),
             Some(_) => true,
+            None if ty.shape() != Shape::Record => true,
             None => {
-                ty.shape() != Shape::Record
-                    || self.hierarchy.classifier.convention(ty) == Convention::Trivial
-                    || facts.safe
-                    || facts.has_safe_class
+                let facts = self.named.copier_facts(ty, is_copy);
+                let is_trivial = self.hierarchy.classifier.convention(ty) == Convention::Trivial;
+                (is_trivial || facts.safe || facts.has_safe_class)
+                    && !self.may_copy_wrongly(ty, is_copy)
             }
+        }
+    }
+
+    /// Whether the compiler writes the copy, or else the move, and may get it wrong. The header
+    /// does not show that constructor, so only a promise that names it counts.
+    pub fn may_copy_wrongly(&self, class: Type<'u>, is_copy: bool) -> bool {
+        let class = class.bare();
+        let (moves, copies): (Vec<_>, Vec<_>) =
+            copiers(class).into_iter().partition(|one| one.is_move_constructor());
+        let is_named = |ty, is_copy| self.named.named_copier_facts(ty, is_copy).safe;
+        // Without a move constructor, a move is a copy.
+        let uses_copy = is_copy || moves.is_empty();
+        let is_written = if uses_copy { copies } else { moves }.into_iter().any(is_provided);
+        if is_written || is_named(class, is_copy) || is_named(class, uses_copy) {
+            false
+        } else if self.hierarchy.classifier.convention(class) == Convention::Trivial {
+            may_point_into_itself(class)
+        } else {
+            memberwise_copy_may_share(class, |part| part != class && is_named(part, true))
         }
     }
 }

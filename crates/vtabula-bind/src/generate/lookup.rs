@@ -9,7 +9,7 @@ use super::classify::ancestors;
 use super::names::{identifier, qualified};
 use super::suggest::not_found;
 use crate::clang::{Cursor, Kind, Shape, Type};
-use crate::read::{declarations, signature};
+use crate::read::{declarations, is_type_like, signature, type_probe};
 use crate::{Annotation, Builder, Error};
 
 const FEATURES: &str = "\
@@ -40,6 +40,8 @@ pub struct Named<'u> {
     type_facts: HashMap<Type<'u>, Annotation>,
     /// For all of a class's constructors, as an implicit one may have no declaration.
     constructor_facts: HashMap<Type<'u>, Annotation>,
+    /// For a copy (`true`) or move constructor that is named with its parameter.
+    copier_facts: HashMap<(Type<'u>, bool), Annotation>,
     function_facts: HashMap<Cursor<'u>, Annotation>,
     probes: Probes<'u>,
 }
@@ -69,8 +71,11 @@ impl<'a> Path<'a> {
     }
 
     fn fits(&self, function: Cursor<'_>) -> bool {
-        let squeeze = |text: &str| text.replace(' ', "");
-        self.signature.is_empty() || squeeze(self.signature) == squeeze(&signature(function))
+        self.signature.is_empty() || self.has_signature(&signature(function))
+    }
+
+    fn has_signature(&self, signature: &str) -> bool {
+        self.signature.replace(' ', "") == signature.replace(' ', "")
     }
 }
 
@@ -78,18 +83,14 @@ impl<'a> Path<'a> {
 fn type_names(request: &Builder) -> impl Iterator<Item = &str> {
     let annotated = request.annotations.iter().map(|(name, _)| name.as_str());
     let annotated = annotated.flat_map(|name| [name, Path::of(name).scope]);
-    let is_type_like = |name: &&str| {
-        name.chars().all(|c| c.is_alphanumeric() || " _:<>,*&-$".contains(c)) && !name.is_empty()
-    };
-    request.classes.iter().map(String::as_str).chain(annotated).filter(is_type_like)
+    request.classes.iter().map(String::as_str).chain(annotated).filter(|name| is_type_like(name))
 }
 
 /// The text to parse after the headers. `instances` are templates to instantiate.
 pub fn probes(request: &Builder, instances: &BTreeSet<String>) -> String {
     let mut text = FEATURES.to_owned();
     for (index, name) in type_names(request).enumerate() {
-        _ = writeln!(text, "using vtabula_type_{index} = {name};");
-        _ = writeln!(text, "static_assert(sizeof(vtabula_type_{index}) > 0, \"\");");
+        text += &type_probe(index, name);
     }
     for instance in instances {
         _ = writeln!(text, "static_assert(sizeof({instance}) > 0, \"\");");
@@ -163,13 +164,14 @@ impl<'u> Named<'u> {
             functions.extend(chosen.into_iter().map(|function| (function, overloads.clone())));
         }
         let exceptions = request.exceptions.iter().filter_map(|name| probes.ty(name)).collect();
-        let (type_facts, constructor_facts, function_facts) = Default::default();
+        let (type_facts, constructor_facts, copier_facts, function_facts) = Default::default();
         let mut named = Self {
             types,
             exceptions,
             functions,
             type_facts,
             constructor_facts,
+            copier_facts,
             function_facts,
             probes,
         };
@@ -210,6 +212,16 @@ impl<'u> Named<'u> {
         // As in C++, a name in a derived class hides the same name in its bases.
         let nearest = functions.first().and_then(|function| function.parent());
         functions.retain(|function| class.is_none() || function.parent() == nearest);
+        if let Some(class) = class.filter(|_| is_constructor && !path.signature.is_empty()) {
+            // An implicit one may have no declaration.
+            let own = self.probes.root.spell(class);
+            let is_copy = path.has_signature(&format!("(const {own} &)"))
+                || functions.iter().any(|one| one.is_copy_constructor());
+            if is_copy || path.has_signature(&format!("({own} &&)")) {
+                self.copier_facts.entry((class, is_copy)).or_default().merge(facts);
+                return self.annotate_functions(name, &functions, facts);
+            }
+        }
         match class {
             Some(class) if is_constructor && path.signature.is_empty() => {
                 let general = Annotation { pointers: Vec::new(), ..facts.clone() };
@@ -270,6 +282,17 @@ impl<'u> Named<'u> {
         if let Some(more) = self.constructor_facts.get(&class.bare()).filter(|_| is_constructor) {
             facts.merge(more);
         }
+        facts
+    }
+
+    /// What is said of the copy, or else the move, constructor by naming that overload.
+    pub fn named_copier_facts(&self, class: Type<'u>, is_copy: bool) -> Annotation {
+        self.copier_facts.get(&(class.bare(), is_copy)).cloned().unwrap_or_default()
+    }
+
+    pub fn copier_facts(&self, class: Type<'u>, is_copy: bool) -> Annotation {
+        let mut facts = self.member_facts(class, true);
+        facts.merge(&self.named_copier_facts(class, is_copy));
         facts
     }
 

@@ -1,16 +1,18 @@
 //! Binds functions: methods, constructors and free functions.
 
 use super::Generator;
+use super::classify::standard;
 use super::families::{Family, IN_PLACE};
 use super::function::{Call, Function, attribute, block, docs};
 use super::hierarchy::class_behind;
 use super::lookup::full_name;
 use super::names::{Scope, qualified, snake};
 use super::overloads::Overloads;
+use super::parts::{can_keep, pointee, pointees};
 use super::types::{Role, Value};
 use super::values::field_name;
 use crate::Annotation;
-use crate::clang::{Access, Cursor, Kind, Type};
+use crate::clang::{Access, Cursor, Kind, Shape, Type};
 use crate::text::{doc_lines, printable};
 
 /// The class or module that functions are being declared in.
@@ -128,10 +130,18 @@ impl<'u> Generator<'_, 'u> {
             self.confirm_convention(value, source.is_virtual())?;
         }
         let mut inputs = ty.parameters().into_iter().chain(owner.class.filter(|_| is_method));
-        let is_checked =
-            !function.has_unchecked_types() && !inputs.any(|one| self.types.hides_pointer(one));
-        function.is_safe =
-            !facts.deletes_this && (facts.safe || facts.has_safe_class && is_checked);
+        // A shim moves each class that is passed by value.
+        let is_copied_wrongly = |one: Type<'u>| {
+            one.shape() == Shape::Record
+                && standard(one).is_none()
+                && self.may_copy_wrongly(one, false)
+        };
+        let is_covered = facts.has_safe_class
+            && !function.has_unchecked_types()
+            && !inputs.any(|one| self.types.hides_pointer(one))
+            && !ty.parameters().into_iter().any(is_copied_wrongly)
+            && !may_keep_argument(owner, &function, pattern);
+        function.is_safe = !facts.deletes_this && (facts.safe || is_covered);
         Ok(function)
     }
 
@@ -163,7 +173,7 @@ impl<'u> Generator<'_, 'u> {
             function.is_public = method.access() != Access::Private;
             this.uses_exceptions |= function.throws;
             // Without a shim, the macro calls the slot from within the exception table's `try`.
-            let call = Call::Evaluate(format!("({}{})($)", object(method), method.name()));
+            let call = Call::Evaluate(format!("({}{})(@)", object(method), method.name()));
             let wants_shim = function.throws && method.access() == Access::Public;
             if !wants_shim || this.add_shim(owner, &function, &call).is_err() {
                 owner.items.push(function.declaration(None));
@@ -249,7 +259,7 @@ impl<'u> Generator<'_, 'u> {
             }
         };
         // The parentheses keep a function-like macro of the same name out.
-        Ok(Call::Evaluate(format!("({callee})($)")))
+        Ok(Call::Evaluate(format!("({callee})(@)")))
     }
 
     /// Adds `NAME_default`, which leaves out every parameter that has a default argument.
@@ -275,6 +285,20 @@ impl<'u> Generator<'_, 'u> {
         // With fewer arguments the call may be ambiguous, and the full form is still there.
         _ = self.add_shim(owner, &function, call);
     }
+}
+
+/// Whether the function borrows an argument, and its object or result has a place for the address.
+fn may_keep_argument<'u>(owner: &Owner<'u>, function: &Function, source: Cursor<'u>) -> bool {
+    let parameters = function.parameters.iter().zip(source.ty().parameters());
+    let borrowed = parameters.filter(|((_, value), _)| value.rust.contains('&'));
+    let is_constructor = source.kind() == Kind::Constructor;
+    let result = Some(source.ty().result()).filter(|ty| ty.shape() == Shape::Record);
+    let built = if is_constructor { owner.class } else { result };
+    let object = source.parent().filter(|_| function.receiver.is_some()).map(Cursor::ty);
+    borrowed.filter_map(|(_, ty)| pointee(ty)).any(|lent| {
+        built.is_some_and(|built| !pointees(built).is_empty())
+            || object.is_some_and(|object| can_keep(object, lent))
+    })
 }
 
 /// The receiver as the start of a call.

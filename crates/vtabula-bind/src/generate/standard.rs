@@ -5,7 +5,8 @@ use super::Generator;
 use super::classify::{Standard, standard};
 use super::function::{Call, Function, block, paragraphs};
 use super::members::Owner;
-use super::types::{Role, Value};
+use super::parts::pointees;
+use super::types::{Need, Role, Value};
 use crate::annotation::Pointer;
 use crate::clang::{Shape, Type};
 
@@ -65,6 +66,34 @@ pub fn from_slice(elements: &[@]) -> Own<Self> {
     let range = elements.as_ptr_range();
     // SAFETY: the elements are borrowed until they are copied.
     Own::new(unsafe { Self::from_range(range.start, range.end) })
+}"#;
+
+/// As [`FROM_SLICE`], for elements that C++ will follow.
+const FROM_POINTERS: &str = r#"/// A copy of `elements`.
+///
+/// # Safety
+/// Each pointer in them is valid for what C++ does with it, while the vector or a copy is in use.
+pub unsafe fn from_slice(elements: &[@]) -> Own<Self> {
+    let range = elements.as_ptr_range();
+    // SAFETY: the caller's promise. The elements are borrowed until they are copied.
+    Own::new(unsafe { Self::from_range(range.start, range.end) })
+}"#;
+
+/// `@` is the type of an element.
+const TO_VEC: &str = r#"/// A copy of the elements.
+pub fn to_vec(&self) -> Vec<@> {
+    // SAFETY: nothing changes the vector during the copy.
+    unsafe { self.as_slice() }.to_vec()
+}"#;
+
+/// `@` is the class of an element. The bound fails where C++ turns out to have no copy for it.
+const GET_CLONED: &str = r#"/// A copy of the element at `index`.
+pub fn get_cloned(&self, index: usize) -> Option<Own<@>>
+where
+    for<'a> &'a @: ::vtabula::cpp::Init<@>,
+{
+    // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
+    unsafe { self.get(index).as_ref() }.map(Own::<@>::new)
 }"#;
 
 const VA_LIST: &str = r#"/// The arguments of a variadic C function. Every supported target passes them as one address.
@@ -183,7 +212,7 @@ impl<'u> Generator<'_, 'u> {
         if kind == Standard::String {
             let append =
                 helper("append", "Appends the `length` bytes at `data`.", &range, Value::void());
-            self.method(owner, changing(append), "self->append($)");
+            self.method(owner, changing(append), "self->append(@)");
             owner.items.extend(is_buildable.then(|| lines(STRING)));
         } else if owner.is_plain {
             owner.items.push(lines(STRING_VIEW));
@@ -193,7 +222,7 @@ impl<'u> Generator<'_, 'u> {
     fn vector_helpers(&mut self, owner: &mut Owner<'u>, element: Type<'u>) {
         if let Ok(value) = self.types.value(element, Role::Result, &[]) {
             let push = helper("push", "Appends an element.", &[("element", value)], Value::void());
-            self.method(owner, changing(push), "self->push_back($)");
+            self.method(owner, changing(push), "self->push_back(@)");
         }
         let Some(stored) = self.types.stored(element) else { return };
         let pointer =
@@ -205,15 +234,28 @@ impl<'u> Generator<'_, 'u> {
         );
         let doc = "The element at `index`, or null. It moves when the vector changes.";
         let get = helper("get", doc, &[("index", size())], pointer);
-        self.method(owner, get, "a0 < self->size() ? self->data() + a0 : nullptr");
+        let has_get = self.method(owner, get, "a0 < self->size() ? self->data() + a0 : nullptr");
+        if has_get
+            && element.shape() == Shape::Record
+            && self.types.can_own(element.bare())
+            && self.is_safe_to_build(element, true)
+        {
+            self.types.needs.push(Need::Definition(element.bare()));
+            owner.items.push(lines(&GET_CLONED.replace('@', &stored)));
+        }
         if has_data && (element.shape() != Shape::Record || self.hierarchy.is_plain(element)) {
             owner.items.push(lines(&AS_SLICE.replace('$', "as_slice").replace('@', &stored)));
+            if self.types.existing(element).is_none() {
+                owner.items.push(lines(&TO_VEC.replace('@', &stored)));
+            }
             let bound = format!("{} const*", self.types.cpp(element));
             let bound = Value::direct(format!("*const {stored}"), bound);
             let range = [("start", bound.clone()), ("end", bound)];
             let from_range = helper("from_range", "A copy of a range.", &range, Value::void());
             if self.constructor(owner, unchecked(from_range)) {
-                owner.items.push(lines(&FROM_SLICE.replace('@', &stored)));
+                let is_pointing = !pointees(element).is_empty();
+                let text = if is_pointing { FROM_POINTERS } else { FROM_SLICE };
+                owner.items.push(lines(&text.replace('@', &stored)));
             }
         }
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 pub(crate) use model::{Model, signature};
 use vtabula_abi::{Class, ClassId, Layout, Target};
 
-use crate::clang::{Cursor, Kind};
+use crate::clang::{Cursor, Kind, Shape};
 use crate::source::{Source, target_of};
 use crate::{Error, Place};
 
@@ -29,6 +29,8 @@ pub struct Classes {
     pub layouts: Vec<Result<Layout, String>>,
     /// The named classes that the header itself defines, in order of definition.
     pub own: Vec<ClassId>,
+    /// For each name given to [`read_named_classes`], the class that C++ takes it for, if any.
+    pub named: Vec<Option<ClassId>>,
 }
 
 /// What a reader of a layout wants to know about a class's source.
@@ -52,22 +54,81 @@ pub fn read_classes(
     target: Option<&str>,
     clang_arguments: &[String],
 ) -> Result<Classes, Error> {
-    let unit = Source::new(&[header.to_owned()], target, clang_arguments)?.parse_headers("")?;
+    read_named_classes(header, target, clang_arguments, &[])
+}
+
+/// As [`read_classes`], and also reads the classes that `names` stand for.
+///
+/// Each may be a typedef, a template instance or a class of an included header. A name without its
+/// namespaces adds the classes of that name to [`Classes::classes`], unless one is there already.
+///
+/// # Errors
+/// As for [`read_classes`]. A name that matches nothing is no error.
+pub fn read_named_classes(
+    header: &Path,
+    target: Option<&str>,
+    clang_arguments: &[String],
+    names: &[String],
+) -> Result<Classes, Error> {
+    let probes = names.iter().enumerate().filter(|(_, name)| is_type_like(name));
+    let probes: String = probes.map(|(index, name)| type_probe(index, name)).collect();
+    let unit =
+        Source::new(&[header.to_owned()], target, clang_arguments)?.parse_headers(&probes)?;
     let file = unit.includes().into_iter().rfind(|&(_, depth)| depth == 1).map(|(file, _)| file);
     let mut model = Model::new(target_of(&unit)?, unit.root());
     let mut own = Vec::new();
-    for declaration in declarations(unit.root()) {
+    let everything = declarations(unit.root());
+    for &declaration in &everything {
         if is_named_class(declaration) && declaration.place().map(|place| place.file) == file {
             own.push(model.add(declaration.ty()));
         }
     }
+    let named = names.iter().enumerate();
+    let named =
+        named.map(|(index, name)| add_named(&mut model, &everything, index, name)).collect();
     let details = model.sources.iter().map(|source| Details {
         place: source.definition.place(),
         field_types: source.fields.iter().map(|field| field.spell(field.ty())).collect(),
     });
     let details = details.collect();
     let layouts = model.lay_out();
-    Ok(Classes { target: model.target, classes: model.classes, details, layouts, own })
+    Ok(Classes { target: model.target, classes: model.classes, details, layouts, own, named })
+}
+
+/// Adds the class that the probe `index` found, or else those that `name` may be short for.
+fn add_named<'u>(
+    model: &mut Model<'u>,
+    everything: &[Cursor<'u>],
+    index: usize,
+    name: &str,
+) -> Option<ClassId> {
+    let called = |name: &str| {
+        let name = name.to_owned();
+        move |one: &&Cursor<'u>| one.name() == name
+    };
+    let mut typedefs = everything.iter().rev().filter(|one| one.kind() == Kind::Typedef);
+    let found = typedefs.find(called(&format!("vtabula_type_{index}"))).map(|one| one.aliased());
+    if let Some(class) = found.filter(|ty| ty.shape() == Shape::Record && ty.size().is_some()) {
+        return Some(model.add(class));
+    }
+    let is_meant = called(name.rsplit("::").next().unwrap_or(name));
+    if !model.sources.iter().any(|source| is_meant(&&source.definition)) {
+        for class in everything.iter().filter(|&&one| is_named_class(one)).filter(is_meant) {
+            model.add(class.ty());
+        }
+    }
+    None
+}
+
+/// Whether `name` has only characters that the name of a type can have.
+pub(crate) fn is_type_like(name: &str) -> bool {
+    name.chars().all(|c| c.is_alphanumeric() || " _:<>,*&-$".contains(c)) && !name.is_empty()
+}
+
+/// C++ that makes clang look `name` up, as `vtabula_type_INDEX`, and instantiate it.
+pub(crate) fn type_probe(index: usize, name: &str) -> String {
+    let alias = format!("vtabula_type_{index}");
+    format!("using {alias} = {name};\nstatic_assert(sizeof({alias}) > 0, \"\");\n")
 }
 
 /// Whether this defines a class that has a name and a size.

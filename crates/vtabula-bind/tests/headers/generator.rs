@@ -210,3 +210,87 @@ fn no_two_functions_share_a_shim() {
     assert_eq!(shims.len(), 3);
     assert!(shims.iter().all(|shim| support.contains(&format!(" {shim}("))));
 }
+
+#[test]
+fn an_implicit_copy_is_safe_only_if_it_shares_nothing_or_is_named() {
+    let source = "#include <map>\n#include <string>\n#include <vector>\n\
+                  struct Buffer { char* p; ~Buffer(); };\n\
+                  struct File { int fd; File(const File&) = default; ~File(); };\n\
+                  struct Heir : Buffer {}; struct Many { std::map<int, Buffer> all; };\n\
+                  struct Cursor { std::string text; const char* at; };\n\
+                  struct Ring { Ring* next = this; };\n\
+                  struct Deep { char* p; Deep(const Deep&); ~Deep(); };\n\
+                  struct Fine { Deep deep; std::string s; std::vector<Fine> more; int n; };\n\
+                  struct Taker { void buffer(Buffer); void fine(Fine); };";
+    let header = scratch("copies.h", source);
+    let classes = ["Buffer", "File", "Heir", "Many", "Cursor", "Ring", "Deep", "Fine", "Taker"];
+    let all = classes.iter().fold(Builder::new("ffi").header(header), |all, class| {
+        all.class(class).annotate(class, |it| it.safe())
+    });
+    let all = all.annotate("Buffer::Buffer", |it| it.safe());
+    let safely_copied = |bindings: &Bindings| {
+        let has = |class: &&str| {
+            let members = bindings.rust.split(&format!("impl {class} {{")).nth(1).unwrap();
+            let members = members.split("\n    }").next().unwrap();
+            members.contains("safe fn copy(") || members.contains("safe fn moved(")
+        };
+        classes[..8].iter().copied().filter(has).collect::<Vec<_>>()
+    };
+    let bindings = all.clone().generate().unwrap();
+    assert_eq!(safely_copied(&bindings), ["Deep", "Fine"]);
+    assert!(bindings.rust.contains("pub fn buffer(") && bindings.rust.contains("safe fn fine("));
+    let named = all.annotate("Buffer::Buffer(const Buffer&)", |it| it.safe()).generate().unwrap();
+    assert_eq!(safely_copied(&named), ["Buffer", "Heir", "Many", "Deep", "Fine"]);
+}
+
+#[test]
+fn a_vector_of_pointers_cannot_be_made_safely() {
+    let source = "#include <string_view>\n#include <vector>\nusing std::vector;\n\
+                  struct View { const char* starts[2]; };\n\
+                  void take(vector<const char*>&, vector<std::string_view>&, vector<View>&, vector<int>&);";
+    let builder = Builder::new("ffi").header(scratch("pointers.h", source)).function("take");
+    let rust = builder.generate().unwrap().rust;
+    assert_eq!(rust.matches("pub unsafe fn from_slice(").count(), 3);
+    assert!(rust.contains("pub fn from_slice(elements: &[i32])"));
+}
+
+#[test]
+fn a_safe_class_leaves_out_what_could_keep_an_argument() {
+    let source = "#include <string>\n#include <vector>\n\
+                  struct Listener { virtual void hear(); }; struct Loud : Listener {};\n\
+                  struct View { const char* start; };\n\
+                  class Reader { const char* at; std::vector<Listener*> all; std::string name;\n\
+                  public: Reader(const std::string&); void seek(const std::string&); void add(Loud&);\n\
+                  static View view(const std::string&); void count(const int&); };\n\
+                  class Owner { std::string name; public: Owner(const std::string&); void set(const std::string&); };";
+    let header = scratch("kept.h", source);
+    let rust =
+        |class| builder(&header, class).annotate(class, |it| it.safe()).generate().unwrap().rust;
+    let (reader, owner) = (rust("Reader"), rust("Owner"));
+    for kept in ["new(arg0", "seek(", "add(", "view("] {
+        assert!(reader.contains(&format!("pub fn {kept}")), "{kept}");
+    }
+    assert!(reader.contains("safe fn count("));
+    assert!(owner.contains("safe fn new(arg0") && owner.contains("safe fn set("));
+}
+
+#[test]
+fn what_cpp_hides_cannot_be_called() {
+    let source = "struct Base { virtual ~Base(); int generic(); int variadic(int = 0); int secret();\n\
+                  int skipped(); int used(); int bound(); int other(); Base& operator=(const Base&); };\n\
+                  struct Derived : Base { template <class T = int> T generic(); int variadic(...);\n\
+                  int skipped(); using Base::used; template <class T> int used(T); int bound();\n\
+                  private: int secret(); };";
+    let builder = builder(scratch("hiding.h", source), "Derived");
+    let rust = builder.annotate("Derived::skipped", |it| it.skip()).generate().unwrap().rust;
+    let hidden = rust.lines().filter_map(|line| line.split_once("(&self, _hidden_in_cpp"));
+    let hidden: Vec<_> = hidden.filter_map(|(start, _)| start.rsplit(' ').next()).collect();
+    let expected = ["generic", "op_assign", "secret", "skipped", "variadic", "variadic_default"];
+    assert_eq!(hidden, expected);
+}
+
+#[test]
+fn a_struct_that_cannot_be_copied_is_not_copy() {
+    let source = "struct Handle { int fd; Handle(Handle&&) = default; };";
+    assert!(!bind("handle.h", source, "Handle").rust.contains("Copy"));
+}

@@ -64,6 +64,31 @@ fn parts_cover_the_object_as_the_compiler_lays_it_out() {
 }
 
 #[test]
+fn a_class_may_be_included_a_typedef_or_an_instance() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "inner.h",
+        "namespace lib { struct Far { char c[3]; };
+        template <class T> struct Box { T two[2]; }; typedef Box<short> Shorts; }",
+    );
+    sandbox.write("all.h", "#include \"inner.h\"");
+    for (query, name, size) in [
+        ("lib::Far", "lib::Far", 3),
+        ("Far", "lib::Far", 3),
+        ("lib::Shorts", "lib::Box<short>", 4),
+        ("lib::Box<char>", "lib::Box<char>", 2),
+    ] {
+        let json = sandbox.json(&format!("vtabula layout all.h --json --class '{query}'"));
+        let [class] = &json["classes"].as_array().unwrap()[..] else { panic!("{json}") };
+        assert_eq!(json!([class["name"], class["size"]]), json!([name, size]));
+    }
+    assert!(sandbox.ok("vtabula layout all.h 2>&1").contains("Use --class NAME"));
+    assert!(sandbox.refused("vtabula layout all.h --class lib::Box").contains("no class"));
+    sandbox.write("lost.h", "#include <absent.h>");
+    assert!(sandbox.refused("vtabula layout lost.h").contains("after `--`"));
+}
+
+#[test]
 fn errors_get_clangs_diagnostics() {
     let sandbox = Sandbox::new();
     sandbox.write("a.h", "struct A {\n  WIDTH x;\n};");

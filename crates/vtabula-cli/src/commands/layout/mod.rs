@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(short, long = "target", value_name = "TRIPLE", value_delimiter = ',')]
     targets: Vec<String>,
 
-    /// Draw only this class, which may also be a base or member from an included header
+    /// Draw only this class, which may be from an included header, a typedef or a template instance
     #[arg(short, long = "class", value_name = "NAME")]
     classes: Vec<String>,
 
@@ -72,7 +72,8 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         out.json(&json::of(targets.iter().flatten()));
     } else if failures == 0 && targets.iter().all(Vec::is_empty) {
         render::note(format_args!(
-            "{} itself defines no class. Templates have no layout, and included headers are not drawn",
+            "{} itself defines no class. Use --class NAME for one from an included header, \
+             a typedef or a template instance",
             args.header.display()
         ));
     } else {
@@ -87,7 +88,9 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
 impl Args {
     /// The header as each target sees it.
     fn read(&self) -> anyhow::Result<Vec<Classes>> {
-        let read = |target| vtabula_bind::read_classes(&self.header, target, &self.clang_args);
+        let read = |target| {
+            vtabula_bind::read_named_classes(&self.header, target, &self.clang_args, &self.classes)
+        };
         progress::during(format_args!("reading {}", self.header.display()), || {
             match &self.targets[..] {
                 [] => Ok(vec![read(None)?]),
@@ -105,11 +108,12 @@ impl Args {
             return Ok(headers.iter().map(|header| header.own.clone()).collect());
         }
         let mut chosen = vec![Vec::new(); headers.len()];
-        for query in &self.classes {
+        for (index, query) in self.classes.iter().enumerate() {
             let mut is_found = false;
             for (header, chosen) in headers.iter().zip(&mut chosen) {
                 let ids = (0..header.classes.len()).map(ClassId);
-                for id in search::best(query, ids, |&id| [&*header.classes[id].name]) {
+                let search = || search::best(query, ids, |&id| [&*header.classes[id].name]);
+                for id in header.named[index].map_or_else(search, |id| vec![id]) {
                     is_found = true;
                     chosen.extend((!chosen.contains(&id)).then_some(id));
                 }
