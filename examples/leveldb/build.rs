@@ -23,6 +23,9 @@ fn main() -> Result<(), vtabula_bind::Error> {
         builder = builder.class(&format!("leveldb::{class}"));
     }
     builder
+        .annotate("leveldb::Comparator", |it| it.steady())
+        .annotate("leveldb::FilterPolicy", |it| it.steady())
+        .annotate("leveldb::DB", |it| it.steady())
         .annotate("leveldb::DB::Open", |it| it.owned("dbptr"))
         .annotate("leveldb::DB::NewIterator", |it| it.owned("return").non_null("return"))
         .annotate("leveldb::Comparator::FindShortestSeparator", |it| it.non_null("start"))

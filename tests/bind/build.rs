@@ -48,6 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .class("Holder")
         .function("moved")
         .annotate("awkward::Risky::run", |it| it.throws())
+        .annotate("awkward::Child::mode", |it| it.steady())
         .build()?;
 
     module("traps", "traps", "Ring Small List Fussy Derived Dollar Lists", "")
@@ -56,6 +57,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         .annotate("traps::Base", |it| it.safe().single_thread())
         .annotate("traps::Derived", |it| it.safe())
         .annotate("traps::Lists", |it| it.safe())
+        .build()?;
+
+    module("lending", "lending", "Hit Model Token", "blame fail")
+        .exception("lending::Blame")
+        .exception("lending::Code")
+        .annotate("lending::Code", |it| it.send())
+        .annotate("lending::Model", |it| it.safe().single_thread())
+        .annotate("lending::Token", |it| it.single_thread())
+        .annotate("lending::blame", |it| it.throws())
+        .annotate("lending::fail", |it| it.safe().throws())
         .build()?;
 
     module("bare", "bare", "Filter", "consume").flags(BARE_FLAGS).build()?;

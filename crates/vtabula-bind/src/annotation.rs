@@ -19,6 +19,7 @@ pub struct Annotation {
     /// `safe` was said of the function's class.
     pub(crate) has_safe_class: bool,
     pub(crate) throws: bool,
+    pub(crate) steady: bool,
     pub(crate) skip: bool,
     pub(crate) deletes_this: bool,
     pub(crate) send: bool,
@@ -56,6 +57,12 @@ impl Annotation {
     /// An exception that leaves any other non-virtual function ends the process.
     pub fn throws(self) -> Self {
         Self { throws: true, ..self }
+    }
+
+    /// While an override runs, nothing changes the numbers and plain structs that it is passed by
+    /// `const&`, so these are `&T` instead of `*const T`. On a class: all its virtual functions.
+    pub fn steady(self) -> Self {
+        Self { steady: true, ..self }
     }
 
     /// Leaves it out. A virtual function keeps its slot, and a class its layout.
@@ -100,7 +107,7 @@ impl Annotation {
     }
 
     /// The pointer is never null: `T*` becomes `&T`, and a result then borrows from `self`. Where
-    /// Rust's rules for references may not hold, it becomes `NonNull<T>`.
+    /// Rust's rules for references may not hold, it becomes `NonNull<T>`: see [`steady`](Self::steady).
     pub fn non_null(self, pointer: &str) -> Self {
         self.pointer(pointer, Pointer::NonNull)
     }
@@ -120,6 +127,7 @@ impl Annotation {
         self.safe |= other.safe;
         self.has_safe_class |= other.has_safe_class;
         self.throws |= other.throws;
+        self.steady |= other.steady;
         self.skip |= other.skip;
         self.deletes_this |= other.deletes_this;
         self.send |= other.send;
@@ -143,6 +151,7 @@ impl FromStr for Annotation {
             Ok(match word.split_once('=').unwrap_or((word, "")) {
                 ("safe", "") => so_far.safe(),
                 ("throws", "") => so_far.throws(),
+                ("steady", "") => so_far.steady(),
                 ("skip", "") => so_far.skip(),
                 ("deletes_this", "") => so_far.deletes_this(),
                 ("send", "") => so_far.send(),
@@ -155,7 +164,7 @@ impl FromStr for Annotation {
                 ("nullable", pointer) => so_far.nullable(pointer),
                 _ => {
                     return Err(Error::Request(format!(
-                        "{word:?} is none of safe, throws, skip, deletes_this, send, sync, \
+                        "{word:?} is none of safe, throws, steady, skip, deletes_this, send, sync, \
                          single_thread, rename=NAME, existing=PATH, owned=POINTER, \
                          non_null=POINTER, nullable=POINTER"
                     )));

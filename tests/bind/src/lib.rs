@@ -4,6 +4,7 @@
 include!(concat!(env!("OUT_DIR"), "/awkward.rs"));
 include!(concat!(env!("OUT_DIR"), "/bare.rs"));
 include!(concat!(env!("OUT_DIR"), "/calls.rs"));
+include!(concat!(env!("OUT_DIR"), "/lending.rs"));
 include!(concat!(env!("OUT_DIR"), "/objects.rs"));
 include!(concat!(env!("OUT_DIR"), "/standard.rs"));
 include!(concat!(env!("OUT_DIR"), "/traps.rs"));
@@ -18,6 +19,7 @@ mod tests {
     mod awkward;
     mod bare;
     mod calls;
+    mod lending;
     mod manual;
     mod objects;
     mod standard;

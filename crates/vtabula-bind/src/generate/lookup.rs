@@ -277,8 +277,9 @@ impl<'u> Named<'u> {
 
     /// The facts that a class passes on to its functions.
     pub fn member_facts(&self, class: Type<'u>, is_constructor: bool) -> Annotation {
-        let Annotation { safe, throws, skip, .. } = self.type_facts(class);
-        let mut facts = Annotation { has_safe_class: safe, throws, skip, ..Annotation::default() };
+        let Annotation { safe, throws, steady, skip, .. } = self.type_facts(class);
+        let mut facts =
+            Annotation { has_safe_class: safe, throws, steady, skip, ..Annotation::default() };
         if let Some(more) = self.constructor_facts.get(&class.bare()).filter(|_| is_constructor) {
             facts.merge(more);
         }

@@ -100,6 +100,9 @@ impl<'u> Generator<'_, 'u> {
         let mut function = Function::new(name);
         function.docs = documentation(source, &full_name(source));
         function.throws = facts.throws && !source.is_noexcept();
+        let may_change = source.is_virtual() && !facts.steady;
+        let role = if may_change { Role::ChangingParameter } else { Role::Parameter };
+        let mut lacks_steady = false;
         let mut names = Scope::with("this");
         let parameters = source.parameters().into_iter().zip(pattern.parameters());
         for (index, ((own, written), adjusted)) in parameters.zip(ty.parameters()).enumerate() {
@@ -108,7 +111,10 @@ impl<'u> Generator<'_, 'u> {
                 .find(|name| name.contains(char::is_alphabetic));
             let name = names.claim(&[wish.map_or(format!("arg{index}"), |name| snake(&name))], "");
             let facts = facts.facts_about(&index.to_string());
-            function.parameters.push((name, self.types.parameter(written.ty(), adjusted, &facts)?));
+            let value = self.types.parameter(written.ty(), adjusted, role, &facts)?;
+            let steady = self.types.parameter(written.ty(), adjusted, Role::Parameter, &facts)?;
+            lacks_steady |= value.rust != steady.rust;
+            function.parameters.push((name, value));
         }
         let is_method = source.kind() == Kind::Method && !source.is_static();
         if source.kind() == Kind::Constructor {
@@ -141,7 +147,8 @@ impl<'u> Generator<'_, 'u> {
             && !inputs.any(|one| self.types.hides_pointer(one))
             && !ty.parameters().into_iter().any(is_copied_wrongly)
             && !may_keep_argument(owner, &function, pattern);
-        function.is_safe = !facts.deletes_this && (facts.safe || is_covered);
+        // What was vouched for a reference does not hold for the pointer in its place.
+        function.is_safe = !facts.deletes_this && !lacks_steady && (facts.safe || is_covered);
         Ok(function)
     }
 
@@ -178,7 +185,7 @@ impl<'u> Generator<'_, 'u> {
             if !wants_shim || this.add_shim(owner, &function, &call).is_err() {
                 owner.items.push(function.declaration(None));
             }
-            function.options.clear();
+            function.options = vec!["dispatches".to_owned()];
             this.bind_defaults(owner, method, function, &call);
             Ok(())
         });

@@ -220,10 +220,14 @@ impl<'a, 'u> Generator<'a, 'u> {
             return Err(Error::Request(format!("exceptions cannot be caught: {advice}")));
         }
         let classes = self.named.exceptions.iter().copied().flat_map(ancestors);
-        let classes = classes
-            .filter_map(|class| Some((class.declaration()?.spell(class), self.types.cpp(class))));
+        let classes = classes.filter_map(|class| {
+            let (name, cpp) = (class.declaration()?.spell(class), self.types.cpp(class));
+            let send =
+                self.named.type_facts(class).send.then(|| ("<send>".to_owned(), cpp.clone()));
+            Some([(name, cpp)].into_iter().chain(send))
+        });
         let symbol = format!("{}_exceptions", self.prefix);
-        self.support.add_exceptions(&symbol, &classes.collect::<Vec<_>>());
+        self.support.add_exceptions(&symbol, &classes.flatten().collect::<Vec<_>>());
         Ok(symbol)
     }
 }

@@ -104,9 +104,10 @@ impl<'a> Support<'a> {
         for (name, cpp) in classes {
             let name = crate::text::cpp_string(name);
             let code = format!(
-                "  if (!std::strcmp(name, {name})) return vtabula_caught_as<{cpp}>(handle);"
+                "  if (!std::strcmp(name, {name}))\n    \
+                 if (const void* object = vtabula_caught_as<{cpp}>(handle)) return object;"
             );
-            _ = self.add(&format!("catch {cpp}"), code);
+            _ = self.add(&format!("catch {cpp} as {name}"), code);
         }
         self.push("  return nullptr;\n}".to_owned());
         self.push(format!(

@@ -51,6 +51,8 @@ impl Value {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Parameter,
+    /// A parameter of an override, whose target C++ may change while Rust borrows it.
+    ChangingParameter,
     /// A result that can borrow from `self`.
     BorrowingResult,
     Result,
@@ -273,6 +275,7 @@ impl<'a, 'u> Types<'a, 'u> {
         &mut self,
         written: Type<'u>,
         adjusted: Type<'u>,
+        role: Role,
         facts: &[Pointer],
     ) -> Result<Value, String> {
         let is_va_list = written.typedef_names().iter().any(|name| name == "__builtin_va_list");
@@ -281,7 +284,7 @@ impl<'a, 'u> Types<'a, 'u> {
             return Ok(Value::direct("VaList", "__builtin_va_list"));
         }
         let ty = if written.bare() == adjusted.bare() { written } else { adjusted };
-        self.value(ty, Role::Parameter, facts)
+        self.value(ty, role, facts)
     }
 
     /// A parameter or result, or why Rust cannot pass it.
@@ -317,7 +320,9 @@ impl<'a, 'u> Types<'a, 'u> {
             && !target.starts_with("UniquePtr<");
         match role {
             Role::Parameter if is_class || to.is_const() => Some(format!("&{target}")),
-            Role::BorrowingResult if is_class => Some(format!("&{target}")),
+            Role::ChangingParameter | Role::BorrowingResult if is_class => {
+                Some(format!("&{target}"))
+            }
             _ => None,
         }
     }

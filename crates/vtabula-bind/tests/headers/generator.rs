@@ -90,6 +90,27 @@ fn what_cannot_be_bound_is_reported_with_place_and_reason() {
 }
 
 #[test]
+fn an_override_borrows_plain_data_only_if_it_is_steady() {
+    let source = "struct Point { int x; };\n\
+                  struct Model { virtual void a(const int& n); virtual void b(const Point& p);\n\
+                  virtual void c(const Point& p, int = 0); void d(const int& n); };";
+    let builder = builder(scratch("steady.h", source), "Model")
+        .annotate("Model", |it| it.safe())
+        .annotate("Model::b", |it| it.safe())
+        .annotate("Model::c", |it| it.steady());
+    let rust = builder.generate().unwrap().rust;
+    for declaration in [
+        "pub fn a(&self, n: *const i32)",
+        "pub fn b(&self, p: *const Point)",
+        "pub safe fn c(&self, p: &Point,",
+        "pub safe fn d(&self, n: &i32)",
+        "#[cpp(dispatches, shim",
+    ] {
+        assert!(rust.contains(declaration), "{declaration}");
+    }
+}
+
+#[test]
 fn wrong_names_get_near_ones() {
     let dog = || builder(fixture("zoo.h"), "zoo::Dog");
     for wrong in ["zoo::Animl", "Animal", "zoo::animal"] {

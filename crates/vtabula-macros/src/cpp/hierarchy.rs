@@ -183,16 +183,13 @@ impl Program {
         }
     }
 
-    /// Whether overrides on two threads could race through the `safe` members of the class.
+    /// Whether overrides on two threads could race on the C++ parts of an object. Its members do not
+    /// tell, as a `safe` function of any crate may take the class.
     pub fn base_may_race(&self, id: ClassId) -> bool {
         let lineage = || self.lineage(id).into_iter().map(|id| self.record(id));
-        let runs_cpp = |f: &Function| f.is_safe && f.has_receiver() && !f.options.is_pure;
         !self.record(id).options.is_single_thread
             && !lineage().any(|record| record.options.is_sync)
-            && lineage().any(|record| {
-                record.fields.iter().any(|field| field.is_safe)
-                    || record.functions.iter().any(runs_cpp)
-            })
+            && lineage().any(|record| record.has_constructor())
     }
 
     /// Whether an override could hand C++ a pointer that nothing keeps valid.

@@ -371,6 +371,7 @@ fn function(
         cpp_name: given.text("name")?,
         signature: given.text("signature")?,
         is_skipped: given.flag("skip")?,
+        dispatches: given.flag("dispatches")?,
         is_protected: given.flag("protected")?,
         is_implicit: given.flag("implicit")?,
         link_name: given.text_by_abi("link_name")?,

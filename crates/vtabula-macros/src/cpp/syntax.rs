@@ -151,6 +151,7 @@ pub struct FunctionOptions {
     pub is_override: bool,
     pub is_final: bool,
     pub is_skipped: bool,
+    pub dispatches: bool,
     pub is_protected: bool,
     pub is_implicit: bool,
     pub link_name: [Option<LitStr>; 2],

@@ -4,11 +4,11 @@ use alloc::boxed::Box;
 use alloc::ffi::CString;
 use alloc::string::String;
 use core::ffi::{CStr, c_char, c_void};
-use core::mem::{self, ManuallyDrop};
-use core::{fmt, ptr};
+use core::{fmt, mem, ptr};
 
 use super::Class;
 use super::tables::fail;
+use super::thrown::Thrown;
 
 /// `vtabula_exception` of the support code.
 #[repr(C)]
@@ -23,37 +23,25 @@ pub struct Caught {
 pub struct Exceptions {
     attempt: unsafe extern "C-unwind" fn(*mut Caught, Body, *mut c_void),
     create: unsafe extern "C-unwind" fn(*mut Caught, *const c_char),
-    rethrow: unsafe extern "C-unwind" fn(*mut c_void) -> !,
-    release: unsafe extern "C" fn(*mut c_void),
-    cast: unsafe extern "C" fn(*mut c_void, *const c_char) -> *const c_void,
+    pub(super) rethrow: unsafe extern "C-unwind" fn(*mut c_void) -> !,
+    pub(super) release: unsafe extern "C" fn(*mut c_void),
+    pub(super) cast: unsafe extern "C" fn(*mut c_void, *const c_char) -> *const c_void,
 }
 
 type Body = unsafe extern "C-unwind" fn(*mut c_void);
 
-/// Keeps a thrown object alive.
-struct Handle(*mut c_void, &'static Exceptions);
-
-// SAFETY: the support code lets any thread use and release a handle.
-unsafe impl Send for Handle {}
-// SAFETY: nothing is done with a shared one.
-unsafe impl Sync for Handle {}
-
-impl Drop for Handle {
-    fn drop(&mut self) {
-        // SAFETY: the handle is that table's, and is released once.
-        unsafe { (self.1.release)(self.0) }
-    }
-}
-
 struct Details {
     type_name: String,
     what: String,
-    thrown: Option<Handle>,
+    thrown: Option<Thrown>,
 }
 
 /// An exception that C++ threw, or one for an override to throw.
 ///
 /// An override that returns a caught one throws the same object again.
+///
+/// It is `Send + Sync`, but the thrown object stays with the thread that caught it, unless its type is
+/// a standard exception or a class declared `send`. Other threads have only its name and text.
 pub struct Exception(Box<Details>);
 
 impl Exception {
@@ -73,14 +61,14 @@ impl Exception {
         &self.0.what
     }
 
-    /// The thrown object, if it is a `T` and the support code knows that class.
+    /// The thrown object, if it is a `T`, the support code knows that class, and this thread may have it.
     ///
     /// The borrow is exclusive because an `Exception` is `Sync` and a `T` need not be.
     pub fn downcast<T: Class>(&mut self) -> Option<&T> {
-        let Handle(handle, table) = self.0.thrown.as_ref()?;
+        let thrown = self.0.thrown.as_ref().filter(|thrown| thrown.is_usable())?;
         let name = CString::new(T::NAME).ok()?;
         // SAFETY: `cast` gives null or the object as that class, which the handle keeps alive.
-        unsafe { (table.cast)(*handle, name.as_ptr()).cast::<T>().as_ref() }
+        unsafe { thrown.cast(&name).cast::<T>().as_ref() }
     }
 }
 
@@ -126,11 +114,10 @@ impl Exceptions {
             let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
             text.to_string_lossy().into_owned()
         };
-        Exception(Box::new(Details {
-            type_name: text(caught.type_name),
-            what: text(caught.what),
-            thrown: Some(Handle(caught.handle, self)),
-        }))
+        let (type_name, what) = (text(caught.type_name), text(caught.what));
+        // SAFETY: this table's function has just caught it.
+        let thrown = Some(unsafe { Thrown::new(caught.handle, self, &type_name) });
+        Exception(Box::new(Details { type_name, what, thrown }))
     }
 
     /// Runs `body` in a C++ `try` block.
@@ -157,16 +144,16 @@ impl Exceptions {
 
     #[cold]
     fn throw(&'static self, mut exception: Exception) -> ! {
-        let thrown = exception.0.thrown.take().or_else(|| {
+        let thrown = exception.0.thrown.take().filter(Thrown::is_usable).or_else(|| {
             let what = CString::new(exception.what().replace('\0', "\\0")).ok()?;
             // SAFETY: this table's function fills the record in.
             let created = unsafe { self.check(|caught| (self.create)(caught, what.as_ptr())) };
             created.err()?.0.thrown.take()
         });
-        let Some(thrown) = thrown.map(ManuallyDrop::new) else { std::process::abort() };
+        let Some(thrown) = thrown else { std::process::abort() };
         drop(exception);
-        // SAFETY: the handle is that table's, and `rethrow` releases it.
-        unsafe { (thrown.1.rethrow)(thrown.0) }
+        // SAFETY: it is usable here, or was made here.
+        unsafe { thrown.rethrow() }
     }
 }
 

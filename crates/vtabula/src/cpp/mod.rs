@@ -48,6 +48,7 @@ mod rtti;
 mod subclass;
 mod symbols;
 mod tables;
+mod thrown;
 
 pub use class::{Class, Concrete, Delete, Polymorphic, Scalar, Upcast, VirtualDestructor, upcast};
 pub use exception::Exception;

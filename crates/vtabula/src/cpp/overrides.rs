@@ -27,13 +27,13 @@ pub trait SafeToOverride {}
 
 impl SafeToOverride for Harmless {}
 
-/// A class with `safe` members, which C++ may call from several threads though it is not `Sync`.
+/// A class with C++ parts, which C++ may call from several threads though it is not `Sync`.
 pub struct SharesBase;
 
 /// Implemented by [`Harmless`] alone.
 #[diagnostic::on_unimplemented(
     message = "this override takes a `Super` of a class that is not `Sync`, so it needs an `unsafe impl`",
-    label = "if C++ calls it from several threads at once, the base's `safe` members could race",
+    label = "if C++ calls it from several threads at once, `safe` functions could race on the base",
     note = "or declare the class `sync` or `single_thread`"
 )]
 pub trait SafeToReachBase {}
@@ -72,6 +72,9 @@ impl<T> Override<T> {
 
 /// The parameter of a base version that does not exist, because the method is pure.
 pub enum PureMethodHasNoBaseVersion {}
+
+/// The parameter that keeps a virtual call from passing for the base's version.
+pub enum VirtualCallNeedsThis {}
 
 /// The body of a trait method that has no meaning apart from the C++ object.
 #[cold]

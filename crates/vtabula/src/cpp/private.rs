@@ -10,7 +10,7 @@ pub use super::indirect::{IndirectCall, call_indirect};
 pub use super::init::{CopyConstruct, MoveConstruct, Never, give_away, infallible, init, try_init};
 pub use super::overrides::{
     HandsOutPointers, Harmless, Override, PureMethodHasNoBaseVersion, SharesBase,
-    assert_base_is_safe, needs_object,
+    VirtualCallNeedsThis, assert_base_is_safe, needs_object,
 };
 pub use super::own::delete_exactly;
 pub use super::rtti::{BaseInfo, ClassInfo, Described};

@@ -61,6 +61,7 @@ fn values_pass_as_in_cpp() {
         -value
     }
     assert_eq!(Unit::Foot, Unit::Feet);
+    assert_eq!(format!("{:?}", [Unit::Metre, Unit::Feet, Unit(7)]), "[Metre, Foot, Unit(7)]");
     let (mut half, mut rest) = (0, 0);
     unsafe {
         assert_eq!(Ruler::count(Flags::kHigh), u16::MAX);

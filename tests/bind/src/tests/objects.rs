@@ -41,7 +41,7 @@ fn fields_are_where_cpp_put_them() {
 fn cpp_reenters_an_object_from_its_own_threads() {
     struct Countdown(AtomicI64);
     #[vtabula::cpp]
-    impl ListenerImpl for Countdown {
+    unsafe impl ListenerImpl for Countdown {
         unsafe fn hear(&self, base: Super<'_, Listener>, value: i32) -> i32 {
             self.0.fetch_add(1, Ordering::Relaxed);
             if value == 0 { 0 } else { value + unsafe { tell(base.this(), value - 1) } }

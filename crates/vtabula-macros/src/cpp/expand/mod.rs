@@ -8,6 +8,7 @@ mod thunk;
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, TokenStreamExt, quote};
+use syn::ext::IdentExt;
 use syn::{Ident, ItemEnum, LitStr};
 use vtabula_abi::Upcast;
 
@@ -126,14 +127,31 @@ fn enumeration(item: &ItemEnum) -> TokenStream {
         next = quote!(Self::#name.0 + 1);
         quote!(#(#attributes)* pub const #name: Self = Self(#value);)
     });
+    let names = item.variants.iter().map(|variant| {
+        let conditions = variant.attrs.iter().filter(|a| a.path().is_ident("cfg"));
+        let (name, text) = (&variant.ident, variant.ident.unraw().to_string());
+        quote!(#(#conditions)* (Self::#name, #text))
+    });
+    let type_name = ident.unraw().to_string();
     quote! {
         #(#attributes)*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(transparent)]
         #vis struct #ident(pub #integer);
 
         impl #ident {
             #(#constants)*
+        }
+
+        #[allow(deprecated)]
+        impl ::core::fmt::Debug for #ident {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                let names: &[(Self, &str)] = &[#(#names),*];
+                match names.iter().find(|named| named.0 == *self) {
+                    #OPTION::Some(named) => f.write_str(named.1),
+                    #OPTION::None => f.debug_tuple(#type_name).field(&self.0).finish(),
+                }
+            }
         }
 
         unsafe impl #API::Scalar for #ident {}

@@ -1,5 +1,7 @@
 //! What it takes to derive from a class: its trait, its blueprint and `subclass`.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Ident;
@@ -115,6 +117,19 @@ impl Subclass<'_> {
         call::wrapper(&signature, &callee, &quote!(), &quote!(pub), name)
     }
 
+    /// Hides the methods that stand for a virtual call, which would come back to the override.
+    fn virtual_callers(&self) -> TokenStream {
+        let program = self.program;
+        let mut seen: HashSet<&Ident> = self.virtuals.iter().map(|entry| &entry.name).collect();
+        let lineage = program.lineage(self.id).into_iter();
+        let functions = lineage.flat_map(|id| &program.record(id).functions);
+        let callers = functions.filter(|f| seen.insert(&f.name.ident) && f.options.dispatches);
+        let names = callers
+            .flat_map(|f| [f.name.ident.clone(), format_ident!("{}_in_place", f.name.ident)]);
+        let marker = quote!(#PRIVATE::VirtualCallNeedsThis);
+        quote!(#(pub fn #names(&self, _: #marker) {})*)
+    }
+
     fn blueprint(&self) -> TokenStream {
         let &Self { program, id, ref parts, .. } = self;
         let (class, layout) = (&self.class.ident, program.layout(id));
@@ -155,6 +170,7 @@ impl Subclass<'_> {
             quote!(unsafe { <#class as #PRIVATE::Destroy>::destroy(object.add(#offset).cast()) })
         });
         let base_versions = self.virtuals.iter().map(|entry| self.base_version(entry));
+        let virtual_callers = self.virtual_callers();
         let view = format_ident!("__{}Base", class);
         quote! {
             #[doc(hidden)]
@@ -169,6 +185,7 @@ impl Subclass<'_> {
                 }
 
                 #(#base_versions)*
+                #virtual_callers
             }
 
             impl ::core::ops::Deref for #view {

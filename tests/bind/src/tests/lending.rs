@@ -1,0 +1,83 @@
+use std::hint::black_box;
+use std::sync::mpsc::{Sender, channel};
+use std::thread::{self, ThreadId};
+
+use vtabula::cpp::{Exception, Super};
+
+use crate::lending::*;
+
+#[test]
+fn what_a_constructor_leaves_unset_is_zero() {
+    #[inline(never)]
+    fn soil_the_stack() {
+        black_box(&mut [0xffu8; 8192]);
+    }
+    #[inline(never)]
+    fn is_zeroed() -> bool {
+        let hit = unsafe { Hit::new() };
+        hit.found && hit.rest == [0; 200]
+    }
+    soil_the_stack();
+    assert!(is_zeroed());
+}
+
+#[test]
+fn an_argument_that_may_change_is_not_borrowed() {
+    struct Resetting;
+
+    #[vtabula::cpp]
+    impl ModelImpl for Resetting {
+        unsafe fn changed(&self, base: Super<Model>, now: *const i32) -> i32 {
+            let before = unsafe { *now };
+            base.reset();
+            10 * before + unsafe { *now }
+        }
+    }
+    let model = Model::subclass(Model::new(), Resetting);
+    assert_eq!((model.set(5), model.scale_default()), (50, 2));
+}
+
+/// Tells on which thread it is dropped.
+struct Witness(Sender<ThreadId>);
+
+impl Drop for Witness {
+    fn drop(&mut self) {
+        self.0.send(thread::current().id()).unwrap();
+    }
+}
+
+#[vtabula::cpp]
+impl TokenImpl for Witness {}
+
+fn blamed(witness: Witness) -> Exception {
+    unsafe { blame(Token::subclass(Token::new(), witness).upcast().into()) }.unwrap_err()
+}
+
+#[test]
+fn a_thrown_object_stays_with_its_thread() {
+    let (sender, drops) = channel();
+    let catcher = thread::spawn(move || {
+        let drop_elsewhere = || {
+            let mut error = blamed(Witness(sender.clone()));
+            assert!(error.downcast::<Blame>().is_some());
+            let other = thread::spawn(move || {
+                assert!(error.downcast::<Blame>().is_none());
+                Box::<dyn std::error::Error + Send + Sync>::from(error).to_string()
+            });
+            assert_eq!(other.join().unwrap(), "lending::Blame");
+        };
+        // The next catch destroys the first, and the end of the thread the second.
+        drop_elsewhere();
+        drop_elsewhere();
+        assert_eq!(drops.try_iter().collect::<Vec<_>>(), [thread::current().id()]);
+        drops
+    });
+    let home = catcher.thread().id();
+    assert_eq!(catcher.join().unwrap().try_iter().collect::<Vec<_>>(), [home]);
+}
+
+#[test]
+fn a_plain_exception_that_is_send_is_read_on_any_thread() {
+    let mut error = thread::spawn(|| fail(7).unwrap_err()).join().unwrap();
+    assert_eq!(unsafe { *error.downcast::<Code>().unwrap().value() }, 7);
+}
