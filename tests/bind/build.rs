@@ -54,7 +54,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     module("traps", "traps", "Ring Small List Fussy Derived Dollar Lists", "")
         .exception("traps::Code")
         .annotate("traps::Fussy", |it| it.safe().throws())
-        .annotate("traps::Base", |it| it.safe().single_thread())
+        .annotate("traps::Base", |it| it.safe())
         .annotate("traps::Derived", |it| it.safe())
         .annotate("traps::Lists", |it| it.safe())
         .build()?;
