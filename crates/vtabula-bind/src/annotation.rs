@@ -20,6 +20,8 @@ pub struct Annotation {
     pub(crate) has_safe_class: bool,
     pub(crate) throws: bool,
     pub(crate) steady: bool,
+    /// `steady` was said of the function's class.
+    pub(crate) has_steady_class: bool,
     pub(crate) skip: bool,
     pub(crate) deletes_this: bool,
     pub(crate) send: bool,
@@ -60,7 +62,7 @@ impl Annotation {
     }
 
     /// While an override runs, nothing changes the numbers and plain structs that it is passed by
-    /// `const&`, so these are `&T` instead of `*const T`. On a class: all its virtual functions.
+    /// `const&`, so these are `&T` instead of `*const T`. On a class: those that it introduces.
     pub fn steady(self) -> Self {
         Self { steady: true, ..self }
     }
@@ -128,6 +130,7 @@ impl Annotation {
         self.has_safe_class |= other.has_safe_class;
         self.throws |= other.throws;
         self.steady |= other.steady;
+        self.has_steady_class |= other.has_steady_class;
         self.skip |= other.skip;
         self.deletes_this |= other.deletes_this;
         self.send |= other.send;

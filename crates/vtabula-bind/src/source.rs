@@ -63,7 +63,10 @@ impl Source {
 
     /// Parses the headers, which must compile, and then `probes`, which need not.
     pub fn parse_headers(&self, probes: &str) -> Result<Unit, Error> {
-        let unit = self.parse(&format!("{}{probes}", self.includes), &[])?;
+        // After a fatal error, which one too many is, clang instantiates no more templates.
+        let go_on = ["-ferror-limit=0", "-Wno-fatal-errors"];
+        let go_on = if probes.is_empty() { &[][..] } else { &go_on };
+        let unit = self.parse(&format!("{}{probes}", self.includes), go_on)?;
         let mut errors = unit.errors();
         if !errors.is_empty() && !probes.is_empty() {
             errors = self.parse(&self.includes, &[])?.errors();

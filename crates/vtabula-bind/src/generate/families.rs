@@ -95,8 +95,10 @@ impl<'u> Families<'u> {
         let mut facts = Annotation::default();
         members.iter().for_each(|&member| facts.merge(&named.function_facts(member)));
         // What is said of a derived class is no promise for the other overrides of its base.
-        let mut roots = members.iter().filter(|member| member.overridden().is_empty());
-        facts.has_safe_class = roots.all(|&root| named.function_facts(root).has_safe_class);
+        let roots = members.iter().filter(|member| member.overridden().is_empty());
+        let roots: Vec<_> = roots.map(|&root| named.function_facts(root)).collect();
+        facts.has_safe_class = roots.iter().all(|root| root.has_safe_class);
+        facts.has_steady_class = roots.iter().all(|root| root.has_steady_class);
         // No override may throw unless every function that it overrides may.
         facts.throws &= !members.iter().any(|one| one.overridden().is_empty() && one.is_noexcept());
         let mut wishes = overloads.wishes(members[0]);

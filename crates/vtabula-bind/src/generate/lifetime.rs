@@ -171,6 +171,8 @@ impl<'u> Generator<'_, 'u> {
             Some(Standard::Vector(element)) => !is_copy || self.is_safe_to_build(element, true),
             Some(_) => true,
             None if ty.shape() != Shape::Record => true,
+            // An instance that could not be instantiated shows no members, as a trivial class does.
+            None if ty.size().is_none() => false,
             None => {
                 let facts = self.named.copier_facts(ty, is_copy);
                 let is_trivial = self.hierarchy.classifier.convention(ty) == Convention::Trivial;

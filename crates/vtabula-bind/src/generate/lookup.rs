@@ -277,9 +277,10 @@ impl<'u> Named<'u> {
 
     /// The facts that a class passes on to its functions.
     pub fn member_facts(&self, class: Type<'u>, is_constructor: bool) -> Annotation {
-        let Annotation { safe, throws, steady, skip, .. } = self.type_facts(class);
+        let Annotation { safe: has_safe_class, steady: has_steady_class, throws, skip, .. } =
+            self.type_facts(class);
         let mut facts =
-            Annotation { has_safe_class: safe, throws, steady, skip, ..Annotation::default() };
+            Annotation { has_safe_class, has_steady_class, throws, skip, ..Annotation::default() };
         if let Some(more) = self.constructor_facts.get(&class.bare()).filter(|_| is_constructor) {
             facts.merge(more);
         }

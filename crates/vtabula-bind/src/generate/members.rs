@@ -100,7 +100,7 @@ impl<'u> Generator<'_, 'u> {
         let mut function = Function::new(name);
         function.docs = documentation(source, &full_name(source));
         function.throws = facts.throws && !source.is_noexcept();
-        let may_change = source.is_virtual() && !facts.steady;
+        let may_change = source.is_virtual() && !(facts.steady || facts.has_steady_class);
         let role = if may_change { Role::ChangingParameter } else { Role::Parameter };
         let mut lacks_steady = false;
         let mut names = Scope::with("this");

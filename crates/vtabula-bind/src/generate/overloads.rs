@@ -31,15 +31,20 @@ impl<'u> Overloads<'u> {
     /// The names that `function` may have, best first.
     ///
     /// Overloads are told apart by the types of their required parameters, in as little detail as will
-    /// do, and a pair that differs only in `const` by `_mut`. So a name does not depend on the order of
-    /// declaration, or on what else is bound.
+    /// do, a pair that differs only in `const` by `_mut`, and one for an rvalue by `_move`. So a name
+    /// does not depend on the order of declaration, or on what else is bound.
     pub fn wishes(&self, function: Cursor<'u>) -> Vec<String> {
         let parameters = function.ty().parameters();
         let (twins, others): (Vec<_>, Vec<_>) =
             (self.0.get(&function.name()).into_iter().flatten().copied())
                 .partition(|other| other.ty().parameters() == parameters);
-        let has_const_twin = !function.is_const() && twins.iter().any(|twin| twin.is_const());
-        let end = if has_const_twin { "mut" } else { "" };
+        let moves = |one: &Cursor<'u>| one.ty().reference_qualifier() == "&&";
+        let (alike, unlike): (Vec<_>, Vec<_>) =
+            twins.into_iter().partition(|twin| moves(twin) == moves(&function));
+        let has_const_twin = !function.is_const() && alike.iter().any(|twin| twin.is_const());
+        let marks = [(moves(&function) && !unlike.is_empty(), "move"), (has_const_twin, "mut")];
+        let marks: Vec<_> = marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
+        let end = marks.join(" ");
         let endings = |function: Cursor<'u>| {
             let all = function.parameters();
             let required =

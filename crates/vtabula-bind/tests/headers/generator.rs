@@ -315,3 +315,45 @@ fn a_struct_that_cannot_be_copied_is_not_copy() {
     let source = "struct Handle { int fd; Handle(Handle&&) = default; };";
     assert!(!bind("handle.h", source, "Handle").rust.contains("Copy"));
 }
+
+#[test]
+fn a_steady_class_promises_nothing_for_its_base() {
+    let source = "struct Model { virtual void changed(const int& n); };\n\
+                  struct Quiet : Model { void changed(const int& n); virtual void own(const int& n); };";
+    let builder = builder(scratch("steady_heir.h", source), "Quiet");
+    let rust = builder.annotate("Quiet", |it| it.steady()).generate().unwrap().rust;
+    assert_eq!(rust.matches("fn changed(&self, n: *const i32)").count(), 2);
+    assert!(rust.contains("fn own(&self, n: &i32)"));
+}
+
+#[test]
+fn an_overload_for_rvalues_never_takes_the_plain_name() {
+    let source =
+        "struct Slot { char take() &&; short take() &; int take() const&; char only() &&; };";
+    let rust = bind("rvalues.h", source, "Slot").rust;
+    for declaration in
+        ["take_move(&self) -> c_char", "take_mut(&self) -> i16", "take(&self) -> i32", "only("]
+    {
+        assert!(rust.contains(&format!("fn {declaration}")), "{declaration}");
+    }
+}
+
+#[test]
+fn a_vector_is_copied_safely_only_if_its_elements_are() {
+    let source = "#include <optional>\n#include <vector>\nusing std::vector;\n\
+                  struct Buffer { char* p; ~Buffer(); };\n\
+                  class Store { public: void put();\n\
+                  vector<std::pair<Buffer, int>> get(char); vector<std::optional<Buffer>> get(int);\n\
+                  vector<std::pair<int, int>> get(long); };";
+    // Each name of a function is tried as a type too, and so these exceed clang's limit on errors.
+    let builder = (0..30).fold(builder(scratch("elements.h", source), "Store"), |builder, _| {
+        builder.annotate("Store::put", |it| it.safe())
+    });
+    let rust = builder.generate().unwrap().rust;
+    let is_copied_safely = |element| {
+        let members = rust.split(&format!("impl StdVector{element} {{")).nth(1).unwrap();
+        members.split("\n    }").next().unwrap().contains("safe fn copy(")
+    };
+    let elements = ["PairBufferInt", "OptionalBuffer", "PairIntInt"];
+    assert_eq!(elements.map(is_copied_safely), [false, false, true]);
+}

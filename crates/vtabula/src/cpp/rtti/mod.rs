@@ -67,7 +67,8 @@ pub fn complete_object(object: &impl Rtti) -> *mut core::ffi::c_void {
 /// The dynamic type of an object.
 ///
 /// # Panics
-/// If its class was compiled without RTTI.
+/// If its class was compiled without RTTI. MSVC's tables do not show that, so there the declaration
+/// vouches that every derived class has RTTI too.
 pub fn typeid(object: &impl Rtti) -> TypeInfo<'_> {
     // SAFETY: it is the vptr of a live object with RTTI, which outlasts the borrow.
     let whole = unsafe { Subobject::whole(vptr(object)) };
