@@ -98,7 +98,8 @@ impl<'a> Occupied<'a> {
             return Ok(());
         }
         let size = self.cx.layouts[class].size.max(1);
-        let first = window.start.saturating_sub(offset) / size;
+        // A base's `[[no_unique_address]]` member can leave empty subobjects past a class's end.
+        let first = (window.start.saturating_sub(offset) / size).min(count.saturating_sub(1));
         let end = window.end.saturating_sub(offset).div_ceil(size).min(count);
         for start in (first..end).map(|element| offset + element * size) {
             pending.extend(self.pieces_of(class).map(|(class, inner)| (class, start + inner)));

@@ -194,7 +194,9 @@ impl Record<'_> {
         }
         if !self.class.is_union {
             self.occupied.take(&part, offset, 0..self.occupied.reach)?;
-            self.occupied.take(&part, offset, self.data_size()..offset + extent.size)?;
+            if overlapping.is_some() {
+                self.occupied.take(&part, offset, self.data_size()..u64::MAX)?;
+            }
         }
         Ok(offset)
     }
