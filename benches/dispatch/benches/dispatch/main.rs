@@ -126,7 +126,7 @@ fn main() {
         }
         if is_wanted("edit") && matches!(case, Case { len: 100_000, types: 8, order: Shuffled }) {
             tidy_heap();
-            rows.extend(edits::times(&elements, 9).map(|(name, times)| (name, case, times)));
+            rows.extend(edits::times(&set, &elements, 9).map(|(name, times)| (name, case, times)));
         }
     }
     println!("Nanoseconds per element. Batch loops use {}.", InstructionSet::current());

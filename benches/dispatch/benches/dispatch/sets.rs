@@ -13,6 +13,8 @@ pub type Field = Vec<(&'static str, Box<dyn Contender>)>;
 
 /// What differs between the sets of types.
 pub struct Set {
+    pub boxes: fn(&[Element]) -> Boxes,
+    pub vec: fn(&[Element]) -> PolyVec<dyn Shape>,
     pub contenders: fn(&[Element]) -> Field,
     pub enter_pushes: for<'a> fn(&mut Race<'a>, &'a [Element]),
 }
@@ -27,7 +29,6 @@ macro_rules! filled {
         all
     }};
 }
-pub(crate) use filled;
 
 macro_rules! set {
     ($name:ident, $enum:ident, $hand:ident, $types:literal) => {seq!(K in 0..$types {
@@ -69,6 +70,8 @@ macro_rules! set {
             }
 
             Set {
+                boxes,
+                vec,
                 contenders: |elements| {
                     let mut hand = $hand::default();
                     for &Element { kind, seed } in elements {

@@ -87,9 +87,9 @@ impl<'a> Method<'a> {
         if !is_on_self || !bounds_only_own_lifetimes(&signature.generics) {
             return None;
         }
-        // A macro could give the loop one type and the view another.
         let hides_cfg =
             find_name(attributes_named(&source.attrs, "cfg_attr"), |name| name == "cfg");
+        // A macro could give the loop one type and the view another.
         if has_macro(signature) || hides_cfg.is_some() {
             return None;
         }
@@ -145,6 +145,10 @@ impl<'a> Method<'a> {
         (self.mutates() && (is_result || is_marked)).then(|| quote!(#[must_use]))
     }
 
+    fn return_clause(&self) -> Option<TokenStream> {
+        self.result.as_ref().map(|ty| quote!(-> #ty))
+    }
+
     fn mutates(&self) -> bool {
         self.takes_mut_self
             || self.arguments.iter().any(|argument| argument.passing == Passing::Reborrowed)
@@ -163,7 +167,7 @@ impl<'a> Method<'a> {
     pub fn loops(&self, name: &Ident, trait_name: &TokenStream) -> TokenStream {
         let Self { lifetimes, borrow, .. } = self;
         let (conditions, predicates) = (self.conditions(), self.predicates());
-        let result = self.result.as_ref().map(|ty| quote!(-> #ty));
+        let result = self.return_clause();
         let stored = self.arguments.iter().map(|Argument { ty, passing, .. }| match passing {
             Passing::Cloned => quote!(__batch::Cloned<#ty>),
             _ => quote!(#ty),
@@ -240,7 +244,7 @@ impl<'a> Method<'a> {
         };
 
         let argument_types = self.arguments.iter().map(|argument| &argument.ty);
-        let result = self.result.as_ref().map(|ty| quote!(-> #ty));
+        let result = self.return_clause();
         let written_types = quote!((#(fn(#argument_types),)* fn(&#self_lifetime ()) #result,));
 
         let conditions = self.conditions();

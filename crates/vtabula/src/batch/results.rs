@@ -163,7 +163,7 @@ where
     #[inline]
     pub fn run(self) {
         if size_of::<R>() > 0 {
-            return self.unordered().fold((), |(), _| ());
+            return self.unordered().for_each(drop);
         }
         // SAFETY: the buffer has a slot per element.
         Buffer::with_capacity(self.len(), |mut all| unsafe {
