@@ -13,6 +13,7 @@ mod model;
 mod msvc;
 mod order;
 mod overriders;
+pub mod rules;
 mod subobjects;
 mod tables;
 mod target;
