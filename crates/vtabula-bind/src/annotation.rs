@@ -1,5 +1,6 @@
 //! What a header cannot say.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
@@ -11,7 +12,7 @@ use crate::Error;
 ///
 /// A `pointer` is the name of a parameter, its position counted from 0, or `"return"`.
 ///
-/// It also parses from a list such as `safe,throws,owned=return,rename=open`.
+/// It also parses from, and prints as, a list such as `safe,throws,owned=return,rename=open`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Annotation {
@@ -143,6 +144,31 @@ impl Annotation {
 
     pub(crate) fn facts_about(&self, pointer: &str) -> Vec<Pointer> {
         self.pointers.iter().filter(|(name, _)| name == pointer).map(|&(_, fact)| fact).collect()
+    }
+}
+
+impl fmt::Display for Annotation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flags = [
+            (self.safe, "safe"),
+            (self.throws, "throws"),
+            (self.steady, "steady"),
+            (self.skip, "skip"),
+            (self.deletes_this, "deletes_this"),
+            (self.send, "send"),
+            (self.sync, "sync"),
+            (self.single_thread, "single_thread"),
+        ];
+        let set = flags.into_iter().filter(|&(is_set, _)| is_set);
+        let mut words: Vec<_> = set.map(|(_, word)| word.to_owned()).collect();
+        words.extend(self.rename.iter().map(|name| format!("rename={name}")));
+        words.extend(self.existing.iter().map(|path| format!("existing={path}")));
+        words.extend(self.pointers.iter().map(|(pointer, fact)| match fact {
+            Pointer::Owned => format!("owned={pointer}"),
+            Pointer::NonNull => format!("non_null={pointer}"),
+            Pointer::Nullable => format!("nullable={pointer}"),
+        }));
+        f.write_str(&words.join(","))
     }
 }
 

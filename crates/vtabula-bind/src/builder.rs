@@ -1,6 +1,7 @@
 //! Says what to bind.
 
 use std::fmt;
+use std::hash::Hasher;
 use std::path::PathBuf;
 
 use crate::text::printable;
@@ -101,6 +102,19 @@ impl Builder {
     pub fn generate(&self) -> Result<Bindings, Error> {
         crate::generate::generate(self)
     }
+
+    /// The start of every symbol. It differs between requests, so that their support files can be
+    /// linked together, and that a module does not link to another's. Users check it in, so it is
+    /// the same on every machine and with every version of Rust.
+    pub(crate) fn symbol_prefix(&self) -> String {
+        let annotations = self.annotations.iter().map(|(name, facts)| format!("{name} {facts}"));
+        let annotations: Vec<_> = annotations.collect();
+        let lists = [&self.classes, &self.exceptions, &self.functions, &annotations];
+        let lists = lists.map(|list| list.join("\n")).join("\n\n");
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(format!("{lists}\n\n{}", self.package).as_bytes());
+        format!("{}_{:08x}", self.module, hasher.finish() as u32)
+    }
 }
 
 /// What [`Builder::generate`] wrote.
@@ -137,5 +151,17 @@ impl fmt::Display for Skipped {
             write!(f, "{place}: ")?;
         }
         write!(f, "`{}` is not bound: {}", printable(&self.name), printable(&self.reason))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_symbol_prefix_is_the_fnv_1a_hash_of_the_request() {
+        let builder = Builder::new("ffi").class("A").class("B").function("f");
+        let builder = builder.annotate("f", |it| it.owned("0").safe());
+        assert_eq!(builder.symbol_prefix(), "ffi_30dec751");
     }
 }

@@ -30,7 +30,6 @@ mod types;
 mod values;
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use families::Families;
 use hierarchy::Hierarchy;
@@ -58,8 +57,15 @@ pub fn generate(request: &Builder) -> Result<Bindings, Error> {
         let hierarchy = Hierarchy::select(&named, unit.root(), target_of(&unit)?);
         let families = Families::of(&hierarchy, &named);
         let draft = |findings: &Findings| {
-            Generator::new(unit.root(), prefix(request), &named, &hierarchy, &families, findings)
-                .write(&request.module, &source.includes)
+            Generator::new(
+                unit.root(),
+                request.symbol_prefix(),
+                &named,
+                &hierarchy,
+                &families,
+                findings,
+            )
+            .write(&request.module, &source.includes)
         };
         let mut output = draft(&findings)?;
         if !output.uninstantiated.is_subset(&instances) {
@@ -92,13 +98,4 @@ pub fn polymorphic_classes(request: &Builder) -> Result<Vec<(String, Place)>, Er
     let classes = declarations(unit.root()).into_iter().filter(|&one| is_named_class(one));
     let classes = classes.filter(|&class| is_public(class) && classify::is_polymorphic(class.ty()));
     Ok(classes.filter_map(|class| Some((class.spell(class.ty().bare()), class.place()?))).collect())
-}
-
-/// The start of every symbol. It differs between requests, so that their support files can be linked
-/// together, and that a module does not link to another's.
-fn prefix(request: &Builder) -> String {
-    let Builder { module, classes, exceptions, functions, annotations, package, .. } = request;
-    let mut hasher = DefaultHasher::new();
-    (classes, exceptions, functions, annotations, package).hash(&mut hasher);
-    format!("{module}_{:06x}", hasher.finish() >> 40)
 }
