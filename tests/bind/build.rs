@@ -1,75 +1,15 @@
 //! Binds each fixture header, and builds the libraries behind them.
 
+mod modules;
+
 use std::error::Error;
 
-use vtabula_bind::Builder;
-
-const BARE_FLAGS: [&str; 2] = ["-fno-rtti", "-fno-exceptions"];
-
-/// A module named after its header. `classes` and `functions` are lists of names in `namespace`.
-fn module(name: &str, namespace: &str, classes: &str, functions: &str) -> Builder {
-    let qualify = |name| format!("{namespace}::{name}");
-    let builder = Builder::new(name).header(format!("fixtures/{name}.h"));
-    let builder = classes.split_whitespace().fold(builder, |it, name| it.class(&qualify(name)));
-    functions.split_whitespace().fold(builder, |it, name| it.function(&qualify(name)))
-}
+use modules::BARE_FLAGS;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    module("calls", "outer::geo", "Span Ruler::Settings", "area real_of tag")
-        .class("shortcut::Ruler")
-        .function("other::depth")
-        .annotate("shortcut::Ruler::measure(double) const", |it| it.safe().rename("measure_real"))
-        .annotate("shortcut::Ruler::secret", |it| it.skip())
-        .annotate("shortcut::Foreign", |it| it.existing("crate::Pair"))
-        .build()?;
-
-    let classes = "Tail Listener Fish Square Diamond Holder Numbers Counted";
-    let functions = "tell tell_from_threads fins_then_delete make_fish sides_of_self probe";
-    module("objects", "objects", classes, functions)
-        .annotate("objects::Counter", |it| it.single_thread())
-        .annotate("objects::fins_then_delete", |it| it.safe().owned("fish").non_null("fish"))
-        .annotate("objects::make_fish", |it| it.owned("0"))
-        .annotate("objects::Counted::release", |it| it.deletes_this())
-        .build()?;
-
-    module("standard", "standard", "Service Anchored Strict", "")
-        .exception("standard::Detailed")
-        .annotate("standard::Anchored", |it| it.safe())
-        .annotate("standard::Service", |it| it.safe())
-        .annotate("standard::Task", |it| it.safe())
-        .annotate("standard::Service::risky", |it| it.throws())
-        .annotate("standard::Strict", |it| it.safe().throws())
-        .build()?;
-
-    let classes =
-        "Signatures OnlyDelete OnlyNew StackOnly Guarded Placed Child Calm TakesConstrained";
-    module("awkward", "awkward", classes, "drop self_test")
-        .flag("-std=gnu++20")
-        .class("Holder")
-        .function("moved")
-        .annotate("awkward::Risky::run", |it| it.throws())
-        .annotate("awkward::Child::mode", |it| it.steady())
-        .build()?;
-
-    module("traps", "traps", "Ring Small List Fussy Derived Dollar Lists", "")
-        .exception("traps::Code")
-        .annotate("traps::Fussy", |it| it.safe().throws())
-        .annotate("traps::Base", |it| it.safe())
-        .annotate("traps::Derived", |it| it.safe())
-        .annotate("traps::Lists", |it| it.safe())
-        .build()?;
-
-    module("lending", "lending", "Hit Model Token", "blame fail")
-        .exception("lending::Blame")
-        .exception("lending::Code")
-        .annotate("lending::Code", |it| it.send())
-        .annotate("lending::Model", |it| it.safe().single_thread())
-        .annotate("lending::Token", |it| it.single_thread())
-        .annotate("lending::blame", |it| it.throws())
-        .annotate("lending::fail", |it| it.safe().throws())
-        .build()?;
-
-    module("bare", "bare", "Filter", "consume").flags(BARE_FLAGS).build()?;
+    for (_, builder) in modules::all() {
+        builder.build()?;
+    }
 
     println!("cargo::rerun-if-changed=fixtures");
     let mut compiler = cc::Build::new();
@@ -81,5 +21,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     shared.args(["-fno-sanitize=all", "-shared", "fixtures/bare.cpp", "-o"]);
     assert!(shared.arg(format!("{folder}/libbare.so")).status()?.success());
     println!("cargo::rustc-link-lib=bare");
+    compiler.file("released/shop.cpp");
     Ok(compiler.file("fixtures/library.cpp").try_compile("library")?)
 }

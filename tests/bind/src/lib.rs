@@ -8,6 +8,7 @@ include!(concat!(env!("OUT_DIR"), "/lending.rs"));
 include!(concat!(env!("OUT_DIR"), "/objects.rs"));
 include!(concat!(env!("OUT_DIR"), "/standard.rs"));
 include!(concat!(env!("OUT_DIR"), "/traps.rs"));
+include!("../released/shop.rs");
 
 /// Stands for a type that bindgen or cxx has already declared.
 #[repr(C)]
@@ -22,6 +23,7 @@ mod tests {
     mod lending;
     mod manual;
     mod objects;
+    mod released;
     mod standard;
     mod traps;
 }
