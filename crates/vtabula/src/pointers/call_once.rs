@@ -15,12 +15,18 @@
 /// });
 /// assert_eq!(task.call_once(('!',)), "Ada!");
 /// ```
-pub trait CallOnce<Arguments = (), Output = ()> {
+pub trait CallOnce<Arguments = (), Output = ()>: MayBeClosure {
     /// # Safety
     /// The caller owns `self`, and neither uses nor drops it afterwards.
     #[doc(hidden)]
     unsafe fn call_in_place(&mut self, arguments: Arguments) -> Output;
 }
+
+/// Holds for a `dyn` type only if it has [`CallOnce`], whatever the signature. An `impl` block cannot
+/// say that with `CallOnce` itself, whose parameters it would leave unconstrained.
+pub trait MayBeClosure {}
+
+impl<T> MayBeClosure for T {}
 
 macro_rules! closures {
     ($(($($argument:ident: $type:ident),*))*) => {$(

@@ -41,8 +41,8 @@ macro_rules! cross_cast {
         $(=> $($target:ty),+ $(,)?)?
         $(where $($bounded:ty: $bound:path),+ $(,)?)?
     ) => {
-        // SAFETY: each answer is `self`, coerced to the type that was asked for. Raw pointers
-        // coerce only by unsizing, never through `Deref`.
+        // SAFETY: each answer is `self`, coerced to the type that was asked for. A `*mut` coerces only
+        // by unsizing: never through `Deref`, and never to a supertype, which must not be lent as `&mut`.
         unsafe impl<$($parameter $($constant: $kind)?),*> $crate::CrossCast for $type
         where
             Self: 'static,
@@ -50,7 +50,7 @@ macro_rules! cross_cast {
         {
             #[inline]
             fn answer_cast(&self, _wanted: ::core::any::TypeId) -> $crate::CastAnswer {
-                let _this: *const Self = self;
+                let _this: *mut Self = ::core::ptr::from_ref::<Self>(self).cast_mut();
                 $crate::CastAnswer::NONE $($(.or::<$target>(_wanted, _this))+)?
             }
         }
@@ -85,11 +85,11 @@ impl CastAnswer {
     pub const NONE: Self = Self(None);
 
     #[inline(always)]
-    pub fn or<E: ?Sized + 'static>(self, wanted: TypeId, object: *const E) -> Self {
+    pub fn or<E: ?Sized + 'static>(self, wanted: TypeId, object: *mut E) -> Self {
         if self.0.is_some() || wanted != TypeId::of::<E>() {
             return self;
         }
-        Self(NonNull::new(object.cast_mut()).map(|object| split(object).1.word()))
+        Self(NonNull::new(object).map(|object| split(object).1.word()))
     }
 }
 

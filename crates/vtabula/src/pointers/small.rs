@@ -46,16 +46,32 @@ impl<D: ?Sized, const N: usize, A> Small<D, N, A> {
         matches!(this.0, Storage::Inline(_))
     }
 
+    /// Finds the value without making a reference to it. The result is writable if `this` is.
+    ///
+    /// # Safety
+    /// `this` points to a live `Self`, which may be read.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
+        // SAFETY: the container is live. An `Inline` keeps its value in an `UnsafeCell`, so a shared
+        // reference to it neither reads the value nor forbids writing to it.
+        unsafe {
+            match (*this.as_ptr()).0 {
+                Storage::Inline(ref inline) => Inline::object(inline.into()),
+                Storage::Heap(ref boxed) => ThinBox::object(boxed.into()),
+            }
+        }
+    }
+}
+
+impl<D: ?Sized + CrossCast, const N: usize, A> Small<D, N, A> {
     /// The same value as an `E`, if its type [declares](crate::cross_cast!) that.
-    pub fn cross_cast<E: ?Sized + 'static>(self) -> Result<Small<E, N, A>, Self>
-    where
-        D: CrossCast,
-    {
+    pub fn cross_cast<E: ?Sized + 'static>(self) -> Result<Small<E, N, A>, Self> {
         either!(self.0, container => container.cross_cast::<E>().map(Small::from).map_err(Self::from))
     }
-
-    owner_methods!();
 }
+
+owner_methods!([const N: usize, A] Small<D, N, A>);
 
 impl<D: ?Sized, const N: usize, A> From<Inline<D, N, A>> for Small<D, N, A> {
     #[inline]

@@ -22,7 +22,7 @@ impl CoerceFrom<Forger> for dyn Shape {
 
 impl CrossCast for Forger {
     fn answer_cast(&self, _: TypeId) -> CastAnswer {
-        CastAnswer::NONE.or::<dyn Debug>(TypeId::of::<dyn Debug>(), &1)
+        CastAnswer::NONE.or::<dyn Debug>(TypeId::of::<dyn Debug>(), &mut 1)
     }
 }
 

@@ -82,19 +82,16 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
         Ok(unsafe { Self::holding(Coerced::new(value)) })
     }
 
-    /// The same value as an `E`, if its type [declares](crate::cross_cast!) that.
-    pub fn cross_cast<E: ?Sized + 'static>(self) -> Result<Inline<E, N, A>, Self>
-    where
-        D: CrossCast,
-    {
-        let Some(metadata) = find(&*self) else { return Err(self) };
-        // SAFETY: the vtable is for the value's type, which moves between equal rooms.
-        Ok(self.give_up(|value| unsafe {
-            Inline::emplace(metadata, |room| room.copy_from_nonoverlapping(value.cast(), N))
-        }))
+    /// Finds the value without making a reference to it. The result is writable if `this` is.
+    ///
+    /// # Safety
+    /// `this` points to a live `Self`, which may be read.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
+        // SAFETY: the value starts the struct, and `metadata` is for it.
+        unsafe { join(this.cast(), (*this.as_ptr()).metadata) }
     }
-
-    owner_methods!();
 
     #[inline]
     pub(super) const fn fits(value: Layout) -> bool {
@@ -135,6 +132,19 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
         unsafe { join(NonNull::new_unchecked(self.bytes.get()).cast(), self.metadata) }
     }
 }
+
+impl<D: ?Sized + CrossCast, const N: usize, A> Inline<D, N, A> {
+    /// The same value as an `E`, if its type [declares](crate::cross_cast!) that.
+    pub fn cross_cast<E: ?Sized + 'static>(self) -> Result<Inline<E, N, A>, Self> {
+        let Some(metadata) = find(&*self) else { return Err(self) };
+        // SAFETY: the vtable is for the value's type, which moves between equal rooms.
+        Ok(self.give_up(|value| unsafe {
+            Inline::emplace(metadata, |room| room.copy_from_nonoverlapping(value.cast(), N))
+        }))
+    }
+}
+
+owner_methods!([const N: usize, A] Inline<D, N, A>);
 
 /// Fails the build if the value does not fit.
 impl<T, D: ?Sized, const N: usize, A> From<Coerced<T, D>> for Inline<D, N, A> {

@@ -4,6 +4,7 @@ use super::raw::Raw;
 use core::ffi::c_void;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
 
 /// `&dyn Trait` in one word, borrowed from any thin pointer with `as_thin`.
 ///
@@ -46,8 +47,19 @@ impl<'a, D: ?Sized> ThinRef<'a, D> {
         unsafe { this.raw.value().as_ref() }
     }
 
-    shared_methods!();
+    /// Finds the value without making a reference to it.
+    ///
+    /// # Safety
+    /// `this` points to a live `Self`, which may be read.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
+        // SAFETY: the handle is live, so its header holds a vtable pointer.
+        unsafe { (*this.as_ptr()).raw.value() }
+    }
 }
+
+shared_methods!([] ThinRef<'_, D>);
 
 impl<D: ?Sized> Clone for ThinRef<'_, D> {
     fn clone(&self) -> Self {
@@ -113,8 +125,19 @@ impl<'a, D: ?Sized> ThinMut<'a, D> {
         unsafe { this.raw.value().as_mut() }
     }
 
-    unique_methods!();
+    /// Finds the value without making a reference to it. The result is writable if `this` is.
+    ///
+    /// # Safety
+    /// `this` points to a live `Self`, which may be read.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
+        // SAFETY: the handle is live, so its header holds a vtable pointer.
+        unsafe { (*this.as_ptr()).raw.value() }
+    }
 }
+
+unique_methods!([] ThinMut<'_, D>);
 
 impl<'a, D: ?Sized> From<ThinMut<'a, D>> for ThinRef<'a, D> {
     fn from(borrow: ThinMut<'a, D>) -> Self {

@@ -1,6 +1,6 @@
 //! The owning thin pointer.
 
-use super::raw::Raw;
+use super::raw::{Raw, vacated_layout};
 use crate::fat::Metadata;
 use crate::pointers::{cross_cast::find, owner::Owner, place::Place};
 use crate::{CloneDyn, CoerceFrom, CrossCast, ThinMut, ThinRef};
@@ -99,30 +99,50 @@ impl<D: ?Sized> ThinBox<D> {
         unsafe { ThinMut::new(ManuallyDrop::new(this).raw) }
     }
 
+    /// Finds the value without making a reference to it. The result is writable if `this` is.
+    ///
+    /// # Safety
+    /// `this` points to a live `Self`, which may be read.
+    #[inline]
+    pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
+        // SAFETY: the handle is live, so its header holds a vtable pointer.
+        unsafe { (*this.as_ptr()).raw.value() }
+    }
+
+    /// # Safety
+    /// `self` is not used afterwards, not even dropped.
+    #[inline]
+    unsafe fn free_after<R>(&mut self, take: impl FnOnce(NonNull<D>) -> R) -> R {
+        /// Frees the memory once the value is gone, even on a panic.
+        struct Free<D: ?Sized>(Raw<D>, NonNull<D>);
+
+        impl<D: ?Sized> Drop for Free<D> {
+            #[inline]
+            fn drop(&mut self) {
+                // SAFETY: the value is gone, and so is the only handle.
+                drop(unsafe { self.0.allocation::<()>(vacated_layout(self.1)) });
+            }
+        }
+
+        // SAFETY: the box holds a value.
+        let value = unsafe { self.raw.value() };
+        let _free = Free(self.raw, value);
+        take(value)
+    }
+}
+
+impl<D: ?Sized + CrossCast> ThinBox<D> {
     /// The same allocation as an `E`, if the value's type [declares](crate::cross_cast!) that.
-    pub fn cross_cast<E: ?Sized + 'static>(self) -> Result<ThinBox<E>, Self>
-    where
-        D: CrossCast,
-    {
+    pub fn cross_cast<E: ?Sized + 'static>(self) -> Result<ThinBox<E>, Self> {
         let Some(metadata) = find::<E>(&*self) else { return Err(self) };
         let raw = ManuallyDrop::new(self).raw.cast();
         // SAFETY: this is the only handle, and the new vtable is for the same type.
         unsafe { raw.set_metadata(metadata) };
         Ok(ThinBox { raw, owns: PhantomData })
     }
-
-    owner_methods!();
-
-    /// # Safety
-    /// `self` is not used afterwards, not even dropped.
-    #[inline]
-    unsafe fn free_after<R>(&mut self, take: impl FnOnce(NonNull<D>) -> R) -> R {
-        // SAFETY: this is the only handle, and the layout is taken while the value is live.
-        let (value, _allocation) =
-            unsafe { (self.raw.value(), self.raw.allocation::<()>(Layout::for_value::<D>(self))) };
-        take(value)
-    }
 }
+
+owner_methods!([] ThinBox<D>);
 
 impl<D: ?Sized> Place<D> for ThinBox<D> {
     #[inline]

@@ -13,7 +13,7 @@ use crate::pointers::place::Allocation;
 use core::alloc::Layout;
 use core::ffi::c_void;
 use core::marker::PhantomData;
-use core::mem;
+use core::mem::{self, ManuallyDrop};
 use core::ptr::{self, NonNull};
 
 /// `P` is what the kind of pointer keeps: reference counts, or nothing. It is aligned to a word at
@@ -127,7 +127,7 @@ impl<D: ?Sized> Raw<D> {
     }
 
     /// Replaces the vtable pointer by the layout. Stable Rust gets a layout from a vtable only through
-    /// a reference, and there must be none to a value that is gone.
+    /// a reference, which the last weak pointer cannot make: a `new_cyclic` that panics has no vtable.
     ///
     /// # Safety
     /// As for `set_metadata`. `value` is the layout of a type.
@@ -168,6 +168,19 @@ impl<D: ?Sized> Raw<D> {
         // SAFETY: `as_ptr` is never null.
         Self::at(unsafe { NonNull::new_unchecked(pointer.cast_mut().cast()) })
     }
+}
+
+/// The layout of a value that has been dropped or moved out.
+///
+/// Stable Rust tells a layout only through a reference. Before the destructor has run, one would
+/// invalidate the mutable borrows that a pinned value holds of itself, as a suspended future does.
+///
+/// # Safety
+/// The memory is still allocated, and nothing else uses it.
+#[inline]
+pub(super) unsafe fn vacated_layout<D: ?Sized>(value: NonNull<D>) -> Layout {
+    // SAFETY: `ManuallyDrop<D>` has the layout of `D`, and may be borrowed after its value is gone.
+    Layout::for_value(unsafe { &*(value.as_ptr() as *const ManuallyDrop<D>) })
 }
 
 /// The value's offset, and the size and alignment of the whole allocation.

@@ -1,7 +1,7 @@
 //! The reference-counted thin pointer.
 
 use super::counts::{Counter, Counts};
-use super::raw::Raw;
+use super::raw::{Raw, vacated_layout};
 use crate::fat::Metadata;
 use crate::pointers::place::Place;
 use crate::{CloneDyn, CoerceFrom, Coerced, Downcast, ThinBox, ThinRef, ThinWeak};
@@ -177,18 +177,15 @@ impl<D: ?Sized, C: Counter> ThinShared<D, C> {
         drop(unsafe { Self::from_raw(pointer) });
     }
 
-    shared_methods!();
-
-    /// A pointer to the same value as a `T` if it [`is`](Self::is) one, and this pointer if not.
-    pub fn downcast<T: Any>(self) -> Result<ThinShared<T, C>, Self>
-    where
-        D: CoerceFrom<T> + Downcast,
-    {
-        if !self.is::<T>() {
-            return Err(self);
-        }
-        // SAFETY: the value is a `T`. A sized type ignores the vtable, which stays for the others.
-        Ok(unsafe { ThinShared::adopt(ManuallyDrop::new(self).raw.cast()) })
+    /// Finds the value without making a reference to it.
+    ///
+    /// # Safety
+    /// `this` points to a live `Self`, which may be read.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
+        // SAFETY: the handle is live, so its header holds a vtable pointer.
+        unsafe { (*this.as_ptr()).raw.value() }
     }
 
     /// # Safety
@@ -218,13 +215,41 @@ impl<D: ?Sized, C: Counter> ThinShared<D, C> {
     /// The caller has just released the last strong count of `raw`.
     #[inline(never)]
     unsafe fn finish<R>(raw: Raw<D>, take: impl FnOnce(NonNull<D>) -> R) -> R {
-        // SAFETY: the value is ours, and a weak pointer reads the word only once it is the last.
-        let (value, _weak) = unsafe {
-            let value = raw.value();
-            raw.set_layout(Layout::for_value(value.as_ref()));
-            (value, ThinWeak::<D, C>::adopt(raw))
-        };
+        /// Leaves the layout to the weak pointers once the value is gone.
+        struct Release<D: ?Sized, C: Counter>(Raw<D>, NonNull<D>, PhantomData<C>);
+
+        impl<D: ?Sized, C: Counter> Drop for Release<D, C> {
+            #[inline]
+            fn drop(&mut self) {
+                // SAFETY: the value is gone. We own a weak count, and a weak pointer reads the word only
+                // once it is the last.
+                unsafe {
+                    self.0.set_layout(vacated_layout(self.1));
+                    drop(ThinWeak::<D, C>::adopt(self.0));
+                }
+            }
+        }
+
+        // SAFETY: the value is still there.
+        let value = unsafe { raw.value() };
+        let _release = Release::<D, C>(raw, value, PhantomData);
         take(value)
+    }
+}
+
+shared_methods!([C: Counter] ThinShared<D, C>);
+
+impl<D: ?Sized + Downcast, C: Counter> ThinShared<D, C> {
+    /// A pointer to the same value as a `T` if it [`is`](Self::is) one, and this pointer if not.
+    pub fn downcast<T: Any>(self) -> Result<ThinShared<T, C>, Self>
+    where
+        D: CoerceFrom<T>,
+    {
+        if !self.is::<T>() {
+            return Err(self);
+        }
+        // SAFETY: the value is a `T`. A sized type ignores the vtable, which stays for the others.
+        Ok(unsafe { ThinShared::adopt(ManuallyDrop::new(self).raw.cast()) })
     }
 }
 
