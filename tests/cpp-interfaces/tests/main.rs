@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cpp_interface_tests::host::{Filter, Object, Plugin, Versioned};
 use cpp_interface_tests::{DROPS, Gain};
-use vtabula::cpp::{Class, Own, Subclass, Super, dynamic_cast, typeid};
+use vtabula::cpp::{AbortOnUnbound, Class, Own, Subclass, Super, dynamic_cast, typeid};
 
 #[test]
 fn an_interface_works_without_a_cpp_runtime() {
@@ -61,6 +61,8 @@ unsafe mod derived {
 #[test]
 fn lifetimes_keywords_and_aliases_cross_modules() {
     struct Larger(std::rc::Rc<c_int>);
+
+    impl AbortOnUnbound for Larger {}
 
     #[vtabula::cpp]
     impl derived::ChooserImpl for Larger {
@@ -247,7 +249,48 @@ impl access::OpenImpl for Meter {
     }
 }
 
+#[vtabula::cpp]
+unsafe mod reflection {
+    pub struct Call;
+
+    impl Call {
+        #[cpp(pure)]
+        pub safe fn this(&self) -> i32;
+    }
+
+    #[repr(u128)]
+    pub enum Mask {
+        High = 1 << 64,
+        Higher,
+        All = 340282366920938463463374607431768211455,
+    }
+}
+
+#[test]
+fn a_virtual_method_may_be_named_this() {
+    struct Mirror;
+
+    #[vtabula::cpp]
+    impl reflection::CallImpl for Mirror {
+        fn this(&self, base: Super<reflection::Call>) -> i32 {
+            let object: &reflection::Call = base.this();
+            i32::from(Subclass::<reflection::Call, Self>::from_base(object).is_some())
+        }
+    }
+
+    assert_eq!(reflection::Call::subclass(Mirror).this(), 1);
+}
+
+#[test]
+fn an_enum_may_have_128_bits() {
+    use reflection::Mask;
+    assert_eq!([Mask::Higher.0, Mask::All.0], [(1 << 64) + 1, u128::MAX]);
+}
+
 #[test]
 fn mistakes_are_reported_where_they_are() {
-    trybuild::TestCases::new().compile_fail("tests/errors/*.rs");
+    let cases = trybuild::TestCases::new();
+    // With a case that passes, trybuild builds the others, where it would only check them.
+    cases.pass("tests/accepted/*.rs");
+    cases.compile_fail("tests/errors/*.rs");
 }

@@ -58,6 +58,7 @@ Anchor twice(Anchor anchor) { return Anchor(anchor.get() * 2); }
 // The exception table, for the one exception class that these tests throw.
 struct vtabula_exception { void* handle; const char *type_name, *what; };
 static void caught(vtabula_exception* error, int code) { *error = {new Failure{code}, "Failure", "it failed"}; }
+extern "C" void released(int code);
 struct vtabula_exceptions {
   void (*attempt)(vtabula_exception*, void (*)(void*), void*);
   void (*create)(vtabula_exception*, const char*);
@@ -76,7 +77,10 @@ const vtabula_exceptions test_exceptions = {
       delete static_cast<Failure*>(handle);
       throw failure;
     },
-    [](void* handle) { delete static_cast<Failure*>(handle); },
+    [](void* handle) {
+      released(static_cast<Failure*>(handle)->code);
+      delete static_cast<Failure*>(handle);
+    },
     [](void* handle, const char* name) -> const void* { return name[0] == 'F' ? handle : nullptr; },
 };
 

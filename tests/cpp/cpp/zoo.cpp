@@ -152,5 +152,20 @@ SHIM void* arena_allocate(size_t size, size_t) { return Arena::operator new(size
 SHIM void arena_free(void* memory, size_t, size_t) { Arena::operator delete(memory); }
 SHIM void shared_new(Shared* place) { ::new (place) Shared; }
 
+
+// Compilers differ on whether plain `operator new` aligns it: clang's does not on 32-bit x86.
+struct alignas(16) Vector { virtual ~Vector() {} };
+SHIM void vector_new(Vector* place) { ::new (place) Vector; }
+SHIM void delete_vector(Vector* vector) { delete vector; }
+#if defined(__i386__) && defined(__clang__)
+extern "C" void *aligned_alloc(size_t, size_t) noexcept, free(void*) noexcept;
+static thread_local int aligned_objects;
+void* operator new(size_t size, std::align_val_t align) { return aligned_objects++, aligned_alloc(size_t(align), size); }
+void operator delete(void* memory, std::align_val_t) noexcept { aligned_objects--, free(memory); }
+SHIM int unmatched_aligned_allocations() { return aligned_objects; }
+#else
+SHIM int unmatched_aligned_allocations() { return 0; }
+#endif
+
 namespace { struct Hidden : Pet {}; }
 SHIM Pet* make_hidden() { return new Hidden; }

@@ -3,6 +3,8 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
+use std::thread::{self, ThreadId};
 
 mod declarations {
     pub mod values;
@@ -20,6 +22,20 @@ thread_local! {
 unsafe extern "C" fn note_from_cpp(event: *const c_char) {
     // SAFETY: the fixtures pass string literals.
     note(unsafe { CStr::from_ptr(event) }.to_str().unwrap());
+}
+
+/// The code of each thrown `Failure` that has been destroyed, and the thread that did so.
+static RELEASES: Mutex<Vec<(i32, ThreadId)>> = Mutex::new(Vec::new());
+
+#[unsafe(no_mangle)]
+extern "C" fn released(code: i32) {
+    RELEASES.lock().unwrap().push((code, thread::current().id()));
+}
+
+/// The thread of each destruction of a thrown `Failure` with that code.
+pub fn releases(code: i32) -> Vec<ThreadId> {
+    let releases = RELEASES.lock().unwrap();
+    releases.iter().filter(|release| release.0 == code).map(|release| release.1).collect()
 }
 
 /// Adds to this thread's log of events.

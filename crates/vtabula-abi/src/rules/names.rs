@@ -17,11 +17,11 @@ pub const SUBCLASS: &str = "subclass";
 /// As [`SUBCLASS`], for constructors that throw.
 pub const TRY_SUBCLASS: &str = "try_subclass";
 
-/// The method of a `Super` that gives the object itself.
+/// The method of a `Super` that gives the object itself. A class may have a method of this name too.
 pub const THIS: &str = "this";
 
 /// The methods to which the macro gives a meaning in every class.
-pub const RESERVED_METHODS: [&str; 4] = [DESTRUCTOR, SUBCLASS, TRY_SUBCLASS, THIS];
+pub const RESERVED_METHODS: [&str; 3] = [DESTRUCTOR, SUBCLASS, TRY_SUBCLASS];
 
 /// Where a word starts after capitals, as `Node` does in `XMLNode`.
 #[derive(Clone, Copy, PartialEq)]

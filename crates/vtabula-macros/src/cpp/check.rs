@@ -5,6 +5,7 @@ use syn::{Result, Type};
 use vtabula_abi::{self as abi, ClassId, Member, Target};
 
 use super::Errors;
+use super::analysis::convention::convention;
 use super::program::Program;
 use super::syntax::{Function, Receiver, Role};
 use super::types::{self, Passing};
@@ -62,9 +63,21 @@ impl Checker<'_> {
             ));
         }
         if record.is_plain {
+            if options.has_trivial_copy.is_some() {
+                refuse("only a class states whether its copy is trivial".to_owned());
+            }
             return;
         }
-        if options.new.is_some() != options.delete.is_some() {
+        if options.is_aggregate.is_some() {
+            refuse("only a `#[repr(C)]` struct states whether it is an aggregate".to_owned());
+        }
+        if options.has_trivial_copy == Some(true) && program.layout(id).is_polymorphic {
+            refuse("a class with virtual methods has no trivial copy".to_owned());
+        }
+        let (has_new, has_delete) = (options.new.is_some(), options.delete.is_some());
+        if has_new && (options.no_new || options.no_delete) || has_delete && options.no_delete {
+            refuse("an operator cannot be both given and forbidden".to_owned());
+        } else if has_new != has_delete && !options.no_new {
             refuse("give both `new` and `delete`".to_owned());
         }
         if record.has_constructor() && program.destruction(id).is_none() {
@@ -170,6 +183,10 @@ impl Checker<'_> {
         }
         let scope = self.program.scope(owner);
         for ty in function.parameters.iter().map(|(_, ty)| ty).chain(&function.result) {
+            let has_integer = types::marked_integer(ty).is_some_and(types::is_universal);
+            if types::argument_of(ty, "Enum").is_some() && !has_integer {
+                self.errors.add(ty.span(), "expected a type and its integer: `Enum<Colour, i32>`");
+            }
             let (scope, resolved) = scope.resolve(ty);
             if types::is_rust_function_pointer(resolved) {
                 self.errors.add(ty.span(), "C++ cannot call a Rust `fn`: write `extern \"C\" fn`");
@@ -212,6 +229,11 @@ impl Checker<'_> {
             layout.is_abstract && !layout.virtual_bases.is_empty()
         });
         let is_direct = options.shim.is_none() && program.link_name(function).is_some();
+        if options.convention.is_some() && function.role != Role::Ordinary {
+            return fault(
+                "a constructor or destructor with a calling convention needs a `shim` alone",
+            );
+        }
         if leaves_virtual_bases && is_direct && function.role != Role::Ordinary {
             return fault(
                 "an abstract class neither builds nor destroys its virtual bases: \
@@ -253,8 +275,7 @@ impl Checker<'_> {
         if !options.is_virtual && !program.has_symbol(function) {
             return fault("a function that is not virtual needs a `link_name` or a `shim`");
         }
-        let fault = program.convention_fault(owner, function).filter(|_| options.shim.is_none())?;
-        Some(format!("on {} this needs a `shim`, as {fault}", program.target))
+        None
     }
 
     fn override_fault(&self, id: ClassId, function: &Function) -> Option<String> {
@@ -283,7 +304,7 @@ impl Checker<'_> {
                     overrides = true;
                     if !self.agree((id, function), (class, base)) {
                         return Some(format!(
-                            "this overrides {place}, whose signature differs; give an overload \
+                            "this overrides {place}, whose signature or `convention` differs; give an overload \
                              another Rust name, and its C++ name in `name = \"..\"`"
                         ));
                     }
@@ -309,6 +330,9 @@ impl Checker<'_> {
             parameters.chain([result]).collect::<Vec<_>>()
         };
         let is_settled = |f: &Function| f.options.is_skipped || f.options.signature.is_some();
+        if convention(first.1) != convention(second.1) {
+            return first.1.options.is_skipped || second.1.options.is_skipped;
+        }
         let (ours, theirs) = (shape(first), shape(second));
         is_settled(first.1)
             || is_settled(second.1)

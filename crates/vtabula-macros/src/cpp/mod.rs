@@ -4,10 +4,11 @@
 //! a `macro_rules!` that adds the target, each imported module has one that adds its declarations,
 //! and [`continuation`] does the work once it has them all.
 
+mod analysis;
 mod check;
 mod expand;
-mod hierarchy;
 mod imports;
+mod invocation;
 mod options;
 mod overrides;
 mod parse;
@@ -15,7 +16,7 @@ mod program;
 mod syntax;
 mod types;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, Ident, Result, Token, Visibility, braced};
@@ -87,6 +88,10 @@ fn start_module(options: &TokenStream, input: ParseStream) -> Result<TokenStream
 pub(crate) fn continuation(input: TokenStream) -> TokenStream {
     let expand = || match imports::gather(input)? {
         Gathered::Pending(callback) => Ok(callback),
+        Gathered::All(..) if invocation::targets_arm64e() => Err(Error::new(
+            Span::call_site(),
+            "`#[cpp]` cannot call C++ on arm64e, which signs the pointers to and in each vtable",
+        )),
         Gathered::All(target, modules) => {
             let program = program::Program::new(target, modules)?;
             check::check(&program)?;
@@ -101,7 +106,7 @@ pub(crate) fn continuation(input: TokenStream) -> TokenStream {
 struct Errors(Option<Error>);
 
 impl Errors {
-    fn add(&mut self, span: proc_macro2::Span, message: impl std::fmt::Display) {
+    fn add(&mut self, span: Span, message: impl std::fmt::Display) {
         self.keep(Err::<(), _>(Error::new(span, message)));
     }
 

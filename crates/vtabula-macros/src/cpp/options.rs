@@ -82,6 +82,15 @@ impl Options {
         }
     }
 
+    /// One of two flags that exclude each other: `true` for the first, and `false` for the second.
+    pub fn either(&mut self, yes: &'static str, no: &'static str) -> Result<Option<bool>> {
+        let second = self.entries.iter().find(|(given, _)| given == no).map(|entry| entry.0.span());
+        match (self.flag(yes)?, self.flag(no)?, second) {
+            (true, _, Some(span)) => Err(Error::new(span, format!("`{yes}` rules out `{no}`"))),
+            (is_first, is_second, _) => Ok((is_first || is_second).then_some(is_first)),
+        }
+    }
+
     pub fn text(&mut self, name: &'static str) -> Result<Option<LitStr>> {
         self.take(name).map(|(span, value)| text(name, span, value)).transpose()
     }

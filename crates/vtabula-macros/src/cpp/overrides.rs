@@ -5,10 +5,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Error, FnArg, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, PathArguments, Result,
-    ReturnType, Signature, Type, parse_quote,
+    Error, FnArg, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, PatType,
+    PathArguments, Result, ReturnType, Signature, Token, Type, parse_quote,
 };
 
+use super::invocation::compiles_dead_code;
 use super::options::Options;
 use super::types::{argument_of, last_name, name_elided};
 
@@ -18,7 +19,7 @@ pub struct Companions {
     pub state: Ident,
     /// A constant whose type says whether that takes an `unsafe impl`.
     pub kind: Ident,
-    /// The method again, with a `Super`. This is the one that C++ calls.
+    /// The method again, with a guarded `Super`. This is the one that C++ calls.
     pub with_base: Ident,
 }
 
@@ -37,12 +38,29 @@ pub fn reminder() -> Ident {
     format_ident!("PUT_THE_VTABULA_CPP_ATTRIBUTE_ON_THIS_IMPL")
 }
 
-/// The constant whose type says whether a `Super` takes an `unsafe impl`.
-pub fn kind_of_base(span: Span) -> Ident {
-    Ident::new("__KIND_OF_BASE", span)
+/// The constant that tells the trait from every other, so that a promise holds for one trait only.
+pub fn trait_identity() -> Ident {
+    format_ident!("__IDENTITY")
 }
 
-/// The body of a method that cannot run without its C++ object.
+/// The function that can be named only if the subclass fills every slot, or accepts an empty one.
+pub fn fills_every_slot(span: Span) -> Ident {
+    Ident::new("__fills_every_slot", span)
+}
+
+/// A statement that stops the build if it is compiled for the type `subclass`. rustc compiles a
+/// generic function only if something calls it, unless it is told to keep dead code.
+pub fn refuse_bare_call(method: &Ident, subclass: &TokenStream) -> Option<TokenStream> {
+    let message = format!(
+        "`{method}` needs the C++ object, as it is inherited or takes a `Super`: call it on the \
+         `Subclass` or on `base.this()`, not on the Rust value"
+    );
+    // The size keeps rustc from evaluating the constant before it knows the type.
+    let refusal = quote!(const { ::core::assert!(::core::mem::size_of::<#subclass>() == usize::MAX, #message) };);
+    (!compiles_dead_code()).then_some(refusal)
+}
+
+/// The value of a method that cannot run without its C++ object.
 pub fn needs_object(method: &Ident, returns_init: bool, throws: bool) -> TokenStream {
     let private = quote!(::vtabula::__private::cpp);
     let result = match (returns_init, throws) {
@@ -51,7 +69,7 @@ pub fn needs_object(method: &Ident, returns_init: bool, throws: bool) -> TokenSt
         (true, true) => quote!(::core::result::Result<#private::Never, _>),
     };
     let name = method.to_string();
-    quote!({ #private::needs_object::<#result>(#name) })
+    quote!(#private::needs_object::<#result>(#name))
 }
 
 /// The lifetime of `&self`, which a `Super` shares. An elided one is added to `generics`.
@@ -81,6 +99,31 @@ fn tie_base_to_self(signature: &mut Signature) -> Option<()> {
     Some(())
 }
 
+/// Has the method take its `Super` behind a guard, which opens only if that is safe or promised.
+fn guard_base(method: &mut ImplItemFn, promise: Option<Token![unsafe]>) {
+    let Some(FnArg::Typed(base)) = method.sig.inputs.iter_mut().nth(1) else { return };
+    let (pattern, ty) = (base.pat.clone(), base.ty.clone());
+    let guarded = Ident::new("__guarded_base", ty.span());
+    let opened = match promise {
+        Some(promise) => {
+            quote!(#promise { ::vtabula::__private::cpp::Guarded::open_vouched(#guarded) })
+        }
+        None => quote_spanned!(ty.span()=> ::vtabula::__private::cpp::Guarded::open(#guarded)),
+    };
+    let attributes = std::mem::take(&mut base.attrs);
+    *base = PatType {
+        pat: Box::new(parse_quote!(#guarded)),
+        ty: Box::new(parse_quote!(::vtabula::__private::cpp::Guarded<#ty>)),
+        ..base.clone()
+    };
+    let opening = parse_quote! {
+        #(#attributes)*
+        #[allow(clippy::undocumented_unsafe_blocks)]
+        let #pattern = #opened;
+    };
+    method.block.stmts.insert(0, opening);
+}
+
 pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
     Options::from_tokens(options.clone())?.finish()?;
     let Some((None, subclassed, _)) = item.trait_.clone() else {
@@ -90,7 +133,9 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
     let promise = item.unsafety.take();
     let private = quote!(::vtabula::__private::cpp);
     let reminder = reminder();
-    let mut added = quote!(const #reminder: () = (););
+    let fills_every_slot = fills_every_slot(subclassed.span());
+    let check = quote_spanned!(subclassed.span()=> _ = <Self as #subclassed>::#fills_every_slot;);
+    let mut added = quote!(const #reminder: () = { #check };);
     for member in &mut item.items {
         if let ImplItem::Macro(call) = member {
             let message =
@@ -102,27 +147,25 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
         let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         let conditions = quote!(#(#conditions)*);
         let stand_in = without_base(method);
-        let base_check = stand_in.as_ref().map(|_| {
-            let kind = kind_of_base(method.sig.ident.span());
-            quote_spanned! { kind.span()=>
-                ::vtabula::__private::cpp::assert_base_is_safe(&<Self as #subclassed>::#kind);
-            }
-        });
+        let identity = trait_identity();
         let value = match promise {
-            Some(promise) => quote!(#promise { #private::Override::vouched() }),
+            Some(promise) => {
+                quote!(#promise { #private::Override::vouched(<Self as #subclassed>::#identity) })
+            }
             None => quote_spanned! { method.sig.ident.span()=>
-                { #base_check ::vtabula::__private::cpp::Override::safe(&<Self as #subclassed>::#kind) }
+                ::vtabula::__private::cpp::Override::safe(&<Self as #subclassed>::#kind)
             },
         };
         added.extend(quote! {
             #conditions
-            #[allow(non_upper_case_globals, unused_braces, clippy::undocumented_unsafe_blocks)]
+            #[allow(non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
             const #state: #private::Override<Self> = #value;
         });
         if let Some(stand_in) = stand_in {
-            added.extend(quote!(#conditions #[allow(unused)] #stand_in));
+            added.extend(quote!(#conditions #[allow(unused)] #[inline] #stand_in));
             method.sig.ident = with_base;
             tie_base_to_self(&mut method.sig);
+            guard_base(method, promise);
         }
     }
     item.items.push(ImplItem::Verbatim(added));
@@ -143,6 +186,17 @@ fn without_base(method: &ImplItemFn) -> Option<TokenStream> {
         (returns_init, throws) =
             (matches!(success.unwrap_or(ty), Type::ImplTrait(_)), success.is_some());
     }
-    let body = needs_object(&signature.ident, returns_init, throws);
-    Some(quote!(#signature #body))
+    let refusal = refuse_bare_call(&signature.ident, &quote!(Subclass));
+    let value = needs_object(&signature.ident, returns_init, throws);
+    // This method need not be generic, so the refusal stands in a function that is.
+    Some(quote! {
+        #signature {
+            #[inline(never)]
+            fn called_on_rust_value<Subclass>() {
+                #refusal
+            }
+            called_on_rust_value::<Self>();
+            #value
+        }
+    })
 }

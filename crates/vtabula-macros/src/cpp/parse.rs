@@ -9,6 +9,7 @@ use syn::{
     Attribute, Error, Fields, FnArg, GenericParam, Ident, Item, ItemUse, Meta, Pat, Result,
     ReturnType, Signature, Token, Type, UseTree, Visibility, braced, token,
 };
+use vtabula_abi::rules::names::DESTRUCTOR;
 
 use super::Errors;
 use super::options::{Options, is_conditional};
@@ -292,8 +293,12 @@ fn record<'a>(
         empty_bases: given.flag("empty_bases")?,
         is_pod: (given.flag("pod")? || is_plain) & !given.flag("non_pod")?,
         is_nontrivial: given.flag("nontrivial")?,
+        has_trivial_copy: given.either("trivial_copy", "nontrivial_copy")?,
+        is_aggregate: given.either("aggregate", "non_aggregate")?,
         new: given.text("new")?,
         delete: given.text("delete")?,
+        no_new: given.flag("no_new")?,
+        no_delete: given.flag("no_delete")?,
         no_rtti: given.flag("no_rtti")?,
         is_send: given.flag("send")?,
         is_sync: given.flag("sync")?,
@@ -370,6 +375,7 @@ fn function(
         is_final,
         cpp_name: given.text("name")?,
         signature: given.text("signature")?,
+        convention: given.text("convention")?,
         is_skipped: given.flag("skip")?,
         dispatches: given.flag("dispatches")?,
         is_protected: given.flag("protected")?,
@@ -381,7 +387,7 @@ fn function(
         (_, true, _) => Role::Copy,
         (_, _, true) => Role::Move,
         (true, ..) => Role::Constructor,
-        _ if name.ident == "drop" && owner.is_some() => Role::Destructor,
+        _ if name.ident == DESTRUCTOR && owner.is_some() => Role::Destructor,
         _ => Role::Ordinary,
     };
     given.finish()?;

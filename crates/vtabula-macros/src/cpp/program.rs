@@ -4,14 +4,14 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, Result, Type};
+use syn::{Error, LitStr, Result, Type};
 use vtabula_abi::{
     self as abi, Abi, Access, ClassId, Layout, Member, Method, Place, Special, Target,
 };
 
 use super::Errors;
 use super::imports::Source;
-use super::syntax::{Function, Record, Role};
+use super::syntax::{Function, Record, Role, for_abi};
 use super::types::{Passing, Scope, argument_of};
 
 pub struct Program {
@@ -90,6 +90,14 @@ impl Program {
         quote!(#home #name)
     }
 
+    pub fn link_name<'a>(&self, function: &'a Function) -> Option<&'a LitStr> {
+        for_abi(&function.options.link_name, self.abi())
+    }
+
+    pub fn has_symbol(&self, function: &Function) -> bool {
+        function.options.shim.is_some() || self.link_name(function).is_some()
+    }
+
     pub fn try_layout(&self, id: ClassId) -> Option<&Layout> {
         self.layouts[id].as_ref()
     }
@@ -119,7 +127,7 @@ impl Program {
         match scope.record(ty).map(|id| self.record(id).is_plain) {
             Some(true) => Passing::Plain,
             Some(false) => Passing::Object,
-            None if is("Plain") => Passing::Plain,
+            None if is("Plain") || is("NonAggregate") => Passing::Plain,
             None if is("ByValue") => Passing::Object,
             None if is("UniquePtr") => Passing::Unique,
             None => Passing::Scalar,
@@ -282,7 +290,7 @@ impl Program {
         let (name, ident) = (cpp_name(named.unwrap_or(&function)), function.name.ident.unraw());
         let by_rust_name =
             if ident == name { "(..)".to_owned() } else { format!("(..) as {ident}") };
-        (name, signature.map_or(by_rust_name, syn::LitStr::value))
+        (name, signature.map_or(by_rust_name, LitStr::value))
     }
 }
 
@@ -293,7 +301,7 @@ fn field_name(ident: &syn::Ident) -> String {
 
 fn cpp_name(function: &Function) -> String {
     let given = function.options.cpp_name.as_ref();
-    given.map_or_else(|| function.name.ident.unraw().to_string(), syn::LitStr::value)
+    given.map_or_else(|| function.name.ident.unraw().to_string(), LitStr::value)
 }
 
 /// What the engine needs to tell whether the class is a POD, and whether it takes a vtordisp.

@@ -6,6 +6,8 @@ use proc_macro2::TokenStream;
 use syn::{Attribute, Generics, Ident, ItemEnum, Lifetime, LitStr, Type, Visibility};
 use vtabula_abi::Abi;
 
+use super::types::argument_of;
+
 #[derive(Default)]
 pub struct Module {
     pub target: Option<LitStr>,
@@ -86,12 +88,25 @@ pub struct RecordOptions {
     pub empty_bases: bool,
     pub is_pod: bool,
     pub is_nontrivial: bool,
+    /// `trivial_copy` or `nontrivial_copy`.
+    pub has_trivial_copy: Option<bool>,
+    /// `aggregate` or `non_aggregate`.
+    pub is_aggregate: Option<bool>,
     pub new: Option<LitStr>,
     pub delete: Option<LitStr>,
+    pub no_new: bool,
+    pub no_delete: bool,
     pub no_rtti: bool,
     pub is_send: bool,
     pub is_sync: bool,
     pub is_single_thread: bool,
+}
+
+impl RecordOptions {
+    /// Whether the class declares an `operator new` or `operator delete`, which hides its bases'.
+    pub fn has_own_allocation(&self) -> bool {
+        self.new.is_some() || self.no_new || self.no_delete
+    }
 }
 
 pub struct Base {
@@ -146,6 +161,7 @@ pub enum Role {
 pub struct FunctionOptions {
     pub cpp_name: Option<LitStr>,
     pub signature: Option<LitStr>,
+    pub convention: Option<LitStr>,
     pub is_virtual: bool,
     pub is_pure: bool,
     pub is_override: bool,
@@ -174,16 +190,15 @@ impl Function {
     pub fn has_receiver(&self) -> bool {
         !matches!(self.receiver, Receiver::None)
     }
-
-    /// A virtual method that can be called, and perhaps overridden.
-    pub fn is_bound_virtual(&self) -> bool {
-        self.options.is_virtual && !self.options.is_skipped && self.role == Role::Ordinary
-    }
 }
 
 impl Record {
     pub fn destructor(&self) -> Option<&Function> {
         self.functions.iter().find(|function| function.role == Role::Destructor)
+    }
+
+    pub fn holds_unique_ptr(&self) -> bool {
+        self.fields.iter().any(|field| argument_of(&field.ty, "UniquePtr").is_some())
     }
 
     pub fn has_constructor(&self) -> bool {

@@ -39,20 +39,34 @@ pub fn last_name(ty: &Type) -> Option<&Ident> {
     path.path.segments.last().map(|segment| &segment.ident)
 }
 
-/// The `T` of `wrapper<T>`.
-pub fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+/// The `T` and `U` of `wrapper<T, U>`.
+fn arguments_of<'a>(
+    ty: &'a Type,
+    wrapper: &str,
+) -> Option<impl Iterator<Item = &'a Type> + use<'a>> {
     let Type::Path(path) = bare(ty) else { return None };
     let segment = path.path.segments.last().filter(|segment| segment.ident == wrapper)?;
     let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
-    arguments.args.iter().find_map(|argument| match argument {
+    Some(arguments.args.iter().filter_map(|argument| match argument {
         GenericArgument::Type(argument) => Some(argument),
         _ => None,
-    })
+    }))
 }
 
-/// Without the markers `Plain` and `ByValue`.
+/// The `T` of `wrapper<T>`.
+pub fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+    arguments_of(ty, wrapper)?.next()
+}
+
+/// The `I` of `Enum<T, I>`.
+pub fn marked_integer(ty: &Type) -> Option<&Type> {
+    arguments_of(ty, "Enum")?.nth(1)
+}
+
+/// Without a marker that says how a type from elsewhere is passed.
 pub fn unmarked(ty: &Type) -> &Type {
-    argument_of(ty, "Plain").or_else(|| argument_of(ty, "ByValue")).unwrap_or(ty)
+    let markers = ["Plain", "NonAggregate", "ByValue", "Enum"];
+    markers.iter().find_map(|marker| argument_of(ty, marker)).unwrap_or(ty)
 }
 
 fn without_option(ty: &Type) -> &Type {
@@ -103,6 +117,14 @@ pub fn primitive(ty: &Type) -> Option<Primitive> {
         "f64" | "c_double" => Primitive::Double,
         _ => return None,
     })
+}
+
+/// Whether a type means the same in every module.
+pub fn is_universal(ty: &Type) -> bool {
+    let is_short = matches!(ty, Type::Path(path) if path.path.segments.len() == 1);
+    is_short
+        && primitive(ty).is_some()
+        && last_name(ty).is_some_and(|name| !name.to_string().starts_with("c_"))
 }
 
 /// Calls `visit` on each lifetime that the surrounding function supplies, giving elided ones as `'_`.
@@ -177,7 +199,7 @@ impl<'a> Scope<'a> {
             .or_else(|| imports.find_map(|(&index, _)| Self { index, ..self }.own_meaning(name)))
     }
 
-    /// Sees through aliases.
+    /// Sees through aliases, and through an enum to its integer.
     pub fn resolve<'t>(mut self, mut ty: &'t Type) -> (Self, &'t Type)
     where
         'a: 't,
@@ -186,7 +208,7 @@ impl<'a> Scope<'a> {
             let Some(Meaning::Alias(scope, target)) = self.meaning(ty) else { break };
             (self, ty) = (scope, target);
         }
-        (self, bare(ty))
+        (self, bare(marked_integer(ty).unwrap_or(ty)))
     }
 
     pub fn record(self, ty: &Type) -> Option<ClassId> {

@@ -27,6 +27,14 @@ pub unsafe trait Class: Sized + 'static {
     /// `sizeof` and `alignof`. Rust's `size_of` gives 0 for a class.
     const LAYOUT: Layout = Layout::new::<Self::Storage>();
 
+    /// Whether C++ accepts `new` of the class.
+    #[doc(hidden)]
+    const ALLOWS_NEW: bool = true;
+
+    /// Whether an argument of the class is sure to be passed by its address.
+    #[doc(hidden)]
+    const IS_PASSED_BY_ADDRESS: bool = true;
+
     /// The pointer that C++ knows this object by.
     #[inline]
     fn as_ptr(&self) -> *mut Self {
@@ -77,7 +85,8 @@ pub unsafe trait Concrete: Destroy {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be owned: it has no public virtual destructor",
     label = "`delete` through `{Self}` would skip the destructor of a derived class",
-    note = "declare `#[cpp(virtual)] fn drop(&mut self);` if C++ has one, or mark the class `final`"
+    note = "declare `#[cpp(virtual)] fn drop(&mut self);` if C++ has one, or mark the class `final`",
+    note = "a `no_delete` class can be owned only through a virtual destructor"
 )]
 pub unsafe trait Delete: Class {
     /// C++'s `delete`.
@@ -165,7 +174,7 @@ impl Adjustment {
 /// It has the calling convention of one such value.
 #[diagnostic::on_unimplemented(
     message = "`#[cpp]` does not know how C++ passes `{Self}`",
-    note = "write `Plain<T>` for a `#[repr(C)]` struct from elsewhere, and `ByValue<T>` for a class",
+    note = "write `Plain<T>` for a `#[repr(C)]` struct from elsewhere, `Enum<T, i32>` for an enum, and `ByValue<T>` for a class",
     note = "import the types of another `#[cpp]` module with `#[cpp] use`"
 )]
 pub unsafe trait Scalar {}

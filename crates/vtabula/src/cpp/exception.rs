@@ -41,7 +41,8 @@ struct Details {
 /// An override that returns a caught one throws the same object again.
 ///
 /// It is `Send + Sync`, but the thrown object stays with the thread that caught it, unless its type is
-/// a standard exception or a class declared `send`. Other threads have only its name and text.
+/// a standard exception or a class declared `send`. Other threads have only its name and text. If the
+/// exception outlives that thread, the object is destroyed when the thread ends.
 pub struct Exception(Box<Details>);
 
 impl Exception {
@@ -61,14 +62,29 @@ impl Exception {
         &self.0.what
     }
 
-    /// The thrown object, if it is a `T`, the support code knows that class, and this thread may have it.
+    /// Calls `read` on the thrown object, if it is a `T`, the support code knows that class, and this
+    /// thread may have it.
     ///
     /// The borrow is exclusive because an `Exception` is `Sync` and a `T` need not be.
+    pub fn inspect<T: Class, R>(&mut self, read: impl FnOnce(&T) -> R) -> Option<R> {
+        // SAFETY: the object lives at least until this thread starts to end, which is after the call.
+        self.object::<T>().map(|object| read(unsafe { &*object }))
+    }
+
+    /// The thrown object, where [`inspect`](Self::inspect) would find it.
+    ///
+    /// The reference may outlast this thread, so the thread then leaves the object alone when it ends.
+    /// Use `inspect` on an exception that goes to another thread and may be dropped after that.
     pub fn downcast<T: Class>(&mut self) -> Option<&T> {
-        let thrown = self.0.thrown.as_ref().filter(|thrown| thrown.is_usable())?;
+        let object = self.object::<T>()?;
+        self.0.thrown.as_mut()?.detach();
+        // SAFETY: once detached, the object lives as long as the exception.
+        Some(unsafe { &*object })
+    }
+
+    fn object<T: Class>(&self) -> Option<*const T> {
         let name = CString::new(T::NAME).ok()?;
-        // SAFETY: `cast` gives null or the object as that class, which the handle keeps alive.
-        unsafe { thrown.cast(&name).cast::<T>().as_ref() }
+        Some(self.0.thrown.as_ref()?.cast(&name)?.cast())
     }
 }
 

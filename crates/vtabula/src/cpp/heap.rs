@@ -5,7 +5,9 @@ use core::mem::transmute;
 use std::alloc::System;
 
 /// `__STDCPP_DEFAULT_NEW_ALIGNMENT__`. Above it, C++ calls the operators that take an alignment.
-const DEFAULT_ALIGN: usize = if cfg!(all(windows, target_pointer_width = "32")) { 8 } else { 16 };
+///
+/// On 32-bit Linux this is clang's 8, where GCC has 16. Asking for the alignment is safe with both.
+const DEFAULT_ALIGN: usize = 2 * size_of::<usize>();
 
 macro_rules! operators {
     ($(#[cfg($target:meta)] $new:literal $delete:literal $aligned_new:literal $aligned_delete:literal)*) => {$(

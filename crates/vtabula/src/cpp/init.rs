@@ -210,6 +210,23 @@ impl<T: Concrete> Local<T> {
     }
 }
 
+/// Builds the temporary for an argument. The pointer is the storage's own, so C++ may write through it.
+#[inline]
+pub fn build_argument<T: Concrete>(mut local: Pin<&mut Local<T>>, init: impl Init<T>) -> *mut T {
+    local.as_mut().build(init);
+    local.place()
+}
+
+/// The bytes of an argument that MSVC passes in registers.
+///
+/// # Safety
+/// `object` is alive.
+#[inline]
+pub unsafe fn bytes_of<T: Class>(object: *mut T) -> T::Storage {
+    // SAFETY: the storage has the object's size and alignment, and any bytes are valid for it.
+    unsafe { object.cast::<T::Storage>().read() }
+}
+
 /// Leaves the object to a callee that destroys its arguments, as under MSVC.
 ///
 /// # Safety

@@ -53,6 +53,7 @@ mod thrown;
 pub use class::{Class, Concrete, Delete, Polymorphic, Scalar, Upcast, VirtualDestructor, upcast};
 pub use exception::Exception;
 pub use init::{Either, Init, Local, TryInit};
+pub use overrides::AbortOnUnbound;
 pub use own::{Own, UniquePtr};
 pub use rtti::{Rtti, TypeInfo, complete_object, dynamic_cast, typeid};
 pub use subclass::{Subclass, Super};

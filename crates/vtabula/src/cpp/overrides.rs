@@ -9,7 +9,8 @@ pub struct Override<T>(State, PhantomData<fn(T) -> T>);
 enum State {
     Inherited,
     Safe,
-    Vouched,
+    /// In an `unsafe impl` of the trait with this identity.
+    Vouched(u64),
 }
 
 /// A method that any code may override.
@@ -27,21 +28,70 @@ pub trait SafeToOverride {}
 
 impl SafeToOverride for Harmless {}
 
-/// A class with C++ parts, which C++ may call from several threads though it is not `Sync`.
-pub struct SharesBase;
-
-/// Implemented by [`Harmless`] alone.
+/// The view behind a `Super` that overrides may use from any thread on which C++ calls them.
+///
+/// # Safety
+/// The class is `sync` or `single_thread`, or has no C++ parts.
 #[diagnostic::on_unimplemented(
     message = "this override takes a `Super` of a class that is not `Sync`, so it needs an `unsafe impl`",
     label = "if C++ calls it from several threads at once, `safe` functions could race on the base",
     note = "or declare the class `sync` or `single_thread`"
 )]
-pub trait SafeToReachBase {}
+pub unsafe trait SafeToReachBase {}
 
-impl SafeToReachBase for Harmless {}
+/// A `Super` as a slot hands it to an override. No `impl` can use it without opening it.
+pub struct Guarded<Super>(pub(super) Super);
 
-/// Compiles only where an override in a plain `impl` may take a `Super`.
-pub const fn assert_base_is_safe<Class: SafeToReachBase>(_: &Class) {}
+impl<'a, View> Guarded<&'a View> {
+    /// Opens it in a plain `impl`.
+    #[inline(always)]
+    pub fn open(self) -> &'a View
+    where
+        View: SafeToReachBase,
+    {
+        self.0
+    }
+
+    /// Opens it in an `unsafe impl`.
+    ///
+    /// # Safety
+    /// What the override does with the base races with no other thread.
+    #[inline(always)]
+    pub unsafe fn open_vouched(self) -> &'a View {
+        self.0
+    }
+}
+
+/// Lets a type subclass a class that has a pure virtual method which Rust cannot override. The process
+/// aborts if C++ calls that method. Without this trait, such a subclass is a compile error.
+///
+/// ```
+/// #[vtabula::cpp]
+/// unsafe mod io {
+///     pub struct Source;
+///
+///     impl Source {
+///         #[cpp(pure, skip)]
+///         fn peek(&self);
+///         #[cpp(pure)]
+///         pub safe fn read(&self) -> i32;
+///     }
+/// }
+///
+/// struct Zeroes;
+///
+/// impl vtabula::cpp::AbortOnUnbound for Zeroes {}
+///
+/// #[vtabula::cpp]
+/// impl io::SourceImpl for Zeroes {
+///     fn read(&self) -> i32 {
+///         0
+///     }
+/// }
+///
+/// assert_eq!(io::Source::subclass(Zeroes).read(), 0);
+/// ```
+pub trait AbortOnUnbound {}
 
 impl<T> Override<T> {
     /// The slot keeps the base's function.
@@ -56,17 +106,25 @@ impl<T> Override<T> {
     ///
     /// # Safety
     /// The pointers that it hands C++ are what C++ expects.
-    pub const unsafe fn vouched() -> Self {
-        Self(State::Vouched, PhantomData)
+    pub const unsafe fn vouched(trait_identity: u64) -> Self {
+        Self(State::Vouched(trait_identity), PhantomData)
     }
 
     /// Whether the slot gets the override.
-    pub const fn applies(self, hands_out_pointers: bool) -> bool {
-        match self.0 {
-            State::Inherited => false,
-            State::Safe => !hands_out_pointers,
-            State::Vouched => true,
-        }
+    ///
+    /// # Panics
+    /// If the override lacks a promise that it needs. That stops the build, as this runs in a constant.
+    pub const fn applies(self, trait_identity: u64, hands_out_pointers: bool) -> bool {
+        let is_vouched = match self.0 {
+            State::Inherited => return false,
+            State::Safe => false,
+            State::Vouched(vouched) => vouched == trait_identity,
+        };
+        assert!(
+            is_vouched || !hands_out_pointers,
+            "this override hands C++ a pointer, so it needs an `unsafe impl`"
+        );
+        true
     }
 }
 
@@ -76,7 +134,8 @@ pub enum PureMethodHasNoBaseVersion {}
 /// The parameter that keeps a virtual call from passing for the base's version.
 pub enum VirtualCallNeedsThis {}
 
-/// The body of a trait method that has no meaning apart from the C++ object.
+/// The body of a trait method that has no meaning apart from the C++ object. A call of one stops the
+/// build, except under `-C link-dead-code`.
 #[cold]
 #[track_caller]
 pub fn needs_object<R>(method: &str) -> R {

@@ -1,4 +1,7 @@
 //! Owning pointers.
+//!
+//! An owner's pointer always comes from the allocation's own. One made from a `&T` would lose its
+//! right to the object as soon as the borrow ended.
 
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
@@ -10,7 +13,7 @@ use super::class::Destroy;
 use super::init::infallible;
 use super::{
     Class, Concrete, Delete, Exception, Init, Rtti, TryInit, Upcast, VirtualDestructor,
-    dynamic_cast, upcast,
+    dynamic_cast,
 };
 
 /// Owns a C++ object on the heap, and `delete`s it when dropped. In a declaration it stands for a
@@ -47,9 +50,15 @@ pub unsafe fn delete_exactly<T: Destroy>(object: *mut T) {
 }
 
 impl<T: Concrete + Delete> Own<T> {
-    /// C++'s `new`: builds the object in memory from the class's `operator new`.
+    /// Each public function names it, so that the error points to the user's call.
+    const NEW_IS_ALLOWED: () =
+        assert!(T::ALLOWS_NEW, "C++ forbids `new` of this class: build it in a `Local`");
+
+    /// C++'s `new`: builds the object in memory from the class's `operator new`. For a class that
+    /// forbids `new`, a call does not build.
     #[inline]
     pub fn new(init: impl Init<T>) -> Self {
+        () = Self::NEW_IS_ALLOWED;
         infallible(Self::try_new(init))
     }
 
@@ -59,6 +68,7 @@ impl<T: Concrete + Delete> Own<T> {
     /// What C++ threw.
     #[inline]
     pub fn try_new(init: impl TryInit<T>) -> Result<Self, Exception> {
+        () = Self::NEW_IS_ALLOWED;
         let Some(object) = NonNull::new(T::allocate(T::LAYOUT).cast::<T>()) else {
             alloc::alloc::handle_alloc_error(T::LAYOUT)
         };
@@ -100,7 +110,8 @@ impl<T: Delete> Own<T> {
     where
         T: Upcast<Base>,
     {
-        upcast::<Base>(&**self).as_ptr()
+        // SAFETY: `Upcast` promises that this leads to the base, and the object is alive.
+        unsafe { T::TO_BASE.apply(self.as_ptr().cast()).cast() }
     }
 
     /// Owns the object through a base, which must have a virtual destructor.
@@ -124,9 +135,8 @@ impl<T: Delete> Own<T> {
         let Some(target) = dynamic_cast::<Target>(&*self).map(Class::as_ptr) else {
             return Err(self);
         };
-        mem::forget(self);
-        // SAFETY: as in `upcast`.
-        Ok(unsafe { Own::from_raw(target) })
+        // SAFETY: as in `upcast`. The target is within the object.
+        Ok(unsafe { Own::from_raw(self.into_raw().with_addr(target.addr()).cast()) })
     }
 }
 
@@ -168,7 +178,7 @@ impl<T: Delete> UniquePtr<T> {
     /// The object's address, or null. It stays owned.
     #[inline]
     pub fn as_ptr(&self) -> *mut T {
-        self.get().map_or(ptr::null_mut(), Class::as_ptr)
+        self.0.as_ref().map_or(ptr::null_mut(), Own::as_ptr)
     }
 }
 

@@ -7,10 +7,13 @@ pub use super::class::{Adjustment, Destroy, Opaque};
 pub use super::exception::{Caught, Exceptions, abort_on_unwind};
 #[cfg(all(any(target_arch = "aarch64", target_arch = "x86"), not(target_env = "msvc")))]
 pub use super::indirect::{IndirectCall, call_indirect};
-pub use super::init::{CopyConstruct, MoveConstruct, Never, give_away, infallible, init, try_init};
+pub use super::init::{
+    CopyConstruct, MoveConstruct, Never, build_argument, bytes_of, give_away, infallible, init,
+    try_init,
+};
 pub use super::overrides::{
-    HandsOutPointers, Harmless, Override, PureMethodHasNoBaseVersion, SharesBase,
-    VirtualCallNeedsThis, assert_base_is_safe, needs_object,
+    Guarded, HandsOutPointers, Harmless, Override, PureMethodHasNoBaseVersion, SafeToReachBase,
+    VirtualCallNeedsThis, needs_object,
 };
 pub use super::own::delete_exactly;
 pub use super::rtti::{BaseInfo, ClassInfo, Described};
@@ -19,6 +22,11 @@ pub use super::tables::{Blueprint, Patch, Table, base_table};
 
 /// Compiles only for a [`Scalar`].
 pub const fn assert_scalar<T: Scalar>() {}
+
+/// The body of a function whose bounds no call meets.
+pub fn uncallable<R>() -> R {
+    unreachable!("no call of this function compiles")
+}
 
 /// The function in a slot.
 ///

@@ -12,6 +12,7 @@ use core::ops::Deref;
 use super::class::{Adjustment, Destroy};
 use super::exception::abort_on_unwind;
 use super::init::try_init;
+use super::overrides::Guarded;
 use super::own::delete_exactly;
 use super::tables::{Blueprint, Patch, Tables, Word};
 use super::{Class, Concrete, Delete, Exception, Own, Polymorphic, Upcast, rtti};
@@ -296,7 +297,9 @@ pub type Super<'a, C> = &'a <C as Subclassable>::View;
 /// # Safety
 /// `object` is a `Subclass<C, T>` that lives for `'a`.
 #[inline(always)]
-pub unsafe fn receiver<'a, C: ExtendedBy<T>, T: 'static>(object: *mut u8) -> (&'a T, Super<'a, C>) {
+pub unsafe fn receiver<'a, C: ExtendedBy<T>, T: 'static>(
+    object: *mut u8,
+) -> (&'a T, Guarded<Super<'a, C>>) {
     // SAFETY: as the caller promises.
-    unsafe { (&*Subclass::<C, T>::value_ptr(object), &*object.cast()) }
+    unsafe { (&*Subclass::<C, T>::value_ptr(object), Guarded(&*object.cast())) }
 }

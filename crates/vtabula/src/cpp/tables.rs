@@ -98,9 +98,11 @@ pub unsafe fn base_table(vptr: *mut u8, slots: usize) -> *const Word {
 pub struct Patch<'a>(&'a mut [Vec<Word>]);
 
 impl Patch<'_> {
-    /// Overrides one slot.
-    pub fn set(&mut self, table: usize, slot: usize, function: Word) {
-        self.0[table][slot] = function;
+    /// Overrides one slot, unless there is no `function`.
+    pub fn set(&mut self, table: usize, slot: usize, function: Option<Word>) {
+        if let Some(function) = function {
+            self.0[table][slot] = function;
+        }
     }
 }
 

@@ -1,8 +1,14 @@
 //! Keeps a thrown object on the thread that caught it, since it may own what is not `Send`.
+//!
+//! That thread destroys the object: when it drops the exception, at its next catch after another thread
+//! has dropped it, or at the latest when it ends.
 
+use core::cell::RefCell;
 use core::ffi::{CStr, c_void};
 use core::mem::ManuallyDrop;
+use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Weak};
 use std::thread::{self, ThreadId};
 
 use super::exception::Exceptions;
@@ -27,69 +33,134 @@ unsafe impl Send for Handle {}
 // SAFETY: as above.
 unsafe impl Sync for Handle {}
 
-/// The handles that this thread caught and others have dropped.
-struct Returns(Sender<Handle>, Receiver<Handle>);
+impl Handle {
+    /// # Safety
+    /// The handle is live, and is not used again. This thread may destroy the object.
+    unsafe fn release(self) {
+        // SAFETY: the handle is that table's.
+        unsafe { (self.1.release)(self.0) }
+    }
 
-impl Returns {
-    fn release(&self) {
-        for Handle(handle, table) in self.1.try_iter() {
+    /// The object as the class of that name, or null.
+    ///
+    /// # Safety
+    /// The handle is live.
+    unsafe fn cast(self, name: &CStr) -> *const c_void {
+        // SAFETY: the handle is that table's.
+        unsafe { (self.1.cast)(self.0, name.as_ptr()) }
+    }
+}
+
+/// The objects that are bound to one thread.
+struct Keeper {
+    /// Those to destroy when the thread ends, by the address of their handle.
+    kept: RefCell<HashMap<*mut c_void, Handle>>,
+    /// The way back for those that other threads drop.
+    sender: Sender<Handle>,
+    receiver: Receiver<Handle>,
+    /// Its only owner is this keeper. Some systems make a thread a second one while it ends.
+    life: Option<Arc<()>>,
+}
+
+impl Keeper {
+    fn release_returned(&self) {
+        for handle in self.receiver.try_iter() {
+            self.kept.borrow_mut().remove(&handle.0);
             // SAFETY: its owner gave it up, and this thread caught it.
-            unsafe { (table.release)(handle) }
+            unsafe { handle.release() }
         }
     }
 }
 
-impl Drop for Returns {
+impl Drop for Keeper {
     fn drop(&mut self) {
-        self.release();
+        self.life = None;
+        self.release_returned();
+        for handle in self.kept.take().into_values() {
+            // SAFETY: this thread caught it, and nothing borrows it. From now on its `Thrown` finds
+            // no keeper, and so never uses the handle again.
+            unsafe { handle.release() }
+        }
     }
 }
 
 std::thread_local! {
-    static RETURNS: Returns = {
+    static KEEPER: Keeper = {
         let (sender, receiver) = channel();
-        Returns(sender, receiver)
+        Keeper { kept: RefCell::default(), sender, receiver, life: Some(Arc::new(())) }
     };
 }
 
-/// Keeps a thrown object alive.
+/// The thread that an object is bound to.
+struct Home {
+    thread: ThreadId,
+    way_back: Sender<Handle>,
+    keeper_life: Weak<()>,
+    /// The keeper no longer has the object, so it outlives the thread.
+    is_detached: bool,
+}
+
+/// A thrown object. It is alive for as long as it [is usable](Self::is_usable) on some thread.
 pub(super) struct Thrown {
     handle: Handle,
     /// `None` if any thread may have the object.
-    home: Option<ThreadId>,
-    way_home: Option<Sender<Handle>>,
+    home: Option<Home>,
 }
 
 impl Thrown {
     /// # Safety
     /// `handle` is of `table`, was caught on this thread, and has no other owner.
     pub unsafe fn new(handle: *mut c_void, table: &'static Exceptions, type_name: &str) -> Self {
-        let is_portable = PORTABLE.split(',').any(|name| name == type_name);
-        let way_home = RETURNS.try_with(|returns| {
-            returns.release();
-            returns.0.clone()
+        let handle = Handle(handle, table);
+        _ = KEEPER.try_with(Keeper::release_returned);
+        let is_standard = PORTABLE.split(',').any(|name| name == type_name);
+        // SAFETY: the handle is live.
+        if is_standard || !unsafe { handle.cast(SEND) }.is_null() {
+            return Self { handle, home: None };
+        }
+        let keeper = KEEPER.try_with(|keeper| {
+            keeper.kept.borrow_mut().insert(handle.0, handle);
+            (keeper.sender.clone(), keeper.life.as_ref().map_or_else(Weak::new, Arc::downgrade))
         });
-        let home = (!is_portable).then(|| thread::current().id());
-        Self { handle: Handle(handle, table), home, way_home: way_home.ok() }
+        // A thread that catches while it ends has no keeper left.
+        let is_detached = keeper.is_err();
+        let (way_back, keeper_life) = keeper.unwrap_or_else(|_| (channel().0, Weak::new()));
+        let home = Home { thread: thread::current().id(), way_back, keeper_life, is_detached };
+        Self { handle, home: Some(home) }
     }
 
-    /// Whether this thread may use and destroy the object.
+    /// Whether the object is alive, and this thread may use and destroy it.
     pub fn is_usable(&self) -> bool {
-        self.home.is_none_or(|home| home == thread::current().id()) || !self.cast(SEND).is_null()
+        self.home.as_ref().is_none_or(|home| {
+            home.thread == thread::current().id()
+                && (home.is_detached || home.keeper_life.strong_count() > 0)
+        })
     }
 
-    /// The object as the class of that name, or null.
-    pub fn cast(&self, name: &CStr) -> *const c_void {
-        let Handle(handle, table) = self.handle;
-        // SAFETY: the handle is that table's, and any thread may ask for an address.
-        unsafe { (table.cast)(handle, name.as_ptr()) }
+    /// The object as the class of that name, if it is usable. The address holds until this thread
+    /// starts to end, or after [`detach`](Self::detach) for as long as `self` lives.
+    pub fn cast(&self, name: &CStr) -> Option<*const c_void> {
+        // SAFETY: a usable object is alive.
+        let object = self.is_usable().then(|| unsafe { self.handle.cast(name) });
+        object.filter(|object| !object.is_null())
+    }
+
+    /// Keeps a usable object from being destroyed when the thread ends.
+    pub fn detach(&mut self) {
+        if self.is_usable()
+            && let Some(home) = &mut self.home
+        {
+            _ = KEEPER.try_with(|keeper| keeper.kept.borrow_mut().remove(&self.handle.0));
+            home.is_detached = true;
+        }
     }
 
     /// # Safety
-    /// The object is usable on this thread.
-    pub unsafe fn rethrow(self) -> ! {
+    /// The object is usable.
+    pub unsafe fn rethrow(mut self) -> ! {
+        self.detach();
         let mut this = ManuallyDrop::new(self);
-        this.way_home = None;
+        this.home = None;
         let Handle(handle, table) = this.handle;
         // SAFETY: the handle is that table's, and `rethrow` releases it.
         unsafe { (table.rethrow)(handle) }
@@ -98,13 +169,13 @@ impl Thrown {
 
 impl Drop for Thrown {
     fn drop(&mut self) {
-        let Handle(handle, table) = self.handle;
         if self.is_usable() {
-            // SAFETY: the handle is that table's, and is released once.
-            unsafe { (table.release)(handle) }
-        } else if let Some(way_home) = &self.way_home {
-            // If that thread has ended, none is left that may destroy the object.
-            _ = way_home.send(self.handle);
+            self.detach();
+            // SAFETY: the object is usable, and no keeper has it now.
+            unsafe { self.handle.release() }
+        } else if let Some(home) = &self.home {
+            // This fails once the keeper is gone. It has then destroyed all that it had.
+            _ = home.way_back.send(self.handle);
         }
     }
 }

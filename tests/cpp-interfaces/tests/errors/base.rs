@@ -68,6 +68,22 @@ impl TaskImpl for Forger {
     }
 }
 
+struct Smuggler;
+
+impl TaskImpl for Smuggler {
+    const PUT_THE_VTABULA_CPP_ATTRIBUTE_ON_THIS_IMPL: () = ();
+
+    fn __with_base_run<'a>(&'a self, base: vtabula::__private::cpp::Guarded<Super<'a, Task>>) {
+        classes::count(base.open().this());
+    }
+
+    fn run(&self) {}
+
+    fn name(&self) -> *const u8 {
+        std::ptr::null()
+    }
+}
+
 struct Recursive;
 
 #[vtabula::cpp]

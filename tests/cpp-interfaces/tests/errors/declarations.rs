@@ -174,6 +174,35 @@ unsafe mod hazards {
     }
 }
 
+#[vtabula::cpp]
+unsafe mod contradictions {
+    #[cpp(new = "allocate", delete = "free", no_new)]
+    pub struct Pooled;
+
+    #[cpp(aggregate)]
+    pub struct Opaque;
+
+    #[cpp(trivial_copy)]
+    pub struct Window;
+
+    impl Window {
+        #[cpp(virtual, convention = "stdcall")]
+        fn show(&self);
+        #[cpp(virtual)]
+        fn fill(&self, colour: Enum<u8>);
+    }
+
+    pub struct Dialog {
+        #[cpp(base)]
+        window: Window,
+    }
+
+    impl Dialog {
+        #[cpp(override)]
+        fn show(&self);
+    }
+}
+
 #[vtabula::cpp(target = "aarch64-pc-windows-msvc")]
 unsafe mod elsewhere {}
 

@@ -178,6 +178,20 @@ pub unsafe mod zoo {
         pub safe fn new() -> Self;
     }
 
+    #[cpp(alignas = 16)]
+    pub struct Vector;
+
+    impl Vector {
+        #[cpp(constructor, shim = "vector_new")]
+        pub safe fn new() -> Self;
+        #[cpp(virtual)]
+        fn drop(&mut self);
+    }
+
+    #[cpp(shim = "delete_vector")]
+    pub safe fn delete_vector(vector: Own<Vector>);
+    #[cpp(shim = "unmatched_aligned_allocations")]
+    pub safe fn unmatched_aligned_allocations() -> c_int;
     #[cpp(shim = "make_dog")]
     pub safe fn make_dog() -> Own<Animal>;
     #[cpp(shim = "make_hidden")]

@@ -108,3 +108,11 @@ fn a_class_local_to_its_file_has_its_cpp_name() {
     // SAFETY: it is a `type_info`'s name.
     assert_eq!(typeid(&*first).name(), unsafe { CStr::from_ptr(zoo::type_of(&first)) });
 }
+
+#[test]
+fn new_picks_the_operator_that_matches_the_compilers_delete() {
+    let vector = Own::new(zoo::Vector::new());
+    assert_eq!(vector.as_ptr().addr() % 16, 0);
+    zoo::delete_vector(vector);
+    assert_eq!(zoo::unmatched_aligned_allocations(), 0);
+}

@@ -1,5 +1,9 @@
+use std::cell::RefCell;
+use std::sync::mpsc::channel;
+use std::thread;
+
 use cpp_tests::values::{self, Anchor, Failure, Mixer, MixerImpl};
-use cpp_tests::{events, note};
+use cpp_tests::{events, note, releases};
 use vtabula::cpp::{Exception, Own, Super};
 
 use crate::conventions::assert_anchors_are_gone;
@@ -59,6 +63,59 @@ fn an_undeclared_exception_unwinds_rust_frames() {
     }
     assert_eq!(values::catch_around(callback), 5);
     assert_eq!(events(), ["dropped"]);
+}
+
+fn catch(code: i32) -> Exception {
+    Own::new(Mixer::new()).risky(code).unwrap_err()
+}
+
+#[test]
+fn a_thread_that_ends_destroys_the_objects_it_caught() {
+    let catcher = thread::spawn(|| {
+        let mut error = catch(201);
+        assert_eq!(error.inspect(|failure: &Failure| failure.code().get()), Some(201));
+        error
+    });
+    let home = catcher.thread().id();
+    let mut error = catcher.join().unwrap();
+    assert_eq!(releases(201), [home]);
+    assert_eq!(error.to_string(), "Failure: it failed");
+    assert!(error.downcast::<Failure>().is_none());
+    drop(error);
+    assert_eq!(releases(201), [home]);
+}
+
+#[test]
+fn an_object_that_another_thread_drops_is_destroyed_at_home() {
+    let (kept, mut lent) = (catch(202), catch(203));
+    assert!(lent.downcast::<Failure>().is_some());
+    thread::spawn(|| drop((kept, lent))).join().unwrap();
+    assert_eq!([releases(202), releases(203)], [[], []]);
+    drop(catch(204));
+    assert_eq!([202, 203, 204].map(releases), [[thread::current().id()]; 3]);
+}
+
+/// Thread-local values are dropped in an order that differs by system, so one is made before the
+/// first catch and one after it.
+#[test]
+fn an_exception_in_a_thread_local_is_destroyed_once() {
+    thread_local! {
+        static EARLY: RefCell<Vec<Exception>> = const { RefCell::new(Vec::new()) };
+        static LATE: RefCell<Vec<Exception>> = const { RefCell::new(Vec::new()) };
+    }
+    let (sender, receiver) = channel();
+    let catcher = thread::spawn(move || {
+        for (local, code) in [(&EARLY, 205), (&LATE, 207)] {
+            local.with_borrow_mut(|errors| {
+                errors.extend([catch(code), catch(code + 1)]);
+                sender.send(errors[1].downcast::<Failure>().unwrap().code().get()).unwrap();
+            });
+        }
+    });
+    let home = catcher.thread().id();
+    catcher.join().unwrap();
+    assert_eq!(Vec::from_iter(receiver), [206, 208]);
+    assert_eq!([205, 206, 207, 208].map(releases), [[home]; 4]);
 }
 
 /// An emulated process cannot start itself again.

@@ -3,10 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Ident, LitStr};
+use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
+use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 use vtabula_abi::{Abi, VirtualCall};
 
-use super::signature::{Signature, Value};
+use super::signature::{Signature, Value, rust_abi};
 use super::{API, PRIVATE, RESULT, adjustment, local, number, symbol};
+use crate::cpp::analysis::convention::Route;
 use crate::cpp::syntax::{Receiver, Role};
 use crate::cpp::types::Passing;
 
@@ -46,6 +49,10 @@ impl<'a> Callee<'a> {
             (_, Some(call)) => Self::Slot(call),
             (name, None) => Self::Symbol(name.expect("it was checked to have a symbol"), 0),
         }
+    }
+
+    fn route(&self) -> Route {
+        if matches!(self, Self::Shim(_)) { Route::Shim } else { Route::Direct }
     }
 
     /// Statements that adjust `this`, and put the address to call in `function`.
@@ -117,7 +124,11 @@ pub fn wrapper(
 ) -> TokenStream {
     let Signature { program, function, .. } = signature;
     let (safety, receiver) = (signature.safety(), signature.receiver(&quote!(Self)));
-    let (generics, bounds) = (&function.generics, &function.generics.where_clause);
+    let (generics, body) = match body(signature, callee) {
+        Some(body) => (function.generics.clone(), body),
+        None => (signature.refusing_generics(), quote!(#PRIVATE::uncallable())),
+    };
+    let bounds = &generics.where_clause;
     let parameters =
         signature.parameters.iter().map(|Value { name, ty, passing, .. }| match passing {
             Passing::Object => quote!(#name: impl #API::Init<#ty>),
@@ -129,6 +140,7 @@ pub fn wrapper(
             quote! {
                 #attributes
                 #[inline]
+                #[allow(unused_variables)]
                 #visibility #safety fn #name #generics(#parameters) -> #result #bounds {
                     #[allow(unused_unsafe, clippy::all)]
                     unsafe { #body }
@@ -136,7 +148,6 @@ pub fn wrapper(
             }
         };
 
-    let body = body(signature, callee);
     let Some(Value { ty, class, .. }) = signature.built_result() else {
         return define(attributes, name, signature.fallible(signature.result_type()), body);
     };
@@ -150,10 +161,13 @@ pub fn wrapper(
     if function.is_constructor() {
         return define(attributes, name, pending, body);
     }
-    let in_place = format_ident!("{}_in_place", name, span = name.span());
+    let in_place = format_ident!("{}{IN_PLACE_SUFFIX}", name, span = name.span());
     let about = format!("As `{name}`, but the call waits until the result is given a place.");
     let mut both = define(&quote!(#[doc = #about]), &in_place, pending, body);
-    if class.is_none_or(|id| program.is_concrete(id) && program.can_be_owned(id)) {
+    let fits_the_heap = |id| {
+        program.is_concrete(id) && program.deletion(id).can_be_owned() && program.allows_new(id)
+    };
+    if class.is_none_or(fits_the_heap) {
         let scope = signature.owner.map(|_| quote!(Self::));
         let receiver = match signature.receiver {
             Receiver::None => quote!(),
@@ -168,10 +182,12 @@ pub fn wrapper(
 }
 
 /// The statements of a call. A class result is built at `place`, and any other is their value.
-pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> TokenStream {
-    let Signature { program, function, .. } = signature;
+/// `None` if Rust cannot make the call.
+pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> Option<TokenStream> {
+    let function = signature.function;
+    let lowering = signature.lower(callee.route()).ok()?;
     let (this, place, error) = (local("this"), local("place"), local("error"));
-    let is_shim = matches!(callee, Callee::Shim(_));
+    let is_shim = callee.route() == Route::Shim;
     let mut statements = match signature.receiver {
         Receiver::None => quote!(),
         Receiver::Shared(_) => quote!(let #this = ::core::ptr::from_ref(self) as *mut u8;),
@@ -179,15 +195,12 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> TokenStream {
         Receiver::Exclusive(_) => quote!(let #this = ::core::ptr::from_mut(self) as *mut u8;),
         Receiver::Raw => quote!(let #this = this as *mut u8;),
     };
-    let is_callee_destroying = program.abi() == Abi::Msvc && !is_shim;
-    let (temporaries, arguments) = arguments(signature, is_callee_destroying);
+    let (temporaries, arguments) = arguments(signature, &lowering);
     statements.extend(temporaries);
 
     let has_place = function.is_constructor()
-        || match &signature.result {
-            Some(result) if is_shim => result.is_indirect() || function.throws,
-            _ => signature.has_result_address(),
-        };
+        || lowering.result_address.is_some()
+        || is_shim && function.throws && signature.result.is_some();
     // A result that Rust may move is built in a variable, and then taken from it. That starts
     // zeroed, as a constructor may leave fields unset.
     let moved = signature.result.as_ref().filter(|r| has_place && r.passing != Passing::Object);
@@ -197,41 +210,42 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> TokenStream {
             let #place = #name.as_mut_ptr();
         });
     }
-    let (resolve, call) = (callee.resolve(), raw_call(signature, is_shim, has_place, arguments));
+    let resolve = callee.resolve();
+    let call = raw_call(signature, &lowering, is_shim, has_place, arguments);
     let (call, exceptions) = (quote!({ #resolve #call }), signature.exceptions());
     let call = match (function.throws, is_shim) {
         (false, _) => call,
         (true, true) => quote!(#exceptions.check(|#error| #call)),
         (true, false) => quote!(#exceptions.attempt(|| #call)),
     };
-    match (moved.map(|result| &result.name), function.throws) {
+    Some(match (moved.map(|result| &result.name), function.throws) {
         (None, _) => quote!(#statements #call),
         (Some(result), false) => quote!(#statements #call; #result.assume_init()),
         (Some(result), true) => quote!(#statements #call?; #RESULT::Ok(#result.assume_init())),
-    }
+    })
 }
 
 /// Statements that make the temporaries for classes passed by value, and the arguments to pass.
-fn arguments(
-    signature: &Signature<'_>,
-    is_callee_destroying: bool,
-) -> (TokenStream, Vec<TokenStream>) {
-    let (mut build, mut give_away) = (quote!(), quote!());
-    let arguments = signature.parameters.iter().enumerate().map(|(index, parameter)| {
+fn arguments(signature: &Signature<'_>, lowering: &Lowering) -> (TokenStream, Vec<TokenStream>) {
+    let (mut build, mut give_away, mut arguments) = (quote!(), quote!(), Vec::new());
+    for (index, parameter) in signature.parameters.iter().enumerate() {
         let Value { name, ty, passing, .. } = parameter;
         let temporary = local(&format!("temporary{index}"));
         match passing {
             Passing::Object => {
                 build.extend(quote! {
                     let mut #temporary = ::core::pin::pin!(#API::Local::<#ty>::new());
-                    let #name = #API::Class::as_ptr(#temporary.as_mut().build(#name));
+                    let #name = #PRIVATE::build_argument(#temporary.as_mut(), #name);
                 });
-                if is_callee_destroying {
+                if lowering.arguments[index] == Argument::Bytes {
+                    build.extend(quote!(let #name = #PRIVATE::bytes_of(#name);));
+                }
+                if lowering.callee_destroys {
                     give_away.extend(quote!(#PRIVATE::give_away(#temporary);));
                 }
             }
             Passing::Unique => {
-                let keep = is_callee_destroying.then(|| quote!(::core::mem::ManuallyDrop::new));
+                let keep = lowering.callee_destroys.then(|| quote!(::core::mem::ManuallyDrop::new));
                 give_away.extend(quote! {
                     let mut #temporary = #keep(#name);
                     let #name = &raw mut #temporary;
@@ -239,46 +253,47 @@ fn arguments(
             }
             Passing::Scalar | Passing::Plain => {}
         }
-        name.to_token_stream()
-    });
-    let arguments = arguments.collect();
+        arguments.push(parameter.to_raw(name));
+    }
     (quote!(#build #give_away), arguments)
 }
 
 /// The call itself, with the hidden arguments in their places.
 fn raw_call(
     signature: &Signature<'_>,
+    lowering: &Lowering,
     is_shim: bool,
     has_place: bool,
-    mut arguments: Vec<TokenStream>,
+    arguments: Vec<TokenStream>,
 ) -> TokenStream {
     let &Signature { program, function, owner, .. } = signature;
-    let (address, place) = (local("function"), local("place"));
+    let mut address = local("function").into_token_stream();
+    let error = (is_shim && function.throws).then(|| local("error").into_token_stream());
+    let place = has_place.then(|| local("place").into_token_stream());
     let this = function.has_receiver().then(|| local("this").into_token_stream());
-    let result = if has_place || signature.result.is_none() { quote!(()) } else { quote!(_) };
-    let mut hidden: Vec<TokenStream> =
-        has_place.then(|| quote!(#place)).into_iter().chain(this).collect();
+    let hidden = match lowering.result_address {
+        None | Some(ResultAddress::First) => [error, place, this],
+        Some(ResultAddress::AfterThis) => [error, this, place],
+        Some(ResultAddress::Trampoline) => {
+            let bytes = signature.argument_bytes(lowering);
+            let call = quote! {
+                &#PRIVATE::IndirectCall { result: #place.cast(), function: #address, argument_bytes: #bytes }
+            };
+            address = quote!(#PRIVATE::call_indirect as *const ());
+            [error, Some(call), this]
+        }
+    };
+    let mut arguments: Vec<TokenStream> = hidden.into_iter().flatten().chain(arguments).collect();
 
-    let mut convention = signature.convention(true);
-    if is_shim {
-        convention = quote!(extern "C-unwind");
-        hidden.splice(..0, function.throws.then(|| local("error").into_token_stream()));
-    } else if function.is_constructor() {
-        let has_virtual_bases = owner
-            .and_then(|id| program.try_layout(id))
-            .is_some_and(|l| !l.virtual_bases.is_empty());
+    let layout = owner.and_then(|id| program.try_layout(id));
+    let has_virtual_bases = layout.is_some_and(|layout| !layout.virtual_bases.is_empty());
+    if function.is_constructor() && !is_shim && program.abi() == Abi::Msvc && has_virtual_bases {
         // It says that this is the most derived class.
-        arguments.extend((program.abi() == Abi::Msvc && has_virtual_bases).then(|| quote!(1i32)));
-    } else if program.abi() == Abi::Msvc {
-        hidden.reverse();
-    } else if has_place && program.needs_trampoline() {
-        let bytes = signature.argument_bytes();
-        hidden[0] = quote! {
-            &#PRIVATE::IndirectCall { result: #place.cast(), function: #address, argument_bytes: #bytes }
-        };
-        hidden.extend(arguments);
-        return invoke(quote!(#PRIVATE::call_indirect as *const ()), &convention, &hidden, result);
+        arguments.push(quote!(1i32));
     }
-    hidden.extend(arguments);
-    invoke(address, &convention, &hidden, result)
+    let convention = rust_abi(lowering, true);
+    match signature.result.as_ref().filter(|_| !has_place) {
+        Some(result) => result.to_declared(invoke(address, &convention, &arguments, quote!(_))),
+        None => invoke(address, &convention, &arguments, quote!(())),
+    }
 }

@@ -5,12 +5,13 @@ use std::ffi::CString;
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
+use vtabula_abi::rules::calls::{self, msvc_register_limit};
 use vtabula_abi::{Abi, ClassId, Member, Platform, SubobjectId, Upcast};
 
 use super::call::{self, Callee};
-use super::signature::{Signature, convention};
+use super::signature::{Signature, rust_abi};
 use super::{API, PRIVATE, adjustment, local, number, opaque, symbol};
-use crate::cpp::hierarchy::Destruction;
+use crate::cpp::analysis::lifetime::Destruction;
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Name, Record, Role};
 use crate::cpp::types::{Passing, is_unit};
@@ -79,26 +80,14 @@ impl Class<'_> {
         let (size, align, cpp_name) =
             (number(layout.size), number(layout.align), program.unique_name(id));
         let lineage = || program.lineage(id).into_iter().map(|id| &program.record(id).options);
-        let operators = program.allocator(id).map(|id| &program.record(id).options);
-        let operators =
-            operators.and_then(|options| options.new.as_ref().zip(options.delete.as_ref()));
-        let operators = operators.map(|(new, delete)| {
-            let (c, mut arguments) =
-                (quote!(extern "C-unwind"), vec![quote!(layout.size()), quote!(layout.align())]);
-            let new = call::invoke(symbol(new), &c, &arguments, quote!(*mut u8));
-            arguments.insert(0, quote!(memory));
-            let delete = call::invoke(symbol(delete), &c, &arguments, quote!(()));
-            quote! {
-                #[inline]
-                fn allocate(layout: ::core::alloc::Layout) -> *mut u8 {
-                    unsafe { #new }
-                }
-
-                #[inline]
-                unsafe fn deallocate(memory: *mut u8, layout: ::core::alloc::Layout) {
-                    unsafe { #delete }
-                }
-            }
+        let allocation = self.allocation();
+        let may_use_registers = program.abi() == Abi::Msvc
+            && layout.size <= msvc_register_limit(program.target.arch())
+            && program.has_trivial_copy(id) != Some(false);
+        let passing = may_use_registers.then(|| {
+            quote!(
+                const IS_PASSED_BY_ADDRESS: bool = false;
+            )
         });
         let send = lineage().any(|options| options.is_send).then(|| quote!(Send));
         let sync = lineage().any(|options| options.is_sync).then(|| quote!(Sync));
@@ -111,11 +100,41 @@ impl Class<'_> {
                 unsafe impl #API::Class for #name {
                     const NAME: &'static str = #cpp_name;
                     type Storage = __Storage;
-                    #operators
+                    #passing
+                    #allocation
                 }
             };
             #(unsafe impl ::core::marker::#markers for #name {})*
         }
+    }
+
+    /// The items of `Class` for a class with its own `operator new` or `operator delete`.
+    fn allocation(&self) -> Option<TokenStream> {
+        let options = self.program.allocator(self.id)?;
+        let allows_new = self.program.allows_new(self.id);
+        let (c, size, align) =
+            (quote!(extern "C-unwind"), quote!(layout.size()), quote!(layout.align()));
+        let allocate = options.new.as_ref().map(|new| {
+            let new =
+                call::invoke(symbol(new), &c, &[size.clone(), align.clone()], quote!(*mut u8));
+            quote! {
+                #[inline]
+                fn allocate(layout: ::core::alloc::Layout) -> *mut u8 {
+                    unsafe { #new }
+                }
+            }
+        });
+        let deallocate = options.delete.as_ref().map(|delete| {
+            let delete =
+                call::invoke(symbol(delete), &c, &[quote!(memory), size, align], quote!(()));
+            quote! {
+                #[inline]
+                unsafe fn deallocate(memory: *mut u8, layout: ::core::alloc::Layout) {
+                    unsafe { #delete }
+                }
+            }
+        });
+        Some(quote!(const ALLOWS_NEW: bool = #allows_new; #allocate #deallocate))
     }
 
     /// What RTTI says of it.
@@ -279,7 +298,14 @@ impl Class<'_> {
             Abi::Itanium => (usize::from(is_deleting), vec![quote!(#this)]),
             Abi::Msvc => (0, vec![quote!(#this), quote!(#is_deleting as u32)]),
         };
-        let convention = convention(self.program, true, true);
+        let signature = calls::Signature {
+            callee: calls::Callee::Method,
+            convention: calls::Convention::Default,
+            parameters: Vec::new(),
+            result: None,
+        };
+        let lowering = signature.lower(self.program.target).expect("every target has destructors");
+        let convention = rust_abi(&lowering, true);
         let invoke = call::invoke(local("function"), &convention, &arguments, quote!(()));
         let resolve = call::slot(call, later);
         quote!(#resolve #invoke)
@@ -306,7 +332,7 @@ impl Class<'_> {
             Some(Destruction::Virtual) => self.virtual_destructor(false),
             Some(Destruction::Direct(function)) => {
                 let signature = Signature::new(program, Some(id), function);
-                call::body(&signature, &Callee::of(&signature))
+                call::body(&signature, &Callee::of(&signature)).expect("a destructor can be called")
             }
         };
         let destroy = Self::consume(quote!(destroy), &body);
@@ -317,12 +343,12 @@ impl Class<'_> {
 
     fn deletion(&self) -> TokenStream {
         let &Self { program, id, name, .. } = self;
-        let (body, marker) = if program.deletes_virtually(id) {
+        let (body, marker) = if program.deletion(id).is_virtual() {
             (
                 self.virtual_destructor(true),
                 quote!(unsafe impl #API::VirtualDestructor for #name {}),
             )
-        } else if program.can_be_owned(id) {
+        } else if program.deletion(id).can_be_owned() {
             (quote!(#PRIVATE::delete_exactly(object)), quote!())
         } else {
             return quote!();

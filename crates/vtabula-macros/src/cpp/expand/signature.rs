@@ -1,15 +1,17 @@
 //! A function's types, as the module being expanded can write them.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{IdentFragment, ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Ident, Lifetime, Type};
+use syn::{Generics, Ident, Lifetime, Type};
+use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
 use vtabula_abi::{Abi, Arch, ClassId};
 
 use super::{API, PRIVATE, RESULT};
+use crate::cpp::analysis::convention::Route;
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Function, Receiver};
-use crate::cpp::types::{self, Passing, map_lifetimes, unmarked};
+use crate::cpp::types::{self, Passing, is_universal, map_lifetimes, unmarked};
 
 /// A parameter or a result.
 pub struct Value {
@@ -17,18 +19,36 @@ pub struct Value {
     pub ty: Type,
     pub passing: Passing,
     pub class: Option<ClassId>,
+    /// The integer that stands for it in a call, if it is an enum from elsewhere.
+    pub integer: Option<Type>,
 }
 
 impl Value {
-    /// Whether C++ passes it by address.
-    pub fn is_indirect(&self) -> bool {
-        matches!(self.passing, Passing::Unique | Passing::Object)
+    /// The type in which it crosses to or from C++.
+    pub fn raw_type(&self, argument: Argument) -> Type {
+        let ty = &self.ty;
+        match argument {
+            Argument::AsInC => self.integer.as_ref().unwrap_or(ty).clone(),
+            Argument::Address => syn::parse_quote!(*mut #ty),
+            Argument::Bytes => syn::parse_quote!(<#ty as #API::Class>::Storage),
+        }
     }
 
-    /// The type in which it crosses to or from C++.
-    pub fn raw_type(&self) -> Type {
+    /// Converts `value`, which is passed as in C, to its raw type.
+    pub fn to_raw(&self, value: impl ToTokens) -> TokenStream {
+        match &self.integer {
+            Some(integer) => quote!(::core::mem::transmute::<_, #integer>(#value)),
+            None => value.into_token_stream(),
+        }
+    }
+
+    /// Undoes [`to_raw`](Self::to_raw).
+    pub fn to_declared(&self, value: impl ToTokens) -> TokenStream {
         let ty = &self.ty;
-        if self.is_indirect() { syn::parse_quote!(*mut #ty) } else { ty.clone() }
+        match &self.integer {
+            Some(integer) => quote!(::core::mem::transmute::<#integer, #ty>(#value)),
+            None => value.into_token_stream(),
+        }
     }
 }
 
@@ -52,6 +72,7 @@ impl<'a> Signature<'a> {
             ty: if scope.index == 0 { unmarked(ty).clone() } else { signature.aliased(index, ty) },
             passing: program.passing(scope, ty),
             class: scope.record(unmarked(ty)),
+            integer: types::marked_integer(ty).cloned(),
         });
         signature.parameters = values.collect();
         signature.result = function.result.as_ref().and_then(|_| signature.parameters.pop());
@@ -69,45 +90,43 @@ impl<'a> Signature<'a> {
         &self.program.sources[self.program.scope(self.owner).index].path
     }
 
-    fn alias(&self, index: usize) -> Ident {
+    pub fn lower(&self, route: Route) -> Result<Lowering, String> {
+        self.program.lower(self.owner, self.function, route)
+    }
+
+    /// A name in the declaring module for something that belongs to this function.
+    fn hidden_name(&self, ending: impl IdentFragment) -> Ident {
         let owner = self.owner.map(|id| format_ident!("{}", self.program.record(id).name.ident));
         let owner = owner.to_token_stream().to_string();
         format_ident!(
-            "__{}{owner}_{}_{index}",
+            "__{}{owner}_{}_{}",
             owner.len(),
             self.function.name.ident,
+            ending,
             span = Span::call_site()
         )
     }
 
-    /// Whether a type means the same in every module.
-    fn is_universal(ty: &Type) -> bool {
-        let is_short = matches!(ty, Type::Path(path) if path.path.segments.len() == 1);
-        is_short
-            && types::primitive(ty).is_some()
-            && types::last_name(ty).is_some_and(|name| !name.to_string().starts_with("c_"))
-    }
-
     fn aliased(&self, index: usize, ty: &Type) -> Type {
-        if Self::is_universal(ty) {
+        if is_universal(ty) {
             return ty.clone();
         }
         let mut lifetimes = Vec::new();
         map_lifetimes(ty, |lifetime| lifetimes.push(lifetime.clone()));
-        let (home, alias) = (self.home(), self.alias(index));
+        let (home, alias) = (self.home(), self.hidden_name(index));
         syn::parse_quote!(#home #alias<#(#lifetimes),*>)
     }
 
     /// Names for the types, by which a module with a derived class can write them.
     pub fn aliases(&self) -> TokenStream {
-        let types = self.declared().enumerate().filter(|(_, (_, ty))| !Self::is_universal(ty));
+        let types = self.declared().enumerate().filter(|(_, (_, ty))| !is_universal(ty));
         let aliases = types.map(|(index, (_, ty))| {
             let mut parameters = Vec::new();
             let ty = map_lifetimes(unmarked(ty), |lifetime| {
                 *lifetime = Lifetime::new(&format!("'l{}", parameters.len()), Span::call_site());
                 parameters.push(lifetime.clone());
             });
-            let alias = self.alias(index);
+            let alias = self.hidden_name(index);
             quote!(#[doc(hidden)] pub type #alias<#(#parameters),*> = #ty;)
         });
         aliases.collect()
@@ -120,35 +139,79 @@ impl<'a> Signature<'a> {
             let (inner_scope, resolved) = scope.resolve(ty);
             let is_unknown = self.program.passing(scope, ty) == Passing::Scalar
                 && inner_scope.index == 0
-                && !Self::is_universal(resolved)
+                && !is_universal(resolved)
                 && !types::is_function_pointer(resolved);
             let ty = is_unknown.then(|| with_static_lifetimes(resolved, |_| true))?;
             Some(quote_spanned!(ty.span()=> const _: () = ::vtabula::__private::cpp::assert_scalar::<#ty>();))
         });
-        assertions.chain(self.alignment_assertions()).collect()
+        assertions.chain(self.unseen_type_assertions()).chain(self.refusal()).collect()
     }
 
-    /// AArch64's trampolines shift registers by one, which would split a pair.
-    fn alignment_assertions(&self) -> impl Iterator<Item = TokenStream> {
+    /// Has rustc confirm what the call assumes of types whose layout the macro cannot see.
+    fn unseen_type_assertions(&self) -> Vec<TokenStream> {
         let Self { program, function, .. } = *self;
-        let is_shifted = program.needs_trampoline()
-            && program.target.arch() == Arch::Aarch64
-            && self.has_result_address()
-            && !function.is_constructor()
-            && (function.options.is_virtual || function.options.shim.is_none());
-        let unseen = self.parameters.iter().filter(move |value| {
-            let layout = value.class.and_then(|id| program.try_layout(id));
-            is_shifted && value.passing == Passing::Plain && layout.is_none()
-        });
-        unseen.map(|Value { ty, .. }| {
-            let ty = with_static_lifetimes(ty, |_| true);
-            quote_spanned! { ty.span()=>
-                const _: () = ::core::assert!(
-                    ::core::mem::align_of::<#ty>() < 16,
-                    "beside a class result, declare a struct so aligned in this module",
-                );
+        let is_direct = function.options.is_virtual || Route::of(function) == Route::Direct;
+        let direct = self.lower(Route::Direct).ok().filter(|_| is_direct);
+        let is_shifted = program.target.arch() == Arch::Aarch64
+            && direct.as_ref().and_then(|it| it.result_address) == Some(ResultAddress::Trampoline);
+        let is_unseen = |value: &Value| value.class.and_then(|id| program.try_layout(id)).is_none();
+
+        let mut assertions = Vec::new();
+        let mut require = |value: &Value, condition: TokenStream, message: &str| {
+            assertions.push(quote_spanned! { value.ty.span()=>
+                const _: () = ::core::assert!(#condition, #message);
+            });
+        };
+        for value in self.parameters.iter().chain(&self.result).filter(|value| is_unseen(value)) {
+            let ty = with_static_lifetimes(&value.ty, |_| true);
+            if value.passing == Passing::Plain {
+                let message = "Rust and C++ pass an empty struct differently";
+                require(value, quote!(::core::mem::size_of::<#ty>() != 0), message);
             }
+        }
+        for value in self.parameters.iter().filter(|value| is_unseen(value)) {
+            let ty = with_static_lifetimes(&value.ty, |_| true);
+            match value.passing {
+                // The trampolines shift registers by one, which would split a pair.
+                Passing::Plain | Passing::Scalar if is_shifted && !is_universal(&ty) => require(
+                    value,
+                    quote!(::core::mem::align_of::<#ty>() < 16),
+                    "beside a class result, declare a type so aligned in this module",
+                ),
+                Passing::Object if direct.is_some() && program.abi() == Abi::Msvc => require(
+                    value,
+                    quote!(<#ty as #API::Class>::IS_PASSED_BY_ADDRESS),
+                    "MSVC may pass this class in registers: import it with `#[cpp] use`",
+                ),
+                _ => {}
+            }
+        }
+        assertions
+    }
+
+    /// For a function that Rust cannot call rightly, a trait that nothing implements and whose error
+    /// gives the reason.
+    fn refusal(&self) -> Option<TokenStream> {
+        let reason = self.lower(Route::of(self.function)).err()?;
+        let (function, target) = (&self.function.name.ident, self.program.target);
+        let message = format!("`{function}` cannot be called on {target}");
+        let name = self.hidden_name("IsCallable");
+        Some(quote! {
+            #[doc(hidden)]
+            #[diagnostic::on_unimplemented(message = #message, label = #reason)]
+            pub trait #name {}
         })
+    }
+
+    /// The function's generics, with a bound that no call meets.
+    pub fn refusing_generics(&self) -> Generics {
+        let (mut generics, name) = (self.function.generics.clone(), self.hidden_name("IsCallable"));
+        // Without the lifetime, rustc would refuse the definition itself.
+        generics
+            .make_where_clause()
+            .predicates
+            .push(syn::parse_quote!(for<'__call> &'__call (): #name));
+        generics
     }
 
     pub fn safety(&self) -> Option<TokenStream> {
@@ -179,25 +242,13 @@ impl<'a> Signature<'a> {
         self.result.as_ref().filter(|result| result.passing == Passing::Object)
     }
 
-    /// Whether the C++ function is given the address at which to build its result.
-    pub fn has_result_address(&self) -> bool {
-        let is_msvc_method = self.program.abi() == Abi::Msvc && self.function.has_receiver();
-        self.result.as_ref().is_some_and(|result| {
-            result.is_indirect() || result.passing == Passing::Plain && is_msvc_method
-        })
-    }
-
-    /// The `extern` of the C++ function.
-    pub fn convention(&self, may_unwind: bool) -> TokenStream {
-        let is_member = self.function.has_receiver() || self.function.is_constructor();
-        convention(self.program, is_member, may_unwind)
-    }
-
     /// The room that the arguments take on the 32-bit x86 stack.
-    pub fn argument_bytes(&self) -> TokenStream {
-        let types = self.parameters.iter().map(|p| with_static_lifetimes(&p.raw_type(), |_| true));
+    pub fn argument_bytes(&self, lowering: &Lowering) -> TokenStream {
+        let sizes = self.parameters.iter().zip(&lowering.arguments).map(|(value, &argument)| {
+            let ty = with_static_lifetimes(&value.raw_type(argument), |_| true);
+            quote!(#PRIVATE::stack_bytes::<#ty>())
+        });
         let receiver = 4 * usize::from(self.function.has_receiver());
-        let sizes = types.map(|ty| quote!(#PRIVATE::stack_bytes::<#ty>()));
         quote!(#receiver #(+ #sizes)*)
     }
 
@@ -207,10 +258,9 @@ impl<'a> Signature<'a> {
     }
 }
 
-pub fn convention(program: &Program, is_member: bool, may_unwind: bool) -> TokenStream {
-    let is_thiscall = is_member && program.abi() == Abi::Msvc && program.target.arch() == Arch::X86;
-    let name = if is_thiscall { "thiscall" } else { "C" };
-    let name = if may_unwind { format!("{name}-unwind") } else { name.to_owned() };
+/// The `extern` of a function.
+pub fn rust_abi(lowering: &Lowering, may_unwind: bool) -> TokenStream {
+    let name = format!("{}{}", lowering.rust_abi, if may_unwind { "-unwind" } else { "" });
     quote!(extern #name)
 }
 

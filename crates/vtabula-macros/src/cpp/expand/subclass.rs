@@ -1,18 +1,24 @@
 //! What it takes to derive from a class: its trait, its blueprint and `subclass`.
 
 use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Ident;
+use syn::ext::IdentExt;
+use vtabula_abi::rules::names::{
+    IN_PLACE_SUFFIX, SUBCLASS, THIS, TRAIT_SUFFIX, TRY_SUBCLASS, snake_case,
+};
 use vtabula_abi::{ClassId, HeaderEntry};
 
 use super::call::{self, Callee};
 use super::signature::Signature;
 use super::thunk::Overridable;
 use super::{API, OPTION, PRIVATE, RESULT, number};
-use crate::cpp::hierarchy::{Part, Virtual, snake_case};
-use crate::cpp::overrides::{kind_of_base, reminder};
+use crate::cpp::analysis::parts::Part;
+use crate::cpp::analysis::virtuals::{Unbound, Virtual, Virtuals};
+use crate::cpp::overrides::{fills_every_slot, reminder, trait_identity};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Name, Receiver};
 
@@ -24,20 +30,18 @@ struct Subclass<'a> {
     implementation: Ident,
     parts: Vec<Part>,
     virtuals: Vec<Virtual<'a>>,
+    unbound: Vec<Unbound<'a>>,
 }
 
 pub fn class(program: &Program, id: ClassId) -> TokenStream {
     let class = &program.record(id).name;
-    let implementation = format_ident!("{}Impl", class.ident, span = class.ident.span());
+    let implementation = format_ident!("{}{TRAIT_SUFFIX}", class.ident, span = class.ident.span());
     let parts = match program.parts(id) {
         Ok(parts) => parts,
         Err(reason) => return refusal(class, &implementation, &reason),
     };
-    let mut virtuals = program.virtuals(id, &parts);
-    virtuals.retain(|entry| {
-        program.convention_fault(Some(entry.overrider.class), entry.function).is_none()
-    });
-    let subclass = Subclass { program, id, class, implementation, parts, virtuals };
+    let Virtuals { bound: virtuals, unbound } = program.virtuals(id, &parts);
+    let subclass = Subclass { program, id, class, implementation, parts, virtuals, unbound };
     [subclass.overriding(), subclass.blueprint(), subclass.constructors()].into_iter().collect()
 }
 
@@ -60,6 +64,53 @@ fn refusal(
 }
 
 impl Subclass<'_> {
+    /// A number that the trait of no other class has.
+    fn identity(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (&self.program.sources[0].identity, self.id).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// If a slot would be left without a function: the name and definition of a trait that only
+    /// the types have that accept this, and whose error names the methods.
+    fn unbound_guard(&self) -> Option<(Ident, TokenStream)> {
+        let Name { visibility, ident: class, .. } = self.class;
+        let required: Vec<_> = self.unbound.iter().filter(|method| method.is_required).collect();
+        let first = &required.first()?.function.name.ident;
+        let message = format!("a subclass of `{class}` would abort when C++ calls `{first}`");
+        let notes = required.iter().map(|Unbound { function, reason, .. }| {
+            let name = &function.name.ident;
+            format!("`{name}` has no version to inherit, and cannot be overridden, as {reason}")
+        });
+        let name = format_ident!("__{}AbortsOnUnbound", class);
+        let definition = quote! {
+            #[doc(hidden)]
+            #[diagnostic::on_unimplemented(
+                message = #message,
+                label = "it cannot implement every pure virtual method",
+                #(note = #notes,)*
+                note = "to accept the abort, write `impl vtabula::cpp::AbortOnUnbound for {Self} {{}}`"
+            )]
+            #visibility trait #name {}
+
+            #[diagnostic::do_not_recommend]
+            impl<__T: #API::AbortOnUnbound> #name for __T {}
+        };
+        Some((name, definition))
+    }
+
+    fn trait_documentation(&self) -> String {
+        let class = &self.class.ident;
+        let mut text = format!(
+            "The virtual methods of [`{class}`]. Implement it under `#[vtabula::cpp]`, and make an \
+             object with [`{class}::{SUBCLASS}`]. A method that is left out is inherited."
+        );
+        for Unbound { function, reason, .. } in &self.unbound {
+            text += &format!("\n\n`{}` cannot be overridden, as {reason}.", function.name.ident);
+        }
+        text
+    }
+
     /// The trait, and the way from its methods into the slots.
     fn overriding(&self) -> TokenStream {
         let Self {
@@ -72,23 +123,26 @@ impl Subclass<'_> {
         let methods: Vec<Overridable<'_>> =
             open.map(|entry| Overridable::new(program, *id, implementation, entry)).collect();
         let items = methods.iter().map(Overridable::trait_items);
-        let patches = methods.iter().map(Overridable::patch);
+        let identity = self.identity();
+        let patches = methods.iter().map(|method| method.patch(identity));
         let is_single_thread = program.record(*id).options.is_single_thread;
         let threads =
             (!is_single_thread).then(|| quote!(+ ::core::marker::Send + ::core::marker::Sync));
-        let about = format!(
-            "The virtual methods of [`{class}`]. Implement it under `#[vtabula::cpp]`, and make an \
-             object with [`{class}::subclass`]. A method that is left out is inherited."
-        );
-        let (reminder, kind_of_base) = (reminder(), kind_of_base(Span::call_site()));
-        let marker = if program.base_may_race(*id) { quote!(SharesBase) } else { quote!(Harmless) };
+        let about = self.trait_documentation();
+        let (reminder, identity_name) = (reminder(), trait_identity());
+        let (guard, guard_definition) = self.unbound_guard().unzip();
+        let (guard, fills_every_slot) = (guard.iter(), fills_every_slot(Span::call_site()));
         quote! {
+            #guard_definition
+
             #[doc = #about]
             #visibility trait #implementation: ::core::marker::Sized #threads + 'static {
                 #[doc(hidden)]
                 const #reminder: ();
                 #[doc(hidden)]
-                const #kind_of_base: #PRIVATE::#marker = #PRIVATE::#marker;
+                const #identity_name: u64 = #identity;
+                #[doc(hidden)]
+                fn #fills_every_slot() #(where Self: #guard)* {}
                 #(#items)*
             }
 
@@ -102,7 +156,13 @@ impl Subclass<'_> {
     }
 
     fn base_version(&self, entry: &Virtual<'_>) -> TokenStream {
-        let name = &entry.name;
+        // `this` is taken, by the method that gives the object itself.
+        let mut name = entry.name.clone();
+        if name == THIS {
+            while self.virtuals.iter().any(|other| other.name == name) {
+                name = format_ident!("{name}_base");
+            }
+        }
         let Some((table, slot)) = entry.inherited else {
             return quote!(pub fn #name(&self, _: #PRIVATE::PureMethodHasNoBaseVersion) {});
         };
@@ -114,7 +174,7 @@ impl Subclass<'_> {
             // The view has no size, so the object may go while it is borrowed.
             signature.receiver = Receiver::Shared(None);
         }
-        call::wrapper(&signature, &callee, &quote!(), &quote!(pub), name)
+        call::wrapper(&signature, &callee, &quote!(), &quote!(pub), &name)
     }
 
     /// Hides the methods that stand for a virtual call, which would come back to the override.
@@ -123,9 +183,11 @@ impl Subclass<'_> {
         let mut seen: HashSet<&Ident> = self.virtuals.iter().map(|entry| &entry.name).collect();
         let lineage = program.lineage(self.id).into_iter();
         let functions = lineage.flat_map(|id| &program.record(id).functions);
-        let callers = functions.filter(|f| seen.insert(&f.name.ident) && f.options.dispatches);
-        let names = callers
-            .flat_map(|f| [f.name.ident.clone(), format_ident!("{}_in_place", f.name.ident)]);
+        let callers = functions
+            .filter(|f| seen.insert(&f.name.ident) && f.options.dispatches && f.name.ident != THIS);
+        let names = callers.flat_map(|f| {
+            [f.name.ident.clone(), format_ident!("{}{IN_PLACE_SUFFIX}", f.name.ident)]
+        });
         let marker = quote!(#PRIVATE::VirtualCallNeedsThis);
         quote!(#(pub fn #names(&self, _: #marker) {})*)
     }
@@ -171,7 +233,9 @@ impl Subclass<'_> {
         });
         let base_versions = self.virtuals.iter().map(|entry| self.base_version(entry));
         let virtual_callers = self.virtual_callers();
-        let view = format_ident!("__{}Base", class);
+        let (view, this) = (format_ident!("__{}Base", class), format_ident!("{THIS}"));
+        let never_races = (!program.base_may_race(id))
+            .then(|| quote!(unsafe impl #PRIVATE::SafeToReachBase for #view {}));
         quote! {
             #[doc(hidden)]
             #[repr(C)]
@@ -180,13 +244,15 @@ impl Subclass<'_> {
             impl #view {
                 /// The object itself, on which virtual calls reach the overrides.
                 #[inline]
-                pub fn this(&self) -> &#class {
+                pub fn #this(&self) -> &#class {
                     &self.0
                 }
 
                 #(#base_versions)*
                 #virtual_callers
             }
+
+            #never_races
 
             impl ::core::ops::Deref for #view {
                 type Target = #class;
@@ -225,7 +291,8 @@ impl Subclass<'_> {
             ..
         } = self;
         let names = parts.iter().enumerate().map(|(index, part)| {
-            format_ident!("{}_{index}", snake_case(&program.record(part.class).name.ident))
+            let class = snake_case(&program.record(part.class).name.ident.unraw().to_string());
+            format_ident!("new_{class}_{index}")
         });
         let names: Vec<Ident> = names.collect();
         let types: Vec<TokenStream> = parts.iter().map(|part| program.path(part.class)).collect();
@@ -236,17 +303,19 @@ impl Subclass<'_> {
             number(if part.class == self.id { 0 } else { layout.size - used })
         });
         let (api, private) = (API, PRIVATE);
+        let (subclass, try_subclass) =
+            (format_ident!("{SUBCLASS}"), format_ident!("{TRY_SUBCLASS}"));
         let object = quote!(#API::Own<#API::Subclass<Self, __T>>);
         quote! {
             impl #class {
                 /// Makes an object of a class that derives from this one, and holds `value`. The
                 /// other arguments are the constructors of its C++ parts.
                 #[inline]
-                #visibility fn subclass<__T: #implementation>(
+                #visibility fn #subclass<__T: #implementation>(
                     #(#names: impl #api::Init<#types>,)*
                     value: __T,
                 ) -> #object {
-                    #PRIVATE::infallible(Self::try_subclass(#(#names,)* value))
+                    #PRIVATE::infallible(Self::#try_subclass(#(#names,)* value))
                 }
 
                 /// As `subclass`, for constructors that may throw.
@@ -255,7 +324,7 @@ impl Subclass<'_> {
                 /// What C++ threw.
                 #[inline]
                 #[allow(unused_variables)]
-                #visibility fn try_subclass<__T: #implementation>(
+                #visibility fn #try_subclass<__T: #implementation>(
                     #(#names: impl #api::TryInit<#types>,)*
                     value: __T,
                 ) -> #RESULT<#object, #API::Exception> {

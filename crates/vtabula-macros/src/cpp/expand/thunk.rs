@@ -3,12 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Ident;
-use vtabula_abi::{Abi, ClassId, Upcast};
+use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
+use vtabula_abi::{ClassId, Upcast};
 
-use super::signature::{Signature, Value, with_static_lifetimes};
-use super::{API, PRIVATE, RESULT, adjustment, local, number};
-use crate::cpp::hierarchy::Virtual;
-use crate::cpp::overrides::{Companions, name_borrow_of_self, needs_object};
+use super::signature::{Signature, Value, rust_abi, with_static_lifetimes};
+use super::{API, OPTION, PRIVATE, RESULT, adjustment, local, number};
+use crate::cpp::analysis::convention::Route;
+use crate::cpp::analysis::virtuals::Virtual;
+use crate::cpp::overrides::{Companions, name_borrow_of_self, needs_object, refuse_bare_call};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::Receiver;
 use crate::cpp::types::{Passing, name_elided};
@@ -19,6 +21,7 @@ pub struct Overridable<'a> {
     implementation: &'a Ident,
     entry: &'a Virtual<'a>,
     signature: Signature<'a>,
+    lowering: Lowering,
     companions: Companions,
     hands_out_pointers: bool,
 }
@@ -31,11 +34,13 @@ impl<'a> Overridable<'a> {
         entry: &'a Virtual<'a>,
     ) -> Self {
         let owner = entry.overrider.class;
+        let signature = Signature::new(program, Some(owner), entry.function);
         Self {
             id,
             implementation,
             entry,
-            signature: Signature::new(program, Some(owner), entry.function),
+            lowering: signature.lower(Route::Direct).expect("a bound method has a direct form"),
+            signature,
             companions: Companions::of(&entry.name),
             hands_out_pointers: program.hands_out_pointers(owner, entry.function),
         }
@@ -60,9 +65,12 @@ impl<'a> Overridable<'a> {
         });
         let parameters = quote!(#(#parameters),*);
         let built = signature.built_result().map(|Value { ty, .. }| quote!(impl #API::Init<#ty>));
-        let body = match is_required {
-            true => quote!(;),
-            false => needs_object(name, built.is_some(), function.throws),
+        let body = if *is_required {
+            quote!(;)
+        } else {
+            let refusal = refuse_bare_call(name, &quote!(Self));
+            let value = needs_object(name, built.is_some(), function.throws);
+            quote!({ #refusal #value })
         };
         let result = signature.fallible(built.unwrap_or_else(|| signature.result_type()));
         let documentation = function.name.attributes.iter().filter(|a| a.path().is_ident("doc"));
@@ -74,14 +82,16 @@ impl<'a> Overridable<'a> {
                 _ => None,
             };
             let this = name_borrow_of_self(named, &mut generics);
-let result = name_elided(&syn::parse_quote!(#result), &this);
+            let result = name_elided(&syn::parse_quote!(#result), &this);
             quote! {
                 #[doc(hidden)]
                 #[inline(always)]
                 #[allow(unused_unsafe)]
-                #safety fn #with_base #generics(&#this self, _: #API::Super<#this, #class>, #parameters)
-                    -> #result #bounds
-                {
+                #safety fn #with_base #generics(
+                    &#this self,
+                    _: #PRIVATE::Guarded<#API::Super<#this, #class>>,
+                    #parameters
+                ) -> #result #bounds {
                     unsafe { Self::#name(self, #(#arguments),*) }
                 }
             }
@@ -102,7 +112,7 @@ let result = name_elided(&syn::parse_quote!(#result), &this);
     }
 
     /// Statements that put the override of `__T`, if it has one, in every slot of the method.
-    pub fn patch(&self) -> TokenStream {
+    pub fn patch(&self, trait_identity: u64) -> TokenStream {
         let Self {
             implementation, hands_out_pointers, companions: Companions { state, .. }, ..
         } = self;
@@ -118,49 +128,54 @@ let result = name_elided(&syn::parse_quote!(#result), &this);
             let entries = places.map(|place| {
                 let (table, slot, offset) =
                     (place.table, place.slot, number(tables[place.table].offset));
-                quote!(patch.set(#table, #slot, __entry::<__T, #offset> as *const ());)
+                // The choice is a constant, so that rustc compiles no thunk for an inherited method.
+                quote! {
+                    patch.set(#table, #slot, const {
+                        if <__T as #implementation>::#state.applies(#trait_identity, #hands_out_pointers) {
+                            #OPTION::Some(__entry::<__T, #offset> as *const ())
+                        } else {
+                            #OPTION::None
+                        }
+                    });
+                }
             });
             let thunk = self.thunk(result);
             quote!({ #thunk #(#entries)* })
         });
-        quote! {
-            if const { <__T as #implementation>::#state.applies(#hands_out_pointers) } {
-                #(#groups)*
-            }
-        }
+        groups.collect()
     }
 
     /// Defines `__entry<T, OFFSET>`, for a slot of the vptr at that offset.
     fn thunk(&self, result_adjustment: Upcast) -> TokenStream {
-        let Self { signature, implementation, .. } = self;
-        let Signature { program, function, .. } = signature;
+        let Self { signature, lowering, implementation, .. } = self;
         let (this, place) = (local("this"), local("place"));
         // A pointer to a generic function needs a value for each lifetime that is not elided.
         let raw = |ty: &syn::Type| with_static_lifetimes(ty, |lifetime| lifetime.ident != "_");
         let mut parameters = vec![quote!(#this: *mut u8)];
         let result = match &signature.result {
             None => quote!(()),
-            Some(Value { ty, .. }) if signature.has_result_address() => {
+            Some(Value { ty, .. }) if lowering.result_address.is_some() => {
                 let ty = with_static_lifetimes(ty, |_| true);
-                parameters
-                    .insert(usize::from(program.abi() == Abi::Msvc), quote!(#place: *mut #ty));
+                let is_second = lowering.result_address == Some(ResultAddress::AfterThis);
+                parameters.insert(usize::from(is_second), quote!(#place: *mut #ty));
                 quote!(*mut #ty)
             }
             Some(_) if !result_adjustment.is_identity() => quote!(*mut u8),
-            Some(Value { ty, .. }) => with_static_lifetimes(ty, |_| true).into_token_stream(),
+            Some(value) => with_static_lifetimes(&value.raw_type(Argument::AsInC), |_| true)
+                .into_token_stream(),
         };
-        parameters.extend(signature.parameters.iter().map(|parameter| {
-            let (name, ty) = (&parameter.name, raw(&parameter.raw_type()));
-            quote!(#name: #ty)
-        }));
+        for (parameter, &argument) in signature.parameters.iter().zip(&lowering.arguments) {
+            let (name, ty) = (&parameter.name, raw(&parameter.raw_type(argument)));
+            parameters.push(quote!(#name: #ty));
+        }
 
-        let (convention, body) =
-            (signature.convention(function.throws), self.body(result_adjustment));
+        let convention = rust_abi(lowering, signature.function.throws);
+        let body = self.body(result_adjustment);
         let generics = quote!(<__T: #implementation, const __OFFSET: usize>);
-        let is_entered_indirectly = signature.has_result_address() && program.needs_trampoline();
+        let is_entered_indirectly = lowering.result_address == Some(ResultAddress::Trampoline);
         let name = if is_entered_indirectly { quote!(__thunk) } else { quote!(__entry) };
         let trampoline = is_entered_indirectly.then(|| {
-            let bytes = signature.argument_bytes();
+            let bytes = signature.argument_bytes(lowering);
             quote! {
                 #[unsafe(naked)]
                 unsafe extern "C-unwind" fn __entry #generics() {
@@ -178,25 +193,29 @@ let result = name_elided(&syn::parse_quote!(#result), &this);
     }
 
     fn body(&self, result_adjustment: Upcast) -> TokenStream {
-        let Self { signature, implementation, .. } = self;
+        let Self { signature, lowering, implementation, .. } = self;
         let (this, place, result) = (local("this"), local("place"), local("result"));
         let (class, object) = (self.class(), quote!(#this.wrapping_sub(__OFFSET)));
-        let is_callee_destroying = signature.program.abi() == Abi::Msvc;
 
-        let mut statements = quote!();
-        let arguments =
-            signature.parameters.iter().map(|Value { name, passing, .. }| match passing {
-                Passing::Object => {
-                    if is_callee_destroying {
-                        let adopted = local("adopted");
-                        statements.extend(quote!(let #adopted = #PRIVATE::Part::adopt(#name);));
-                    }
-                    quote!(&*#name)
-                }
+        let (mut statements, mut arguments) = (quote!(), Vec::new());
+        for (parameter, &argument) in signature.parameters.iter().zip(&lowering.arguments) {
+            let Value { name, ty, passing, .. } = parameter;
+            if argument == Argument::Bytes {
+                statements.extend(quote! {
+                    let mut #name = #name;
+                    let #name = (&raw mut #name).cast::<#ty>();
+                });
+            }
+            if *passing == Passing::Object && lowering.callee_destroys {
+                let adopted = local("adopted");
+                statements.extend(quote!(let #adopted = #PRIVATE::Part::adopt(#name);));
+            }
+            arguments.push(match passing {
+                Passing::Object => quote!(&*#name),
                 Passing::Unique => quote!(::core::mem::take(&mut *#name)),
-                Passing::Scalar | Passing::Plain => quote!(#name),
+                Passing::Scalar | Passing::Plain => parameter.to_declared(name),
             });
-        let arguments: Vec<TokenStream> = arguments.collect();
+        }
         let call = if self.has_raw_receiver() {
             let name = &self.entry.name;
             quote!(<__T as #implementation>::#name(#object.cast(), #(#arguments),*))
@@ -209,10 +228,10 @@ let result = name_elided(&syn::parse_quote!(#result), &this);
         };
         let finish = if signature.built_result().is_some() {
             quote!({ #PRIVATE::infallible(#API::TryInit::build(#result, #place)); #place })
-        } else if signature.has_result_address() {
+        } else if lowering.result_address.is_some() {
             quote!({ #place.write(#result); #place })
         } else if result_adjustment.is_identity() {
-            quote!(#result)
+            signature.result.as_ref().map_or(quote!(#result), |value| value.to_raw(&result))
         } else {
             let way = adjustment(result_adjustment);
             quote!(#PRIVATE::covariant(#result, #way))

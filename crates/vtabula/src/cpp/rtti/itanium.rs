@@ -54,6 +54,19 @@ const OFFSET_SHIFT: u32 = 8;
 /// Says that bases may repeat, which is never wrong: it only rules out shortcuts.
 const MAY_REPEAT_BASES: u32 = 3;
 
+/// The libraries in which a system keeps the C++ runtime's RTTI classes.
+const RUNTIMES: &[&CStr] = if cfg!(target_os = "android") {
+    &[c"libc++_shared.so"]
+} else if cfg!(target_os = "freebsd") {
+    &[c"libcxxrt.so.1", c"libstdc++.so.6"]
+} else {
+    &[c"libstdc++.so.6", c"libc++abi.so.1"]
+};
+
+// The flags of `dlopen`. Android has Linux's, and Apple's systems always link the runtime.
+const RTLD_LAZY: i32 = 1;
+const RTLD_NOLOAD: i32 = if cfg!(target_os = "freebsd") { 0x2000 } else { 4 };
+
 /// Which class of the runtime a `type_info` is an object of.
 #[derive(Clone, Copy)]
 enum Kind {
@@ -89,12 +102,11 @@ impl Kind {
             fn dlopen(file: *const c_char, mode: i32) -> *mut ();
             fn dlsym(library: *mut (), name: *const c_char) -> *const Word;
         }
-        const LAZY_IF_LOADED: i32 = if cfg!(target_os = "linux") { 0x5 } else { 0x2001 };
         let symbol = [b"_ZTV", self.name().to_bytes_with_nul()].concat();
-        [c"libstdc++.so.6", c"libc++abi.so.1"].into_iter().find_map(|file| {
+        RUNTIMES.iter().find_map(|file| {
             // SAFETY: both take C strings. No code is loaded, and the runtime is never closed.
             let vtable = unsafe {
-                let library = dlopen(file.as_ptr(), LAZY_IF_LOADED);
+                let library = dlopen(file.as_ptr(), RTLD_LAZY | RTLD_NOLOAD);
                 if library.is_null() { ptr::null() } else { dlsym(library, symbol.as_ptr().cast()) }
             };
             (!vtable.is_null()).then_some(vtable)

@@ -1,0 +1,179 @@
+//! How a function is called: its declaration, put in the terms of [`vtabula_abi::rules::calls`].
+
+use syn::Type;
+use vtabula_abi::rules::calls::{Callee, Convention, Lowering, Obstacle, Signature, Struct, Value};
+use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
+use vtabula_abi::{self as abi, ClassId, Extent, Primitive};
+
+use crate::cpp::program::Program;
+use crate::cpp::syntax::{Function, Role};
+use crate::cpp::types::{Passing, Scope, argument_of, unmarked};
+
+/// Which code a call enters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// The C++ function itself, or an override in its slot.
+    Direct,
+    Shim,
+}
+
+impl Route {
+    /// The route of a call from Rust.
+    pub fn of(function: &Function) -> Self {
+        if function.options.shim.is_some() { Self::Shim } else { Self::Direct }
+    }
+}
+
+/// The most bytes that ARM64 passes in floating-point registers: four `double`s.
+const MOST_BYTES_OF_FLOATS: u64 = 32;
+
+impl Program {
+    /// The call in Rust's terms, or why there is no right one and what the user can do.
+    pub fn lower(
+        &self,
+        owner: Option<ClassId>,
+        function: &Function,
+        route: Route,
+    ) -> Result<Lowering, String> {
+        let scope = self.scope(owner);
+        let types = function.parameters.iter().map(|(_, ty)| ty);
+        // A shim that catches gives its result through a pointer, as a constructor does.
+        let has_result = !(function.is_constructor() || route == Route::Shim && function.throws);
+        let result = function.result.as_ref().filter(|_| has_result);
+
+        let mut records = types.clone().chain(result).filter_map(|ty| scope.record(ty));
+        let is_doubtful = |&id: &ClassId| !self.record(id).is_plain && !self.is_nontrivial(id);
+        if let Some(id) = records.find(is_doubtful).filter(|_| route == Route::Direct) {
+            return Err(format!(
+                "nothing shows that `{}` is non-trivial for calls: declare its destructor, mark it \
+                 `nontrivial`, make it a `#[repr(C)]` struct, or use a `shim`",
+                self.record(id).name.ident
+            ));
+        }
+
+        // A shim is C, so its structs are aggregates unless they say otherwise. So are the
+        // arguments in a module that was written for this very target.
+        let is_shim = route == Route::Shim;
+        let is_pinned = self.sources[scope.index].module.target.is_some();
+        let is_method = function.has_receiver() || function.is_constructor();
+        let signature = Signature {
+            callee: match route {
+                Route::Shim => Callee::Shim,
+                Route::Direct if is_method => Callee::Method,
+                Route::Direct => Callee::Free,
+            },
+            convention: convention(function),
+            parameters: types.map(|ty| self.value(scope, ty, is_shim || is_pinned)).collect(),
+            result: result.map(|ty| self.value(scope, ty, is_shim)),
+        };
+        let advise = |obstacle| format!("{obstacle}: {}", advice(function, obstacle));
+        signature.lower(self.target).map_err(advise)
+    }
+
+    fn value(&self, scope: Scope<'_>, ty: &Type, presumes_aggregate: bool) -> Value {
+        let record = scope.record(unmarked(ty));
+        let layout = record.and_then(|id| self.try_layout(id));
+        match self.passing(scope, ty) {
+            Passing::Scalar => Value::Scalar(scope.number(ty).unwrap_or(Primitive::Pointer)),
+            Passing::Unique => {
+                Value::Class { size: self.target.pointer_size(), has_trivial_copy: Some(false) }
+            }
+            Passing::Object => match record.zip(layout) {
+                Some((id, layout)) => {
+                    Value::Class { size: layout.size, has_trivial_copy: self.has_trivial_copy(id) }
+                }
+                // The expansion has rustc confirm that such a class is passed by address.
+                None => Value::Class { size: u64::MAX, has_trivial_copy: None },
+            },
+            Passing::Plain => {
+                let stated = match argument_of(ty, "NonAggregate") {
+                    Some(_) => Some(false),
+                    None => record.and_then(|id| self.record(id).options.is_aggregate),
+                };
+                Value::Struct(Struct {
+                    extent: layout.map(|layout| Extent { size: layout.size, align: layout.align }),
+                    may_be_all_floats: record.is_none_or(|id| self.may_be_all_floats(id)),
+                    is_aggregate: stated.or(presumes_aggregate.then_some(true)),
+                })
+            }
+        }
+    }
+
+    fn may_be_all_floats(&self, id: ClassId) -> bool {
+        let is_integer = |field: &abi::Field| {
+            matches!(field.ty.elements().0, abi::Type::Primitive(primitive)
+                if !matches!(primitive, Primitive::Float | Primitive::Double))
+        };
+        let mut fields = self.contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
+        !fields.any(is_integer)
+            && self.try_layout(id).is_none_or(|layout| layout.size <= MOST_BYTES_OF_FLOATS)
+    }
+
+    /// Whether the declarations show that the class is not trivial for calls.
+    fn is_nontrivial(&self, id: ClassId) -> bool {
+        !self.triviality(id, |_, _| true).is_trivial_for_calls
+    }
+
+    /// `None` if the declarations do not show it.
+    pub fn has_trivial_copy(&self, id: ClassId) -> Option<bool> {
+        // A shim may wrap a trivial copy. In a class that states its size, which is how a header's
+        // classes are declared, every copy has one.
+        let has_body = |id, copy: &Function| {
+            let may_wrap = copy.options.shim.is_some() && self.record(id).options.size.is_some();
+            !copy.options.is_implicit && !may_wrap
+        };
+        let shown = || (!self.triviality(id, has_body).has_trivial_copy).then_some(false);
+        self.record(id).options.has_trivial_copy.or_else(shown)
+    }
+
+    /// A declared copy constructor counts as provided if `has_body` says so.
+    fn triviality(&self, id: ClassId, has_body: impl Fn(ClassId, &Function) -> bool) -> Triviality {
+        let own_members = |id| {
+            let (record, layout) = (self.record(id), self.layout(id));
+            let find = |role| record.functions.iter().find(|function| function.role == role);
+            let copy_constructor = match find(Role::Copy) {
+                _ if record.options.has_trivial_copy == Some(false) => Constructor::Provided,
+                _ if record.holds_unique_ptr() => Constructor::Deleted,
+                Some(copy) if has_body(id, copy) => Constructor::Provided,
+                Some(_) => Constructor::Defaulted,
+                None => Constructor::Undeclared,
+            };
+            OwnMembers {
+                is_dynamic: layout.is_polymorphic || !layout.virtual_bases.is_empty(),
+                copy_constructor,
+                move_constructor: find(Role::Move)
+                    .map_or(Constructor::Undeclared, |_| Constructor::Provided),
+                has_move_assignment: false,
+                has_provided_destructor: record.destructor().is_some()
+                    || record.options.is_nontrivial
+                    || record.holds_unique_ptr(),
+            }
+        };
+        let parts = self.contents(id).into_iter().map(|id| own_members(id).triviality());
+        parts.fold(Triviality::TRIVIAL, Triviality::with_part)
+    }
+}
+
+/// The calling convention that the declaration names.
+pub fn convention(function: &Function) -> Convention {
+    let named = function.options.convention.as_ref();
+    named.map_or(Convention::Default, |name| Convention::named(&name.value()))
+}
+
+fn advice(function: &Function, obstacle: Obstacle) -> String {
+    let parameter = |index: usize| &function.parameters[index].0;
+    match obstacle {
+        Obstacle::UnknownCopy(index) => format!(
+            "mark the class of `{}` as `trivial_copy` or `nontrivial_copy`",
+            parameter(index)
+        ),
+        Obstacle::UnknownAggregateResult => {
+            "mark the struct `aggregate` or `non_aggregate`, or use a `shim`".to_owned()
+        }
+        Obstacle::FloatsOfNonAggregate(index) => format!(
+            "mark the struct of `{}` as `aggregate`, or use a `shim` that takes it by reference",
+            parameter(index)
+        ),
+        _ => "use a `shim`".to_owned(),
+    }
+}

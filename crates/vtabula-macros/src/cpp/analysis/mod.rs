@@ -1,0 +1,9 @@
+//! What follows from the declarations and their layouts. Each file adds methods to
+//! [`Program`](super::program::Program) that answer one kind of question.
+
+pub mod convention;
+pub mod lifetime;
+pub mod parts;
+mod promises;
+mod rtti;
+pub mod virtuals;

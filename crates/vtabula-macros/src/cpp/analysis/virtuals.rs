@@ -1,0 +1,185 @@
+//! The virtual methods of a class, as its subclass sees them.
+
+use std::collections::HashSet;
+
+use quote::quote;
+use syn::Ident;
+use syn::ext::IdentExt;
+use vtabula_abi::rules::names::method_of_class;
+use vtabula_abi::{self as abi, ClassId, Member, SlotState, Upcast};
+
+use super::convention::Route;
+use super::parts::Part;
+use crate::cpp::program::Program;
+use crate::cpp::syntax::{Function, Receiver};
+
+/// A slot that a method of the trait fills.
+pub struct Place {
+    pub table: usize,
+    pub slot: usize,
+    pub result: Upcast,
+}
+
+/// A virtual method as a subclass sees it.
+pub struct Virtual<'a> {
+    /// Its name in the trait.
+    pub name: Ident,
+    pub overrider: abi::Function,
+    pub function: &'a Function,
+    pub places: Vec<Place>,
+    /// The table and slot of the base's version.
+    pub inherited: Option<(usize, usize)>,
+    pub is_required: bool,
+}
+
+/// A virtual method that a subclass cannot override.
+pub struct Unbound<'a> {
+    pub function: &'a Function,
+    pub reason: String,
+    /// No C++ part implements it either, so a call of it would abort.
+    pub is_required: bool,
+}
+
+/// The virtual methods that a subclass has slots for, `final` ones included.
+#[derive(Default)]
+pub struct Virtuals<'a> {
+    pub bound: Vec<Virtual<'a>>,
+    pub unbound: Vec<Unbound<'a>>,
+}
+
+impl<'a> Virtuals<'a> {
+    fn add_unbound(&mut self, new: Unbound<'a>) {
+        match self.unbound.iter_mut().find(|known| std::ptr::eq(known.function, new.function)) {
+            Some(known) => known.is_required |= new.is_required,
+            None => self.unbound.push(new),
+        }
+    }
+}
+
+impl Program {
+    pub fn virtuals(&self, id: ClassId, parts: &[Part]) -> Virtuals<'_> {
+        let inherited_slots = self.inherited_slots(id, parts);
+        let implemented: Vec<ClassId> =
+            parts.iter().flat_map(|part| self.lineage(part.class)).collect();
+        let mut virtuals = Virtuals::default();
+        for (table, vtable) in self.layout(id).vtables.iter().enumerate() {
+            for (index, slot) in vtable.slots.iter().enumerate() {
+                let function = self.declaration(slot.overrider);
+                let Some(function) = function.filter(|_| slot.state != SlotState::Unused) else {
+                    continue;
+                };
+                let is_inherited = slot.state == SlotState::Callable
+                    && index < inherited_slots[table]
+                    && implemented.contains(&slot.overrider.class);
+                if function.options.is_skipped || !function.options.is_virtual {
+                    let reason = "its declaration is marked `skip`".to_owned();
+                    virtuals.add_unbound(Unbound { function, reason, is_required: !is_inherited });
+                    continue;
+                }
+                let entry = self.entry_for(&mut virtuals.bound, slot.overrider, function);
+                let result = self.result_adjustment(slot);
+                entry.places.push(Place { table, slot: index, result });
+                entry.is_required |= !is_inherited;
+                if is_inherited && result.is_identity() {
+                    entry.inherited.get_or_insert((table, index));
+                }
+            }
+        }
+        // Names come first, so that they are the same on every target.
+        self.make_names_unique(&mut virtuals.bound);
+        for entry in std::mem::take(&mut virtuals.bound) {
+            let Virtual { overrider, function, is_required, .. } = entry;
+            match self.lower(Some(overrider.class), function, Route::Direct) {
+                Ok(_) => virtuals.bound.push(entry),
+                Err(reason) => virtuals.add_unbound(Unbound { function, reason, is_required }),
+            }
+        }
+        virtuals
+    }
+
+    /// The entry whose override takes the calls of `overrider`. It is added if there is none.
+    fn entry_for<'a, 'v>(
+        &self,
+        entries: &'v mut Vec<Virtual<'a>>,
+        overrider: abi::Function,
+        function: &'a Function,
+    ) -> &'v mut Virtual<'a> {
+        let known =
+            entries.iter().position(|known| self.share_override(known.overrider, overrider));
+        let index = known.unwrap_or(entries.len());
+        if known.is_none() {
+            entries.push(Virtual {
+                name: function.name.ident.clone(),
+                overrider,
+                function,
+                places: Vec::new(),
+                inherited: None,
+                is_required: false,
+            });
+        }
+        &mut entries[index]
+    }
+
+    /// Whether one override can take the calls of two methods. Namesakes that override nothing in
+    /// common may differ in any way, so they must have the same type.
+    fn share_override(&self, first: abi::Function, second: abi::Function) -> bool {
+        let [Some(one), Some(other)] = [first, second].map(|f| f.declaration(&self.classes)) else {
+            return false;
+        };
+        let is_namesake =
+            |method: &abi::Method| (&method.name, &method.signature) == (&one.name, &one.signature);
+        let has_common_root = || {
+            let mut common = self.lineage(first.class);
+            let theirs = self.lineage(second.class);
+            common.retain(|class| theirs.contains(class));
+            common.iter().any(|&class| self.classes[class].methods.iter().any(is_namesake))
+        };
+        let spell = |f: abi::Function| self.declaration(f).map(|d| self.rust_signature(f.class, d));
+        is_namesake(other)
+            && one.returns == other.returns
+            && (has_common_root() || spell(first) == spell(second))
+    }
+
+    /// Text that two methods share only if they have the same type in Rust.
+    fn rust_signature(&self, owner: ClassId, function: &Function) -> String {
+        let Function { is_safe, throws, receiver, generics, parameters, result, .. } = function;
+        let receiver = match receiver {
+            Receiver::Shared(lifetime) => quote!(&#lifetime),
+            _ => quote!(*),
+        };
+        let (types, bounds) = (parameters.iter().map(|(_, ty)| ty), &generics.where_clause);
+        let convention = &function.options.convention;
+        let tokens =
+            quote!(#convention #is_safe #throws #generics (#receiver #(, #types)*) #result #bounds);
+        self.scope(owner).spell(tokens)
+    }
+
+    fn result_adjustment(&self, slot: &abi::Slot) -> Upcast {
+        if slot.state == SlotState::Callable {
+            return slot.return_adjustment;
+        }
+        // A pure slot has no thunk, so the engine gives it no adjustment.
+        let returns = |function: abi::Function| function.declaration(&self.classes)?.returns;
+        let adjustment = || {
+            let layout = self.try_layout(returns(slot.overrider)?)?;
+            Some(layout.upcast(layout.subobjects_of(returns(slot.introduced_by)?).next()?))
+        };
+        adjustment().unwrap_or_default()
+    }
+
+    fn make_names_unique(&self, virtuals: &mut [Virtual<'_>]) {
+        let mut taken = HashSet::new();
+        for entry in virtuals {
+            let class = self.record(entry.overrider.class).name.ident.unraw().to_string();
+            while !taken.insert(entry.name.clone()) {
+                let name = method_of_class(&entry.name.unraw().to_string(), &class);
+                entry.name = Ident::new(&name, entry.name.span());
+            }
+        }
+    }
+
+    /// The first of the destructor's slots in a table.
+    pub fn destructor_slot(table: &abi::Vtable) -> Option<usize> {
+        table.slots.iter().position(|slot| slot.overrider.member == Member::Destructor)
+    }
+}
