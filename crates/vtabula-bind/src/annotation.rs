@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::text::identifier;
 
 /// Facts about a function or a class, given through [`Builder::annotate`](crate::Builder::annotate).
 ///
@@ -140,6 +141,26 @@ impl Annotation {
         self.rename = other.rename.clone().or(self.rename.take());
         self.existing = other.existing.clone().or(self.existing.take());
         self.pointers.extend_from_slice(&other.pointers);
+    }
+
+    /// With the facts of `other`, if there is one.
+    pub(crate) fn with(mut self, other: Option<&Self>) -> Self {
+        other.into_iter().for_each(|other| self.merge(other));
+        self
+    }
+
+    /// Checks that the names in it are Rust's. `subject` is what it is said of.
+    pub(crate) fn check_names(&self, subject: &str) -> Result<(), Error> {
+        let is_step = |step: &str| identifier(step) == step || ["crate", "super"].contains(&step);
+        let bad_name = self.rename.as_ref().filter(|&word| identifier(word) != *word);
+        let bad_path = self
+            .existing
+            .as_ref()
+            .filter(|path| !path.trim_start_matches("::").split("::").all(is_step));
+        match bad_name.or(bad_path) {
+            Some(word) => Err(Error::Request(format!("for `{subject}`: {word:?} is no Rust name"))),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn facts_about(&self, pointer: &str) -> Vec<Pointer> {

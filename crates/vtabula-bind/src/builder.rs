@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::Hasher;
 use std::path::PathBuf;
 
+use crate::read::{self, Source};
 use crate::text::printable;
 use crate::{Annotation, Error, Place};
 
@@ -91,7 +92,7 @@ impl Builder {
     /// # Errors
     /// If libclang is missing, or a header does not compile.
     pub fn polymorphic_classes(&self) -> Result<Vec<(String, Place)>, Error> {
-        crate::generate::polymorphic_classes(self)
+        read::polymorphic_classes(&self.source()?)
     }
 
     /// Reads the headers and gives both files as text.
@@ -100,7 +101,11 @@ impl Builder {
     /// If libclang is missing, a header does not compile, or a name is not found. A member that
     /// cannot be bound is no error: see [`Bindings::skipped`].
     pub fn generate(&self) -> Result<Bindings, Error> {
-        crate::generate::generate(self)
+        crate::generate::generate(self, &self.source()?)
+    }
+
+    fn source(&self) -> Result<Source, Error> {
+        Source::new(&self.headers, self.target.as_deref(), &self.flags)
     }
 
     /// The start of every symbol. It differs between requests, so that their support files can be

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::source::STANDARD;
+use crate::read::STANDARD;
 use crate::{Bindings, Builder, Error};
 
 /// Flags that change what a header means, with their value attached or as the next word.

@@ -25,11 +25,13 @@ mod annotation;
 mod builder;
 mod cargo;
 mod clang;
+mod emit;
 mod error;
 mod generate;
+mod plan;
 mod read;
-mod source;
 mod text;
+mod verify;
 
 pub use annotation::Annotation;
 pub use builder::{Bindings, Builder, Skipped};

@@ -4,8 +4,11 @@ use std::ffi::c_int;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
+use vtabula_abi::Access;
+
+use super::constants::{access, cursor as kind, exceptions};
 use super::ffi::{CXCursor, Handle};
-use super::{Policy, Type, Unit, collect, place, push, text};
+use super::{Policy, Type, Unit, collect, lists_instances, place, push, text};
 use crate::Place;
 
 /// A node of the unit `'u`.
@@ -28,6 +31,12 @@ pub enum Kind {
     Using,
     Function,
     FunctionTemplate,
+    /// A class template, a partial specialization of one, or an alias template.
+    TypeTemplate,
+    /// A declaration that libclang has no name for, such as a variable template.
+    OtherDeclaration,
+    Base,
+    Friend,
     Typedef,
     Method,
     Constructor,
@@ -41,14 +50,6 @@ pub enum Kind {
     /// An attribute that libclang has no name for.
     OtherAttribute,
     Other,
-}
-
-/// Who may use a member.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Access {
-    Public,
-    Protected,
-    Private,
 }
 
 macro_rules! predicates {
@@ -66,30 +67,36 @@ impl<'u> Cursor<'u> {
 
     /// `None` for the values that stand for "no such node".
     pub(super) fn valid(raw: CXCursor) -> Option<Self> {
-        (!(70..=73).contains(&raw.kind)).then(|| Self::new(raw))
+        (!kind::INVALID.contains(&raw.kind)).then(|| Self::new(raw))
     }
 
     pub fn kind(self) -> Kind {
         match self.raw.kind {
-            2 | 4 => Kind::Class,
-            3 => Kind::Union,
-            5 => Kind::Enum,
-            6 => Kind::Field,
-            7 => Kind::Enumerator,
-            8 => Kind::Function,
-            9 => Kind::Variable,
-            20 | 36 => Kind::Typedef,
-            21 | 26 => Kind::Method,
-            22 => Kind::Namespace,
-            23 => Kind::Linkage,
-            24 => Kind::Constructor,
-            25 => Kind::Destructor,
-            30 => Kind::FunctionTemplate,
-            35 => Kind::Using,
-            400 => Kind::OtherAttribute,
-            404 => Kind::Final,
-            408 => Kind::Packed,
-            441 => Kind::Aligned,
+            kind::STRUCT | kind::CLASS => Kind::Class,
+            kind::UNION => Kind::Union,
+            kind::ENUM => Kind::Enum,
+            kind::FIELD => Kind::Field,
+            kind::ENUMERATOR => Kind::Enumerator,
+            kind::FUNCTION => Kind::Function,
+            kind::VARIABLE => Kind::Variable,
+            kind::TYPEDEF | kind::TYPE_ALIAS => Kind::Typedef,
+            kind::METHOD | kind::CONVERSION => Kind::Method,
+            kind::NAMESPACE => Kind::Namespace,
+            kind::LINKAGE => Kind::Linkage,
+            kind::CONSTRUCTOR => Kind::Constructor,
+            kind::DESTRUCTOR => Kind::Destructor,
+            kind::FUNCTION_TEMPLATE => Kind::FunctionTemplate,
+            kind::CLASS_TEMPLATE | kind::PARTIAL_SPECIALIZATION | kind::ALIAS_TEMPLATE => {
+                Kind::TypeTemplate
+            }
+            kind::UNEXPOSED_DECLARATION => Kind::OtherDeclaration,
+            kind::BASE_SPECIFIER => Kind::Base,
+            kind::FRIEND => Kind::Friend,
+            kind::USING => Kind::Using,
+            kind::UNEXPOSED_ATTRIBUTE => Kind::OtherAttribute,
+            kind::FINAL => Kind::Final,
+            kind::PACKED => Kind::Packed,
+            kind::ALIGNED => Kind::Aligned,
             _ => Kind::Other,
         }
     }
@@ -120,8 +127,14 @@ impl<'u> Cursor<'u> {
 
     /// Whether the function is declared `noexcept`, `noexcept(true)` or `throw()`.
     pub fn is_noexcept(self) -> bool {
+        use exceptions::{DYNAMIC_NONE, NO_THROW, NOEXCEPT};
         let forms = [self.ty(), self.ty().canonical()];
-        forms.iter().any(|ty| matches!(call!(getExceptionSpecificationType(ty.raw)), 1 | 4 | 9))
+        forms.iter().any(|ty| {
+            matches!(
+                call!(getExceptionSpecificationType(ty.raw)),
+                DYNAMIC_NONE | NOEXCEPT | NO_THROW
+            )
+        })
     }
 
     pub fn name(self) -> String {
@@ -187,23 +200,32 @@ impl<'u> Cursor<'u> {
 
     /// A class's members and attributes as written: for an instance, those of its template.
     pub fn members(self) -> Vec<Self> {
-        let own = self.children();
-        let template = self.template().and_then(Self::definition);
-        let is_specialized = own.iter().any(|child| matches!(child.raw.kind, 1..=39 | 44));
-        match template {
-            Some(template) if !is_specialized && self.is_instance() => template.children(),
-            _ => own,
-        }
+        self.pattern().unwrap_or(self).children()
     }
 
-    /// Whether a class with no members to show has some all the same.
-    fn is_instance(self) -> bool {
-        !(self.ty().fields().is_empty() && self.ty().methods().is_empty())
-            || self.template().and_then(Self::definition).and_then(Self::place) == self.place()
+    /// The template whose source stands for this class's, if the class shows no members of its own.
+    pub fn pattern(self) -> Option<Self> {
+        let template = self.template()?.definition()?;
+        let is_member = |child: &Self| {
+            kind::DECLARATIONS.contains(&child.raw.kind) || child.kind() == Kind::Base
+        };
+        if self.children().iter().any(is_member) {
+            return None;
+        }
+        // What is left is an instance, or a specialization that is empty.
+        let is_empty = || self.ty().fields().is_empty() && self.ty().methods().is_empty();
+        let is_instance = !lists_instances() || template.place() == self.place() || !is_empty();
+        is_instance.then_some(template)
+    }
+
+    /// Whether this is a template instance whose bases and methods this libclang cannot list.
+    pub fn is_unlisted_instance(self) -> bool {
+        !lists_instances() && self.pattern().is_some()
     }
 
     pub fn is_constructor_template(self) -> bool {
-        self.kind() == Kind::FunctionTemplate && call!(getTemplateCursorKind(self.raw)) == 24
+        self.kind() == Kind::FunctionTemplate
+            && call!(getTemplateCursorKind(self.raw)) == kind::CONSTRUCTOR
     }
 
     /// Whether a method is declared `volatile`, which libclang tells only in print.
@@ -220,7 +242,7 @@ impl<'u> Cursor<'u> {
 
     /// Whether a method is a conversion operator.
     pub fn is_conversion(self) -> bool {
-        self.raw.kind == 26
+        self.raw.kind == kind::CONVERSION
     }
 
     /// Whether a parameter has a default argument. In a template instance, only its pattern shows.
@@ -234,17 +256,13 @@ impl<'u> Cursor<'u> {
 
     /// The field, if the whole body of a method is `return field;` and the types are the same.
     pub fn returned_field(self) -> Option<Self> {
-        const COMPOUND: c_int = 202;
-        const RETURN: c_int = 214;
-        const IMPLICIT_CAST: c_int = 100;
-        const MEMBER: c_int = 102;
-        const THIS: c_int = 132;
+        use kind::{COMPOUND_STATEMENT, MEMBER_EXPRESSION, RETURN, THIS, UNEXPOSED_EXPRESSION};
         let only = |node: Self, kind| match node.children()[..] {
             [child] if child.raw.kind == kind => Some(child),
             _ => None,
         };
-        let body = self.children().pop().filter(|last| last.raw.kind == COMPOUND)?;
-        let member = only(only(only(body, RETURN)?, IMPLICIT_CAST)?, MEMBER)?;
+        let body = self.children().pop().filter(|last| last.raw.kind == COMPOUND_STATEMENT)?;
+        let member = only(only(only(body, RETURN)?, UNEXPOSED_EXPRESSION)?, MEMBER_EXPRESSION)?;
         let field = Self::valid(call!(getCursorReferenced(member.raw)))?;
         let is_own = member.children().iter().all(|object| object.raw.kind == THIS)
             && field.kind() == Kind::Field
@@ -261,8 +279,8 @@ impl<'u> Cursor<'u> {
 
     pub fn access(self) -> Access {
         match call!(getCXXAccessSpecifier(self.raw)) {
-            2 => Access::Protected,
-            3 => Access::Private,
+            access::PROTECTED => Access::Protected,
+            access::PRIVATE => Access::Private,
             _ => Access::Public,
         }
     }
@@ -297,9 +315,10 @@ impl<'u> Cursor<'u> {
         call!(Cursor_getOffsetOfField(self.raw)).try_into().ok()
     }
 
-    /// Where `base`, one of this class's base specifiers, starts, in bytes.
+    /// Where `base`, one of this class's base specifiers, starts, in bytes. Only a newer libclang tells.
     pub fn offset_of_base(self, base: Self) -> Option<u64> {
-        u64::try_from(call!(getOffsetOfBase(self.raw, base.raw))).ok().map(|bits| bits / 8)
+        let bits = call_if_present!(getOffsetOfBase(self.raw, base.raw))?;
+        u64::try_from(bits).ok().map(|bits| bits / 8)
     }
 
     /// The declaration as C++, with its attributes.
@@ -316,8 +335,22 @@ impl<'u> Cursor<'u> {
     /// `ty` as C++, in the language of this node's unit.
     pub fn spell(self, ty: Type<'u>) -> String {
         let policy = Policy::of(self.raw);
-        text(call!(getTypePrettyPrinted(ty.raw, policy.0)))
+        let printed = call_if_present!(getTypePrettyPrinted(ty.raw, policy.0));
+        printed.map_or_else(|| without_places(&ty.spelling()), text)
     }
+}
+
+/// Turns each `(unnamed struct at file.h:1:2)` into `(unnamed struct)`, as a printing policy would.
+fn without_places(spelling: &str) -> String {
+    let mut parts = spelling.split(" at ");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |so_far, part| {
+        let is_end = |&(at, _): &(usize, &str)| part[..at].ends_with(|c: char| c.is_ascii_digit());
+        match part.match_indices(')').find(is_end) {
+            Some((end, _)) => so_far + &part[end..],
+            None => so_far,
+        }
+    })
 }
 
 impl PartialEq for Cursor<'_> {

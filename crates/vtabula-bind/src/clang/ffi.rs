@@ -48,19 +48,27 @@ pub type MemberVisitor = extern "C" fn(CXCursor, Handle) -> c_int;
 pub type InclusionVisitor = extern "C" fn(Handle, *const CXSourceLocation, c_uint, Handle);
 
 macro_rules! functions {
-    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+    (
+        optional { $($newer:ident($($newer_parameter:ty),*) -> $newer_result:ty;)* }
+        $($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*
+    ) => {
         /// libclang's functions, named without their `clang_` prefix.
         pub struct Api {
+            $(pub $newer: Option<unsafe extern "C" fn($($newer_parameter),*) -> $newer_result>,)*
             $(pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
         }
 
         impl Api {
-            /// Finds every function, or names the first that `library` lacks.
+            /// Finds every function, or names the first required one that `library` lacks.
             ///
             /// # Safety
             /// `library` is a libclang.
             pub unsafe fn of(library: &'static libloading::Library) -> Result<Self, &'static str> {
-                Ok(Self {$($name: {
+                Ok(Self {$($newer: {
+                    let name = concat!("clang_", stringify!($newer));
+                    // SAFETY: libclang never changes the signature of a function.
+                    unsafe { library.get(name) }.ok().map(|symbol| *symbol)
+                },)* $($name: {
                     let name = concat!("clang_", stringify!($name));
                     // SAFETY: libclang never changes the signature of a function.
                     *unsafe { library.get(name) }.map_err(|_| name)?
@@ -71,8 +79,14 @@ macro_rules! functions {
 }
 
 functions! {
-    visitCXXMethods(CXType, MemberVisitor, Handle) -> c_uint;
-    visitCXXBaseClasses(CXType, MemberVisitor, Handle) -> c_uint;
+    // Version 21 has all of these.
+    optional {
+        visitCXXMethods(CXType, MemberVisitor, Handle) -> c_uint;
+        visitCXXBaseClasses(CXType, MemberVisitor, Handle) -> c_uint;
+        getOffsetOfBase(CXCursor, CXCursor) -> c_longlong;
+        getTypePrettyPrinted(CXType, Handle) -> CXString;
+    }
+
     Type_visitFields(CXType, MemberVisitor, Handle) -> c_uint;
     visitChildren(CXCursor, ChildVisitor, Handle) -> c_uint;
 
@@ -106,7 +120,6 @@ functions! {
     PrintingPolicy_setProperty(Handle, c_int, c_uint);
     PrintingPolicy_dispose(Handle);
     getCursorPrettyPrinted(CXCursor, Handle) -> CXString;
-    getTypePrettyPrinted(CXType, Handle) -> CXString;
 
     getCursorSpelling(CXCursor) -> CXString;
     getCursorLocation(CXCursor) -> CXSourceLocation;
@@ -126,7 +139,6 @@ functions! {
     hashCursor(CXCursor) -> c_uint;
     isCursorDefinition(CXCursor) -> c_uint;
     isVirtualBase(CXCursor) -> c_uint;
-    getOffsetOfBase(CXCursor, CXCursor) -> c_longlong;
     getFieldDeclBitWidth(CXCursor) -> c_int;
     getEnumDeclIntegerType(CXCursor) -> CXType;
     getEnumConstantDeclValue(CXCursor) -> c_longlong;

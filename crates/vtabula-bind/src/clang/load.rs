@@ -8,9 +8,19 @@ use super::ffi::Api;
 use crate::Error;
 
 /// The first version that lists the methods and bases of a template instance.
-const OLDEST: u32 = 21;
+pub const LISTS_INSTANCES: u32 = 21;
+/// The oldest version that serves.
+const OLDEST: u32 = 18;
 /// The last version number that is tried in a file name.
 const NEWEST: u32 = 40;
+
+/// How to get a libclang that serves everything.
+pub const INSTALLING: &str = "install it with one of:
+  Debian, Ubuntu  apt install libclang1-22 libclang-common-22-dev
+  Fedora          dnf install clang-libs
+  macOS           brew install llvm
+  Windows         winget install LLVM.LLVM
+or set LIBCLANG_PATH to the library or its folder";
 
 static API: OnceLock<Result<Api, String>> = OnceLock::new();
 
@@ -47,21 +57,18 @@ fn search() -> Result<Api, String> {
             Err(missing) => found = format!("`{}` is too old: it lacks {missing}", path.display()),
         }
     }
-    Err(format!(
-        "reading a C++ header needs libclang {OLDEST} or newer, and {found}\n\
-         install it with one of:\n  \
-         Debian, Ubuntu  apt install libclang1-22 libclang-common-22-dev\n  \
-         Fedora          dnf install clang-libs\n  \
-         macOS           brew install llvm\n  \
-         Windows         winget install LLVM.LLVM\n\
-         or set LIBCLANG_PATH to the library or its folder"
-    ))
+    Err(format!("reading a C++ header needs libclang {OLDEST} or newer, and {found}\n{INSTALLING}"))
 }
 
 fn file_names() -> impl Iterator<Item = String> {
     let versions = (OLDEST..=NEWEST).rev().filter(|_| DLL_EXTENSION == "so");
-    let versioned = versions
-        .flat_map(|major| [format!("libclang-{major}.so.1"), format!("libclang.so.{major}.1")]);
+    let versioned = versions.flat_map(|major| {
+        [
+            format!("libclang-{major}.so.1"),
+            format!("libclang-{major}.so.{major}"),
+            format!("libclang.so.{major}.1"),
+        ]
+    });
     versioned.chain([format!("libclang.{DLL_EXTENSION}"), "libclang.so.13".to_owned()])
 }
 

@@ -13,6 +13,15 @@ macro_rules! call {
     }};
 }
 
+/// As `call!`, for a function that an older libclang lacks.
+macro_rules! call_if_present {
+    ($name:ident($($argument:expr),*)) => {
+        // SAFETY: the module's invariant.
+        $crate::clang::load::api().$name.map(|function| unsafe { function($($argument),*) })
+    };
+}
+
+mod constants;
 mod cursor;
 mod ffi;
 mod load;
@@ -21,12 +30,18 @@ mod unit;
 
 use std::ffi::{CStr, c_int};
 
-pub use cursor::{Access, Cursor, Kind};
+pub use cursor::{Cursor, Kind};
 use ffi::{CXCursor, CXSourceLocation, CXString, Handle};
-pub use ty::{Shape, Type};
+pub use load::{INSTALLING, LISTS_INSTANCES};
+pub use ty::{RefQualifier, Shape, Type};
 pub use unit::{Diagnostic, Unit};
 
 use crate::Place;
+
+/// Whether the loaded libclang lists the bases and methods of a template instance.
+fn lists_instances() -> bool {
+    load::api().visitCXXMethods.is_some()
+}
 
 /// Copies a string and frees it.
 fn text(string: CXString) -> String {
@@ -50,7 +65,7 @@ fn file_name(file: Handle) -> String {
 }
 
 /// Gathers the cursors that `visit` passes to [`push`].
-fn collect<'u>(visit: impl FnOnce(Handle) -> u32) -> Vec<Cursor<'u>> {
+fn collect<'u, T>(visit: impl FnOnce(Handle) -> T) -> Vec<Cursor<'u>> {
     let mut found: Vec<CXCursor> = Vec::new();
     visit((&raw mut found).cast());
     found.into_iter().map(Cursor::new).collect()

@@ -2,8 +2,11 @@
 
 use std::marker::PhantomData;
 
+use vtabula_abi::rules::calls::Convention;
+
+use super::constants::{convention, qualifier, ty as kind};
 use super::ffi::CXType;
-use super::{Cursor, Kind, Unit, collect, push, text};
+use super::{Cursor, Kind, Unit, collect, lists_instances, push, text};
 
 /// A type of the unit `'u`. Two canonical types are equal when they are the same type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,7 +21,9 @@ pub enum Shape<'u> {
     Void,
     Bool,
     /// Plain `char`, whose sign depends on the target.
-    Char,
+    Char {
+        signed: bool,
+    },
     Integer {
         signed: bool,
     },
@@ -36,6 +41,13 @@ pub enum Shape<'u> {
     Other,
 }
 
+/// A method's `&` or `&&`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RefQualifier {
+    LValue,
+    RValue,
+}
+
 impl<'u> Type<'u> {
     pub(super) fn new(raw: CXType) -> Self {
         Self { raw, unit: PhantomData }
@@ -50,22 +62,23 @@ impl<'u> Type<'u> {
         };
         let pointee = || Self::new(call!(getPointeeType(written())));
         match raw.kind {
-            2 => Shape::Void,
-            3 => Shape::Bool,
-            4 | 13 => Shape::Char,
-            5..=12 => Shape::Integer { signed: false },
-            14 | 16..=20 => Shape::Integer { signed: true },
-            // `wchar_t`: two unsigned bytes on Windows, elsewhere four that hold 21 bits.
-            15 => Shape::Integer { signed: self.size() == Some(4) },
-            21 => Shape::Float,
-            22 => Shape::Double,
-            101 => Shape::Pointer(pointee()),
-            103 => Shape::Reference(pointee()),
-            104 => Shape::RvalueReference(pointee()),
-            105 => Shape::Record,
-            106 => Shape::Enum,
-            111 => Shape::Function,
-            112 | 114 => Shape::Array(
+            kind::VOID => Shape::Void,
+            kind::BOOL => Shape::Bool,
+            kind::CHAR_UNSIGNED => Shape::Char { signed: false },
+            kind::CHAR_SIGNED => Shape::Char { signed: true },
+            kind::UNSIGNED_CHAR..=kind::UNSIGNED_INT128 => Shape::Integer { signed: false },
+            kind::SIGNED_CHAR | kind::SHORT..=kind::INT128 => Shape::Integer { signed: true },
+            // Two unsigned bytes on Windows, elsewhere four that hold 21 bits.
+            kind::WCHAR => Shape::Integer { signed: self.size() == Some(4) },
+            kind::FLOAT => Shape::Float,
+            kind::DOUBLE => Shape::Double,
+            kind::POINTER => Shape::Pointer(pointee()),
+            kind::LVALUE_REFERENCE => Shape::Reference(pointee()),
+            kind::RVALUE_REFERENCE => Shape::RvalueReference(pointee()),
+            kind::RECORD => Shape::Record,
+            kind::ENUM => Shape::Enum,
+            kind::FUNCTION => Shape::Function,
+            kind::CONSTANT_ARRAY | kind::INCOMPLETE_ARRAY => Shape::Array(
                 Self::new(call!(getArrayElementType(written()))),
                 call!(getArraySize(raw)).try_into().ok(),
             ),
@@ -91,11 +104,6 @@ impl<'u> Type<'u> {
         text(call!(getTypeSpelling(self.raw)))
     }
 
-    /// Whether it is plain `char` on a target where that has a sign.
-    pub fn is_signed_char(self) -> bool {
-        self.canonical().raw.kind == 13
-    }
-
     /// The type with all typedefs resolved.
     pub fn canonical(self) -> Self {
         Self::new(call!(getCanonicalType(self.raw)))
@@ -104,21 +112,10 @@ impl<'u> Type<'u> {
     /// The canonical type without `const` and `volatile`: one value for each class.
     pub fn bare(self) -> Self {
         let canonical = self.canonical();
-        if canonical.raw.kind == 0 {
+        if canonical.raw.kind == kind::INVALID {
             return canonical;
         }
         Self::new(call!(getUnqualifiedType(canonical.raw)))
-    }
-
-    /// The element type and the number of elements, through any number of array dimensions.
-    pub fn elements(self) -> (Self, u64) {
-        match self.shape() {
-            Shape::Array(inner, length) => {
-                let (element, count) = inner.elements();
-                (element, count * length.unwrap_or(0))
-            }
-            _ => (self, 1),
-        }
     }
 
     pub fn is_const(self) -> bool {
@@ -144,9 +141,20 @@ impl<'u> Type<'u> {
         Cursor::valid(call!(getTypeDeclaration(self.raw)))
     }
 
-    /// A class's direct base specifiers.
+    /// The definition of a class or enum, or its declaration if it has none.
+    pub fn definition(self) -> Option<Cursor<'u>> {
+        let declaration = self.bare().declaration()?;
+        declaration.definition().or(Some(declaration))
+    }
+
+    /// A class's direct base specifiers. An [unlisted instance](Cursor::is_unlisted_instance) has none.
     pub fn bases(self) -> Vec<Cursor<'u>> {
-        collect(|found| call!(visitCXXBaseClasses(self.raw, push, found)))
+        if lists_instances() {
+            return collect(|found| call_if_present!(visitCXXBaseClasses(self.raw, push, found)));
+        }
+        let mut children = self.definition().map(Cursor::children).unwrap_or_default();
+        children.retain(|child| child.kind() == Kind::Base);
+        children
     }
 
     pub fn fields(self) -> Vec<Cursor<'u>> {
@@ -154,15 +162,24 @@ impl<'u> Type<'u> {
     }
 
     /// A class's member functions but for templates, with the implicit ones declared so far.
+    ///
+    /// An older libclang shows no implicit ones, and for an instance only those of its template.
     pub fn methods(self) -> Vec<Cursor<'u>> {
-        collect(|found| call!(visitCXXMethods(self.raw, push, found)))
+        if lists_instances() {
+            return collect(|found| call_if_present!(visitCXXMethods(self.raw, push, found)));
+        }
+        let mut members = self.definition().map(Cursor::members).unwrap_or_default();
+        members.retain(|one| {
+            matches!(one.kind(), Kind::Method | Kind::Constructor | Kind::Destructor)
+        });
+        members
     }
 
     /// The template arguments that are types.
     pub fn template_arguments(self) -> Vec<Self> {
         let count = call!(Type_getNumTemplateArguments(self.raw)).try_into().unwrap_or(0);
         let all = (0..count).map(|index| call!(Type_getTemplateArgumentAsType(self.raw, index)));
-        all.filter(|raw| raw.kind != 0).map(Self::new).collect()
+        all.filter(|raw| raw.kind != kind::INVALID).map(Self::new).collect()
     }
 
     pub fn result(self) -> Self {
@@ -180,17 +197,22 @@ impl<'u> Type<'u> {
         call!(isFunctionTypeVariadic(self.raw)) != 0
     }
 
-    /// Whether a function has the target's usual convention for functions or for methods.
-    pub fn has_usual_convention(self) -> bool {
-        matches!(call!(getFunctionTypeCallingConv(self.raw)), 1 | 4)
+    /// A function's calling convention, which is never `Default`.
+    pub fn convention(self) -> Convention {
+        match call!(getFunctionTypeCallingConv(self.raw)) {
+            convention::C => Convention::Cdecl,
+            convention::STDCALL => Convention::Stdcall,
+            convention::FASTCALL => Convention::Fastcall,
+            convention::THISCALL => Convention::Thiscall,
+            _ => Convention::Other,
+        }
     }
 
-    /// A method's `&` or `&&`, or nothing.
-    pub fn reference_qualifier(self) -> &'static str {
+    pub fn ref_qualifier(self) -> Option<RefQualifier> {
         match call!(Type_getCXXRefQualifier(self.raw)) {
-            1 => "&",
-            2 => "&&",
-            _ => "",
+            qualifier::LVALUE => Some(RefQualifier::LValue),
+            qualifier::RVALUE => Some(RefQualifier::RValue),
+            _ => None,
         }
     }
 }

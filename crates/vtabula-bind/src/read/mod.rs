@@ -1,156 +1,80 @@
-//! Reads a header's classes into the layout engine's model.
+//! Reads headers through libclang, and gives facts that outlive it.
 
-mod field;
-mod model;
-pub(crate) mod special;
+mod classes;
+mod describe;
+pub mod facts;
+mod layout;
+mod lookup;
+pub mod request;
+mod source;
+mod suggest;
+mod syntax;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-pub(crate) use model::{Model, signature};
-use vtabula_abi::{Class, ClassId, Layout, Target};
+use vtabula_abi::Access;
 
-use crate::clang::{Cursor, Kind, Shape};
-use crate::source::{Source, target_of};
-use crate::{Error, Place};
+pub use classes::{Classes, Details, read_classes, read_named_classes};
+use describe::Reader;
+use facts::{Facts, RecordId};
+use request::Request;
+pub use source::{Complaint, STANDARD, Source};
+use syntax::{ancestors, declarations, is_named_class};
 
-/// The classes of a header, with every class that they derive from or hold.
-///
-/// The three long vectors run in parallel, and a [`ClassId`] indexes each.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Classes {
-    /// What the header was read for.
-    pub target: Target,
-    /// The layout engine's input.
-    pub classes: Vec<Class>,
-    /// What the source says about each class beyond that.
-    pub details: Vec<Details>,
-    /// Each class's layout, or why it has none. Sizes and offsets are checked against clang's.
-    pub layouts: Vec<Result<Layout, String>>,
-    /// The named classes that the header itself defines, in order of definition.
-    pub own: Vec<ClassId>,
-    /// For each name given to [`read_named_classes`], the class that C++ takes it for, if any.
-    pub named: Vec<Option<ClassId>>,
+use crate::clang::{Cursor, Type};
+use crate::{Builder, Error, Place};
+
+/// What the headers say about a request.
+pub struct Reading {
+    pub facts: Facts,
+    pub request: Request,
+    /// Every file that was read.
+    pub inputs: Vec<PathBuf>,
 }
 
-/// What a reader of a layout wants to know about a class's source.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Details {
-    /// Where it is defined.
-    pub place: Option<Place>,
-    /// The type of each of [`Class::fields`], as written.
-    pub field_types: Vec<String>,
-}
-
-/// Reads `header` as C++17, whatever its extension. `clang_arguments` can change the version.
+/// Reads the headers, with the templates in `instances` instantiated.
 ///
-/// `target` is a triple; without one, the header is read for this machine.
-///
-/// # Errors
-/// If libclang is missing, the target is unknown, or the header does not compile.
-pub fn read_classes(
-    header: &Path,
-    target: Option<&str>,
-    clang_arguments: &[String],
-) -> Result<Classes, Error> {
-    read_named_classes(header, target, clang_arguments, &[])
-}
-
-/// As [`read_classes`], and also reads the classes that `names` stand for.
-///
-/// Each may be a typedef, a template instance or a class of an included header. A name without its
-/// namespaces adds the classes of that name to [`Classes::classes`], unless one is there already.
-///
-/// # Errors
-/// As for [`read_classes`]. A name that matches nothing is no error.
-pub fn read_named_classes(
-    header: &Path,
-    target: Option<&str>,
-    clang_arguments: &[String],
-    names: &[String],
-) -> Result<Classes, Error> {
-    let probes = names.iter().enumerate().filter(|(_, name)| is_type_like(name));
-    let probes: String = probes.map(|(index, name)| type_probe(index, name)).collect();
-    let unit =
-        Source::new(&[header.to_owned()], target, clang_arguments)?.parse_headers(&probes)?;
-    let file = unit.includes().into_iter().rfind(|&(_, depth)| depth == 1).map(|(file, _)| file);
-    let mut model = Model::new(target_of(&unit)?, unit.root());
-    let mut own = Vec::new();
-    let everything = declarations(unit.root());
-    for &declaration in &everything {
-        if is_named_class(declaration) && declaration.place().map(|place| place.file) == file {
-            own.push(model.add(declaration.ty()));
+/// `choose` picks the classes whose members and layouts are read. It is asked again while the
+/// members of its choice lead it to more.
+pub fn read(
+    source: &Source,
+    builder: &Builder,
+    instances: &BTreeSet<String>,
+    choose: impl Fn(&Facts, &Request) -> Vec<RecordId>,
+) -> Result<Reading, Error> {
+    let unit = source.parse_headers(&lookup::probes(builder, instances))?;
+    let mut reader = Reader::new(unit.root(), source::target_of(&unit)?);
+    let request = lookup::find(builder, &mut reader)?;
+    for record in request.records() {
+        reader.read_members(record);
+    }
+    loop {
+        let chosen = choose(reader.facts(), &request);
+        let unread = chosen.iter().filter(|&&record| reader.read_members(record));
+        if unread.count() == 0 {
+            let files = unit.includes().into_iter().map(|(file, _)| PathBuf::from(file));
+            let inputs = BTreeSet::from_iter(files).into_iter().filter(|file| file.exists());
+            return Ok(Reading {
+                facts: reader.finish(&chosen),
+                request,
+                inputs: inputs.collect(),
+            });
         }
     }
-    let named = names.iter().enumerate();
-    let named =
-        named.map(|(index, name)| add_named(&mut model, &everything, index, name)).collect();
-    let details = model.sources.iter().map(|source| Details {
-        place: source.definition.place(),
-        field_types: source.fields.iter().map(|field| field.spell(field.ty())).collect(),
-    });
-    let details = details.collect();
-    let layouts = model.lay_out();
-    Ok(Classes { target: model.target, classes: model.classes, details, layouts, own, named })
 }
 
-/// Adds the class that the probe `index` found, or else those that `name` may be short for.
-fn add_named<'u>(
-    model: &mut Model<'u>,
-    everything: &[Cursor<'u>],
-    index: usize,
-    name: &str,
-) -> Option<ClassId> {
-    let called = |name: &str| {
-        let name = name.to_owned();
-        move |one: &&Cursor<'u>| one.name() == name
+/// The public classes with virtual functions, and where they are defined.
+pub fn polymorphic_classes(source: &Source) -> Result<Vec<(String, Place)>, Error> {
+    let unit = source.parse_headers("")?;
+    let is_public = |class: Cursor<'_>| {
+        let mut nesting = std::iter::successors(Some(class), |inner| inner.parent());
+        nesting.all(|one| one.access() == Access::Public)
     };
-    let mut typedefs = everything.iter().rev().filter(|one| one.kind() == Kind::Typedef);
-    let found = typedefs.find(called(&format!("vtabula_type_{index}"))).map(|one| one.aliased());
-    if let Some(class) = found.filter(|ty| ty.shape() == Shape::Record && ty.size().is_some()) {
-        return Some(model.add(class));
-    }
-    let is_meant = called(name.rsplit("::").next().unwrap_or(name));
-    if !model.sources.iter().any(|source| is_meant(&&source.definition)) {
-        for class in everything.iter().filter(|&&one| is_named_class(one)).filter(is_meant) {
-            model.add(class.ty());
-        }
-    }
-    None
-}
-
-/// Whether `name` has only characters that the name of a type can have.
-pub(crate) fn is_type_like(name: &str) -> bool {
-    name.chars().all(|c| c.is_alphanumeric() || " _:<>,*&-$".contains(c)) && !name.is_empty()
-}
-
-/// C++ that makes clang look `name` up, as `vtabula_type_INDEX`, and instantiate it.
-pub(crate) fn type_probe(index: usize, name: &str) -> String {
-    let alias = format!("vtabula_type_{index}");
-    format!("using {alias} = {name};\nstatic_assert(sizeof({alias}) > 0, \"\");\n")
-}
-
-/// Whether this defines a class that has a name and a size.
-pub(crate) fn is_named_class(declaration: Cursor<'_>) -> bool {
-    matches!(declaration.kind(), Kind::Class | Kind::Union)
-        && declaration.is_definition()
-        && !declaration.is_anonymous()
-        && declaration.ty().size().is_some()
-}
-
-/// Everything declared in `scope` and the namespaces and classes within it, in source order.
-pub(crate) fn declarations(scope: Cursor<'_>) -> Vec<Cursor<'_>> {
-    let mut found = Vec::new();
-    let mut pending = vec![scope];
-    while let Some(cursor) = pending.pop() {
-        let kind = cursor.kind();
-        if cursor == scope
-            || matches!(kind, Kind::Namespace | Kind::Linkage | Kind::Class | Kind::Union)
-        {
-            pending.extend(cursor.children().into_iter().rev());
-        }
-        found.push(cursor);
-    }
-    found
+    let is_polymorphic = |class: Cursor<'_>| {
+        ancestors(class.ty()).into_iter().flat_map(Type::methods).any(Cursor::is_virtual)
+    };
+    let classes = declarations(unit.root()).into_iter().filter(|&one| is_named_class(one));
+    let classes = classes.filter(|&class| is_public(class) && is_polymorphic(class));
+    Ok(classes.filter_map(|class| Some((class.spell(class.ty().bare()), class.place()?))).collect())
 }

@@ -38,11 +38,27 @@ fn mistakes_are_refused_with_their_cause() {
 }
 
 #[test]
-fn an_old_libclang_gets_advice() {
-    let old = "LIBCLANG_PATH=libclang-19.so.1";
-    let message = sandbox().refused(&format!("{old} vtabula bind pet.h --class home::Pet"));
-    assert!(message.contains("needs libclang 21") && message.contains("too old"), "{message}");
-    assert!(message.contains("apt install"));
+fn an_old_libclang_serves_all_but_the_members_of_an_instance() {
+    let sandbox = sandbox();
+    let old = |command: &str| format!("LIBCLANG_PATH=libclang-19.so.1 {command}");
+    for command in ["vtabula bind pet.h --class home::Pet", "vtabula layout pet.h --json"] {
+        assert_eq!(sandbox.run(&old(command)).stdout, sandbox.run(command).stdout);
+        assert_eq!(sandbox.run(&old(command)).status, 0);
+    }
+    sandbox.write(
+        "heir.h",
+        "template <class T> struct Base { virtual T f(); };\nstruct Heir : Base<int> {};",
+    );
+    for command in ["vtabula bind heir.h --class Heir", "vtabula layout heir.h"] {
+        let message = sandbox.run(&old(command)).stderr;
+        assert!(message.contains("`Base<int>` needs libclang 21"), "{message}");
+    }
+}
+
+#[test]
+fn a_missing_libclang_gets_advice() {
+    let message = sandbox().refused("LIBCLANG_PATH=absent.so vtabula bind pet.h --class home::Pet");
+    assert!(message.contains("needs libclang 18") && message.contains("apt install"), "{message}");
 }
 
 /// One crate takes the printed files, and the same from a build script. Its edition is the older

@@ -1,0 +1,111 @@
+//! Prints the functions that Rust calls, by the contract in `docs/cpp-reference.md`.
+
+use crate::plan::model::{Function, Passing, Value};
+use crate::plan::support::{AllocatorBody, Call, Datum};
+use crate::read::facts::{AllocatorExtra, Operator};
+use crate::text::cpp_string;
+
+const PRINT_VA_LIST: &str = "[&] { __builtin_va_list copy; __builtin_va_copy(copy, a3); \
+    int length = std::vsnprintf(a0, a1, a2, copy); __builtin_va_end(copy); return length; }()";
+
+pub fn shim(symbol: &str, function: &Function, call: &Call) -> String {
+    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    for (index, parameter) in function.parameters.iter().enumerate() {
+        let Value { cpp, passing, .. } = &parameter.value;
+        let (declared, passed) = match passing {
+            Passing::InPlace { .. } => (cpp.pointer(), format!("static_cast<{cpp}&&>(*a{index})")),
+            Passing::RvalueReference => (cpp.clone(), format!("static_cast<{cpp}>(a{index})")),
+            Passing::Direct | Passing::Void => (cpp.clone(), format!("a{index}")),
+        };
+        parameters.push(format!("{declared} a{index}"));
+        arguments.push(passed);
+    }
+    let (value, result) = (expression(call, &arguments.join(", ")), &function.result.cpp);
+    // Without a returned type, the shim builds its result at `result`.
+    let (returned, mut body) = match (call, function.result.passing) {
+        (Call::Construct(_), _) => (None, format!("::new (result) {value};")),
+        (_, Passing::Void) => (Some(result), format!("{value};")),
+        (_, Passing::InPlace { .. }) => (None, format!("::new (result) {result}({value});")),
+        _ if function.throws => {
+            (None, format!("::new (result) vtabula_holder<{result}>{{{value}}};"))
+        }
+        _ => (Some(result), format!("return {value};")),
+    };
+    let leading = [
+        function.throws.then(|| "vtabula_exception* error".to_owned()),
+        returned.is_none().then(|| "void* result".to_owned()),
+        function.receiver.as_ref().map(|receiver| format!("{} self", receiver.cpp)),
+    ];
+    let parameters = leading.into_iter().flatten().chain(parameters).collect::<Vec<_>>().join(", ");
+    if function.throws {
+        body = format!("try {{ {body} }} catch (...) {{ vtabula_capture(error); }}");
+    }
+    let returned = returned.map_or("void".to_owned(), ToString::to_string);
+    format!("extern \"C\" {returned} {symbol}({parameters}) noexcept {{\n  {body}\n}}")
+}
+
+/// The parentheses around a callee keep a function-like macro of the same name out.
+fn expression(call: &Call, arguments: &str) -> String {
+    match call {
+        Call::Construct(class) => format!("{class}({arguments})"),
+        Call::Destroy(class) => format!("vtabula_destroy<{class}>(self)"),
+        Call::Free(name) => format!("(::{name})({arguments})"),
+        Call::Static { class, name } => format!("({class}::{name})({arguments})"),
+        Call::Method { name, takes_rvalue: false } => format!("(self->{name})({arguments})"),
+        Call::Method { name, takes_rvalue: true } => {
+            format!("(vtabula_moved(*self).{name})({arguments})")
+        }
+        Call::ThroughKey { key, is_static: true } => format!("({key}::get())({arguments})"),
+        Call::ThroughKey { key, is_static: false } => format!("(self->*{key}::get())({arguments})"),
+        Call::Read(datum) => place(datum),
+        Call::AddressOf(datum) => format!("__builtin_addressof({})", place(datum)),
+        Call::Write(datum) => format!("{} = {arguments}", place(datum)),
+        Call::Standard(method) => format!("self->{method}({arguments})"),
+        Call::Element => "a0 < self->size() ? self->data() + a0 : nullptr".to_owned(),
+        Call::PrintVaList => PRINT_VA_LIST.to_owned(),
+    }
+}
+
+fn place(datum: &Datum) -> String {
+    match datum {
+        Datum::Static { class, name } => format!("{class}::{name}"),
+        Datum::Field(name) => format!("self->{name}"),
+    }
+}
+
+pub fn allocator(symbol: &str, operator: Operator, body: &AllocatorBody) -> String {
+    const ALIGNMENT: &str = ", std::align_val_t(align)";
+    let (word, head, first) = match operator {
+        Operator::New => ("new", format!("void* {symbol}("), "size"),
+        Operator::Delete => ("delete", format!("void {symbol}(void* object, "), "object"),
+    };
+    let mut opener = String::new();
+    let statement = match body {
+        AllocatorBody::Own { class, key, extras } => {
+            if let Some(key) = key {
+                opener = format!("struct {key} : {class} {{ using {class}::operator {word}; }};\n");
+            }
+            let extras = extras.iter().map(|extra| match extra {
+                AllocatorExtra::Size => ", size",
+                AllocatorExtra::Alignment => ALIGNMENT,
+            });
+            let scope = key.clone().unwrap_or(class.to_string());
+            format!("return {scope}::operator {word}({first}{})", extras.collect::<String>())
+        }
+        AllocatorBody::Global { is_overaligned } => {
+            format!(
+                "return ::operator {word}({first}{})",
+                if *is_overaligned { ALIGNMENT } else { "" }
+            )
+        }
+        AllocatorBody::Forbidden(class) => {
+            format!(
+                "vtabula_stop({})",
+                cpp_string(&format!("C++ does not allow `{word}` of a {class}"))
+            )
+        }
+    };
+    format!(
+        "{opener}extern \"C\" {head}std::size_t size, std::size_t align) noexcept {{\n  {statement};\n}}"
+    )
+}

@@ -1,0 +1,202 @@
+//! What kind of thing a C++ class is to Rust.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
+use vtabula_abi::{Abi, Access, Extent};
+
+use super::parts::{direct_parts, may_point_into_itself, template_arguments};
+use crate::read::facts::{Facts, Record, RecordId, Shape, SpecialMember, Type, breadth_first};
+
+/// Whether the class's copy constructor would copy something that forbids it. A container declares
+/// one whatever its elements are, so C++ finds out only on use, and does not say at which.
+pub fn holds_uncopyable(facts: &Facts, class: RecordId) -> bool {
+    let copy = |class: RecordId| facts[class].special.copy_constructors.first().map(|one| one.body);
+    let is_allocator =
+        |ty: &&Type| ty.declared().is_some_and(|it| facts[it].name.own == "allocator");
+    let copied = breadth_first(class, |class| {
+        let arguments = template_arguments(facts, class);
+        let parts = if arguments.iter().any(is_allocator) {
+            arguments
+        } else if facts[class].extent().is_none()
+            || copy(class).is_some_and(|body| body.is_provided())
+        {
+            Vec::new()
+        } else {
+            direct_parts(facts, &facts[class].declaration.ty)
+        };
+        parts.into_iter().filter_map(|part| part.element().record())
+    });
+    copied.into_iter().any(|class| copy(class).is_some_and(|body| body.is_deleted))
+}
+
+/// A class of the standard library that has helpers of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standard<'a> {
+    String,
+    StringView,
+    Vector(&'a Type),
+    SharedPtr(&'a Type),
+    /// With the default deleter, and not of an array.
+    UniquePtr(RecordId),
+}
+
+pub fn standard(facts: &Facts, class: RecordId) -> Option<Standard<'_>> {
+    let name_in_std = |class: RecordId| {
+        let name = &facts[class].declaration.name;
+        (name.scopes == ["std"]).then_some(name.own.as_str())
+    };
+    let arguments = &facts[class].template_arguments;
+    let (first, last) = (arguments.first()?, arguments.last()?);
+    match (name_in_std(class)?, &first.shape) {
+        ("basic_string", Shape::Char { .. }) => Some(Standard::String),
+        ("basic_string_view", Shape::Char { .. }) => Some(Standard::StringView),
+        ("vector", _) => Some(Standard::Vector(first)),
+        (_, Shape::Array(..)) => None,
+        ("shared_ptr", _) => Some(Standard::SharedPtr(first)),
+        ("unique_ptr", &Shape::Record(owned))
+            if name_in_std(last.record()?)? == "default_delete" =>
+        {
+            Some(Standard::UniquePtr(owned))
+        }
+        _ => None,
+    }
+}
+
+/// How the ABI passes a class by value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passage {
+    /// As C passes a struct with the same fields.
+    Trivial,
+    /// By address.
+    NonTrivial,
+    /// `[[clang::trivial_abi]]` is involved, which compilers treat differently.
+    Unknown,
+    /// It depends on bases that this libclang cannot list. It is taken to be by address, which clang
+    /// must confirm.
+    Unlisted,
+}
+
+/// Answers that take a walk over a class's members, kept for reuse.
+pub struct Classifier<'a> {
+    facts: &'a Facts,
+    /// Classes that are not to be plain, whatever they hold.
+    structured: HashSet<RecordId>,
+    plainness: RefCell<HashMap<RecordId, bool>>,
+    passages: RefCell<HashMap<RecordId, (Passage, Triviality)>>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(facts: &'a Facts, structured: HashSet<RecordId>) -> Self {
+        Self { facts, structured, plainness: RefCell::default(), passages: RefCell::default() }
+    }
+
+    /// Whether Rust mirrors the class with a `#[repr(C)]` struct, and copies it freely.
+    pub fn is_plain(&self, class: RecordId) -> bool {
+        use Shape::{Bool, Char, Double, Enum, Float, Integer, Pointer, Record};
+        if let Some(&known) = self.plainness.borrow().get(&class) {
+            return known;
+        }
+        let is_plain_part = |part: &Type| match part.shape {
+            Bool | Char { .. } | Integer { .. } | Float | Double | Pointer(_) | Enum(_) => true,
+            Record(record) => self.is_plain(record),
+            _ => false,
+        };
+        let is_plain = !self.structured.contains(&class)
+            && self.is_mirrorable(class)
+            && self.facts[class].fields.iter().all(|field| is_plain_part(field.ty.element()));
+        self.plainness.borrow_mut().insert(class, is_plain);
+        is_plain
+    }
+
+    pub fn passage(&self, class: RecordId) -> Passage {
+        self.passage_and_triviality(class).0
+    }
+
+    fn passage_and_triviality(&self, class: RecordId) -> (Passage, Triviality) {
+        if let Some(&known) = self.passages.borrow().get(&class) {
+            return known;
+        }
+        let record = &self.facts[class];
+        let fields = record.fields.iter().filter_map(|field| field.ty.element().record());
+        let parts = record.bases.iter().map(|base| base.record).chain(fields);
+        let parts: Vec<_> = parts.map(|part| self.passage_and_triviality(part)).collect();
+        let own = own_members(record).triviality();
+        let triviality = parts.iter().fold(own, |so_far, &(_, part)| so_far.with_part(part));
+        let has_part = |passage| parts.iter().any(|&(part, _)| part == passage);
+        let passage =
+            if record.has_trivial_abi || own.is_trivial_for_calls && has_part(Passage::Unknown) {
+                Passage::Unknown
+            } else if !triviality.is_trivial_for_calls {
+                Passage::NonTrivial
+            } else if record.has_unlisted_bases || has_part(Passage::Unlisted) {
+                Passage::Unlisted
+            } else {
+                Passage::Trivial
+            };
+        self.passages.borrow_mut().insert(class, (passage, triviality));
+        (passage, triviality)
+    }
+
+    /// Whether a `#[repr(C)]` struct with the same fields is the same thing, if its fields are.
+    fn is_mirrorable(&self, class: RecordId) -> bool {
+        let (facts, record) = (self.facts, &self.facts[class]);
+        // MSVC returns only a C-like struct as C does.
+        let is_c_like = record.is_pod && is_aggregate(record);
+        let special = &record.special;
+        let allows_copying = special.copiers().next().is_none()
+            || special.copy_constructors.iter().any(SpecialMember::is_usable);
+        !record.fields.is_empty()
+            && facts.ancestors(class)[1..].iter().all(|&base| facts[base].fields.is_empty())
+            && !record.fields.iter().any(|field| field.is_mutable)
+            && (is_c_like || facts.target.abi() != Abi::Msvc)
+            && has_c_layout(record)
+            && self.passage(class) == Passage::Trivial
+            // Rust copies and moves a plain struct freely.
+            && allows_copying
+            && !may_point_into_itself(facts, class)
+    }
+}
+
+/// Whether MSVC takes the struct for one of C's when a function returns it.
+pub fn is_aggregate(record: &Record) -> bool {
+    !record.special.has_provided_constructor
+        && record.bases.is_empty()
+        && record.fields.iter().all(|field| field.name.access == Access::Public)
+}
+
+fn own_members(record: &Record) -> OwnMembers {
+    let how = |one: &SpecialMember| match one.body {
+        body if body.is_deleted => Constructor::Deleted,
+        body if body.is_defaulted => Constructor::Defaulted,
+        _ => Constructor::Provided,
+    };
+    let greatest = |all: &[SpecialMember]| all.iter().map(how).max().unwrap_or_default();
+    OwnMembers {
+        is_dynamic: record.has_virtual_function || record.bases.iter().any(|base| base.is_virtual),
+        copy_constructor: greatest(&record.special.copy_constructors),
+        move_constructor: greatest(&record.special.move_constructors),
+        has_move_assignment: record.special.has_move_assignment,
+        has_provided_destructor: record.special.has_provided_destructor(),
+    }
+}
+
+/// Whether each field is whole bytes, and is where its natural alignment puts it.
+fn has_c_layout(record: &Record) -> bool {
+    let (mut end, mut most_aligned) = (0u64, 1);
+    for field in &record.fields {
+        let (Some(Extent { size: size @ 1.., .. }), Some(align), None) =
+            (field.ty.extent, field.natural_align, field.bit_width)
+        else {
+            return false;
+        };
+        let offset = if record.is_union { 0 } else { end.next_multiple_of(align) };
+        if field.bit_offset != Some(offset * 8) {
+            return false;
+        }
+        (end, most_aligned) = (end.max(offset + size), most_aligned.max(align));
+    }
+    record.extent()
+        == Some(Extent { size: end.next_multiple_of(most_aligned), align: most_aligned })
+}

@@ -1,0 +1,139 @@
+//! Data that no offset leads to: static members, constants, bit-fields, and the members of
+//! anonymous unions.
+
+use vtabula_abi::Access;
+
+use super::draft::{Draft, Owner, documentation};
+use super::model::{Constant, Function, Member, Parameter, Receiver, ReceiverForm, Skip, Value};
+use super::names::{accessor_candidates, snake};
+use super::safety::{Position, Safety};
+use super::spelling::CppType;
+use super::support::{Call, Datum, Key, Piece};
+use super::types::fixed_integer;
+use crate::read::facts::{Facts, Field, MemberKind, Name, Shape, Type, TypeId};
+use crate::text::identifier;
+
+/// A data member.
+#[derive(Clone, Copy)]
+struct Variable<'a> {
+    name: &'a Name,
+    ty: &'a Type,
+    is_static: bool,
+    is_bit_field: bool,
+}
+
+/// Binds, or reports, the data of a class that its declaration does not show.
+pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner) {
+    let cx = draft.cx;
+    let (facts, record) = (cx.facts, &cx.facts[owner.record]);
+    if cx.request.annotations.of_type(owner.record).skip {
+        return;
+    }
+    let members = || record.members.iter().filter(|member| member.name.is_offered());
+    let mut variables = Vec::new();
+    for member in members() {
+        if let MemberKind::Variable(ty) = &member.kind {
+            variables.push(Variable {
+                name: &member.name,
+                ty,
+                is_static: true,
+                is_bit_field: false,
+            });
+        }
+    }
+    if !owner.is_plain {
+        let spans = cx.hierarchy.get(owner.record).map_or(&[][..], |class| &class.storage.spans);
+        for (index, field) in record.fields.iter().enumerate() {
+            let has_offset = spans.iter().any(|span| span.field == Some(index));
+            if !has_offset || draft.types.stored(&field.ty).is_none() {
+                add_named_fields(facts, field, &mut variables);
+            }
+        }
+    }
+    for variable in variables {
+        if let Err(reason) = draft.attempt(|draft| bind_accessors(draft, owner, variable)) {
+            owner.members.leave_out(variable.name, variable.name.qualified(), reason);
+        }
+    }
+    for member in members() {
+        if let MemberKind::Type(TypeId::Enum(list)) = member.kind
+            && facts[list].declaration.is_anonymous
+        {
+            for enumerator in &facts[list].enumerators {
+                let name = owner.members.scope.claim(&[identifier(&enumerator.name.own)], "");
+                let docs = documentation(&enumerator.name, enumerator.name.qualified());
+                let constant = Constant { docs, name, value: enumerator.value };
+                owner
+                    .members
+                    .list
+                    .push(Member::Constant(constant, fixed_integer(&facts[list].integer)));
+            }
+        }
+    }
+}
+
+/// Adds a field if the class's users can name it, or those of an anonymous struct or union.
+fn add_named_fields<'a>(facts: &'a Facts, field: &'a Field, variables: &mut Vec<Variable<'a>>) {
+    if !field.name.is_offered() {
+        return;
+    }
+    if !field.name.own.is_empty() {
+        let is_bit_field = field.bit_width.is_some();
+        variables.push(Variable {
+            name: &field.name,
+            ty: &field.ty,
+            is_static: false,
+            is_bit_field,
+        });
+    } else if let Some(anonymous) = field.ty.record() {
+        facts[anonymous].fields.iter().for_each(|inner| add_named_fields(facts, inner, variables));
+    }
+}
+
+/// A constant or a bit-field gives its value, and anything else its address.
+fn bind_accessors(
+    draft: &mut Draft<'_>,
+    owner: &mut Owner,
+    variable: Variable<'_>,
+) -> Result<(), Skip> {
+    let Variable { name, ty, is_static, is_bit_field } = variable;
+    let rust_name = owner.members.claim(&accessor_candidates(&name.own));
+    let mut function = Function::new(rust_name, documentation(name, name.qualified()));
+    function.is_safe = Safety::is_accessor_safe(is_bit_field);
+    let mut class = owner.cpp.clone();
+    if name.access == Access::Protected {
+        let key = owner.members.helper(&format!("key_{}", function.name));
+        draft.support.add(
+            Key::Name(key.clone()),
+            Piece::DataKey { name: key.clone(), class, member: name.own.clone() },
+        )?;
+        class = CppType::helper(&key);
+    }
+    let datum = if is_static {
+        Datum::Static { class, name: name.own.clone() }
+    } else {
+        function.receiver = Some(Receiver { form: ReceiverForm::Shared, cpp: class.pointer() });
+        Datum::Field(name.own.clone())
+    };
+    let is_scalar = !matches!(ty.shape, Shape::Record(_) | Shape::Array(..));
+    if !(is_bit_field || is_static && ty.is_const && is_scalar) {
+        let target = match &ty.shape {
+            Shape::Array(to, None) | Shape::Reference(to) => to,
+            _ => ty,
+        };
+        let stored =
+            draft.types.stored(target).ok_or_else(|| Skip::NoRustType(ty.written.clone()))?;
+        let address = stored.pointer(ty.is_const || target.is_const);
+        function.result = Value::direct(address, CppType::builtin("const volatile void*"));
+        return owner.members.add_shim(&mut draft.support, &function, Call::AddressOf(datum));
+    }
+    function.result = draft.types.value(ty, Position::Result, &[])?;
+    owner.members.add_shim(&mut draft.support, &function, Call::Read(datum.clone()))?;
+    if is_bit_field && !ty.is_const {
+        function.name = owner.members.claim(&[snake(&format!("set {}", function.name))]);
+        let value = std::mem::replace(&mut function.result, Value::void());
+        function.parameters = vec![Parameter { name: "value".to_owned(), value }];
+        _ = owner.members.add_shim(&mut draft.support, &function, Call::Write(datum));
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+//! Binds functions: methods, constructors and free functions.
+
+use vtabula_abi::Access;
+
+use super::draft::{Draft, Members, Owner};
+use super::families::Family;
+use super::lifetime::derived_class;
+use super::model::{Docs, Function, Member, Passing, Role, Skip, Ty, Unbound, Value, Virtual};
+use super::names::{field_names, with_defaults};
+use super::overloads::Overloads;
+use super::signature::{self, Subject};
+use super::support::{Call, Key, Piece};
+use crate::read::facts::{self, FunctionId, FunctionKind};
+use crate::read::request::FreeFunction;
+
+/// Declares a virtual function, as a placeholder if it cannot be bound.
+pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId, family: &Family) {
+    let cx = draft.cx;
+    let source = &cx.facts[method];
+    let role = Virtual {
+        overrides: !source.overridden.is_empty(),
+        is_pure: source.is_pure,
+        is_final: source.is_final,
+        is_const: source.is_const,
+        cpp_name: cx.is_msvc().then(|| source.name.own.clone()),
+    };
+    let subject = Subject {
+        name: &family.name,
+        source,
+        first: &cx.facts[family.first],
+        promise: &family.promise,
+    };
+    let outcome = draft.attempt(|draft| {
+        check_wanted(source, family.promise.skip)?;
+        let mut function = signature::map(draft, Some(owner), subject)?;
+        let needs_shim = |value: &Value| value.passing == Passing::InPlace { needs_shim: true };
+        if needs_shim(&function.result)
+            || function.parameters.iter().any(|one| needs_shim(&one.value))
+        {
+            return Err(Skip::NeedsShim);
+        }
+        function.role = Role::Virtual(role.clone());
+        function.is_public = source.name.access != Access::Private;
+        // Without a shim, the macro calls the slot from within the exception table's `try`.
+        let call = method_call(source);
+        let wants_shim = function.throws && source.name.access == Access::Public;
+        if !wants_shim
+            || owner.members.add_shim(&mut draft.support, &function, call.clone()).is_err()
+        {
+            owner.members.list.push(Member::Function(function.clone()));
+        }
+        function.role = Role::Dispatching;
+        bind_defaults(draft, &mut owner.members, source, function, call);
+        Ok(())
+    });
+    if let Err(reason) = outcome {
+        owner.members.leave_out(&source.name, source.full_name(), reason);
+        let result = source
+            .prototype
+            .result
+            .record_behind()
+            .filter(|&class| cx.hierarchy.get(class).is_some());
+        let result = result.map(|class| draft.types.name(class));
+        owner.members.list.push(Member::Placeholder { name: family.name.clone(), role, result });
+    }
+}
+
+/// Binds a member function that is not virtual, or reports why not.
+pub fn bind_direct(
+    draft: &mut Draft<'_>,
+    owner: &mut Owner,
+    method: FunctionId,
+    overloads: &Overloads<'_>,
+) {
+    let cx = draft.cx;
+    let (source, promise) = (&cx.facts[method], cx.promise(method));
+    let outcome = draft.attempt(|draft| {
+        check_wanted(source, promise.skip)?;
+        let name = owner.members.claim(&overloads.candidates(source, promise.rename.as_deref()));
+        let subject = Subject { name: &name, source, first: source, promise: &promise };
+        let function = signature::map(draft, Some(owner), subject)?;
+        let is_simple =
+            owner.is_plain && !function.throws && !matches!(function.result.rust, Ty::Plain(_));
+        if let Some(field) = source.returned_field.filter(|_| is_simple) {
+            let field = field_names(&cx.facts[owner.record]).swap_remove(field);
+            owner.members.list.push(Member::Getter { function, field });
+            return Ok(());
+        }
+        let call = member_call(draft, owner, source, &name)?;
+        owner.members.add_shim(&mut draft.support, &function, call.clone())?;
+        bind_defaults(draft, &mut owner.members, source, function, call);
+        Ok(())
+    });
+    if let Err(reason) = outcome {
+        owner.members.leave_out(&source.name, source.full_name(), reason);
+    }
+}
+
+/// Binds a free function, or reports why not.
+pub fn bind_free(draft: &mut Draft<'_>, module: &mut Members, free: &FreeFunction) {
+    let cx = draft.cx;
+    let (source, promise) = (&cx.facts[free.function], cx.promise(free.function));
+    if check_wanted(source, promise.skip).is_err() {
+        return;
+    }
+    let outcome = draft.attempt(|draft| {
+        let name = module.claim(
+            &Overloads::of(cx.facts, &free.overloads).candidates(source, promise.rename.as_deref()),
+        );
+        let subject = Subject { name: &name, source, first: source, promise: &promise };
+        let function = signature::map(draft, None, subject)?;
+        let call = Call::Free(source.name.qualified());
+        module.add_shim(&mut draft.support, &function, call.clone())?;
+        bind_defaults(draft, module, source, function, call);
+        Ok(())
+    });
+    if let Err(reason) = outcome {
+        let place = source.name.place.clone();
+        module.list.push(Member::Unbound(Unbound {
+            name: source.full_name(),
+            place,
+            reason,
+            is_named: true,
+        }));
+    }
+}
+
+fn check_wanted(source: &facts::Function, is_skipped: bool) -> Result<(), Skip> {
+    if source.body.is_deleted {
+        Err(Skip::Deleted)
+    } else if is_skipped {
+        Err(Skip::Annotated)
+    } else {
+        Ok(())
+    }
+}
+
+fn method_call(source: &facts::Function) -> Call {
+    Call::Method { name: source.name.own.clone(), takes_rvalue: source.takes_rvalue }
+}
+
+/// How the shim for the function `rust_name` reaches a member.
+fn member_call(
+    draft: &mut Draft<'_>,
+    owner: &Owner,
+    source: &facts::Function,
+    rust_name: &str,
+) -> Result<Call, Skip> {
+    let is_static = source.kind == FunctionKind::Static;
+    match source.name.access {
+        Access::Public if source.is_constructor() => owner.built.clone().map(Call::Construct),
+        _ if source.is_constructor() => derived_class(draft, owner).map(Call::Construct),
+        Access::Public if is_static => {
+            Ok(Call::Static { class: owner.cpp.clone(), name: source.name.own.clone() })
+        }
+        Access::Public => Ok(method_call(source)),
+        // A derived class may take the address of a protected member, and anyone may use it.
+        _ => {
+            let key = owner.members.helper(&format!("key_{rust_name}"));
+            let function = draft.cx.speller.declarator(source);
+            let piece =
+                Piece::FunctionKey { name: key.clone(), class: owner.cpp.clone(), function };
+            draft.support.add(Key::Name(key.clone()), piece)?;
+            Ok(Call::ThroughKey { key, is_static })
+        }
+    }
+}
+
+/// Adds `NAME_default`, which leaves out every parameter that has a default argument.
+fn bind_defaults(
+    draft: &mut Draft<'_>,
+    members: &mut Members,
+    source: &facts::Function,
+    mut function: Function,
+    call: Call,
+) {
+    let required = source.required_parameters();
+    let is_callable = source.name.access == Access::Public || source.is_constructor();
+    if required == source.parameters.len() || !is_callable {
+        return;
+    }
+    function.parameters.truncate(required);
+    function.docs =
+        Docs::WithDefaults { function: function.name.clone(), is_member: source.class.is_some() };
+    function.name = members.claim(&[with_defaults(&function.name)]);
+    // With fewer arguments the call may be ambiguous, and the full form is still there.
+    _ = members.add_shim(&mut draft.support, &function, call);
+}

@@ -1,0 +1,42 @@
+//! Decides what both files hold. Facts and clang's rejections go in, and a [`Plan`] comes out.
+//!
+//! Each file below uses only files of its own group or an earlier one, and none is in a circle.
+
+// What a plan consists of.
+pub mod model;
+pub mod spelling;
+pub mod support;
+
+// Questions about facts.
+mod classify;
+mod names;
+mod overloads;
+mod parts;
+mod safety;
+
+// What is settled before the first draft.
+mod context;
+mod families;
+mod hierarchy;
+mod select;
+mod storage;
+
+// One draft.
+mod allocation;
+mod checks;
+mod class;
+mod data;
+mod draft;
+mod functions;
+mod hiding;
+mod lifetime;
+mod members;
+mod module;
+mod signature;
+mod standard;
+mod types;
+mod values;
+
+pub use context::Context;
+pub use module::{Plan, plan};
+pub use select::select;

@@ -1,0 +1,427 @@
+//! The Rust module, as values.
+
+use vtabula_abi::{Extent, Target};
+
+use super::spelling::CppType;
+use crate::Place;
+use crate::read::facts::{Copier, LayoutFault};
+use crate::read::request::Library;
+
+pub struct Module {
+    pub name: String,
+    pub target: Target,
+    pub library: Library,
+    /// The symbol of the exception table, if a function throws.
+    pub exceptions: Option<String>,
+    pub items: Vec<Item>,
+}
+
+pub enum Item {
+    Class(Class),
+    Struct(Struct),
+    Enum(Enum),
+    /// A class of which Rust knows only the name.
+    Incomplete {
+        name: String,
+        cpp: String,
+    },
+    /// Has rustc confirm that an existing type fits the C++ type that it stands for.
+    SizeCheck {
+        path: String,
+        extent: Extent,
+    },
+    /// The type `VaList`, with these members.
+    VaList(Vec<Member>),
+    /// A free function, or word of something that is left out.
+    Member(Member),
+    /// `self_test`, which calls this function.
+    SelfTest(Function),
+}
+
+impl Module {
+    /// The members of every class, and those of the module.
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.items.iter().flat_map(|item| match item {
+            Item::Class(Class { members, .. })
+            | Item::Struct(Struct { members, .. })
+            | Item::VaList(members) => &members[..],
+            Item::Member(member) => std::slice::from_ref(member),
+            _ => &[],
+        })
+    }
+}
+
+/// A class that Rust reaches only by address.
+pub struct Class {
+    pub docs: Docs,
+    pub name: String,
+    pub cpp: String,
+    /// What its `type_info` holds, where that does not follow from its name.
+    pub rtti_name: Option<String>,
+    pub extent: Extent,
+    /// `None` if only its extent is known.
+    pub structure: Option<Structure>,
+    pub is_send: bool,
+    pub is_sync: bool,
+    pub is_single_thread: bool,
+    pub allocation: Option<Allocation>,
+    pub members: Vec<Member>,
+}
+
+/// The symbols of the functions that allocate and free a class's objects.
+pub struct Allocation {
+    pub new: String,
+    pub delete: String,
+}
+
+/// What the macro needs to lay a class out.
+pub struct Structure {
+    pub alignas: Option<u64>,
+    pub pack: Option<u64>,
+    pub is_pod: bool,
+    pub is_final: bool,
+    pub lacks_rtti: bool,
+    pub bases: Vec<Base>,
+    pub data: Vec<Data>,
+}
+
+pub struct Base {
+    pub accessor: String,
+    pub class: String,
+    pub is_virtual: bool,
+    pub is_public: bool,
+}
+
+/// A field of a class, or without one a run of bytes.
+pub struct Data {
+    pub field: Option<Field>,
+    pub offset: u64,
+    pub extent: Extent,
+}
+
+pub struct Field {
+    pub comment: String,
+    pub name: String,
+    pub ty: Ty,
+    pub is_public: bool,
+}
+
+/// A struct or union that Rust mirrors, and copies freely.
+pub struct Struct {
+    pub docs: Docs,
+    pub name: String,
+    pub is_union: bool,
+    /// Each with its extent, if the macro cannot see that from the type.
+    pub fields: Vec<(Field, Option<Extent>)>,
+    pub members: Vec<Member>,
+}
+
+pub struct Enum {
+    pub docs: Docs,
+    pub name: String,
+    pub integer: Integer,
+    pub enumerators: Vec<Constant>,
+}
+
+pub struct Constant {
+    pub docs: Docs,
+    pub name: String,
+    pub value: i128,
+}
+
+pub enum Member {
+    Function(Function),
+    /// A method that only returns a field of a plain struct, written in Rust so that it is inlined.
+    Getter {
+        function: Function,
+        field: String,
+    },
+    /// Keeps the slot of a virtual function. A covariant result must be stated.
+    Placeholder {
+        name: String,
+        role: Virtual,
+        result: Option<String>,
+    },
+    Constant(Constant, Integer),
+    Helper(Helper),
+    /// A method that cannot be called, in the way of a base's that C++ hides.
+    Obstacle(String),
+    Unbound(Unbound),
+}
+
+impl Member {
+    /// The function, if Rust can call it.
+    pub fn function(&self) -> Option<&Function> {
+        match self {
+            Self::Function(function) | Self::Getter { function, .. } => Some(function),
+            _ => None,
+        }
+    }
+}
+
+/// Methods of the standard library's types that are written in Rust.
+pub enum Helper {
+    /// Converts a string from and to bytes.
+    StringConversions,
+    StringViewFromBytes,
+    AsBytes,
+    AsSlice(Ty),
+    ToVec(Ty),
+    FromSlice {
+        element: Ty,
+        is_safe: bool,
+    },
+    GetCloned(Ty),
+    FormatVaList,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub docs: Docs,
+    pub name: String,
+    pub role: Role,
+    pub is_public: bool,
+    pub is_safe: bool,
+    pub throws: bool,
+    pub receiver: Option<Receiver>,
+    pub parameters: Vec<Parameter>,
+    pub result: Value,
+    /// The symbol that a call goes through.
+    pub shim: Option<String>,
+}
+
+impl Function {
+    /// A public, unsafe function without receiver, parameters or result.
+    pub fn new(name: impl Into<String>, docs: Docs) -> Self {
+        Self {
+            docs,
+            name: name.into(),
+            role: Role::Ordinary,
+            is_public: true,
+            is_safe: false,
+            throws: false,
+            receiver: None,
+            parameters: Vec::new(),
+            result: Value::void(),
+            shim: None,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Role {
+    Ordinary,
+    Virtual(Virtual),
+    /// It stands for a virtual call.
+    Dispatching,
+    /// `is_implicit` if the compiler wrote it and that bears on layout.
+    Constructor {
+        is_implicit: bool,
+    },
+    /// A constructor that the macro may use unasked.
+    Copier {
+        copier: Copier,
+        is_implicit: bool,
+    },
+    Destructor {
+        is_virtual: bool,
+        is_pure: bool,
+        is_protected: bool,
+        is_implicit: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Virtual {
+    pub overrides: bool,
+    pub is_pure: bool,
+    pub is_final: bool,
+    pub is_const: bool,
+    /// Its name in C++, where that bears on its slot.
+    pub cpp_name: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Receiver {
+    pub form: ReceiverForm,
+    pub cpp: CppType,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReceiverForm {
+    Shared,
+    Exclusive,
+    /// A raw pointer, for a method that may `delete this`.
+    Raw,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: String,
+    pub value: Value,
+}
+
+/// A parameter or result on both sides of a shim.
+#[derive(Clone)]
+pub struct Value {
+    pub rust: Ty,
+    pub cpp: CppType,
+    pub passing: Passing,
+}
+
+impl Value {
+    pub fn direct(rust: Ty, cpp: CppType) -> Self {
+        Self { rust, cpp, passing: Passing::Direct }
+    }
+
+    pub fn void() -> Self {
+        Self { rust: Ty::Unit, cpp: CppType::builtin("void"), passing: Passing::Void }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Void,
+    /// As in C.
+    Direct,
+    /// As a pointer in C, and a shim passes it on as an rvalue.
+    RvalueReference,
+    /// A class, which shims take by address. The macro can do without a shim only if the ABI passes
+    /// it by address too.
+    InPlace {
+        needs_shim: bool,
+    },
+}
+
+/// A type in Rust.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ty {
+    Unit,
+    Bool,
+    CChar,
+    CVoid,
+    Integer(Integer),
+    F32,
+    F64,
+    SelfType,
+    VaList,
+    /// A class, struct or enum of the module.
+    Declared(String),
+    /// The path of a type from outside the module.
+    Existing(String),
+    /// An existing type by value.
+    Plain(String),
+    Own(String),
+    UniquePtr(String),
+    Array(Box<Ty>, u64),
+    Pointer {
+        to: Box<Ty>,
+        is_const: bool,
+    },
+    NonNull(Box<Ty>),
+    Reference(Box<Ty>),
+    Option(Box<Ty>),
+    Function {
+        parameters: Vec<Ty>,
+        result: Box<Ty>,
+    },
+}
+
+impl Ty {
+    pub fn pointer(self, is_const: bool) -> Self {
+        Self::Pointer { to: Box::new(self), is_const }
+    }
+
+    /// Whether `test` holds for this type, or for one that it is written with.
+    pub fn any(&self, test: fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Array(inner, _)
+                | Self::Pointer { to: inner, .. }
+                | Self::NonNull(inner)
+                | Self::Reference(inner)
+                | Self::Option(inner) => inner.any(test),
+                Self::Function { parameters, result } => {
+                    result.any(test) || parameters.iter().any(|one| one.any(test))
+                }
+                _ => false,
+            }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Integer {
+    pub is_signed: bool,
+    /// `None` for the width of a pointer, as in `usize`.
+    pub bits: Option<u64>,
+}
+
+#[derive(Clone)]
+pub enum Docs {
+    None,
+    /// The header's comment.
+    Comment(String),
+    /// The header's comment, and the C++ that the item stands for.
+    Declaration {
+        comment: String,
+        cpp: String,
+    },
+    /// Markdown of our own.
+    Text(&'static str),
+    /// As `Text`, for a helper that changes its container.
+    Changing(&'static str),
+    /// It is that function with its default arguments.
+    WithDefaults {
+        function: String,
+        is_member: bool,
+    },
+}
+
+/// Something that is left out.
+pub struct Unbound {
+    /// Its qualified name, with a function's parameters.
+    pub name: String,
+    pub place: Option<Place>,
+    pub reason: Skip,
+    /// It was asked for by name.
+    pub is_named: bool,
+}
+
+/// Why something is left out. A `String` is a C++ type, unless stated otherwise.
+#[derive(Clone, Debug)]
+pub enum Skip {
+    /// The user said so.
+    Annotated,
+    Deleted,
+    Template,
+    Variadic,
+    UnusualConvention,
+    NoRustType(String),
+    /// A class cannot be passed by value.
+    ByValue(String, ByValue),
+    CannotBeOwned(String),
+    /// Clang passes this class in another way than its declarations suggest.
+    UnknownPassing(String),
+    /// To pass this class, libclang would have to list the bases of a template instance.
+    UnlistedPassing(String),
+    /// A virtual function passes a class in a way that only a shim could.
+    NeedsShim,
+    /// The error with which clang rejected the C++ for it.
+    Rejected(String),
+    /// The class's objects cannot be destroyed, so they are not built.
+    Indestructible(Box<Skip>),
+    NeedsDerivedClass,
+    Layout(LayoutFault),
+    FieldsOverlap,
+    /// This base or covariant result is left out.
+    NeedsClass(String),
+}
+
+/// Why a class cannot be passed by value.
+#[derive(Clone, Copy, Debug)]
+pub enum ByValue {
+    OnlyDeclared,
+    Existing,
+    Indestructible,
+    Abstract,
+}

@@ -1,0 +1,286 @@
+//! Every rule that decides what safe Rust may do.
+//!
+//! A header states neither lifetimes nor threading, so a call is safe only where the user has
+//! vouched for it. A promise for a whole class leaves out the functions whose declarations show a
+//! risk.
+
+use std::collections::HashSet;
+
+use vtabula_abi::rules::{Contents, holds_pointer};
+
+use super::classify::{Classifier, Passage, Standard, standard};
+use super::model::{Function, Ty};
+use super::parts::{direct_parts, may_point_into_itself, template_arguments};
+use crate::Annotation;
+use crate::read::facts::{self, Copier, Facts, RecordId, Shape, Type, breadth_first};
+use crate::read::request::Annotations;
+
+/// Where a value stands in a signature.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    Parameter,
+    /// A parameter of an override, whose target C++ may change while Rust borrows it.
+    ChangingParameter,
+    /// A result that can borrow from `self`.
+    BorrowingResult,
+    Result,
+}
+
+impl Position {
+    pub fn of_parameters(function: &facts::Function, promise: &Annotation) -> Self {
+        let is_steady = promise.steady || promise.has_steady_class;
+        if function.is_virtual && !is_steady { Self::ChangingParameter } else { Self::Parameter }
+    }
+
+    pub fn of_result(function: &facts::Function, promise: &Annotation) -> Self {
+        if function.is_method() && !promise.deletes_this {
+            Self::BorrowingResult
+        } else {
+            Self::Result
+        }
+    }
+
+    /// Whether Rust's rules for `&T` hold here. C++ may write through an alias, which only an
+    /// opaque class allows for.
+    pub fn allows_reference(self, to: &Type, is_opaque_class: bool) -> bool {
+        match self {
+            Self::Parameter => is_opaque_class || to.is_const,
+            Self::ChangingParameter | Self::BorrowingResult => is_opaque_class,
+            Self::Result => false,
+        }
+    }
+}
+
+/// The rules, with what they go by.
+#[derive(Clone, Copy)]
+pub struct Safety<'a> {
+    pub facts: &'a Facts,
+    pub annotations: &'a Annotations,
+    pub classifier: &'a Classifier<'a>,
+}
+
+/// A function whose safety is in question.
+pub struct Call<'a> {
+    /// The class that gets the function, which for an inherited constructor does not declare it.
+    pub class: Option<RecordId>,
+    /// The declaration that introduced it, which for an override is a base's.
+    pub source: &'a facts::Function,
+    pub function: &'a Function,
+    pub promise: &'a Annotation,
+    /// A parameter is a pointer that `steady` would make a reference.
+    pub lacks_steady: bool,
+}
+
+impl<'a> Safety<'a> {
+    pub fn is_safe(self, call: &Call<'_>) -> bool {
+        let Call { promise, lacks_steady, .. } = call;
+        // What was vouched for a reference does not hold for the pointer in its place.
+        !promise.deletes_this
+            && !lacks_steady
+            && (promise.safe || promise.has_safe_class && !self.shows_risk(call))
+    }
+
+    /// A default constructor takes nothing, so any promise covers it.
+    pub fn is_default_constructor_safe(self, class: RecordId) -> bool {
+        let promise = self.annotations.of_constructors(class);
+        promise.safe || promise.has_safe_class
+    }
+
+    /// A move that throws is an ordinary constructor, which anyone could call on a borrowed object.
+    /// Otherwise the macro lets only an `Own` be moved from.
+    pub fn is_copier_safe(self, class: RecordId, copier: Copier, throws: bool) -> bool {
+        (copier == Copier::Copy || !throws) && self.is_safe_to_build(class, copier)
+    }
+
+    /// An address is harmless, and a constant never changes. Reading a bit-field could race.
+    pub fn is_accessor_safe(is_bit_field: bool) -> bool {
+        !is_bit_field
+    }
+
+    /// C++ will follow the pointers in a vector, so safe Rust may not put any there.
+    pub fn is_safe_to_fill_vector(self, element: &'a Type) -> bool {
+        !self.points_to(element, |_| true)
+    }
+
+    /// Whether copying or moving a class runs only code that is known or vouched to be safe.
+    pub fn is_safe_to_build(self, class: RecordId, copier: Copier) -> bool {
+        match standard(self.facts, class) {
+            Some(Standard::Vector(element)) if copier == Copier::Copy => {
+                element.record().is_none_or(|element| self.is_safe_to_build(element, copier))
+            }
+            Some(_) => true,
+            // An instance that could not be instantiated shows no members, as a trivial class does.
+            None if self.facts[class].extent().is_none() => false,
+            None => {
+                let promise = self.annotations.of_copier(class, copier);
+                let is_trivial = self.classifier.passage(class) == Passage::Trivial;
+                (is_trivial || promise.safe || promise.has_safe_class)
+                    && !self.may_copy_wrongly(class, copier)
+            }
+        }
+    }
+
+    fn shows_risk(self, call: &Call<'_>) -> bool {
+        let parameters = || call.source.prototype.parameters.iter();
+        let receiver = call.class.filter(|_| call.source.is_method());
+        let mut inputs =
+            parameters().filter_map(|one| one.record_behind().or(one.record())).chain(receiver);
+        // A shim moves each class that is passed by value.
+        let is_moved_wrongly = |class: RecordId| {
+            standard(self.facts, class).is_none() && self.may_copy_wrongly(class, Copier::Move)
+        };
+        call.function.parameters.iter().any(|parameter| is_unchecked_address(&parameter.value.rust))
+            || borrows(&call.function.result.rust)
+            || inputs.any(|class| self.hides_pointer(class))
+            || parameters().filter_map(|one| one.record()).any(is_moved_wrongly)
+            || self.may_keep_argument(call)
+    }
+
+    /// Whether it is a struct that Rust copies freely though it holds a pointer.
+    fn hides_pointer(self, class: RecordId) -> bool {
+        let facts = self.facts;
+        holds_pointer(&*facts[class].declaration.ty, |ty| match ty.element().shape {
+            Shape::Pointer(_) => Contents::Pointer,
+            Shape::Record(part)
+                if self.classifier.is_plain(part)
+                    || standard(facts, part) == Some(Standard::StringView) =>
+            {
+                Contents::Parts(facts[part].fields.iter().map(|field| &*field.ty).collect())
+            }
+            _ => Contents::Inert,
+        })
+    }
+
+    /// Whether the function borrows an argument, and its object or result has a place for the address.
+    fn may_keep_argument(self, call: &Call<'_>) -> bool {
+        let Call { source, function, .. } = call;
+        let parameters = function.parameters.iter().zip(&source.prototype.parameters);
+        let borrowed = parameters.filter(|(parameter, _)| borrows(&parameter.value.rust));
+        let built =
+            if source.is_constructor() { call.class } else { source.prototype.result.record() };
+        let object = source.class.filter(|_| source.is_method());
+        borrowed.filter_map(|(_, ty)| ty.pointee()).any(|lent| {
+            built.is_some_and(|built| self.points_to(&self.facts[built].declaration.ty, |_| true))
+                || object.is_some_and(|object| self.can_keep(object, lent))
+        })
+    }
+
+    /// Whether the class has a place for the address of a `lent`, or of its contents.
+    fn can_keep(self, class: RecordId, lent: &Type) -> bool {
+        let mut fitting = vec![lent];
+        if let Some(lent) = lent.record() {
+            fitting.extend(
+                self.facts.ancestors(lent).into_iter().map(|one| &*self.facts[one].declaration.ty),
+            );
+            fitting.extend(template_arguments(self.facts, lent));
+        }
+        let fits = |to: &Type| matches!(to.shape, Shape::Void) || fitting.contains(&to);
+        self.points_to(&self.facts[class].declaration.ty, fits)
+    }
+
+    /// Whether a pointer or reference in a value, or in its containers, may lead to a type that `fits`.
+    fn points_to(self, ty: &'a Type, fits: impl Fn(&Type) -> bool) -> bool {
+        let facts = self.facts;
+        // Its own pointers lead to what it owns.
+        let is_container = |&class: &RecordId| {
+            facts[class].declaration.name.is_in_std()
+                && facts[class].special.has_provided_destructor()
+        };
+        let parts = breadth_first(ty, |ty| match ty.record().filter(is_container) {
+            Some(container) => template_arguments(facts, container),
+            None => direct_parts(facts, ty),
+        });
+        let is_unknown = |class: RecordId| facts[class].has_unlisted_bases && !is_container(&class);
+        parts
+            .into_iter()
+            .any(|part| part.pointee().is_some_and(&fits) || part.record().is_some_and(is_unknown))
+    }
+
+    /// Whether the compiler writes the copy or move, and may get it wrong. The header does not show
+    /// that constructor, so only a promise that names it counts.
+    fn may_copy_wrongly(self, class: RecordId, copier: Copier) -> bool {
+        let special = &self.facts[class].special;
+        // Without a move constructor, a move is a copy.
+        let (used, declared) = match copier {
+            Copier::Move if !special.move_constructors.is_empty() => {
+                (copier, &special.move_constructors)
+            }
+            _ => (Copier::Copy, &special.copy_constructors),
+        };
+        let is_written = declared.iter().any(|one| one.body.is_provided());
+        if is_written || self.is_named_safe(class, copier) || self.is_named_safe(class, used) {
+            false
+        } else if self.classifier.passage(class) == Passage::Trivial {
+            may_point_into_itself(self.facts, class)
+        } else {
+            self.memberwise_copy_may_share(class)
+        }
+    }
+
+    fn is_named_safe(self, class: RecordId, copier: Copier) -> bool {
+        self.annotations.copiers.get(&(class, copier)).is_some_and(|promise| promise.safe)
+    }
+
+    /// Whether a copy of the class, member by member, may share what only one object may have. That
+    /// is so if it duplicates a pointer, or any data that a written destructor acts on.
+    fn memberwise_copy_may_share(self, class: RecordId) -> bool {
+        let facts = self.facts;
+        let (mut pending, mut seen) =
+            (vec![(&*facts[class].declaration.ty, false)], HashSet::new());
+        while let Some((ty, is_released)) = pending.pop() {
+            if !seen.insert((ty, is_released)) {
+                continue;
+            }
+            let Some(part) = ty.element().record() else {
+                if is_released || ty.element().pointee().is_some() {
+                    return true;
+                }
+                continue;
+            };
+            let record = &facts[part];
+            match standard(facts, part) {
+                Some(Standard::String | Standard::SharedPtr(_) | Standard::UniquePtr(_)) => {
+                    continue;
+                }
+                _ if part != class && self.is_named_safe(part, Copier::Copy) => continue,
+                Some(Standard::Vector(element)) => {
+                    pending.push((element, false));
+                    continue;
+                }
+                _ if record.has_unlisted_bases => return true,
+                _ if record.extent().is_none() && !record.declaration.name.is_in_std() => {
+                    return true;
+                }
+                _ => {}
+            }
+            let mut copiers =
+                record.special.copiers().filter(|one| !one.body.is_deleted).peekable();
+            if copiers.peek().is_some() && copiers.all(|one| one.body.is_provided()) {
+                // A container copies its elements.
+                pending.extend(
+                    template_arguments(facts, part).into_iter().map(|element| (element, false)),
+                );
+            } else {
+                let is_released = is_released || record.special.has_provided_destructor();
+                pending.extend(
+                    direct_parts(facts, ty.element()).into_iter().map(|inner| (inner, is_released)),
+                );
+            }
+        }
+        false
+    }
+}
+
+/// Whether the type holds an address that Rust does not check.
+fn is_unchecked_address(ty: &Ty) -> bool {
+    ty.any(|ty| {
+        matches!(ty, Ty::VaList | Ty::Pointer { .. } | Ty::NonNull(_) | Ty::Function { .. })
+    })
+}
+
+fn borrows(ty: &Ty) -> bool {
+    ty.any(|ty| matches!(ty, Ty::Reference(_)))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,97 @@
+//! Maps a function's parameters and result.
+
+use super::classify::Passage;
+use super::draft::{Draft, Owner, documentation};
+use super::model::{Function, Parameter, Receiver, ReceiverForm, Role, Skip};
+use super::names::{Scope, snake};
+use super::safety::{Call, Position};
+use super::support::Question;
+use super::types::has_usual_convention;
+use crate::Annotation;
+use crate::read::facts::{self, Type};
+
+/// A function to bind, with what has been settled about it.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub name: &'a str,
+    pub source: &'a facts::Function,
+    /// The declaration that it overrides, whose spelling of types it keeps. Else `source` again.
+    pub first: &'a facts::Function,
+    pub promise: &'a Annotation,
+}
+
+/// The function in Rust, without a shim. `owner` is `None` for a free function.
+pub fn map(
+    draft: &mut Draft<'_>,
+    owner: Option<&Owner>,
+    subject: Subject<'_>,
+) -> Result<Function, Skip> {
+    let Subject { name, source, first, promise } = subject;
+    let prototype = &source.prototype;
+    if prototype.is_variadic {
+        return Err(Skip::Variadic);
+    } else if source.is_virtual && !has_usual_convention(prototype) {
+        return Err(Skip::UnusualConvention);
+    }
+    let mut function = Function::new(name, documentation(&source.name, source.full_name()));
+    function.throws = promise.throws && !source.is_noexcept;
+
+    let position = Position::of_parameters(source, promise);
+    let mut lacks_steady = false;
+    let mut names = Scope::with(&["this"]);
+    for (index, adjusted) in prototype.parameters.iter().enumerate() {
+        let (own, inherited) = (&source.parameters[index], &first.parameters[index]);
+        let written = [&own.name, &inherited.name]
+            .into_iter()
+            .find(|name| name.contains(char::is_alphabetic));
+        let name = names.claim(&[written.map_or(format!("arg{index}"), |name| snake(name))], "");
+        let pointer = promise.facts_about(&index.to_string());
+        let value = draft.types.parameter(&inherited.ty, adjusted, position, &pointer)?;
+        let steady =
+            draft.types.parameter(&inherited.ty, adjusted, Position::Parameter, &pointer)?;
+        lacks_steady |= value.rust != steady.rust;
+        function.parameters.push(Parameter { name, value });
+    }
+
+    if let Some(owner) = owner.filter(|_| source.is_constructor()) {
+        function = owner.constructor(function, Role::Constructor { is_implicit: false });
+    } else {
+        let receiver =
+            owner.filter(|_| source.is_method()).map(|owner| owner.receiver(source.is_const));
+        function.receiver = match receiver {
+            Some(receiver) if promise.deletes_this => {
+                Some(Receiver { form: ReceiverForm::Raw, ..receiver })
+            }
+            receiver => receiver,
+        };
+        let is_covariant = prototype.result != first.prototype.result;
+        let result = if is_covariant { &prototype.result } else { &first.prototype.result };
+        let position = Position::of_result(source, promise);
+        function.result = draft.types.value(result, position, &promise.facts_about("return"))?;
+    }
+    for value in prototype.parameters.iter().chain([&prototype.result]) {
+        confirm_passage(draft, value, source.is_virtual)?;
+    }
+    let class = owner.map(|owner| owner.record);
+    let call = Call { class, source: first, function: &function, promise, lacks_steady };
+    function.is_safe = draft.cx.safety().is_safe(&call);
+    Ok(function)
+}
+
+/// Has clang confirm how a value is passed, where Rust relies on that.
+fn confirm_passage(draft: &mut Draft<'_>, ty: &Type, is_virtual: bool) -> Result<(), Skip> {
+    let Some(class) = ty.record() else { return Ok(()) };
+    let (is_trivial, doubt): (_, fn(String) -> Skip) =
+        match draft.cx.hierarchy.classifier.passage(class) {
+            Passage::Unlisted => (false, Skip::UnlistedPassing),
+            _ if draft.cx.is_msvc() => return Ok(()),
+            Passage::Trivial => (true, Skip::UnknownPassing),
+            Passage::NonTrivial if is_virtual => (false, Skip::UnknownPassing),
+            Passage::NonTrivial | Passage::Unknown => return Ok(()),
+        };
+    if draft.support.confirm(Question::PassesInRegisters(draft.cx.cpp(class), is_trivial)) {
+        Ok(())
+    } else {
+        Err(doubt(ty.bare.clone()))
+    }
+}

@@ -1,0 +1,236 @@
+//! The support file, as values. Each piece has a key, so that clang can compile a draft and the
+//! pieces that it rejects can be left out of the next.
+
+use std::collections::{HashMap, HashSet};
+
+use vtabula_abi::Extent;
+
+use super::model::{Function, Skip};
+use super::spelling::{CppType, Declarator};
+use crate::read::facts::{AllocatorExtra, Operator, RecordId};
+
+/// What compiling the drafts has shown.
+#[derive(Default)]
+pub struct Findings {
+    /// Clang's error for each piece that it rejected.
+    pub rejected: HashMap<Key, String>,
+    /// How the Itanium ABI mangles each class that a draft asked about.
+    pub manglings: HashMap<RecordId, String>,
+}
+
+/// Identifies a piece from one draft to the next.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// The piece that defines this name.
+    Name(String),
+    Destructor(RecordId),
+    Check(Check),
+    Cast(Cast),
+    Question(Question),
+}
+
+#[derive(Default)]
+pub struct SupportFile {
+    pub pieces: Vec<(Option<Key>, Piece)>,
+    pub self_test: Option<SelfTest>,
+    pub exceptions: Option<ExceptionTable>,
+    /// Only clang sees these.
+    pub questions: Vec<Question>,
+    /// The classes whose mangling is wanted.
+    pub manglings: Vec<(RecordId, CppType)>,
+}
+
+pub enum Piece {
+    /// A class derived from `outer`, through which its protected type `inner` is reached.
+    Opener {
+        name: String,
+        outer: String,
+        inner: String,
+    },
+    /// Asserts a class's extent, and the offset of each field that is given by name.
+    Layout {
+        alias: String,
+        class: CppType,
+        extent: Extent,
+        offsets: Vec<(String, u64)>,
+    },
+    Shim {
+        symbol: String,
+        function: Box<Function>,
+        call: Call,
+    },
+    /// A class that adds nothing to `base` but public constructors and bodies for its pure functions.
+    Derived {
+        name: String,
+        base: CppType,
+        pure: Vec<Declarator>,
+    },
+    /// A derived class whose `get` gives the address of a protected member function.
+    FunctionKey {
+        name: String,
+        class: CppType,
+        function: Declarator,
+    },
+    /// A derived class that makes protected data public. It adds none, so it has the same layout.
+    DataKey {
+        name: String,
+        class: CppType,
+        member: String,
+    },
+    Allocator {
+        symbol: String,
+        operator: Operator,
+        body: AllocatorBody,
+    },
+}
+
+/// What a shim does with its receiver and arguments.
+#[derive(Clone)]
+pub enum Call {
+    Construct(CppType),
+    Destroy(CppType),
+    /// The free function of this qualified name.
+    Free(String),
+    Static {
+        class: CppType,
+        name: String,
+    },
+    Method {
+        name: String,
+        takes_rvalue: bool,
+    },
+    /// The function that a [`Piece::FunctionKey`] gives.
+    ThroughKey {
+        key: String,
+        is_static: bool,
+    },
+    Read(Datum),
+    AddressOf(Datum),
+    Write(Datum),
+    /// A method that the standard library's types have by this name.
+    Standard(&'static str),
+    /// The address of a vector's element, or null past its end.
+    Element,
+    /// `vsnprintf`, on a copy of the list.
+    PrintVaList,
+}
+
+#[derive(Clone)]
+pub enum Datum {
+    Static {
+        class: CppType,
+        name: String,
+    },
+    /// A field of the receiver.
+    Field(String),
+}
+
+pub enum AllocatorBody {
+    /// The class's own operator. A protected one is reached through the derived class `key`.
+    Own {
+        class: CppType,
+        key: Option<String>,
+        extras: Vec<AllocatorExtra>,
+    },
+    Global {
+        is_overaligned: bool,
+    },
+    /// Stops the process: C++ does not allow the operator for the class of this name.
+    Forbidden(String),
+}
+
+pub struct SelfTest {
+    pub symbol: String,
+    pub checks: Vec<Check>,
+}
+
+/// Something that the declarations assume of a vtable.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Check {
+    Slot {
+        class: CppType,
+        function: Declarator,
+        slot: usize,
+    },
+    /// The offset of `base` is `entry` bytes from the address point.
+    VirtualBase {
+        class: CppType,
+        base: CppType,
+        entry: i64,
+    },
+}
+
+pub struct ExceptionTable {
+    pub symbol: String,
+    pub casts: Vec<Cast>,
+}
+
+/// Gives a caught exception as `class` to whoever asks for `name`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Cast {
+    pub name: String,
+    pub class: CppType,
+}
+
+/// A claim for clang to confirm.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// Whether the class is trivial for calls.
+    PassesInRegisters(CppType, bool),
+    /// The class is built from that argument without throwing.
+    BuildsWithoutThrowing(CppType, CppType),
+}
+
+/// A draft of the support file, which refuses what clang rejected in an earlier one.
+pub struct Support<'a> {
+    pub file: SupportFile,
+    findings: &'a Findings,
+    keys: HashSet<Key>,
+}
+
+impl<'a> Support<'a> {
+    pub fn new(findings: &'a Findings) -> Self {
+        Self { file: SupportFile::default(), findings, keys: HashSet::new() }
+    }
+
+    /// Whether `key` is new to this draft, unless it was rejected.
+    fn admit(&mut self, key: &Key) -> Result<bool, Skip> {
+        match self.findings.rejected.get(key) {
+            Some(error) => Err(Skip::Rejected(error.clone())),
+            None => Ok(self.keys.insert(key.clone())),
+        }
+    }
+
+    /// Adds a piece unless it is there.
+    pub fn add(&mut self, key: Key, piece: Piece) -> Result<(), Skip> {
+        if self.admit(&key)? {
+            self.file.pieces.push((Some(key), piece));
+        }
+        Ok(())
+    }
+
+    /// Adds a piece that must compile.
+    pub fn require(&mut self, piece: Piece) {
+        self.file.pieces.push((None, piece));
+    }
+
+    /// Whether a claim holds. It is taken to until clang has rejected it.
+    pub fn confirm(&mut self, question: Question) -> bool {
+        let admitted = self.admit(&Key::Question(question.clone()));
+        if matches!(admitted, Ok(true)) {
+            self.file.questions.push(question);
+        }
+        admitted.is_ok()
+    }
+
+    /// Keeps each of `all` once, without those that were rejected.
+    pub fn keep_accepted<T: Clone>(&mut self, all: &mut Vec<T>, key: fn(T) -> Key) {
+        all.retain(|one| matches!(self.admit(&key(one.clone())), Ok(true)));
+    }
+
+    /// How a class is mangled. It is known once a draft that asked has been compiled.
+    pub fn mangled(&mut self, record: RecordId, class: &CppType) -> Option<String> {
+        self.file.manglings.push((record, class.clone()));
+        self.findings.manglings.get(&record).cloned()
+    }
+}

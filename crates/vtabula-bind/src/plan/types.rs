@@ -1,0 +1,382 @@
+//! Maps C++ types to Rust's, and notes which must be declared.
+
+use std::collections::{BTreeSet, HashMap};
+
+use vtabula_abi::rules::Deletion;
+use vtabula_abi::rules::calls::Convention;
+use vtabula_abi::rules::names::TRAIT_SUFFIX;
+
+use super::classify::{Passage, Standard, standard};
+use super::context::Context;
+use super::model::{ByValue, Integer, Passing, Skip, Ty, Value};
+use super::names::{Scope, camel, declared_words};
+use super::safety::Position;
+use super::spelling::CppType;
+use super::support::{Findings, Key};
+use crate::annotation::Pointer;
+use crate::read::facts::{Prototype, RecordId, Shape, Type, TypeId};
+
+/// Names that the module's code relies on.
+const RESERVED: [&str; 28] = [
+    "Own",
+    "UniquePtr",
+    "Plain",
+    "ByValue",
+    "NonNull",
+    "Result",
+    "Option",
+    "Some",
+    "None",
+    "Ok",
+    "Err",
+    "String",
+    "Vec",
+    "Box",
+    "VaList",
+    "AsRef",
+    "Sized",
+    "Send",
+    "Sync",
+    "Copy",
+    "Clone",
+    "Drop",
+    "Default",
+    "Into",
+    "From",
+    "Fn",
+    "FnMut",
+    "FnOnce",
+];
+/// Typedefs for an integer as wide as a pointer.
+const POINTER_WIDE: [&str; 7] =
+    ["size_t", "__size_t", "uintptr_t", "ssize_t", "ptrdiff_t", "__ptrdiff_t", "intptr_t"];
+
+/// Something that the module must declare.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Need {
+    /// A name will do.
+    Name(RecordId),
+    Definition(TypeId),
+    /// An existing type is passed or held by value, so its size must be right.
+    SizeCheck(TypeId),
+    VaList,
+}
+
+pub struct Types<'a> {
+    /// In order of first use, with repeats. Truncating it forgets the needs of what was left out.
+    pub needs: Vec<Need>,
+    /// Template instances that are needed but that nothing has instantiated.
+    pub uninstantiated: BTreeSet<String>,
+    cx: &'a Context<'a>,
+    findings: &'a Findings,
+    names: HashMap<TypeId, String>,
+    scope: Scope,
+}
+
+impl<'a> Types<'a> {
+    pub fn new(cx: &'a Context<'a>, findings: &'a Findings) -> Self {
+        let (needs, uninstantiated, names) = Default::default();
+        Self { needs, uninstantiated, cx, findings, names, scope: Scope::with(&RESERVED) }
+    }
+
+    /// The Rust name of a class or enum.
+    pub fn name(&mut self, ty: impl Into<TypeId>) -> String {
+        let ty = ty.into();
+        if !self.names.contains_key(&ty) {
+            let name = self.scope.claim(&self.candidates(ty), TRAIT_SUFFIX);
+            self.names.insert(ty, name);
+        }
+        self.names[&ty].clone()
+    }
+
+    /// The names that a type may have, best first.
+    fn candidates(&self, ty: TypeId) -> Vec<String> {
+        let Context { facts, request, .. } = *self.cx;
+        let (is_instance, is_standard) = match ty {
+            TypeId::Record(record) => {
+                (facts[record].is_instance, standard(facts, record).is_some())
+            }
+            TypeId::Enum(_) => (false, false),
+        };
+        // An instance that was asked for through a typedef takes that name.
+        let alias =
+            request.name_of(ty).filter(|name| is_instance && !is_standard && !name.contains('<'));
+        let own = alias
+            .and_then(|name| name.rsplit("::").next())
+            .map_or_else(|| declared_words(facts, ty), str::to_owned);
+        let outer = std::iter::successors(facts[ty].outer, |&outer| facts[outer].declaration.outer);
+        let short = outer.fold(own.clone(), |name, outer| {
+            format!("{} {name}", declared_words(facts, outer.into()))
+        });
+        let long = format!("{} {own}", facts[ty].name.scopes.join(" "));
+        let short = if is_standard { &long } else { &short };
+        let rename = request.annotations.of_type(ty).rename;
+        rename
+            .into_iter()
+            .chain([camel(short), camel(&long), camel(&format!("Cpp {long}"))])
+            .collect()
+    }
+
+    /// The name of a type, which the module will define.
+    pub fn defined(&mut self, ty: impl Into<TypeId>) -> String {
+        let ty = ty.into();
+        self.needs.push(Need::Definition(ty));
+        self.name(ty)
+    }
+
+    /// Whether a class has a size. If it is a template instance, it will on the next reading.
+    fn is_complete(&mut self, class: RecordId) -> bool {
+        let record = &self.cx.facts[class];
+        if record.extent().is_none() && record.is_instance {
+            self.uninstantiated.insert(record.spelling().to_owned());
+        }
+        record.extent().is_some()
+    }
+
+    /// The path of the Rust type that stands for `ty`, if the user has named one.
+    pub fn existing(&self, ty: impl Into<TypeId>) -> Option<String> {
+        match ty.into() {
+            TypeId::Record(class) if self.cx.hierarchy.get(class).is_some() => None,
+            ty => self.cx.request.annotations.of_type(ty).existing,
+        }
+    }
+
+    /// The type of something in memory: a field, or what a pointer leads to.
+    pub fn stored(&mut self, ty: &Type) -> Option<Ty> {
+        if let Some(path) = ty.declared().and_then(|declared| self.existing(declared)) {
+            return Some(Ty::Existing(path));
+        }
+        let facts = self.cx.facts;
+        Some(match &ty.shape {
+            Shape::Bool => Ty::Bool,
+            Shape::Char { .. } => Ty::CChar,
+            &Shape::Integer { signed }
+                if ty.typedefs.iter().any(|name| POINTER_WIDE.contains(&name.as_str())) =>
+            {
+                Ty::Integer(Integer { is_signed: signed, bits: None })
+            }
+            Shape::Integer { .. } => Ty::Integer(fixed_integer(ty)),
+            Shape::Float => Ty::F32,
+            Shape::Double => Ty::F64,
+            Shape::Pointer(to) | Shape::Reference(to) | Shape::RvalueReference(to) => {
+                self.pointer(to)
+            }
+            Shape::Array(of, length) => Ty::Array(Box::new(self.stored(of)?), (*length)?),
+            &Shape::Enum(list) if facts[list].declaration.is_anonymous => {
+                self.stored(&facts[list].integer)?
+            }
+            &Shape::Enum(list) => Ty::Declared(self.defined(list)),
+            &Shape::Record(class) => self.stored_class(class),
+            Shape::Void | Shape::Function(_) | Shape::Other => return None,
+        })
+    }
+
+    fn stored_class(&mut self, class: RecordId) -> Ty {
+        // A reserved name, such as that behind `FILE`, marks a type whose fields are not for use.
+        let is_internal = self.cx.facts[class].declaration.name.is_reserved();
+        match standard(self.cx.facts, class) {
+            Some(Standard::UniquePtr(owned)) if self.can_own(owned) => {
+                Ty::UniquePtr(self.defined(owned))
+            }
+            Some(_) if self.is_complete(class) => Ty::Declared(self.defined(class)),
+            _ if !is_internal && self.cx.hierarchy.is_plain(class) => {
+                Ty::Declared(self.defined(class))
+            }
+            _ => {
+                self.needs.push(Need::Name(class));
+                Ty::Declared(self.name(class))
+            }
+        }
+    }
+
+    /// The type of a plain struct's field, which must be defined in full.
+    pub fn plain_field(&mut self, ty: &Type) -> Option<Ty> {
+        match ty.element().declared() {
+            Some(element) if self.existing(element).is_some() => {
+                self.needs.push(Need::SizeCheck(element))
+            }
+            Some(element @ TypeId::Record(_)) => _ = self.defined(element),
+            _ => {}
+        }
+        self.stored(ty)
+    }
+
+    /// A raw pointer. Where Rust has no type for the target, it is `c_void`.
+    fn pointer(&mut self, to: &Type) -> Ty {
+        match self.function_pointer(to) {
+            Some(function) => Ty::Option(Box::new(function)),
+            None => self.stored(to).unwrap_or(Ty::CVoid).pointer(to.is_const),
+        }
+    }
+
+    fn function_pointer(&mut self, to: &Type) -> Option<Ty> {
+        let Shape::Function(prototype) = &to.shape else { return None };
+        if prototype.is_variadic || !has_usual_convention(prototype) {
+            return None;
+        }
+        let mut as_in_c = |ty: &Type| match self.value(ty, Position::Result, &[]).ok()? {
+            Value { passing: Passing::InPlace { .. }, .. } | Value { rust: Ty::Plain(_), .. } => {
+                None
+            }
+            value => Some(value.rust),
+        };
+        let parameters =
+            prototype.parameters.iter().map(|ty| as_in_c(ty)).collect::<Option<_>>()?;
+        Some(Ty::Function { parameters, result: Box::new(as_in_c(&prototype.result)?) })
+    }
+
+    /// Whether `delete` on a pointer to `class` is right whatever it points to.
+    pub fn can_own(&mut self, class: RecordId) -> bool {
+        let Context { facts, hierarchy, .. } = self.cx;
+        let structured = hierarchy.get(class);
+        let may_hide_virtuals = standard(facts, class).is_none()
+            && facts.ancestors(class).into_iter().any(|one| facts[one].has_unlisted_bases);
+        let deletion = Deletion {
+            is_polymorphic: facts.is_polymorphic(class) || may_hide_virtuals,
+            is_final: structured.is_some_and(|it| it.model.is_final),
+            is_abstract: facts[class].is_abstract,
+            has_virtual_destructor: structured.is_some_and(|it| it.layout.has_virtual_destructor),
+            can_destroy: self.is_complete(class) && self.is_destructible(class),
+            forbids_delete: false,
+        };
+        deletion.can_be_owned()
+            && !hierarchy.is_plain(class)
+            && self.existing(class).is_none()
+            && !matches!(standard(facts, class), Some(Standard::UniquePtr(_)))
+    }
+
+    /// An implicit destructor may be deleted, or need a type that is only declared.
+    fn is_destructible(&self, class: RecordId) -> bool {
+        self.cx.facts[class].special.destructor.is_none_or(|one| one.is_usable())
+            && !self.findings.rejected.contains_key(&Key::Destructor(class))
+    }
+
+    /// A parameter as declared, whose type decays to `adjusted`.
+    pub fn parameter(
+        &mut self,
+        written: &Type,
+        adjusted: &Type,
+        position: Position,
+        pointer: &[Pointer],
+    ) -> Result<Value, Skip> {
+        let is_va_list = written.typedefs.iter().any(|name| name == "__builtin_va_list");
+        if is_va_list || self.cx.speller.spell(adjusted) == CppType::va_list() {
+            self.needs.push(Need::VaList);
+            return Ok(Value::direct(Ty::VaList, CppType::va_list()));
+        }
+        self.value(if written == adjusted { written } else { adjusted }, position, pointer)
+    }
+
+    /// A parameter or result. `pointer` is what the user has said of it.
+    pub fn value(
+        &mut self,
+        ty: &Type,
+        position: Position,
+        pointer: &[Pointer],
+    ) -> Result<Value, Skip> {
+        let rust = match &ty.shape {
+            Shape::Void => return Ok(Value::void()),
+            &Shape::Record(class) => {
+                return self
+                    .class_value(class)
+                    .map_err(|why| Skip::ByValue(ty.written.clone(), why));
+            }
+            &Shape::Enum(list) if self.existing(list).is_some() => {
+                self.needs.push(Need::SizeCheck(list.into()));
+                self.existing(list).map(Ty::Plain)
+            }
+            Shape::Pointer(to) if !pointer.is_empty() => {
+                Some(self.described_pointer(to, position, pointer)?)
+            }
+            Shape::Reference(to) | Shape::RvalueReference(to) => {
+                self.reference(to, position).or_else(|| self.stored(ty))
+            }
+            _ => self.stored(ty),
+        };
+        let rust = rust.ok_or_else(|| Skip::NoRustType(ty.written.clone()))?;
+        let passing = match ty.shape {
+            Shape::RvalueReference(_) => Passing::RvalueReference,
+            _ => Passing::Direct,
+        };
+        Ok(Value { rust, cpp: self.cx.speller.spell_bare(ty), passing })
+    }
+
+    /// `&T`, if Rust's rules for it hold.
+    fn reference(&mut self, to: &Type, position: Position) -> Option<Ty> {
+        let target = self.stored(to)?;
+        let is_opaque_class = matches!(target, Ty::Declared(_))
+            && to.record().is_some_and(|class| !self.cx.hierarchy.is_plain(class));
+        position.allows_reference(to, is_opaque_class).then(|| Ty::Reference(Box::new(target)))
+    }
+
+    /// A pointer of which the user has said something.
+    pub fn described_pointer(
+        &mut self,
+        to: &Type,
+        position: Position,
+        pointer: &[Pointer],
+    ) -> Result<Ty, Skip> {
+        let is_owned = pointer.contains(&Pointer::Owned);
+        let checked = match &to.shape {
+            Shape::Pointer(inner) if is_owned => {
+                return Ok(self
+                    .described_pointer(inner, position, &[Pointer::Owned])?
+                    .pointer(false));
+            }
+            &Shape::Record(class) if is_owned && self.can_own(class) => {
+                Some(Ty::Own(self.defined(class)))
+            }
+            _ if is_owned => return Err(Skip::CannotBeOwned(to.bare.clone())),
+            Shape::Function(_) => self.function_pointer(to),
+            Shape::Record(_) => self.reference(to, position),
+            // It may lead to an array, which a reference to the first element does not cover.
+            _ => None,
+        };
+        let non_null =
+            checked.unwrap_or_else(|| Ty::NonNull(Box::new(self.stored(to).unwrap_or(Ty::CVoid))));
+        Ok(if pointer.contains(&Pointer::NonNull) {
+            non_null
+        } else {
+            Ty::Option(Box::new(non_null))
+        })
+    }
+
+    fn class_value(&mut self, class: RecordId) -> Result<Value, ByValue> {
+        if !self.is_complete(class) {
+            return Err(ByValue::OnlyDeclared);
+        }
+        let Context { facts, hierarchy, .. } = self.cx;
+        let cpp = self.cx.cpp(class);
+        let passage = hierarchy.classifier.passage(class);
+        let passing =
+            Passing::InPlace { needs_shim: matches!(passage, Passage::Trivial | Passage::Unknown) };
+        match (self.existing(class), standard(facts, class)) {
+            (Some(path), _) if passage == Passage::Trivial => {
+                self.needs.push(Need::SizeCheck(class.into()));
+                Ok(Value::direct(Ty::Plain(path), cpp))
+            }
+            (Some(_), _) => Err(ByValue::Existing),
+            (_, Some(Standard::UniquePtr(_))) => {
+                Ok(Value { rust: self.stored_class(class), cpp, passing })
+            }
+            _ if hierarchy.is_plain(class) => {
+                Ok(Value::direct(Ty::Declared(self.defined(class)), cpp))
+            }
+            _ if !self.is_destructible(class) => Err(ByValue::Indestructible),
+            _ if facts[class].is_abstract => Err(ByValue::Abstract),
+            _ => Ok(Value { rust: Ty::Declared(self.defined(class)), cpp, passing }),
+        }
+    }
+}
+
+/// Whether a function has the target's usual convention for functions or for methods.
+pub fn has_usual_convention(prototype: &Prototype) -> bool {
+    matches!(prototype.convention, Convention::Cdecl | Convention::Thiscall)
+}
+
+/// The Rust type of the same size and sign.
+pub fn fixed_integer(ty: &Type) -> Integer {
+    let is_signed =
+        matches!(ty.shape, Shape::Integer { signed: true } | Shape::Char { signed: true });
+    Integer { is_signed, bits: ty.extent.map(|extent| extent.size * 8) }
+}

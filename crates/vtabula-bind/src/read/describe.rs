@@ -1,0 +1,392 @@
+//! Copies what libclang knows into [`Facts`].
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use vtabula_abi::{Extent, Target};
+
+use super::facts::{
+    self, Allocator, AllocatorExtra, Base, Body, Copier, Declaration, Enum, EnumId, Enumerator,
+    Facts, Field, Function, FunctionId, FunctionKind, LayoutSource, Layouts, Member, MemberKind,
+    Name, Operator, Parameter, Prototype, Record, RecordId, SpecialMember, SpecialMembers,
+};
+use super::layout::Model;
+use super::syntax::{qualifiers, scopes, signature, value_names};
+use crate::clang::{Cursor, Kind, RefQualifier, Shape, Type};
+
+/// Facts so far, and the nodes that they came from.
+pub struct Reader<'u> {
+    pub root: Cursor<'u>,
+    facts: Facts,
+    types: HashMap<Type<'u>, Rc<facts::Type>>,
+    identities: HashMap<Type<'u>, usize>,
+    record_ids: HashMap<Type<'u>, RecordId>,
+    /// The type of each record. Those beyond `facts.records` are still to be described.
+    records: Vec<Type<'u>>,
+    enum_ids: HashMap<Type<'u>, EnumId>,
+    function_ids: HashMap<Cursor<'u>, FunctionId>,
+    with_members: HashSet<RecordId>,
+    /// The [`value_names`] of the global namespace, and of classes.
+    value_names: HashMap<Cursor<'u>, HashSet<String>>,
+}
+
+impl<'u> Reader<'u> {
+    pub fn new(root: Cursor<'u>, target: Target) -> Self {
+        Self {
+            root,
+            facts: Facts::new(target),
+            types: HashMap::new(),
+            identities: HashMap::new(),
+            record_ids: HashMap::new(),
+            records: Vec::new(),
+            enum_ids: HashMap::new(),
+            function_ids: HashMap::new(),
+            with_members: HashSet::new(),
+            value_names: HashMap::new(),
+        }
+    }
+
+    /// The facts, with every record described that has been mentioned.
+    pub fn facts(&mut self) -> &Facts {
+        while let Some(&ty) = self.records.get(self.facts.records.len()) {
+            let record = self.describe_record(ty);
+            self.facts.records.push(record);
+        }
+        &self.facts
+    }
+
+    /// Reads the members of a class and of its bases. Tells whether any were not read yet.
+    pub fn read_members(&mut self, class: RecordId) -> bool {
+        if self.with_members.contains(&class) {
+            return false;
+        }
+        for record in self.facts().ancestors(class).into_iter().rev() {
+            if self.with_members.insert(record) {
+                let ty = self.records[record.0];
+                let definition = definition(ty);
+                let methods =
+                    ty.methods().into_iter().filter(|_| !definition.is_unlisted_instance());
+                self.facts.records[record.0].methods =
+                    methods.map(|one| self.function(one)).collect();
+                let is_instance = definition.pattern().is_some();
+                let members =
+                    definition.members().into_iter().map(|one| self.member(one, is_instance));
+                self.facts.records[record.0].members = members.collect();
+            }
+        }
+        true
+    }
+
+    /// Lays out `chosen`, and gives all facts.
+    pub fn finish(mut self, chosen: &[RecordId]) -> Facts {
+        let mut model = Model::new(self.facts.target, self.root);
+        let ids =
+            chosen.iter().map(|&record| (record, model.add(self.records[record.0]))).collect();
+        let layouts = model.lay_out();
+        let sources = model.sources.iter().map(|source| LayoutSource {
+            record: self.record(source.ty),
+            methods: source
+                .methods
+                .iter()
+                .map(|one| self.function_ids.get(&one.canonical()).copied())
+                .collect(),
+        });
+        let sources = sources.collect();
+        self.facts();
+        Facts { layouts: Layouts { classes: model.classes, layouts, sources, ids }, ..self.facts }
+    }
+
+    pub fn ty(&mut self, ty: Type<'u>) -> Rc<facts::Type> {
+        if let Some(known) = self.types.get(&ty) {
+            return Rc::clone(known);
+        }
+        let next = self.identities.len();
+        let described = Rc::new(facts::Type {
+            identity: *self.identities.entry(ty.bare()).or_insert(next),
+            shape: self.shape(ty),
+            is_const: ty.is_const(),
+            extent: ty.size().zip(ty.align()).map(|(size, align)| Extent { size, align }),
+            typedefs: ty.typedef_names(),
+            written: self.root.spell(ty),
+            canonical: self.root.spell(ty.canonical()),
+            bare: self.root.spell(ty.bare()),
+        });
+        self.types.insert(ty, Rc::clone(&described));
+        described
+    }
+
+    fn shape(&mut self, ty: Type<'u>) -> facts::Shape {
+        match ty.shape() {
+            Shape::Void => facts::Shape::Void,
+            Shape::Bool => facts::Shape::Bool,
+            Shape::Char { signed } => facts::Shape::Char { signed },
+            Shape::Integer { signed } => facts::Shape::Integer { signed },
+            Shape::Float => facts::Shape::Float,
+            Shape::Double => facts::Shape::Double,
+            Shape::Pointer(to) => facts::Shape::Pointer(self.ty(to)),
+            Shape::Reference(to) => facts::Shape::Reference(self.ty(to)),
+            Shape::RvalueReference(to) => facts::Shape::RvalueReference(self.ty(to)),
+            Shape::Record => facts::Shape::Record(self.record(ty)),
+            Shape::Enum => facts::Shape::Enum(self.enumeration(ty)),
+            Shape::Function => facts::Shape::Function(self.prototype(ty)),
+            Shape::Array(element, length) => facts::Shape::Array(self.ty(element), length),
+            Shape::Other => facts::Shape::Other,
+        }
+    }
+
+    fn prototype(&mut self, function: Type<'u>) -> Prototype {
+        Prototype {
+            parameters: function.parameters().into_iter().map(|one| self.ty(one)).collect(),
+            result: self.ty(function.result()),
+            is_variadic: function.is_variadic(),
+            convention: function.convention(),
+        }
+    }
+
+    /// Numbers a class, which [`facts`](Self::facts) then describes.
+    pub fn record(&mut self, ty: Type<'u>) -> RecordId {
+        *self.record_ids.entry(ty.bare()).or_insert_with(|| {
+            self.records.push(ty.bare());
+            RecordId(self.records.len() - 1)
+        })
+    }
+
+    fn declaration(&mut self, ty: Type<'u>) -> Declaration {
+        let definition = definition(ty);
+        let name = name(definition);
+        let outer =
+            definition.parent().filter(|one| matches!(one.kind(), Kind::Class | Kind::Union));
+        let (scope, name_there) = match outer {
+            Some(outer) => (outer, name.own.clone()),
+            None => (self.root, name.qualified()),
+        };
+        let values = self.value_names.entry(scope).or_insert_with(|| value_names(scope));
+        Declaration {
+            is_hidden: values.contains(&name_there),
+            name,
+            ty: self.ty(ty),
+            is_anonymous: definition.is_anonymous(),
+            outer: outer.map(|outer| self.record(outer.ty())),
+        }
+    }
+
+    fn enumeration(&mut self, ty: Type<'u>) -> EnumId {
+        let ty = ty.bare();
+        if let Some(&known) = self.enum_ids.get(&ty) {
+            return known;
+        }
+        // Describing the declaration asks for this number again.
+        let id = EnumId(self.facts.enums.len());
+        self.enum_ids.insert(ty, id);
+        self.facts.enums.push(Enum::default());
+        let definition = definition(ty);
+        let integer = definition.enum_integer();
+        let is_signed = matches!(
+            integer.shape(),
+            Shape::Integer { signed: true } | Shape::Char { signed: true }
+        );
+        let enumerators =
+            definition.children().into_iter().filter(|one| one.kind() == Kind::Enumerator);
+        let enumerators = enumerators
+            .map(|one| Enumerator { name: name(one), value: one.enumerator_value(is_signed) });
+        self.facts.enums[id.0] = Enum {
+            declaration: self.declaration(ty),
+            integer: self.ty(integer),
+            enumerators: enumerators.collect(),
+        };
+        id
+    }
+
+    fn describe_record(&mut self, ty: Type<'u>) -> Record {
+        let definition = definition(ty);
+        // An instance that is not instantiated has no members yet, whatever its template has.
+        let (methods, members) = match ty.size() {
+            Some(_) => (ty.methods(), definition.members()),
+            None => Default::default(),
+        };
+        let bases = ty.bases().into_iter().map(|base| Base {
+            record: self.record(base.ty()),
+            is_virtual: base.is_virtual_base(),
+            access: base.access(),
+        });
+        Record {
+            bases: bases.collect(),
+            declaration: self.declaration(ty),
+            is_union: definition.kind() == Kind::Union,
+            is_abstract: definition.is_abstract(),
+            is_pod: ty.is_pod(),
+            is_instance: definition.template().is_some(),
+            has_unlisted_bases: definition.is_unlisted_instance()
+                && members.iter().any(|one| one.kind() == Kind::Base),
+            has_trivial_abi: members.iter().any(|one| one.kind() == Kind::OtherAttribute)
+                && definition.head().contains("trivial_abi"),
+            template_arguments: ty
+                .template_arguments()
+                .into_iter()
+                .map(|one| self.ty(one))
+                .collect(),
+            fields: ty.fields().into_iter().map(|field| self.field(field)).collect(),
+            has_virtual_function: methods.iter().any(|one| one.is_virtual()),
+            special: special_members(&methods, &members),
+            allocators: methods.iter().filter_map(|&one| allocator(one)).collect(),
+            methods: Vec::new(),
+            members: Vec::new(),
+        }
+    }
+
+    fn field(&mut self, field: Cursor<'u>) -> Field {
+        let mut name = name(field);
+        // Clang calls an anonymous struct or union `(anonymous union at ..)`.
+        if name.own.contains('(') {
+            name.own.clear();
+        }
+        Field {
+            name,
+            ty: self.ty(field.ty()),
+            natural_align: field.ty().canonical().align(),
+            bit_offset: field.bit_offset(),
+            bit_width: field.bit_width(),
+            is_mutable: field.is_mutable(),
+        }
+    }
+
+    /// `is_of_template` if the member is written in the template that its class is made from.
+    fn member(&mut self, member: Cursor<'u>, is_of_template: bool) -> Member {
+        let kind = match member.kind() {
+            Kind::Method => MemberKind::Function { overrides: !member.overridden().is_empty() },
+            Kind::FunctionTemplate => MemberKind::FunctionTemplate,
+            Kind::Using => MemberKind::Using(member.source(false)),
+            _ if is_of_template => MemberKind::Other,
+            Kind::Variable => MemberKind::Variable(self.ty(member.ty())),
+            Kind::Class | Kind::Union | Kind::Enum => {
+                self.ty(member.ty()).declared().map_or(MemberKind::Other, MemberKind::Type)
+            }
+            _ => MemberKind::Other,
+        };
+        Member { name: name(member), kind }
+    }
+
+    pub fn function(&mut self, function: Cursor<'u>) -> FunctionId {
+        let function = function.canonical();
+        if let Some(&known) = self.function_ids.get(&function) {
+            return known;
+        }
+        let class = function.parent().filter(|_| function.kind() != Kind::Function).map(Cursor::ty);
+        let parameters = function.parameters().into_iter().map(|parameter| Parameter {
+            name: parameter.name(),
+            ty: self.ty(parameter.ty()),
+            has_default: parameter.has_default(),
+        });
+        let described = Function {
+            parameters: parameters.collect(),
+            name: name(function),
+            kind: function_kind(function),
+            class: class.map(|class| self.record(class)),
+            prototype: self.prototype(function.ty()),
+            signature: signature(function),
+            qualifiers: qualifiers(function),
+            body: body(function),
+            is_const: function.is_const(),
+            takes_rvalue: function.ty().ref_qualifier() == Some(RefQualifier::RValue),
+            is_noexcept: function.is_noexcept(),
+            is_virtual: function.is_virtual(),
+            is_pure: function.is_pure(),
+            is_final: function.has(Kind::Final),
+            overridden: function.overridden().into_iter().map(|one| self.function(one)).collect(),
+            returned_field: function
+                .returned_field()
+                .and_then(|field| class?.fields().iter().position(|&one| one == field)),
+        };
+        let id = FunctionId(self.facts.functions.len());
+        self.facts.functions.push(described);
+        self.function_ids.insert(function, id);
+        id
+    }
+}
+
+fn definition(ty: Type<'_>) -> Cursor<'_> {
+    ty.definition().expect("a class or enum has a declaration")
+}
+
+fn name(declaration: Cursor<'_>) -> Name {
+    Name {
+        own: declaration.name(),
+        scopes: scopes(declaration),
+        place: declaration.place(),
+        comment: declaration.comment(),
+        access: declaration.access(),
+    }
+}
+
+fn body(function: Cursor<'_>) -> Body {
+    Body { is_defaulted: function.is_defaulted(), is_deleted: function.is_deleted() }
+}
+
+fn function_kind(function: Cursor<'_>) -> FunctionKind {
+    match function.kind() {
+        Kind::Function => FunctionKind::Free,
+        Kind::Destructor => FunctionKind::Destructor,
+        Kind::Constructor if function.is_copy_constructor() => FunctionKind::Copier(Copier::Copy),
+        Kind::Constructor if function.is_move_constructor() => FunctionKind::Copier(Copier::Move),
+        Kind::Constructor => FunctionKind::Constructor,
+        _ if function.is_static() => FunctionKind::Static,
+        _ if function.is_conversion() => FunctionKind::Conversion,
+        _ if function.is_copy_assignment() || function.is_move_assignment() => {
+            FunctionKind::Assignment
+        }
+        _ => FunctionKind::Method,
+    }
+}
+
+/// `members` are those in the class's source.
+fn special_members(methods: &[Cursor<'_>], members: &[Cursor<'_>]) -> SpecialMembers {
+    let mut special = SpecialMembers::default();
+    for &method in methods {
+        let describe = || SpecialMember { access: method.access(), body: body(method) };
+        match function_kind(method) {
+            FunctionKind::Copier(Copier::Copy) => special.copy_constructors.push(describe()),
+            FunctionKind::Copier(Copier::Move) => special.move_constructors.push(describe()),
+            FunctionKind::Destructor => {
+                special.destructor = Some(describe());
+                special.has_pure_destructor = method.is_pure();
+            }
+            FunctionKind::Assignment if method.is_move_assignment() => {
+                special.has_move_assignment = true
+            }
+            FunctionKind::Assignment => {
+                special.has_provided_copy_assignment |= body(method).is_provided()
+            }
+            _ => {}
+        }
+        special.has_provided_constructor |=
+            method.kind() == Kind::Constructor && body(method).is_provided();
+    }
+    special.runs_code_when_built = members.iter().any(|&member| match member.kind() {
+        Kind::Constructor => body(member).is_provided(),
+        Kind::Field => member.has_initializer(),
+        _ => member.is_constructor_template(),
+    });
+    special
+}
+
+fn allocator(method: Cursor<'_>) -> Option<Allocator> {
+    if !method.is_static() {
+        return None;
+    }
+    let operator = match method.name().as_str() {
+        "operator new" => Operator::New,
+        "operator delete" => Operator::Delete,
+        _ => return None,
+    };
+    let extra = |ty: &Type<'_>| match ty.shape() {
+        Shape::Enum if ty.spelling() == "std::align_val_t" => Some(AllocatorExtra::Alignment),
+        Shape::Integer { signed: false } if operator == Operator::Delete => {
+            Some(AllocatorExtra::Size)
+        }
+        _ => None,
+    };
+    Some(Allocator {
+        operator,
+        extras: method.ty().parameters().iter().skip(1).map(extra).collect(),
+    })
+}

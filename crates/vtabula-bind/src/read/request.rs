@@ -1,0 +1,98 @@
+//! What the user asked for, in terms of [`Facts`].
+
+use std::collections::HashMap;
+
+use super::facts::{Copier, Facts, FunctionId, RecordId, TypeId};
+use crate::Annotation;
+
+/// The names of a [`Builder`](crate::Builder), looked up.
+#[derive(Default)]
+pub struct Request {
+    /// Each class or enum, with the name that it was asked for by.
+    pub types: Vec<(TypeId, String)>,
+    pub exceptions: Vec<RecordId>,
+    pub functions: Vec<FreeFunction>,
+    pub annotations: Annotations,
+    pub features: Features,
+}
+
+pub struct FreeFunction {
+    pub function: FunctionId,
+    /// Every function of its name, itself included.
+    pub overloads: Vec<FunctionId>,
+}
+
+/// What the headers were read with.
+#[derive(Clone, Copy, Default)]
+pub struct Features {
+    pub has_rtti: bool,
+    pub has_exceptions: bool,
+    pub library: Library,
+}
+
+/// A C++ standard library.
+#[derive(Clone, Copy, Default)]
+pub enum Library {
+    Libcxx,
+    Libstdcxx,
+    #[default]
+    Other,
+}
+
+impl Request {
+    /// The named classes.
+    pub fn records(&self) -> impl Iterator<Item = RecordId> {
+        self.types.iter().filter_map(|&(ty, _)| match ty {
+            TypeId::Record(record) => Some(record),
+            TypeId::Enum(_) => None,
+        })
+    }
+
+    /// The name that `ty` was asked for by, if it was.
+    pub fn name_of(&self, ty: TypeId) -> Option<&str> {
+        self.types.iter().find(|&&(named, _)| named == ty).map(|(_, name)| name.as_str())
+    }
+}
+
+/// What the user has vouched for. A function's pointers are named `return` or by position, which
+/// all its overrides share.
+#[derive(Default)]
+pub struct Annotations {
+    pub types: HashMap<TypeId, Annotation>,
+    /// For all of a class's constructors, as an implicit one may have no declaration.
+    pub constructors: HashMap<RecordId, Annotation>,
+    /// For a copy or move constructor that is named with its parameter.
+    pub copiers: HashMap<(RecordId, Copier), Annotation>,
+    pub functions: HashMap<FunctionId, Annotation>,
+}
+
+impl Annotations {
+    pub fn of_type(&self, ty: impl Into<TypeId>) -> Annotation {
+        self.types.get(&ty.into()).cloned().unwrap_or_default()
+    }
+
+    /// What a class passes on to its functions.
+    fn of_members(&self, class: RecordId) -> Annotation {
+        let Annotation { safe: has_safe_class, steady: has_steady_class, throws, skip, .. } =
+            self.of_type(class);
+        Annotation { has_safe_class, has_steady_class, throws, skip, ..Annotation::default() }
+    }
+
+    /// What holds for each constructor of a class.
+    pub fn of_constructors(&self, class: RecordId) -> Annotation {
+        self.of_members(class).with(self.constructors.get(&class))
+    }
+
+    pub fn of_copier(&self, class: RecordId, copier: Copier) -> Annotation {
+        self.of_constructors(class).with(self.copiers.get(&(class, copier)))
+    }
+
+    pub fn of_function(&self, facts: &Facts, function: FunctionId) -> Annotation {
+        let inherited = match facts[function].class {
+            Some(class) if facts[function].is_constructor() => self.of_constructors(class),
+            Some(class) => self.of_members(class),
+            None => Annotation::default(),
+        };
+        inherited.with(self.functions.get(&function))
+    }
+}

@@ -1,0 +1,155 @@
+//! Headers and flags in, a parsed unit out.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use vtabula_abi::{Platform, Target};
+
+use crate::clang::{Diagnostic, Kind, Unit};
+use crate::{Error, Place};
+
+/// The name of the source file that includes the headers. It exists only in memory.
+const MAIN_FILE: &str = "<vtabula>";
+/// The language, unless a later flag says otherwise.
+pub const STANDARD: &str = "-std=gnu++17";
+
+/// For a target whose standard library is not installed, these stand in for the headers that only
+/// name integer types. They are searched last.
+const FALLBACK_FOLDER: &str = "/vtabula-builtin";
+const INTEGERS: &str = include_str!("integers.h");
+const FALLBACKS: [(&str, &str); 4] = [
+    ("/vtabula-builtin/cstddef", INTEGERS),
+    ("/vtabula-builtin/cstdint", INTEGERS),
+    ("/vtabula-builtin/stddef.h", INTEGERS),
+    ("/vtabula-builtin/stdint.h", INTEGERS),
+];
+
+/// Headers, and how to compile them.
+pub struct Source {
+    /// One `#include` line for each header.
+    pub includes: String,
+    arguments: Vec<String>,
+}
+
+/// What clang made of a text.
+pub struct Compiled {
+    pub errors: Vec<Complaint>,
+    /// The symbol of each global function that the text itself declares, by its name.
+    pub symbols: HashMap<String, String>,
+}
+
+/// One of clang's errors.
+pub struct Complaint {
+    pub message: String,
+    /// The message with its place and notes.
+    pub report: String,
+    /// The lines of the text at which the error and its notes are. An error within a template has
+    /// a note at the line that used it.
+    pub lines: Vec<u32>,
+}
+
+impl Source {
+    /// Each header is a path, or a name that the include path resolves.
+    pub fn new(headers: &[PathBuf], target: Option<&str>, flags: &[String]) -> Result<Self, Error> {
+        let mut arguments =
+            ["-xc++", STANDARD, "-w", "-fparse-all-comments"].map(String::from).to_vec();
+        if let Some(target) = target {
+            let known: Target =
+                target.parse().map_err(|error| Error::Request(format!("{error}")))?;
+            // Without an SDK, clang would take this machine's own headers for Apple's.
+            let has_sdk = cfg!(target_os = "macos")
+                || std::env::var_os("SDKROOT").is_some()
+                || flags.iter().any(|flag| flag.contains("sysroot"));
+            if known.platform() == Platform::Apple && !has_sdk {
+                arguments.push("-nostdlibinc".to_owned());
+            }
+            arguments.push(format!("--target={target}"));
+        }
+        arguments.extend_from_slice(flags);
+        arguments.push(format!("-idirafter{FALLBACK_FOLDER}"));
+        let includes = headers.iter().map(|header| include(header)).collect::<Result<_, _>>()?;
+        Ok(Self { includes, arguments })
+    }
+
+    /// Compiles `text`, and gives all that is wrong with it.
+    pub fn compile(&self, text: &str) -> Result<Compiled, Error> {
+        let unit = self.parse(text, &["-ferror-limit=0", "-ftemplate-backtrace-limit=0"])?;
+        let errors = unit.errors().into_iter().map(|error| Complaint {
+            lines: [&error].into_iter().chain(&error.notes).filter_map(main_line).collect(),
+            report: report(std::slice::from_ref(&error), &unit).to_string(),
+            message: error.message,
+        });
+        let is_own = |place: Place| place.file == MAIN_FILE;
+        let functions = unit.root().children().into_iter();
+        let functions =
+            functions.filter(|one| one.kind() == Kind::Function && one.place().is_some_and(is_own));
+        let symbols = functions.map(|function| (function.name(), function.symbol())).collect();
+        Ok(Compiled { errors: errors.collect(), symbols })
+    }
+
+    /// Parses `text`, whatever its errors.
+    fn parse(&self, text: &str, more_arguments: &[&str]) -> Result<Unit, Error> {
+        let mut arguments = self.arguments.clone();
+        arguments.extend(more_arguments.iter().map(|&argument| argument.to_owned()));
+        Unit::parse(&[&[(MAIN_FILE, text)], &FALLBACKS[..]].concat(), &arguments)
+    }
+
+    /// Parses the headers, which must compile, and then `probes`, which need not.
+    pub(super) fn parse_headers(&self, probes: &str) -> Result<Unit, Error> {
+        // After a fatal error, which one too many is, clang instantiates no more templates.
+        let go_on = ["-ferror-limit=0", "-Wno-fatal-errors"];
+        let go_on = if probes.is_empty() { &[][..] } else { &go_on };
+        let unit = self.parse(&format!("{}{probes}", self.includes), go_on)?;
+        let mut errors = unit.errors();
+        if !errors.is_empty() && !probes.is_empty() {
+            errors = self.parse(&self.includes, &[])?.errors();
+        }
+        if errors.is_empty() { Ok(unit) } else { Err(report(&errors, &unit)) }
+    }
+}
+
+fn include(header: &Path) -> Result<String, Error> {
+    if header.is_dir() {
+        return Err(Error::Request(format!("{header:?} is a folder, not a header")));
+    }
+    match header.to_str().filter(|path| !path.contains(['"', '\n', '\r'])) {
+        Some(path) => Ok(format!("#include \"{path}\"\n")),
+        None => Err(Error::Request(format!(
+            "C++ cannot include {header:?}: a path must be UTF-8, without quotes or line breaks"
+        ))),
+    }
+}
+
+/// The target that clang parsed for.
+pub(super) fn target_of(unit: &Unit) -> Result<Target, Error> {
+    unit.triple().parse().map_err(|error| Error::Request(format!("{error}")))
+}
+
+/// The line of the main file that a diagnostic is at, if it is in that file.
+fn main_line(diagnostic: &Diagnostic) -> Option<u32> {
+    diagnostic.place.as_ref().filter(|place| place.file == MAIN_FILE).map(|place| place.line)
+}
+
+/// Puts clang's errors into words, without mention of the main file.
+fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
+    let mut text = String::new();
+    for error in errors {
+        _ = match main_line(error) {
+            Some(_) => writeln!(text, "{}", crate::text::printable(&error.message)),
+            None => writeln!(text, "{error}"),
+        };
+        for note in error.notes.iter().filter(|note| main_line(note).is_none()) {
+            _ = writeln!(text, "{note}");
+        }
+        if error.message.ends_with("file not found") && main_line(error).is_none() {
+            _ = writeln!(
+                text,
+                "help: name its folder with -I, which on the command line goes after `--`; \
+                 a standard header needs the library for {}",
+                target_of(unit).map_or(unit.triple(), |target| target.to_string())
+            );
+        }
+    }
+    Error::Diagnostics(text.trim_end().to_owned())
+}
