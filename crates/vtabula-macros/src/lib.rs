@@ -14,6 +14,23 @@ pub fn interface(
     interface::attribute(options.into(), item.into()).into()
 }
 
+/// Continues `#[interface]` with the items that spell out a `dyn` type.
+///
+/// Where a supertrait leaves an associated type open, rustc reports E0191 in these. No macro can
+/// change that message, but its note gives this macro's name, which therefore says what to do.
+#[doc(hidden)]
+#[proc_macro_derive(name_inherited_types_with_inherits, attributes(interface_input))]
+pub fn interface_dyn_types(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    interface::derive(input.into(), interface::dyn_types::expand).into()
+}
+
+/// Continues `#[interface]` with the coercion, the views and the loops.
+#[doc(hidden)]
+#[proc_macro_derive(interface_methods, attributes(interface_input))]
+pub fn interface_methods(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    interface::derive(input.into(), interface::expand::expand).into()
+}
+
 /// Declares C++ classes to call and subclass. The `vtabula::cpp` module describes the syntax.
 #[cfg(feature = "cpp")]
 #[proc_macro_attribute]

@@ -1,17 +1,15 @@
 //! The coercion from `T` to `dyn Trait`, which stable Rust cannot state as a bound.
 
-use crate::CallOnce;
 use core::any::{Any, TypeId};
-use core::error::Error;
-use core::fmt::{Debug, Display};
+use core::mem::transmute_copy;
 
 /// Implemented by `dyn Trait` for every `T` that implements `Trait`.
 ///
-/// `#[interface]` implements it for your traits, alone and with `Send` and `Sync`. This crate does
-/// for `Any`, `Debug`, `Display`, `Error`, `Future`, `Iterator` and its subtraits, `fmt::Write`,
-/// `Read`, `BufRead`, `io::Write`, and the `Fn` traits with up to six arguments. Of closures that
-/// borrow their arguments, those that take `(&A)`, `(&mut A)`, `(&A, &B)` or `(&mut A, &B)` are
-/// covered. For anything else there is [`coerce!`](crate::coerce!).
+/// `#[interface]` implements it for your traits, with any auto traits. This crate does, alone and
+/// with `Send` and `Sync`, for `Any`, `Debug`, `Display`, `Error`, `Future`, `Iterator` and its
+/// subtraits, `fmt::Write`, `Read`, `BufRead`, `io::Write`, and the `Fn` traits with up to six
+/// arguments. Of closures that borrow their arguments, those that take `(&A)`, `(&mut A)`, `(&A, &B)`
+/// or `(&mut A, &B)` are covered. For anything else there is [`coerce!`](crate::coerce!).
 ///
 /// # Safety
 /// `coerce` returns its argument, changed by nothing but an unsizing coercion: its body is
@@ -52,87 +50,81 @@ pub unsafe trait CoerceFrom<T> {
 )]
 pub trait Downcast: Any {}
 
-impl Downcast for dyn Any {}
-impl Downcast for dyn Any + Send {}
-impl Downcast for dyn Any + Sync {}
-impl Downcast for dyn Any + Send + Sync {}
-impl Downcast for dyn Error {}
-impl Downcast for dyn Error + Send {}
-impl Downcast for dyn Error + Sync {}
-impl Downcast for dyn Error + Send + Sync {}
-
-/// Lets pointers and collections hold a trait, alone and with `Send` and `Sync`.
-macro_rules! standard {
-    ([$($generics:tt)*] [$($bounds:tt)*] $($items:tt)*) => {
-        standard!(@one [$($generics)*] [$($bounds)*] $($items)*);
-        standard!(@one [$($generics)*] [$($bounds)* + Send] $($items)*);
-        standard!(@one [$($generics)*] [$($bounds)* + Sync] $($items)*);
-        standard!(@one [$($generics)*] [$($bounds)* + Send + Sync] $($items)*);
-    };
-    (@one [$($generics:tt)*] [$($bounds:tt)*] $($items:tt)*) => {
-        // SAFETY: the body is the coercion alone.
-        unsafe impl<'a, T: $($bounds)* + 'a, $($generics)*> CoerceFrom<T> for dyn $($bounds)* + 'a {
-            #[inline]
-            fn coerce(pointer: *mut T) -> *mut Self {
-                pointer
-            }
-            $($items)*
-        }
-
-        #[cfg(feature = "alloc")]
-        crate::batch::without_methods!(impl[$($generics)*] dyn $($bounds)*);
-    };
+/// The `dyn` type of an `#[interface]` trait, with any auto traits. There are 32 of those for each
+/// trait, so the macro implements only this for them, and all else follows from it.
+///
+/// # Safety
+/// `Self` is `Plain` with the auto traits in `AutoTraits`.
+pub unsafe trait InterfaceObject {
+    /// The `dyn` type with no auto traits.
+    type Plain: ?Sized;
+    /// Nested pairs of the markers in [`auto_traits`].
+    type AutoTraits;
 }
 
-standard!([][Any]);
-standard!([][Debug]);
-standard!([][Display]);
-standard!([][core::fmt::Write]);
-standard!([R] [Future<Output = R>]);
-standard!([R] [Future<Output = R> + Unpin]);
-standard!([A, R] [CallOnce<A, R>]);
-standard!([I] [Iterator<Item = I>]);
-standard!([I] [DoubleEndedIterator<Item = I>]);
-standard!([I] [ExactSizeIterator<Item = I>]);
-#[cfg(feature = "std")]
-standard!([][std::io::Read]);
-#[cfg(feature = "std")]
-standard!([][std::io::BufRead]);
-#[cfg(feature = "std")]
-standard!([][std::io::Write]);
+/// [`CoerceFrom`] for a [`InterfaceObject::Plain`] type.
+///
+/// # Safety
+/// As for `CoerceFrom`.
+pub unsafe trait Coerce<T> {
+    /// Attaches the vtable of `T` to a pointer.
+    fn coerce(pointer: *mut T) -> *mut Self;
+}
 
-// `Error` has no `Any` supertrait, but a type id of its own that stable code cannot override.
-standard!([] [Error]
-    #[inline]
-    fn is_coerced_from(object: &Self) -> bool where Self: Downcast, T: Any {
-        <dyn Error>::is::<T>(object)
-    }
-);
+/// [`Downcast`] for a [`InterfaceObject::Plain`] type.
+pub trait ListsAnyAsSupertrait {}
 
-/// `dyn Fn(&A)` is a different type from every `dyn Fn(A)`, which the lint only doubts.
-#[allow(coherence_leak_check)]
-mod closures {
-    use super::CoerceFrom;
+/// Markers that stand for auto traits.
+pub mod auto_traits {
+    /// A list of auto traits.
+    ///
+    /// # Safety
+    /// `T` has them all.
+    pub unsafe trait HeldBy<T> {}
 
-    macro_rules! closures {
-        ($([$($generics:tt)*] $arguments:tt)*) => {$(
-            standard!([R, $($generics)*] [Fn $arguments -> R]);
-            standard!([R, $($generics)*] [FnMut $arguments -> R]);
-            standard!([R, $($generics)*] [FnOnce $arguments -> R]);
+    // SAFETY: there are none.
+    unsafe impl<T> HeldBy<T> for () {}
+    // SAFETY: `T` has those of both parts.
+    unsafe impl<T, First: HeldBy<T>, Rest: HeldBy<T>> HeldBy<T> for (First, Rest) {}
+
+    macro_rules! markers {
+        ($($name:ident: $auto_trait:path,)*) => {$(
+            #[doc = concat!("`", stringify!($name), "`")]
+            pub enum $name {}
+            // SAFETY: as the bound says.
+            unsafe impl<T: $auto_trait> HeldBy<T> for $name {}
         )*};
     }
 
-    closures! {
-        [] ()
-        [A] (A)
-        [A, B] (A, B)
-        [A, B, C] (A, B, C)
-        [A, B, C, D] (A, B, C, D)
-        [A, B, C, D, E] (A, B, C, D, E)
-        [A, B, C, D, E, F] (A, B, C, D, E, F)
-        [A: ?Sized] (&A)
-        [A: ?Sized] (&mut A)
-        [A: ?Sized, B: ?Sized] (&A, &B)
-        [A: ?Sized, B: ?Sized] (&mut A, &B)
+    markers! {
+        Send: core::marker::Send,
+        Sync: core::marker::Sync,
+        Unpin: core::marker::Unpin,
+        UnwindSafe: core::panic::UnwindSafe,
+        RefUnwindSafe: core::panic::RefUnwindSafe,
     }
+}
+
+// SAFETY: `T` has the auto traits, and they do not change its vtable.
+#[diagnostic::do_not_recommend]
+unsafe impl<D, T> CoerceFrom<T> for D
+where
+    D: ?Sized + InterfaceObject<Plain: Coerce<T>, AutoTraits: auto_traits::HeldBy<T>>,
+{
+    #[inline(always)]
+    fn coerce(pointer: *mut T) -> *mut D {
+        // SAFETY: as above.
+        unsafe { transmute_copy(&<D::Plain as Coerce<T>>::coerce(pointer)) }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: ?Sized + Any + InterfaceObject<Plain: ListsAnyAsSupertrait>> Downcast for D {}
+
+/// Forgets an object's auto traits.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn plain<D: ?Sized + InterfaceObject>(object: *mut D) -> *mut D::Plain {
+    // SAFETY: auto traits do not change the vtable.
+    unsafe { transmute_copy(&object) }
 }

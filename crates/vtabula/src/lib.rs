@@ -2,7 +2,8 @@
 //!
 //! | It lives | In | Which buys |
 //! |---|---|---|
-//! | once per type | [`PolyBag`], [`PolyVec`] | one indirect call per type, in loops that vectorize |
+//! | once per type | [`PolyBag`], [`PolyVec`], [`PolySlotMap`] | one indirect call per type, in loops that vectorize |
+//! | where it is now | your slice of boxes, through [`Batch`] | one indirect call per type and thousand elements |
 //! | in front of the value | [`ThinBox`], [`ThinRc`], [`ThinArc`] | one-word handles |
 //! | beside the value | [`Inline`], [`Small`] | no allocation |
 //! | beside the pointer | [`FatPtr`] | a look inside `&dyn` and `Box<dyn>` |
@@ -12,9 +13,10 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `alloc` | the collections, the thin pointers and `Small` |
-//! | `std` (default) | `alloc`, AVX2 loops, and the `std::io` traits |
+//! | `alloc` | batch calls, the collections, the thin pointers and `Small` |
+//! | `std` (default) | `alloc`, AVX2 and AVX-512 loops, and the `std::io` traits |
 //! | `rayon` | parallel batch calls |
+//! | `serde` | `Serialize` and `Deserialize` for the collections |
 //! | `cpp` | the C++ object model |
 #![no_std]
 
@@ -32,11 +34,14 @@ mod collections;
 pub mod cpp;
 mod fat;
 mod pointers;
+mod standard;
 
 #[cfg(feature = "alloc")]
-pub use batch::{Holds, Interface};
+pub use batch::{Batch, Boxes, Holds, Interface};
 #[cfg(feature = "alloc")]
-pub use collections::{PolyBag, PolyVec, poly_bag, poly_vec};
+pub use collections::{
+    Destination, PolyBag, PolySlotMap, PolyVec, poly_bag, poly_slot_map, poly_vec,
+};
 pub use pointers::*;
 /// Implementors need no attribute, and may live in any crate.
 ///
@@ -62,19 +67,26 @@ pub use pointers::*;
 /// ```
 ///
 /// # Batch calls
-/// A call visits every element once, type by type. One that returns `()`, or takes anything by
-/// `&mut`, runs at once and returns any results as a `Vec`. Any other returns [`batch::Results`].
-/// Each element gets a reborrow of a `&mut` argument and a clone of any other.
+/// A call through `batch()` visits every element once, type by type. Each element gets a reborrow of
+/// a `&mut` argument and a clone of any other. Through `calls()`, each call names its element and
+/// brings its own arguments.
+///
+/// A method that returns `()` runs at once. Any other returns [`batch::Results`], which runs when it
+/// is consumed or dropped.
 ///
 /// A method is not batched if it takes `self` other than by reference, has a trait bound in a
-/// `where` clause, takes a `&'a mut` whose lifetime has a name, has a macro in its signature, or is
-/// marked `#[interface(skip)]`.
+/// `where` clause, has a macro in its signature, or is marked `#[interface(skip)]`. Calling one on a
+/// view gives an error that says why.
 ///
 /// # Options
-/// - `inherits(Iterator::Item)` names an associated type that a supertrait leaves open.
+/// - `boxes` makes every object carry its type's loops, through a hidden supertrait. Slices of boxes
+///   then have [batch calls](Batch), and collections take boxes.
+/// - `inherits(Iterator::Item)` names an associated type that a supertrait leaves open. It is needed
+///   only if the trait does not mention the type, or if several supertraits could declare it.
 /// - `skip(Supertrait)` leaves a supertrait out of batches. One that is less visible than the trait
 ///   needs this.
-/// - `crate = path` says where `vtabula` is.
+/// - `crate = path` says where `vtabula` is. The macro's `unsafe` code trusts what it finds there, as
+///   any macro trusts its paths.
 pub use vtabula_macros::interface;
 
 #[cfg(feature = "cpp")]
@@ -86,6 +98,10 @@ pub mod __private {
     pub use crate::__if_alloc as if_alloc;
     #[cfg(feature = "alloc")]
     pub use crate::batch::private as batch;
+    pub use crate::coerce::{Coerce, InterfaceObject, ListsAnyAsSupertrait, auto_traits};
+    #[cfg(feature = "alloc")]
+    pub use crate::collections::Runs;
+    pub use vtabula_macros::{interface_methods, name_inherited_types_with_inherits};
     #[cfg(feature = "cpp")]
     pub use {crate::cpp::private as cpp, vtabula_macros::cpp_continue};
 }

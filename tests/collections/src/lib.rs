@@ -26,3 +26,7 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/interface.md")]
+struct Attribute;

@@ -8,6 +8,7 @@ use syn::{
     Attribute, Error, FnArg, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait, TypePath,
 };
 
+use super::attributes::condition;
 use super::object::{bounds_on_self, supertraits};
 use super::tokens::find_name;
 
@@ -22,9 +23,7 @@ pub(super) struct Problem {
 
 impl Problem {
     fn new(attributes: &[Attribute], error: Error) -> Self {
-        let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-        let conditions = conditions.filter_map(|cfg| Some(&cfg.meta.require_list().ok()?.tokens));
-        Self { condition: quote!(all(#(#conditions),*)), error }
+        Self { condition: condition(attributes).unwrap_or_else(|| quote!(all())), error }
     }
 }
 
@@ -58,7 +57,7 @@ pub(super) fn problems(definition: &ItemTrait) -> Vec<Problem> {
 }
 
 /// Generated code has type names of its own, which are not hygienic. One that captured a name in a
-/// signature would give the batch method another type than its loop.
+/// signature would raise errors that do not say why.
 fn reserved_name(definition: &ItemTrait) -> Option<Problem> {
     let ItemTrait { ident, generics, supertraits, items, .. } = definition;
     let signatures = items.iter().filter_map(|item| match item {
@@ -105,7 +104,8 @@ impl<'a> Checker<'a> {
                 if !ty.generics.params.is_empty() {
                     self.report_exemptible(&ty.generics, "this associated type is generic");
                 }
-                if let Some(cfg) = ty.attrs.iter().find(|a| a.path().is_ident("cfg")) {
+                let is_conditional = |attribute: &&Attribute| condition([*attribute]).is_some();
+                if let Some(cfg) = ty.attrs.iter().find(is_conditional) {
                     let message = "`#[interface]` cannot follow `cfg` on an associated type; \
                                    put it on the whole trait";
                     self.problems.push(Problem::new(&[], Error::new_spanned(cfg, message)));

@@ -1,52 +1,107 @@
-//! One batched method: whether it can be batched, its loop, and its counterpart on the view.
+//! One method of an interface: whether it can be batched, and how its arguments reach the elements.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::visit::{self, Visit};
 use syn::{
     FnArg, Generics, Ident, Lifetime, Pat, PatType, ReturnType, TraitItemFn, Type, TypeParamBound,
-    TypeReference, WherePredicate, parse_quote,
+    TypeReference, WherePredicate,
 };
 
-use super::object::predicates;
+use super::attributes;
+use super::object::{is_self, predicates};
 use super::outlives::implied_by;
-use super::tokens::{attributes_named, find_name, has_macro, rename_self, ungrouped};
+use super::pointer::Pointer;
+use super::tokens::{generated, has_macro, nested_pairs, ungrouped};
 
-/// How an argument reaches each element.
-#[derive(Clone, Copy, PartialEq)]
-enum Passing {
-    Copied,
-    Reborrowed,
-    Cloned,
+/// The most arguments that an item of a list of calls can have.
+const MOST_LISTED_ARGUMENTS: usize = 12;
+
+/// Why a view cannot call a method.
+#[derive(Clone, Copy)]
+pub(super) enum Refusal {
+    Receiver,
+    Bounds,
+    NeverReturns,
+    Macro,
+    ConditionalArgument,
+    Skipped,
+    KeptArgument,
+    KeptReceiver,
+    ManyArguments,
 }
 
-struct Argument {
-    name: Ident,
-    ty: TokenStream,
-    passing: Passing,
-}
-
-impl Argument {
-    fn new(position: usize, argument: &PatType) -> Option<Self> {
-        if !attributes_named(&argument.attrs, "cfg").is_empty() {
-            return None;
+impl Refusal {
+    /// The library's trait whose error message gives this reason.
+    pub fn unmet_bound(self) -> TokenStream {
+        match self {
+            Self::Receiver => quote!(__batch::TakesSelfByReference),
+            Self::Bounds => quote!(__batch::HasNoBounds),
+            Self::NeverReturns => quote!(__batch::CanReturn),
+            Self::Macro => quote!(__batch::HasNoMacro),
+            Self::ConditionalArgument => quote!(__batch::HasNoConditionalArgument),
+            Self::Skipped => quote!(__batch::IsNotSkipped),
+            Self::KeptArgument => quote!(__batch::KeepsNoArgument),
+            Self::KeptReceiver => quote!(__batch::KeepsNoReceiver),
+            Self::ManyArguments => quote!(__batch::HasFewArguments),
         }
-        let passing = match ungrouped(&argument.ty) {
-            Type::Reference(reference) if reference.mutability.is_none() => Passing::Copied,
-            // A named lifetime lets the callee keep the `&mut`, so only one element could have it.
-            Type::Reference(reference) if named_lifetime(reference).is_some() => return None,
-            Type::Reference(_) => Passing::Reborrowed,
-            _ => Passing::Cloned,
-        };
-        let name = match &*argument.pat {
-            Pat::Ident(pattern) => pattern.ident.clone(),
-            _ => format_ident!("__argument{position}"),
-        };
-        Some(Self { name, ty: rename_self(&argument.ty), passing })
     }
 }
 
-fn named_lifetime(reference: &TypeReference) -> Option<&Lifetime> {
+/// How elements share an argument.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Passing {
+    /// A `&`, or a `&mut` whose lifetime has no name. Nothing that outlasts the call can have that
+    /// lifetime, so each element is done with the reference before the next gets it.
+    Lent,
+    /// A `&'a mut`, which the method could keep.
+    Kept,
+    Cloned,
+}
+
+impl Passing {
+    pub fn wrapper(self) -> TokenStream {
+        match self {
+            Self::Lent => quote!(__batch::Lent),
+            Self::Kept => quote!(__batch::Kept),
+            Self::Cloned => quote!(__batch::Cloned),
+        }
+    }
+}
+
+pub(super) struct Argument {
+    pub name: Ident,
+    /// The view's type parameter for it.
+    pub alias: Ident,
+    pub passing: Passing,
+}
+
+impl Argument {
+    fn new(position: usize, argument: &PatType) -> Self {
+        let passing = match ungrouped(&argument.ty) {
+            Type::Reference(ty) if ty.mutability.is_some() && named_lifetime(ty).is_some() => {
+                Passing::Kept
+            }
+            Type::Reference(_) => Passing::Lent,
+            _ => Passing::Cloned,
+        };
+        let name = match &*argument.pat {
+            Pat::Ident(pattern) => generated(&pattern.ident),
+            _ => format_ident!("__argument{position}"),
+        };
+        Self { name, alias: format_ident!("__Argument{position}"), passing }
+    }
+}
+
+pub(super) fn named_lifetime(reference: &TypeReference) -> Option<&Lifetime> {
     reference.lifetime.as_ref().filter(|lifetime| lifetime.ident != "_")
+}
+
+pub(super) fn typed_arguments(method: &TraitItemFn) -> impl Iterator<Item = &PatType> {
+    method.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(argument) => Some(argument),
+        FnArg::Receiver(_) => None,
+    })
 }
 
 /// Whether every implementor can meet the method's bounds, by a choice of its own lifetimes.
@@ -63,206 +118,117 @@ fn bounds_only_own_lifetimes(generics: &Generics) -> bool {
         })
 }
 
+/// Whether a `&mut` stands anywhere in `ty`, other than in the signature of a function.
+fn has_exclusive_reference(ty: &Type) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_reference(&mut self, ty: &TypeReference) {
+            self.0 |= ty.mutability.is_some();
+            visit::visit_type_reference(self, ty);
+        }
+        fn visit_type_bare_fn(&mut self, _: &syn::TypeBareFn) {}
+        fn visit_parenthesized_generic_arguments(
+            &mut self,
+            _: &syn::ParenthesizedGenericArguments,
+        ) {
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type(ty);
+    finder.0
+}
+
+/// A method that has loops.
 pub(super) struct Method<'a> {
-    source: &'a TraitItemFn,
+    pub source: &'a TraitItemFn,
     of_trait: &'a Generics,
-    /// Its lifetime parameters, with one more if `&self` elides its own.
-    lifetimes: TokenStream,
-    /// `&'a` or `&'a mut`, as before `self`.
-    borrow: TokenStream,
-    self_lifetime: Lifetime,
-    takes_mut_self: bool,
-    arguments: Vec<Argument>,
+    /// Its place among the trait's loops.
+    pub index: usize,
+    pub takes_mut_self: bool,
+    pub arguments: Vec<Argument>,
     /// `None` for `()`.
-    result: Option<TokenStream>,
+    pub result: Option<&'a Type>,
+    pub pointer: Pointer,
 }
 
 impl<'a> Method<'a> {
-    /// `None` if the method cannot be called once for each element.
-    pub fn new(source: &'a TraitItemFn, of_trait: &'a Generics) -> Option<Self> {
+    pub fn new(
+        source: &'a TraitItemFn,
+        index: usize,
+        of_trait: &'a Generics,
+    ) -> Result<Self, Refusal> {
         let signature = &source.sig;
-        let Type::Reference(receiver) = ungrouped(&signature.receiver()?.ty) else { return None };
-        let is_on_self =
-            matches!(ungrouped(&receiver.elem), Type::Path(ty) if ty.path.is_ident("Self"));
-        if !is_on_self || !bounds_only_own_lifetimes(&signature.generics) {
-            return None;
+        let receiver = match signature.receiver().map(|receiver| ungrouped(&receiver.ty)) {
+            Some(Type::Reference(receiver)) if is_self(&receiver.elem) => receiver,
+            _ => return Err(Refusal::Receiver),
+        };
+        if !bounds_only_own_lifetimes(&signature.generics) {
+            return Err(Refusal::Bounds);
         }
-        let hides_cfg =
-            find_name(attributes_named(&source.attrs, "cfg_attr"), |name| name == "cfg");
-        // A macro could give the loop one type and the view another.
-        if has_macro(signature) || hides_cfg.is_some() {
-            return None;
+        if has_macro(signature) {
+            return Err(Refusal::Macro);
+        }
+        if typed_arguments(source).any(|argument| attributes::condition(&argument.attrs).is_some())
+        {
+            return Err(Refusal::ConditionalArgument);
         }
         let result = match &signature.output {
             ReturnType::Default => None,
             ReturnType::Type(_, ty) => match ungrouped(ty) {
-                Type::Never(_) => return None,
+                Type::Never(_) => return Err(Refusal::NeverReturns),
                 Type::Tuple(tuple) if tuple.elems.is_empty() => None,
-                _ => Some(rename_self(ty)),
+                _ => Some(&**ty),
             },
         };
-        let typed = signature.inputs.iter().filter_map(|input| match input {
-            FnArg::Typed(argument) => Some(argument),
-            FnArg::Receiver(_) => None,
-        });
-        let arguments = typed.enumerate().map(|(at, argument)| Argument::new(at, argument));
-
-        let declared = signature.generics.lifetimes();
-        let mut lifetimes = quote!(#(#declared,)*);
-        let self_lifetime = named_lifetime(receiver).cloned().unwrap_or_else(|| {
-            lifetimes.extend(quote!('__self,));
-            parse_quote!('__self)
-        });
-        let mutability = receiver.mutability;
-        Some(Self {
+        let arguments = typed_arguments(source).enumerate();
+        Ok(Self {
             source,
             of_trait,
-            lifetimes,
-            borrow: quote!(&#self_lifetime #mutability),
-            self_lifetime,
-            takes_mut_self: mutability.is_some(),
-            arguments: arguments.collect::<Option<_>>()?,
+            index,
+            takes_mut_self: receiver.mutability.is_some(),
+            arguments: arguments
+                .map(|(position, argument)| Argument::new(position, argument))
+                .collect(),
             result,
+            pointer: Pointer::new(source, receiver, result, of_trait),
         })
     }
 
-    /// Its `#[cfg]` attributes.
-    pub fn conditions(&self) -> TokenStream {
-        attributes_named(&self.source.attrs, "cfg")
+    /// Why the elements cannot share its arguments, if they cannot.
+    pub fn refusal_to_share(&self) -> Option<Refusal> {
+        let is_kept = |argument: &Argument| argument.passing == Passing::Kept;
+        self.arguments.iter().any(is_kept).then_some(Refusal::KeptArgument)
     }
 
-    /// What it needs of the trait's parameters, and so its loop does.
+    /// Why a list of calls cannot have it, if the signature shows that.
+    pub fn refusal_to_list(&self) -> Option<Refusal> {
+        if self.takes_mut_self && self.pointer.shows_borrow_of_receiver {
+            return Some(Refusal::KeptReceiver);
+        }
+        (self.arguments.len() > MOST_LISTED_ARGUMENTS).then_some(Refusal::ManyArguments)
+    }
+
+    /// Whether its signature shows that it changes something.
+    pub fn mutates(&self) -> bool {
+        self.takes_mut_self
+            || typed_arguments(self.source).any(|argument| has_exclusive_reference(&argument.ty))
+    }
+
+    /// What it needs of the trait's parameters, and so its loops do.
     pub fn implied_predicates(&self) -> TokenStream {
         implied_by(&self.source.sig, self.of_trait)
     }
 
-    /// Keeps the warning about an unused result, which a `Vec` of them would not raise.
-    fn must_use(&self) -> Option<TokenStream> {
-        let ReturnType::Type(_, ty) = &self.source.sig.output else { return None };
-        let is_result = matches!(ungrouped(ty), Type::Path(ty)
-            if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
-        let is_marked = !attributes_named(&self.source.attrs, "must_use").is_empty();
-        (self.mutates() && (is_result || is_marked)).then(|| quote!(#[must_use]))
-    }
-
-    fn return_clause(&self) -> Option<TokenStream> {
-        self.result.as_ref().map(|ty| quote!(-> #ty))
-    }
-
-    fn mutates(&self) -> bool {
-        self.takes_mut_self
-            || self.arguments.iter().any(|argument| argument.passing == Passing::Reborrowed)
-    }
-
-    fn predicates(&self) -> TokenStream {
-        let predicates = predicates(&self.source.sig.generics);
-        rename_self(quote!(#(#predicates,)*))
-    }
-
-    /// A `const fn` that compiles the method's loop for the implementor `__Self`.
-    ///
-    /// Its parameters only carry types, elided lifetimes and all. The closure is safe code, so the
-    /// borrow checker confirms that the method can be called again and again with one set of
-    /// arguments.
-    pub fn loops(&self, name: &Ident, trait_name: &TokenStream) -> TokenStream {
-        let Self { lifetimes, borrow, .. } = self;
-        let (conditions, predicates) = (self.conditions(), self.predicates());
-        let result = self.return_clause();
-        let stored = self.arguments.iter().map(|Argument { ty, passing, .. }| match passing {
-            Passing::Cloned => quote!(__batch::Cloned<#ty>),
-            _ => quote!(#ty),
-        });
-        let passed = self.arguments.iter().enumerate().map(|(position, argument)| {
-            let position = Literal::usize_unsuffixed(position);
-            match argument.passing {
-                Passing::Copied => quote!(__arguments.#position),
-                Passing::Reborrowed => quote!(&mut *__arguments.#position),
-                Passing::Cloned => quote!(__arguments.#position.copy()),
-            }
-        });
-        let method = &self.source.sig.ident;
-        let mut call = quote!(<__Self as #trait_name>::#method(__element, #(#passed),*));
+    /// A closure's parameters, and its call of the method on a `__Self`. The parameters have no types
+    /// until the call gives them the method's, so nothing is coerced.
+    pub fn untyped_call(&self, trait_name: &TokenStream) -> (TokenStream, TokenStream) {
+        let names: Vec<_> = self.arguments.iter().map(|argument| &argument.name).collect();
+        let (pattern, method) = (nested_pairs(&names), generated(&self.source.sig.ident));
+        let mut call = quote!(<__Self as #trait_name>::#method(__element, #(#names),*));
         if self.source.sig.unsafety.is_some() {
             // The view's method is `unsafe` too, and has the same contract.
             call = quote!(unsafe { #call });
         }
-        quote! {
-            #conditions
-            const fn #name<#lifetimes>(
-                __signature: ::core::marker::PhantomData<fn(#borrow __Self) #result>,
-                __stored: ::core::marker::PhantomData<(#(#stored,)*)>,
-            ) -> __batch::Loops
-            where #predicates
-            {
-                __batch::Loops::new(__signature, __stored, #[inline(always)] |__element, __arguments| #call)
-            }
-        }
-    }
-
-    /// The view's method, which runs the loops at `index` of each run's table.
-    ///
-    /// A `where` clause cannot name a type with an elided lifetime, and a macro cannot see the one
-    /// in `Cow<str>`. A function pointer type may have one, so `fn(Cow<str>): FnOnce(A)` gives the
-    /// type the name `A`. Bounds on `A` are then checked at the call, not at the trait.
-    pub fn view_method(&self, index: usize) -> TokenStream {
-        let Self { lifetimes, borrow, self_lifetime, .. } = self;
-        let mut generics = Vec::new();
-        let mut bounds = self.predicates();
-        let (mut inputs, mut stored_types, mut stored) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, Argument { name, ty, passing }) in self.arguments.iter().enumerate() {
-            let alias = format_ident!("__Argument{position}");
-            bounds.extend(quote!(fn(#ty): ::core::ops::FnOnce(#alias),));
-            inputs.push(quote!(#name: #alias));
-            if *passing == Passing::Cloned {
-                bounds.extend(quote!(#alias: __batch::Argument,));
-                stored_types.push(quote!(__batch::Cloned<#alias>));
-                stored.push(quote!(__batch::Cloned::new(#name)));
-            } else {
-                stored_types.push(quote!(#alias));
-                stored.push(quote!(#name));
-            }
-            generics.push(alias);
-        }
-
-        let stored_types = quote!((#(#stored_types,)*));
-        let (output, finish) = match &self.result {
-            None => {
-                bounds.extend(quote!(__Source::Schedule: __batch::Schedule<#stored_types, ()>,));
-                (quote!(()), quote!(.run()))
-            }
-            Some(ty) if self.mutates() => {
-                generics.push(format_ident!("__Result"));
-                bounds.extend(quote! {
-                    fn(&#self_lifetime ()) -> #ty: ::core::ops::FnOnce(&#self_lifetime ()) -> __Result,
-                    __Source::Schedule: __batch::Schedule<#stored_types, __Result>,
-                });
-                (quote!(__batch::Vec<__Result>), quote!(.into_vec()))
-            }
-            Some(ty) => {
-                (quote!(__batch::Results<#self_lifetime, __Source, #stored_types, #ty>), quote!())
-            }
-        };
-
-        let argument_types = self.arguments.iter().map(|argument| &argument.ty);
-        let result = self.return_clause();
-        let written_types = quote!((#(fn(#argument_types),)* fn(&#self_lifetime ()) #result,));
-
-        let conditions = self.conditions();
-        let must_use = self.must_use();
-        let documentation = attributes_named(&self.source.attrs, "doc");
-        let deprecation = attributes_named(&self.source.attrs, "deprecated");
-        let unsafety = self.source.sig.unsafety.map(|_| quote!(unsafe));
-        let name = &self.source.sig.ident;
-        quote! {
-            #conditions #documentation #deprecation #must_use
-            #[inline]
-            pub #unsafety fn #name<#lifetimes #(#generics),*>(#borrow self, #(#inputs),*)
-                -> __Source::Same<#written_types, #output>
-            where #bounds
-            {
-                let __stored = (#(#stored,)*);
-                __Source::same(unsafe { __batch::call::<__Source, _, _, _>(self, #index, __stored) } #finish)
-            }
-        }
+        (quote!(__element, #pattern), call)
     }
 }

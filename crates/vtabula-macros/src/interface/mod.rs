@@ -1,20 +1,31 @@
 //! `#[interface]`: parse, then check, then expand.
+//!
+//! The attribute hands the expansion on to two derive macros. rustc does not warn of deprecated items
+//! in derived code, so that needs no `allow`, which a user's `forbid` would reject. Nor does it
+//! suggest edits to derived code.
 
+mod attributes;
+mod boxes;
 mod check;
-mod expand;
+pub(crate) mod dyn_types;
+pub(crate) mod expand;
+mod inherited;
 mod method;
 mod object;
 mod options;
 mod outlives;
+mod pointer;
 mod tokens;
+mod view;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, Item};
+use syn::parse::ParseStream;
+use syn::{DeriveInput, Error, Item, ItemTrait, Result, TraitItem, parenthesized};
 
 use options::Options;
 
-pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream {
+pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut definition = match syn::parse2(item) {
         Ok(Item::Trait(definition)) => definition,
         Ok(other) => {
@@ -24,16 +35,64 @@ pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream 
         }
         Err(error) => return error.into_compile_error(),
     };
-    let generated = match Options::take(options, &mut definition) {
+    let outline = without_bodies(definition.clone());
+    let generated = match Options::take(arguments.clone(), &mut definition) {
         Ok(options) => {
             let problems = check::problems(&definition);
             let conditions = problems.iter().map(|problem| &problem.condition);
-            let expansion = expand::expand(&definition, &options);
-            quote!(#(#problems)* #[cfg(not(any(#(#conditions),*)))] #expansion)
+            let carrier = options.boxes.then(|| boxes::add_carrier(&mut definition, &options));
+            let (library, lints) = (&options.library, attributes::allowed_lints(&definition.attrs));
+            quote! {
+                #(#problems)*
+                #carrier
+                #[cfg(not(any(#(#conditions),*)))]
+                #lints
+                const _: () = {
+                    #[derive(
+                        #library::__private::name_inherited_types_with_inherits,
+                        #library::__private::interface_methods,
+                    )]
+                    #[interface_input((#arguments) #outline)]
+                    struct __Interface;
+                };
+            }
         }
         Err(error) => error.into_compile_error(),
     };
-    let marker = expand::marker(&definition);
     // The trait stays even after an error, so that its uses raise no more.
-    quote!(#definition #marker #generated)
+    quote!(#definition #generated)
+}
+
+fn without_bodies(mut definition: ItemTrait) -> ItemTrait {
+    for item in &mut definition.items {
+        if let TraitItem::Fn(method) = item {
+            method.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
+            // A body's inner attributes hold for the whole method.
+            method.attrs.iter_mut().for_each(|attribute| attribute.style = syn::AttrStyle::Outer);
+            (method.default, method.semi_token) = (None, Some(Default::default()));
+        }
+    }
+    definition
+}
+
+/// Runs one of the two expansions on what [`attribute`] passed on.
+pub(crate) fn derive(
+    input: TokenStream,
+    expand: fn(&ItemTrait, &Options) -> TokenStream,
+) -> TokenStream {
+    let parse = |input: ParseStream| -> Result<(ItemTrait, Options)> {
+        let arguments;
+        parenthesized!(arguments in input);
+        let (arguments, mut definition) = (arguments.parse()?, input.parse()?);
+        let options = Options::take(arguments, &mut definition)?;
+        Ok((definition, options))
+    };
+    let parsed = syn::parse2(input).and_then(|input: DeriveInput| match &input.attrs[..] {
+        [attribute] => attribute.parse_args_with(parse),
+        _ => Err(Error::new_spanned(input, "only `#[interface]` uses this macro")),
+    });
+    match parsed {
+        Ok((definition, options)) => expand(&definition, &options),
+        Err(error) => error.into_compile_error(),
+    }
 }

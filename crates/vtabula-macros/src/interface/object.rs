@@ -1,19 +1,28 @@
 //! The trait's `dyn` type: its parameters, associated types and supertraits.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
     GenericArgument, GenericParam, Generics, Ident, ItemTrait, PathArguments, TraitBound,
     TraitItem, Type, TypeParamBound, WherePredicate, parse_quote,
 };
 
-use super::options::Options;
-use super::tokens::{mentions_self, rename_self, ungrouped};
+use super::inherited::Inherited;
+use super::options::{InheritedType, Options};
+use super::tokens::{generated, generated_lifetime, mentions_self, rename_self, ungrouped};
+
+pub(super) fn is_self(ty: &Type) -> bool {
+    matches!(ungrouped(ty), Type::Path(ty) if ty.qself.is_none() && ty.path.is_ident("Self"))
+}
+
+/// A trait's name, without its path and arguments.
+pub(super) fn last_name(bound: &TraitBound) -> &Ident {
+    &bound.path.segments.last().expect("a path is not empty").ident
+}
 
 /// The traits in `where Self: ..`.
 pub(super) fn bounds_on_self(generics: &Generics) -> impl Iterator<Item = &TraitBound> {
-    let is_self = |ty| matches!(ungrouped(ty), Type::Path(ty) if ty.path.is_ident("Self"));
-    predicates(generics).flat_map(move |predicate| match predicate {
+    predicates(generics).flat_map(|predicate| match predicate {
         WherePredicate::Type(on) if is_self(&on.bounded_ty) => traits(&on.bounds).collect(),
         _ => Vec::new(),
     })
@@ -37,16 +46,26 @@ fn traits<'a>(
 }
 
 /// The pieces of an impl for every instance of a trait. Lists end in a comma.
+///
+/// Generated code spells the `dyn` type as the alias `__Object`, whose first parameter is the
+/// lifetime `'__object`. A type parameter, the *stand-in*, takes the place of each associated type.
 pub(super) struct Object {
-    /// The trait's parameters, then one per associated type.
+    /// The trait's parameters, without bounds.
     pub parameters: TokenStream,
+    /// The same, with every type `?Sized`.
+    pub unbounded_parameters: TokenStream,
+    /// The same, as arguments.
+    pub arguments: TokenStream,
+    pub stand_ins: Vec<Ident>,
+    /// The associated types of the implementor `__Self`, in the order of `stand_ins`.
+    projections: Vec<TokenStream>,
     /// The trait's predicates that do not involve `Self`.
     pub predicates: TokenStream,
     /// All of its predicates, for an impl that has the parameter `__Self`.
     pub implementor_predicates: TokenStream,
-    /// `Trait<X>`. Under this bound `__Self::Out` keeps the bounds that the trait gives it.
+    /// `Trait<X>`
     pub name: TokenStream,
-    /// `Trait<X, Out = __Out>`
+    /// `Trait<X, Out = __AssociatedOut>`
     pub bound: TokenStream,
     /// The supertraits whose methods may be batched, each as it stands after `dyn`.
     pub parents: Vec<TraitBound>,
@@ -54,58 +73,97 @@ pub(super) struct Object {
 
 impl Object {
     pub fn new(definition: &ItemTrait, options: &Options) -> Self {
-        let mut associated: Vec<Ident> = own_associated_types(definition).cloned().collect();
-        let mut parents = Vec::new();
-        for supertrait in supertraits(definition) {
-            let mut parent = supertrait.clone();
-            associated.extend(bind_open_types(&mut parent, options));
-            let is_skipped =
-                |name: &Ident| parent.path.segments.last().is_some_and(|s| s.ident == *name);
-            let has_one_dyn_type = parent.lifetimes.is_none() && !mentions_self(&parent);
-            if has_one_dyn_type && !options.skipped_supertraits.iter().any(is_skipped) {
-                parents.push(parent);
-            }
-        }
-
-        let mut parameters = TokenStream::new();
+        let (mut parameters, mut unbounded_parameters) = (TokenStream::new(), TokenStream::new());
+        let mut arguments = TokenStream::new();
         let mut all_predicates: Vec<TokenStream> =
             predicates(&definition.generics).map(ToTokens::to_token_stream).collect();
-        let mut arguments = Vec::new();
         for parameter in &definition.generics.params {
-            let (declaration, argument) = match parameter {
-                GenericParam::Lifetime(lifetime) => {
-                    (quote!(#lifetime), lifetime.lifetime.to_token_stream())
+            let (argument, kind, relaxed) = match parameter {
+                GenericParam::Lifetime(syn::LifetimeParam { lifetime, bounds, .. }) => {
+                    all_predicates.extend(bounds.iter().map(|bound| quote!(#lifetime: #bound)));
+                    let lifetime = generated_lifetime(lifetime);
+                    (quote!(#lifetime), quote!(#lifetime), None)
                 }
                 GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-                    (quote!(const #ident: #ty), quote!(#ident))
+                    let ident = generated(ident);
+                    (quote!(#ident), quote!(const #ident: #ty), None)
                 }
                 GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
                     all_predicates.extend(bounds.iter().map(|bound| quote!(#ident: #bound)));
-                    (quote!(#ident), quote!(#ident))
+                    let ident = generated(ident);
+                    (quote!(#ident), quote!(#ident), Some(quote!(: ?::core::marker::Sized)))
                 }
             };
-            parameters.extend(quote!(#declaration,));
-            arguments.push(argument);
+            parameters.extend(quote!(#kind,));
+            unbounded_parameters.extend(quote!(#kind #relaxed,));
+            arguments.extend(quote!(#argument,));
         }
-        let stand_ins: Vec<Ident> = associated.iter().map(stand_in).collect();
-        parameters.extend(quote!(#(#stand_ins: ?::core::marker::Sized,)*));
+        let ident = generated(&definition.ident);
+        let name = quote!(#ident<#arguments>);
 
-        let ident = &definition.ident;
+        let mut associated: Vec<Ident> = own_associated_types(definition).map(generated).collect();
+        let mut projections: Vec<_> =
+            associated.iter().map(|own| quote!(<__Self as #name>::#own)).collect();
+        let inherited = Inherited::new(definition, options);
+        let mut open_types = inherited.unplaced.clone();
+        let mut parents = Vec::new();
+        for supertrait in supertraits(definition) {
+            let mut parent = supertrait.clone();
+            open_types.extend(bind_open_types(&mut parent, &inherited.placed));
+            let mut left_out = options.skipped_supertraits.iter().chain(&inherited.suspects);
+            let has_one_dyn_type = parent.lifetimes.is_none() && !mentions_self(&parent);
+            if has_one_dyn_type && !left_out.any(|name| name == last_name(&parent)) {
+                for segment in &mut parent.path.segments {
+                    segment.ident = generated(&segment.ident);
+                }
+                parents.push(parent);
+            }
+        }
+        for open in open_types.iter().map(generated) {
+            if !associated.contains(&open) {
+                projections.push(quote!(__Self::#open));
+                associated.push(open);
+            }
+        }
+
+        let stand_ins: Vec<Ident> = associated.iter().map(stand_in).collect();
         let without_self = all_predicates.iter().filter(|predicate| !mentions_self(predicate));
         Self {
-            parameters,
             predicates: quote!(#(#without_self,)*),
             implementor_predicates: rename_self(quote!(#(#all_predicates,)*)),
-            name: quote!(#ident<#(#arguments,)*>),
-            bound: quote!(#ident<#(#arguments,)* #(#associated = #stand_ins,)*>),
+            bound: quote!(#ident<#arguments #(#associated = #stand_ins,)*>),
+            parameters,
+            unbounded_parameters,
+            arguments,
+            stand_ins,
+            projections,
+            name,
             parents,
         }
+    }
+
+    /// The declarations of the stand-ins.
+    pub fn stand_in_parameters(&self) -> TokenStream {
+        let stand_ins = &self.stand_ins;
+        quote!(#(#stand_ins: ?::core::marker::Sized,)*)
+    }
+
+    /// The `dyn` type, with the stand-ins.
+    pub fn ty(&self) -> TokenStream {
+        let Self { arguments, stand_ins, .. } = self;
+        quote!(__Object<'__object, #arguments #(#stand_ins,)*>)
+    }
+
+    /// The `dyn` type that the implementor `__Self` coerces to.
+    pub fn ty_of_implementor(&self, lifetime: TokenStream) -> TokenStream {
+        let Self { arguments, projections, .. } = self;
+        quote!(__Object<#lifetime, #arguments #(#projections,)*>)
     }
 }
 
 /// The type parameter that stands for an associated type.
 fn stand_in(name: &Ident) -> Ident {
-    format_ident!("__Associated{}", name)
+    format_ident!("__Associated{}", name, span = Span::call_site())
 }
 
 /// Those that a `dyn` type must name, which leaves out the ones with `where Self: Sized`.
@@ -117,10 +175,10 @@ fn own_associated_types(definition: &ItemTrait) -> impl Iterator<Item = &Ident> 
 }
 
 /// Binds the associated types that `parent` leaves open to their stand-ins, and gives their names.
-/// They are those in `inherits(..)`, and those that it only bounds, as in `Iterator<Item: Debug>`.
-fn bind_open_types(parent: &mut TraitBound, options: &Options) -> Vec<Ident> {
+/// They are those in `inherited`, and those that it only bounds, as in `Iterator<Item: Debug>`.
+fn bind_open_types(parent: &mut TraitBound, inherited: &[InheritedType]) -> Vec<Ident> {
     let Some(last) = parent.path.segments.last_mut() else { return Vec::new() };
-    let inherited = options.inherited_types.iter().filter(|ty| ty.supertrait == last.ident);
+    let inherited = inherited.iter().filter(|ty| ty.supertrait == last.ident);
     let mut open: Vec<Ident> = inherited.map(|ty| ty.name.clone()).collect();
     let mut kept = Vec::new();
     match &last.arguments {

@@ -7,14 +7,19 @@ use syn::{Attribute, Error, Ident, ItemTrait, Path, Result, TraitItem, parse_quo
 use super::object::supertraits;
 
 /// An associated type that a supertrait declares and the trait leaves open: `Iterator::Item`.
-pub(super) struct InheritedType {
+#[derive(Clone)]
+pub(crate) struct InheritedType {
     pub supertrait: Ident,
     pub name: Ident,
 }
 
-pub(super) struct Options {
+pub(crate) struct Options {
     /// The path of the `vtabula` crate.
     pub library: Path,
+    /// Whether every object carries its type's loops.
+    pub boxes: bool,
+    /// False only for the library's private interfaces, which no container holds.
+    pub auto_traits: bool,
     pub inherited_types: Vec<InheritedType>,
     pub skipped_supertraits: Vec<Ident>,
     /// Positions among the trait's items.
@@ -26,6 +31,8 @@ impl Options {
     pub fn take(arguments: TokenStream, definition: &mut ItemTrait) -> Result<Self> {
         let mut options = Self {
             library: parse_quote!(::vtabula),
+            boxes: false,
+            auto_traits: true,
             inherited_types: Vec::new(),
             skipped_supertraits: Vec::new(),
             skipped_methods: take_skip_marks(definition)?,
@@ -33,6 +40,12 @@ impl Options {
         let parser = syn::meta::parser(|option| {
             if option.path.is_ident("crate") {
                 options.library = option.value()?.parse()?;
+                Ok(())
+            } else if option.path.is_ident("boxes") {
+                options.boxes = true;
+                Ok(())
+            } else if option.path.is_ident("__no_auto_traits") {
+                options.auto_traits = false;
                 Ok(())
             } else if option.path.is_ident("inherits") {
                 option.parse_nested_meta(|entry| {
@@ -51,7 +64,7 @@ impl Options {
                     Ok(())
                 })
             } else {
-                Err(option.error("expected `inherits(..)`, `skip(..)` or `crate = ..`"))
+                Err(option.error("expected `boxes`, `inherits(..)`, `skip(..)` or `crate = ..`"))
             }
         });
         parser.parse2(arguments)?;

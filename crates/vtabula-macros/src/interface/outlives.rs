@@ -1,28 +1,52 @@
-//! The bounds that a signature implies for the trait's parameters, as `&'t K` implies `K: 't`. The
-//! table of loops is a constant, which implies nothing, so it has to state them.
+//! The bounds that a signature implies, as `&'t K` implies `K: 't`, for the places that have to state
+//! them.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    AngleBracketedGenericArguments, FnArg, GenericArgument, Generics, Lifetime, Signature,
+    AngleBracketedGenericArguments, FnArg, GenericArgument, Generics, Lifetime, Signature, Type,
     TypePath, TypeReference,
 };
 
 use super::tokens::rename_self;
 
-/// Predicates, each followed by a comma. The definition of `Context<'a, 'b, K>` is out of a macro's
-/// sight, so it is taken to follow custom: each argument outlives the lifetimes before it.
-/// Only the parameters in `scope` are considered.
+/// What a signature implies for the parameters in `scope`, each predicate followed by a comma. The
+/// table of loops is a constant, which implies nothing.
+///
+/// The definition of `Context<'a, 'b, K>` is out of a macro's sight, so it is taken to follow custom:
+/// each argument outlives the lifetimes before it.
 pub(super) fn implied_by(signature: &Signature, scope: &Generics) -> TokenStream {
-    let mut finder = Finder { scope, enclosing: Vec::new(), predicates: TokenStream::new() };
+    let mut finder = Finder::new(scope);
     for input in &signature.inputs {
-        if let FnArg::Typed(argument) = input {
-            finder.visit_type(&argument.ty);
+        match input {
+            FnArg::Typed(argument) => finder.visit_type(&argument.ty),
+            FnArg::Receiver(receiver) => finder.visit_type(&receiver.ty),
         }
     }
     finder.visit_return_type(&signature.output);
     rename_self(finder.predicates)
+}
+
+/// What the types inside projections imply for the parameters in `scope`. rustc forgets that once it
+/// has replaced `<&'a K as Trait>::Out` by the type that it stands for.
+pub(super) fn implied_inside_projections<'a>(
+    types: impl IntoIterator<Item = &'a Type>,
+    scope: &'a Generics,
+) -> TokenStream {
+    struct Projections<'a>(Finder<'a>);
+    impl<'a> Visit<'a> for Projections<'a> {
+        fn visit_type_path(&mut self, ty: &'a TypePath) {
+            if let Some(qself) = &ty.qself {
+                self.0.visit_type(&qself.ty);
+                self.0.visit_path(&ty.path);
+            }
+            visit::visit_type_path(self, ty);
+        }
+    }
+    let mut projections = Projections(Finder::new(scope));
+    types.into_iter().for_each(|ty| projections.visit_type(ty));
+    rename_self(projections.0.predicates)
 }
 
 struct Finder<'a> {
@@ -33,6 +57,10 @@ struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
+    fn new(scope: &'a Generics) -> Self {
+        Self { scope, enclosing: Vec::new(), predicates: TokenStream::new() }
+    }
+
     fn is_in_scope(&self, lifetime: &Lifetime) -> bool {
         self.scope.lifetimes().any(|parameter| parameter.lifetime == *lifetime)
     }

@@ -1,12 +1,16 @@
 //! Searching and rewriting syntax as tokens, which also reaches into macro calls.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::visit::Visit;
-use syn::{Attribute, Signature, Type};
+use syn::{Lifetime, Signature, Type};
 
 /// The first name anywhere in `syntax` that `is_wanted`.
-pub(super) fn find_name(syntax: impl ToTokens, is_wanted: fn(&Ident) -> bool) -> Option<Ident> {
+pub(super) fn find_name(
+    syntax: impl ToTokens,
+    is_wanted: impl Fn(&Ident) -> bool + Copy,
+) -> Option<Ident> {
     syntax.into_token_stream().into_iter().find_map(|token| match token {
         TokenTree::Ident(name) => Some(name).filter(is_wanted),
         TokenTree::Group(group) => find_name(group.stream(), is_wanted),
@@ -55,8 +59,29 @@ pub(super) fn ungrouped(ty: &Type) -> &Type {
     }
 }
 
-/// Those of `attributes` that are named `name`.
-pub(super) fn attributes_named(attributes: &[Attribute], name: &str) -> TokenStream {
-    let named = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
-    quote!(#(#named)*)
+/// The same name, as part of the generated code. Lints then say nothing of this copy.
+pub(super) fn generated(name: &Ident) -> Ident {
+    let text = name.unraw().to_string();
+    match text.as_str() {
+        "$crate" | "crate" | "self" | "super" | "Self" | "_" => name.clone(),
+        // Generated code has this crate's edition, where more words may be reserved than in the user's.
+        _ if syn::parse_str::<Ident>(&text).is_err() || text == "gen" => {
+            Ident::new_raw(&text, Span::call_site())
+        }
+        _ => Ident::new(&text, Span::call_site()),
+    }
+}
+
+/// As [`generated`], for a lifetime.
+pub(super) fn generated_lifetime(lifetime: &Lifetime) -> Lifetime {
+    let mut ident = lifetime.ident.clone();
+    ident.set_span(Span::call_site());
+    Lifetime { apostrophe: Span::call_site(), ident }
+}
+
+/// `(A, (B, ()))`, as a type, a value or a pattern.
+pub(super) fn nested_pairs<T: ToTokens>(
+    items: impl IntoIterator<Item = T, IntoIter: DoubleEndedIterator>,
+) -> TokenStream {
+    items.into_iter().rfold(quote!(()), |rest, item| quote!((#item, #rest)))
 }

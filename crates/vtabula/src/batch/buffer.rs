@@ -1,47 +1,51 @@
 //! Room for results, which owns those written so far.
 
 use alloc::vec::Vec;
+use core::iter;
 use core::mem::{self, MaybeUninit};
+use core::ops::ControlFlow;
 use core::{ptr, slice};
 
-/// Stack space for results on their way elsewhere. It stays well inside the first-level cache.
+/// Stack space for values on their way elsewhere. It stays well inside the first-level cache.
 #[repr(C, align(64))]
-struct Scratch(MaybeUninit<[u8; 4096]>);
+pub(super) struct Scratch(MaybeUninit<[u8; 4096]>);
+
+impl Scratch {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    /// How many values of `R` it holds, which may be none.
+    pub const fn capacity<R>() -> usize {
+        match size_of::<Self>().checked_div(size_of::<R>()) {
+            _ if align_of::<R>() > align_of::<Self>() => 0,
+            Some(count) => count,
+            None => usize::MAX,
+        }
+    }
+
+    #[inline(always)]
+    pub fn slots<R>(&mut self) -> &mut [MaybeUninit<R>] {
+        match Self::capacity::<R>() {
+            0 => &mut [],
+            // SAFETY: `self` is aligned for `R`, and has room for that many.
+            count => unsafe { slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), count) },
+        }
+    }
+}
 
 /// Slots that fill from the front. Dropping it, as a panic does, drops the filled ones.
-pub(crate) struct Buffer<'a, R> {
+pub struct Buffer<'a, R> {
     slots: &'a mut [MaybeUninit<R>],
     /// Invariant: this many slots at the front hold values, which `self` owns.
     len: usize,
 }
 
 impl<'a, R> Buffer<'a, R> {
-    /// The most results that [`Self::with_capacity`] keeps on the stack, if it can keep one.
-    pub const CHUNK: usize = match size_of::<Scratch>().checked_div(size_of::<R>()) {
-        Some(0) => 1,
-        Some(count) => count,
-        None => usize::MAX,
-    };
-
     #[inline(always)]
     pub fn new(slots: &'a mut [MaybeUninit<R>]) -> Self {
         Self { slots, len: 0 }
-    }
-
-    /// Lends a temporary buffer to `work`: on the stack if it fits, else on the heap.
-    #[inline(always)]
-    pub fn with_capacity<T>(capacity: usize, work: impl FnOnce(Buffer<'_, R>) -> T) -> T {
-        let (mut stack, mut heap) = (Scratch(MaybeUninit::uninit()), Vec::new());
-        let fits = (1..=size_of::<Scratch>()).contains(&size_of::<R>())
-            && align_of::<R>() <= align_of::<Scratch>();
-        let slots = if fits && capacity <= Self::CHUNK {
-            // SAFETY: `stack` is aligned for `R` and has room for `CHUNK` of them.
-            unsafe { slice::from_raw_parts_mut(stack.0.as_mut_ptr().cast(), capacity) }
-        } else {
-            heap.reserve_exact(capacity);
-            &mut heap.spare_capacity_mut()[..capacity]
-        };
-        work(Buffer::new(slots))
     }
 
     #[inline(always)]
@@ -81,11 +85,27 @@ impl<'a, R> Buffer<'a, R> {
         unsafe { self.slots.get_unchecked(..mem::take(&mut self.len)) }
     }
 
-    /// Moves the values out, in order.
+    /// Moves the values out, in order. Those left in the iterator leak.
     #[inline(always)]
-    pub fn drain(&mut self) -> impl Iterator<Item = R> {
+    fn drain(&mut self) -> impl Iterator<Item = R> {
         // SAFETY: each released value is read once.
         self.release().iter().map(|slot| unsafe { slot.assume_init_read() })
+    }
+
+    /// Empties the buffer into `combine`.
+    #[inline(always)]
+    pub fn fold<T>(&mut self, initial: T, combine: impl FnMut(T, R) -> T) -> T {
+        fold_or_drop(self.drain(), initial, combine)
+    }
+
+    /// Empties the buffer into `visit`. Once that breaks, the other values are dropped.
+    #[inline(always)]
+    pub fn search<B>(&mut self, visit: impl FnMut(R) -> ControlFlow<B>) -> ControlFlow<B> {
+        let mut values = scopeguard::guard(self.drain(), drop_all);
+        let found = iter::from_fn(|| values.next()).try_for_each(visit);
+        // A panicking `Drop` leaks a value that is already being returned, so this comes first.
+        drop(values);
+        found
     }
 }
 
@@ -95,5 +115,46 @@ impl<R> Drop for Buffer<'_, R> {
         let values = ptr::slice_from_raw_parts_mut(self.slots.as_mut_ptr().cast::<R>(), self.len);
         // SAFETY: by the invariant these hold values that `self` owns.
         unsafe { values.drop_in_place() }
+    }
+}
+
+/// Lends `fill` room for `additional` values behind those of `target`, and keeps what it writes.
+#[inline(always)]
+pub(super) fn append_to<R>(
+    target: &mut Vec<R>,
+    additional: usize,
+    fill: impl FnOnce(&mut Buffer<'_, R>),
+) {
+    target.reserve(additional);
+    let start = target.len();
+    let mut results = Buffer::new(target.spare_capacity_mut());
+    fill(&mut results);
+    let len = start + results.release().len();
+    drop(results);
+    // SAFETY: the buffer has let go of that many values.
+    unsafe { target.set_len(len) };
+}
+
+/// Folds values that would leak if left in their iterator, and drops the rest after a panic.
+#[inline(always)]
+pub(super) fn fold_or_drop<R, T>(
+    values: impl Iterator<Item = R>,
+    initial: T,
+    combine: impl FnMut(T, R) -> T,
+) -> T {
+    if !mem::needs_drop::<R>() {
+        return values.fold(initial, combine);
+    }
+    let mut values = scopeguard::guard(values, drop_all);
+    // Only `next` is sure to leave the iterator fit for the guard.
+    iter::from_fn(|| values.next()).fold(initial, combine)
+}
+
+/// Drops every value, and goes on if one of them panics, as a slice does.
+#[inline(always)]
+pub(super) fn drop_all<R>(values: impl Iterator<Item = R>) {
+    if mem::needs_drop::<R>() {
+        let mut values = scopeguard::guard(values, |rest| rest.for_each(drop));
+        iter::from_fn(|| values.next()).for_each(drop);
     }
 }

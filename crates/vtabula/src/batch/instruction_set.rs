@@ -1,6 +1,7 @@
 //! Which version of the batch loops runs. This is the one place that decides.
 
 use core::fmt;
+use core::mem::MaybeUninit;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// A version of the batch loops. All versions give the same results, bit for bit, wherever Rust
@@ -19,6 +20,9 @@ pub enum InstructionSet {
     Baseline,
     /// AVX2 with FMA, BMI1, BMI2, LZCNT and POPCNT. Detecting it needs the `std` feature.
     Avx2,
+    /// AVX-512, on processors from Ice Lake and Zen 4 on, which run it at full speed. It needs the
+    /// `std` feature and Rust 1.89.
+    Avx512,
 }
 
 const UNDECIDED: u8 = u8::MAX;
@@ -28,15 +32,16 @@ static SELECTED: AtomicU8 = AtomicU8::new(UNDECIDED);
 
 impl InstructionSet {
     /// Every set, slowest first.
-    pub const ALL: &[Self] = &[Self::Baseline, Self::Avx2];
+    pub const ALL: &[Self] = &[Self::Baseline, Self::Avx2, Self::Avx512];
 
     /// The set in use: the fastest available, unless another was [selected](Self::select).
     #[inline]
     pub fn current() -> Self {
         match SELECTED.load(Relaxed) {
-            UNDECIDED => Self::select_fastest(),
             0 => Self::Baseline,
-            _ => Self::Avx2,
+            1 => Self::Avx2,
+            2 => Self::Avx512,
+            _ => Self::select_fastest(),
         }
     }
 
@@ -49,7 +54,11 @@ impl InstructionSet {
     /// it, returns `false` and changes nothing.
     #[must_use]
     pub fn select(self) -> bool {
-        let is_available = self == Self::Baseline || avx2::is_available();
+        let is_available = match self {
+            Self::Baseline => true,
+            Self::Avx2 => avx2::is_available(),
+            Self::Avx512 => avx512::is_available(),
+        };
         if is_available {
             SELECTED.store(self as u8, Relaxed);
         }
@@ -61,6 +70,7 @@ impl fmt::Display for InstructionSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
             Self::Baseline if cfg!(target_feature = "avx512f") => "AVX-512",
             Self::Baseline if cfg!(target_feature = "avx2") => "AVX2",
             Self::Baseline if cfg!(target_feature = "sse2") => "SSE2",
@@ -79,61 +89,31 @@ pub(super) trait Loop {
     /// Implementations are `#[inline(always)]`, to take on each caller's instruction set.
     ///
     /// # Safety
-    /// `results` has room for one value per element.
+    /// As the implementation says.
     unsafe fn run(
         elements: Self::Elements,
         arguments: &mut Self::Arguments,
-        results: *mut Self::Result,
+        results: &mut [MaybeUninit<Self::Result>],
     );
 }
 
 /// A compiled [`Loop`]. Its parameters are references, so LLVM knows that they do not overlap.
-pub(super) type Compiled<L> =
-    unsafe fn(<L as Loop>::Elements, &mut <L as Loop>::Arguments, *mut <L as Loop>::Result);
+pub(super) type Compiled<L> = unsafe fn(
+    <L as Loop>::Elements,
+    &mut <L as Loop>::Arguments,
+    &mut [MaybeUninit<<L as Loop>::Result>],
+);
 
 /// `L` for each set, indexed by `InstructionSet as usize`. Call only the [current] one.
 ///
 /// [current]: InstructionSet::current
 pub(super) const fn compile<L: Loop>() -> [Compiled<L>; InstructionSet::ALL.len()] {
-    [L::run, avx2::compile::<L>()]
+    [L::run, avx2::compile::<L>(), avx512::compile::<L>()]
 }
 
-#[cfg(all(
-    feature = "std",
-    any(target_arch = "x86", target_arch = "x86_64"),
-    not(target_feature = "avx2")
-))]
-mod avx2 {
-    use super::{Compiled, Loop};
-
-    /// Declares the detection and the loop from one list, so that they cannot disagree.
-    macro_rules! with_features {
-        ($($feature:tt)*) => {
-            pub fn is_available() -> bool {
-                $(std::is_x86_feature_detected!($feature))&&*
-            }
-
-            $(#[target_feature(enable = $feature)])*
-            unsafe fn run<L: Loop>(elements: L::Elements, arguments: &mut L::Arguments, results: *mut L::Result) {
-                // SAFETY: the contract is the same.
-                unsafe { L::run(elements, arguments, results) }
-            }
-        };
-    }
-
-    with_features!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt");
-
-    pub const fn compile<L: Loop>() -> Compiled<L> {
-        run::<L>
-    }
-}
-
-#[cfg(not(all(
-    feature = "std",
-    any(target_arch = "x86", target_arch = "x86_64"),
-    not(target_feature = "avx2")
-)))]
-mod avx2 {
+/// A set that this build lacks, or has as its baseline.
+mod absent {
+    #![allow(dead_code, reason = "some builds have every set")]
     use super::{Compiled, Loop};
 
     pub fn is_available() -> bool {
@@ -144,3 +124,52 @@ mod avx2 {
         L::run
     }
 }
+
+/// Declares a set's detection and its loop from one list, so that they cannot disagree.
+macro_rules! x86_set {
+    ($name:ident, $main_feature:literal, [$($feature:tt)*]) => {
+        #[cfg(all(
+            feature = "std",
+            any(target_arch = "x86", target_arch = "x86_64"),
+            not(target_feature = $main_feature)
+        ))]
+        mod $name {
+            use super::{Compiled, Loop, MaybeUninit};
+
+            pub fn is_available() -> bool {
+                $(std::is_x86_feature_detected!($feature))&&*
+            }
+
+            $(#[target_feature(enable = $feature)])*
+            unsafe fn run<L: Loop>(
+                elements: L::Elements,
+                arguments: &mut L::Arguments,
+                results: &mut [MaybeUninit<L::Result>],
+            ) {
+                // SAFETY: the contract is the same.
+                unsafe { L::run(elements, arguments, results) }
+            }
+
+            pub const fn compile<L: Loop>() -> Compiled<L> {
+                run::<L>
+            }
+        }
+
+        #[cfg(not(all(
+            feature = "std",
+            any(target_arch = "x86", target_arch = "x86_64"),
+            not(target_feature = $main_feature)
+        )))]
+        use absent as $name;
+    };
+}
+
+x86_set!(avx2, "avx2", ["avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"]);
+
+// The first processors with AVX-512 lower their clock for it. None of those has VBMI2.
+#[rustversion::since(1.89)]
+x86_set!(avx512, "avx512f", [
+    "avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512vbmi2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"
+]);
+#[rustversion::before(1.89)]
+use absent as avx512;

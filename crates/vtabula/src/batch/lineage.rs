@@ -1,11 +1,14 @@
 //! A trait and its supertraits as a list of types, from which come each implementor's table of
 //! loops and the chain of views that finds its way through that table.
 
+use alloc::boxed::Box;
+use core::any::TypeId;
 use core::marker::PhantomData;
 
 use super::loops::Loops;
 use super::view::{Inherited, Sibling};
 use crate::CoerceFrom;
+use crate::coerce::InterfaceObject;
 
 /// A `dyn` type that collections can hold: one of an [`#[interface]`](crate::interface) trait, or
 /// of a standard trait listed under [`CoerceFrom`].
@@ -20,6 +23,27 @@ use crate::CoerceFrom;
 pub unsafe trait Interface {
     #[doc(hidden)]
     type Lineage: Lineage;
+
+    /// Whether `type_id` is that of a box of this trait's objects.
+    #[doc(hidden)]
+    fn is_own_box(_type_id: TypeId) -> bool {
+        false
+    }
+}
+
+// SAFETY: auto traits add no methods.
+#[diagnostic::do_not_recommend]
+unsafe impl<D: ?Sized + InterfaceObject<Plain: Methods>> Interface for D {
+    type Lineage = Link<true, D::Plain, ()>;
+
+    fn is_own_box(type_id: TypeId) -> bool {
+        is_box_of::<D>(type_id) || D::Plain::is_common_box(type_id)
+    }
+}
+
+/// Whether `type_id` is that of a `Box<D>`, with any lifetimes.
+pub fn is_box_of<D: ?Sized>(type_id: TypeId) -> bool {
+    type_id == typeid::of::<Box<D>>()
 }
 
 /// Implemented by `dyn Trait` for every `T` that a collection of it can hold: those that implement
@@ -30,7 +54,8 @@ pub unsafe trait Interface {
 #[diagnostic::on_unimplemented(
     message = "a collection of `{Self}` cannot hold `{T}`",
     note = "`{T}` must implement the trait, and be `Send` or `Sync` if `{Self}` says so",
-    note = "a boxed trait object no longer knows its type's loops: push the value, or `append` a collection"
+    note = "the trait needs `#[vtabula::interface]`; for another crate's, declare `#[interface] trait Mine: Theirs {{}}` and implement it",
+    note = "a boxed trait object goes in with `push_box`, which needs `#[interface(boxes)]`"
 )]
 pub unsafe trait Holds<T>: Interface<Lineage: TableOf<T>> + CoerceFrom<T> {}
 
@@ -38,16 +63,26 @@ pub unsafe trait Holds<T>: Interface<Lineage: TableOf<T>> + CoerceFrom<T> {}
 #[diagnostic::do_not_recommend]
 unsafe impl<D: ?Sized + Interface<Lineage: TableOf<T>> + CoerceFrom<T>, T> Holds<T> for D {}
 
-/// Makes a standard trait's `dyn` type an [`Interface`] with no batch methods.
-macro_rules! without_methods {
-    (impl[$($generics:tt)*] $object:ty) => {
-        // SAFETY: an empty lineage has no loops to get wrong.
-        unsafe impl<$($generics)*> $crate::Interface for $object {
-            type Lineage = ();
-        }
-    };
+/// Implemented by an interface's `dyn` type for any generic arguments, whether they meet the trait's
+/// bounds or not.
+pub trait IsInterface {}
+
+/// Its constant `IS_INTERFACE` tells whether `D` [is one](IsInterface). rustc prefers the inherent
+/// constant where that applies, and takes the one of [`NotAnInterface`] elsewhere.
+pub struct Probe<D: ?Sized>(PhantomData<D>);
+
+impl<D: ?Sized + IsInterface> Probe<D> {
+    /// It is.
+    pub const IS_INTERFACE: bool = true;
 }
-pub(crate) use without_methods;
+
+/// The fallback for [`Probe`].
+pub trait NotAnInterface {
+    /// It is not.
+    const IS_INTERFACE: bool = false;
+}
+
+impl<D: ?Sized> NotAnInterface for Probe<D> {}
 
 /// The batch methods that one trait declares, implemented by its `dyn` type.
 ///
@@ -58,14 +93,19 @@ pub unsafe trait Methods {
     /// The direct supertraits.
     type Parents: Lineage;
     /// Has the batch methods, and derefs to `Next`.
-    type View<S, Next: ?Sized>: ?Sized;
+    type View<Mode, S, Next: ?Sized>: ?Sized;
     /// Casts to the view.
-    fn view<S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<S, Next>;
+    fn view<Mode, S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<Mode, S, Next>;
+    /// Whether `type_id` is that of a box of `Self`, alone or with `Send` or `Sync`.
+    fn is_common_box(type_id: TypeId) -> bool;
 }
 
+/// `T` may be unsized, so that `#[interface(boxes)]` accepts such implementors. No vtable has one,
+/// so their loops never run.
+///
 /// # Safety
-/// The loops are over `T`. If `T` coerces to `Self`, they are as [`Methods`] requires.
-pub unsafe trait LoopsOf<T> {
+/// `T` has the associated types that `Self` names. The loops are over `T`, as [`Methods`] requires.
+pub unsafe trait LoopsOf<T: ?Sized> {
     /// An entry per batch method.
     const LOOPS: &'static [Loops];
 }
@@ -80,38 +120,41 @@ pub struct Link<const IS_INTERFACE: bool, D: ?Sized, Rest>(PhantomData<(Rest, D)
 /// `TableOf` this list, to that trait's loops.
 pub unsafe trait Lineage {
     /// The views of these traits and of all their supertraits, each deref'ing to the next.
-    type View<S, Next: ?Sized>: ?Sized;
+    type View<Mode, S, Next: ?Sized>: ?Sized;
     /// Casts to the view.
-    fn view<S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<S, Next>;
+    fn view<Mode, S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<Mode, S, Next>;
 }
 
 // SAFETY: there are no views.
 unsafe impl Lineage for () {
-    type View<S, Next: ?Sized> = Next;
+    type View<Mode, S, Next: ?Sized> = Next;
 
     #[inline(always)]
-    fn view<S, Next: ?Sized>(next: *mut Next) -> *mut Next {
+    fn view<Mode, S, Next: ?Sized>(next: *mut Next) -> *mut Next {
         next
     }
 }
 
 // SAFETY: view and table both are those of `Rest`.
 unsafe impl<D: ?Sized, Rest: Lineage> Lineage for Link<false, D, Rest> {
-    type View<S, Next: ?Sized> = Rest::View<S, Next>;
+    type View<Mode, S, Next: ?Sized> = Rest::View<Mode, S, Next>;
 
     #[inline(always)]
-    fn view<S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<S, Next> {
+    fn view<Mode, S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<Mode, S, Next> {
         Rest::view(next)
     }
 }
 
 // SAFETY: `Inherited` leads to `Table::inherited` and `Sibling` to `Table::sibling`.
 unsafe impl<D: ?Sized + Methods, Rest: Lineage> Lineage for Link<true, D, Rest> {
-    type View<S, Next: ?Sized> =
-        D::View<S, <D::Parents as Lineage>::View<Inherited<S>, Rest::View<Sibling<S>, Next>>>;
+    type View<Mode, S, Next: ?Sized> = D::View<
+        Mode,
+        S,
+        <D::Parents as Lineage>::View<Mode, Inherited<S>, Rest::View<Mode, Sibling<S>, Next>>,
+    >;
 
     #[inline(always)]
-    fn view<S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<S, Next> {
+    fn view<Mode, S, Next: ?Sized>(next: *mut Next) -> *mut Self::View<Mode, S, Next> {
         D::view(D::Parents::view(Rest::view(next)))
     }
 }
@@ -132,25 +175,24 @@ static EMPTY: Table = Table { loops: &[], inherited: &EMPTY, sibling: &EMPTY };
 ///
 /// # Safety
 /// The table has the shape of the list, and its loops are over `T`.
-pub unsafe trait TableOf<T> {
+pub unsafe trait TableOf<T: ?Sized> {
     const TABLE: Table;
 }
 
 // SAFETY: there are no loops.
-unsafe impl<T> TableOf<T> for () {
+unsafe impl<T: ?Sized> TableOf<T> for () {
     const TABLE: Table = Table { loops: &[], inherited: &EMPTY, sibling: &EMPTY };
 }
 
 // SAFETY: the link adds nothing.
-unsafe impl<T, D: ?Sized, Rest: TableOf<T>> TableOf<T> for Link<false, D, Rest> {
+unsafe impl<T: ?Sized, D: ?Sized, Rest: TableOf<T>> TableOf<T> for Link<false, D, Rest> {
     const TABLE: Table = Rest::TABLE;
 }
 
-// SAFETY: each part is over `T`, and stands where `Lineage` looks for it. The coercion proves that
-// `T` has the associated types that `D` names.
-unsafe impl<T, D, Rest: TableOf<T>> TableOf<T> for Link<true, D, Rest>
+// SAFETY: each part is over `T`, and stands where `Lineage` looks for it.
+unsafe impl<T: ?Sized, D, Rest: TableOf<T>> TableOf<T> for Link<true, D, Rest>
 where
-    D: ?Sized + Methods<Parents: TableOf<T>> + LoopsOf<T> + CoerceFrom<T>,
+    D: ?Sized + Methods<Parents: TableOf<T>> + LoopsOf<T>,
 {
     const TABLE: Table = Table {
         loops: D::LOOPS,

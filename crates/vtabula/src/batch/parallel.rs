@@ -1,67 +1,167 @@
 //! Batch calls on rayon's threads.
 
 use alloc::vec::Vec;
-use core::mem;
 use core::ops::Range;
+use core::{iter, mem};
 
 use rayon::prelude::*;
 
+use super::argument::{ListItem, Shared};
 use super::buffer::Buffer;
-use super::call::{Call, Schedule};
-use super::view::{Collection, Source};
-use crate::collections::Run;
+use super::container::{Container, Keyed, Locate};
+use super::every::Every;
+use super::listed::{Listed, Pairs};
+use super::method::Method;
+use super::pace;
+use super::schedule::{Schedule, ScheduleList};
+use super::sequence::Sequence;
+use super::view::{Key, Source};
 
 /// Spare pieces let a thread that finishes early take over work from one with slower types.
 const PIECES_PER_THREAD: usize = 8;
 
-/// The schedule of `par_batch()` and `par_batch_mut()`: pieces of each run, on rayon's threads.
+/// The schedule of `par_batch()`, `par_calls()` and their `_mut` forms. A long call is cut into
+/// pieces for rayon's threads, and a short one stays on the caller's.
+#[derive(Debug)]
 pub enum Parallel {}
 
-/// Part of a run, with its own arguments and its own part of the results.
-struct Piece<'a, D: ?Sized, A, R> {
-    run: &'a Run<D>,
-    range: Range<usize>,
-    arguments: A,
-    results: Buffer<'a, R>,
+fn piece_count() -> usize {
+    rayon::current_num_threads() * PIECES_PER_THREAD
 }
 
-// SAFETY: the other fields are `Send`. Of `run`, a thread reads the fields, which nothing writes
-// meanwhile, and borrows the elements in `range`, which whoever made the parallel view allowed.
-unsafe impl<D: ?Sized, A: Send, R: Send> Send for Piece<'_, D, A, R> {}
+/// Something that reaches into a container from another thread.
+struct Piece<T>(T);
 
-// SAFETY: the pieces cover each run once, and their results lie in the order of the runs.
+// SAFETY: this module puts in only arguments that are `Send`, and pointers to a container. Through
+// those a thread reads what nothing writes meanwhile, and borrows the elements of its own piece,
+// which whoever made the parallel view allowed.
+unsafe impl<T> Send for Piece<T> {}
+
+// SAFETY: the pieces cover the storage order once, and their results lie in that order.
 #[diagnostic::do_not_recommend]
-unsafe impl<A: Clone + Send, R: Send> Schedule<A, R> for Parallel {
+unsafe impl<A: Shared + Clone + Send, R: Send> Schedule<A, R> for Parallel {
     const IS_SEQUENTIAL: bool = false;
 
-    #[expect(private_interfaces, reason = "as on the trait")]
-    unsafe fn fill<S: Source>(call: Call<'_, S, A, R>, results: &mut Buffer<'_, R>) {
-        let bag = call.collection.bag();
-        let longest = bag.len().div_ceil(rayon::current_num_threads() * PIECES_PER_THREAD).max(1);
-        let mut spare = results.spare();
-        let mut pieces = Vec::new();
-        for run in bag.runs() {
-            for start in (0..run.len()).step_by(longest) {
-                let range = start..start + longest.min(run.len() - start);
-                let slots;
-                (slots, spare) = spare.split_at_mut(range.len());
-                let arguments = call.arguments.clone();
-                pieces.push(Piece { run, range, arguments, results: Buffer::new(slots) });
+    #[inline(always)]
+    unsafe fn fill<S: Source>(mut call: Every<S, A, R>, results: &mut Buffer<'_, R>) {
+        let (method, len) = (call.method.address(), call.len());
+        // SAFETY: each element is called once, in order, and the caller gives the room.
+        unsafe {
+            let done = match pace::was_short(method, len) {
+                Some(true) => return S::Container::fill(call, results),
+                Some(false) => 0,
+                None => pace::start_here(method, len, &mut |range| {
+                    S::Container::fill_range(&mut call, range, results);
+                }),
+            };
+            if done < len {
+                spread(&call, done..len, results);
             }
         }
-
-        let method = &call.method;
-        pieces.par_iter_mut().with_max_len(1).for_each(|piece| {
-            let Piece { run, range, arguments, results } = piece;
-            // SAFETY: the piece is part of one of the call's runs, overlaps no other, and has a
-            // slot per element.
-            unsafe { method.apply(run, range.clone(), arguments, results) };
-        });
-
-        // Dropping the arguments may panic, so it comes while the results still have an owner.
-        let filled: Vec<_> = pieces.into_iter().map(|piece| piece.results).collect();
-        filled.into_iter().for_each(mem::forget);
-        // SAFETY: the pieces filled a slot per element, and have let go of them.
-        unsafe { results.advance(bag.len()) };
     }
+}
+
+/// Calls the elements in `range` on rayon's threads, and appends the results.
+///
+/// # Safety
+/// As for [`Container::fill_range`].
+unsafe fn spread<S: Source, A: Shared + Clone + Send, R: Send>(
+    call: &Every<S, A, R>,
+    range: Range<usize>,
+    results: &mut Buffer<'_, R>,
+) {
+    let longest = range.len().div_ceil(piece_count());
+    let slots = results.spare()[..range.len()].chunks_mut(longest);
+    let mut buffers: Vec<_> = slots.map(Buffer::new).collect();
+    let copy = || Piece(Every { arguments: call.arguments.clone(), ..*call });
+    let mut pieces: Vec<_> = iter::repeat_with(copy).take(buffers.len()).collect();
+
+    let work = pieces.par_iter_mut().zip(&mut buffers).enumerate().with_max_len(1);
+    work.for_each(|(number, (piece, results))| {
+        let start = range.start + number * longest;
+        // SAFETY: this part of the range overlaps no other, and has a slot per element.
+        unsafe { S::Container::fill_range(&mut piece.0, start..start + results.room(), results) };
+    });
+
+    // Dropping the arguments may panic, so it comes while the results still have an owner.
+    drop(pieces);
+    buffers.into_iter().for_each(mem::forget);
+    // SAFETY: the pieces filled a slot per element, and have let go of them.
+    unsafe { results.advance(range.len()) };
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Send, R: Send> ScheduleList<V, R> for Parallel {
+    const IS_SEQUENTIAL: bool = false;
+
+    fn collect_into<S, I>(calls: Listed<S, I, V, R>, target: &mut Vec<R>)
+    where
+        S: Source<Container: Keyed>,
+        I: Iterator<Item: ListItem<Key<S>, V>>,
+    {
+        let Listed { locator, method, items } = calls;
+        let mut rest = items.map(ListItem::split).collect::<Vec<_>>().into_iter();
+        let len = rest.len();
+        let mut make_here = |range: Range<usize>| {
+            let calls = Pairs(rest.by_ref().take(range.len()));
+            // SAFETY: these are some of the listed calls.
+            unsafe { Sequence::new(locator, method, calls) }.collect_into(target);
+        };
+        match pace::was_short(method.address(), len) {
+            Some(true) => make_here(0..len),
+            Some(false) => {}
+            None => _ = pace::start_here(method.address(), len, &mut make_here),
+        }
+        if rest.len() > 0 {
+            // SAFETY: these are the other listed calls.
+            unsafe { spread_list(locator, method, rest, target) };
+        }
+    }
+}
+
+/// Makes the calls on rayon's threads, and appends the results.
+///
+/// # Safety
+/// The parts come from a [`Listed`] of a parallel view.
+unsafe fn spread_list<S: Source, L: Locate<Object = S::Object>, V: Send, R: Send>(
+    locator: L,
+    method: Method<S, V, R>,
+    calls: impl ExactSizeIterator<Item = (L::Key, V)>,
+    target: &mut Vec<R>,
+) {
+    let (len, count) = (calls.len(), piece_count());
+    let mut pieces: Vec<_> = (0..count).map(|_| Piece((locator, method, Vec::new()))).collect();
+    let mut piece_of_call = Vec::with_capacity(len);
+    for (number, (key, values)) in calls.enumerate() {
+        let Some(element) = locator.locate(key) else { locator.missing(key) };
+        let piece = if method.mutates {
+            piece_of_element(element.object.addr().get(), len, count)
+        } else {
+            number / len.div_ceil(count)
+        };
+        let Piece((_, _, list)) = &mut pieces[piece];
+        list.push((key, values));
+        piece_of_call.push(piece);
+    }
+
+    let run = |piece: Piece<(L, _, Vec<_>)>| {
+        let Piece((locator, method, list)) = piece;
+        let mut results = Vec::new();
+        // SAFETY: these are listed calls, and no other piece changes their elements.
+        unsafe { Sequence::new(locator, method, Pairs(list.into_iter())) }
+            .collect_into(&mut results);
+        results.into_iter()
+    };
+    let mut results: Vec<_> = pieces.into_par_iter().with_max_len(1).map(run).collect();
+    let next = |piece: usize| results[piece].next().expect("a result per call");
+    target.extend(piece_of_call.into_iter().map(next));
+}
+
+/// The piece, out of `count`, for all calls on the element at `address`.
+fn piece_of_element(address: usize, calls: usize, count: usize) -> usize {
+    // Many short calls must not share cache lines between threads. Few long ones must not share a
+    // thread.
+    let neighbourhood = if calls > 1024 { address / 128 } else { address };
+    let hash = (neighbourhood as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
+    ((hash * count as u64) >> 32) as usize
 }

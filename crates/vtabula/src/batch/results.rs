@@ -1,20 +1,61 @@
-//! Collects and folds the results of a batch call.
+//! What a user does with the results of a batch call.
 
 use alloc::vec::{self, Vec};
-use core::iter::{self, Sum};
-use core::mem::{self, MaybeUninit};
-use core::ptr;
+use core::cmp::Ordering;
+use core::fmt;
+use core::iter::Sum;
+use core::marker::PhantomData;
+use core::mem::{self, ManuallyDrop};
+use core::ops::ControlFlow::{self, Break, Continue};
 
-use super::buffer::Buffer;
-use super::call::{Call, Method, Schedule};
-use super::view::{Collection, Source};
-use crate::collections::Slot;
+use super::adapters::FilterMap;
 
-/// A batch call that has not run yet, with results of type `R`.
+/// The call inside [`Results`]. A function that passes results on can name them as
+/// `Results<'a, impl Produce<Item = R>>`.
+pub trait Produce: Sized {
+    /// The type of the results.
+    type Item;
+
+    /// Says whether the results come in the order of the elements, or in whichever is fastest.
+    #[doc(hidden)]
+    fn set_ordered(&mut self, is_ordered: bool);
+
+    /// Makes every call, and combines the results.
+    #[doc(hidden)]
+    fn fold<T>(self, initial: T, combine: impl FnMut(T, Self::Item) -> T) -> T;
+
+    /// Makes calls until `visit` breaks, as [`Results`] says of searches.
+    #[doc(hidden)]
+    fn search<B>(self, visit: impl FnMut(Self::Item) -> ControlFlow<B>) -> ControlFlow<B>;
+
+    /// Makes every call, and appends the results.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn collect_into(self, target: &mut Vec<Self::Item>) {
+        self.fold((), |(), result| target.push(result));
+    }
+
+    /// Makes every call, and drops the results.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn run(self) {
+        self.fold((), |(), _| ());
+    }
+
+    /// As `fold`, through a `Vec` of all results.
+    #[doc(hidden)]
+    #[inline]
+    fn fold_collected<T>(self, initial: T, combine: impl FnMut(T, Self::Item) -> T) -> T {
+        let mut results = Vec::new();
+        self.collect_into(&mut results);
+        results.into_iter().fold(initial, combine)
+    }
+}
+
+/// A batch call that runs when it is consumed or dropped.
 ///
-/// Each way to consume it calls the method once on every element, type by type. A `PolyVec`'s
-/// results then come in the order of its elements, unless you ask for them
-/// [`unordered`](Self::unordered). A `PolyBag`'s come in the order of its `iter()`.
+/// Results come in the order of the container's `iter()`, or of the list that `calls` was given.
+/// The calls themselves are made type by type.
 ///
 /// ```
 /// # use vtabula::{interface, PolyVec};
@@ -32,250 +73,255 @@ use crate::collections::Slot;
 /// assert_eq!(parcels.batch().grams().into_vec(), [1, 500, 2]);
 /// assert_eq!(parcels.batch().grams().unordered().into_vec(), [1, 2, 500]);
 /// assert_eq!(parcels.batch().grams().unordered().sum::<u32>(), 503);
-/// assert_eq!(parcels.batch().grams().fold(0, u32::max), 500);
+/// assert_eq!(parcels.batch().grams().filter(|&grams| grams < 10).count(), 2);
+/// assert!(parcels.batch().grams().any(|grams| grams > 100));
 /// ```
-#[must_use = "the method is not called until its results are collected or folded"]
-pub struct Results<'a, S: Source, A, R> {
-    call: Call<'a, S, A, R>,
-    is_ordered: bool,
-}
-
-/// Starts the call of a view's method.
 ///
-/// # Safety
-/// 1. `view` is a view with the source `S`. If the method takes `&mut self`, it is reborrowed from
-///    a `&mut`.
-/// 2. The method at `index` of the view's trait takes `A`, and gives `R` for a receiver that is
-///    borrowed for `'a`.
+/// # Dropping
+/// Dropping it makes every call, and drops the results: `let _ = sinks.batch().flush();` flushes.
+/// If a panic drops it, it makes none. That exception needs the feature `std`.
+///
+/// # Searches
+/// [`any`](Self::any), [`all`](Self::all), [`find_map`](Self::find_map) and
+/// [`try_for_each`](Self::try_for_each) stop early, and give the answer that an iterator would.
+/// - A method that takes `&mut self`, or has a `&mut` among its arguments, is called one element at a
+///   time, in the order of the results. It changes exactly the elements that a plain loop would.
+/// - Any other method may run ahead. It is called at most twice as often as in a plain loop, and on
+///   fewer than 1,024 more elements.
+///
+/// A search runs on the caller's thread, also in a parallel view.
+pub struct Results<'a, P: Produce> {
+    /// Invariant: it is taken only where `self` is then forgotten or dropped.
+    call: ManuallyDrop<P>,
+    /// A destructor that runs during a panic may make batch calls of its own.
+    started_while_panicking: bool,
+    container: PhantomData<&'a ()>,
+}
+
 #[inline(always)]
-pub unsafe fn call<'a, S: Source, V: ?Sized, A, R>(
-    view: &'a V,
-    index: usize,
-    arguments: A,
-) -> Results<'a, S, A, R> {
-    // SAFETY: a view has the layout of its collection (1), and (2) is what `Method` asks.
-    let (collection, method) = unsafe { (&*ptr::from_ref(view).cast(), Method::new(index)) };
-    Results { call: Call { collection, method, arguments }, is_ordered: true }
+fn is_panicking() -> bool {
+    #[cfg(feature = "std")]
+    return std::thread::panicking();
+    #[cfg(not(feature = "std"))]
+    false
 }
 
-impl<'a, S: Source, A, R> Results<'a, S, A, R> {
-    /// Gives the results type by type, as they are computed. For a `PolyVec` that saves putting
-    /// them in order, and the temporary memory it takes.
-    #[inline]
+impl<'a, P: Produce> Results<'a, P> {
+    #[inline(always)]
+    pub(super) fn new(call: P) -> Self {
+        let call = ManuallyDrop::new(call);
+        Self { call, started_while_panicking: is_panicking(), container: PhantomData }
+    }
+
+    #[inline(always)]
+    fn into_call(self) -> P {
+        // SAFETY: `self` is never dropped.
+        unsafe { ManuallyDrop::take(&mut ManuallyDrop::new(self).call) }
+    }
+
+    /// Wraps the call in another, which stays under the container's borrow.
+    #[inline(always)]
+    pub(super) fn adapt<Q: Produce>(self, wrap: impl FnOnce(P) -> Q) -> Results<'a, Q> {
+        let Self { started_while_panicking, container, .. } = self;
+        let call = ManuallyDrop::new(wrap(self.into_call()));
+        Results { call, started_while_panicking, container }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_order(mut self, is_ordered: bool) -> Self {
+        self.call.set_ordered(is_ordered);
+        self
+    }
+
+    /// Gives the results in whichever order is fastest. For a `PolyVec` that is type by type, which
+    /// saves putting them in order.
+    #[inline(always)]
     pub fn unordered(self) -> Self {
-        Self { is_ordered: false, ..self }
+        self.with_order(false)
     }
 
-    /// The order that the results need, if it is not the one they are computed in.
+    /// Passes each result through `change`, as [`Iterator::map`] does.
     #[inline(always)]
-    fn order(&self) -> Option<&'a [Slot]> {
-        self.call.collection.slots().filter(|_| self.is_ordered)
+    pub fn map<T, F: FnMut(P::Item) -> T>(
+        self,
+        mut change: F,
+    ) -> Results<'a, impl Produce<Item = T> + use<P, T, F>> {
+        self.adapt(|call| FilterMap { call, change: move |result| Some(change(result)) })
     }
 
+    /// Leaves out the results that `keep` rejects, as [`Iterator::filter`] does.
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.call.collection.bag().len()
+    pub fn filter<F: FnMut(&P::Item) -> bool>(
+        self,
+        mut keep: F,
+    ) -> Results<'a, impl Produce<Item = P::Item> + use<P, F>> {
+        self.adapt(|call| FilterMap { call, change: move |result| Some(result).filter(&mut keep) })
     }
-}
 
-impl<S: Source, A, R> Results<'_, S, A, R>
-where
-    S::Schedule: Schedule<A, R>,
-{
     /// Replaces the contents of `target` with the results, reusing its allocation. If the method
     /// panics, `target` is left empty.
     #[inline(always)]
-    pub fn collect_into_vec(self, target: &mut Vec<R>) {
-        let len = self.len();
+    pub fn collect_into_vec(self, target: &mut Vec<P::Item>) {
+        let call = self.into_call();
         target.clear();
-        target.reserve(len);
-        if let Some(slots) = self.order() {
-            return self.gather(slots, |results| target.extend(results.values()));
-        }
-        let mut results = Buffer::new(target.spare_capacity_mut());
-        // SAFETY: `reserve` made the room.
-        unsafe { S::Schedule::fill(self.call, &mut results) };
-        mem::forget(results);
-        // SAFETY: `fill` wrote `len` values, and the buffer has let go of them.
-        unsafe { target.set_len(len) };
+        let mut target = scopeguard::guard(target, Vec::clear);
+        call.collect_into(&mut target);
+        mem::forget(target);
     }
 
     /// The results in a new `Vec`.
-    #[inline]
-    pub fn into_vec(self) -> Vec<R> {
+    #[inline(always)]
+    pub fn into_vec(self) -> Vec<P::Item> {
         let mut results = Vec::new();
         self.collect_into_vec(&mut results);
         results
     }
 
-    /// The results in any collection, as [`Iterator::collect`] gives them.
+    /// The results in any collection, as [`Iterator::collect`] gives them. They pass through a `Vec`.
     #[inline]
-    pub fn collect<C: FromIterator<R>>(self) -> C {
+    pub fn collect<C: FromIterator<P::Item>>(self) -> C {
         self.into_vec().into_iter().collect()
     }
 
-    /// Combines the results one by one, as [`Iterator::fold`] does. Without an order to restore, a
-    /// sequential call passes them through a small buffer, so `combine` runs between loops.
-    #[inline]
-    pub fn fold<T>(self, initial: T, mut combine: impl FnMut(T, R) -> T) -> T {
-        if let Some(slots) = self.order() {
-            return self.gather(slots, |results| fold_or_drop(results.values(), initial, combine));
-        }
-        if !S::Schedule::IS_SEQUENTIAL {
-            return self.into_vec().into_iter().fold(initial, combine);
-        }
-        let capacity = self.len().min(Buffer::<R>::CHUNK);
-        let Call { collection, method, mut arguments } = self.call;
-        Buffer::with_capacity(capacity, |mut chunk| {
-            let mut folded = initial;
-            for run in collection.bag().runs() {
-                let mut start = 0;
-                while start < run.len() {
-                    if chunk.room() == 0 {
-                        folded = fold_or_drop(chunk.drain(), folded, &mut combine);
-                    }
-                    let end = start + chunk.room().min(run.len() - start);
-                    // SAFETY: the range is the next part of the run, cut to the room that is left.
-                    unsafe { method.apply(run, start..end, &mut arguments, &mut chunk) };
-                    start = end;
-                }
-            }
-            // A panicking `Drop` leaks a value that is already being returned, so this comes first.
-            drop(arguments);
-            fold_or_drop(chunk.drain(), folded, combine)
-        })
+    /// Combines the results one by one, as [`Iterator::fold`] does. `combine` runs between loops, so
+    /// later elements may have been called by then.
+    #[inline(always)]
+    pub fn fold<T>(self, initial: T, combine: impl FnMut(T, P::Item) -> T) -> T {
+        self.into_call().fold(initial, combine)
     }
 
     /// Passes each result to `visit`, in the way of [`fold`](Self::fold).
-    #[inline]
-    pub fn for_each(self, mut visit: impl FnMut(R)) {
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(P::Item)) {
         self.fold((), |(), result| visit(result));
     }
 
     /// Adds the results up, as [`Iterator::sum`] does and in the same order, so that a sum of
     /// floats is the one that a plain loop gives.
-    #[inline]
-    pub fn sum<T: Sum<R>>(self) -> T {
+    #[inline(always)]
+    pub fn sum<T: Sum<P::Item>>(self) -> T {
         T::sum(Summands { pending: Some(self), ready: vec::IntoIter::default() })
     }
 
-    /// Runs the call and drops its results.
-    #[inline]
-    pub fn run(self) {
-        if size_of::<R>() > 0 {
-            return self.unordered().for_each(drop);
-        }
-        // SAFETY: the buffer has a slot per element.
-        Buffer::with_capacity(self.len(), |mut all| unsafe {
-            S::Schedule::fill(self.call, &mut all)
+    /// The number of results, as [`Iterator::count`] gives it. Put [`filter`](Self::filter) first to
+    /// count some of them.
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.fold(0, |count, _| count + 1)
+    }
+
+    /// The least result, or the first of several, as [`Iterator::min_by`] gives it.
+    #[inline(always)]
+    pub fn min_by(
+        self,
+        mut compare: impl FnMut(&P::Item, &P::Item) -> Ordering,
+    ) -> Option<P::Item> {
+        self.best(|best, next| compare(best, next).is_gt())
+    }
+
+    /// The greatest result, or the last of several, as [`Iterator::max_by`] gives it.
+    #[inline(always)]
+    pub fn max_by(
+        self,
+        mut compare: impl FnMut(&P::Item, &P::Item) -> Ordering,
+    ) -> Option<P::Item> {
+        self.best(|best, next| compare(best, next).is_le())
+    }
+
+    #[inline(always)]
+    fn best(self, mut is_beaten: impl FnMut(&P::Item, &P::Item) -> bool) -> Option<P::Item> {
+        let mut best = None;
+        self.for_each(|next| {
+            if best.as_ref().is_none_or(|best| is_beaten(best, &next)) {
+                best = Some(next);
+            }
         });
+        best
     }
 
-    /// Computes all results, and lends them to `consume` for the order of `slots`.
+    /// Whether `test` accepts any result. It is a [search](Self#searches).
     #[inline(always)]
-    fn gather<T>(self, slots: &[Slot], consume: impl FnOnce(Gathered<'_, R>) -> T) -> T {
-        let runs = self.call.collection.bag().runs();
-        Buffer::with_capacity(
-            runs.len(),
-            #[inline(always)]
-            |mut starts| {
-                let mut start = 0;
-                for run in runs {
-                    // SAFETY: a slot per run.
-                    unsafe { starts.push(start) };
-                    start += run.len();
-                }
-                Buffer::with_capacity(
-                    slots.len(),
-                    #[inline(always)]
-                    |mut results| {
-                        // SAFETY: a collection has a slot per element.
-                        unsafe { S::Schedule::fill(self.call, &mut results) };
-                        consume(Gathered {
-                            slots,
-                            starts: starts.release(),
-                            results: results.release(),
-                        })
-                    },
-                )
-            },
-        )
+    pub fn any(self, mut test: impl FnMut(P::Item) -> bool) -> bool {
+        self.find_map(|result| test(result).then_some(())).is_some()
     }
-}
 
-/// A call's results, which lie run by run.
-struct Gathered<'a, R> {
-    slots: &'a [Slot],
-    /// Where each run's results start.
-    starts: &'a [MaybeUninit<usize>],
-    results: &'a [MaybeUninit<R>],
-}
-
-impl<R> Gathered<'_, R> {
-    /// Moves the results out, in the order of the slots.
+    /// Whether `test` accepts every result. It is a [search](Self#searches).
     #[inline(always)]
-    fn values(self) -> impl Iterator<Item = R> {
-        // SAFETY: the slots name each element once, and so each result.
-        self.slots.iter().map(move |slot| unsafe {
-            let start = self.starts.get_unchecked(slot.run()).assume_init();
-            self.results.get_unchecked(start + slot.index()).assume_init_read()
-        })
+    pub fn all(self, mut test: impl FnMut(P::Item) -> bool) -> bool {
+        !self.any(|result| !test(result))
+    }
+
+    /// The first `Some` that `find` gives for a result. It is a [search](Self#searches).
+    #[inline(always)]
+    pub fn find_map<T>(self, mut find: impl FnMut(P::Item) -> Option<T>) -> Option<T> {
+        self.into_call().search(|result| find(result).map_or(Continue(()), Break)).break_value()
+    }
+
+    /// Passes results to `visit` until it fails. It is a [search](Self#searches).
+    ///
+    /// # Errors
+    /// The first error of `visit`.
+    #[inline(always)]
+    pub fn try_for_each<E>(self, mut visit: impl FnMut(P::Item) -> Result<(), E>) -> Result<(), E> {
+        self.find_map(|result| visit(result).err()).map_or(Ok(()), Err)
+    }
+
+    /// Makes every call, and drops the results.
+    #[inline(always)]
+    pub fn run(self) {
+        self.into_call().run();
     }
 }
 
-/// Folds values that would leak if left in their iterator, and drops the rest after a panic.
-#[inline(always)]
-fn fold_or_drop<R, T>(
-    values: impl Iterator<Item = R>,
-    initial: T,
-    combine: impl FnMut(T, R) -> T,
-) -> T {
-    if !mem::needs_drop::<R>() {
-        return values.fold(initial, combine);
-    }
-    let mut values = scopeguard::guard(values, |rest| rest.for_each(drop));
-    // Only `next` is sure to leave the iterator fit for the guard.
-    iter::from_fn(|| values.next()).fold(initial, combine)
-}
-
-/// The iterator that `Sum` asks for. The standard sums only fold it, which needs no `Vec`.
-struct Summands<'a, S: Source, A, R> {
-    pending: Option<Results<'a, S, A, R>>,
-    ready: vec::IntoIter<R>,
-}
-
-impl<S: Source, A, R> Iterator for Summands<'_, S, A, R>
-where
-    S::Schedule: Schedule<A, R>,
-{
-    type Item = R;
-
-    fn next(&mut self) -> Option<R> {
-        if let Some(results) = self.pending.take() {
-            self.ready = results.into_vec().into_iter();
-        }
-        self.ready.next()
-    }
-
-    #[inline]
-    fn fold<T, F: FnMut(T, R) -> T>(self, initial: T, combine: F) -> T {
-        match self.pending {
-            Some(results) => results.fold(initial, combine),
-            None => self.ready.fold(initial, combine),
+impl<P: Produce> Drop for Results<'_, P> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `self` is being dropped.
+        let call = unsafe { ManuallyDrop::take(&mut self.call) };
+        if self.started_while_panicking || !is_panicking() {
+            call.run();
         }
     }
 }
 
-impl<S: Source, A, R> IntoIterator for Results<'_, S, A, R>
-where
-    S::Schedule: Schedule<A, R>,
-{
-    type Item = R;
-    type IntoIter = vec::IntoIter<R>;
+impl<P: Produce> fmt::Debug for Results<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Results").finish_non_exhaustive()
+    }
+}
+
+impl<P: Produce> IntoIterator for Results<'_, P> {
+    type Item = P::Item;
+    type IntoIter = vec::IntoIter<P::Item>;
 
     /// Runs the whole call into a new `Vec`, and iterates over that.
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
         self.into_vec().into_iter()
+    }
+}
+
+/// The iterator that `Sum` asks for. The sums of numbers only fold it, which needs no `Vec`.
+struct Summands<'a, P: Produce> {
+    pending: Option<Results<'a, P>>,
+    ready: vec::IntoIter<P::Item>,
+}
+
+impl<P: Produce> Iterator for Summands<'_, P> {
+    type Item = P::Item;
+
+    fn next(&mut self) -> Option<P::Item> {
+        if let Some(results) = self.pending.take() {
+            self.ready = results.into_iter();
+        }
+        self.ready.next()
+    }
+
+    #[inline(always)]
+    fn fold<T, F: FnMut(T, P::Item) -> T>(self, initial: T, combine: F) -> T {
+        match self.pending {
+            Some(results) => results.fold(initial, combine),
+            None => self.ready.fold(initial, combine),
+        }
     }
 }

@@ -1,43 +1,43 @@
-//! A collection seen as a chain of views, one per trait, and where each view's calls go.
+//! A container seen as a chain of views, one per trait, and where each view's calls go.
 
 use core::marker::PhantomData;
 use core::ptr;
 
-use super::call::Sequential;
+use super::container::{Container, Keyed, Locate};
 use super::lineage::{Interface, Lineage, Table};
-use crate::PolyBag;
-use crate::collections::Slot;
+use super::schedule::Sequential;
 
-/// What `batch()` lends for the collection `C`. It has the batch methods of the trait and of those
+/// What `batch()` lends for the container `C`. It has the batch methods of the trait and of those
 /// supertraits that are interfaces.
-pub type View<C, Schedule = Sequential> =
-    <<<C as Collection>::Object as Interface>::Lineage as Lineage>::View<Root<C, Schedule>, End<C>>;
+pub type View<C, Schedule = Sequential> = Views<EveryElement, C, Schedule>;
 
-/// `PolyBag` or `PolyVec`.
-///
-/// # Safety
-/// The slots, if any, name each element of the bag once.
-pub unsafe trait Collection {
-    type Object: ?Sized + Interface;
+/// What `calls()` lends for the container `C`. It has the same methods as a [`View`], but each takes
+/// a list of calls.
+pub type CallsView<C, Schedule = Sequential> = Views<ListedCalls, C, Schedule>;
 
-    fn bag(&self) -> &PolyBag<Self::Object>;
+type Views<Mode, C, Schedule> = <<<C as Container>::Object as Interface>::Lineage as Lineage>::View<
+    Mode,
+    Root<C, Schedule>,
+    <C as Container>::End,
+>;
 
-    /// The order of the elements, if they have one.
-    fn slots(&self) -> Option<&[Slot]>;
-}
+/// The mode of a [`View`].
+pub enum EveryElement {}
 
-/// The collection, at the end of the chain. It is unsized, so that views cannot be swapped.
+/// The mode of a [`CallsView`].
+pub enum ListedCalls {}
+
+/// What names an element of the source `S`.
+pub type Key<S> = <<<S as Source>::Container as Keyed>::Locator as Locate>::Key;
+
+/// The only field of a view. Nobody can make one or move part of one, so every view is a container.
 #[repr(C)]
-pub struct End<C>(C, [()]);
-
-/// The only field of a view. Nobody can make one or move part of one, so every view is a collection.
-#[repr(C)]
-pub struct Chain<D: ?Sized, T: ?Sized, S, Next: ?Sized> {
-    invariant: PhantomData<fn(*mut D, *mut T, *mut S)>,
+pub struct Chain<D: ?Sized, Mode, S, Next: ?Sized> {
+    invariant: PhantomData<fn(*mut D, *mut Mode, *mut S)>,
     next: Next,
 }
 
-impl<D: ?Sized, T: ?Sized, S, Next: ?Sized> Chain<D, T, S, Next> {
+impl<D: ?Sized, Mode, S, Next: ?Sized> Chain<D, Mode, S, Next> {
     /// The view of the next supertrait.
     #[inline(always)]
     pub fn next(&self) -> &Next {
@@ -70,27 +70,29 @@ impl<S> Implying for S {
 }
 
 #[inline(always)]
-fn cast<C: Collection, Schedule>(collection: *mut C) -> *mut View<C, Schedule> {
-    let end = ptr::slice_from_raw_parts_mut(collection.cast::<()>(), 0) as *mut End<C>;
-    <C::Object as Interface>::Lineage::view(end)
+fn cast<Mode, C: ?Sized + Container, Schedule>(container: *mut C) -> *mut Views<Mode, C, Schedule> {
+    <C::Object as Interface>::Lineage::view(C::end(container))
 }
 
 /// # Safety
 /// `Schedule` may take `&` of the elements wherever it runs.
 #[inline(always)]
-pub(crate) unsafe fn view<C: Collection, Schedule>(collection: &C) -> &View<C, Schedule> {
-    // SAFETY: every view has the layout of `End`, which has the bytes of `C` alone.
-    unsafe { &*cast::<C, Schedule>(ptr::from_ref(collection).cast_mut()) }
+pub(crate) unsafe fn view<Mode, C: ?Sized + Container, Schedule>(
+    container: &C,
+) -> &Views<Mode, C, Schedule> {
+    // SAFETY: every view has the layout of `C::End`, which has the bytes of `C` alone.
+    unsafe { &*cast::<Mode, C, Schedule>(ptr::from_ref(container).cast_mut()) }
 }
 
 /// # Safety
-/// `Schedule` may take `&` and `&mut` of the elements wherever it runs.
+/// The container is the only way to its elements, and `Schedule` may take `&` and `&mut` of them
+/// wherever it runs.
 #[inline(always)]
-pub(crate) unsafe fn view_mut<C: Collection, Schedule>(
-    collection: &mut C,
-) -> &mut View<C, Schedule> {
+pub(crate) unsafe fn view_mut<Mode, C: ?Sized + Container, Schedule>(
+    container: &mut C,
+) -> &mut Views<Mode, C, Schedule> {
     // SAFETY: as in `view`.
-    unsafe { &mut *cast::<C, Schedule>(collection) }
+    unsafe { &mut *cast::<Mode, C, Schedule>(container) }
 }
 
 /// What a view's calls run on, and how.
@@ -98,8 +100,10 @@ pub(crate) unsafe fn view_mut<C: Collection, Schedule>(
 /// # Safety
 /// Only this module implements it.
 pub unsafe trait Source: Implying {
-    /// The collection behind the view.
-    type Collection: Collection;
+    /// The `dyn` type of the elements.
+    type Object: ?Sized;
+    /// The container behind the view.
+    type Container: ?Sized + Container<Object = Self::Object>;
     /// On which threads the loops run.
     type Schedule;
 
@@ -107,16 +111,17 @@ pub unsafe trait Source: Implying {
     fn table(root: &'static Table) -> &'static Table;
 }
 
-/// The source for the collection's own trait.
-pub struct Root<C, Schedule>(PhantomData<(C, Schedule)>);
+/// The source for the container's own trait.
+pub struct Root<C: ?Sized, Schedule>(PhantomData<(Schedule, C)>);
 /// The source for the first supertrait of the trait of `S`.
 pub struct Inherited<S>(PhantomData<S>);
 /// The source for the supertrait that follows the trait of `S`.
 pub struct Sibling<S>(PhantomData<S>);
 
-// SAFETY: a table starts with the collection's own trait.
-unsafe impl<C: Collection, Schedule> Source for Root<C, Schedule> {
-    type Collection = C;
+// SAFETY: a table starts with the container's own trait.
+unsafe impl<C: ?Sized + Container, Schedule> Source for Root<C, Schedule> {
+    type Object = C::Object;
+    type Container = C;
     type Schedule = Schedule;
 
     #[inline(always)]
@@ -129,7 +134,8 @@ macro_rules! step {
     ($source:ident => $field:ident) => {
         // SAFETY: this is the field that `Lineage` means by the source.
         unsafe impl<S: Source> Source for $source<S> {
-            type Collection = S::Collection;
+            type Object = S::Object;
+            type Container = S::Container;
             type Schedule = S::Schedule;
 
             #[inline(always)]

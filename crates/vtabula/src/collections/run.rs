@@ -1,52 +1,37 @@
-//! A run: one growable array of one concrete type, which only its vtable and `Kind` still know.
+//! A run: one growable array of one concrete type.
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
 use alloc::boxed::Box;
 use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::{self, MaybeUninit};
+use core::ops::Range;
 use core::ptr::{self, NonNull};
 
-use crate::batch::{Table, TableOf};
+use super::element::{Element, ElementType, Identity};
+use crate::CloneDyn;
+use crate::batch::Table;
 use crate::fat::{self, Metadata};
-use crate::pointers::boxed::move_into_box;
-use crate::{CloneDyn, Holds};
 
-/// What a run needs to know of its type, beyond rustc's vtable.
-struct Kind {
-    table: Table,
-    align: usize,
-    drop_array: unsafe fn(NonNull<u8>, usize),
+/// What becomes of the elements that are removed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Removal {
+    Drop,
+    /// They have been moved elsewhere.
+    Forget,
 }
 
-impl Kind {
-    fn of<D: ?Sized + Holds<T>, T>() -> &'static Self {
-        &const {
-            Self {
-                table: <D::Lineage as TableOf<T>>::TABLE,
-                align: align_of::<T>(),
-                // SAFETY: the caller passes values of `T` that it owns.
-                drop_array: |data, len| unsafe {
-                    NonNull::slice_from_raw_parts(data.cast::<T>(), len).drop_in_place();
-                },
-            }
-        }
-    }
-}
-
-/// Invariants, where `T` is the type that `type_id` names:
-/// 1. `metadata`, `size` and `kind` are those of `T`.
-/// 2. `data` is aligned for `T`. Unless that makes no bytes, it is an allocation for `capacity`.
-/// 3. The first `len` places hold values, which the run owns.
+/// Invariants:
+/// 1. `data` is aligned for `ty`. Unless that makes no bytes, it is an allocation for `capacity`.
+/// 2. The first `len` places hold values of `ty`, which the run owns.
+///
+/// An empty run reads nothing through `ty`, whose library may have been unloaded.
 pub(crate) struct Run<D: ?Sized> {
     data: NonNull<u8>,
     len: usize,
     capacity: usize,
-    size: usize,
-    metadata: Metadata<D>,
-    kind: &'static Kind,
-    type_id: TypeId,
-    /// Owns `D`s. Invariant, because `kind` has the loops of exactly this `D`.
+    ty: ElementType<D>,
+    /// Owns `D`s. Invariant, because `ty` has the loops of exactly this `D`.
     elements: PhantomData<(Box<D>, *mut D)>,
 }
 
@@ -55,23 +40,24 @@ unsafe impl<D: ?Sized + Send> Send for Run<D> {}
 // SAFETY: as for `Send`.
 unsafe impl<D: ?Sized + Sync> Sync for Run<D> {}
 
+fn dangling(element: Layout) -> NonNull<u8> {
+    NonNull::new(ptr::without_provenance_mut(element.align())).expect("alignments are not zero")
+}
+
 impl<D: ?Sized> Run<D> {
-    pub fn new<T: 'static>() -> Self
-    where
-        D: Holds<T>,
-    {
-        let object =
-            NonNull::new(D::coerce(ptr::dangling_mut())).expect("a coercion keeps the address");
-        let (data, metadata) = fat::split(object);
-        let (size, kind, type_id) = (size_of::<T>(), Kind::of::<D, T>(), TypeId::of::<T>());
-        let capacity = if size == 0 { usize::MAX } else { 0 };
-        Self { data, len: 0, capacity, size, metadata, kind, type_id, elements: PhantomData }
+    pub(super) fn new(ty: ElementType<D>) -> Self {
+        let capacity = if ty.layout.size() == 0 { usize::MAX } else { 0 };
+        Self { data: dangling(ty.layout), len: 0, capacity, ty, elements: PhantomData }
     }
 
-    /// An empty run of the same type.
-    pub fn empty_twin(&self) -> Self {
-        let capacity = if self.size == 0 { usize::MAX } else { 0 };
-        Self { data: self.dangling(), len: 0, capacity, ..*self }
+    /// Gives an empty run another type, and keeps its memory if that suits.
+    pub(super) fn reuse_for(&mut self, ty: ElementType<D>) {
+        assert_eq!(self.len, 0);
+        if self.ty.layout == ty.layout {
+            self.ty = ty;
+        } else {
+            *self = Self::new(ty);
+        }
     }
 
     #[inline(always)]
@@ -84,58 +70,108 @@ impl<D: ?Sized> Run<D> {
     }
 
     #[inline(always)]
-    pub fn type_id(&self) -> TypeId {
-        self.type_id
+    pub(super) fn ty(&self) -> &ElementType<D> {
+        &self.ty
     }
 
     #[inline(always)]
-    pub fn table(&self) -> &'static Table {
-        &self.kind.table
+    pub fn type_id(&self) -> TypeId {
+        self.ty.type_id
+    }
+
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.ty.layout.size()
+    }
+
+    /// Whether it has elements, and they have this identity.
+    #[inline(always)]
+    pub(super) fn holds(&self, identity: Identity) -> bool {
+        // SAFETY: there is an element.
+        self.len > 0 && unsafe { self.ty.identity() } == identity
+    }
+
+    /// # Safety
+    /// The run has an element.
+    #[inline(always)]
+    pub unsafe fn table(&self) -> &'static Table {
+        // SAFETY: the element keeps the library loaded.
+        unsafe { &self.ty.kind.as_ref().table }
     }
 
     /// # Safety
     /// `index` is at most the capacity.
     #[inline(always)]
     pub unsafe fn address(&self, index: usize) -> NonNull<u8> {
-        // SAFETY: within the allocation (2).
-        unsafe { self.data.add(index * self.size) }
+        // SAFETY: within the allocation (1).
+        unsafe { self.data.add(index * self.size()) }
+    }
+
+    /// The bytes of some elements, padding included.
+    ///
+    /// # Safety
+    /// `range` is within the run.
+    #[inline(always)]
+    pub unsafe fn bytes(&self, range: Range<usize>) -> NonNull<[MaybeUninit<u8>]> {
+        // SAFETY: the caller vouches for the range.
+        let start = unsafe { self.address(range.start) };
+        NonNull::slice_from_raw_parts(start.cast(), (range.end - range.start) * self.size())
     }
 
     /// # Safety
-    /// `index` is at most the capacity.
+    /// `index` is within the run.
     #[inline(always)]
     pub unsafe fn element(&self, index: usize) -> NonNull<D> {
-        // SAFETY: the place is one for the type that the vtable belongs to (1).
-        unsafe { fat::join(self.address(index), self.metadata) }
+        // SAFETY: the caller vouches for the index.
+        unsafe { self.element_with(index, self.ty.metadata) }
+    }
+
+    /// # Safety
+    /// `index` is within the run, and `metadata` is that of its type.
+    #[inline(always)]
+    pub(super) unsafe fn element_with(&self, index: usize, metadata: Metadata<D>) -> NonNull<D> {
+        // SAFETY: the place holds a value of the type that the vtable belongs to (2).
+        unsafe { fat::join(self.address(index), metadata) }
+    }
+
+    /// An element, to move elsewhere.
+    ///
+    /// # Panics
+    /// If `index` is out of bounds.
+    #[inline]
+    pub(super) fn movable(&self, index: usize) -> Element<D> {
+        assert!(index < self.len);
+        // SAFETY: the index is within the run.
+        Element { address: unsafe { self.address(index) }, ty: self.ty }
     }
 
     /// The elements, if they are of type `T`. Whoever has `&mut self` may write through it.
     #[inline]
     pub fn downcast<T: 'static>(&self) -> Option<NonNull<[T]>> {
-        (self.type_id == TypeId::of::<T>())
-            .then(|| NonNull::slice_from_raw_parts(self.data.cast(), self.len))
+        self.ty.is::<T>().then(|| NonNull::slice_from_raw_parts(self.data.cast(), self.len))
     }
 
+    /// Adds the value that `write` puts in the next place.
+    ///
     /// # Safety
-    /// `T` is the run's type.
+    /// There is room, and `write` writes a value of the run's type.
     #[inline(always)]
-    pub unsafe fn push<T>(&mut self, value: T) {
-        self.reserve(1);
-        // SAFETY: there is room, for a `T`.
-        unsafe { self.data.cast::<T>().add(self.len).write(value) };
-        self.len += 1;
+    pub(super) unsafe fn push_reserved(&mut self, write: impl FnOnce(NonNull<u8>)) {
+        let len = self.len;
+        // SAFETY: there is room.
+        write(unsafe { self.address(len) });
+        self.len = len + 1;
     }
 
     /// Moves the elements of `other` behind these.
     ///
-    /// # Panics
-    /// If it has another type.
-    pub fn append(&mut self, other: &mut Self) {
-        assert_eq!(self.type_id, other.type_id);
+    /// # Safety
+    /// Both runs have one type.
+    pub(super) unsafe fn append(&mut self, other: &mut Self) {
         self.reserve(other.len);
         // SAFETY: two allocations for one type, and there is room. `other` gives the values up.
         unsafe {
-            self.address(self.len).copy_from_nonoverlapping(other.data, other.len * self.size)
+            self.address(self.len).copy_from_nonoverlapping(other.data, other.len * self.size())
         };
         self.len += mem::take(&mut other.len);
     }
@@ -150,7 +186,7 @@ impl<D: ?Sized> Run<D> {
     #[cold]
     fn grow(&mut self, additional: usize) {
         let needed = self.len.checked_add(additional).expect("capacity overflow");
-        let smallest = if self.size <= 1024 { 4 } else { 1 };
+        let smallest = if self.size() <= 1024 { 4 } else { 1 };
         self.set_capacity(needed.max(self.capacity * 2).max(smallest));
     }
 
@@ -159,29 +195,25 @@ impl<D: ?Sized> Run<D> {
     }
 
     fn layout(&self, capacity: usize) -> Layout {
-        let bytes = self.size.checked_mul(capacity);
-        let layout = bytes.and_then(|bytes| Layout::from_size_align(bytes, self.kind.align).ok());
+        let (bytes, align) = (self.size().checked_mul(capacity), self.ty.layout.align());
+        let layout = bytes.and_then(|bytes| Layout::from_size_align(bytes, align).ok());
         layout.expect("capacity overflow")
-    }
-
-    fn dangling(&self) -> NonNull<u8> {
-        NonNull::new(ptr::without_provenance_mut(self.kind.align)).expect("alignments are not zero")
     }
 
     fn set_capacity(&mut self, capacity: usize) {
         assert!(capacity >= self.len);
-        if self.size == 0 || capacity == self.capacity {
+        if self.size() == 0 || capacity == self.capacity {
             return;
         }
         let (old, new) = (self.layout(self.capacity), self.layout(capacity));
-        // SAFETY: `data` is an allocation of layout `old` unless that is empty (2), nothing of size
+        // SAFETY: `data` is an allocation of layout `old` unless that is empty (1), nothing of size
         // zero is allocated, and the values fit the new one.
         let data = unsafe {
             match (old.size(), new.size()) {
                 (0, _) => alloc(new),
                 (_, 0) => {
                     dealloc(self.data.as_ptr(), old);
-                    self.dangling().as_ptr()
+                    dangling(self.ty.layout).as_ptr()
                 }
                 (_, bytes) => realloc(self.data.as_ptr(), old, bytes),
             }
@@ -201,37 +233,96 @@ impl<D: ?Sized> Run<D> {
                 unsafe { self.address(index) }.as_ptr().cast::<MaybeUninit<u8>>()
             };
             // SAFETY: two distinct elements. They move as bytes that may be padding.
-            unsafe { ptr::swap_nonoverlapping(place(a), place(b), self.size) };
+            unsafe { ptr::swap_nonoverlapping(place(a), place(b), self.size()) };
         }
     }
 
-    /// Takes out the element at `index`, and moves the last one into its place.
+    /// Moves the element at `from` to `to`, and those between by one place.
+    ///
+    /// # Panics
+    /// If an index is out of bounds.
+    pub fn shift(&mut self, from: usize, to: usize) {
+        assert!(from < self.len && to < self.len);
+        // SAFETY: the range is within the run, which is borrowed exclusively.
+        let bytes = unsafe { self.bytes(from.min(to)..from.max(to) + 1).as_mut() };
+        if from < to {
+            bytes.rotate_left(self.size());
+        } else {
+            bytes.rotate_right(self.size());
+        }
+    }
+
+    /// Forgets the element at `index`, and moves the last one into its place.
     ///
     /// # Panics
     /// If `index` is out of bounds.
-    pub fn swap_remove(&mut self, index: usize) -> Box<D> {
+    #[inline]
+    pub fn swap_forget(&mut self, index: usize) {
         assert!(index < self.len);
         self.len -= 1;
-        // SAFETY: both places held values. One moves into the box, and the other fills the gap.
+        // SAFETY: both places are within the allocation, and the last is given up.
+        unsafe { self.address(self.len).copy_to(self.address(index), self.size()) };
+    }
+
+    /// Drops all of the values in `range`, even if one panics.
+    ///
+    /// # Safety
+    /// The places hold values, which the run has given up.
+    #[inline]
+    unsafe fn drop_range(&mut self, range: Range<usize>) {
+        // SAFETY: the values keep their library loaded, and have the run's type.
         unsafe {
-            let removed = move_into_box(self.element(index));
-            self.address(self.len).copy_to(self.address(index), self.size);
-            removed
+            if !range.is_empty()
+                && let Some(drop_array) = self.ty.kind.as_ref().drop_array
+            {
+                drop_array(self.address(range.start), range.len());
+            }
         }
     }
 
     /// Drops the elements from `len` on, all of them even if one panics.
     pub fn truncate(&mut self, len: usize) {
-        let Some(excess) = self.len.checked_sub(len) else { return };
-        self.len = len;
-        // SAFETY: these are values of the run's type, which it has just given up.
-        unsafe { (self.kind.drop_array)(self.address(len), excess) };
+        let excess = len..self.len;
+        self.len = self.len.min(len);
+        // SAFETY: the run has just given these up.
+        unsafe { self.drop_range(excess) };
+    }
+
+    /// Removes the elements at the indices that `is_kept` rejects, all of them even if a `Drop`
+    /// panics. The others keep their order.
+    #[inline]
+    pub(super) fn retain(&mut self, removal: Removal, is_kept: impl Fn(usize) -> bool) {
+        let len = mem::take(&mut self.len);
+        let stretch = |start: usize, kept: bool| {
+            start..(start..len).find(|&index| is_kept(index) != kept).unwrap_or(len)
+        };
+        // The run holds the elements kept so far. Those from `next` on have not been looked at.
+        let go_on = |(run, next): &mut (&mut Self, usize)| {
+            while *next < len {
+                let kept = stretch(*next, true);
+                let removed = stretch(kept.end, false);
+                *next = removed.end;
+                // SAFETY: the kept values move down to places that were given up. The removed ones
+                // lie behind those, and are not looked at again.
+                unsafe {
+                    if run.len < kept.start {
+                        run.address(kept.start)
+                            .copy_to(run.address(run.len), kept.len() * run.size());
+                    }
+                    run.len += kept.len();
+                    if removal == Removal::Drop {
+                        run.drop_range(removed);
+                    }
+                }
+            }
+        };
+        go_on(&mut scopeguard::guard((self, 0), |mut rest| go_on(&mut rest)));
     }
 }
 
 impl<D: ?Sized + CloneDyn> Clone for Run<D> {
     fn clone(&self) -> Self {
-        let mut clone = self.empty_twin();
+        let mut clone = Self::new(self.ty);
         if self.len > 0 {
             clone.set_capacity(self.len);
             // SAFETY: the first element has the type of all, and the clone has room for them.

@@ -3,7 +3,7 @@
 #[macro_use]
 mod forward;
 #[macro_use]
-mod owner;
+pub(crate) mod owner;
 
 #[cfg(feature = "alloc")]
 pub(crate) mod boxed;
@@ -15,11 +15,11 @@ mod fat_ptr;
 mod inline;
 #[cfg(feature = "alloc")]
 #[macro_use]
-mod place;
+pub(crate) mod place;
 #[cfg(feature = "alloc")]
 mod small;
 #[cfg(feature = "alloc")]
-mod thin;
+pub(crate) mod thin;
 
 pub use crate::coerce::{CoerceFrom, Downcast};
 pub use call_once::CallOnce;

@@ -10,7 +10,7 @@ use core::ops::DerefMut;
 use core::ptr::NonNull;
 
 /// The only owner of a value.
-pub(super) trait Owner: DerefMut + Sized {
+pub(crate) trait Owner: DerefMut + Sized {
     /// Makes `take` the owner of the value, which it moves out or drops. Then frees the storage,
     /// even if `take` panics.
     fn give_up<R>(self, take: impl FnOnce(NonNull<Self::Target>) -> R) -> R;

@@ -7,7 +7,7 @@ use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::ptr::{self, NonNull};
 
 /// A container that can make room for a value of any size.
-pub(super) trait Place<D: ?Sized>: Sized {
+pub(crate) trait Place<D: ?Sized>: Sized {
     /// Makes room, and has `write` fill it. If `write` panics, frees the room and drops nothing.
     ///
     /// # Safety
@@ -57,14 +57,14 @@ pub(super) trait Place<D: ?Sized>: Sized {
 }
 
 /// Heap memory that is freed on drop, and so on a panic. As in `Box`, zero bytes take none.
-pub(super) struct Allocation {
+pub(crate) struct Allocation {
     start: NonNull<u8>,
     layout: Layout,
 }
 
 impl Allocation {
     #[inline]
-    pub(super) fn new(layout: Layout) -> Self {
+    pub(crate) fn new(layout: Layout) -> Self {
         let start = match layout.size() {
             0 => ptr::without_provenance_mut(layout.align()),
             // SAFETY: the size is not zero.
@@ -76,13 +76,18 @@ impl Allocation {
     /// # Safety
     /// The caller owns `start`, which `new` or `Box` allocated with `layout`.
     #[inline]
-    pub(super) unsafe fn adopt(start: NonNull<u8>, layout: Layout) -> Self {
+    pub(crate) unsafe fn adopt(start: NonNull<u8>, layout: Layout) -> Self {
         Self { start, layout }
     }
 
     #[inline]
-    pub(super) fn start(&self) -> NonNull<u8> {
+    pub(crate) fn start(&self) -> NonNull<u8> {
         self.start
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
     }
 }
 

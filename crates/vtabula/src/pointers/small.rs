@@ -50,7 +50,6 @@ impl<D: ?Sized, const N: usize, A> Small<D, N, A> {
     ///
     /// # Safety
     /// `this` points to a live `Self`, which may be read.
-    #[allow(dead_code)]
     #[inline]
     pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
         // SAFETY: the container is live. An `Inline` keeps its value in an `UnsafeCell`, so a shared

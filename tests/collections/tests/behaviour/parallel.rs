@@ -53,7 +53,7 @@ fn results_keep_their_order() {
     for len in [0, 1, 17, if cfg!(miri) { 40 } else { 20_000 }] {
         let mut accounts = accounts(len);
         let expected: Vec<u64> = (5..5 + u64::from(len)).collect();
-        assert_eq!(accounts.par_batch_mut().deposit(5), expected);
+        assert_eq!(accounts.par_batch_mut().deposit(5).into_vec(), expected);
         assert_eq!(accounts.par_batch().balance().into_vec(), expected);
         assert_eq!(accounts.par_batch().balance().sum::<u64>(), expected.iter().sum());
 

@@ -157,8 +157,8 @@ fn generic_parameters_and_associated_types() {
     entries.extend([Entry("a".into()), Entry("bb".into())]);
     assert_eq!(entries.batch().find(&text, 7).into_vec(), [("bc", [7, 7]), ("c", [7, 7])]);
     assert_eq!(entries.batch().pick(&text).into_vec(), ["abc", "bb"]);
-    assert_eq!(entries.batch_mut().pick_mut(&text), ["a", "abc"]);
-    assert_eq!(entries.batch_mut().swap("new".into()), ["a", "bb"]);
+    assert_eq!(entries.batch_mut().pick_mut(&text).into_vec(), ["a", "abc"]);
+    assert_eq!(entries.batch_mut().swap("new".into()).into_vec(), ["a", "bb"]);
     assert_eq!(entries.batch().key().into_vec(), ["new", "new"]);
 }
 
@@ -205,7 +205,7 @@ fn lifetimes_of_a_method_in_either_order() {
     let mut systems = PolyBag::<dyn System>::from_iter([()]);
     let longest: Vec<&'static str> = {
         let (a, b) = ("a", "b");
-        systems.batch_mut().run(&mut Outer(&a), &Inner(&b))
+        systems.batch_mut().run(&mut Outer(&a), &Inner(&b)).into_vec()
     };
     assert_eq!(longest, ["b"]);
 }
@@ -273,9 +273,9 @@ fn associated_types_of_supertraits() {
     impl Twice for char {}
 
     let mut bytes = PolyVec::<dyn Bytes>::from_iter([0..5u8, 7..8]);
-    assert_eq!(bytes.batch_mut().second(), [Some(1), None]);
+    assert_eq!(bytes.batch_mut().second().into_vec(), [Some(1), None]);
     let mut printable = PolyVec::<dyn Printable<Item = char>>::from_iter(["x".chars()]);
-    assert_eq!(printable.batch_mut().print_next(), ["Some('x')"]);
+    assert_eq!(printable.batch_mut().print_next().into_vec(), ["Some('x')"]);
     let twice = PolyVec::<dyn Twice<Value = u32>>::from_iter(['a']);
     assert_eq!(twice.batch().twice().into_vec(), [[97, 97]]);
     assert_eq!(twice.batch().value().into_vec(), [97]);
@@ -332,7 +332,10 @@ fn arguments_and_results_with_elided_lifetimes() {
     assert_eq!(joined, ["xxa", "xxbc"]);
 
     let mut out = String::new();
-    assert_eq!(words.batch().write(&mut out, format_args!("{local}:")), [Ok(()), Ok(())]);
+    assert_eq!(
+        words.batch().write(&mut out, format_args!("{local}:")).into_vec(),
+        [Ok(()), Ok(())]
+    );
     assert_eq!(out, "x:ax:bc");
 
     let mut seen = Vec::new();

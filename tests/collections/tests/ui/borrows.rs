@@ -22,7 +22,7 @@ fn results_outlive_elements(words: &mut PolyVec<dyn Word>) -> usize {
 fn two_mutable_results(words: &mut PolyVec<dyn Word>) -> usize {
     let view = words.batch_mut();
     let (first, second) = (view.edit(), view.edit());
-    first.len() + second.len()
+    first.count() + second.count()
 }
 
 fn short_argument(words: &mut PolyVec<dyn Word>, text: &str) {

@@ -56,7 +56,7 @@ fn by_moving_part_of_a_view(bag: &mut PolyBag<dyn Hidden>) {
 }
 
 fn by_sending_the_runs(bag: &mut PolyBag<dyn Hidden + Sync>) -> impl Send {
-    bag.__runs_mut()
+    vtabula::__private::Runs::__runs(bag).next()
 }
 
 fn main() {}

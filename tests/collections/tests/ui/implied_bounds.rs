@@ -11,7 +11,7 @@ fn by_argument(all: &vtabula::PolyVec<dyn Shorten>, text: &str) -> &'static str 
 }
 
 fn by_result(all: &mut vtabula::PolyVec<dyn Shorten>, text: &str) -> &'static str {
-    all.batch_mut().by_result(text)[0].0
+    all.batch_mut().by_result(text).into_vec()[0].0
 }
 
 fn main() {}

@@ -55,12 +55,18 @@ impl Directory {
         directory
     }
 
+    /// The position of the first run with this `TypeId` that `is_wanted`. It may be shown others too.
     #[inline(always)]
-    pub fn position<D: ?Sized>(&self, runs: &[Run<D>], type_id: TypeId) -> Option<usize> {
+    pub fn find<D: ?Sized>(
+        &self,
+        runs: &[Run<D>],
+        type_id: TypeId,
+        mut is_wanted: impl FnMut(usize, &Run<D>) -> bool,
+    ) -> Option<usize> {
         let (mut place, mask) = (hash(type_id), self.0.len().wrapping_sub(1));
         loop {
             let position = *self.0.get(place & mask)? as usize;
-            if runs.get(position)?.type_id() == type_id {
+            if is_wanted(position, runs.get(position)?) {
                 return Some(position);
             }
             place = place.wrapping_add(1);

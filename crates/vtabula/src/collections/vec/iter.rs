@@ -23,7 +23,7 @@ impl<'a, D: ?Sized> Pointers<'a, D> {
     #[inline]
     fn new(elements: &'a PolyVec<D>) -> Self {
         let mut new =
-            Self { runs: elements.runs(), slots: elements.order.slots().iter(), front: None };
+            Self { runs: elements.bag.runs(), slots: elements.order.slots().iter(), front: None };
         new.front = new.slots.next().map(|slot| new.resolve(slot));
         new
     }

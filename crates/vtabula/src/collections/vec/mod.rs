@@ -1,18 +1,18 @@
 //! [`PolyVec`]: a `PolyBag` plus a table of positions.
 
+mod edit;
 pub(super) mod iter;
+pub(super) mod positions;
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
-use core::cmp::Ordering;
 use core::ops::{Index, IndexMut};
 use core::ptr::NonNull;
 use core::slice::GetDisjointMutError;
 
+use super::destination::{Destination, Store, push_to, unbox_into};
 use super::order::{Order, Slot};
 use super::{PolyBag, Run};
-use crate::batch::Collection;
-use crate::{CloneDyn, Holds, Interface};
+use crate::{Boxes, CloneDyn, Holds};
 use iter::{Iter, IterMut};
 
 /// A sequence of trait objects that stores each type in an array of its own.
@@ -20,6 +20,9 @@ use iter::{Iter, IterMut};
 /// It stands in for `Vec<Box<dyn Trait>>`, with no allocation per element, and adds
 /// [batch calls](Self::batch), which make one indirect call per type. Keeping the order costs 12
 /// bytes per element, for at most `u32::MAX` elements. [`PolyBag`] does without.
+///
+/// A batch call meets the elements of one type in their order. Only [`swap`](Self::swap) and
+/// [`swap_remove`](Self::swap_remove), which take constant time, disturb that.
 ///
 /// ```
 /// use std::fmt::Display;
@@ -36,7 +39,7 @@ use iter::{Iter, IterMut};
 /// assert_eq!(first.to_string(), "1");
 /// ```
 pub struct PolyVec<D: ?Sized> {
-    bag: PolyBag<D>,
+    pub(super) bag: PolyBag<D>,
     /// Invariant: its slots name each element of `bag` once.
     order: Order,
 }
@@ -62,29 +65,27 @@ impl<D: ?Sized> PolyVec<D> {
     }
 
     /// Appends `value`.
+    ///
+    /// # Panics
+    /// If `value` is a box of the trait's objects. Those go in with [`push_box`](Self::push_box).
     #[inline]
+    #[track_caller]
     pub fn push<T: 'static>(&mut self, value: T)
     where
         D: Holds<T>,
     {
-        let run = self.run_for::<T>();
+        let run = self.bag.run_for::<T>();
         // SAFETY: that is the run of `T`.
-        unsafe { self.push_to(run, value) };
+        unsafe { push_to(self, run, value) };
     }
 
-    /// Puts `value` at `index`, and moves the elements from there on back by one.
-    ///
-    /// # Panics
-    /// If `index > len`.
-    #[track_caller]
-    pub fn insert<T: 'static>(&mut self, index: usize, value: T)
+    /// Appends the value in `boxed`, and frees the box.
+    #[inline]
+    pub fn push_box(&mut self, boxed: Box<D>)
     where
-        D: Holds<T>,
+        D: Boxes + 'static,
     {
-        let len = self.len();
-        assert!(index <= len, "insertion index (is {index}) should be <= len (is {len})");
-        self.push(value);
-        self.order.rearrange(index, |slots| slots.rotate_right(1));
+        unbox_into(self, boxed);
     }
 
     /// Makes room for `additional` more elements of type `T`.
@@ -95,7 +96,7 @@ impl<D: ?Sized> PolyVec<D> {
     where
         D: Holds<T>,
     {
-        let run = self.run_for::<T>();
+        let run = self.bag.run_for::<T>();
         self.order.reserve(run, additional);
         self.bag.reserve::<T>(additional);
     }
@@ -169,25 +170,6 @@ impl<D: ?Sized> PolyVec<D> {
         Some(unsafe { elements.cast::<T>().add(slot.index()) })
     }
 
-    /// All elements of type `T`. They are in the order they were added in, until one is
-    /// removed; sorting and swapping move positions, not values.
-    #[inline]
-    pub fn run<T: 'static>(&self) -> &[T]
-    where
-        D: Holds<T>,
-    {
-        self.bag.run()
-    }
-
-    /// All elements of type `T`, to change, ordered as in [`run`](Self::run).
-    #[inline]
-    pub fn run_mut<T: 'static>(&mut self) -> &mut [T]
-    where
-        D: Holds<T>,
-    {
-        self.bag.run_mut()
-    }
-
     /// The elements as trait objects, in order.
     #[inline]
     pub fn iter(&self) -> Iter<'_, D> {
@@ -198,82 +180,6 @@ impl<D: ?Sized> PolyVec<D> {
     #[inline]
     pub fn iter_mut(&mut self) -> IterMut<'_, D> {
         IterMut::new(self)
-    }
-
-    /// The same elements without their order. Iterating over these predicts better.
-    #[inline]
-    pub fn as_bag(&self) -> &PolyBag<D> {
-        &self.bag
-    }
-
-    /// Moves the last element out, into a box.
-    pub fn pop(&mut self) -> Option<Box<D>> {
-        let slot = self.order.pop()?;
-        Some(self.bag.swap_remove(slot.run(), slot.index()))
-    }
-
-    /// Moves the element at `index` out, into a box, and moves those after it up by one.
-    ///
-    /// # Panics
-    /// If `index` is out of bounds.
-    #[track_caller]
-    pub fn remove(&mut self, index: usize) -> Box<D> {
-        self.check_index(index);
-        self.order.rearrange(index, |slots| slots.rotate_left(1));
-        self.pop().expect("the index is in bounds")
-    }
-
-    /// Moves the element at `index` out, into a box, and puts the last one there. Takes constant
-    /// time.
-    ///
-    /// # Panics
-    /// If `index` is out of bounds.
-    #[track_caller]
-    pub fn swap_remove(&mut self, index: usize) -> Box<D> {
-        self.check_index(index);
-        self.order.swap(index, self.len() - 1);
-        self.pop().expect("the index is in bounds")
-    }
-
-    /// Drops the elements from `len` on, from the back.
-    pub fn truncate(&mut self, len: usize) {
-        fn drop_excess<D: ?Sized>(elements: &mut PolyVec<D>, len: usize) {
-            while elements.len() > len
-                && let Some(slot) = elements.order.pop()
-            {
-                elements.bag.swap_drop(slot.run(), slot.index());
-            }
-        }
-        // The guard goes on where a panicking `Drop` stopped.
-        drop_excess(&mut scopeguard::guard(self, |rest| drop_excess(rest, len)), len);
-    }
-
-    /// Drops the elements that `keep` rejects. It sees each once, in order, before any is dropped,
-    /// so if it panics they all stay.
-    pub fn retain_mut(&mut self, keep: impl FnMut(&mut D) -> bool) {
-        let is_kept: Vec<bool> = self.iter_mut().map(keep).collect();
-        self.retain_marked(&is_kept);
-    }
-
-    /// Drops the elements whose mark is `false`. With the results of a batch call as the marks,
-    /// this makes no indirect call per element.
-    ///
-    /// # Panics
-    /// If there is not one mark per element.
-    #[track_caller]
-    pub fn retain_marked(&mut self, is_kept: &[bool]) {
-        self.check_marks(is_kept);
-        self.order.retain(is_kept, |run, a, b| self.bag.swap_within(run, a, b));
-        self.bag.truncate_runs(|run| self.order.run_len(run));
-    }
-
-    /// Moves all elements of `other` behind these, in their order.
-    pub fn append(&mut self, other: &mut Self) {
-        // Whatever can fail comes first, so that bag and order change together.
-        let targets = self.bag.reserve_for(&other.bag);
-        self.order.reserve_for(&other.order, &targets);
-        self.bag.append_to(&targets, &mut other.bag);
-        self.order.append(&mut other.order, &targets);
     }
 
     /// Drops all elements, and keeps the memory.
@@ -287,71 +193,25 @@ impl<D: ?Sized> PolyVec<D> {
         self.order.shrink_to_fit();
         self.bag.shrink_to_fit();
     }
+}
 
-    /// Exchanges the positions of two elements.
-    ///
-    /// # Panics
-    /// If an index is out of bounds.
-    #[track_caller]
-    pub fn swap(&mut self, a: usize, b: usize) {
-        self.order.swap(a, b);
-    }
-
-    /// Reverses the order.
-    pub fn reverse(&mut self) {
-        self.order.rearrange(0, <[Slot]>::reverse);
-    }
-
-    /// Sorts stably, as [`slice::sort_by`] does. Only positions change; no element moves.
-    pub fn sort_by(&mut self, mut compare: impl FnMut(&D, &D) -> Ordering) {
-        // SAFETY: the sort passes only slots that it was given, and the bag stays borrowed.
-        let at = |slot: &Slot| unsafe { element(self.bag.runs(), *slot).as_ref() };
-        // Even after a panic, the standard sort leaves every slot there once.
-        self.order.rearrange(0, |slots| slots.sort_by(|a, b| compare(at(a), at(b))));
-    }
-
-    /// Sorts stably by a key, as [`slice::sort_by_key`] does.
-    pub fn sort_by_key<K: Ord>(&mut self, mut key: impl FnMut(&D) -> K) {
-        self.sort_by(|a, b| key(a).cmp(&key(b)));
-    }
-
-    #[track_caller]
-    #[inline]
-    fn check_index(&self, index: usize) {
-        let _in_bounds = self.order.slots()[index];
+// SAFETY: reserving comes before the change.
+unsafe impl<D: ?Sized> Store<D, usize> for PolyVec<D> {
+    #[inline(always)]
+    unsafe fn bag_mut(&mut self) -> &mut PolyBag<D> {
+        &mut self.bag
     }
 
     #[inline(always)]
-    pub(super) fn runs(&self) -> &[Run<D>] {
-        self.bag.runs()
-    }
-
-    /// # Safety
-    /// The runs keep their places and lengths.
-    #[inline(always)]
-    pub(super) unsafe fn runs_mut(&mut self) -> &mut [Run<D>] {
-        // SAFETY: the contract is the same.
-        unsafe { self.bag.runs_mut() }
-    }
-
-    #[inline(always)]
-    pub(super) fn run_for<T: 'static>(&mut self) -> usize
-    where
-        D: Holds<T>,
-    {
-        self.bag.run_for::<T>()
-    }
-
-    /// # Safety
-    /// `run` is the position of the run of `T`.
-    #[inline(always)]
-    pub(super) unsafe fn push_to<T>(&mut self, run: usize, value: T) {
-        // Whatever can fail comes first, so that bag and order change together.
+    unsafe fn register(&mut self, run: usize) -> usize {
         self.order.reserve(run, 1);
-        // SAFETY: the contract is the same.
-        unsafe { self.bag.push_to(run, value) };
         self.order.push(run);
+        self.len() - 1
     }
+}
+
+impl<D: ?Sized> Destination<D> for PolyVec<D> {
+    type Key = usize;
 }
 
 impl<D: ?Sized> Index<usize> for PolyVec<D> {
@@ -371,21 +231,6 @@ impl<D: ?Sized> IndexMut<usize> for PolyVec<D> {
     fn index_mut(&mut self, index: usize) -> &mut D {
         // SAFETY: as in `get_mut`.
         unsafe { element(self.bag.runs(), self.order.slots()[index]).as_mut() }
-    }
-}
-
-// SAFETY: by the invariant.
-unsafe impl<D: ?Sized + Interface> Collection for PolyVec<D> {
-    type Object = D;
-
-    #[inline(always)]
-    fn bag(&self) -> &PolyBag<D> {
-        &self.bag
-    }
-
-    #[inline(always)]
-    fn slots(&self) -> Option<&[Slot]> {
-        Some(self.order.slots())
     }
 }
 

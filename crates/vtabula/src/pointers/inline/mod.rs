@@ -87,7 +87,7 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
     /// # Safety
     /// `this` points to a live `Self`, which may be read.
     #[inline]
-    #[allow(dead_code)]
+    #[cfg(feature = "alloc")]
     pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
         // SAFETY: the value starts the struct, and `metadata` is for it.
         unsafe { join(this.cast(), (*this.as_ptr()).metadata) }

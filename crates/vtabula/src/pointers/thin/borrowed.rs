@@ -51,7 +51,6 @@ impl<'a, D: ?Sized> ThinRef<'a, D> {
     ///
     /// # Safety
     /// `this` points to a live `Self`, which may be read.
-    #[allow(dead_code)]
     #[inline]
     pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
         // SAFETY: the handle is live, so its header holds a vtable pointer.
@@ -129,7 +128,6 @@ impl<'a, D: ?Sized> ThinMut<'a, D> {
     ///
     /// # Safety
     /// `this` points to a live `Self`, which may be read.
-    #[allow(dead_code)]
     #[inline]
     pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
         // SAFETY: the handle is live, so its header holds a vtable pointer.

@@ -2,7 +2,7 @@
 
 mod borrowed;
 mod boxed;
-mod counts;
+pub(crate) mod counts;
 mod raw;
 mod shared;
 mod weak;

@@ -181,7 +181,6 @@ impl<D: ?Sized, C: Counter> ThinShared<D, C> {
     ///
     /// # Safety
     /// `this` points to a live `Self`, which may be read.
-    #[allow(dead_code)]
     #[inline]
     pub(crate) unsafe fn object(this: NonNull<Self>) -> NonNull<D> {
         // SAFETY: the handle is live, so its header holds a vtable pointer.

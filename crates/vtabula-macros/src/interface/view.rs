@@ -1,0 +1,270 @@
+//! What `batch()` and `calls()` return: one struct, with a set of methods for each of the two modes.
+//!
+//! A view's method cannot name its arguments' types, because a `where` clause cannot have an elided
+//! lifetime, and a macro cannot see the one in `Cow<str>`. A function pointer type may have one. So
+//! each argument and the result is a type parameter, and the bound `Pointer: FnOnce(..)` ties those to
+//! the method's [`Pointer`](super::pointer::Pointer). All bounds are then checked at the call.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::{TraitItemFn, Type, Visibility};
+
+use super::attributes;
+use super::method::{Method, Passing, Refusal, typed_arguments};
+use super::object::Object;
+use super::pointer::Pointer;
+use super::tokens::{generated, nested_pairs, ungrouped};
+
+pub(super) fn views(
+    object: &Object,
+    methods: &[Method],
+    refused: &[(&TraitItemFn, Refusal)],
+    visibility: &Visibility,
+) -> TokenStream {
+    let Object { parameters, implementor_predicates, name, .. } = object;
+    let mut direct_calls = Vec::new();
+    let (mut on_every_element, mut on_listed_calls) = (Vec::new(), Vec::new());
+    for method in methods {
+        direct_calls.push(direct_call(method, name));
+        on_every_element.push(match method.refusal_to_share() {
+            None => every_element(method),
+            Some(refusal) => refusing(method.source, refusal, method.arguments.len()),
+        });
+        on_listed_calls.push(match method.refusal_to_list() {
+            None => listed_calls(method),
+            Some(refusal) => refusing(method.source, refusal, 1),
+        });
+    }
+    for &(source, refusal) in refused.iter().filter(|(source, _)| source.sig.receiver().is_some()) {
+        on_every_element.push(refusing(source, refusal, typed_arguments(source).count()));
+        on_listed_calls.push(refusing(source, refusal, 1));
+    }
+
+    let maybe_sized = quote!(?::core::marker::Sized);
+    let generics = quote!(<__Dyn: #maybe_sized, __Mode, __Source, __Next: #maybe_sized>);
+    let view = quote!(__Batch<__Dyn, __Mode, __Source, __Next>);
+    // `__Self` is the elements' own `dyn` type, which may be that of a subtrait.
+    let parameters = quote! {
+        '__object, #parameters __Self: #maybe_sized + #name,
+        __Source: __batch::Source<Object = __Self>, __Next: #maybe_sized,
+    };
+    let ty = object.ty_of_implementor(quote!('__object));
+    quote! {
+        #[repr(C)]
+        #visibility struct __Batch #generics(__batch::Chain<__Dyn, __Mode, __Source, __Next>);
+
+        impl #generics ::core::ops::Deref for #view {
+            type Target = __Next;
+            #[inline(always)]
+            fn deref(&self) -> &__Next { self.0.next() }
+        }
+
+        impl #generics ::core::ops::DerefMut for #view {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut __Next { self.0.next_mut() }
+        }
+
+        impl<#parameters __Mode> __Batch<#ty, __Mode, __Source, __Next>
+        where #implementor_predicates
+        {
+            #(#direct_calls)*
+        }
+
+        impl<#parameters> __Batch<#ty, __batch::EveryElement, __Source, __Next>
+        where #implementor_predicates
+        {
+            #(#on_every_element)*
+        }
+
+        impl<#parameters> __Batch<#ty, __batch::ListedCalls, __Source, __Next>
+        where #implementor_predicates __Source::Container: __batch::Keyed
+        {
+            #(#on_listed_calls)*
+        }
+    }
+}
+
+/// The attributes that any copy of a method's signature needs.
+fn conditions_and_lints(source: &TraitItemFn) -> TokenStream {
+    let condition = attributes::condition(&source.attrs).into_iter();
+    let lints = attributes::allowed_lints(&source.attrs);
+    quote!(#(#[cfg(#condition)])* #lints)
+}
+
+fn direct_call_name(method: &Method) -> Ident {
+    format_ident!("__direct{}", method.index)
+}
+
+/// A function that gives the pointer to an ordinary call of the method. This is the proof of the
+/// view: it is safe code, and the view's method builds only for arguments that the pointer takes.
+fn direct_call(method: &Method, trait_name: &TokenStream) -> TokenStream {
+    let (attributes, name) = (conditions_and_lints(method.source), direct_call_name(method));
+    let Pointer { ty, lifetimes, predicates, .. } = &method.pointer;
+    let (parameters, call) = method.untyped_call(trait_name);
+    quote! {
+        #attributes
+        #[inline(always)]
+        fn #name<#(#lifetimes),*>() -> #ty where #predicates {
+            |__receiver, __arguments| {
+                let __call = |#parameters| (#call,);
+                __call(__receiver, __arguments)
+            }
+        }
+    }
+}
+
+/// What differs between a method's counterparts in the two modes.
+struct Counterpart {
+    /// Type parameters beside those for the arguments and the result.
+    generics: TokenStream,
+    inputs: TokenStream,
+    bounds: TokenStream,
+    /// The type inside `Results`.
+    call_type: TokenStream,
+    /// The library's function that starts the call, and its last argument.
+    start: TokenStream,
+    start_with: TokenStream,
+}
+
+fn result_alias(method: &Method) -> TokenStream {
+    if method.result.is_some() { quote!(__Result) } else { quote!(()) }
+}
+
+fn value_types(method: &Method) -> TokenStream {
+    nested_pairs(method.arguments.iter().map(|argument| &argument.alias))
+}
+
+/// `FnOnce(..) -> ..` with the view's types, for a receiver of this lifetime.
+fn callable(method: &Method, lifetime: TokenStream) -> TokenStream {
+    let (values, result) = (value_types(method), result_alias(method));
+    let mutability = method.takes_mut_self.then(|| quote!(mut));
+    quote!(::core::ops::FnOnce(&#lifetime #mutability __Self, #values) -> (#result,))
+}
+
+fn every_element(method: &Method) -> TokenStream {
+    let (mut inputs, mut bounds) = (TokenStream::new(), TokenStream::new());
+    let (mut shared_types, mut shared) = (Vec::new(), Vec::new());
+    for argument in &method.arguments {
+        let (name, alias, wrapper) = (&argument.name, &argument.alias, argument.passing.wrapper());
+        inputs.extend(quote!(#name: #alias,));
+        if argument.passing == Passing::Cloned {
+            bounds.extend(quote!(#alias: __batch::Argument,));
+        }
+        shared_types.push(quote!(#wrapper<#alias>));
+        shared.push(quote!(#wrapper::new(#name)));
+    }
+    let (shared_types, result) = (nested_pairs(shared_types), result_alias(method));
+    let (pointer, callable) = (&method.pointer.ty, callable(method, quote!('__view)));
+    counterpart(
+        method,
+        Counterpart {
+            generics: quote!(),
+            inputs,
+            bounds: quote! {
+                #pointer: #callable,
+                #bounds
+                __Source::Schedule: __batch::Schedule<#shared_types, #result>,
+            },
+            call_type: quote!(__batch::Every<__Source, #shared_types, #result>),
+            start: quote!(__batch::every),
+            start_with: nested_pairs(shared),
+        },
+    )
+}
+
+fn listed_calls(method: &Method) -> TokenStream {
+    let aliases = method.arguments.iter().map(|argument| &argument.alias);
+    let item = if method.arguments.is_empty() {
+        quote!(__batch::Key<__Source>)
+    } else {
+        quote!((__batch::Key<__Source>, #(#aliases,)*))
+    };
+    // Two calls may name one element, so nothing may keep its `&mut`.
+    let callable = if method.takes_mut_self {
+        let callable = callable(method, quote!('__call));
+        quote!(for<'__call> #callable)
+    } else {
+        callable(method, quote!('__view))
+    };
+    let (pointer, values, result) = (&method.pointer.ty, value_types(method), result_alias(method));
+    counterpart(
+        method,
+        Counterpart {
+            generics: quote!(__Calls: ::core::iter::IntoIterator<Item = #item>,),
+            inputs: quote!(calls: __Calls),
+            bounds: quote! {
+                #pointer: #callable,
+                __Source::Schedule: __batch::ScheduleList<#values, #result>,
+            },
+            call_type: quote!(__batch::Listed<__Source, __Calls::IntoIter, #values, #result>),
+            start: quote!(__batch::listed),
+            start_with: quote!(::core::iter::IntoIterator::into_iter(calls)),
+        },
+    )
+}
+
+fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
+    let Counterpart { generics, inputs, bounds, call_type, start, start_with } = parts;
+    let Method { source, index, pointer: Pointer { ty, lifetimes, predicates, .. }, .. } = method;
+    let aliases = method.arguments.iter().map(|argument| &argument.alias);
+    let (result, output, finish) = match method.result {
+        None => (None, quote!(()), quote!(.run())),
+        Some(_) => {
+            (Some(quote!(__Result,)), quote!(__batch::Results<'__view, #call_type>), quote!())
+        }
+    };
+    let attributes = conditions_and_lints(source);
+    let deprecation = attributes::named(&source.attrs, "deprecated");
+    let must_use = must_use(method);
+    let (name, unsafety) =
+        (generated(&source.sig.ident), source.sig.unsafety.map(|_| quote!(unsafe)));
+    let summary = format!("Makes batch calls of the trait's `{}`.", source.sig.ident);
+    let mutability = method.takes_mut_self.then(|| quote!(mut));
+    let (mutates, direct_call) = (method.mutates(), direct_call_name(method));
+    let values = value_types(method);
+    quote! {
+        #attributes #deprecation #must_use
+        #[doc = #summary]
+        #[inline(always)]
+        pub #unsafety fn #name<'__view, #(#lifetimes,)* #(#aliases,)* #result #generics>(
+            &'__view #mutability self,
+            #inputs
+        ) -> __Source::Same<#ty, #output>
+        where #predicates __Self: '__view, #bounds
+        {
+            __Source::same(unsafe {
+                #start(
+                    ::core::ptr::NonNull::from(self),
+                    __batch::Method::<__Source, #values, _>::new::<&'__view #mutability __Self, _>(
+                        #index, #mutates, Self::#direct_call(),
+                    ),
+                    #start_with,
+                )
+            } #finish)
+        }
+    }
+}
+
+/// A call that only computes is pointless if its results are dropped, and errors must not be.
+fn must_use(method: &Method) -> Option<TokenStream> {
+    let is_result = matches!(ungrouped(method.result?), Type::Path(ty)
+        if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
+    let is_marked = !attributes::named(&method.source.attrs, "must_use").is_empty();
+    (!method.mutates() || is_result || is_marked).then(|| quote!(#[must_use]))
+}
+
+/// A method with `inputs` arguments that nobody can call, and whose error says why.
+fn refusing(source: &TraitItemFn, refusal: Refusal, inputs: usize) -> TokenStream {
+    let condition = attributes::condition(&source.attrs).into_iter();
+    let (name, unmet_bound) = (generated(&source.sig.ident), refusal.unmet_bound());
+    let aliases: Vec<_> = (0..inputs).map(|at| format_ident!("__Argument{at}")).collect();
+    quote! {
+        #(#[cfg(#condition)])*
+        #[doc(hidden)]
+        pub fn #name<#(#aliases,)* __Result>(&self, #(_: #aliases),*) -> __Result
+        where __Source: #unmet_bound
+        {
+            ::core::unreachable!()
+        }
+    }
+}

@@ -1,0 +1,365 @@
+//! Calls in a given order, on elements of any types. A few are made one by one. More are taken a
+//! chunk at a time, and each chunk goes to the loops type by type.
+
+use alloc::vec::Vec;
+use core::mem::{self, MaybeUninit};
+use core::ops::ControlFlow;
+use core::ptr::{self, NonNull};
+
+use super::buffer::{Buffer, append_to, drop_all};
+use super::chunk::{CHUNK, Chunk};
+use super::container::Locate;
+use super::loops::{Scattered, ScatteredLoop};
+use super::method::{Method, loops_at};
+use super::view::Source;
+
+/// Up to this many calls are faster one by one than sorted.
+const FEW: usize = 64;
+
+/// A search makes this many calls one by one. After that, it [runs ahead](run_ahead).
+pub(super) const SEARCH_START: usize = 32;
+
+/// How many calls a search makes at once, having made `done`. So it makes at most twice as many as
+/// a plain loop, and less than a chunk more.
+#[inline(always)]
+pub(super) fn run_ahead(done: usize) -> usize {
+    done.min(CHUNK)
+}
+
+/// The keys and arguments of a sequence.
+pub(super) trait Calls {
+    type Key;
+    /// What a call brings itself: `Values`, or `()` if there are [shared](Self::shared) arguments.
+    type Own;
+    type Values;
+
+    fn next(&mut self) -> Option<(Self::Key, Self::Own)>;
+    fn size_hint(&self) -> (usize, Option<usize>);
+    fn values(&self, own: Self::Own) -> Self::Values;
+    fn shared(&self) -> Option<NonNull<()>>;
+}
+
+/// Invariant: the method may be called on each element that the calls name, as often as they do.
+pub(super) struct Sequence<S: Source, L, C: Calls, R> {
+    locator: L,
+    method: Method<S, C::Values, R>,
+    calls: C,
+}
+
+/// Why a chunk ended.
+enum Stop<Key> {
+    Full,
+    NoMoreCalls,
+    Missing(Key),
+}
+
+/// Runs the method `$chunked` with the largest chunk whose arguments and results take at most 32 KiB
+/// of the stack each. Where even a small one would take more, copying outweighs dispatch, and
+/// `$one_by_one` runs.
+macro_rules! with_chunk_size {
+    ($sequence:ident.$chunked:ident($($argument:expr),*), else $one_by_one:expr) => {
+        if const { Self::LARGEST_VALUE <= 32 } {
+            $sequence.$chunked::<CHUNK, _>($($argument),*)
+        } else if const { Self::LARGEST_VALUE <= 128 } {
+            $sequence.$chunked::<{ CHUNK / 4 }, _>($($argument),*)
+        } else if const { Self::LARGEST_VALUE <= 512 } {
+            $sequence.$chunked::<{ CHUNK / 16 }, _>($($argument),*)
+        } else {
+            $one_by_one
+        }
+    };
+}
+
+/// Where a sequence's results go.
+trait Sink<R> {
+    /// The most calls to make next, having made `done`.
+    fn limit(&self, _done: usize) -> usize {
+        CHUNK
+    }
+
+    /// Lends `fill` room for `len` results, which is at most `N`, and takes them. Returns whether
+    /// it wants more.
+    fn take<const N: usize>(&mut self, len: usize, fill: impl FnOnce(&mut Buffer<'_, R>)) -> bool;
+}
+
+impl<S, L, C, R> Sequence<S, L, C, R>
+where
+    S: Source,
+    L: Locate<Object = S::Object>,
+    C: Calls<Key = L::Key>,
+{
+    const LARGEST_VALUE: usize =
+        if size_of::<C::Own>() > size_of::<R>() { size_of::<C::Own>() } else { size_of::<R>() };
+
+    /// # Safety
+    /// The type's invariant holds, and any shared arguments are as the method's loops expect them.
+    #[inline(always)]
+    pub unsafe fn new(locator: L, method: Method<S, C::Values, R>, calls: C) -> Self {
+        Self { locator, method, calls }
+    }
+
+    #[inline(always)]
+    fn is_short(&self) -> bool {
+        self.calls.size_hint().1.is_some_and(|len| len <= FEW)
+    }
+
+    /// Makes the next call through its element's vtable.
+    #[inline(always)]
+    fn call_next(&mut self) -> Option<R> {
+        let (key, own) = self.calls.next()?;
+        let Some(element) = self.locator.locate(key) else { self.locator.missing(key) };
+        // SAFETY: by the invariant.
+        Some(unsafe { self.method.call(element.object, self.calls.values(own)) })
+    }
+
+    #[inline(always)]
+    fn fold_one_by_one<T>(mut self, initial: T, mut combine: impl FnMut(T, R) -> T) -> T {
+        let mut folded = initial;
+        while let Some(result) = self.call_next() {
+            folded = combine(folded, result);
+        }
+        // A panicking `Drop` leaks a value that is already being returned, so this comes first.
+        drop(self);
+        folded
+    }
+
+    /// Appends the results.
+    ///
+    /// # Safety
+    /// `results` has room for them, and the calls' size hint is exact.
+    #[inline(always)]
+    pub unsafe fn fill(self, results: &mut Buffer<'_, R>) {
+        let is_short = self.is_short();
+        // SAFETY: the caller gives the room.
+        let mut push = |(), result| unsafe { results.push(result) };
+        if is_short {
+            return self.fold_one_by_one((), push);
+        }
+        with_chunk_size!(self.run_chunks(results), else self.fold_one_by_one((), &mut push));
+    }
+
+    /// Appends the results.
+    #[inline(always)]
+    pub fn collect_into(mut self, target: &mut Vec<R>) {
+        let (at_least, is_short) = (self.calls.size_hint().0, self.is_short());
+        if is_short {
+            // The buffer's length stays in a register, where that of a `Vec` would not.
+            append_to(target, at_least, |results| {
+                for _ in 0..at_least {
+                    let Some(result) = self.call_next() else { break };
+                    // SAFETY: there is room for `at_least` results.
+                    unsafe { results.push(result) };
+                }
+            });
+            return self.fold_one_by_one((), |(), result| target.push(result));
+        }
+        target.reserve(at_least);
+        with_chunk_size!(
+            self.run_chunks(target),
+            else self.fold_one_by_one((), |(), result| target.push(result))
+        );
+    }
+
+    #[inline(always)]
+    pub fn fold<T>(self, initial: T, combine: impl FnMut(T, R) -> T) -> T {
+        if self.is_short() {
+            return self.fold_one_by_one(initial, combine);
+        }
+        let mut sink = Folding { folded: Some(initial), combine };
+        with_chunk_size!(
+            self.run_chunks(&mut sink),
+            else return self.fold_one_by_one(sink.take_folded(), sink.combine)
+        );
+        sink.take_folded()
+    }
+
+    #[inline(always)]
+    pub fn search<B>(mut self, mut visit: impl FnMut(R) -> ControlFlow<B>) -> ControlFlow<B> {
+        let may_run_ahead = Self::LARGEST_VALUE <= 512 && !self.method.mutates && !self.is_short();
+        let mut done = 0;
+        while !may_run_ahead || done < SEARCH_START {
+            let Some(result) = self.call_next() else { return ControlFlow::Continue(()) };
+            if let found @ ControlFlow::Break(_) = visit(result) {
+                // As in `fold_one_by_one`.
+                drop(self);
+                return found;
+            }
+            done += 1;
+        }
+        let mut sink = Searching { found: ControlFlow::Continue(()), visit };
+        with_chunk_size!(self.run_chunks(&mut sink), else unreachable!());
+        sink.found
+    }
+
+    /// Makes the calls, at most `N` at a time.
+    #[inline(never)]
+    fn run_chunks<const N: usize, Target: Sink<R>>(mut self, sink: &mut Target) {
+        let mut chunk = Chunk::new();
+        let mut own = [const { MaybeUninit::uninit() }; N];
+        let mut done = 0;
+        loop {
+            let mut own = Buffer::new(&mut own[..sink.limit(done).min(N)]);
+            let stop = self.take_calls(&mut chunk, &mut own);
+            done += chunk.len();
+            // SAFETY: the chunk and `own` were just filled, with at most `N` calls.
+            let wants_more = sink.take::<N>(chunk.len(), |results| unsafe {
+                self.make_calls(&mut chunk, &mut own, results);
+            });
+            match stop {
+                Stop::Full if wants_more => {}
+                Stop::Missing(key) if wants_more => self.locator.missing(key),
+                _ => return,
+            }
+        }
+    }
+
+    /// Takes as many of the next calls as `own` has room for.
+    #[inline(always)]
+    fn take_calls(&mut self, chunk: &mut Chunk, own: &mut Buffer<'_, C::Own>) -> Stop<L::Key> {
+        let (locator, start) = (self.locator, chunk.end_position());
+        let mut taken = Buffer::new(own.spare());
+        let (mut len, mut is_in_order) = (0, L::HAS_POSITIONS);
+        let stop = loop {
+            if taken.room() == 0 {
+                break Stop::Full;
+            }
+            let Some((key, values)) = self.calls.next() else { break Stop::NoMoreCalls };
+            let Some(element) = locator.locate(key) else { break Stop::Missing(key) };
+            is_in_order &= L::is_at(key, start + len);
+            // SAFETY: there is room in `own`, which is no larger than a chunk.
+            unsafe {
+                chunk.set(len, element.object.cast(), element.tag);
+                taken.push(values);
+            }
+            len += 1;
+        };
+        mem::forget(taken);
+        // SAFETY: that many calls were set, and `taken` has let go of their arguments.
+        unsafe {
+            chunk.start(len, is_in_order);
+            own.advance(len);
+        }
+        stop
+    }
+
+    /// # Safety
+    /// The chunk and `own` come from [`Self::take_calls`], and `results` has room for the calls.
+    #[inline(always)]
+    unsafe fn make_calls(
+        &self,
+        chunk: &mut Chunk,
+        own: &mut Buffer<'_, C::Own>,
+        results: &mut Buffer<'_, R>,
+    ) {
+        let own = own.release().as_ptr().cast_mut().cast();
+        let (own, shared) = match self.calls.shared() {
+            Some(shared) => (ptr::null_mut(), shared.as_ptr().cast_const()),
+            None => (own, ptr::null()),
+        };
+        let calls = Scattered {
+            addresses: ptr::null(),
+            own,
+            shared,
+            results: results.spare().as_mut_ptr().cast(),
+            started: 0,
+        };
+        // SAFETY: the guard runs only if a call panics.
+        let mut running = scopeguard::guard((chunk, calls), |(chunk, calls)| unsafe {
+            Self::drop_interrupted(chunk.order(), &calls);
+        });
+        let (chunk, calls) = &mut *running;
+        // SAFETY: by the invariant, and the arrays have an entry per call. If all calls return,
+        // each has written its result.
+        unsafe {
+            chunk.run(calls, self.locator.positions(), Self::find_loop, self.method.index);
+            results.advance(chunk.len());
+        }
+        mem::forget(running);
+    }
+
+    /// # Safety
+    /// As for [`Locate::table`] and [`loops_at`].
+    unsafe fn find_loop(address: NonNull<u8>, tag: NonNull<()>, index: usize) -> ScatteredLoop {
+        // SAFETY: the contracts are the same.
+        unsafe { loops_at::<S>(L::table(address, tag), index).scattered }
+    }
+
+    /// Drops the results of the calls that finished, and the arguments of those that did not begin.
+    ///
+    /// # Safety
+    /// The calls ran in `order` until one panicked.
+    unsafe fn drop_interrupted(order: &[u16], calls: &Scattered) {
+        let (begun, waiting) = order.split_at(calls.started);
+        let finished = &begun[..begun.len().saturating_sub(1)];
+        // SAFETY: these calls wrote their results, and those still have their arguments.
+        unsafe {
+            let results = calls.results.cast::<R>();
+            drop_all(finished.iter().map(|&number| results.add(number.into()).read()));
+            if let Some(own) = NonNull::new(calls.own.cast::<C::Own>()) {
+                drop_all(waiting.iter().map(|&number| own.add(number.into()).read()));
+            }
+        }
+    }
+}
+
+impl<R> Sink<R> for Vec<R> {
+    #[inline(always)]
+    fn take<const N: usize>(&mut self, len: usize, fill: impl FnOnce(&mut Buffer<'_, R>)) -> bool {
+        append_to(self, len, fill);
+        true
+    }
+}
+
+impl<R> Sink<R> for Buffer<'_, R> {
+    #[inline(always)]
+    fn take<const N: usize>(&mut self, len: usize, fill: impl FnOnce(&mut Buffer<'_, R>)) -> bool {
+        assert!(len <= self.room());
+        fill(self);
+        true
+    }
+}
+
+struct Folding<T, F> {
+    /// `None` only while `combine` runs.
+    folded: Option<T>,
+    combine: F,
+}
+
+impl<T, F> Folding<T, F> {
+    #[inline(always)]
+    fn take_folded(&mut self) -> T {
+        self.folded.take().expect("`combine` is not running")
+    }
+}
+
+impl<R, T, F: FnMut(T, R) -> T> Sink<R> for Folding<T, F> {
+    #[inline(always)]
+    fn take<const N: usize>(&mut self, _: usize, fill: impl FnOnce(&mut Buffer<'_, R>)) -> bool {
+        let mut slots = [const { MaybeUninit::uninit() }; N];
+        let mut results = Buffer::new(&mut slots);
+        fill(&mut results);
+        self.folded = Some(results.fold(self.take_folded(), &mut self.combine));
+        true
+    }
+}
+
+struct Searching<B, F> {
+    found: ControlFlow<B>,
+    visit: F,
+}
+
+impl<R, B, F: FnMut(R) -> ControlFlow<B>> Sink<R> for Searching<B, F> {
+    #[inline(always)]
+    fn limit(&self, done: usize) -> usize {
+        run_ahead(SEARCH_START + done)
+    }
+
+    #[inline(always)]
+    fn take<const N: usize>(&mut self, _: usize, fill: impl FnOnce(&mut Buffer<'_, R>)) -> bool {
+        let mut slots = [const { MaybeUninit::uninit() }; N];
+        let mut results = Buffer::new(&mut slots);
+        fill(&mut results);
+        self.found = results.search(&mut self.visit);
+        self.found.is_continue()
+    }
+}

@@ -1,0 +1,81 @@
+//! The one way into a collection, for a value of known type, a box, or another collection's element.
+
+use alloc::boxed::Box;
+
+use super::PolyBag;
+use super::element::Element;
+use crate::Boxes;
+use crate::pointers::owner::Owner;
+
+/// A collection that elements can be moved into without being boxed: a [`PolyBag`], a
+/// [`PolyVec`](crate::PolyVec) or a [`PolySlotMap`](crate::PolySlotMap).
+pub trait Destination<D: ?Sized>: Store<D, Self::Key> {
+    /// What names an element there: nothing, its index or its key.
+    type Key;
+}
+
+/// A bag, and whatever a collection keeps about its elements.
+///
+/// # Safety
+/// Only this crate can name it. If `register` panics, it has changed nothing.
+pub unsafe trait Store<D: ?Sized, Key> {
+    /// # Safety
+    /// The caller keeps the bag and the rest of the collection in agreement.
+    unsafe fn bag_mut(&mut self) -> &mut PolyBag<D>;
+
+    /// Records that `run` gets one more element.
+    ///
+    /// # Safety
+    /// `run` is one of the bag's, and the caller adds the element next.
+    unsafe fn register(&mut self, run: usize) -> Key;
+}
+
+/// # Safety
+/// `run` is the position of the run of `T`.
+#[inline(always)]
+pub(super) unsafe fn push_to<D: ?Sized, C: Destination<D>, T>(
+    collection: &mut C,
+    run: usize,
+    value: T,
+) -> C::Key {
+    // SAFETY: whatever can fail comes first, so that the bag and the rest change together.
+    unsafe {
+        collection.bag_mut().reserve_one(run, size_of::<T>());
+        let key = collection.register(run);
+        collection.bag_mut().push_reserved(run, |place| place.cast::<T>().write(value));
+        key
+    }
+}
+
+/// Copies an element's bytes into the collection, which then owns it. After a panic, it does not.
+///
+/// # Safety
+/// The caller owns the element, which is not in `collection`, and gives it up if this returns.
+#[inline]
+pub(super) unsafe fn adopt<D: ?Sized, C: Destination<D>>(
+    collection: &mut C,
+    element: &Element<D>,
+) -> C::Key {
+    let size = element.ty.layout.size();
+    // SAFETY: as in `push_to`. The element keeps its library loaded, and the run has its type.
+    unsafe {
+        let run = collection.bag_mut().run_of(&element.ty, &[]);
+        collection.bag_mut().reserve_one(run, size);
+        let key = collection.register(run);
+        let copy = |place| element.address.copy_to_nonoverlapping(place, size);
+        collection.bag_mut().push_reserved(run, copy);
+        key
+    }
+}
+
+/// Moves the value into the collection, and frees the box.
+#[inline]
+pub(super) fn unbox_into<D: ?Sized + Boxes + 'static, C: Destination<D>>(
+    collection: &mut C,
+    boxed: Box<D>,
+) -> C::Key {
+    // SAFETY: the box gives the value up next.
+    let key = unsafe { adopt(collection, &Element::of(&*boxed)) };
+    boxed.give_up(|_moved| ());
+    key
+}
