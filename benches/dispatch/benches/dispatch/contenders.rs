@@ -4,9 +4,11 @@ use std::ffi::c_void;
 
 use smallbox::SmallBox;
 use smallbox::space::S2;
+use vtabula::batch::InstructionSet;
 use vtabula::{PolyBag, PolyVec};
 
-use crate::shapes::{Element, Shape};
+use crate::cases::Element;
+use crate::shapes::Shape;
 
 pub trait Contender {
     fn grow(&mut self, by: f32);
@@ -14,7 +16,7 @@ pub trait Contender {
     fn energies(&self, out: &mut Vec<f32>);
 }
 
-/// Runs a peer's loop compiled for AVX2, as `-C target-cpu=native` would. Ours get no flag.
+/// Runs a peer's loop compiled for this processor, as `-C target-cpu=native` would. Ours get no flag.
 #[inline(always)]
 pub fn native(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
@@ -22,6 +24,14 @@ pub fn native(work: impl FnOnce()) {
         #[target_feature(enable = "avx2,fma")]
         fn with_avx2(work: impl FnOnce()) {
             work();
+        }
+        #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,fma")]
+        fn with_avx512(work: impl FnOnce()) {
+            work();
+        }
+        if InstructionSet::current() == InstructionSet::Avx512 {
+            // SAFETY: that set has these features.
+            return unsafe { with_avx512(work) };
         }
         assert!(is_x86_feature_detected!("fma") && is_x86_feature_detected!("avx2"));
         // SAFETY: both features were just detected.

@@ -5,6 +5,8 @@
 // enum_dispatch must meet the trait before the enums.
 mod shapes;
 
+#[path = "../cases.rs"]
+mod cases;
 mod contenders;
 mod edits;
 mod sets;
@@ -16,8 +18,8 @@ use vtabula::batch::InstructionSet;
 
 use contenders::{Boost, Contender};
 use sets::Field;
-use shapes::Case;
-use shapes::Order::{Shuffled, Skewed, Sorted};
+use cases::{Case, tidy_heap};
+use cases::Order::{Shuffled, Skewed, Sorted};
 
 const CASES: [Case; 11] = [
     Case { len: 16, types: 8, order: Shuffled },
@@ -41,10 +43,6 @@ const OPERATIONS: [(&str, Operation); 3] = [
     ("heavy", |shapes, out| shapes.energies(out)),
 ];
 
-fn rounds(case: Case) -> usize {
-    if case.len > 1_000_000 { 5 } else { 21 }
-}
-
 /// Checks that all contenders hold the same shapes and compute the same from them.
 fn check_agreement(field: &mut Field) {
     let mut totals = field.iter_mut().map(|(name, shapes)| {
@@ -67,15 +65,6 @@ fn race(field: &mut Field, operation: Operation, rounds: usize) -> Times {
         race.enter(*name, move || operation(black_box(&mut **shapes), black_box(&mut out)));
     }
     race.run(rounds)
-}
-
-/// Gives the next boxes a heap with no holes, where they lie in order: their best case.
-fn tidy_heap() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it only returns free memory.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
 
 fn print_table(operation: &str, rows: &[(&str, Case, Times)]) {
@@ -114,7 +103,7 @@ fn main() {
                     check_agreement(&mut field);
                     field
                 });
-                rows.push((name, case, race(field, operation, rounds(case))));
+                rows.push((name, case, race(field, operation, case.rounds())));
             }
         }
         drop(field);
@@ -122,7 +111,7 @@ fn main() {
             tidy_heap();
             let mut race = Race::default();
             (set.enter_pushes)(&mut race, &elements);
-            rows.push(("push", case, race.run(rounds(case))));
+            rows.push(("push", case, race.run(case.rounds())));
         }
         if is_wanted("edit") && matches!(case, Case { len: 100_000, types: 8, order: Shuffled }) {
             tidy_heap();

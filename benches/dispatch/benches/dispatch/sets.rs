@@ -6,6 +6,7 @@ use bench_harness::Race;
 use seq_macro::seq;
 use vtabula::{PolyBag, PolyVec};
 
+use crate::cases::Element;
 use crate::contenders::*;
 use crate::shapes::*;
 
@@ -105,7 +106,7 @@ macro_rules! set {
     });};
 }
 
-/// `Vec::extend` is not inlined into the AVX2 function, and would run at the baseline.
+/// `Vec::extend` is not inlined into the `native` function, and would run at the baseline.
 #[inline(always)]
 fn append<T>(out: &mut Vec<f32>, shapes: &[T], method: impl Fn(&T) -> f32) {
     out.reserve(shapes.len());

@@ -1,6 +1,4 @@
-//! The elements: up to 200 types of 4 to 16 bytes, and the sequences to fill collections with.
-
-use std::fmt;
+//! The elements: up to 200 types of 4 to 16 bytes.
 
 use vtabula::interface;
 
@@ -54,7 +52,7 @@ macro_rules! with_new {
     ($types:literal, $element:expr, |$shape:ident| $body:expr) => {
         seq_macro::seq!(K in 0..$types {
             match $element {
-                #($crate::shapes::Element { kind: K, seed } => {
+                #($crate::cases::Element { kind: K, seed } => {
                     let $shape = $crate::shapes::Kind~K::new(seed);
                     $body
                 })*
@@ -64,47 +62,3 @@ macro_rules! with_new {
     };
 }
 pub(crate) use with_new;
-
-#[derive(Clone, Copy)]
-pub struct Element {
-    pub kind: u8,
-    pub seed: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Order {
-    Shuffled,
-    Sorted,
-    /// 95% are of one type, and the rest shuffled among them.
-    Skewed,
-}
-
-#[derive(Clone, Copy)]
-pub struct Case {
-    pub len: usize,
-    pub types: u8,
-    pub order: Order,
-}
-
-impl Case {
-    pub fn elements(self) -> Vec<Element> {
-        let mut random = fastrand::Rng::with_seed(7);
-        let mut element = |index: usize| {
-            let is_common = matches!(self.order, Order::Skewed) && random.f32() < 0.95;
-            let kind = if is_common { 1 } else { (index % usize::from(self.types)) as u8 };
-            Element { kind, seed: random.f32() }
-        };
-        let mut elements: Vec<_> = (0..self.len).map(&mut element).collect();
-        random.shuffle(&mut elements);
-        if let Order::Sorted = self.order {
-            elements.sort_by_key(|element| element.kind);
-        }
-        elements
-    }
-}
-
-impl fmt::Display for Case {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}, {}", self.len, self.types, format!("{:?}", self.order).to_lowercase())
-    }
-}

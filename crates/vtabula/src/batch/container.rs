@@ -121,6 +121,9 @@ pub unsafe trait Locate: Copy {
     /// Whether [`Self::positions`] can be `Some`.
     const HAS_POSITIONS: bool = false;
 
+    /// Whether a call that names no element is left out. If not, it panics.
+    const SKIPS_MISSING: bool = false;
+
     fn locate(self, key: Self::Key) -> Option<Located<Self::Object>>;
 
     /// Panics about a key that names no element.

@@ -8,7 +8,7 @@ use core::ptr::{self, NonNull};
 
 use super::buffer::{Buffer, append_to, drop_all};
 use super::chunk::{CHUNK, Chunk};
-use super::container::Locate;
+use super::container::{Locate, Located};
 use super::loops::{Scattered, ScatteredLoop};
 use super::method::{Method, loops_at};
 use super::view::Source;
@@ -106,10 +106,17 @@ where
     /// Makes the next call through its element's vtable.
     #[inline(always)]
     fn call_next(&mut self) -> Option<R> {
-        let (key, own) = self.calls.next()?;
-        let Some(element) = self.locator.locate(key) else { self.locator.missing(key) };
-        // SAFETY: by the invariant.
-        Some(unsafe { self.method.call(element.object, self.calls.values(own)) })
+        loop {
+            let (key, own) = self.calls.next()?;
+            match self.locator.locate(key) {
+                Some(Located { object, .. }) => {
+                    // SAFETY: by the invariant.
+                    return Some(unsafe { self.method.call(object, self.calls.values(own)) });
+                }
+                None if L::SKIPS_MISSING => {}
+                None => self.locator.missing(key),
+            }
+        }
     }
 
     #[inline(always)]
@@ -224,7 +231,11 @@ where
                 break Stop::Full;
             }
             let Some((key, values)) = self.calls.next() else { break Stop::NoMoreCalls };
-            let Some(element) = locator.locate(key) else { break Stop::Missing(key) };
+            let element = match locator.locate(key) {
+                Some(element) => element,
+                None if L::SKIPS_MISSING => continue,
+                None => break Stop::Missing(key),
+            };
             is_in_order &= L::is_at(key, start + len);
             // SAFETY: there is room in `own`, which is no larger than a chunk.
             unsafe {
