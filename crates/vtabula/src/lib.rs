@@ -30,6 +30,8 @@ pub mod batch;
 mod coerce;
 #[cfg(feature = "alloc")]
 mod collections;
+#[cfg(feature = "alloc")]
+mod copy;
 #[cfg(feature = "cpp")]
 pub mod cpp;
 mod fat;

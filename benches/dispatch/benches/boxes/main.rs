@@ -40,7 +40,7 @@ const CASES: [Case; 19] = [
     case(10_000, 8, Shuffled),
     case(100_000, 8, Shuffled),
     case(3_000_000, 8, Shuffled),
-    case(100_000, 64, Shuffled),
+    case(100_000, 32, Shuffled),
     case(100_000, 8, Skewed),
     case(100_000, 8, Sorted),
     case(100_000, 1, Sorted),
@@ -220,7 +220,8 @@ impl Report {
             println!("|---|{}", "--:|".repeat(names.len()));
         }
         let plain = times[0].1;
-        let ratios: Vec<_> = times[1..].iter().map(|(_, ours)| format!("{:.2}", plain / ours)).collect();
+        let ratios: Vec<_> =
+            times[1..].iter().map(|(_, ours)| format!("{:.2}", plain / ours)).collect();
         println!("| {row} | {:.2} | {} |", plain * 1e9 / calls as f64, ratios.join(" | "));
     }
 }
@@ -244,7 +245,8 @@ fn main() {
         }
     }
 
-    let lists = [(2, 200), (16, 200), (32, 200), (100_000, 200), (100_000, 100_000), (100_000, 3_000_000)];
+    let lists =
+        [(2, 200), (16, 200), (32, 200), (100_000, 200), (100_000, 100_000), (100_000, 3_000_000)];
     for (count, len) in lists {
         let row = format!("{count} over {len}");
         if report.wants("calls", &row) {

@@ -1,4 +1,4 @@
-//! The elements: 64 types of 4 to 16 bytes, whose objects carry their loops.
+//! The elements: 32 types of 4 to 16 bytes, whose objects carry their loops.
 
 use vtabula::{Holds, PolySlotMap, interface};
 
@@ -70,7 +70,7 @@ impl Target for &mut PolySlotMap<dyn Shape> {
 #[inline(always)]
 #[allow(clippy::identity_op)]
 pub fn put<T: Target>(Element { kind, seed }: Element, target: T) -> T::Output {
-    seq_macro::seq!(K in 0..64 {
+    seq_macro::seq!(K in 0..32 {
         match kind {
             #(K => target.put(Body::<K, { K % 4 + 1 }>([seed; K % 4 + 1])),)*
             _ => unreachable!(),

@@ -4,8 +4,8 @@ use std::mem;
 
 use bench_harness::{Race, Times};
 
-use crate::sets::Set;
 use crate::cases::Element;
+use crate::sets::Set;
 use crate::shapes::Kind0;
 
 /// Enters `$edit` for boxes and for a `PolyVec`. `$new` is an element to add.

@@ -16,10 +16,10 @@ use std::hint::black_box;
 use bench_harness::{Race, Times};
 use vtabula::batch::InstructionSet;
 
+use cases::Order::{Shuffled, Skewed, Sorted};
+use cases::{Case, tidy_heap};
 use contenders::{Boost, Contender};
 use sets::Field;
-use cases::{Case, tidy_heap};
-use cases::Order::{Shuffled, Skewed, Sorted};
 
 const CASES: [Case; 11] = [
     Case { len: 16, types: 8, order: Shuffled },

@@ -24,6 +24,11 @@ impl<P: Produce, T, F: FnMut(P::Item) -> Option<T>> Produce for FilterMap<P, F> 
     }
 
     #[inline(always)]
+    fn most_results(&self) -> Option<usize> {
+        self.call.most_results()
+    }
+
+    #[inline(always)]
     fn fold<U>(self, initial: U, mut combine: impl FnMut(U, T) -> U) -> U {
         let Self { call, mut change } = self;
         call.fold(initial, |folded, result| match change(result) {
@@ -75,6 +80,11 @@ where
     #[inline(always)]
     fn set_ordered(&mut self, is_ordered: bool) {
         self.0.set_ordered(is_ordered);
+    }
+
+    #[inline(always)]
+    fn most_results(&self) -> Option<usize> {
+        self.0.most_results()
     }
 
     #[inline(always)]

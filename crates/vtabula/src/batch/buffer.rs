@@ -78,6 +78,14 @@ impl<'a, R> Buffer<'a, R> {
         }
     }
 
+    /// # Panics
+    /// If there is no room.
+    #[inline(always)]
+    pub fn checked_push(&mut self, value: R) {
+        self.slots[self.len].write(value);
+        self.len += 1;
+    }
+
     /// Empties the buffer and passes its values to the caller, who must move or drop each.
     #[inline(always)]
     pub fn release(&mut self) -> &[MaybeUninit<R>] {
@@ -87,7 +95,7 @@ impl<'a, R> Buffer<'a, R> {
 
     /// Moves the values out, in order. Those left in the iterator leak.
     #[inline(always)]
-    fn drain(&mut self) -> impl Iterator<Item = R> {
+    pub fn drain(&mut self) -> impl Iterator<Item = R> {
         // SAFETY: each released value is read once.
         self.release().iter().map(|slot| unsafe { slot.assume_init_read() })
     }

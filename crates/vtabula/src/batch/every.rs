@@ -79,6 +79,11 @@ impl<S: Source<Schedule: Schedule<A, R>>, A: Shared, R> Produce for Every<S, A, 
     }
 
     #[inline(always)]
+    fn most_results(&self) -> Option<usize> {
+        Some(self.len())
+    }
+
+    #[inline(always)]
     fn collect_into(self, target: &mut Vec<R>) {
         S::Container::collect_into(self, target);
     }

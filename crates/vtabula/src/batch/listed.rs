@@ -70,6 +70,11 @@ where
     fn set_ordered(&mut self, _: bool) {}
 
     #[inline(always)]
+    fn most_results(&self) -> Option<usize> {
+        self.items.size_hint().1
+    }
+
+    #[inline(always)]
     fn collect_into(self, target: &mut Vec<R>) {
         S::Schedule::collect_into(self, target);
     }

@@ -18,6 +18,7 @@ mod buffer;
 mod chunk;
 mod container;
 mod every;
+mod grouping;
 mod instruction_set;
 mod kind;
 mod lineage;

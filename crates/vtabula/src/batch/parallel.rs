@@ -132,13 +132,13 @@ unsafe fn spread_list<S: Source, L: Locate<Object = S::Object>, V: Send, R: Send
     let (len, count) = (calls.len(), piece_count());
     let mut pieces: Vec<_> = (0..count).map(|_| Piece((locator, method, Vec::new()))).collect();
     let mut piece_of_call = Vec::with_capacity(len);
-    for (number, (key, values)) in calls.enumerate() {
-        let Some(element) = locator.locate(key) else { locator.missing(key) };
-        let piece = if method.mutates {
-            piece_of_element(element.object.addr().get(), len, count)
-        } else {
-            number / len.div_ceil(count)
+    let mut missing = None;
+    for (key, values) in calls {
+        let Some(element) = locator.locate(key) else {
+            missing = Some(key);
+            break;
         };
+        let piece = piece_of_element(element.object.addr().get(), len, count);
         let Piece((_, _, list)) = &mut pieces[piece];
         list.push((key, values));
         piece_of_call.push(piece);
@@ -147,7 +147,7 @@ unsafe fn spread_list<S: Source, L: Locate<Object = S::Object>, V: Send, R: Send
     let run = |piece: Piece<(L, _, Vec<_>)>| {
         let Piece((locator, method, list)) = piece;
         let mut results = Vec::new();
-        // SAFETY: these are listed calls, and no other piece changes their elements.
+        // SAFETY: these are listed calls, and no other piece has their elements.
         unsafe { Sequence::new(locator, method, Pairs(list.into_iter())) }
             .collect_into(&mut results);
         results.into_iter()
@@ -155,6 +155,9 @@ unsafe fn spread_list<S: Source, L: Locate<Object = S::Object>, V: Send, R: Send
     let mut results: Vec<_> = pieces.into_par_iter().with_max_len(1).map(run).collect();
     let next = |piece: usize| results[piece].next().expect("a result per call");
     target.extend(piece_of_call.into_iter().map(next));
+    if let Some(key) = missing {
+        locator.missing(key);
+    }
 }
 
 /// The piece, out of `count`, for all calls on the element at `address`.

@@ -9,6 +9,9 @@ use core::mem::{self, ManuallyDrop};
 use core::ops::ControlFlow::{self, Break, Continue};
 
 use super::adapters::FilterMap;
+use super::buffer::{Buffer, Scratch};
+
+const FEW_SUMMANDS: usize = 64;
 
 /// The call inside [`Results`]. A function that passes results on can name them as
 /// `Results<'a, impl Produce<Item = R>>`.
@@ -19,6 +22,10 @@ pub trait Produce: Sized {
     /// Says whether the results come in the order of the elements, or in whichever is fastest.
     #[doc(hidden)]
     fn set_ordered(&mut self, is_ordered: bool);
+
+    /// At most how many results there are, as far as that is known.
+    #[doc(hidden)]
+    fn most_results(&self) -> Option<usize>;
 
     /// Makes every call, and combines the results.
     #[doc(hidden)]
@@ -200,6 +207,15 @@ impl<'a, P: Produce> Results<'a, P> {
     /// floats is the one that a plain loop gives.
     #[inline(always)]
     pub fn sum<T: Sum<P::Item>>(self) -> T {
+        // `T::sum` is not inlined if it has the whole call inside, and a few calls would notice that.
+        let most = FEW_SUMMANDS.min(Scratch::capacity::<P::Item>());
+        if !mem::needs_drop::<P::Item>() && self.call.most_results().is_some_and(|len| len <= most)
+        {
+            let mut stack = Scratch::new();
+            let mut summands = Buffer::new(stack.slots());
+            self.for_each(|summand| summands.checked_push(summand));
+            return summands.drain().sum();
+        }
         T::sum(Summands { pending: Some(self), ready: vec::IntoIter::default() })
     }
 

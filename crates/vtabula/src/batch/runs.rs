@@ -12,13 +12,13 @@ use super::every::Every;
 use super::lineage::Interface;
 use super::method::loops_at;
 use super::schedule::Schedule;
-use super::sequence::{SEARCH_START, run_ahead};
+use super::sequence::run_ahead;
 use super::view::Source;
 use crate::PolyBag;
 use crate::collections::{Order, Positions, Run};
 
-/// Up to this many elements of a run are faster to call one by one than through its loop.
-const FEW_IN_RUN: usize = 2;
+/// Up to this many results are put in order as they come. More are put in order afterwards.
+const FEW_RESULTS: usize = 32;
 
 /// A bag, with or without an order.
 ///
@@ -97,7 +97,7 @@ unsafe impl<C: Collection> Container for C {
                 #[inline(always)]
                 |results| unsafe { S::Schedule::fill(call, results) },
             ),
-            Some(order) if call.is_best_placed_one_by_one() => {
+            Some(order) if call.has_few_results() => {
                 // SAFETY: as above.
                 append_to(
                     target,
@@ -129,7 +129,7 @@ unsafe impl<C: Collection> Container for C {
                 unsafe { S::Schedule::fill(call, &mut results) };
                 results.fold(initial, combine)
             }),
-            Some(order) if call.is_best_placed_one_by_one() => {
+            Some(order) if call.has_few_results() => {
                 let mut stack = Scratch::new();
                 let mut results = Buffer::new(stack.slots());
                 // SAFETY: the test includes that the results fit the stack.
@@ -209,11 +209,9 @@ impl<S: Source<Container = C, Object = C::Object>, C: Collection, A: Shared, R> 
         // SAFETY: the caller vouches for the elements and the room, and the method for the types.
         // The table is used only if the run has elements.
         unsafe {
-            if len <= FEW_IN_RUN {
-                for index in range {
-                    results.push(self.call_one(run, index));
-                }
-            } else {
+            if len == 1 {
+                results.push(self.call_one(run, range.start));
+            } else if len > 1 {
                 let loops = loops_at::<S>(run.table(), self.method.index);
                 loops.run_array(run.bytes(range), len, &mut self.arguments, results);
             }
@@ -227,7 +225,12 @@ impl<S: Source<Container = C, Object = C::Object>, C: Collection, A: Shared, R> 
         let capacity = Scratch::capacity::<R>();
         let mut folded = initial;
         for run in self.bag().runs() {
-            if run.len() <= FEW_IN_RUN || capacity <= FEW_IN_RUN {
+            if run.len() == 1 {
+                // SAFETY: it is the run's only element.
+                folded = combine(folded, unsafe { self.call_one(run, 0) });
+                continue;
+            }
+            if capacity == 0 {
                 for index in 0..run.len() {
                     // SAFETY: each element comes once.
                     folded = combine(folded, unsafe { self.call_one(run, index) });
@@ -258,20 +261,18 @@ impl<S: Source<Container = C, Object = C::Object>, C: Collection, A: Shared, R> 
         for run in self.bag().runs() {
             let mut start = 0;
             while start < run.len() {
-                let len = if self.method.mutates || done < SEARCH_START || capacity == 0 {
+                let len = run_ahead(done).min(capacity).min(run.len() - start);
+                if len <= 1 || self.method.mutates {
                     // SAFETY: it is the run's next element.
                     visit(unsafe { self.call_one(run, start) })?;
-                    1
-                } else {
-                    let len = run_ahead(done).min(capacity).min(run.len() - start);
-                    let mut results = Buffer::new(stack.slots());
-                    // SAFETY: the range is the next part of the run, cut to the room.
-                    unsafe { self.fill_from_run(run, start..start + len, &mut results) };
-                    results.search(&mut visit)?;
-                    len
-                };
-                start += len;
-                done += len;
+                    (start, done) = (start + 1, done + 1);
+                    continue;
+                }
+                let mut results = Buffer::new(stack.slots());
+                // SAFETY: the range is the next part of the run, cut to the room.
+                unsafe { self.fill_from_run(run, start..start + len, &mut results) };
+                results.search(&mut visit)?;
+                (start, done) = (start + len, done + len);
             }
         }
         ControlFlow::Continue(())
@@ -285,25 +286,32 @@ where
 {
     /// Whether to [`place`](Self::place) the results. If so, they fit a [`Scratch`].
     #[inline(always)]
-    fn is_best_placed_one_by_one(&self) -> bool {
-        let most = (2 * FEW_IN_RUN * self.bag().runs().len()).min(Scratch::capacity::<R>());
+    fn has_few_results(&self) -> bool {
+        let most = FEW_RESULTS.min(Scratch::capacity::<R>());
         // After a panic, nothing tells which places were written.
         S::Schedule::IS_SEQUENTIAL && !mem::needs_drop::<R>() && self.len() <= most
     }
 
-    /// Calls the elements one by one, run by run, and appends the results in their order.
+    /// Calls the elements run by run, and appends the results in their order.
     ///
     /// # Safety
-    /// `order` is the collection's, and `results` has room for it.
+    /// There are [few results](Self::has_few_results), `order` is the collection's, and `results` has
+    /// room for them.
     #[inline(always)]
-    unsafe fn place(self, order: &Order, results: &mut Buffer<'_, R>) {
+    unsafe fn place(mut self, order: &Order, results: &mut Buffer<'_, R>) {
         let places = results.spare();
         // SAFETY: the order gives each element a position of its own, below their number.
         unsafe {
             for (run, positions) in self.bag().runs().iter().zip(order.positions()) {
-                for (index, &position) in positions.iter().enumerate() {
-                    let result = self.call_one(run, index);
-                    places.get_unchecked_mut(position as usize).write(result);
+                if let [position] = positions[..] {
+                    places.get_unchecked_mut(position as usize).write(self.call_one(run, 0));
+                    continue;
+                }
+                let mut stack = Scratch::new();
+                let mut computed = Buffer::new(stack.slots());
+                self.fill_from_run(run, 0..positions.len(), &mut computed);
+                for (&position, result) in positions.iter().zip(computed.release()) {
+                    places.get_unchecked_mut(position as usize).write(result.assume_init_read());
                 }
             }
             results.advance(self.len());

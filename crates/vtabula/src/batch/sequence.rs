@@ -9,7 +9,7 @@ use core::ptr::{self, NonNull};
 use super::buffer::{Buffer, append_to, drop_all};
 use super::chunk::{CHUNK, Chunk};
 use super::container::{Locate, Located};
-use super::loops::{Scattered, ScatteredLoop};
+use super::loops::Scattered;
 use super::method::{Method, loops_at};
 use super::view::Source;
 
@@ -17,7 +17,7 @@ use super::view::Source;
 const FEW: usize = 64;
 
 /// A search makes this many calls one by one. After that, it [runs ahead](run_ahead).
-pub(super) const SEARCH_START: usize = 32;
+const SEARCH_START: usize = 64;
 
 /// How many calls a search makes at once, having made `done`. So it makes at most twice as many as
 /// a plain loop, and less than a chunk more.
@@ -223,7 +223,7 @@ where
     /// Takes as many of the next calls as `own` has room for.
     #[inline(always)]
     fn take_calls(&mut self, chunk: &mut Chunk, own: &mut Buffer<'_, C::Own>) -> Stop<L::Key> {
-        let (locator, start) = (self.locator, chunk.end_position());
+        let (locator, method, start) = (self.locator, self.method.index, chunk.clear());
         let mut taken = Buffer::new(own.spare());
         let (mut len, mut is_in_order) = (0, L::HAS_POSITIONS);
         let stop = loop {
@@ -237,17 +237,24 @@ where
                 None => break Stop::Missing(key),
             };
             is_in_order &= L::is_at(key, start + len);
-            // SAFETY: there is room in `own`, which is no larger than a chunk.
-            unsafe {
-                chunk.set(len, element.object.cast(), element.tag);
+            let (address, tag) = (element.object.cast(), element.tag);
+            // SAFETY: there is room in `own`, which is no larger than a chunk. By the invariant the
+            // element may be borrowed, and has the method.
+            let has_room_for_types = unsafe {
                 taken.push(values);
-            }
+                chunk.set(len, address, tag, || {
+                    loops_at::<S>(L::table(address, tag), method).scattered
+                })
+            };
             len += 1;
+            if !has_room_for_types {
+                break Stop::Full;
+            }
         };
         mem::forget(taken);
         // SAFETY: that many calls were set, and `taken` has let go of their arguments.
         unsafe {
-            chunk.start(len, is_in_order);
+            chunk.set_len(len, is_in_order);
             own.advance(len);
         }
         stop
@@ -282,17 +289,10 @@ where
         // SAFETY: by the invariant, and the arrays have an entry per call. If all calls return,
         // each has written its result.
         unsafe {
-            chunk.run(calls, self.locator.positions(), Self::find_loop, self.method.index);
+            chunk.run(calls, self.locator.positions());
             results.advance(chunk.len());
         }
         mem::forget(running);
-    }
-
-    /// # Safety
-    /// As for [`Locate::table`] and [`loops_at`].
-    unsafe fn find_loop(address: NonNull<u8>, tag: NonNull<()>, index: usize) -> ScatteredLoop {
-        // SAFETY: the contracts are the same.
-        unsafe { loops_at::<S>(L::table(address, tag), index).scattered }
     }
 
     /// Drops the results of the calls that finished, and the arguments of those that did not begin.

@@ -38,7 +38,7 @@ impl TypeIndex {
     /// The highest id.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.len.min(MAX_TYPES)
+        self.len
     }
 
     #[inline(always)]
@@ -53,26 +53,33 @@ impl TypeIndex {
         (self.tags[usize::from(id)] == tag.addr().get()).then_some(id)
     }
 
-    /// The id of `tag`, which `on_new` is told if it is new. `None` if there are too many types.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.len == MAX_TYPES
+    }
+
+    /// The id of `tag`, and whether it is new.
+    ///
+    /// # Panics
+    /// If it is new, and the index is full.
     #[cold]
     #[inline(never)]
-    pub fn find_or_add(&mut self, tag: NonNull<()>, on_new: &mut dyn FnMut(u8)) -> Option<u8> {
+    pub fn find_or_add(&mut self, tag: NonNull<()>) -> (u8, bool) {
         let tag = tag.addr().get();
         let place = self.place_for(tag);
         if self.ids[place] != VACANT {
-            return Some(self.ids[place]);
+            return (self.ids[place], false);
         }
-        let id = u8::try_from(self.len + 1).ok()?;
+        let id = u8::try_from(self.len + 1).expect("there is room for another type");
         self.len += 1;
         self.tags[self.len] = tag;
         self.ids[place] = id;
-        on_new(id);
 
         let mut all_at_home = place == self.home(tag);
         while !all_at_home && self.len <= FEW_TYPES && self.rehashes_left > 0 {
             all_at_home = self.rehash();
         }
-        Some(id)
+        (id, true)
     }
 
     /// The place that has `tag`, or the vacant one where it belongs.

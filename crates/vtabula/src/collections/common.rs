@@ -97,13 +97,17 @@ macro_rules! common {
             ///
             /// # Panics
             /// If there is not one mark per element.
+            #[inline]
             #[track_caller]
             pub fn retain_marked(&mut self, is_kept: &[bool]) {
                 assert_eq!(is_kept.len(), self.len(), "there must be one mark per element");
-                self.remove_unmarked(is_kept, Removal::Drop);
+                if is_kept.contains(&false) || self.is_disturbed() {
+                    self.remove_unmarked(is_kept, Removal::Drop);
+                }
             }
 
             /// Has `mark` fill an empty `Vec` that is kept between calls, and retains by that.
+            #[inline]
             #[track_caller]
             pub(super) fn retain_with(&mut self, mark: impl FnOnce(&mut Self, &mut Vec<bool>)) {
                 // SAFETY: the marks say nothing about the elements.

@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use super::PolyBag;
 use super::element::Element;
 use crate::Boxes;
+use crate::copy::copy_value;
 use crate::pointers::owner::Owner;
 
 /// A collection that elements can be moved into without being boxed: a [`PolyBag`], a
@@ -28,6 +29,12 @@ pub unsafe trait Store<D: ?Sized, Key> {
     /// # Safety
     /// `run` is one of the bag's, and the caller adds the element next.
     unsafe fn register(&mut self, run: usize) -> Key;
+
+    /// Whether the runs are out of order, so that a `retain` has work to do even if it keeps all.
+    #[inline(always)]
+    fn is_disturbed(&self) -> bool {
+        false
+    }
 }
 
 /// # Safety
@@ -62,7 +69,7 @@ pub(super) unsafe fn adopt<D: ?Sized, C: Destination<D>>(
         let run = collection.bag_mut().run_of(&element.ty, &[]);
         collection.bag_mut().reserve_one(run, size);
         let key = collection.register(run);
-        let copy = |place| element.address.copy_to_nonoverlapping(place, size);
+        let copy = |place| copy_value(element.address, place, size);
         collection.bag_mut().push_reserved(run, copy);
         key
     }

@@ -11,6 +11,7 @@ use core::ptr::{self, NonNull};
 use super::element::{Element, ElementType, Identity};
 use crate::CloneDyn;
 use crate::batch::Table;
+use crate::copy::copy_value;
 use crate::fat::{self, Metadata};
 
 /// What becomes of the elements that are removed.
@@ -261,7 +262,7 @@ impl<D: ?Sized> Run<D> {
         assert!(index < self.len);
         self.len -= 1;
         // SAFETY: both places are within the allocation, and the last is given up.
-        unsafe { self.address(self.len).copy_to(self.address(index), self.size()) };
+        unsafe { copy_value(self.address(self.len), self.address(index), self.size()) };
     }
 
     /// Drops all of the values in `range`, even if one panics.

@@ -1,6 +1,7 @@
 //! Puts a value, a clone or another container's value into a container with room for any.
 
 use super::owner::Owner;
+use crate::copy::copy_value;
 use crate::fat::{Metadata, split};
 use crate::{CloneDyn, Coerced};
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
@@ -43,9 +44,7 @@ pub(crate) trait Place<D: ?Sized>: Sized {
         // SAFETY: the value is live, and the room is fresh memory of its size.
         unsafe {
             let layout = Layout::for_value(value.as_ref());
-            Self::emplace(layout, metadata, |room| {
-                source.copy_to_nonoverlapping(room, layout.size())
-            })
+            Self::emplace(layout, metadata, |room| copy_value(source, room, layout.size()))
         }
     }
 

@@ -6,7 +6,9 @@ use slotmap::Key;
 
 use super::PolySlotMap;
 use crate::batch::private::ListedCalls;
-use crate::batch::{CallsView, Collection, Keyed, Locate, Located, Sequential, Table, view, view_mut};
+use crate::batch::{
+    CallsView, Collection, Keyed, Locate, Located, Sequential, Table, view, view_mut,
+};
 use crate::collections::Run;
 use crate::{Interface, PolyBag};
 
@@ -63,7 +65,9 @@ impl<D: ?Sized + Interface, K: Key> PolySlotMap<D, K> {
     #[inline]
     pub fn live_calls(&self) -> &CallsView<Live<D, K>> {
         // SAFETY: `Live` is the map, and the loops run on this thread.
-        unsafe { view::<ListedCalls, _, Sequential>(NonNull::from(self).cast::<Live<D, K>>().as_ref()) }
+        unsafe {
+            view::<ListedCalls, _, Sequential>(NonNull::from(self).cast::<Live<D, K>>().as_ref())
+        }
     }
 
     /// As [`live_calls`](Self::live_calls), with the `&mut self` methods too. It suits messages, whose
@@ -71,7 +75,11 @@ impl<D: ?Sized + Interface, K: Key> PolySlotMap<D, K> {
     #[inline]
     pub fn live_calls_mut(&mut self) -> &mut CallsView<Live<D, K>> {
         // SAFETY: as in `live_calls`, and the map owns its elements.
-        unsafe { view_mut::<ListedCalls, _, Sequential>(NonNull::from(self).cast::<Live<D, K>>().as_mut()) }
+        unsafe {
+            view_mut::<ListedCalls, _, Sequential>(
+                NonNull::from(self).cast::<Live<D, K>>().as_mut(),
+            )
+        }
     }
 }
 

@@ -208,6 +208,11 @@ unsafe impl<D: ?Sized> Store<D, usize> for PolyVec<D> {
         self.order.push(run);
         self.len() - 1
     }
+
+    #[inline(always)]
+    fn is_disturbed(&self) -> bool {
+        !self.order.is_rising()
+    }
 }
 
 impl<D: ?Sized> Destination<D> for PolyVec<D> {
