@@ -19,7 +19,9 @@
 //! assert!(take.lower(Target::I686_MSVC).is_err());
 //! ```
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use crate::{Abi, Arch, Extent, Primitive, Target};
 
@@ -44,7 +46,7 @@ pub enum Callee {
     /// A member that takes `this`, which a constructor and a destructor do too.
     Method,
     /// An `extern "C"` function that takes each class by address, and builds a class result at its
-    /// first parameter.
+    /// first parameter. Any other pointers that it takes, such as `self`, are among its parameters.
     Shim,
 }
 
@@ -104,6 +106,9 @@ pub struct Struct {
     pub may_be_all_floats: bool,
     /// It has no constructor or copy assignment with a body, no base, and only public fields. MSVC
     /// returns only such a struct as C does. `None` if it is not known.
+    ///
+    /// For 32-bit MSVC, a struct counts as none if it has a field, at any depth, of another size than
+    /// 1, 2, 4 or 8 bytes, such as a `char[3]`.
     pub is_aggregate: Option<bool>,
 }
 
@@ -160,6 +165,9 @@ pub enum Obstacle {
     FloatsOfNonAggregate(usize),
     /// AArch64's trampoline has no spare register.
     TooManyRegisters,
+    /// On x86-64, an `__int128` may find one register left. GCC gives that register to a later
+    /// argument, and clang 19 does not.
+    Int128AtLastRegister,
 }
 
 impl fmt::Display for Obstacle {
@@ -176,6 +184,9 @@ impl fmt::Display for Obstacle {
             Self::FloatsOfNonAggregate(_) => {
                 "ARM64 MSVC is only sure to pass a struct of floats as C does if it is an aggregate"
             }
+            Self::Int128AtLastRegister => {
+                "compilers disagree on what follows an `__int128` that finds one register left"
+            }
             Self::TooManyRegisters => {
                 "it returns a class and may take over seven integer registers"
             }
@@ -187,6 +198,8 @@ impl std::error::Error for Obstacle {}
 
 /// The most integer registers that the arguments may take where a trampoline shifts them by one.
 const AARCH64_SPARE_REGISTERS: usize = 7;
+
+const X86_64_INTEGER_REGISTERS: u64 = 6;
 
 /// The size up to which MSVC passes a class with a trivial copy constructor as its bytes.
 pub fn msvc_register_limit(arch: Arch) -> u64 {
@@ -206,6 +219,11 @@ impl Signature {
         let arguments = (0..self.parameters.len()).map(|index| self.argument(index, target));
         let arguments = arguments.collect::<Result<_, _>>()?;
         let result_address = self.result_address(target)?;
+        if (target.abi(), target.arch()) == (Abi::Itanium, Arch::X86_64)
+            && self.int128_may_find_last_register()
+        {
+            return Err(Obstacle::Int128AtLastRegister);
+        }
         Ok(Lowering {
             rust_abi: self.rust_abi(target)?,
             arguments,
@@ -286,6 +304,44 @@ impl Signature {
                 }
             }
         }
+    }
+
+    /// Whether that can happen to an `__int128` that an integer argument follows.
+    fn int128_may_find_last_register(&self) -> bool {
+        let is_float =
+            |value: &Value| matches!(value, Value::Scalar(Primitive::Float | Primitive::Double));
+        let this = u64::from(self.callee == Callee::Method);
+        // Every count of registers that may be taken so far, as a struct's share is not known exactly.
+        let mut taken = BTreeSet::from([this]);
+        let result_address = match self.result {
+            Some(Value::Class { .. }) => 1..=1,
+            Some(Value::Struct(_)) => 0..=1,
+            _ => 0..=0,
+        };
+        let take = |taken: &BTreeSet<u64>, needs: RangeInclusive<u64>| {
+            let sums = taken
+                .iter()
+                .flat_map(|&count| needs.clone().map(move |need| (count, count + need)));
+            sums.map(|(count, sum)| if sum <= X86_64_INTEGER_REGISTERS { sum } else { count })
+                .collect()
+        };
+        taken = take(&taken, result_address);
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            let needs = match *parameter {
+                Value::Scalar(Primitive::Int128) => {
+                    let is_followed = !self.parameters[index + 1..].iter().all(is_float);
+                    if is_followed && taken.contains(&(X86_64_INTEGER_REGISTERS - 1)) {
+                        return true;
+                    }
+                    2..=2
+                }
+                Value::Scalar(Primitive::Float | Primitive::Double) => 0..=0,
+                Value::Struct(_) => 0..=2,
+                Value::Scalar(_) | Value::Class { .. } => 1..=1,
+            };
+            taken = take(&taken, needs);
+        }
+        false
     }
 
     /// At least as many as the arguments take on AArch64. One that needs an even register takes all.

@@ -48,16 +48,19 @@ pub fn fills_every_slot(span: Span) -> Ident {
     Ident::new("__fills_every_slot", span)
 }
 
-/// A statement that stops the build if it is compiled for the type `subclass`. rustc compiles a
-/// generic function only if something calls it, unless it is told to keep dead code.
-pub fn refuse_bare_call(method: &Ident, subclass: &TokenStream) -> Option<TokenStream> {
+/// The constant that says whether rustc compiles even the methods of the `impl` that nothing calls.
+pub fn keeps_dead_code() -> Ident {
+    format_ident!("__KEEPS_DEAD_CODE")
+}
+
+/// A statement that stops the build unless the constant `is_allowed` holds. In a generic function it
+/// does so only if something calls that function.
+pub fn refuse_bare_call(method: &Ident, is_allowed: &TokenStream) -> TokenStream {
     let message = format!(
         "`{method}` needs the C++ object, as it is inherited or takes a `Super`: call it on the \
          `Subclass` or on `base.this()`, not on the Rust value"
     );
-    // The size keeps rustc from evaluating the constant before it knows the type.
-    let refusal = quote!(const { ::core::assert!(::core::mem::size_of::<#subclass>() == usize::MAX, #message) };);
-    (!compiles_dead_code()).then_some(refusal)
+    quote!(const { ::core::assert!(#is_allowed, #message) };)
 }
 
 /// The value of a method that cannot run without its C++ object.
@@ -136,6 +139,10 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
     let fills_every_slot = fills_every_slot(subclassed.span());
     let check = quote_spanned!(subclassed.span()=> _ = <Self as #subclassed>::#fills_every_slot;);
     let mut added = quote!(const #reminder: () = { #check };);
+    if compiles_dead_code() {
+        let keeps_dead_code = keeps_dead_code();
+        added.extend(quote!(const #keeps_dead_code: bool = true;));
+    }
     for member in &mut item.items {
         if let ImplItem::Macro(call) = member {
             let message =
@@ -186,7 +193,9 @@ fn without_base(method: &ImplItemFn) -> Option<TokenStream> {
         (returns_init, throws) =
             (matches!(success.unwrap_or(ty), Type::ImplTrait(_)), success.is_some());
     }
-    let refusal = refuse_bare_call(&signature.ident, &quote!(Subclass));
+    // The size keeps rustc from evaluating the condition before the function is called.
+    let never = quote!(::core::mem::size_of::<Subclass>() == usize::MAX);
+    let refusal = (!compiles_dead_code()).then(|| refuse_bare_call(&signature.ident, &never));
     let value = needs_object(&signature.ident, returns_init, throws);
     // This method need not be generic, so the refusal stands in a function that is.
     Some(quote! {

@@ -21,6 +21,11 @@ unsafe mod classes {
 
     #[cpp(no_delete)]
     pub struct Immortal;
+
+    #[cpp(link_name = "agreed")]
+    pub safe fn agreed(first: i128, second: i128, third: i128, last: u8);
+    #[cpp(link_name = "disputed")]
+    pub safe fn disputed(first: u8, second: i128, third: i128, fourth: i128, last: u8);
 }
 
 struct Zeroes;
@@ -36,6 +41,8 @@ impl classes::ScopedImpl for Zeroes {}
 
 fn mix(source: &classes::Source) {
     source.mix(0.5);
+    classes::agreed(1, 2, 3, 4);
+    classes::disputed(1, 2, 3, 4, 5);
 }
 
 fn take(_: vtabula::cpp::Own<classes::Immortal>) {}

@@ -3,7 +3,7 @@
 use syn::Type;
 use vtabula_abi::rules::calls::{Callee, Convention, Lowering, Obstacle, Signature, Struct, Value};
 use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
-use vtabula_abi::{self as abi, ClassId, Extent, Primitive};
+use vtabula_abi::{self as abi, ClassId, Extent, Primitive, Target};
 
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Function, Role};
@@ -51,11 +51,24 @@ impl Program {
             ));
         }
 
+        let mut arguments = types.clone().filter_map(|ty| scope.record(unmarked(ty)));
+        if route == Route::Direct && arguments.any(|id| self.is_passed_as_one_byte(id)) {
+            return Err(
+                "MSVC passes an empty class so aligned as one byte: use a `shim`".to_owned()
+            );
+        }
+
         // A shim is C, so its structs are aggregates unless they say otherwise. So are the
         // arguments in a module that was written for this very target.
         let is_shim = route == Route::Shim;
         let is_pinned = self.sources[scope.index].module.target.is_some();
         let is_method = function.has_receiver() || function.is_constructor();
+        // A shim's `error`, `self`, and the place of a result that `result` leaves out.
+        let leading =
+            [function.throws, function.has_receiver(), function.result.is_some() && !has_result];
+        let leading = leading.into_iter().filter(|&is_there| is_shim && is_there).count();
+        let mut parameters = vec![Value::Scalar(Primitive::Pointer); leading];
+        parameters.extend(types.map(|ty| self.value(scope, ty, is_shim || is_pinned)));
         let signature = Signature {
             callee: match route {
                 Route::Shim => Callee::Shim,
@@ -63,11 +76,13 @@ impl Program {
                 Route::Direct => Callee::Free,
             },
             convention: convention(function),
-            parameters: types.map(|ty| self.value(scope, ty, is_shim || is_pinned)).collect(),
+            parameters,
             result: result.map(|ty| self.value(scope, ty, is_shim)),
         };
-        let advise = |obstacle| format!("{obstacle}: {}", advice(function, obstacle));
-        signature.lower(self.target).map_err(advise)
+        let advise = |obstacle| format!("{obstacle}: {}", advice(function, leading, obstacle));
+        let mut lowering = signature.lower(self.target).map_err(advise)?;
+        lowering.arguments.drain(..leading);
+        Ok(lowering)
     }
 
     fn value(&self, scope: Scope<'_>, ty: &Type, presumes_aggregate: bool) -> Value {
@@ -86,9 +101,12 @@ impl Program {
                 None => Value::Class { size: u64::MAX, has_trivial_copy: None },
             },
             Passing::Plain => {
-                let stated = match argument_of(ty, "NonAggregate") {
-                    Some(_) => Some(false),
-                    None => record.and_then(|id| self.record(id).options.is_aggregate),
+                let is_odd = self.target == Target::I686_MSVC
+                    && record.is_some_and(|id| self.has_odd_field(id));
+                let stated = if is_odd || argument_of(ty, "NonAggregate").is_some() {
+                    Some(false)
+                } else {
+                    record.and_then(|id| self.record(id).options.is_aggregate)
                 };
                 Value::Struct(Struct {
                     extent: layout.map(|layout| Extent { size: layout.size, align: layout.align }),
@@ -99,6 +117,13 @@ impl Program {
         }
     }
 
+    /// Whether an argument of the class takes one register, where its bytes would take two.
+    fn is_passed_as_one_byte(&self, id: ClassId) -> bool {
+        self.target == Target::AARCH64_MSVC
+            && self.record(id).options.has_trivial_copy == Some(true)
+            && self.try_layout(id).is_some_and(|layout| layout.is_empty && layout.size == 16)
+    }
+
     fn may_be_all_floats(&self, id: ClassId) -> bool {
         let is_integer = |field: &abi::Field| {
             matches!(field.ty.elements().0, abi::Type::Primitive(primitive)
@@ -107,6 +132,22 @@ impl Program {
         let mut fields = self.contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
         !fields.any(is_integer)
             && self.try_layout(id).is_none_or(|layout| layout.size <= MOST_BYTES_OF_FLOATS)
+    }
+
+    /// Whether a field at any depth has a size that no register has.
+    fn has_odd_field(&self, id: ClassId) -> bool {
+        let size = |field: &abi::Field| {
+            let (element, count) = field.ty.elements();
+            let size = match *element {
+                abi::Type::Primitive(primitive) => self.target.extent(primitive).size,
+                abi::Type::Class(id) => self.try_layout(id)?.size,
+                abi::Type::Opaque { size, .. } => size,
+                abi::Type::Array(..) => return None,
+            };
+            Some(size.saturating_mul(count))
+        };
+        let fields = self.contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
+        fields.filter_map(size).any(|size| !matches!(size, 1 | 2 | 4 | 8))
     }
 
     /// Whether the declarations show that the class is not trivial for calls.
@@ -160,8 +201,9 @@ pub fn convention(function: &Function) -> Convention {
     named.map_or(Convention::Default, |name| Convention::named(&name.value()))
 }
 
-fn advice(function: &Function, obstacle: Obstacle) -> String {
-    let parameter = |index: usize| &function.parameters[index].0;
+/// `leading` is the number of parameters that come before the declared ones.
+fn advice(function: &Function, leading: usize, obstacle: Obstacle) -> String {
+    let parameter = |index: usize| &function.parameters[index - leading].0;
     match obstacle {
         Obstacle::UnknownCopy(index) => format!(
             "mark the class of `{}` as `trivial_copy` or `nontrivial_copy`",
@@ -174,6 +216,7 @@ fn advice(function: &Function, obstacle: Obstacle) -> String {
             "mark the struct of `{}` as `aggregate`, or use a `shim` that takes it by reference",
             parameter(index)
         ),
+        Obstacle::Int128AtLastRegister => "use a `shim` that takes it by reference".to_owned(),
         _ => "use a `shim`".to_owned(),
     }
 }

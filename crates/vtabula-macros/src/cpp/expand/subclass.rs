@@ -18,7 +18,7 @@ use super::thunk::Overridable;
 use super::{API, OPTION, PRIVATE, RESULT, number};
 use crate::cpp::analysis::parts::Part;
 use crate::cpp::analysis::virtuals::{Unbound, Virtual, Virtuals};
-use crate::cpp::overrides::{fills_every_slot, reminder, trait_identity};
+use crate::cpp::overrides::{fills_every_slot, keeps_dead_code, reminder, trait_identity};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Name, Receiver};
 
@@ -130,6 +130,7 @@ impl Subclass<'_> {
             (!is_single_thread).then(|| quote!(+ ::core::marker::Send + ::core::marker::Sync));
         let about = self.trait_documentation();
         let (reminder, identity_name) = (reminder(), trait_identity());
+        let keeps_dead_code = keeps_dead_code();
         let (guard, guard_definition) = self.unbound_guard().unzip();
         let (guard, fills_every_slot) = (guard.iter(), fills_every_slot(Span::call_site()));
         quote! {
@@ -141,6 +142,8 @@ impl Subclass<'_> {
                 const #reminder: ();
                 #[doc(hidden)]
                 const #identity_name: u64 = #identity;
+                #[doc(hidden)]
+                const #keeps_dead_code: bool = false;
                 #[doc(hidden)]
                 fn #fills_every_slot() #(where Self: #guard)* {}
                 #(#items)*

@@ -10,7 +10,9 @@ use super::signature::{Signature, Value, rust_abi, with_static_lifetimes};
 use super::{API, OPTION, PRIVATE, RESULT, adjustment, local, number};
 use crate::cpp::analysis::convention::Route;
 use crate::cpp::analysis::virtuals::Virtual;
-use crate::cpp::overrides::{Companions, name_borrow_of_self, needs_object, refuse_bare_call};
+use crate::cpp::overrides::{
+    Companions, keeps_dead_code, name_borrow_of_self, needs_object, refuse_bare_call,
+};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::Receiver;
 use crate::cpp::types::{Passing, name_elided};
@@ -68,7 +70,9 @@ impl<'a> Overridable<'a> {
         let body = if *is_required {
             quote!(;)
         } else {
-            let refusal = refuse_bare_call(name, &quote!(Self));
+            let (implementation, keeps_dead_code) = (self.implementation, keeps_dead_code());
+            let refusal =
+                refuse_bare_call(name, &quote!(<Self as #implementation>::#keeps_dead_code));
             let value = needs_object(name, built.is_some(), function.throws);
             quote!({ #refusal #value })
         };
