@@ -7,6 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[doc = include_str!("../../../docs/cpp.md")]
 struct Manual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/cpp-reference.md")]
+struct Reference;
+
 #[vtabula::cpp]
 pub unsafe mod host {
     #[cpp(name = "host::Object")]
