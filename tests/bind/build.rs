@@ -7,11 +7,18 @@ use std::error::Error;
 use modules::BARE_FLAGS;
 
 fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rustc-check-cfg=cfg(fits_released)");
+    // Only one fixture does without the standard library, which is not at hand for MSVC.
+    if std::env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        modules::conventions().flag("-Imsvc-include").build()?;
+        return Ok(());
+    }
     for (_, builder) in modules::all() {
         builder.build()?;
     }
 
     println!("cargo::rerun-if-changed=fixtures");
+    println!("cargo::rerun-if-changed=released");
     let mut compiler = cc::Build::new();
     compiler.cpp(true).std("c++17").warnings(false);
     let folder = std::env::var("OUT_DIR")?;
@@ -21,6 +28,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     shared.args(["-fno-sanitize=all", "-shared", "fixtures/bare.cpp", "-o"]);
     assert!(shared.arg(format!("{folder}/libbare.so")).status()?.success());
     println!("cargo::rustc-link-lib=bare");
-    compiler.file("released/shop.cpp");
+    // The released files hold for one target and one standard library.
+    let has_libcxx = std::env::var("CXXSTDLIB").is_ok_and(|library| library == "c++");
+    if std::env::var("TARGET")? == "x86_64-unknown-linux-gnu" && !has_libcxx {
+        println!("cargo::rustc-cfg=fits_released");
+        compiler.file("released/shop.cpp");
+    }
     Ok(compiler.file("fixtures/library.cpp").try_compile("library")?)
 }

@@ -22,6 +22,8 @@ pub fn all() -> Vec<(&'static str, Builder)> {
         ("traps", traps()),
         ("lending", lending()),
         ("bare", bare()),
+        ("hidden", hidden()),
+        ("conventions", conventions()),
     ]
 }
 
@@ -87,4 +89,15 @@ fn lending() -> Builder {
 
 fn bare() -> Builder {
     module("bare", "bare", "Filter", "consume").flags(BARE_FLAGS)
+}
+
+fn hidden() -> Builder {
+    let classes = "Canvas stats Task Entry _Array Call Local Mask Wide";
+    module("hidden", "", classes, "take_destroyed operator!=(Cursor,Cursor)")
+}
+
+pub fn conventions() -> Builder {
+    module("conventions", "conventions", "Api Handle Counted Span", "")
+        .annotate("conventions::Color", |it| it.existing("crate::Color"))
+        .annotate("conventions::Built", |it| it.existing("crate::Pair"))
 }

@@ -58,7 +58,7 @@ impl Annotation {
 
     /// It may throw, so it returns a `Result`. On a class: all its functions but the `noexcept` ones.
     ///
-    /// An exception that leaves any other non-virtual function ends the process.
+    /// An exception that leaves any other function unwinds through Rust as a foreign one does.
     pub fn throws(self) -> Self {
         Self { throws: true, ..self }
     }

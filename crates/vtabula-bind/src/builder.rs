@@ -123,6 +123,8 @@ impl Builder {
 }
 
 /// What [`Builder::generate`] wrote.
+///
+/// Each public or protected member of a named class is in `bound`, `skipped` or `omitted`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Bindings {
@@ -130,13 +132,18 @@ pub struct Bindings {
     pub rust: String,
     /// The C++ that the module links to. Compile it with the same flags.
     pub support: String,
+    /// The qualified name and place of each declaration that the module has in Rust.
+    pub bound: Vec<(String, Place)>,
     /// What could not be bound. The module lists the same in comments.
     pub skipped: Vec<Skipped>,
+    /// What needs no binding, such as a typedef, a deleted function, or one annotated `skip`. The
+    /// module lists these too.
+    pub omitted: Vec<Skipped>,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
 }
 
-/// Something that could not be bound.
+/// Something that is not bound.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Skipped {

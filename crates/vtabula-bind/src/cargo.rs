@@ -3,79 +3,136 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::read::STANDARD;
-use crate::{Bindings, Builder, Error};
-
-/// Flags that change what a header means, with their value attached or as the next word.
-const WITH_VALUE: [&str; 7] = ["-I", "-D", "-U", "-isystem", "-include", "-isysroot", "--sysroot"];
-/// The same, always in one word.
-const ALONE: [&str; 8] = [
-    "-std=",
-    "-stdlib=",
-    "-nostdinc",
-    "-resource-dir=",
-    "-fno-rtti",
-    "-fno-exceptions",
-    "-fshort-",
-    "-fpack-struct",
-];
+use crate::read::{STANDARD, Source};
+use crate::{Bindings, Builder, Error, compiler};
 
 impl Builder {
     /// For `build.rs`: writes `MODULE.rs` into `OUT_DIR`, compiles and links the support file, and
-    /// has Cargo run the script again when any included file changes.
+    /// has Cargo run the script again when any included file changes. If members could not be bound,
+    /// one warning counts them and names the file that lists them.
     ///
     /// The compiler and its flags are those of the `cc` crate, so `CXX` and `CXXFLAGS` apply. Link
     /// the C++ library after this call.
     ///
     /// # Errors
-    /// As [`generate`](Self::generate), or if the support file cannot be compiled.
+    /// As [`generate`](Self::generate), or if the support file cannot be compiled. That is so, too,
+    /// if the compiler puts a function in another slot than libclang did.
     pub fn build(&self) -> Result<Bindings, Error> {
         let folder = PathBuf::from(from_cargo("OUT_DIR")?);
-        let mut compiler = cc::Build::new();
-        compiler.cpp(true).warnings(false).include(".");
-        let tool = compiler.try_get_compiler().map_err(failed)?;
-        let inherited = tool.args().iter().map(|flag| flag.to_string_lossy().into_owned());
-
-        // As on the compiler's command line, the environment's flags come last.
+        let file = |extension: &str| folder.join(format!("{}.{extension}", self.module));
         let mut request = self.clone();
-        request.flags.extend(meaningful(inherited));
+        // The support file is compiled in another folder than the one that these start from.
+        for header in request.headers.iter_mut().filter(|header| header.is_file()) {
+            *header = std::path::absolute(&header).unwrap_or(header.clone());
+        }
         request.target.get_or_insert(from_cargo("TARGET")?);
         request.package = from_cargo("CARGO_PKG_NAME")? + &from_cargo("CARGO_PKG_VERSION")?;
+
+        let mut build = cc::Build::new();
+        let tool = build.cpp(true).warnings(false).try_get_compiler().map_err(failed)?;
+        for flag in self.compiler_flags(&tool) {
+            build.flag(flag);
+        }
+        let empty = folder.join("vtabula_empty.cpp");
+        write(&empty, "")?;
+        request.flags = request.libclang_flags(&tool)?;
+        let known: Vec<_> =
+            request.flags.iter().filter_map(|flag| flag.strip_prefix("-I")).collect();
+        let asked = compiler::ask(&build.try_get_compiler().map_err(failed)?, &empty, &known);
+        request.flags.extend(asked);
         let bindings = request.generate()?;
 
         println!("cargo::rerun-if-env-changed=LIBCLANG_PATH");
         for input in &bindings.inputs {
             println!("cargo::rerun-if-changed={}", input.display());
         }
+        self.report(&bindings, &file("skipped.txt"))?;
+        write(&file("rs"), &bindings.rust)?;
+        write(&file("cpp"), &bindings.support)?;
+        if request.flags.iter().any(|flag| flag == "-stdlib=libc++") {
+            build.cpp_link_stdlib("c++");
+        }
+        build.file(file("cpp")).try_compile(&format!("vtabula_{}", self.module)).map_err(failed)?;
+        Ok(bindings)
+    }
+
+    /// What the support file is compiled with, before the flags of the environment.
+    fn compiler_flags(&self, tool: &cc::Tool) -> Vec<String> {
+        let flags = [&[STANDARD.to_owned()], &self.flags[..]].concat();
+        if !tool.is_like_msvc() {
+            return [flags, vec![PACKAGE_FOLDER.to_owned()]].concat();
+        }
+        let mut translated = vec!["/EHsc".to_owned()];
+        translated.extend(compiler::for_msvc(&flags, tool.is_like_clang_cl()));
+        if tool.is_like_clang_cl() {
+            translated.push(format!("/clang:{PACKAGE_FOLDER}"));
+        }
+        translated
+    }
+
+    /// The builder's flags among those that `tool` has already, in the order that it takes them.
+    fn libclang_flags(&self, tool: &cc::Tool) -> Result<Vec<String>, Error> {
+        let as_gnu = |words: &[String]| {
+            if tool.is_like_msvc() { compiler::from_msvc(words) } else { words.to_vec() }
+        };
+        let [leading, following] =
+            compiler::arguments(tool).map(|words| compiler::meaningful(&as_gnu(&words)));
+        // The builder's own `-std` comes after one within `CXX`, and so does the default.
+        let own = [vec![STANDARD.to_owned()], as_gnu(&self.flags)].concat();
+        Ok([
+            self.understood(leading)?,
+            own,
+            self.understood(following)?,
+            vec![PACKAGE_FOLDER.to_owned()],
+        ]
+        .concat())
+    }
+
+    /// `flags` without those that libclang refuses, such as an `-m` that only GCC knows.
+    fn understood(&self, mut flags: Vec<String>) -> Result<Vec<String>, Error> {
+        let is_plain = |flag: &String| {
+            !(flag.starts_with("-m") || flag.starts_with("-f") || flag.starts_with("-O"))
+        };
+        let accepts = |flags: &[String]| -> Result<bool, Error> {
+            match Source::new(&[], self.target.as_deref(), flags)?.compile("") {
+                Err(Error::Request(_)) => Ok(false),
+                compiled => Ok(compiled?.errors.is_empty()),
+            }
+        };
+        let doubtful: Vec<_> = flags.iter().filter(|flag| !is_plain(flag)).cloned().collect();
+        if !doubtful.is_empty() && !accepts(&doubtful)? {
+            for flag in doubtful {
+                if !accepts(std::slice::from_ref(&flag))? {
+                    flags.retain(|other| *other != flag);
+                }
+            }
+        }
+        Ok(flags)
+    }
+
+    /// Writes what was left out to `list`, and warns of what could not be bound.
+    fn report(&self, bindings: &Bindings, list: &Path) -> Result<(), Error> {
+        let lines = bindings.skipped.iter().chain(&bindings.omitted).map(|one| format!("{one}\n"));
+        write(list, &lines.collect::<String>())?;
         for skipped in bindings.skipped.iter().filter(|skipped| skipped.is_named) {
             println!("cargo::warning={skipped}");
         }
-        let support = folder.join(format!("{}.cpp", self.module));
-        write(&folder.join(format!("{}.rs", self.module)), &bindings.rust)?;
-        write(&support, &bindings.support)?;
-
-        compiler.flag(if tool.is_like_msvc() { "/std:c++17" } else { STANDARD }).flags(&self.flags);
-        if request.flags.iter().any(|flag| flag == "-stdlib=libc++") {
-            compiler.cpp_link_stdlib("c++");
+        let count = bindings.skipped.len();
+        if count > 0 {
+            let noun = if count == 1 { "declaration" } else { "declarations" };
+            println!(
+                "cargo::warning=module `{}`: {count} {noun} could not be bound; see {}",
+                self.module,
+                list.display()
+            );
         }
-        compiler.file(support).try_compile(&format!("vtabula_{}", self.module)).map_err(failed)?;
-        Ok(bindings)
+        Ok(())
     }
 }
 
-/// The flags that libclang must see as well. The rest may be ones that only GCC knows.
-fn meaningful(mut flags: impl Iterator<Item = String>) -> Vec<String> {
-    let mut kept = Vec::new();
-    while let Some(flag) = flags.next() {
-        if WITH_VALUE.contains(&flag.as_str()) {
-            kept.push(flag);
-            kept.extend(flags.next());
-        } else if WITH_VALUE.iter().chain(&ALONE).any(|start| flag.starts_with(start)) {
-            kept.push(flag);
-        }
-    }
-    kept
-}
+/// Headers may include others by their path in the package. It is searched last, so that a file
+/// such as `version` does not shadow the standard header.
+const PACKAGE_FOLDER: &str = "-idirafter.";
 
 fn from_cargo(name: &str) -> Result<String, Error> {
     env::var(name).map_err(|_| {

@@ -33,14 +33,21 @@ pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
             is_good = verify(&draft, source, &cx.prefix, &mut findings)?;
             draft = plan(&cx, &builder.module, &findings)?;
         }
-        let skipped = draft.module.members().filter_map(|member| match member {
-            Member::Unbound(unbound) => Some(emit::report::skipped(unbound)),
+        let unbound = draft.module.members().filter_map(|member| match member {
+            Member::Unbound(unbound) => Some(unbound),
             _ => None,
         });
+        let (omitted, skipped): (Vec<_>, Vec<_>) =
+            unbound.partition(|one| one.reason.is_harmless());
+        let origins = draft.module.origins().into_iter();
         return Ok(Bindings {
             rust: emit::rust::print(&draft.module),
             support: emit::cpp::print(&draft, &source.includes, &cx.prefix).text(),
-            skipped: skipped.collect(),
+            bound: origins
+                .filter_map(|name| Some((name.qualified(), name.place.clone()?)))
+                .collect(),
+            skipped: skipped.into_iter().map(emit::report::skipped).collect(),
+            omitted: omitted.into_iter().map(emit::report::skipped).collect(),
             inputs,
         });
     }

@@ -1,5 +1,6 @@
 //! Reads C++ headers and writes `#[vtabula::cpp]` declarations, so that Rust can call and subclass
-//! the classes in them. It needs libclang 21 or newer, which it loads at run time.
+//! the classes in them. It needs libclang 18 or newer, which it loads at run time, and 21 for the
+//! members of a template instance.
 //!
 //! In `build.rs`:
 //!
@@ -25,6 +26,7 @@ mod annotation;
 mod builder;
 mod cargo;
 mod clang;
+mod compiler;
 mod emit;
 mod error;
 mod generate;

@@ -2,7 +2,8 @@
 //! rules of access, overloading and copying are never guessed at.
 
 use crate::Error;
-use crate::emit::cpp::{self, Listing, Passage};
+use crate::emit::cpp;
+use crate::emit::listing::{Excerpt, Listing};
 use crate::plan::Plan;
 use crate::plan::support::{Findings, Key};
 use crate::read::{Complaint, Source};
@@ -14,7 +15,8 @@ pub fn verify(
     prefix: &str,
     findings: &mut Findings,
 ) -> Result<bool, Error> {
-    let mut listing = cpp::print(plan, &source.includes, prefix);
+    let mut listing = cpp::draft_head();
+    listing.0.extend(cpp::print(plan, &source.includes, prefix).0);
     listing.0.extend(cpp::questions(plan, prefix).0);
     let compiled = source.compile(&(listing.text() + &cpp::mangling_probes(plan)))?;
     for &(class, _) in &plan.support.manglings {
@@ -56,7 +58,7 @@ fn keys_by_line(listing: &Listing) -> Vec<Option<&Key>> {
     listing
         .0
         .iter()
-        .flat_map(|passage| passage.text.lines().map(|_| passage.key.as_ref()))
+        .flat_map(|excerpt| excerpt.text.lines().map(|_| excerpt.key.as_ref()))
         .collect()
 }
 
@@ -67,14 +69,14 @@ fn first_faulty<'a>(
     source: &Source,
 ) -> Result<Option<(&'a Key, Complaint)>, Error> {
     let keyed =
-        listing.0.iter().enumerate().filter_map(|(at, passage)| Some((at, passage.key.as_ref()?)));
+        listing.0.iter().enumerate().filter_map(|(at, excerpt)| Some((at, excerpt.key.as_ref()?)));
     let keyed: Vec<_> = keyed.collect();
     // Compiles the first `count` pieces, and what must always be there.
     let error_within = |count: usize| -> Result<Option<Complaint>, Error> {
         let end = keyed.get(count).map_or(usize::MAX, |&(at, _)| at);
         let kept =
-            listing.0.iter().enumerate().filter(|(at, passage)| *at < end || passage.key.is_none());
-        let text: String = kept.map(|(_, Passage { text, .. })| text.as_str()).collect();
+            listing.0.iter().enumerate().filter(|(at, excerpt)| *at < end || excerpt.key.is_none());
+        let text: String = kept.map(|(_, Excerpt { text, .. })| text.as_str()).collect();
         Ok(source.compile(&text)?.errors.into_iter().next())
     };
     let (mut low, mut high, mut found) = (0, keyed.len() + 1, None);

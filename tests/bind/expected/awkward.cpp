@@ -20,15 +20,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_awkward_32df0b4e {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -43,29 +57,78 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
 struct vtabula_exception {
   void* handle;
@@ -136,440 +199,442 @@ struct vtabula_exceptions {
   const void* (*cast)(void*, const char*);
 };
 
-struct vtabula_opener0 : awkward::Parent { using Opened = awkward::Parent::Mode; };
+using vtabula_type_status = struct status;
 
-struct vtabula_opener1 : awkward::Parent { using Opened = awkward::Parent::Secret; };
+using vtabula_type_less = struct std::less<int>;
 
-using awkward_32df0b4e_10Signatures = awkward::Signatures;
+struct vtabula_type_Secret_heir : ::awkward::Parent { using Type = ::awkward::Parent::Secret; };
+using vtabula_type_Secret = vtabula_type_Secret_heir::Type;
+
+struct vtabula_type_Mode_heir : ::awkward::Parent { using Type = ::awkward::Parent::Mode; };
+using vtabula_type_Mode = vtabula_type_Mode_heir::Type;
+
+using awkward_32df0b4e_10Signatures = ::awkward::Signatures;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_10Signatures) == 8 && alignof(awkward_32df0b4e_10Signatures) == 8);
 
-struct awkward_32df0b4e_10Signatures_0derived : awkward::Signatures {
+struct awkward_32df0b4e_10Signatures_0derived : ::awkward::Signatures {
   template <class... Arguments>
-  awkward_32df0b4e_10Signatures_0derived(Arguments&&... all) : vtabula_same<awkward::Signatures>(static_cast<Arguments&&>(all)...) {}
-  int (derived)(struct status *) noexcept override { vtabula_stop("pure virtual function called: awkward::Signatures::derived(status *)"); }
+  awkward_32df0b4e_10Signatures_0derived(Arguments&&... all) : vtabula_same<::awkward::Signatures>(static_cast<Arguments&&>(all)...) {}
+  int (derived)(vtabula_type_status *) noexcept override { vtabula_stop("pure virtual function called: awkward::Signatures::derived(status *)"); }
 };
-static_assert(sizeof(awkward_32df0b4e_10Signatures_0derived) == sizeof(awkward::Signatures), "it adds no data");
+static_assert(sizeof(awkward_32df0b4e_10Signatures_0derived) == sizeof(::awkward::Signatures), "it adds no data");
 
 extern "C" void awkward_32df0b4e_10Signatures_drop(void* self) noexcept {
   vtabula_destroy<awkward_32df0b4e_10Signatures_0derived>(self);
 }
 
-extern "C" void awkward_32df0b4e_10Signatures_new(void* result) noexcept {
+extern "C" void awkward_32df0b4e_10Signatures_new(void* result) noexcept(false) {
   ::new (result) awkward_32df0b4e_10Signatures_0derived();
 }
 
-extern "C" double awkward_32df0b4e_10Signatures_run_pair(awkward::Signatures* self) noexcept {
+extern "C" double awkward_32df0b4e_10Signatures_run_pair(::awkward::Signatures* self) noexcept(false) {
   return (self->run_pair)();
 }
 
-extern "C" void awkward_32df0b4e_10Signatures_owner(void* result, awkward::Signatures* self) noexcept {
-  ::new (result) awkward::Owner((self->owner)());
+extern "C" void awkward_32df0b4e_10Signatures_owner(void* result, ::awkward::Signatures* self) noexcept(false) {
+  ::new (result) ::awkward::Owner((self->owner)());
 }
 
-extern "C" void awkward_32df0b4e_10Signatures_take_vector(awkward::Signatures* self, const std::vector<awkward::Later> & a0) noexcept {
+extern "C" void awkward_32df0b4e_10Signatures_take_vector(::awkward::Signatures* self, const std::vector<::awkward::Later> & a0) noexcept(false) {
   (self->take)(a0);
 }
 
-extern "C" int awkward_32df0b4e_10Signatures_deduced(awkward::Signatures* self) noexcept {
+extern "C" int awkward_32df0b4e_10Signatures_deduced(::awkward::Signatures* self) noexcept(false) {
   return (self->deduced)();
 }
 
-extern "C" int awkward_32df0b4e_10Signatures_as_ptr(const awkward::Signatures* self) noexcept {
+extern "C" int awkward_32df0b4e_10Signatures_as_ptr(const ::awkward::Signatures* self) noexcept(false) {
   return (self->as_ptr)();
 }
 
-extern "C" int awkward_32df0b4e_10Signatures_copy_2(const awkward::Signatures* self) noexcept {
+extern "C" int awkward_32df0b4e_10Signatures_copy_2(const ::awkward::Signatures* self) noexcept(false) {
   return (self->copy)();
 }
 
-extern "C" int awkward_32df0b4e_10Signatures_make_in_place(const awkward::Signatures* self) noexcept {
+extern "C" int awkward_32df0b4e_10Signatures_make_in_place(const ::awkward::Signatures* self) noexcept(false) {
   return (self->make_in_place)();
 }
 
-extern "C" void awkward_32df0b4e_10Signatures_make_2(void* result, const awkward::Signatures* self) noexcept {
+extern "C" void awkward_32df0b4e_10Signatures_make_2(void* result, const ::awkward::Signatures* self) noexcept(false) {
   ::new (result) std::basic_string<char>((self->make)());
 }
 
-using awkward_32df0b4e_10OnlyDelete = awkward::OnlyDelete;
+using awkward_32df0b4e_10OnlyDelete = ::awkward::OnlyDelete;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_10OnlyDelete) == 8 && alignof(awkward_32df0b4e_10OnlyDelete) == 8);
 
-extern "C" void* awkward_32df0b4e_10OnlyDelete_0new(std::size_t size, std::size_t align) noexcept {
-  return ::operator new(size);
+extern "C" void awkward_32df0b4e_10OnlyDelete_0delete(void* object, std::size_t size, std::size_t align) noexcept {
+  return ::awkward::OnlyDelete::operator delete(object);
 }
 
-extern "C" void awkward_32df0b4e_10OnlyDelete_0delete(void* object, std::size_t size, std::size_t align) noexcept {
-  return awkward::OnlyDelete::operator delete(object);
+extern "C" void* awkward_32df0b4e_10OnlyDelete_0new(std::size_t size, std::size_t align) noexcept {
+  return vtabula_new(size, align);
 }
 
 extern "C" void awkward_32df0b4e_10OnlyDelete_drop(void* self) noexcept {
-  vtabula_destroy<awkward::OnlyDelete>(self);
+  vtabula_destroy<::awkward::OnlyDelete>(self);
 }
 
-extern "C" void awkward_32df0b4e_10OnlyDelete_new(void* result) noexcept {
-  ::new (result) awkward::OnlyDelete();
+extern "C" void awkward_32df0b4e_10OnlyDelete_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::OnlyDelete();
 }
 
-extern "C" void awkward_32df0b4e_10OnlyDelete_copy(void* result, const awkward::OnlyDelete& a0) noexcept {
-  ::new (result) awkward::OnlyDelete(a0);
+extern "C" void awkward_32df0b4e_10OnlyDelete_copy(void* result, const ::awkward::OnlyDelete& a0) noexcept(false) {
+  ::new (result) ::awkward::OnlyDelete(a0);
 }
 
-extern "C" void awkward_32df0b4e_10OnlyDelete_moved(void* result, awkward::OnlyDelete&& a0) noexcept {
-  ::new (result) awkward::OnlyDelete(static_cast<awkward::OnlyDelete&&>(a0));
+extern "C" void awkward_32df0b4e_10OnlyDelete_moved(void* result, ::awkward::OnlyDelete&& a0) noexcept(false) {
+  ::new (result) ::awkward::OnlyDelete(static_cast<::awkward::OnlyDelete&&>(a0));
 }
 
-extern "C" const volatile void* awkward_32df0b4e_10OnlyDelete_freed() noexcept {
-  return __builtin_addressof(awkward::OnlyDelete::freed);
+extern "C" const volatile void* awkward_32df0b4e_10OnlyDelete_freed() noexcept(false) {
+  return __builtin_addressof(::awkward::OnlyDelete::freed);
 }
 
-using awkward_32df0b4e_7OnlyNew = awkward::OnlyNew;
+using awkward_32df0b4e_7OnlyNew = ::awkward::OnlyNew;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_7OnlyNew) == 1 && alignof(awkward_32df0b4e_7OnlyNew) == 1);
 
-extern "C" void* awkward_32df0b4e_7OnlyNew_0new(std::size_t size, std::size_t align) noexcept {
-  return awkward::OnlyNew::operator new(size);
+extern "C" void awkward_32df0b4e_7OnlyNew_0delete(void* object, std::size_t size, std::size_t align) noexcept {
+  return vtabula_delete(object, align);
 }
 
-extern "C" void awkward_32df0b4e_7OnlyNew_0delete(void* object, std::size_t size, std::size_t align) noexcept {
-  return ::operator delete(object);
+extern "C" void* awkward_32df0b4e_7OnlyNew_0new(std::size_t size, std::size_t align) noexcept {
+  return ::awkward::OnlyNew::operator new(size);
 }
 
 extern "C" void awkward_32df0b4e_7OnlyNew_drop(void* self) noexcept {
-  vtabula_destroy<awkward::OnlyNew>(self);
+  vtabula_destroy<::awkward::OnlyNew>(self);
 }
 
-extern "C" void awkward_32df0b4e_7OnlyNew_new(void* result) noexcept {
-  ::new (result) awkward::OnlyNew();
+extern "C" void awkward_32df0b4e_7OnlyNew_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::OnlyNew();
 }
 
-extern "C" void awkward_32df0b4e_7OnlyNew_copy(void* result, const awkward::OnlyNew& a0) noexcept {
-  ::new (result) awkward::OnlyNew(a0);
+extern "C" void awkward_32df0b4e_7OnlyNew_copy(void* result, const ::awkward::OnlyNew& a0) noexcept(false) {
+  ::new (result) ::awkward::OnlyNew(a0);
 }
 
-extern "C" void awkward_32df0b4e_7OnlyNew_moved(void* result, awkward::OnlyNew&& a0) noexcept {
-  ::new (result) awkward::OnlyNew(static_cast<awkward::OnlyNew&&>(a0));
+extern "C" void awkward_32df0b4e_7OnlyNew_moved(void* result, ::awkward::OnlyNew&& a0) noexcept(false) {
+  ::new (result) ::awkward::OnlyNew(static_cast<::awkward::OnlyNew&&>(a0));
 }
 
-extern "C" const volatile void* awkward_32df0b4e_7OnlyNew_made() noexcept {
-  return __builtin_addressof(awkward::OnlyNew::made);
+extern "C" const volatile void* awkward_32df0b4e_7OnlyNew_made() noexcept(false) {
+  return __builtin_addressof(::awkward::OnlyNew::made);
 }
 
-using awkward_32df0b4e_9StackOnly = awkward::StackOnly;
+using awkward_32df0b4e_9StackOnly = ::awkward::StackOnly;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_9StackOnly) == 1 && alignof(awkward_32df0b4e_9StackOnly) == 1);
 
-extern "C" void* awkward_32df0b4e_9StackOnly_0new(std::size_t size, std::size_t align) noexcept {
-  return ::operator new(size);
+extern "C" void awkward_32df0b4e_9StackOnly_0delete(void* object, std::size_t size, std::size_t align) noexcept {
+  return vtabula_delete(object, align);
 }
 
-extern "C" void awkward_32df0b4e_9StackOnly_0delete(void* object, std::size_t size, std::size_t align) noexcept {
-  return ::operator delete(object);
+extern "C" void* awkward_32df0b4e_9StackOnly_0new(std::size_t size, std::size_t align) noexcept {
+  return vtabula_new(size, align);
 }
 
 extern "C" void awkward_32df0b4e_9StackOnly_drop(void* self) noexcept {
-  vtabula_destroy<awkward::StackOnly>(self);
+  vtabula_destroy<::awkward::StackOnly>(self);
 }
 
-extern "C" void awkward_32df0b4e_9StackOnly_new(void* result) noexcept {
-  ::new (result) awkward::StackOnly();
+extern "C" void awkward_32df0b4e_9StackOnly_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::StackOnly();
 }
 
-extern "C" void awkward_32df0b4e_9StackOnly_copy(void* result, const awkward::StackOnly& a0) noexcept {
-  ::new (result) awkward::StackOnly(a0);
+extern "C" void awkward_32df0b4e_9StackOnly_copy(void* result, const ::awkward::StackOnly& a0) noexcept(false) {
+  ::new (result) ::awkward::StackOnly(a0);
 }
 
-extern "C" void awkward_32df0b4e_9StackOnly_moved(void* result, awkward::StackOnly&& a0) noexcept {
-  ::new (result) awkward::StackOnly(static_cast<awkward::StackOnly&&>(a0));
+extern "C" void awkward_32df0b4e_9StackOnly_moved(void* result, ::awkward::StackOnly&& a0) noexcept(false) {
+  ::new (result) ::awkward::StackOnly(static_cast<::awkward::StackOnly&&>(a0));
 }
 
-using awkward_32df0b4e_7Guarded = awkward::Guarded;
+using awkward_32df0b4e_7Guarded = ::awkward::Guarded;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_7Guarded) == 8 && alignof(awkward_32df0b4e_7Guarded) == 8);
 
-struct awkward_32df0b4e_7Guarded_0new_key : awkward::Guarded { using awkward::Guarded::operator new; };
-extern "C" void* awkward_32df0b4e_7Guarded_0new(std::size_t size, std::size_t align) noexcept {
-  return awkward_32df0b4e_7Guarded_0new_key::operator new(size);
-}
-
-struct awkward_32df0b4e_7Guarded_0delete_key : awkward::Guarded { using awkward::Guarded::operator delete; };
+struct awkward_32df0b4e_7Guarded_0delete_key : ::awkward::Guarded { using ::awkward::Guarded::operator delete; };
 extern "C" void awkward_32df0b4e_7Guarded_0delete(void* object, std::size_t size, std::size_t align) noexcept {
   return awkward_32df0b4e_7Guarded_0delete_key::operator delete(object);
 }
 
+struct awkward_32df0b4e_7Guarded_0new_key : ::awkward::Guarded { using ::awkward::Guarded::operator new; };
+extern "C" void* awkward_32df0b4e_7Guarded_0new(std::size_t size, std::size_t align) noexcept {
+  return awkward_32df0b4e_7Guarded_0new_key::operator new(size);
+}
+
 extern "C" void awkward_32df0b4e_7Guarded_drop(void* self) noexcept {
-  vtabula_destroy<awkward::Guarded>(self);
+  vtabula_destroy<::awkward::Guarded>(self);
 }
 
-extern "C" void awkward_32df0b4e_7Guarded_new(void* result) noexcept {
-  ::new (result) awkward::Guarded();
+extern "C" void awkward_32df0b4e_7Guarded_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::Guarded();
 }
 
-extern "C" void awkward_32df0b4e_7Guarded_copy(void* result, const awkward::Guarded& a0) noexcept {
-  ::new (result) awkward::Guarded(a0);
+extern "C" void awkward_32df0b4e_7Guarded_copy(void* result, const ::awkward::Guarded& a0) noexcept(false) {
+  ::new (result) ::awkward::Guarded(a0);
 }
 
-extern "C" void awkward_32df0b4e_7Guarded_moved(void* result, awkward::Guarded&& a0) noexcept {
-  ::new (result) awkward::Guarded(static_cast<awkward::Guarded&&>(a0));
+extern "C" void awkward_32df0b4e_7Guarded_moved(void* result, ::awkward::Guarded&& a0) noexcept(false) {
+  ::new (result) ::awkward::Guarded(static_cast<::awkward::Guarded&&>(a0));
 }
 
-using awkward_32df0b4e_6Placed = awkward::Placed;
+using awkward_32df0b4e_6Placed = ::awkward::Placed;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_6Placed) == 8 && alignof(awkward_32df0b4e_6Placed) == 8);
 
-extern "C" void* awkward_32df0b4e_6Placed_0new(std::size_t size, std::size_t align) noexcept {
-  vtabula_stop("C++ does not allow `new` of a awkward::Placed");
-}
-
 extern "C" void awkward_32df0b4e_6Placed_0delete(void* object, std::size_t size, std::size_t align) noexcept {
-  return awkward::Placed::operator delete(object);
+  return ::awkward::Placed::operator delete(object);
 }
 
 extern "C" void awkward_32df0b4e_6Placed_drop(void* self) noexcept {
-  vtabula_destroy<awkward::Placed>(self);
+  vtabula_destroy<::awkward::Placed>(self);
 }
 
-extern "C" void awkward_32df0b4e_6Placed_new(void* result) noexcept {
-  ::new (result) awkward::Placed();
+extern "C" void awkward_32df0b4e_6Placed_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::Placed();
 }
 
-extern "C" void awkward_32df0b4e_6Placed_copy(void* result, const awkward::Placed& a0) noexcept {
-  ::new (result) awkward::Placed(a0);
+extern "C" void awkward_32df0b4e_6Placed_copy(void* result, const ::awkward::Placed& a0) noexcept(false) {
+  ::new (result) ::awkward::Placed(a0);
 }
 
-extern "C" void awkward_32df0b4e_6Placed_moved(void* result, awkward::Placed&& a0) noexcept {
-  ::new (result) awkward::Placed(static_cast<awkward::Placed&&>(a0));
+extern "C" void awkward_32df0b4e_6Placed_moved(void* result, ::awkward::Placed&& a0) noexcept(false) {
+  ::new (result) ::awkward::Placed(static_cast<::awkward::Placed&&>(a0));
 }
 
-using awkward_32df0b4e_5Child = awkward::Child;
+using awkward_32df0b4e_5Child = ::awkward::Child;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_5Child) == 48 && alignof(awkward_32df0b4e_5Child) == 16);
 
 extern "C" void awkward_32df0b4e_5Child_drop(void* self) noexcept {
-  vtabula_destroy<awkward::Child>(self);
+  vtabula_destroy<::awkward::Child>(self);
 }
 
-extern "C" void awkward_32df0b4e_5Child_copy(void* result, const awkward::Child& a0) noexcept {
-  ::new (result) awkward::Child(a0);
+extern "C" void awkward_32df0b4e_5Child_copy(void* result, const ::awkward::Child& a0) noexcept(false) {
+  ::new (result) ::awkward::Child(a0);
 }
 
-extern "C" void awkward_32df0b4e_5Child_moved(void* result, awkward::Child&& a0) noexcept {
-  ::new (result) awkward::Child(static_cast<awkward::Child&&>(a0));
+extern "C" void awkward_32df0b4e_5Child_moved(void* result, ::awkward::Child&& a0) noexcept(false) {
+  ::new (result) ::awkward::Child(static_cast<::awkward::Child&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_5Child_new_int(void* result, int a0, int a1) noexcept {
-  ::new (result) awkward::Child(a0, a1);
+extern "C" void awkward_32df0b4e_5Child_new_int(void* result, int a0, int a1) noexcept(false) {
+  ::new (result) ::awkward::Child(a0, a1);
 }
 
-extern "C" void awkward_32df0b4e_5Child_new_int_default(void* result, int a0) noexcept {
-  ::new (result) awkward::Child(a0);
+extern "C" void awkward_32df0b4e_5Child_new_int_default(void* result, int a0) noexcept(false) {
+  ::new (result) ::awkward::Child(a0);
 }
 
-struct awkward_32df0b4e_5Child_0derived : awkward::Child {
+struct awkward_32df0b4e_5Child_0derived : ::awkward::Child {
   template <class... Arguments>
-  awkward_32df0b4e_5Child_0derived(Arguments&&... all) : vtabula_same<awkward::Child>(static_cast<Arguments&&>(all)...) {}
+  awkward_32df0b4e_5Child_0derived(Arguments&&... all) : vtabula_same<::awkward::Child>(static_cast<Arguments&&>(all)...) {}
 };
-static_assert(sizeof(awkward_32df0b4e_5Child_0derived) == sizeof(awkward::Child), "it adds no data");
+static_assert(sizeof(awkward_32df0b4e_5Child_0derived) == sizeof(::awkward::Child), "it adds no data");
 
-extern "C" void awkward_32df0b4e_5Child_new_mode(void* result, vtabula_opener0::Opened a0) noexcept {
+extern "C" void awkward_32df0b4e_5Child_new_mode(void* result, vtabula_type_Mode a0) noexcept(false) {
   ::new (result) awkward_32df0b4e_5Child_0derived(a0);
 }
 
-using awkward_32df0b4e_4Calm = awkward::Calm;
+using awkward_32df0b4e_4Calm = ::awkward::Calm;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_4Calm) == 8 && alignof(awkward_32df0b4e_4Calm) == 8);
 
 extern "C" void awkward_32df0b4e_4Calm_drop(void* self) noexcept {
-  vtabula_destroy<awkward::Calm>(self);
+  vtabula_destroy<::awkward::Calm>(self);
 }
 
-extern "C" void awkward_32df0b4e_4Calm_new(void* result) noexcept {
-  ::new (result) awkward::Calm();
+extern "C" void awkward_32df0b4e_4Calm_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::Calm();
 }
 
-extern "C" void awkward_32df0b4e_4Calm_copy(void* result, const awkward::Calm& a0) noexcept {
-  ::new (result) awkward::Calm(a0);
+extern "C" void awkward_32df0b4e_4Calm_copy(void* result, const ::awkward::Calm& a0) noexcept(false) {
+  ::new (result) ::awkward::Calm(a0);
 }
 
-extern "C" void awkward_32df0b4e_4Calm_moved(void* result, awkward::Calm&& a0) noexcept {
-  ::new (result) awkward::Calm(static_cast<awkward::Calm&&>(a0));
+extern "C" void awkward_32df0b4e_4Calm_moved(void* result, ::awkward::Calm&& a0) noexcept(false) {
+  ::new (result) ::awkward::Calm(static_cast<::awkward::Calm&&>(a0));
 }
 
-using awkward_32df0b4e_16TakesConstrained = awkward::TakesConstrained;
+using awkward_32df0b4e_16TakesConstrained = ::awkward::TakesConstrained;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_16TakesConstrained) == 8 && alignof(awkward_32df0b4e_16TakesConstrained) == 8);
 
 extern "C" void awkward_32df0b4e_16TakesConstrained_drop(void* self) noexcept {
-  vtabula_destroy<awkward::TakesConstrained>(self);
+  vtabula_destroy<::awkward::TakesConstrained>(self);
 }
 
-extern "C" void awkward_32df0b4e_16TakesConstrained_new(void* result) noexcept {
-  ::new (result) awkward::TakesConstrained();
+extern "C" void awkward_32df0b4e_16TakesConstrained_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::TakesConstrained();
 }
 
-extern "C" void awkward_32df0b4e_16TakesConstrained_copy(void* result, const awkward::TakesConstrained& a0) noexcept {
-  ::new (result) awkward::TakesConstrained(a0);
+extern "C" void awkward_32df0b4e_16TakesConstrained_copy(void* result, const ::awkward::TakesConstrained& a0) noexcept(false) {
+  ::new (result) ::awkward::TakesConstrained(a0);
 }
 
-extern "C" void awkward_32df0b4e_16TakesConstrained_moved(void* result, awkward::TakesConstrained&& a0) noexcept {
-  ::new (result) awkward::TakesConstrained(static_cast<awkward::TakesConstrained&&>(a0));
+extern "C" void awkward_32df0b4e_16TakesConstrained_moved(void* result, ::awkward::TakesConstrained&& a0) noexcept(false) {
+  ::new (result) ::awkward::TakesConstrained(static_cast<::awkward::TakesConstrained&&>(a0));
 }
 
-using awkward_32df0b4e_6Holder = Holder;
+using awkward_32df0b4e_6Holder = ::Holder;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_6Holder) == 8 && alignof(awkward_32df0b4e_6Holder) == 8);
 
 extern "C" void awkward_32df0b4e_6Holder_drop(void* self) noexcept {
-  vtabula_destroy<Holder>(self);
+  vtabula_destroy<::Holder>(self);
 }
 
-extern "C" void awkward_32df0b4e_6Holder_new(void* result) noexcept {
-  ::new (result) Holder();
+extern "C" void awkward_32df0b4e_6Holder_new(void* result) noexcept(false) {
+  ::new (result) ::Holder();
 }
 
-extern "C" void awkward_32df0b4e_6Holder_copy(void* result, const Holder& a0) noexcept {
-  ::new (result) Holder(a0);
+extern "C" void awkward_32df0b4e_6Holder_copy(void* result, const ::Holder& a0) noexcept(false) {
+  ::new (result) ::Holder(a0);
 }
 
-extern "C" void awkward_32df0b4e_6Holder_moved(void* result, Holder&& a0) noexcept {
-  ::new (result) Holder(static_cast<Holder&&>(a0));
+extern "C" void awkward_32df0b4e_6Holder_moved(void* result, ::Holder&& a0) noexcept(false) {
+  ::new (result) ::Holder(static_cast<::Holder&&>(a0));
 }
 
-using awkward_32df0b4e_6Parent = awkward::Parent;
+using awkward_32df0b4e_6Parent = ::awkward::Parent;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_6Parent) == 48 && alignof(awkward_32df0b4e_6Parent) == 16);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_6Parent, wide) == 16);
 
-struct awkward_32df0b4e_6Parent_0derived : awkward::Parent {
+struct awkward_32df0b4e_6Parent_0derived : ::awkward::Parent {
   template <class... Arguments>
-  awkward_32df0b4e_6Parent_0derived(Arguments&&... all) : vtabula_same<awkward::Parent>(static_cast<Arguments&&>(all)...) {}
-  vtabula_opener0::Opened (mode)(const vtabula_opener1::Opened &) noexcept override { vtabula_stop("pure virtual function called: awkward::Parent::mode(const awkward::Parent::Secret &)"); }
+  awkward_32df0b4e_6Parent_0derived(Arguments&&... all) : vtabula_same<::awkward::Parent>(static_cast<Arguments&&>(all)...) {}
+  vtabula_type_Mode (mode)(const vtabula_type_Secret &) noexcept override { vtabula_stop("pure virtual function called: awkward::Parent::mode(const awkward::Parent::Secret &)"); }
 };
-static_assert(sizeof(awkward_32df0b4e_6Parent_0derived) == sizeof(awkward::Parent), "it adds no data");
+static_assert(sizeof(awkward_32df0b4e_6Parent_0derived) == sizeof(::awkward::Parent), "it adds no data");
 
 extern "C" void awkward_32df0b4e_6Parent_drop(void* self) noexcept {
   vtabula_destroy<awkward_32df0b4e_6Parent_0derived>(self);
 }
 
-extern "C" void awkward_32df0b4e_6Parent_new_int(void* result, int a0, int a1) noexcept {
+extern "C" void awkward_32df0b4e_6Parent_new_int(void* result, int a0, int a1) noexcept(false) {
   ::new (result) awkward_32df0b4e_6Parent_0derived(a0, a1);
 }
 
-extern "C" void awkward_32df0b4e_6Parent_new_int_default(void* result, int a0) noexcept {
+extern "C" void awkward_32df0b4e_6Parent_new_int_default(void* result, int a0) noexcept(false) {
   ::new (result) awkward_32df0b4e_6Parent_0derived(a0);
 }
 
-extern "C" void awkward_32df0b4e_6Parent_new_mode(void* result, vtabula_opener0::Opened a0) noexcept {
+extern "C" void awkward_32df0b4e_6Parent_new_mode(void* result, vtabula_type_Mode a0) noexcept(false) {
   ::new (result) awkward_32df0b4e_6Parent_0derived(a0);
 }
 
-struct awkward_32df0b4e_6Parent_0key_reveal : awkward::Parent {
-  static vtabula_same<int (awkward::Parent::*)(vtabula_opener1::Opened) const> get() { return &awkward_32df0b4e_6Parent_0key_reveal::reveal; }
+struct awkward_32df0b4e_6Parent_0key_reveal : ::awkward::Parent {
+  static vtabula_same<int (::awkward::Parent::*)(vtabula_type_Secret) const> get() { return &awkward_32df0b4e_6Parent_0key_reveal::reveal; }
 };
 
-extern "C" int awkward_32df0b4e_6Parent_reveal(const awkward::Parent* self, vtabula_opener1::Opened a0) noexcept {
+extern "C" int awkward_32df0b4e_6Parent_reveal(const ::awkward::Parent* self, vtabula_type_Secret a0) noexcept(false) {
   return (self->*awkward_32df0b4e_6Parent_0key_reveal::get())(a0);
 }
 
-extern "C" double awkward_32df0b4e_6Parent_k_ratio() noexcept {
-  return awkward::Parent::kRatio;
+extern "C" double awkward_32df0b4e_6Parent_k_ratio() noexcept(false) {
+  return ::awkward::Parent::kRatio;
 }
 
-extern "C" const char * awkward_32df0b4e_6Parent_k_label() noexcept {
-  return awkward::Parent::kLabel;
+extern "C" const char * awkward_32df0b4e_6Parent_k_label() noexcept(false) {
+  return ::awkward::Parent::kLabel;
 }
 
-extern "C" const volatile void* awkward_32df0b4e_6Parent_k_table() noexcept {
-  return __builtin_addressof(awkward::Parent::kTable);
+extern "C" const volatile void* awkward_32df0b4e_6Parent_k_table() noexcept(false) {
+  return __builtin_addressof(::awkward::Parent::kTable);
 }
 
-struct awkward_32df0b4e_6Parent_0key_instances : awkward::Parent { using awkward::Parent::instances; };
+struct awkward_32df0b4e_6Parent_0key_instances : ::awkward::Parent { using ::awkward::Parent::instances; };
 
-extern "C" const volatile void* awkward_32df0b4e_6Parent_instances() noexcept {
+extern "C" const volatile void* awkward_32df0b4e_6Parent_instances() noexcept(false) {
   return __builtin_addressof(awkward_32df0b4e_6Parent_0key_instances::instances);
 }
 
-extern "C" int awkward_32df0b4e_6Parent_flags(awkward::Parent* self) noexcept {
+extern "C" int awkward_32df0b4e_6Parent_flags(::awkward::Parent* self) noexcept(false) {
   return self->flags;
 }
 
-extern "C" void awkward_32df0b4e_6Parent_set_flags(awkward::Parent* self, int a0) noexcept {
+extern "C" void awkward_32df0b4e_6Parent_set_flags(::awkward::Parent* self, int a0) noexcept(false) {
   self->flags = a0;
 }
 
-extern "C" const volatile void* awkward_32df0b4e_6Parent_whole(awkward::Parent* self) noexcept {
+extern "C" const volatile void* awkward_32df0b4e_6Parent_whole(::awkward::Parent* self) noexcept(false) {
   return __builtin_addressof(self->whole);
 }
 
-extern "C" const volatile void* awkward_32df0b4e_6Parent_real(awkward::Parent* self) noexcept {
+extern "C" const volatile void* awkward_32df0b4e_6Parent_real(::awkward::Parent* self) noexcept(false) {
   return __builtin_addressof(self->real);
 }
 
-struct awkward_32df0b4e_6Parent_0key_hidden : awkward::Parent { using awkward::Parent::hidden; };
+struct awkward_32df0b4e_6Parent_0key_hidden : ::awkward::Parent { using ::awkward::Parent::hidden; };
 
-extern "C" unsigned int awkward_32df0b4e_6Parent_hidden(awkward_32df0b4e_6Parent_0key_hidden* self) noexcept {
+extern "C" unsigned int awkward_32df0b4e_6Parent_hidden(awkward_32df0b4e_6Parent_0key_hidden* self) noexcept(false) {
   return self->hidden;
 }
 
-extern "C" void awkward_32df0b4e_6Parent_set_hidden(awkward_32df0b4e_6Parent_0key_hidden* self, unsigned int a0) noexcept {
+extern "C" void awkward_32df0b4e_6Parent_set_hidden(awkward_32df0b4e_6Parent_0key_hidden* self, unsigned int a0) noexcept(false) {
   self->hidden = a0;
 }
 
-using awkward_32df0b4e_5Risky = awkward::Risky;
+using awkward_32df0b4e_5Risky = ::awkward::Risky;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_5Risky) == 8 && alignof(awkward_32df0b4e_5Risky) == 8);
 
 extern "C" void awkward_32df0b4e_5Risky_drop(void* self) noexcept {
-  vtabula_destroy<awkward::Risky>(self);
+  vtabula_destroy<::awkward::Risky>(self);
 }
 
-extern "C" void awkward_32df0b4e_5Risky_new(void* result) noexcept {
-  ::new (result) awkward::Risky();
+extern "C" void awkward_32df0b4e_5Risky_new(void* result) noexcept(false) {
+  ::new (result) ::awkward::Risky();
 }
 
-extern "C" void awkward_32df0b4e_5Risky_copy(void* result, const awkward::Risky& a0) noexcept {
-  ::new (result) awkward::Risky(a0);
+extern "C" void awkward_32df0b4e_5Risky_copy(void* result, const ::awkward::Risky& a0) noexcept(false) {
+  ::new (result) ::awkward::Risky(a0);
 }
 
-extern "C" void awkward_32df0b4e_5Risky_moved(void* result, awkward::Risky&& a0) noexcept {
-  ::new (result) awkward::Risky(static_cast<awkward::Risky&&>(a0));
+extern "C" void awkward_32df0b4e_5Risky_moved(void* result, ::awkward::Risky&& a0) noexcept(false) {
+  ::new (result) ::awkward::Risky(static_cast<::awkward::Risky&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_5Risky_run(vtabula_exception* error, void* result, awkward::Risky* self) noexcept {
+extern "C" void awkward_32df0b4e_5Risky_run(vtabula_exception* error, void* result, ::awkward::Risky* self) noexcept {
   try { ::new (result) vtabula_holder<int>{(self->run)()}; } catch (...) { vtabula_capture(error); }
 }
 
-using awkward_32df0b4e_17StdUniquePtrPoint = std::unique_ptr<awkward::Point>;
+using awkward_32df0b4e_17StdUniquePtrPoint = std::unique_ptr<::awkward::Point>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_17StdUniquePtrPoint) == 8 && alignof(awkward_32df0b4e_17StdUniquePtrPoint) == 8);
 
 extern "C" void awkward_32df0b4e_17StdUniquePtrPoint_drop(void* self) noexcept {
-  vtabula_destroy<std::unique_ptr<awkward::Point>>(self);
+  vtabula_destroy<std::unique_ptr<::awkward::Point>>(self);
 }
 
-extern "C" void awkward_32df0b4e_17StdUniquePtrPoint_moved(void* result, std::unique_ptr<awkward::Point>&& a0) noexcept {
-  ::new (result) std::unique_ptr<awkward::Point>(static_cast<std::unique_ptr<awkward::Point>&&>(a0));
+extern "C" void awkward_32df0b4e_17StdUniquePtrPoint_moved(void* result, std::unique_ptr<::awkward::Point>&& a0) noexcept(false) {
+  ::new (result) std::unique_ptr<::awkward::Point>(static_cast<std::unique_ptr<::awkward::Point>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_17StdUniquePtrPoint_new(void* result) noexcept {
-  ::new (result) std::unique_ptr<awkward::Point>();
+extern "C" void awkward_32df0b4e_17StdUniquePtrPoint_new(void* result) noexcept(false) {
+  ::new (result) std::unique_ptr<::awkward::Point>();
 }
 
-extern "C" const void* awkward_32df0b4e_17StdUniquePtrPoint_get(std::unique_ptr<awkward::Point>* self) noexcept {
+extern "C" const void* awkward_32df0b4e_17StdUniquePtrPoint_get(std::unique_ptr<::awkward::Point>* self) noexcept(false) {
   return self->get();
 }
 
-using awkward_32df0b4e_17StdSharedPtrPoint = std::shared_ptr<awkward::Point>;
+using awkward_32df0b4e_17StdSharedPtrPoint = std::shared_ptr<::awkward::Point>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_17StdSharedPtrPoint) == 16 && alignof(awkward_32df0b4e_17StdSharedPtrPoint) == 8);
 
 extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_drop(void* self) noexcept {
-  vtabula_destroy<std::shared_ptr<awkward::Point>>(self);
+  vtabula_destroy<std::shared_ptr<::awkward::Point>>(self);
 }
 
-extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_copy(void* result, const std::shared_ptr<awkward::Point>& a0) noexcept {
-  ::new (result) std::shared_ptr<awkward::Point>(a0);
+extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_copy(void* result, const std::shared_ptr<::awkward::Point>& a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::awkward::Point>(a0);
 }
 
-extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_moved(void* result, std::shared_ptr<awkward::Point>&& a0) noexcept {
-  ::new (result) std::shared_ptr<awkward::Point>(static_cast<std::shared_ptr<awkward::Point>&&>(a0));
+extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_moved(void* result, std::shared_ptr<::awkward::Point>&& a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::awkward::Point>(static_cast<std::shared_ptr<::awkward::Point>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_new(void* result) noexcept {
-  ::new (result) std::shared_ptr<awkward::Point>();
+extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_new(void* result) noexcept(false) {
+  ::new (result) std::shared_ptr<::awkward::Point>();
 }
 
-extern "C" const void* awkward_32df0b4e_17StdSharedPtrPoint_get(std::shared_ptr<awkward::Point>* self) noexcept {
+extern "C" const void* awkward_32df0b4e_17StdSharedPtrPoint_get(std::shared_ptr<::awkward::Point>* self) noexcept(false) {
   return self->get();
 }
 
-extern "C" std::size_t awkward_32df0b4e_17StdSharedPtrPoint_use_count(std::shared_ptr<awkward::Point>* self) noexcept {
+extern "C" std::size_t awkward_32df0b4e_17StdSharedPtrPoint_use_count(std::shared_ptr<::awkward::Point>* self) noexcept(false) {
   return self->use_count();
 }
 
@@ -580,23 +645,23 @@ extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_drop(void* self) noexcept {
   vtabula_destroy<std::shared_ptr<const void>>(self);
 }
 
-extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_copy(void* result, const std::shared_ptr<const void>& a0) noexcept {
+extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_copy(void* result, const std::shared_ptr<const void>& a0) noexcept(false) {
   ::new (result) std::shared_ptr<const void>(a0);
 }
 
-extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_moved(void* result, std::shared_ptr<const void>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_moved(void* result, std::shared_ptr<const void>&& a0) noexcept(false) {
   ::new (result) std::shared_ptr<const void>(static_cast<std::shared_ptr<const void>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_new(void* result) noexcept {
+extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_new(void* result) noexcept(false) {
   ::new (result) std::shared_ptr<const void>();
 }
 
-extern "C" const void* awkward_32df0b4e_16StdSharedPtrVoid_get(std::shared_ptr<const void>* self) noexcept {
+extern "C" const void* awkward_32df0b4e_16StdSharedPtrVoid_get(std::shared_ptr<const void>* self) noexcept(false) {
   return self->get();
 }
 
-extern "C" std::size_t awkward_32df0b4e_16StdSharedPtrVoid_use_count(std::shared_ptr<const void>* self) noexcept {
+extern "C" std::size_t awkward_32df0b4e_16StdSharedPtrVoid_use_count(std::shared_ptr<const void>* self) noexcept(false) {
   return self->use_count();
 }
 
@@ -607,7 +672,7 @@ extern "C" void awkward_32df0b4e_15UniquePtrIntPtr_drop(void* self) noexcept {
   vtabula_destroy<vtabula_same<std::unique_ptr<int[]>>>(self);
 }
 
-extern "C" void awkward_32df0b4e_15UniquePtrIntPtr_moved(void* result, vtabula_same<std::unique_ptr<int[]>>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_15UniquePtrIntPtr_moved(void* result, vtabula_same<std::unique_ptr<int[]>>&& a0) noexcept(false) {
   ::new (result) vtabula_same<std::unique_ptr<int[]>>(static_cast<vtabula_same<std::unique_ptr<int[]>>&&>(a0));
 }
 
@@ -623,11 +688,11 @@ extern "C" void awkward_32df0b4e_14OptionalString_drop(void* self) noexcept {
   vtabula_destroy<std::optional<std::basic_string<char>>>(self);
 }
 
-extern "C" void awkward_32df0b4e_14OptionalString_copy(void* result, const std::optional<std::basic_string<char>>& a0) noexcept {
+extern "C" void awkward_32df0b4e_14OptionalString_copy(void* result, const std::optional<std::basic_string<char>>& a0) noexcept(false) {
   ::new (result) std::optional<std::basic_string<char>>(a0);
 }
 
-extern "C" void awkward_32df0b4e_14OptionalString_moved(void* result, std::optional<std::basic_string<char>>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_14OptionalString_moved(void* result, std::optional<std::basic_string<char>>&& a0) noexcept(false) {
   ::new (result) std::optional<std::basic_string<char>>(static_cast<std::optional<std::basic_string<char>>&&>(a0));
 }
 
@@ -642,38 +707,38 @@ extern "C" void awkward_32df0b4e_13FunctionFnInt_drop(void* self) noexcept {
   vtabula_destroy<vtabula_same<std::function<void (int)>>>(self);
 }
 
-extern "C" void awkward_32df0b4e_13FunctionFnInt_copy(void* result, const vtabula_same<std::function<void (int)>>& a0) noexcept {
+extern "C" void awkward_32df0b4e_13FunctionFnInt_copy(void* result, const vtabula_same<std::function<void (int)>>& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<void (int)>>(a0);
 }
 
-extern "C" void awkward_32df0b4e_13FunctionFnInt_moved(void* result, vtabula_same<std::function<void (int)>>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_13FunctionFnInt_moved(void* result, vtabula_same<std::function<void (int)>>&& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<void (int)>>(static_cast<vtabula_same<std::function<void (int)>>&&>(a0));
 }
 
 using awkward_32df0b4e_18InitializerListInt = std::initializer_list<int>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_18InitializerListInt) == 16 && alignof(awkward_32df0b4e_18InitializerListInt) == 8);
 
-using awkward_32df0b4e_13AwkwardOption = awkward::Option;
+using awkward_32df0b4e_13AwkwardOption = ::awkward::Option;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_13AwkwardOption) == 4 && alignof(awkward_32df0b4e_13AwkwardOption) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_13AwkwardOption, some) == 0);
 
-using awkward_32df0b4e_5Self_ = awkward::Self;
+using awkward_32df0b4e_5Self_ = ::awkward::Self;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_5Self_) == 32 && alignof(awkward_32df0b4e_5Self_) == 8);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_5Self_, self) == 0);
 
 extern "C" void awkward_32df0b4e_5Self__drop(void* self) noexcept {
-  vtabula_destroy<awkward::Self>(self);
+  vtabula_destroy<::awkward::Self>(self);
 }
 
-extern "C" void awkward_32df0b4e_5Self__copy(void* result, const awkward::Self& a0) noexcept {
-  ::new (result) awkward::Self(a0);
+extern "C" void awkward_32df0b4e_5Self__copy(void* result, const ::awkward::Self& a0) noexcept(false) {
+  ::new (result) ::awkward::Self(a0);
 }
 
-extern "C" void awkward_32df0b4e_5Self__moved(void* result, awkward::Self&& a0) noexcept {
-  ::new (result) awkward::Self(static_cast<awkward::Self&&>(a0));
+extern "C" void awkward_32df0b4e_5Self__moved(void* result, ::awkward::Self&& a0) noexcept(false) {
+  ::new (result) ::awkward::Self(static_cast<::awkward::Self&&>(a0));
 }
 
-using awkward_32df0b4e_9Typedefed = awkward::Typedefed;
+using awkward_32df0b4e_9Typedefed = ::awkward::Typedefed;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_9Typedefed) == 4 && alignof(awkward_32df0b4e_9Typedefed) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_9Typedefed, a) == 0);
 
@@ -684,91 +749,91 @@ extern "C" void awkward_32df0b4e_16StdVectorCharPtr_drop(void* self) noexcept {
   vtabula_destroy<std::vector<const char *>>(self);
 }
 
-extern "C" void awkward_32df0b4e_16StdVectorCharPtr_copy(void* result, const std::vector<const char *>& a0) noexcept {
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_copy(void* result, const std::vector<const char *>& a0) noexcept(false) {
   ::new (result) std::vector<const char *>(a0);
 }
 
-extern "C" void awkward_32df0b4e_16StdVectorCharPtr_moved(void* result, std::vector<const char *>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_moved(void* result, std::vector<const char *>&& a0) noexcept(false) {
   ::new (result) std::vector<const char *>(static_cast<std::vector<const char *>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_16StdVectorCharPtr_new(void* result) noexcept {
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_new(void* result) noexcept(false) {
   ::new (result) std::vector<const char *>();
 }
 
-extern "C" std::size_t awkward_32df0b4e_16StdVectorCharPtr_len(std::vector<const char *>* self) noexcept {
+extern "C" std::size_t awkward_32df0b4e_16StdVectorCharPtr_len(std::vector<const char *>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool awkward_32df0b4e_16StdVectorCharPtr_is_empty(std::vector<const char *>* self) noexcept {
+extern "C" bool awkward_32df0b4e_16StdVectorCharPtr_is_empty(std::vector<const char *>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void awkward_32df0b4e_16StdVectorCharPtr_clear(std::vector<const char *>* self) noexcept {
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_clear(std::vector<const char *>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void awkward_32df0b4e_16StdVectorCharPtr_push(std::vector<const char *>* self, const char * a0) noexcept {
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_push(std::vector<const char *>* self, const char * a0) noexcept(false) {
   self->push_back(a0);
 }
 
-extern "C" const char ** awkward_32df0b4e_16StdVectorCharPtr_data(std::vector<const char *>* self) noexcept {
+extern "C" const char ** awkward_32df0b4e_16StdVectorCharPtr_data(std::vector<const char *>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" const char ** awkward_32df0b4e_16StdVectorCharPtr_get(std::vector<const char *>* self, std::size_t a0) noexcept {
+extern "C" const char ** awkward_32df0b4e_16StdVectorCharPtr_get(std::vector<const char *>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-extern "C" void awkward_32df0b4e_16StdVectorCharPtr_from_range(void* result, const char * const* a0, const char * const* a1) noexcept {
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_from_range(void* result, const char * const* a0, const char * const* a1) noexcept(false) {
   ::new (result) std::vector<const char *>(a0, a1);
 }
 
-using awkward_32df0b4e_14StdVectorPoint = std::vector<awkward::Point>;
+using awkward_32df0b4e_14StdVectorPoint = std::vector<::awkward::Point>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_14StdVectorPoint) == 24 && alignof(awkward_32df0b4e_14StdVectorPoint) == 8);
 
 extern "C" void awkward_32df0b4e_14StdVectorPoint_drop(void* self) noexcept {
-  vtabula_destroy<std::vector<awkward::Point>>(self);
+  vtabula_destroy<std::vector<::awkward::Point>>(self);
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorPoint_copy(void* result, const std::vector<awkward::Point>& a0) noexcept {
-  ::new (result) std::vector<awkward::Point>(a0);
+extern "C" void awkward_32df0b4e_14StdVectorPoint_copy(void* result, const std::vector<::awkward::Point>& a0) noexcept(false) {
+  ::new (result) std::vector<::awkward::Point>(a0);
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorPoint_moved(void* result, std::vector<awkward::Point>&& a0) noexcept {
-  ::new (result) std::vector<awkward::Point>(static_cast<std::vector<awkward::Point>&&>(a0));
+extern "C" void awkward_32df0b4e_14StdVectorPoint_moved(void* result, std::vector<::awkward::Point>&& a0) noexcept(false) {
+  ::new (result) std::vector<::awkward::Point>(static_cast<std::vector<::awkward::Point>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorPoint_new(void* result) noexcept {
-  ::new (result) std::vector<awkward::Point>();
+extern "C" void awkward_32df0b4e_14StdVectorPoint_new(void* result) noexcept(false) {
+  ::new (result) std::vector<::awkward::Point>();
 }
 
-extern "C" std::size_t awkward_32df0b4e_14StdVectorPoint_len(std::vector<awkward::Point>* self) noexcept {
+extern "C" std::size_t awkward_32df0b4e_14StdVectorPoint_len(std::vector<::awkward::Point>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool awkward_32df0b4e_14StdVectorPoint_is_empty(std::vector<awkward::Point>* self) noexcept {
+extern "C" bool awkward_32df0b4e_14StdVectorPoint_is_empty(std::vector<::awkward::Point>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorPoint_clear(std::vector<awkward::Point>* self) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorPoint_clear(std::vector<::awkward::Point>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorPoint_push(std::vector<awkward::Point>* self, awkward::Point a0) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorPoint_push(std::vector<::awkward::Point>* self, ::awkward::Point a0) noexcept(false) {
   self->push_back(a0);
 }
 
-extern "C" awkward::Point* awkward_32df0b4e_14StdVectorPoint_data(std::vector<awkward::Point>* self) noexcept {
+extern "C" ::awkward::Point* awkward_32df0b4e_14StdVectorPoint_data(std::vector<::awkward::Point>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" awkward::Point* awkward_32df0b4e_14StdVectorPoint_get(std::vector<awkward::Point>* self, std::size_t a0) noexcept {
+extern "C" ::awkward::Point* awkward_32df0b4e_14StdVectorPoint_get(std::vector<::awkward::Point>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorPoint_from_range(void* result, awkward::Point const* a0, awkward::Point const* a1) noexcept {
-  ::new (result) std::vector<awkward::Point>(a0, a1);
+extern "C" void awkward_32df0b4e_14StdVectorPoint_from_range(void* result, ::awkward::Point const* a0, ::awkward::Point const* a1) noexcept(false) {
+  ::new (result) std::vector<::awkward::Point>(a0, a1);
 }
 
 using awkward_32df0b4e_14StdVectorFnPtr = vtabula_same<std::vector<void (*)()>>;
@@ -778,70 +843,70 @@ extern "C" void awkward_32df0b4e_14StdVectorFnPtr_drop(void* self) noexcept {
   vtabula_destroy<vtabula_same<std::vector<void (*)()>>>(self);
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorFnPtr_copy(void* result, const vtabula_same<std::vector<void (*)()>>& a0) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_copy(void* result, const vtabula_same<std::vector<void (*)()>>& a0) noexcept(false) {
   ::new (result) vtabula_same<std::vector<void (*)()>>(a0);
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorFnPtr_moved(void* result, vtabula_same<std::vector<void (*)()>>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_moved(void* result, vtabula_same<std::vector<void (*)()>>&& a0) noexcept(false) {
   ::new (result) vtabula_same<std::vector<void (*)()>>(static_cast<vtabula_same<std::vector<void (*)()>>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorFnPtr_new(void* result) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_new(void* result) noexcept(false) {
   ::new (result) vtabula_same<std::vector<void (*)()>>();
 }
 
-extern "C" std::size_t awkward_32df0b4e_14StdVectorFnPtr_len(vtabula_same<std::vector<void (*)()>>* self) noexcept {
+extern "C" std::size_t awkward_32df0b4e_14StdVectorFnPtr_len(vtabula_same<std::vector<void (*)()>>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool awkward_32df0b4e_14StdVectorFnPtr_is_empty(vtabula_same<std::vector<void (*)()>>* self) noexcept {
+extern "C" bool awkward_32df0b4e_14StdVectorFnPtr_is_empty(vtabula_same<std::vector<void (*)()>>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorFnPtr_clear(vtabula_same<std::vector<void (*)()>>* self) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_clear(vtabula_same<std::vector<void (*)()>>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorFnPtr_push(vtabula_same<std::vector<void (*)()>>* self, vtabula_same<void (*)()> a0) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_push(vtabula_same<std::vector<void (*)()>>* self, vtabula_same<void (*)()> a0) noexcept(false) {
   self->push_back(a0);
 }
 
-extern "C" vtabula_same<void (*)()>* awkward_32df0b4e_14StdVectorFnPtr_data(vtabula_same<std::vector<void (*)()>>* self) noexcept {
+extern "C" vtabula_same<void (*)()>* awkward_32df0b4e_14StdVectorFnPtr_data(vtabula_same<std::vector<void (*)()>>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" vtabula_same<void (*)()>* awkward_32df0b4e_14StdVectorFnPtr_get(vtabula_same<std::vector<void (*)()>>* self, std::size_t a0) noexcept {
+extern "C" vtabula_same<void (*)()>* awkward_32df0b4e_14StdVectorFnPtr_get(vtabula_same<std::vector<void (*)()>>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-extern "C" void awkward_32df0b4e_14StdVectorFnPtr_from_range(void* result, vtabula_same<void (*)()> const* a0, vtabula_same<void (*)()> const* a1) noexcept {
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_from_range(void* result, vtabula_same<void (*)()> const* a0, vtabula_same<void (*)()> const* a1) noexcept(false) {
   ::new (result) vtabula_same<std::vector<void (*)()>>(a0, a1);
 }
 
-using awkward_32df0b4e_6Status = struct status;
+using awkward_32df0b4e_6Status = vtabula_type_status;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_6Status) == 4 && alignof(awkward_32df0b4e_6Status) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_6Status, size) == 0);
 
-using awkward_32df0b4e_5Owner = awkward::Owner;
+using awkward_32df0b4e_5Owner = ::awkward::Owner;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_5Owner) == 24 && alignof(awkward_32df0b4e_5Owner) == 8);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_5Owner, all) == 0);
 
 extern "C" void awkward_32df0b4e_5Owner_drop(void* self) noexcept {
-  vtabula_destroy<awkward::Owner>(self);
+  vtabula_destroy<::awkward::Owner>(self);
 }
 
-extern "C" void awkward_32df0b4e_5Owner_moved(void* result, awkward::Owner&& a0) noexcept {
-  ::new (result) awkward::Owner(static_cast<awkward::Owner&&>(a0));
+extern "C" void awkward_32df0b4e_5Owner_moved(void* result, ::awkward::Owner&& a0) noexcept(false) {
+  ::new (result) ::awkward::Owner(static_cast<::awkward::Owner&&>(a0));
 }
 
-using awkward_32df0b4e_14StdVectorLater = std::vector<awkward::Later>;
+using awkward_32df0b4e_14StdVectorLater = std::vector<::awkward::Later>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_14StdVectorLater) == 24 && alignof(awkward_32df0b4e_14StdVectorLater) == 8);
 
-extern "C" bool awkward_32df0b4e_14StdVectorLater_is_empty(std::vector<awkward::Later>* self) noexcept {
+extern "C" bool awkward_32df0b4e_14StdVectorLater_is_empty(std::vector<::awkward::Later>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" awkward::Later* awkward_32df0b4e_14StdVectorLater_data(std::vector<awkward::Later>* self) noexcept {
+extern "C" ::awkward::Later* awkward_32df0b4e_14StdVectorLater_data(std::vector<::awkward::Later>* self) noexcept(false) {
   return self->data();
 }
 
@@ -852,98 +917,213 @@ extern "C" void awkward_32df0b4e_9StdString_drop(void* self) noexcept {
   vtabula_destroy<std::basic_string<char>>(self);
 }
 
-extern "C" void awkward_32df0b4e_9StdString_copy(void* result, const std::basic_string<char>& a0) noexcept {
+extern "C" void awkward_32df0b4e_9StdString_copy(void* result, const std::basic_string<char>& a0) noexcept(false) {
   ::new (result) std::basic_string<char>(a0);
 }
 
-extern "C" void awkward_32df0b4e_9StdString_moved(void* result, std::basic_string<char>&& a0) noexcept {
+extern "C" void awkward_32df0b4e_9StdString_moved(void* result, std::basic_string<char>&& a0) noexcept(false) {
   ::new (result) std::basic_string<char>(static_cast<std::basic_string<char>&&>(a0));
 }
 
-extern "C" void awkward_32df0b4e_9StdString_new(void* result) noexcept {
+extern "C" void awkward_32df0b4e_9StdString_new(void* result) noexcept(false) {
   ::new (result) std::basic_string<char>();
 }
 
-extern "C" std::size_t awkward_32df0b4e_9StdString_len(std::basic_string<char>* self) noexcept {
+extern "C" std::size_t awkward_32df0b4e_9StdString_len(std::basic_string<char>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool awkward_32df0b4e_9StdString_is_empty(std::basic_string<char>* self) noexcept {
+extern "C" bool awkward_32df0b4e_9StdString_is_empty(std::basic_string<char>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void awkward_32df0b4e_9StdString_clear(std::basic_string<char>* self) noexcept {
+extern "C" void awkward_32df0b4e_9StdString_clear(std::basic_string<char>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void awkward_32df0b4e_9StdString_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept {
+extern "C" void awkward_32df0b4e_9StdString_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept(false) {
   ::new (result) std::basic_string<char>(a0, a1);
 }
 
-extern "C" const char* awkward_32df0b4e_9StdString_data(std::basic_string<char>* self) noexcept {
+extern "C" const char* awkward_32df0b4e_9StdString_data(std::basic_string<char>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" void awkward_32df0b4e_9StdString_append(std::basic_string<char>* self, const char* a0, std::size_t a1) noexcept {
+extern "C" void awkward_32df0b4e_9StdString_append(std::basic_string<char>* self, const char* a0, std::size_t a1) noexcept(false) {
   self->append(a0, a1);
 }
 
-using awkward_32df0b4e_12ParentSecret = vtabula_opener1::Opened;
+using awkward_32df0b4e_12ParentSecret = vtabula_type_Secret;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_12ParentSecret) == 4 && alignof(awkward_32df0b4e_12ParentSecret) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_12ParentSecret, value) == 0);
 
-using awkward_32df0b4e_5Error = Error;
+using awkward_32df0b4e_5Error = ::Error;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_5Error) == 4 && alignof(awkward_32df0b4e_5Error) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_5Error, code) == 0);
 
-using awkward_32df0b4e_5Point = awkward::Point;
+using awkward_32df0b4e_5Point = ::awkward::Point;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_5Point) == 8 && alignof(awkward_32df0b4e_5Point) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_5Point, x) == 0);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_5Point, y) == 4);
 
-extern "C" int awkward_32df0b4e_drop() noexcept {
+extern "C" int awkward_32df0b4e_drop() noexcept(false) {
   return (::awkward::drop)();
 }
 
-extern "C" int awkward_32df0b4e_self_test_2() noexcept {
+extern "C" int awkward_32df0b4e_self_test_2() noexcept(false) {
   return (::awkward::self_test)();
 }
 
-extern "C" int awkward_32df0b4e_moved(int a0) noexcept {
+extern "C" int awkward_32df0b4e_moved(int a0) noexcept(false) {
   return (::moved)(a0);
 }
 
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7(), at8(), at9();
+  virtual void at10(), at11(), at12(), at13(), at14(), at15(), at16(), at17(), at18(), at19();
+  virtual void at20(), at21(), at22(), at23(), at24(), at25(), at26(), at27();
+};
+
+VTABULA_SLOT(vtabula_check0, 2, "awkward::Signatures::boxed() is not in slot 2",
+  vtabula_same<std::unique_ptr<::awkward::Point> (::awkward::Signatures::*)()>, &::awkward::Signatures::boxed);
+
+VTABULA_SLOT(vtabula_check1, 3, "awkward::Signatures::shared() is not in slot 3",
+  vtabula_same<std::shared_ptr<::awkward::Point> (::awkward::Signatures::*)()>, &::awkward::Signatures::shared);
+
+VTABULA_SLOT(vtabula_check2, 4, "awkward::Signatures::anything() is not in slot 4",
+  vtabula_same<std::shared_ptr<const void> (::awkward::Signatures::*)()>, &::awkward::Signatures::anything);
+
+VTABULA_SLOT(vtabula_check3, 5, "awkward::Signatures::array() is not in slot 5",
+  vtabula_same<vtabula_same<std::unique_ptr<int[]>> (::awkward::Signatures::*)()>, &::awkward::Signatures::array);
+
+VTABULA_SLOT(vtabula_check4, 6, "awkward::Signatures::pair(std::pair<int, double>) is not in slot 6",
+  vtabula_same<std::pair<int, double> (::awkward::Signatures::*)(std::pair<int, double>)>, &::awkward::Signatures::pair);
+
+VTABULA_SLOT(vtabula_check5, 7, "awkward::Signatures::maybe() is not in slot 7",
+  vtabula_same<std::optional<std::basic_string<char>> (::awkward::Signatures::*)()>, &::awkward::Signatures::maybe);
+
+VTABULA_SLOT(vtabula_check6, 8, "awkward::Signatures::maybe_number() is not in slot 8",
+  vtabula_same<std::optional<int> (::awkward::Signatures::*)()>, &::awkward::Signatures::maybe_number);
+
+VTABULA_SLOT(vtabula_check7, 9, "awkward::Signatures::triple(std::array<float, 3>) is not in slot 9",
+  vtabula_same<std::array<float, 3> (::awkward::Signatures::*)(std::array<float, 3>)>, &::awkward::Signatures::triple);
+
+VTABULA_SLOT(vtabula_check8, 10, "awkward::Signatures::call(std::function<void (int)>, const std::map<int, std::basic_string<char>> &) is not in slot 10",
+  vtabula_same<void (::awkward::Signatures::*)(vtabula_same<std::function<void (int)>>, const std::map<int, std::basic_string<char>> &)>, &::awkward::Signatures::call);
+
+VTABULA_SLOT(vtabula_check9, 11, "awkward::Signatures::arrays(int (&)[3], const char *, int (*)[2][2], void (&)(int), void (*)(int) noexcept) is not in slot 11",
+  vtabula_same<void (::awkward::Signatures::*)(vtabula_same<int (&)[3]>, const char *, vtabula_same<int (*)[2][2]>, vtabula_same<void (&)(int)>, vtabula_same<void (*)(int) noexcept>)>, &::awkward::Signatures::arrays);
+
+VTABULA_SLOT(vtabula_check10, 12, "awkward::Signatures::members(int awkward::Point::*, void (awkward::Point::**)()) is not in slot 12",
+  vtabula_same<void (::awkward::Signatures::*)(int awkward::Point::*, vtabula_same<void (awkward::Point::**)()>)>, &::awkward::Signatures::members);
+
+VTABULA_SLOT(vtabula_check11, 13, "awkward::Signatures::list(__va_list_tag (*)[1], __va_list_tag (&)[1], std::initializer_list<int>) is not in slot 13",
+  vtabula_same<void (::awkward::Signatures::*)(__builtin_va_list *, __builtin_va_list &, std::initializer_list<int>)>, &::awkward::Signatures::list);
+
+VTABULA_SLOT(vtabula_check12, 14, "awkward::Signatures::names(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t) is not in slot 14",
+  vtabula_same<void (::awkward::Signatures::*)(::awkward::Option, ::awkward::Self, ::awkward::Blank, ::awkward::Opaque, ::awkward::Typedefed, ::awkward::TypedefedEnum, __int128, wchar_t)>, &::awkward::Signatures::names);
+
+VTABULA_SLOT(vtabula_check13, 15, "awkward::Signatures::vectors(std::vector<const char *>, std::vector<awkward::Point>, std::vector<void (*)()>) is not in slot 15",
+  vtabula_same<void (::awkward::Signatures::*)(std::vector<const char *>, std::vector<::awkward::Point>, vtabula_same<std::vector<void (*)()>>)>, &::awkward::Signatures::vectors);
+
+VTABULA_SLOT(vtabula_check14, 16, "awkward::Signatures::qualified() volatile is not in slot 16",
+  vtabula_same<void (::awkward::Signatures::*)() volatile>, &::awkward::Signatures::qualified);
+
+VTABULA_SLOT(vtabula_check15, 17, "awkward::Signatures::qualified() const is not in slot 17",
+  vtabula_same<void (::awkward::Signatures::*)() const>, &::awkward::Signatures::qualified);
+
+VTABULA_SLOT(vtabula_check16, 18, "awkward::Signatures::category() & is not in slot 18",
+  vtabula_same<void (::awkward::Signatures::*)() &>, &::awkward::Signatures::category);
+
+VTABULA_SLOT(vtabula_check17, 19, "awkward::Signatures::category() && is not in slot 19",
+  vtabula_same<void (::awkward::Signatures::*)() &&>, &::awkward::Signatures::category);
+
+VTABULA_SLOT(vtabula_check18, 20, "awkward::Signatures::operator const char *() const is not in slot 20",
+  vtabula_same<const char * (::awkward::Signatures::*)() const>, &::awkward::Signatures::operator const char *);
+
+VTABULA_SLOT(vtabula_check19, 21, "awkward::Signatures::operator()(int) is not in slot 21",
+  vtabula_same<int (::awkward::Signatures::*)(int)>, &::awkward::Signatures::operator());
+
+VTABULA_SLOT(vtabula_check20, 22, "awkward::Signatures::gr\303\266\303\237e() const is not in slot 22",
+  vtabula_same<int (::awkward::Signatures::*)() const>, &::awkward::Signatures::größe);
+
+VTABULA_SLOT(vtabula_check21, 23, "awkward::Signatures::drop() is not in slot 23",
+  vtabula_same<void (::awkward::Signatures::*)()>, &::awkward::Signatures::drop);
+
+VTABULA_SLOT(vtabula_check22, 24, "awkward::Signatures::subclass() is not in slot 24",
+  vtabula_same<void (::awkward::Signatures::*)()>, &::awkward::Signatures::subclass);
+
+VTABULA_SLOT(vtabula_check23, 25, "awkward::Signatures::deref(int, int, int, int, int, int) is not in slot 25",
+  vtabula_same<void (::awkward::Signatures::*)(int, int, int, int, int, int)>, &::awkward::Signatures::deref);
+
+VTABULA_SLOT(vtabula_check24, 26, "awkward::Signatures::derived(status *) is not in slot 26",
+  vtabula_same<int (::awkward::Signatures::*)(vtabula_type_status *)>, &::awkward::Signatures::derived);
+
+struct vtabula_check25_heir : ::awkward::Signatures { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check25, 27, "awkward::Signatures does not have 27 slots",
+  void (vtabula_check25_heir::*)(), &vtabula_check25_heir::vtabula_next);
+
+struct vtabula_check26_heir : ::awkward::OnlyDelete { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check26, 2, "awkward::OnlyDelete does not have 2 slots",
+  void (vtabula_check26_heir::*)(), &vtabula_check26_heir::vtabula_next);
+
+struct vtabula_check27_heir : ::awkward::Guarded { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check27, 2, "awkward::Guarded does not have 2 slots",
+  void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
+
+struct vtabula_check28_heir : ::awkward::Placed { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check28, 2, "awkward::Placed does not have 2 slots",
+  void (vtabula_check28_heir::*)(), &vtabula_check28_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check29, 2, "awkward::Child::mode(const awkward::Parent::Secret &) is not in slot 2",
+  vtabula_same<vtabula_type_Mode (::awkward::Child::*)(const vtabula_type_Secret &)>, &::awkward::Child::mode);
+
+struct vtabula_check30_heir : ::awkward::Child { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check30, 3, "awkward::Child does not have 3 slots",
+  void (vtabula_check30_heir::*)(), &vtabula_check30_heir::vtabula_next);
+
+extern vtabula_storage<::awkward::Child> vtabula_check31;
+VTABULA_BASE(vtabula_check31, 0, "awkward::Parent is not at offset 0 of awkward::Child", ::awkward::Parent);
+
+VTABULA_SLOT(vtabula_check32, 2, "awkward::Calm::run() is not in slot 2",
+  vtabula_same<int (::awkward::Calm::*)()>, &::awkward::Calm::run);
+
+struct vtabula_check33_heir : ::awkward::Calm { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check33, 3, "awkward::Calm does not have 3 slots",
+  void (vtabula_check33_heir::*)(), &vtabula_check33_heir::vtabula_next);
+
+extern vtabula_storage<::awkward::Calm> vtabula_check34;
+VTABULA_BASE(vtabula_check34, 0, "awkward::Risky is not at offset 0 of awkward::Calm", ::awkward::Risky);
+
+VTABULA_SLOT(vtabula_check35, 0, "awkward::TakesConstrained::take(awkward::Constrained<false>) is not in slot 0",
+  vtabula_same<int (::awkward::TakesConstrained::*)(::awkward::Constrained<false>)>, &::awkward::TakesConstrained::take);
+
+struct vtabula_check36_heir : ::awkward::TakesConstrained { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check36, 1, "awkward::TakesConstrained does not have 1 slots",
+  void (vtabula_check36_heir::*)(), &vtabula_check36_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check37, 2, "Holder::same(Error) is not in slot 2",
+  vtabula_same<::Error (::Holder::*)(::Error)>, &::Holder::same);
+
+struct vtabula_check38_heir : ::Holder { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check38, 3, "Holder does not have 3 slots",
+  void (vtabula_check38_heir::*)(), &vtabula_check38_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check39, 2, "awkward::Parent::mode(const awkward::Parent::Secret &) is not in slot 2",
+  vtabula_same<vtabula_type_Mode (::awkward::Parent::*)(const vtabula_type_Secret &)>, &::awkward::Parent::mode);
+
+struct vtabula_check40_heir : ::awkward::Parent { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check40, 3, "awkward::Parent does not have 3 slots",
+  void (vtabula_check40_heir::*)(), &vtabula_check40_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check41, 2, "awkward::Risky::run() is not in slot 2",
+  vtabula_same<int (::awkward::Risky::*)()>, &::awkward::Risky::run);
+
+struct vtabula_check42_heir : ::awkward::Risky { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check42, 3, "awkward::Risky does not have 3 slots",
+  void (vtabula_check42_heir::*)(), &vtabula_check42_heir::vtabula_next);
+
 extern "C" const char* awkward_32df0b4e_first_layout_fault() noexcept {
-  if (vtabula_slot_of(static_cast<vtabula_same<std::unique_ptr<awkward::Point> (awkward::Signatures::*)()>>(&awkward::Signatures::boxed)) != 2) return "awkward::Signatures::boxed()";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::shared_ptr<awkward::Point> (awkward::Signatures::*)()>>(&awkward::Signatures::shared)) != 3) return "awkward::Signatures::shared()";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::shared_ptr<const void> (awkward::Signatures::*)()>>(&awkward::Signatures::anything)) != 4) return "awkward::Signatures::anything()";
-  if (vtabula_slot_of(static_cast<vtabula_same<vtabula_same<std::unique_ptr<int[]>> (awkward::Signatures::*)()>>(&awkward::Signatures::array)) != 5) return "awkward::Signatures::array()";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::pair<int, double> (awkward::Signatures::*)(std::pair<int, double>)>>(&awkward::Signatures::pair)) != 6) return "awkward::Signatures::pair(std::pair<int, double>)";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::optional<std::basic_string<char>> (awkward::Signatures::*)()>>(&awkward::Signatures::maybe)) != 7) return "awkward::Signatures::maybe()";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::optional<int> (awkward::Signatures::*)()>>(&awkward::Signatures::maybe_number)) != 8) return "awkward::Signatures::maybe_number()";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::array<float, 3> (awkward::Signatures::*)(std::array<float, 3>)>>(&awkward::Signatures::triple)) != 9) return "awkward::Signatures::triple(std::array<float, 3>)";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(vtabula_same<std::function<void (int)>>, const std::map<int, std::basic_string<char>> &)>>(&awkward::Signatures::call)) != 10) return "awkward::Signatures::call(std::function<void (int)>, const std::map<int, std::basic_string<char>> &)";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(vtabula_same<int (&)[3]>, const char *, vtabula_same<int (*)[2][2]>, vtabula_same<void (&)(int)>, vtabula_same<void (*)(int) noexcept>)>>(&awkward::Signatures::arrays)) != 11) return "awkward::Signatures::arrays(int (&)[3], const char *, int (*)[2][2], void (&)(int), void (*)(int) noexcept)";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(int awkward::Point::*, vtabula_same<void (awkward::Point::**)()>)>>(&awkward::Signatures::members)) != 12) return "awkward::Signatures::members(int awkward::Point::*, void (awkward::Point::**)())";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(__builtin_va_list *, __builtin_va_list &, std::initializer_list<int>)>>(&awkward::Signatures::list)) != 13) return "awkward::Signatures::list(__va_list_tag (*)[1], __va_list_tag (&)[1], std::initializer_list<int>)";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t)>>(&awkward::Signatures::names)) != 14) return "awkward::Signatures::names(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t)";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(std::vector<const char *>, std::vector<awkward::Point>, vtabula_same<std::vector<void (*)()>>)>>(&awkward::Signatures::vectors)) != 15) return "awkward::Signatures::vectors(std::vector<const char *>, std::vector<awkward::Point>, std::vector<void (*)()>)";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)() volatile>>(&awkward::Signatures::qualified)) != 16) return "awkward::Signatures::qualified() volatile";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)() const>>(&awkward::Signatures::qualified)) != 17) return "awkward::Signatures::qualified() const";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)() &>>(&awkward::Signatures::category)) != 18) return "awkward::Signatures::category() &";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)() &&>>(&awkward::Signatures::category)) != 19) return "awkward::Signatures::category() &&";
-  if (vtabula_slot_of(static_cast<vtabula_same<const char * (awkward::Signatures::*)() const>>(&awkward::Signatures::operator const char *)) != 20) return "awkward::Signatures::operator const char *() const";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (awkward::Signatures::*)(int)>>(&awkward::Signatures::operator())) != 21) return "awkward::Signatures::operator()(int)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (awkward::Signatures::*)() const>>(&awkward::Signatures::größe)) != 22) return "awkward::Signatures::gr\303\266\303\237e() const";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)()>>(&awkward::Signatures::drop)) != 23) return "awkward::Signatures::drop()";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)()>>(&awkward::Signatures::subclass)) != 24) return "awkward::Signatures::subclass()";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (awkward::Signatures::*)(int, int, int, int, int, int)>>(&awkward::Signatures::deref)) != 25) return "awkward::Signatures::deref(int, int, int, int, int, int)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (awkward::Signatures::*)(struct status *)>>(&awkward::Signatures::derived)) != 26) return "awkward::Signatures::derived(status *)";
-  if (vtabula_slot_of(static_cast<vtabula_same<vtabula_opener0::Opened (awkward::Child::*)(const vtabula_opener1::Opened &)>>(&awkward::Child::mode)) != 2) return "awkward::Child::mode(const awkward::Parent::Secret &)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (awkward::Risky::*)()>>(&awkward::Risky::run)) != 2) return "awkward::Risky::run()";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (awkward::Calm::*)()>>(&awkward::Calm::run)) != 2) return "awkward::Calm::run()";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (awkward::TakesConstrained::*)(awkward::Constrained<false>)>>(&awkward::TakesConstrained::take)) != 0) return "awkward::TakesConstrained::take(awkward::Constrained<false>)";
-  if (vtabula_slot_of(static_cast<vtabula_same<Error (Holder::*)(Error)>>(&Holder::same)) != 2) return "Holder::same(Error)";
   return nullptr;
 }
 

@@ -182,6 +182,8 @@ pub unsafe mod awkward {
         #[cpp(move, shim = "awkward_32df0b4e_10OnlyDelete_moved")]
         pub fn moved(other: &Self) -> Self;
 
+        // awkward.h:80:15: `awkward::OnlyDelete::operator delete(void *)` is not bound: Rust calls it only as `new` and `delete` of one object would
+
         #[cpp(virtual, shim = "awkward_32df0b4e_10OnlyDelete_drop")]
         fn drop(&mut self);
 
@@ -207,6 +209,8 @@ pub unsafe mod awkward {
         /// The move constructor.
         #[cpp(move, shim = "awkward_32df0b4e_7OnlyNew_moved")]
         pub fn moved(other: &Self) -> Self;
+
+        // awkward.h:85:16: `awkward::OnlyNew::operator new(unsigned long)` is not bound: Rust calls it only as `new` and `delete` of one object would
 
         #[cpp(shim = "awkward_32df0b4e_7OnlyNew_drop")]
         fn drop(&mut self);
@@ -234,6 +238,8 @@ pub unsafe mod awkward {
         #[cpp(move, shim = "awkward_32df0b4e_9StackOnly_moved")]
         pub fn moved(other: &Self) -> Self;
 
+        // awkward.h:89:16: `awkward::StackOnly::operator new(unsigned long)` is not bound: it is deleted
+
         #[cpp(shim = "awkward_32df0b4e_9StackOnly_drop")]
         fn drop(&mut self);
     }
@@ -258,12 +264,16 @@ pub unsafe mod awkward {
 
         #[cpp(virtual, shim = "awkward_32df0b4e_7Guarded_drop")]
         fn drop(&mut self);
+
+        // awkward.h:95:16: `awkward::Guarded::operator new(unsigned long)` is not bound: Rust calls it only as `new` and `delete` of one object would
+
+        // awkward.h:96:15: `awkward::Guarded::operator delete(void *)` is not bound: Rust calls it only as `new` and `delete` of one object would
     }
 
     /// Its \`operator delete\` expects memory that only the placement form makes.
     ///
     /// C++: `awkward::Placed`
-    #[cpp(name = "awkward::Placed", size = 8, align = 8, new = "awkward_32df0b4e_6Placed_0new", delete = "awkward_32df0b4e_6Placed_0delete")]
+    #[cpp(name = "awkward::Placed", size = 8, align = 8, no_new, delete = "awkward_32df0b4e_6Placed_0delete")]
     pub struct Placed {
     }
 
@@ -279,6 +289,10 @@ pub unsafe mod awkward {
         /// The move constructor.
         #[cpp(move, shim = "awkward_32df0b4e_6Placed_moved")]
         pub fn moved(other: &Self) -> Self;
+
+        // awkward.h:100:16: `awkward::Placed::operator new(unsigned long, int)` is not bound: Rust calls it only as `new` and `delete` of one object would
+
+        // awkward.h:101:15: `awkward::Placed::operator delete(void *)` is not bound: Rust calls it only as `new` and `delete` of one object would
 
         #[cpp(virtual, shim = "awkward_32df0b4e_6Placed_drop")]
         fn drop(&mut self);
@@ -304,6 +318,8 @@ pub unsafe mod awkward {
         #[cpp(override)]
         pub fn mode(&self, arg0: &ParentSecret) -> ParentMode;
 
+        // awkward.h:125:8: `awkward::Child::Child()` is not bound: it is deleted
+
         #[cpp(virtual, shim = "awkward_32df0b4e_5Child_drop")]
         fn drop(&mut self);
 
@@ -318,6 +334,8 @@ pub unsafe mod awkward {
         /// C++: `awkward::Parent::Parent(awkward::Parent::Mode)`
         #[cpp(constructor, shim = "awkward_32df0b4e_5Child_new_mode")]
         pub fn new_mode(mode: ParentMode) -> Self;
+
+        // awkward.h:126:17: `awkward::Child::Child` is not bound: the constructors that it inherits are bound one by one
     }
 
     /// C++: `awkward::Calm`
@@ -459,11 +477,11 @@ pub unsafe mod awkward {
         #[cpp(shim = "awkward_32df0b4e_6Parent_set_flags")]
         pub fn set_flags(&self, value: i32);
 
-        /// C++: `awkward::Parent::(anonymous union at ./fixtures/awkward.h:114:3)::whole`
+        /// C++: `awkward::Parent::whole`
         #[cpp(shim = "awkward_32df0b4e_6Parent_whole")]
         pub safe fn whole(&self) -> *mut i32;
 
-        /// C++: `awkward::Parent::(anonymous union at ./fixtures/awkward.h:114:3)::real`
+        /// C++: `awkward::Parent::real`
         #[cpp(shim = "awkward_32df0b4e_6Parent_real")]
         pub safe fn real(&self) -> *mut f32;
 
@@ -479,6 +497,8 @@ pub unsafe mod awkward {
 
         /// C++: `awkward::Parent::kLimit`
         pub const kLimit: i32 = -3;
+
+        // awkward.h:118:10: `awkward::Parent::Secret` is not bound: a nested type gets its members only if it is named
     }
 
     /// C++: `awkward::Risky`
@@ -1134,10 +1154,10 @@ pub unsafe mod awkward {
     #[cpp(shim = "awkward_32df0b4e_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;
 
-    /// Checks vtable slots and virtual bases against the compiler that built the support file.
+    /// Checks again what the support file checks as the program starts: how virtual bases are found.
     ///
     /// # Errors
-    /// With the first function or base on which they disagree.
+    /// With the first base on which its compiler disagrees.
     pub fn self_test() -> ::core::result::Result<(), &'static ::core::ffi::CStr> {
         let fault = first_layout_fault();
         // SAFETY: the support file returns null or a string literal.

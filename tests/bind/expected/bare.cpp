@@ -13,15 +13,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_bare_c1dd8f4f {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -36,71 +50,132 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
-using bare_c1dd8f4f_6Filter = bare::Filter;
+using bare_c1dd8f4f_6Filter = ::bare::Filter;
 VTABULA_ASSERT(sizeof(bare_c1dd8f4f_6Filter) == 8 && alignof(bare_c1dd8f4f_6Filter) == 8);
 
-struct bare_c1dd8f4f_6Filter_0derived : bare::Filter {
+struct bare_c1dd8f4f_6Filter_0derived : ::bare::Filter {
   template <class... Arguments>
-  bare_c1dd8f4f_6Filter_0derived(Arguments&&... all) : vtabula_same<bare::Filter>(static_cast<Arguments&&>(all)...) {}
+  bare_c1dd8f4f_6Filter_0derived(Arguments&&... all) : vtabula_same<::bare::Filter>(static_cast<Arguments&&>(all)...) {}
   int (accept)(int) const noexcept override { vtabula_stop("pure virtual function called: bare::Filter::accept(int) const"); }
 };
-static_assert(sizeof(bare_c1dd8f4f_6Filter_0derived) == sizeof(bare::Filter), "it adds no data");
+static_assert(sizeof(bare_c1dd8f4f_6Filter_0derived) == sizeof(::bare::Filter), "it adds no data");
 
 extern "C" void bare_c1dd8f4f_6Filter_drop(void* self) noexcept {
   vtabula_destroy<bare_c1dd8f4f_6Filter_0derived>(self);
 }
 
-extern "C" void bare_c1dd8f4f_6Filter_new(void* result) noexcept {
+extern "C" void bare_c1dd8f4f_6Filter_new(void* result) noexcept(false) {
   ::new (result) bare_c1dd8f4f_6Filter_0derived();
 }
 
-extern "C" int bare_c1dd8f4f_6Filter_run(const bare::Filter* self, int a0) noexcept {
+extern "C" int bare_c1dd8f4f_6Filter_run(const ::bare::Filter* self, int a0) noexcept(false) {
   return (self->run)(a0);
 }
 
-extern "C" int bare_c1dd8f4f_6Filter_inline_only(const bare::Filter* self) noexcept {
+extern "C" int bare_c1dd8f4f_6Filter_inline_only(const ::bare::Filter* self) noexcept(false) {
   return (self->inline_only)();
 }
 
-extern "C" int bare_c1dd8f4f_6Filter_hidden(const bare::Filter* self) noexcept {
+extern "C" int bare_c1dd8f4f_6Filter_hidden(const ::bare::Filter* self) noexcept(false) {
   return (self->hidden)();
 }
 
-extern "C" int bare_c1dd8f4f_6Filter_never_defined(const bare::Filter* self) noexcept {
+extern "C" int bare_c1dd8f4f_6Filter_never_defined(const ::bare::Filter* self) noexcept(false) {
   return (self->never_defined)();
 }
 
-extern "C" int bare_c1dd8f4f_consume(bare::Filter * a0) noexcept {
+extern "C" int bare_c1dd8f4f_consume(::bare::Filter * a0) noexcept(false) {
   return (::bare::consume)(a0);
 }
 
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2(), at3(), at4();
+};
+
+VTABULA_SLOT(vtabula_check0, 2, "bare::Filter::accept(int) const is not in slot 2",
+  vtabula_same<int (::bare::Filter::*)(int) const>, &::bare::Filter::accept);
+
+VTABULA_SLOT(vtabula_check1, 3, "bare::Filter::bias() const is not in slot 3",
+  vtabula_same<int (::bare::Filter::*)() const>, &::bare::Filter::bias);
+
+struct vtabula_check2_heir : ::bare::Filter { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check2, 4, "bare::Filter does not have 4 slots",
+  void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
+
 extern "C" const char* bare_c1dd8f4f_first_layout_fault() noexcept {
-  if (vtabula_slot_of(static_cast<vtabula_same<int (bare::Filter::*)(int) const>>(&bare::Filter::accept)) != 2) return "bare::Filter::accept(int) const";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (bare::Filter::*)() const>>(&bare::Filter::bias)) != 3) return "bare::Filter::bias() const";
   return nullptr;
 }
 

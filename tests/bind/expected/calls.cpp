@@ -13,15 +13,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_calls_599dc410 {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -36,227 +50,294 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
-using calls_599dc410_4Span = outer::geo::Span;
+using calls_599dc410_4Span = ::outer::geo::Span;
 VTABULA_ASSERT(sizeof(calls_599dc410_4Span) == 16 && alignof(calls_599dc410_4Span) == 8);
 
-extern "C" void calls_599dc410_4Span_new(void* result, double a0, int a1) noexcept {
-  ::new (result) outer::geo::Span(a0, a1);
+extern "C" void calls_599dc410_4Span_new(void* result, double a0, int a1) noexcept(false) {
+  ::new (result) ::outer::geo::Span(a0, a1);
 }
 
-extern "C" double calls_599dc410_4Span_end(const outer::geo::Span* self) noexcept {
+extern "C" double calls_599dc410_4Span_end(const ::outer::geo::Span* self) noexcept(false) {
   return (self->end)();
 }
 
-extern "C" void calls_599dc410_4Span_grow(outer::geo::Span* self, int a0) noexcept {
+extern "C" void calls_599dc410_4Span_grow(::outer::geo::Span* self, int a0) noexcept(false) {
   (self->grow)(a0);
 }
 
-using calls_599dc410_13RulerSettings = outer::geo::Ruler::Settings;
+using calls_599dc410_13RulerSettings = ::outer::geo::Ruler::Settings;
 VTABULA_ASSERT(sizeof(calls_599dc410_13RulerSettings) == 4 && alignof(calls_599dc410_13RulerSettings) == 4);
 VTABULA_ASSERT(offsetof(calls_599dc410_13RulerSettings, scale) == 0);
 
-extern "C" void calls_599dc410_13RulerSettings_new(void* result) noexcept {
-  ::new (result) outer::geo::Ruler::Settings();
+extern "C" void calls_599dc410_13RulerSettings_new(void* result) noexcept(false) {
+  ::new (result) ::outer::geo::Ruler::Settings();
 }
 
-using calls_599dc410_5Ruler = outer::geo::Ruler;
+using calls_599dc410_5Ruler = ::outer::geo::Ruler;
 VTABULA_ASSERT(sizeof(calls_599dc410_5Ruler) == 16 && alignof(calls_599dc410_5Ruler) == 8);
 
-struct calls_599dc410_5Ruler_0derived : outer::geo::Ruler {
+struct calls_599dc410_5Ruler_0derived : ::outer::geo::Ruler {
   template <class... Arguments>
-  calls_599dc410_5Ruler_0derived(Arguments&&... all) : vtabula_same<outer::geo::Ruler>(static_cast<Arguments&&>(all)...) {}
+  calls_599dc410_5Ruler_0derived(Arguments&&... all) : vtabula_same<::outer::geo::Ruler>(static_cast<Arguments&&>(all)...) {}
   void (log)(const char *, __builtin_va_list) noexcept override { vtabula_stop("pure virtual function called: outer::geo::Ruler::log(const char *, __va_list_tag *)"); }
 };
-static_assert(sizeof(calls_599dc410_5Ruler_0derived) == sizeof(outer::geo::Ruler), "it adds no data");
+static_assert(sizeof(calls_599dc410_5Ruler_0derived) == sizeof(::outer::geo::Ruler), "it adds no data");
 
 extern "C" void calls_599dc410_5Ruler_drop(void* self) noexcept {
   vtabula_destroy<calls_599dc410_5Ruler_0derived>(self);
 }
 
-extern "C" void calls_599dc410_5Ruler_new(void* result, int a0) noexcept {
+extern "C" void calls_599dc410_5Ruler_new(void* result, int a0) noexcept(false) {
   ::new (result) calls_599dc410_5Ruler_0derived(a0);
 }
 
-extern "C" void calls_599dc410_5Ruler_new_default(void* result) noexcept {
+extern "C" void calls_599dc410_5Ruler_new_default(void* result) noexcept(false) {
   ::new (result) calls_599dc410_5Ruler_0derived();
 }
 
-extern "C" void calls_599dc410_5Ruler_new_settings(void* result, const outer::geo::Ruler::Settings & a0, outer::geo::Unit a1) noexcept {
+extern "C" void calls_599dc410_5Ruler_new_settings(void* result, const ::outer::geo::Ruler::Settings & a0, ::outer::geo::Unit a1) noexcept(false) {
   ::new (result) calls_599dc410_5Ruler_0derived(a0, a1);
 }
 
-extern "C" int calls_599dc410_5Ruler_measure_int(const outer::geo::Ruler* self, int a0) noexcept {
+extern "C" int calls_599dc410_5Ruler_measure_int(const ::outer::geo::Ruler* self, int a0) noexcept(false) {
   return (self->measure)(a0);
 }
 
-extern "C" double calls_599dc410_5Ruler_measure_real(const outer::geo::Ruler* self, double a0) noexcept {
+extern "C" double calls_599dc410_5Ruler_measure_real(const ::outer::geo::Ruler* self, double a0) noexcept(false) {
   return (self->measure)(a0);
 }
 
-extern "C" int calls_599dc410_5Ruler_measure_point(const outer::geo::Ruler* self, outer::geo::Point a0, outer::geo::Point a1) noexcept {
+extern "C" int calls_599dc410_5Ruler_measure_point(const ::outer::geo::Ruler* self, ::outer::geo::Point a0, ::outer::geo::Point a1) noexcept(false) {
   return (self->measure)(a0, a1);
 }
 
-extern "C" int calls_599dc410_5Ruler_which(const outer::geo::Ruler* self) noexcept {
+extern "C" int calls_599dc410_5Ruler_which(const ::outer::geo::Ruler* self) noexcept(false) {
   return (self->which)();
 }
 
-extern "C" int calls_599dc410_5Ruler_which_mut(outer::geo::Ruler* self) noexcept {
+extern "C" int calls_599dc410_5Ruler_which_mut(::outer::geo::Ruler* self) noexcept(false) {
   return (self->which)();
 }
 
-extern "C" int calls_599dc410_5Ruler_offset(const outer::geo::Ruler* self, int a0, int a1, outer::geo::Unit a2) noexcept {
+extern "C" int calls_599dc410_5Ruler_offset(const ::outer::geo::Ruler* self, int a0, int a1, ::outer::geo::Unit a2) noexcept(false) {
   return (self->offset)(a0, a1, a2);
 }
 
-extern "C" int calls_599dc410_5Ruler_offset_default(const outer::geo::Ruler* self, int a0) noexcept {
+extern "C" int calls_599dc410_5Ruler_offset_default(const ::outer::geo::Ruler* self, int a0) noexcept(false) {
   return (self->offset)(a0);
 }
 
-extern "C" int calls_599dc410_5Ruler_type_(const outer::geo::Ruler* self, int a0, int a1) noexcept {
+extern "C" int calls_599dc410_5Ruler_type_(const ::outer::geo::Ruler* self, int a0, int a1) noexcept(false) {
   return (self->type)(a0, a1);
 }
 
-extern "C" bool calls_599dc410_5Ruler_op_eq(const outer::geo::Ruler* self, const outer::geo::Ruler & a0) noexcept {
+extern "C" bool calls_599dc410_5Ruler_op_eq(const ::outer::geo::Ruler* self, const ::outer::geo::Ruler & a0) noexcept(false) {
   return (self->operator==)(a0);
 }
 
-extern "C" int calls_599dc410_5Ruler_to_int(const outer::geo::Ruler* self) noexcept {
+extern "C" int calls_599dc410_5Ruler_to_int(const ::outer::geo::Ruler* self) noexcept(false) {
   return (self->operator int)();
 }
 
-extern "C" unsigned short calls_599dc410_5Ruler_count(outer::geo::Flags a0) noexcept {
-  return (outer::geo::Ruler::count)(a0);
+extern "C" unsigned short calls_599dc410_5Ruler_count(::outer::geo::Flags a0) noexcept(false) {
+  return (::outer::geo::Ruler::count)(a0);
 }
 
-extern "C" void calls_599dc410_5Ruler_split(const outer::geo::Ruler* self, int a0, int & a1, int * a2) noexcept {
+extern "C" void calls_599dc410_5Ruler_split(const ::outer::geo::Ruler* self, int a0, int & a1, int * a2) noexcept(false) {
   (self->split)(a0, a1, a2);
 }
 
-extern "C" int calls_599dc410_5Ruler_apply(vtabula_same<int (*)(int)> a0, int a1) noexcept {
-  return (outer::geo::Ruler::apply)(a0, a1);
+extern "C" int calls_599dc410_5Ruler_apply(vtabula_same<int (*)(int)> a0, int a1) noexcept(false) {
+  return (::outer::geo::Ruler::apply)(a0, a1);
 }
 
-extern "C" void calls_599dc410_5Ruler_bits(void* result) noexcept {
-  ::new (result) outer::geo::Bits((outer::geo::Ruler::bits)());
+extern "C" void calls_599dc410_5Ruler_bits(void* result) noexcept(false) {
+  ::new (result) ::outer::geo::Bits((::outer::geo::Ruler::bits)());
 }
 
-extern "C" int calls_599dc410_5Ruler_sum(outer::geo::Bits* a0) noexcept {
-  return (outer::geo::Ruler::sum)(static_cast<outer::geo::Bits&&>(*a0));
+extern "C" int calls_599dc410_5Ruler_sum(::outer::geo::Bits* a0) noexcept(false) {
+  return (::outer::geo::Ruler::sum)(static_cast<::outer::geo::Bits&&>(*a0));
 }
 
-extern "C" outer::geo::Foreign calls_599dc410_5Ruler_swap(outer::geo::Foreign a0, const outer::geo::Foreign & a1) noexcept {
-  return (outer::geo::Ruler::swap)(a0, a1);
+extern "C" ::outer::geo::Foreign calls_599dc410_5Ruler_swap(::outer::geo::Foreign a0, const ::outer::geo::Foreign & a1) noexcept(false) {
+  return (::outer::geo::Ruler::swap)(a0, a1);
 }
 
-extern "C" double calls_599dc410_5Ruler_run_precise(const outer::geo::Ruler* self) noexcept {
+extern "C" double calls_599dc410_5Ruler_run_precise(const ::outer::geo::Ruler* self) noexcept(false) {
   return (self->run_precise)();
 }
 
-extern "C" float calls_599dc410_5Ruler_run_mirror(const outer::geo::Ruler* self, float a0, float a1) noexcept {
+extern "C" float calls_599dc410_5Ruler_run_mirror(const ::outer::geo::Ruler* self, float a0, float a1) noexcept(false) {
   return (self->run_mirror)(a0, a1);
 }
 
-extern "C" double calls_599dc410_5Ruler_run_scale(const outer::geo::Ruler* self) noexcept {
+extern "C" double calls_599dc410_5Ruler_run_scale(const ::outer::geo::Ruler* self) noexcept(false) {
   return (self->run_scale)();
 }
 
-extern "C" void calls_599dc410_5Ruler_run_log(outer::geo::Ruler* self) noexcept {
+extern "C" void calls_599dc410_5Ruler_run_log(::outer::geo::Ruler* self) noexcept(false) {
   (self->run_log)();
 }
 
-using calls_599dc410_5Point = outer::geo::Point;
+using calls_599dc410_5Point = ::outer::geo::Point;
 VTABULA_ASSERT(sizeof(calls_599dc410_5Point) == 8 && alignof(calls_599dc410_5Point) == 4);
 VTABULA_ASSERT(offsetof(calls_599dc410_5Point, x) == 0);
 VTABULA_ASSERT(offsetof(calls_599dc410_5Point, y) == 4);
 
-using calls_599dc410_4Bits = outer::geo::Bits;
+using calls_599dc410_4Bits = ::outer::geo::Bits;
 VTABULA_ASSERT(sizeof(calls_599dc410_4Bits) == 4 && alignof(calls_599dc410_4Bits) == 4);
 
 extern "C" void calls_599dc410_4Bits_drop(void* self) noexcept {
-  vtabula_destroy<outer::geo::Bits>(self);
+  vtabula_destroy<::outer::geo::Bits>(self);
 }
 
-extern "C" void calls_599dc410_4Bits_copy(void* result, const outer::geo::Bits& a0) noexcept {
-  ::new (result) outer::geo::Bits(a0);
+extern "C" void calls_599dc410_4Bits_copy(void* result, const ::outer::geo::Bits& a0) noexcept(false) {
+  ::new (result) ::outer::geo::Bits(a0);
 }
 
-extern "C" void calls_599dc410_4Bits_moved(void* result, outer::geo::Bits&& a0) noexcept {
-  ::new (result) outer::geo::Bits(static_cast<outer::geo::Bits&&>(a0));
+extern "C" void calls_599dc410_4Bits_moved(void* result, ::outer::geo::Bits&& a0) noexcept(false) {
+  ::new (result) ::outer::geo::Bits(static_cast<::outer::geo::Bits&&>(a0));
 }
 
-using calls_599dc410_5Large = outer::geo::Large;
+using calls_599dc410_5Large = ::outer::geo::Large;
 VTABULA_ASSERT(sizeof(calls_599dc410_5Large) == 40 && alignof(calls_599dc410_5Large) == 8);
 VTABULA_ASSERT(offsetof(calls_599dc410_5Large, values) == 0);
 VTABULA_ASSERT(offsetof(calls_599dc410_5Large, label) == 32);
 
-extern "C" int calls_599dc410_6VaList_print(char* a0, std::size_t a1, const char* a2, __builtin_va_list a3) noexcept {
+extern "C" int calls_599dc410_6VaList_print(char* a0, std::size_t a1, const char* a2, __builtin_va_list a3) noexcept(false) {
   return [&] { __builtin_va_list copy; __builtin_va_copy(copy, a3); int length = std::vsnprintf(a0, a1, a2, copy); __builtin_va_end(copy); return length; }();
 }
 
-extern "C" int calls_599dc410_area_int(int a0) noexcept {
+extern "C" int calls_599dc410_area_int(int a0) noexcept(false) {
   return (::outer::geo::area)(a0);
 }
 
-extern "C" int calls_599dc410_area_int_int(int a0, int a1) noexcept {
+extern "C" int calls_599dc410_area_int_int(int a0, int a1) noexcept(false) {
   return (::outer::geo::area)(a0, a1);
 }
 
-extern "C" float calls_599dc410_real_of(outer::geo::Either a0) noexcept {
+extern "C" float calls_599dc410_real_of(::outer::geo::Either a0) noexcept(false) {
   return (::outer::geo::real_of)(a0);
 }
 
-extern "C" outer::geo::Tagged calls_599dc410_tag(int a0) noexcept {
+extern "C" ::outer::geo::Tagged calls_599dc410_tag(int a0) noexcept(false) {
   return (::outer::geo::tag)(a0);
 }
 
-extern "C" int calls_599dc410_depth(other::Point a0) noexcept {
+extern "C" int calls_599dc410_depth(::other::Point a0) noexcept(false) {
   return (::other::depth)(a0);
 }
 
-using calls_599dc410_6Either = outer::geo::Either;
+using calls_599dc410_6Either = ::outer::geo::Either;
 VTABULA_ASSERT(sizeof(calls_599dc410_6Either) == 4 && alignof(calls_599dc410_6Either) == 4);
 VTABULA_ASSERT(offsetof(calls_599dc410_6Either, whole) == 0);
 VTABULA_ASSERT(offsetof(calls_599dc410_6Either, real) == 0);
 
-using calls_599dc410_6Tagged = outer::geo::Tagged;
+using calls_599dc410_6Tagged = ::outer::geo::Tagged;
 VTABULA_ASSERT(sizeof(calls_599dc410_6Tagged) == 8 && alignof(calls_599dc410_6Tagged) == 4);
 VTABULA_ASSERT(offsetof(calls_599dc410_6Tagged, is_real) == 0);
 
-using calls_599dc410_10OtherPoint = other::Point;
+using calls_599dc410_10OtherPoint = ::other::Point;
 VTABULA_ASSERT(sizeof(calls_599dc410_10OtherPoint) == 4 && alignof(calls_599dc410_10OtherPoint) == 4);
 VTABULA_ASSERT(offsetof(calls_599dc410_10OtherPoint, z) == 0);
 
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7();
+};
+
+VTABULA_SLOT(vtabula_check0, 2, "outer::geo::Ruler::precise() const is not in slot 2",
+  vtabula_same<long double (::outer::geo::Ruler::*)() const>, &::outer::geo::Ruler::precise);
+
+VTABULA_SLOT(vtabula_check1, 3, "outer::geo::Ruler::variadic(int, ...) is not in slot 3",
+  vtabula_same<int (::outer::geo::Ruler::*)(int, ...)>, &::outer::geo::Ruler::variadic);
+
+VTABULA_SLOT(vtabula_check2, 4, "outer::geo::Ruler::mirror(outer::geo::Point) const is not in slot 4",
+  vtabula_same<::outer::geo::Point (::outer::geo::Ruler::*)(::outer::geo::Point) const>, &::outer::geo::Ruler::mirror);
+
+VTABULA_SLOT(vtabula_check3, 5, "outer::geo::Ruler::scale(outer::geo::Large, outer::geo::Span) const is not in slot 5",
+  vtabula_same<::outer::geo::Large (::outer::geo::Ruler::*)(::outer::geo::Large, ::outer::geo::Span) const>, &::outer::geo::Ruler::scale);
+
+VTABULA_SLOT(vtabula_check4, 6, "outer::geo::Ruler::log(const char *, __va_list_tag *) is not in slot 6",
+  vtabula_same<void (::outer::geo::Ruler::*)(const char *, __builtin_va_list)>, &::outer::geo::Ruler::log);
+
+struct vtabula_check5_heir : ::outer::geo::Ruler { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check5, 7, "outer::geo::Ruler does not have 7 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+
 extern "C" const char* calls_599dc410_first_layout_fault() noexcept {
-  if (vtabula_slot_of(static_cast<vtabula_same<long double (outer::geo::Ruler::*)() const>>(&outer::geo::Ruler::precise)) != 2) return "outer::geo::Ruler::precise() const";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (outer::geo::Ruler::*)(int, ...)>>(&outer::geo::Ruler::variadic)) != 3) return "outer::geo::Ruler::variadic(int, ...)";
-  if (vtabula_slot_of(static_cast<vtabula_same<outer::geo::Point (outer::geo::Ruler::*)(outer::geo::Point) const>>(&outer::geo::Ruler::mirror)) != 4) return "outer::geo::Ruler::mirror(outer::geo::Point) const";
-  if (vtabula_slot_of(static_cast<vtabula_same<outer::geo::Large (outer::geo::Ruler::*)(outer::geo::Large, outer::geo::Span) const>>(&outer::geo::Ruler::scale)) != 5) return "outer::geo::Ruler::scale(outer::geo::Large, outer::geo::Span) const";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (outer::geo::Ruler::*)(const char *, __builtin_va_list)>>(&outer::geo::Ruler::log)) != 6) return "outer::geo::Ruler::log(const char *, __va_list_tag *)";
   return nullptr;
 }
 

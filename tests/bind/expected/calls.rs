@@ -144,6 +144,8 @@ pub unsafe mod calls {
         #[cpp(shim = "calls_599dc410_5Ruler_swap")]
         pub fn swap(pair: Plain<crate::Pair>, add: &crate::Pair) -> Plain<crate::Pair>;
 
+        // calls.h:61:7: `outer::geo::Ruler::secret() const` is not bound: it is annotated `skip`
+
         // calls.h:65:23: `outer::geo::Ruler::precise() const` is not bound: Rust has no type for `long double`
         #[cpp(virtual, const, skip)]
         fn precise(&self);
@@ -321,10 +323,10 @@ pub unsafe mod calls {
     #[cpp(shim = "calls_599dc410_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;
 
-    /// Checks vtable slots and virtual bases against the compiler that built the support file.
+    /// Checks again what the support file checks as the program starts: how virtual bases are found.
     ///
     /// # Errors
-    /// With the first function or base on which they disagree.
+    /// With the first base on which its compiler disagrees.
     pub fn self_test() -> ::core::result::Result<(), &'static ::core::ffi::CStr> {
         let fault = first_layout_fault();
         // SAFETY: the support file returns null or a string literal.

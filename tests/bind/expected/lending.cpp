@@ -20,15 +20,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_lending_013787c1 {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -43,29 +57,78 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
 struct vtabula_exception {
   void* handle;
@@ -136,157 +199,173 @@ struct vtabula_exceptions {
   const void* (*cast)(void*, const char*);
 };
 
-using lending_013787c1_3Hit = lending::Hit;
+using lending_013787c1_3Hit = ::lending::Hit;
 VTABULA_ASSERT(sizeof(lending_013787c1_3Hit) == 201 && alignof(lending_013787c1_3Hit) == 1);
 VTABULA_ASSERT(offsetof(lending_013787c1_3Hit, found) == 0);
 VTABULA_ASSERT(offsetof(lending_013787c1_3Hit, rest) == 1);
 
-extern "C" void lending_013787c1_3Hit_new(void* result) noexcept {
-  ::new (result) lending::Hit();
+extern "C" void lending_013787c1_3Hit_new(void* result) noexcept(false) {
+  ::new (result) ::lending::Hit();
 }
 
-using lending_013787c1_5Model = lending::Model;
+using lending_013787c1_5Model = ::lending::Model;
 VTABULA_ASSERT(sizeof(lending_013787c1_5Model) == 16 && alignof(lending_013787c1_5Model) == 8);
 
 extern "C" void lending_013787c1_5Model_drop(void* self) noexcept {
-  vtabula_destroy<lending::Model>(self);
+  vtabula_destroy<::lending::Model>(self);
 }
 
-extern "C" void lending_013787c1_5Model_new(void* result) noexcept {
-  ::new (result) lending::Model();
+extern "C" void lending_013787c1_5Model_new(void* result) noexcept(false) {
+  ::new (result) ::lending::Model();
 }
 
-extern "C" void lending_013787c1_5Model_copy(void* result, const lending::Model& a0) noexcept {
-  ::new (result) lending::Model(a0);
+extern "C" void lending_013787c1_5Model_copy(void* result, const ::lending::Model& a0) noexcept(false) {
+  ::new (result) ::lending::Model(a0);
 }
 
-extern "C" void lending_013787c1_5Model_moved(void* result, lending::Model&& a0) noexcept {
-  ::new (result) lending::Model(static_cast<lending::Model&&>(a0));
+extern "C" void lending_013787c1_5Model_moved(void* result, ::lending::Model&& a0) noexcept(false) {
+  ::new (result) ::lending::Model(static_cast<::lending::Model&&>(a0));
 }
 
-extern "C" int lending_013787c1_5Model_scale_default(lending::Model* self) noexcept {
+extern "C" int lending_013787c1_5Model_scale_default(::lending::Model* self) noexcept(false) {
   return (self->scale)();
 }
 
-extern "C" int lending_013787c1_5Model_set(lending::Model* self, int a0) noexcept {
+extern "C" int lending_013787c1_5Model_set(::lending::Model* self, int a0) noexcept(false) {
   return (self->set)(a0);
 }
 
-extern "C" void lending_013787c1_5Model_reset(lending::Model* self) noexcept {
+extern "C" void lending_013787c1_5Model_reset(::lending::Model* self) noexcept(false) {
   (self->reset)();
 }
 
-using lending_013787c1_5Token = lending::Token;
+using lending_013787c1_5Token = ::lending::Token;
 VTABULA_ASSERT(sizeof(lending_013787c1_5Token) == 8 && alignof(lending_013787c1_5Token) == 8);
 
 extern "C" void lending_013787c1_5Token_drop(void* self) noexcept {
-  vtabula_destroy<lending::Token>(self);
+  vtabula_destroy<::lending::Token>(self);
 }
 
-extern "C" void lending_013787c1_5Token_copy(void* result, const lending::Token& a0) noexcept {
-  ::new (result) lending::Token(a0);
+extern "C" void lending_013787c1_5Token_copy(void* result, const ::lending::Token& a0) noexcept(false) {
+  ::new (result) ::lending::Token(a0);
 }
 
-extern "C" void lending_013787c1_5Token_moved(void* result, lending::Token&& a0) noexcept {
-  ::new (result) lending::Token(static_cast<lending::Token&&>(a0));
+extern "C" void lending_013787c1_5Token_moved(void* result, ::lending::Token&& a0) noexcept(false) {
+  ::new (result) ::lending::Token(static_cast<::lending::Token&&>(a0));
 }
 
-extern "C" void lending_013787c1_5Token_new(void* result) noexcept {
-  ::new (result) lending::Token();
+extern "C" void lending_013787c1_5Token_new(void* result) noexcept(false) {
+  ::new (result) ::lending::Token();
 }
 
-using lending_013787c1_5Blame = lending::Blame;
+using lending_013787c1_5Blame = ::lending::Blame;
 VTABULA_ASSERT(sizeof(lending_013787c1_5Blame) == 16 && alignof(lending_013787c1_5Blame) == 8);
 VTABULA_ASSERT(offsetof(lending_013787c1_5Blame, culprit) == 0);
 
 extern "C" void lending_013787c1_5Blame_drop(void* self) noexcept {
-  vtabula_destroy<lending::Blame>(self);
+  vtabula_destroy<::lending::Blame>(self);
 }
 
-extern "C" void lending_013787c1_5Blame_new(void* result) noexcept {
-  ::new (result) lending::Blame();
+extern "C" void lending_013787c1_5Blame_new(void* result) noexcept(false) {
+  ::new (result) ::lending::Blame();
 }
 
-extern "C" void lending_013787c1_5Blame_copy(void* result, const lending::Blame& a0) noexcept {
-  ::new (result) lending::Blame(a0);
+extern "C" void lending_013787c1_5Blame_copy(void* result, const ::lending::Blame& a0) noexcept(false) {
+  ::new (result) ::lending::Blame(a0);
 }
 
-extern "C" void lending_013787c1_5Blame_moved(void* result, lending::Blame&& a0) noexcept {
-  ::new (result) lending::Blame(static_cast<lending::Blame&&>(a0));
+extern "C" void lending_013787c1_5Blame_moved(void* result, ::lending::Blame&& a0) noexcept(false) {
+  ::new (result) ::lending::Blame(static_cast<::lending::Blame&&>(a0));
 }
 
-using lending_013787c1_4Code = lending::Code;
+using lending_013787c1_4Code = ::lending::Code;
 VTABULA_ASSERT(sizeof(lending_013787c1_4Code) == 4 && alignof(lending_013787c1_4Code) == 4);
 VTABULA_ASSERT(offsetof(lending_013787c1_4Code, value) == 0);
 
 extern "C" void lending_013787c1_4Code_drop(void* self) noexcept {
-  vtabula_destroy<lending::Code>(self);
+  vtabula_destroy<::lending::Code>(self);
 }
 
-extern "C" void lending_013787c1_4Code_new(void* result) noexcept {
-  ::new (result) lending::Code();
+extern "C" void lending_013787c1_4Code_new(void* result) noexcept(false) {
+  ::new (result) ::lending::Code();
 }
 
-extern "C" void lending_013787c1_4Code_copy(void* result, const lending::Code& a0) noexcept {
-  ::new (result) lending::Code(a0);
+extern "C" void lending_013787c1_4Code_copy(void* result, const ::lending::Code& a0) noexcept(false) {
+  ::new (result) ::lending::Code(a0);
 }
 
-extern "C" void lending_013787c1_4Code_moved(void* result, lending::Code&& a0) noexcept {
-  ::new (result) lending::Code(static_cast<lending::Code&&>(a0));
+extern "C" void lending_013787c1_4Code_moved(void* result, ::lending::Code&& a0) noexcept(false) {
+  ::new (result) ::lending::Code(static_cast<::lending::Code&&>(a0));
 }
 
-using lending_013787c1_17StdSharedPtrToken = std::shared_ptr<lending::Token>;
+using lending_013787c1_17StdSharedPtrToken = std::shared_ptr<::lending::Token>;
 VTABULA_ASSERT(sizeof(lending_013787c1_17StdSharedPtrToken) == 16 && alignof(lending_013787c1_17StdSharedPtrToken) == 8);
 
 extern "C" void lending_013787c1_17StdSharedPtrToken_drop(void* self) noexcept {
-  vtabula_destroy<std::shared_ptr<lending::Token>>(self);
+  vtabula_destroy<std::shared_ptr<::lending::Token>>(self);
 }
 
-extern "C" void lending_013787c1_17StdSharedPtrToken_copy(void* result, const std::shared_ptr<lending::Token>& a0) noexcept {
-  ::new (result) std::shared_ptr<lending::Token>(a0);
+extern "C" void lending_013787c1_17StdSharedPtrToken_copy(void* result, const std::shared_ptr<::lending::Token>& a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::lending::Token>(a0);
 }
 
-extern "C" void lending_013787c1_17StdSharedPtrToken_moved(void* result, std::shared_ptr<lending::Token>&& a0) noexcept {
-  ::new (result) std::shared_ptr<lending::Token>(static_cast<std::shared_ptr<lending::Token>&&>(a0));
+extern "C" void lending_013787c1_17StdSharedPtrToken_moved(void* result, std::shared_ptr<::lending::Token>&& a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::lending::Token>(static_cast<std::shared_ptr<::lending::Token>&&>(a0));
 }
 
-extern "C" void lending_013787c1_17StdSharedPtrToken_new(void* result) noexcept {
-  ::new (result) std::shared_ptr<lending::Token>();
+extern "C" void lending_013787c1_17StdSharedPtrToken_new(void* result) noexcept(false) {
+  ::new (result) std::shared_ptr<::lending::Token>();
 }
 
-extern "C" const void* lending_013787c1_17StdSharedPtrToken_get(std::shared_ptr<lending::Token>* self) noexcept {
+extern "C" const void* lending_013787c1_17StdSharedPtrToken_get(std::shared_ptr<::lending::Token>* self) noexcept(false) {
   return self->get();
 }
 
-extern "C" std::size_t lending_013787c1_17StdSharedPtrToken_use_count(std::shared_ptr<lending::Token>* self) noexcept {
+extern "C" std::size_t lending_013787c1_17StdSharedPtrToken_use_count(std::shared_ptr<::lending::Token>* self) noexcept(false) {
   return self->use_count();
 }
 
-extern "C" void lending_013787c1_17StdSharedPtrToken_from_own(void* result, lending::Token* a0) noexcept {
-  ::new (result) std::shared_ptr<lending::Token>(a0);
+extern "C" void lending_013787c1_17StdSharedPtrToken_from_own(void* result, ::lending::Token* a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::lending::Token>(a0);
 }
 
-extern "C" void lending_013787c1_blame(vtabula_exception* error, std::unique_ptr<lending::Token>* a0) noexcept {
-  try { (::lending::blame)(static_cast<std::unique_ptr<lending::Token>&&>(*a0)); } catch (...) { vtabula_capture(error); }
+extern "C" void lending_013787c1_blame(vtabula_exception* error, std::unique_ptr<::lending::Token>* a0) noexcept {
+  try { (::lending::blame)(static_cast<std::unique_ptr<::lending::Token>&&>(*a0)); } catch (...) { vtabula_capture(error); }
 }
 
 extern "C" void lending_013787c1_fail(vtabula_exception* error, int a0) noexcept {
   try { (::lending::fail)(a0); } catch (...) { vtabula_capture(error); }
 }
 
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2(), at3(), at4();
+};
+
+VTABULA_SLOT(vtabula_check0, 2, "lending::Model::changed(const int &) is not in slot 2",
+  vtabula_same<int (::lending::Model::*)(const int &)>, &::lending::Model::changed);
+
+VTABULA_SLOT(vtabula_check1, 3, "lending::Model::scale(int) is not in slot 3",
+  vtabula_same<int (::lending::Model::*)(int)>, &::lending::Model::scale);
+
+struct vtabula_check2_heir : ::lending::Model { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check2, 4, "lending::Model does not have 4 slots",
+  void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
+
+struct vtabula_check3_heir : ::lending::Token { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check3, 2, "lending::Token does not have 2 slots",
+  void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
+
 extern "C" const char* lending_013787c1_first_layout_fault() noexcept {
-  if (vtabula_slot_of(static_cast<vtabula_same<int (lending::Model::*)(const int &)>>(&lending::Model::changed)) != 2) return "lending::Model::changed(const int &)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (lending::Model::*)(int)>>(&lending::Model::scale)) != 3) return "lending::Model::scale(int)";
   return nullptr;
 }
 
 inline const void* vtabula_cast(void* handle, const char* name) {
   if (!std::strcmp(name, "lending::Blame"))
-    if (const void* object = vtabula_caught_as<lending::Blame>(handle)) return object;
+    if (const void* object = vtabula_caught_as<::lending::Blame>(handle)) return object;
   if (!std::strcmp(name, "lending::Code"))
-    if (const void* object = vtabula_caught_as<lending::Code>(handle)) return object;
+    if (const void* object = vtabula_caught_as<::lending::Code>(handle)) return object;
   if (!std::strcmp(name, "<send>"))
-    if (const void* object = vtabula_caught_as<lending::Code>(handle)) return object;
+    if (const void* object = vtabula_caught_as<::lending::Code>(handle)) return object;
   return nullptr;
 }
 

@@ -13,15 +13,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_objects_63e43e82 {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -36,462 +50,630 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
-using objects_63e43e82_4Tail = objects::Tail;
+using objects_63e43e82_4Tail = ::objects::Tail;
 VTABULA_ASSERT(sizeof(objects_63e43e82_4Tail) == 16 && alignof(objects_63e43e82_4Tail) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_4Tail, extra) == 13);
 
 extern "C" void objects_63e43e82_4Tail_drop(void* self) noexcept {
-  vtabula_destroy<objects::Tail>(self);
+  vtabula_destroy<::objects::Tail>(self);
 }
 
-extern "C" void objects_63e43e82_4Tail_copy(void* result, const objects::Tail& a0) noexcept {
-  ::new (result) objects::Tail(a0);
+extern "C" void objects_63e43e82_4Tail_copy(void* result, const ::objects::Tail& a0) noexcept(false) {
+  ::new (result) ::objects::Tail(a0);
 }
 
-extern "C" void objects_63e43e82_4Tail_moved(void* result, objects::Tail&& a0) noexcept {
-  ::new (result) objects::Tail(static_cast<objects::Tail&&>(a0));
+extern "C" void objects_63e43e82_4Tail_moved(void* result, ::objects::Tail&& a0) noexcept(false) {
+  ::new (result) ::objects::Tail(static_cast<::objects::Tail&&>(a0));
 }
 
-extern "C" void objects_63e43e82_4Tail_new(void* result) noexcept {
-  ::new (result) objects::Tail();
+extern "C" void objects_63e43e82_4Tail_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Tail();
 }
 
-extern "C" char objects_63e43e82_4Tail_read_extra(const objects::Tail* self) noexcept {
+extern "C" char objects_63e43e82_4Tail_read_extra(const ::objects::Tail* self) noexcept(false) {
   return (self->read_extra)();
 }
 
-using objects_63e43e82_8Listener = objects::Listener;
+using objects_63e43e82_8Listener = ::objects::Listener;
 VTABULA_ASSERT(sizeof(objects_63e43e82_8Listener) == 8 && alignof(objects_63e43e82_8Listener) == 8);
 
-struct objects_63e43e82_8Listener_0derived : objects::Listener {
+struct objects_63e43e82_8Listener_0derived : ::objects::Listener {
   template <class... Arguments>
-  objects_63e43e82_8Listener_0derived(Arguments&&... all) : vtabula_same<objects::Listener>(static_cast<Arguments&&>(all)...) {}
+  objects_63e43e82_8Listener_0derived(Arguments&&... all) : vtabula_same<::objects::Listener>(static_cast<Arguments&&>(all)...) {}
   int (hear)(int) noexcept override { vtabula_stop("pure virtual function called: objects::Listener::hear(int)"); }
 };
-static_assert(sizeof(objects_63e43e82_8Listener_0derived) == sizeof(objects::Listener), "it adds no data");
+static_assert(sizeof(objects_63e43e82_8Listener_0derived) == sizeof(::objects::Listener), "it adds no data");
 
 extern "C" void objects_63e43e82_8Listener_drop(void* self) noexcept {
   vtabula_destroy<objects_63e43e82_8Listener_0derived>(self);
 }
 
-extern "C" void objects_63e43e82_8Listener_new(void* result) noexcept {
+extern "C" void objects_63e43e82_8Listener_new(void* result) noexcept(false) {
   ::new (result) objects_63e43e82_8Listener_0derived();
 }
 
-using objects_63e43e82_4Fish = objects::Fish;
+using objects_63e43e82_4Fish = ::objects::Fish;
 VTABULA_ASSERT(sizeof(objects_63e43e82_4Fish) == 8 && alignof(objects_63e43e82_4Fish) == 8);
 
-extern "C" void* objects_63e43e82_4Fish_0new(std::size_t size, std::size_t align) noexcept {
-  return objects::Fish::operator new(size);
+extern "C" void objects_63e43e82_4Fish_0delete(void* object, std::size_t size, std::size_t align) noexcept {
+  return ::objects::Fish::operator delete(object, size);
 }
 
-extern "C" void objects_63e43e82_4Fish_0delete(void* object, std::size_t size, std::size_t align) noexcept {
-  return objects::Fish::operator delete(object, size);
+extern "C" void* objects_63e43e82_4Fish_0new(std::size_t size, std::size_t align) noexcept {
+  return ::objects::Fish::operator new(size);
 }
 
 extern "C" void objects_63e43e82_4Fish_drop(void* self) noexcept {
-  vtabula_destroy<objects::Fish>(self);
+  vtabula_destroy<::objects::Fish>(self);
 }
 
-extern "C" void objects_63e43e82_4Fish_new(void* result) noexcept {
-  ::new (result) objects::Fish();
+extern "C" void objects_63e43e82_4Fish_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Fish();
 }
 
-extern "C" void objects_63e43e82_4Fish_copy(void* result, const objects::Fish& a0) noexcept {
-  ::new (result) objects::Fish(a0);
+extern "C" void objects_63e43e82_4Fish_copy(void* result, const ::objects::Fish& a0) noexcept(false) {
+  ::new (result) ::objects::Fish(a0);
 }
 
-extern "C" void objects_63e43e82_4Fish_moved(void* result, objects::Fish&& a0) noexcept {
-  ::new (result) objects::Fish(static_cast<objects::Fish&&>(a0));
+extern "C" void objects_63e43e82_4Fish_moved(void* result, ::objects::Fish&& a0) noexcept(false) {
+  ::new (result) ::objects::Fish(static_cast<::objects::Fish&&>(a0));
 }
 
-using objects_63e43e82_6Square = objects::Square;
+using objects_63e43e82_6Square = ::objects::Square;
 VTABULA_ASSERT(sizeof(objects_63e43e82_6Square) == 32 && alignof(objects_63e43e82_6Square) == 8);
 
 extern "C" void objects_63e43e82_6Square_drop(void* self) noexcept {
-  vtabula_destroy<objects::Square>(self);
+  vtabula_destroy<::objects::Square>(self);
 }
 
-extern "C" void objects_63e43e82_6Square_copy(void* result, const objects::Square& a0) noexcept {
-  ::new (result) objects::Square(a0);
+extern "C" void objects_63e43e82_6Square_copy(void* result, const ::objects::Square& a0) noexcept(false) {
+  ::new (result) ::objects::Square(a0);
 }
 
-extern "C" void objects_63e43e82_6Square_moved(void* result, objects::Square&& a0) noexcept {
-  ::new (result) objects::Square(static_cast<objects::Square&&>(a0));
+extern "C" void objects_63e43e82_6Square_moved(void* result, ::objects::Square&& a0) noexcept(false) {
+  ::new (result) ::objects::Square(static_cast<::objects::Square&&>(a0));
 }
 
-extern "C" void objects_63e43e82_6Square_new(void* result) noexcept {
-  ::new (result) objects::Square();
+extern "C" void objects_63e43e82_6Square_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Square();
 }
 
-using objects_63e43e82_7Diamond = objects::Diamond;
+using objects_63e43e82_7Diamond = ::objects::Diamond;
 VTABULA_ASSERT(sizeof(objects_63e43e82_7Diamond) == 48 && alignof(objects_63e43e82_7Diamond) == 8);
 
-struct objects_63e43e82_7Diamond_0derived : objects::Diamond {
+struct objects_63e43e82_7Diamond_0derived : ::objects::Diamond {
   template <class... Arguments>
-  objects_63e43e82_7Diamond_0derived(Arguments&&... all) : vtabula_same<objects::Diamond>(static_cast<Arguments&&>(all)...) {}
+  objects_63e43e82_7Diamond_0derived(Arguments&&... all) : vtabula_same<::objects::Diamond>(static_cast<Arguments&&>(all)...) {}
   int (side)() const noexcept override { vtabula_stop("pure virtual function called: objects::Right::side() const"); }
 };
-static_assert(sizeof(objects_63e43e82_7Diamond_0derived) == sizeof(objects::Diamond), "it adds no data");
+static_assert(sizeof(objects_63e43e82_7Diamond_0derived) == sizeof(::objects::Diamond), "it adds no data");
 
 extern "C" void objects_63e43e82_7Diamond_drop(void* self) noexcept {
   vtabula_destroy<objects_63e43e82_7Diamond_0derived>(self);
 }
 
-extern "C" void objects_63e43e82_7Diamond_new(void* result) noexcept {
+extern "C" void objects_63e43e82_7Diamond_new(void* result) noexcept(false) {
   ::new (result) objects_63e43e82_7Diamond_0derived();
 }
 
-using objects_63e43e82_6Holder = objects::Holder;
+using objects_63e43e82_6Holder = ::objects::Holder;
 VTABULA_ASSERT(sizeof(objects_63e43e82_6Holder) == 64 && alignof(objects_63e43e82_6Holder) == 32);
 VTABULA_ASSERT(offsetof(objects_63e43e82_6Holder, first) == 1);
 VTABULA_ASSERT(offsetof(objects_63e43e82_6Holder, after) == 2);
 VTABULA_ASSERT(offsetof(objects_63e43e82_6Holder, wide) == 32);
 
 extern "C" void objects_63e43e82_6Holder_drop(void* self) noexcept {
-  vtabula_destroy<objects::Holder>(self);
+  vtabula_destroy<::objects::Holder>(self);
 }
 
-extern "C" void objects_63e43e82_6Holder_new(void* result) noexcept {
-  ::new (result) objects::Holder();
+extern "C" void objects_63e43e82_6Holder_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Holder();
 }
 
-extern "C" void objects_63e43e82_6Holder_copy(void* result, const objects::Holder& a0) noexcept {
-  ::new (result) objects::Holder(a0);
+extern "C" void objects_63e43e82_6Holder_copy(void* result, const ::objects::Holder& a0) noexcept(false) {
+  ::new (result) ::objects::Holder(a0);
 }
 
-extern "C" void objects_63e43e82_6Holder_moved(void* result, objects::Holder&& a0) noexcept {
-  ::new (result) objects::Holder(static_cast<objects::Holder&&>(a0));
+extern "C" void objects_63e43e82_6Holder_moved(void* result, ::objects::Holder&& a0) noexcept(false) {
+  ::new (result) ::objects::Holder(static_cast<::objects::Holder&&>(a0));
 }
 
-extern "C" unsigned int objects_63e43e82_6Holder_bits(objects::Holder* self) noexcept {
+extern "C" unsigned int objects_63e43e82_6Holder_bits(::objects::Holder* self) noexcept(false) {
   return self->bits;
 }
 
-extern "C" void objects_63e43e82_6Holder_set_bits(objects::Holder* self, unsigned int a0) noexcept {
+extern "C" void objects_63e43e82_6Holder_set_bits(::objects::Holder* self, unsigned int a0) noexcept(false) {
   self->bits = a0;
 }
 
-using objects_63e43e82_7Numbers = objects::Numbers;
+using objects_63e43e82_7Numbers = ::objects::Numbers;
 VTABULA_ASSERT(sizeof(objects_63e43e82_7Numbers) == 8 && alignof(objects_63e43e82_7Numbers) == 8);
 
-struct objects_63e43e82_7Numbers_0derived : objects::Numbers {
+struct objects_63e43e82_7Numbers_0derived : ::objects::Numbers {
   template <class... Arguments>
-  objects_63e43e82_7Numbers_0derived(Arguments&&... all) : vtabula_same<objects::Numbers>(static_cast<Arguments&&>(all)...) {}
+  objects_63e43e82_7Numbers_0derived(Arguments&&... all) : vtabula_same<::objects::Numbers>(static_cast<Arguments&&>(all)...) {}
   long (next)() noexcept override { vtabula_stop("pure virtual function called: objects::Source::next()"); }
 };
-static_assert(sizeof(objects_63e43e82_7Numbers_0derived) == sizeof(objects::Numbers), "it adds no data");
+static_assert(sizeof(objects_63e43e82_7Numbers_0derived) == sizeof(::objects::Numbers), "it adds no data");
 
 extern "C" void objects_63e43e82_7Numbers_drop(void* self) noexcept {
   vtabula_destroy<objects_63e43e82_7Numbers_0derived>(self);
 }
 
-extern "C" void objects_63e43e82_7Numbers_new(void* result) noexcept {
+extern "C" void objects_63e43e82_7Numbers_new(void* result) noexcept(false) {
   ::new (result) objects_63e43e82_7Numbers_0derived();
 }
 
-using objects_63e43e82_7Counted = objects::Counted;
+using objects_63e43e82_7Counted = ::objects::Counted;
 VTABULA_ASSERT(sizeof(objects_63e43e82_7Counted) == 8 && alignof(objects_63e43e82_7Counted) == 8);
 
 extern "C" void objects_63e43e82_7Counted_drop(void* self) noexcept {
-  vtabula_destroy<objects::Counted>(self);
+  vtabula_destroy<::objects::Counted>(self);
 }
 
-extern "C" void objects_63e43e82_7Counted_new(void* result) noexcept {
-  ::new (result) objects::Counted();
+extern "C" void objects_63e43e82_7Counted_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Counted();
 }
 
-extern "C" void objects_63e43e82_7Counted_copy(void* result, const objects::Counted& a0) noexcept {
-  ::new (result) objects::Counted(a0);
+extern "C" void objects_63e43e82_7Counted_copy(void* result, const ::objects::Counted& a0) noexcept(false) {
+  ::new (result) ::objects::Counted(a0);
 }
 
-extern "C" void objects_63e43e82_7Counted_moved(void* result, objects::Counted&& a0) noexcept {
-  ::new (result) objects::Counted(static_cast<objects::Counted&&>(a0));
+extern "C" void objects_63e43e82_7Counted_moved(void* result, ::objects::Counted&& a0) noexcept(false) {
+  ::new (result) ::objects::Counted(static_cast<::objects::Counted&&>(a0));
 }
 
-using objects_63e43e82_7Counter = objects::Counter;
+using objects_63e43e82_7Counter = ::objects::Counter;
 VTABULA_ASSERT(sizeof(objects_63e43e82_7Counter) == 16 && alignof(objects_63e43e82_7Counter) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_7Counter, total) == 8);
 
 extern "C" void objects_63e43e82_7Counter_drop(void* self) noexcept {
-  vtabula_destroy<objects::Counter>(self);
+  vtabula_destroy<::objects::Counter>(self);
 }
 
-extern "C" void objects_63e43e82_7Counter_copy(void* result, const objects::Counter& a0) noexcept {
-  ::new (result) objects::Counter(a0);
+extern "C" void objects_63e43e82_7Counter_copy(void* result, const ::objects::Counter& a0) noexcept(false) {
+  ::new (result) ::objects::Counter(a0);
 }
 
-extern "C" void objects_63e43e82_7Counter_moved(void* result, objects::Counter&& a0) noexcept {
-  ::new (result) objects::Counter(static_cast<objects::Counter&&>(a0));
+extern "C" void objects_63e43e82_7Counter_moved(void* result, ::objects::Counter&& a0) noexcept(false) {
+  ::new (result) ::objects::Counter(static_cast<::objects::Counter&&>(a0));
 }
 
-extern "C" int objects_63e43e82_7Counter_step(objects::Counter* self) noexcept {
+extern "C" int objects_63e43e82_7Counter_step(::objects::Counter* self) noexcept(false) {
   return (self->step)();
 }
 
-struct objects_63e43e82_7Counter_0derived : objects::Counter {
+struct objects_63e43e82_7Counter_0derived : ::objects::Counter {
   template <class... Arguments>
-  objects_63e43e82_7Counter_0derived(Arguments&&... all) : vtabula_same<objects::Counter>(static_cast<Arguments&&>(all)...) {}
+  objects_63e43e82_7Counter_0derived(Arguments&&... all) : vtabula_same<::objects::Counter>(static_cast<Arguments&&>(all)...) {}
 };
-static_assert(sizeof(objects_63e43e82_7Counter_0derived) == sizeof(objects::Counter), "it adds no data");
+static_assert(sizeof(objects_63e43e82_7Counter_0derived) == sizeof(::objects::Counter), "it adds no data");
 
-extern "C" void objects_63e43e82_7Counter_new(void* result, char a0) noexcept {
+extern "C" void objects_63e43e82_7Counter_new(void* result, char a0) noexcept(false) {
   ::new (result) objects_63e43e82_7Counter_0derived(a0);
 }
 
-struct objects_63e43e82_7Counter_0key_doubled : objects::Counter {
-  static vtabula_same<int (objects::Counter::*)() const> get() { return &objects_63e43e82_7Counter_0key_doubled::doubled; }
+struct objects_63e43e82_7Counter_0key_doubled : ::objects::Counter {
+  static vtabula_same<int (::objects::Counter::*)() const> get() { return &objects_63e43e82_7Counter_0key_doubled::doubled; }
 };
 
-extern "C" int objects_63e43e82_7Counter_doubled(const objects::Counter* self) noexcept {
+extern "C" int objects_63e43e82_7Counter_doubled(const ::objects::Counter* self) noexcept(false) {
   return (self->*objects_63e43e82_7Counter_0key_doubled::get())();
 }
 
-struct objects_63e43e82_7Counter_0key_limit : objects::Counter {
+struct objects_63e43e82_7Counter_0key_limit : ::objects::Counter {
   static vtabula_same<int (*)()> get() { return &objects_63e43e82_7Counter_0key_limit::limit; }
 };
 
-extern "C" int objects_63e43e82_7Counter_limit() noexcept {
+extern "C" int objects_63e43e82_7Counter_limit() noexcept(false) {
   return (objects_63e43e82_7Counter_0key_limit::get())();
 }
 
-using objects_63e43e82_6Pooled = objects::Pooled;
+using objects_63e43e82_6Pooled = ::objects::Pooled;
 VTABULA_ASSERT(sizeof(objects_63e43e82_6Pooled) == 8 && alignof(objects_63e43e82_6Pooled) == 8);
 
-extern "C" void* objects_63e43e82_6Pooled_0new(std::size_t size, std::size_t align) noexcept {
-  return objects::Pooled::operator new(size);
+extern "C" void objects_63e43e82_6Pooled_0delete(void* object, std::size_t size, std::size_t align) noexcept {
+  return ::objects::Pooled::operator delete(object, size);
 }
 
-extern "C" void objects_63e43e82_6Pooled_0delete(void* object, std::size_t size, std::size_t align) noexcept {
-  return objects::Pooled::operator delete(object, size);
+extern "C" void* objects_63e43e82_6Pooled_0new(std::size_t size, std::size_t align) noexcept {
+  return ::objects::Pooled::operator new(size);
 }
 
 extern "C" void objects_63e43e82_6Pooled_drop(void* self) noexcept {
-  vtabula_destroy<objects::Pooled>(self);
+  vtabula_destroy<::objects::Pooled>(self);
 }
 
-extern "C" void objects_63e43e82_6Pooled_new(void* result) noexcept {
-  ::new (result) objects::Pooled();
+extern "C" void objects_63e43e82_6Pooled_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Pooled();
 }
 
-extern "C" void objects_63e43e82_6Pooled_copy(void* result, const objects::Pooled& a0) noexcept {
-  ::new (result) objects::Pooled(a0);
+extern "C" void objects_63e43e82_6Pooled_copy(void* result, const ::objects::Pooled& a0) noexcept(false) {
+  ::new (result) ::objects::Pooled(a0);
 }
 
-extern "C" void objects_63e43e82_6Pooled_moved(void* result, objects::Pooled&& a0) noexcept {
-  ::new (result) objects::Pooled(static_cast<objects::Pooled&&>(a0));
+extern "C" void objects_63e43e82_6Pooled_moved(void* result, ::objects::Pooled&& a0) noexcept(false) {
+  ::new (result) ::objects::Pooled(static_cast<::objects::Pooled&&>(a0));
 }
 
-extern "C" int & objects_63e43e82_6Pooled_live() noexcept {
-  return (objects::Pooled::live)();
+extern "C" int & objects_63e43e82_6Pooled_live() noexcept(false) {
+  return (::objects::Pooled::live)();
 }
 
-using objects_63e43e82_7Padding = objects::Padding;
+using objects_63e43e82_7Padding = ::objects::Padding;
 VTABULA_ASSERT(sizeof(objects_63e43e82_7Padding) == 16 && alignof(objects_63e43e82_7Padding) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_7Padding, pad) == 8);
 
 extern "C" void objects_63e43e82_7Padding_drop(void* self) noexcept {
-  vtabula_destroy<objects::Padding>(self);
+  vtabula_destroy<::objects::Padding>(self);
 }
 
-extern "C" void objects_63e43e82_7Padding_copy(void* result, const objects::Padding& a0) noexcept {
-  ::new (result) objects::Padding(a0);
+extern "C" void objects_63e43e82_7Padding_copy(void* result, const ::objects::Padding& a0) noexcept(false) {
+  ::new (result) ::objects::Padding(a0);
 }
 
-extern "C" void objects_63e43e82_7Padding_moved(void* result, objects::Padding&& a0) noexcept {
-  ::new (result) objects::Padding(static_cast<objects::Padding&&>(a0));
+extern "C" void objects_63e43e82_7Padding_moved(void* result, ::objects::Padding&& a0) noexcept(false) {
+  ::new (result) ::objects::Padding(static_cast<::objects::Padding&&>(a0));
 }
 
-extern "C" void objects_63e43e82_7Padding_new(void* result) noexcept {
-  ::new (result) objects::Padding();
+extern "C" void objects_63e43e82_7Padding_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Padding();
 }
 
-using objects_63e43e82_5Shape = objects::Shape;
+using objects_63e43e82_5Shape = ::objects::Shape;
 VTABULA_ASSERT(sizeof(objects_63e43e82_5Shape) == 16 && alignof(objects_63e43e82_5Shape) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_5Shape, sides) == 8);
 
 extern "C" void objects_63e43e82_5Shape_drop(void* self) noexcept {
-  vtabula_destroy<objects::Shape>(self);
+  vtabula_destroy<::objects::Shape>(self);
 }
 
-extern "C" void objects_63e43e82_5Shape_copy(void* result, const objects::Shape& a0) noexcept {
-  ::new (result) objects::Shape(a0);
+extern "C" void objects_63e43e82_5Shape_copy(void* result, const ::objects::Shape& a0) noexcept(false) {
+  ::new (result) ::objects::Shape(a0);
 }
 
-extern "C" void objects_63e43e82_5Shape_moved(void* result, objects::Shape&& a0) noexcept {
-  ::new (result) objects::Shape(static_cast<objects::Shape&&>(a0));
+extern "C" void objects_63e43e82_5Shape_moved(void* result, ::objects::Shape&& a0) noexcept(false) {
+  ::new (result) ::objects::Shape(static_cast<::objects::Shape&&>(a0));
 }
 
-extern "C" void objects_63e43e82_5Shape_new(void* result) noexcept {
-  ::new (result) objects::Shape();
+extern "C" void objects_63e43e82_5Shape_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Shape();
 }
 
-using objects_63e43e82_4Root = objects::Root;
+using objects_63e43e82_4Root = ::objects::Root;
 VTABULA_ASSERT(sizeof(objects_63e43e82_4Root) == 16 && alignof(objects_63e43e82_4Root) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_4Root, shared) == 8);
 
 extern "C" void objects_63e43e82_4Root_drop(void* self) noexcept {
-  vtabula_destroy<objects::Root>(self);
+  vtabula_destroy<::objects::Root>(self);
 }
 
-extern "C" void objects_63e43e82_4Root_copy(void* result, const objects::Root& a0) noexcept {
-  ::new (result) objects::Root(a0);
+extern "C" void objects_63e43e82_4Root_copy(void* result, const ::objects::Root& a0) noexcept(false) {
+  ::new (result) ::objects::Root(a0);
 }
 
-extern "C" void objects_63e43e82_4Root_moved(void* result, objects::Root&& a0) noexcept {
-  ::new (result) objects::Root(static_cast<objects::Root&&>(a0));
+extern "C" void objects_63e43e82_4Root_moved(void* result, ::objects::Root&& a0) noexcept(false) {
+  ::new (result) ::objects::Root(static_cast<::objects::Root&&>(a0));
 }
 
-extern "C" void objects_63e43e82_4Root_new(void* result) noexcept {
-  ::new (result) objects::Root();
+extern "C" void objects_63e43e82_4Root_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Root();
 }
 
-using objects_63e43e82_4Left = objects::Left;
+using objects_63e43e82_4Left = ::objects::Left;
 VTABULA_ASSERT(sizeof(objects_63e43e82_4Left) == 32 && alignof(objects_63e43e82_4Left) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_4Left, left) == 8);
 
 extern "C" void objects_63e43e82_4Left_drop(void* self) noexcept {
-  vtabula_destroy<objects::Left>(self);
+  vtabula_destroy<::objects::Left>(self);
 }
 
-extern "C" void objects_63e43e82_4Left_copy(void* result, const objects::Left& a0) noexcept {
-  ::new (result) objects::Left(a0);
+extern "C" void objects_63e43e82_4Left_copy(void* result, const ::objects::Left& a0) noexcept(false) {
+  ::new (result) ::objects::Left(a0);
 }
 
-extern "C" void objects_63e43e82_4Left_moved(void* result, objects::Left&& a0) noexcept {
-  ::new (result) objects::Left(static_cast<objects::Left&&>(a0));
+extern "C" void objects_63e43e82_4Left_moved(void* result, ::objects::Left&& a0) noexcept(false) {
+  ::new (result) ::objects::Left(static_cast<::objects::Left&&>(a0));
 }
 
-extern "C" void objects_63e43e82_4Left_new(void* result) noexcept {
-  ::new (result) objects::Left();
+extern "C" void objects_63e43e82_4Left_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Left();
 }
 
-using objects_63e43e82_5Right = objects::Right;
+using objects_63e43e82_5Right = ::objects::Right;
 VTABULA_ASSERT(sizeof(objects_63e43e82_5Right) == 32 && alignof(objects_63e43e82_5Right) == 8);
 VTABULA_ASSERT(offsetof(objects_63e43e82_5Right, right) == 8);
 
-struct objects_63e43e82_5Right_0derived : objects::Right {
+struct objects_63e43e82_5Right_0derived : ::objects::Right {
   template <class... Arguments>
-  objects_63e43e82_5Right_0derived(Arguments&&... all) : vtabula_same<objects::Right>(static_cast<Arguments&&>(all)...) {}
+  objects_63e43e82_5Right_0derived(Arguments&&... all) : vtabula_same<::objects::Right>(static_cast<Arguments&&>(all)...) {}
   int (side)() const noexcept override { vtabula_stop("pure virtual function called: objects::Right::side() const"); }
 };
-static_assert(sizeof(objects_63e43e82_5Right_0derived) == sizeof(objects::Right), "it adds no data");
+static_assert(sizeof(objects_63e43e82_5Right_0derived) == sizeof(::objects::Right), "it adds no data");
 
 extern "C" void objects_63e43e82_5Right_drop(void* self) noexcept {
   vtabula_destroy<objects_63e43e82_5Right_0derived>(self);
 }
 
-extern "C" void objects_63e43e82_5Right_new(void* result) noexcept {
+extern "C" void objects_63e43e82_5Right_new(void* result) noexcept(false) {
   ::new (result) objects_63e43e82_5Right_0derived();
 }
 
-using objects_63e43e82_5Empty = objects::Empty;
+using objects_63e43e82_5Empty = ::objects::Empty;
 VTABULA_ASSERT(sizeof(objects_63e43e82_5Empty) == 1 && alignof(objects_63e43e82_5Empty) == 1);
 
 extern "C" void objects_63e43e82_5Empty_drop(void* self) noexcept {
-  vtabula_destroy<objects::Empty>(self);
+  vtabula_destroy<::objects::Empty>(self);
 }
 
-extern "C" void objects_63e43e82_5Empty_new(void* result) noexcept {
-  ::new (result) objects::Empty();
+extern "C" void objects_63e43e82_5Empty_new(void* result) noexcept(false) {
+  ::new (result) ::objects::Empty();
 }
 
-extern "C" void objects_63e43e82_5Empty_copy(void* result, const objects::Empty& a0) noexcept {
-  ::new (result) objects::Empty(a0);
+extern "C" void objects_63e43e82_5Empty_copy(void* result, const ::objects::Empty& a0) noexcept(false) {
+  ::new (result) ::objects::Empty(a0);
 }
 
-extern "C" void objects_63e43e82_5Empty_moved(void* result, objects::Empty&& a0) noexcept {
-  ::new (result) objects::Empty(static_cast<objects::Empty&&>(a0));
+extern "C" void objects_63e43e82_5Empty_moved(void* result, ::objects::Empty&& a0) noexcept(false) {
+  ::new (result) ::objects::Empty(static_cast<::objects::Empty&&>(a0));
 }
 
-using objects_63e43e82_10SourceLong = objects::Source<long>;
+using objects_63e43e82_10SourceLong = ::objects::Source<long>;
 VTABULA_ASSERT(sizeof(objects_63e43e82_10SourceLong) == 8 && alignof(objects_63e43e82_10SourceLong) == 8);
 
-struct objects_63e43e82_10SourceLong_0derived : objects::Source<long> {
+struct objects_63e43e82_10SourceLong_0derived : ::objects::Source<long> {
   template <class... Arguments>
-  objects_63e43e82_10SourceLong_0derived(Arguments&&... all) : vtabula_same<objects::Source<long>>(static_cast<Arguments&&>(all)...) {}
+  objects_63e43e82_10SourceLong_0derived(Arguments&&... all) : vtabula_same<::objects::Source<long>>(static_cast<Arguments&&>(all)...) {}
   long (next)() noexcept override { vtabula_stop("pure virtual function called: objects::Source::next()"); }
 };
-static_assert(sizeof(objects_63e43e82_10SourceLong_0derived) == sizeof(objects::Source<long>), "it adds no data");
+static_assert(sizeof(objects_63e43e82_10SourceLong_0derived) == sizeof(::objects::Source<long>), "it adds no data");
 
 extern "C" void objects_63e43e82_10SourceLong_drop(void* self) noexcept {
   vtabula_destroy<objects_63e43e82_10SourceLong_0derived>(self);
 }
 
-extern "C" void objects_63e43e82_10SourceLong_new(void* result) noexcept {
+extern "C" void objects_63e43e82_10SourceLong_new(void* result) noexcept(false) {
   ::new (result) objects_63e43e82_10SourceLong_0derived();
 }
 
-extern "C" long objects_63e43e82_10SourceLong_twice(objects::Source<long>* self, long a0) noexcept {
+extern "C" long objects_63e43e82_10SourceLong_twice(::objects::Source<long>* self, long a0) noexcept(false) {
   return (self->twice)(a0);
 }
 
-extern "C" long objects_63e43e82_10SourceLong_twice_default(objects::Source<long>* self) noexcept {
+extern "C" long objects_63e43e82_10SourceLong_twice_default(::objects::Source<long>* self) noexcept(false) {
   return (self->twice)();
 }
 
-extern "C" int objects_63e43e82_tell(objects::Listener & a0, int a1) noexcept {
+extern "C" int objects_63e43e82_tell(::objects::Listener & a0, int a1) noexcept(false) {
   return (::objects::tell)(a0, a1);
 }
 
-extern "C" int objects_63e43e82_tell_from_threads(objects::Listener & a0, int a1, int a2) noexcept {
+extern "C" int objects_63e43e82_tell_from_threads(::objects::Listener & a0, int a1, int a2) noexcept(false) {
   return (::objects::tell_from_threads)(a0, a1, a2);
 }
 
-extern "C" int objects_63e43e82_fins_then_delete(objects::Fish * a0) noexcept {
+extern "C" int objects_63e43e82_fins_then_delete(::objects::Fish * a0) noexcept(false) {
   return (::objects::fins_then_delete)(a0);
 }
 
-extern "C" bool objects_63e43e82_make_fish(objects::Fish ** a0) noexcept {
+extern "C" bool objects_63e43e82_make_fish(::objects::Fish ** a0) noexcept(false) {
   return (::objects::make_fish)(a0);
 }
 
-extern "C" int objects_63e43e82_sides_of_self(objects::Shape & a0) noexcept {
+extern "C" int objects_63e43e82_sides_of_self(::objects::Shape & a0) noexcept(false) {
   return (::objects::sides_of_self)(a0);
 }
 
-extern "C" int objects_63e43e82_probe(const objects::Right & a0) noexcept {
+extern "C" int objects_63e43e82_probe(const ::objects::Right & a0) noexcept(false) {
   return (::objects::probe)(a0);
 }
 
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2(), at3();
+};
+
+struct vtabula_check0_heir : ::objects::Tail { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check0, 3, "objects::Tail does not have 3 slots",
+  void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
+
+extern vtabula_storage<::objects::Tail> vtabula_check1;
+VTABULA_BASE(vtabula_check1, 0, "objects::Counter is not at offset 0 of objects::Tail", ::objects::Counter);
+
+VTABULA_SLOT(vtabula_check2, 0, "objects::Listener::hear(int) is not in slot 0",
+  vtabula_same<int (::objects::Listener::*)(int)>, &::objects::Listener::hear);
+
+struct vtabula_check3_heir : ::objects::Listener { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check3, 1, "objects::Listener does not have 1 slots",
+  void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check4, 2, "objects::Fish::fins() const is not in slot 2",
+  vtabula_same<int (::objects::Fish::*)() const>, &::objects::Fish::fins);
+
+struct vtabula_check5_heir : ::objects::Fish { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check5, 3, "objects::Fish does not have 3 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+
+extern vtabula_storage<::objects::Fish> vtabula_check6;
+VTABULA_BASE(vtabula_check6, 0, "objects::Pooled is not at offset 0 of objects::Fish", ::objects::Pooled);
+
+VTABULA_SLOT(vtabula_check7, 2, "objects::Square::self() is not in slot 2",
+  vtabula_same<::objects::Square * (::objects::Square::*)()>, &::objects::Square::self);
+
+struct vtabula_check8_heir : ::objects::Square { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check8, 3, "objects::Square does not have 3 slots",
+  void (vtabula_check8_heir::*)(), &vtabula_check8_heir::vtabula_next);
+
+extern vtabula_storage<::objects::Square> vtabula_check9;
+VTABULA_BASE(vtabula_check9, 0, "objects::Padding is not at offset 0 of objects::Square", ::objects::Padding);
+VTABULA_BASE(vtabula_check9, 16, "objects::Shape is not at offset 16 of objects::Square", ::objects::Shape);
+
+struct vtabula_check10_heir : ::objects::Diamond { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check10, 3, "objects::Diamond does not have 3 slots",
+  void (vtabula_check10_heir::*)(), &vtabula_check10_heir::vtabula_next);
+
+extern vtabula_storage<objects_63e43e82_7Diamond_0derived> vtabula_check11;
+VTABULA_BASE(vtabula_check11, 0, "objects::Left is not at offset 0 of objects::Diamond", ::objects::Left);
+VTABULA_BASE(vtabula_check11, 16, "objects::Right is not at offset 16 of objects::Diamond", ::objects::Right);
+VTABULA_BASE(vtabula_check11, 32, "objects::Root is not at offset 32 of objects::Diamond", ::objects::Root);
+
+extern vtabula_storage<::objects::Holder> vtabula_check12;
+VTABULA_BASE(vtabula_check12, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
+
+struct vtabula_check13_heir : ::objects::Numbers { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check13, 3, "objects::Numbers does not have 3 slots",
+  void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
+
+extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check14;
+VTABULA_BASE(vtabula_check14, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
+
+VTABULA_SLOT(vtabula_check15, 2, "objects::Counted::release() is not in slot 2",
+  vtabula_same<void (::objects::Counted::*)()>, &::objects::Counted::release);
+
+struct vtabula_check16_heir : ::objects::Counted { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check16, 3, "objects::Counted does not have 3 slots",
+  void (vtabula_check16_heir::*)(), &vtabula_check16_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check17, 2, "objects::Counter::amount() const is not in slot 2",
+  vtabula_same<int (::objects::Counter::*)() const>, &::objects::Counter::amount);
+
+struct vtabula_check18_heir : ::objects::Counter { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check18, 3, "objects::Counter does not have 3 slots",
+  void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
+
+struct vtabula_check19_heir : ::objects::Pooled { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check19, 2, "objects::Pooled does not have 2 slots",
+  void (vtabula_check19_heir::*)(), &vtabula_check19_heir::vtabula_next);
+
+struct vtabula_check20_heir : ::objects::Padding { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check20, 2, "objects::Padding does not have 2 slots",
+  void (vtabula_check20_heir::*)(), &vtabula_check20_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check21, 2, "objects::Shape::self() is not in slot 2",
+  vtabula_same<::objects::Shape * (::objects::Shape::*)()>, &::objects::Shape::self);
+
+struct vtabula_check22_heir : ::objects::Shape { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check22, 3, "objects::Shape does not have 3 slots",
+  void (vtabula_check22_heir::*)(), &vtabula_check22_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check23, 2, "objects::Root::id() const is not in slot 2",
+  vtabula_same<int (::objects::Root::*)() const>, &::objects::Root::id);
+
+struct vtabula_check24_heir : ::objects::Root { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check24, 3, "objects::Root does not have 3 slots",
+  void (vtabula_check24_heir::*)(), &vtabula_check24_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check25, 0, "objects::Left::id() const is not in slot 0",
+  vtabula_same<int (::objects::Left::*)() const>, &::objects::Left::id);
+
+struct vtabula_check26_heir : ::objects::Left { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check26, 3, "objects::Left does not have 3 slots",
+  void (vtabula_check26_heir::*)(), &vtabula_check26_heir::vtabula_next);
+
+extern vtabula_storage<::objects::Left> vtabula_check27;
+VTABULA_BASE(vtabula_check27, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
+
+VTABULA_SLOT(vtabula_check28, 0, "objects::Right::side() const is not in slot 0",
+  vtabula_same<int (::objects::Right::*)() const>, &::objects::Right::side);
+
+struct vtabula_check29_heir : ::objects::Right { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check29, 3, "objects::Right does not have 3 slots",
+  void (vtabula_check29_heir::*)(), &vtabula_check29_heir::vtabula_next);
+
+extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check30;
+VTABULA_BASE(vtabula_check30, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
+
+VTABULA_SLOT(vtabula_check31, 2, "objects::Source::next() is not in slot 2",
+  vtabula_same<long (::objects::Source<long>::*)()>, &::objects::Source<long>::next);
+
+struct vtabula_check32_heir : ::objects::Source<long> { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check32, 3, "objects::Source<long> does not have 3 slots",
+  void (vtabula_check32_heir::*)(), &vtabula_check32_heir::vtabula_next);
+
 extern "C" const char* objects_63e43e82_first_layout_fault() noexcept {
-  if (vtabula_slot_of(static_cast<vtabula_same<int (objects::Listener::*)(int)>>(&objects::Listener::hear)) != 0) return "objects::Listener::hear(int)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (objects::Fish::*)() const>>(&objects::Fish::fins)) != 2) return "objects::Fish::fins() const";
-  if (vtabula_slot_of(static_cast<vtabula_same<objects::Shape * (objects::Shape::*)()>>(&objects::Shape::self)) != 2) return "objects::Shape::self()";
-  if (vtabula_slot_of(static_cast<vtabula_same<objects::Square * (objects::Square::*)()>>(&objects::Square::self)) != 2) return "objects::Square::self()";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (objects::Root::*)() const>>(&objects::Root::id)) != 2) return "objects::Root::id() const";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (objects::Left::*)() const>>(&objects::Left::id)) != 0) return "objects::Left::id() const";
-  if (!vtabula_is_base_found_at<objects::Left, objects::Root>(-24)) return "objects::Left : objects::Root";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (objects::Right::*)() const>>(&objects::Right::side)) != 0) return "objects::Right::side() const";
-  if (!vtabula_is_base_found_at<objects::Right, objects::Root>(-24)) return "objects::Right : objects::Root";
-  if (!vtabula_is_base_found_at<objects::Diamond, objects::Root>(-24)) return "objects::Diamond : objects::Root";
-  if (vtabula_slot_of(static_cast<vtabula_same<long (objects::Source<long>::*)()>>(&objects::Source<long>::next)) != 2) return "objects::Source::next()";
-  if (vtabula_slot_of(static_cast<vtabula_same<void (objects::Counted::*)()>>(&objects::Counted::release)) != 2) return "objects::Counted::release()";
+  if (!vtabula_is_base_found_at<::objects::Left, ::objects::Root, 0>(-24))
+    return "objects::Left : objects::Root is not where the table should give it" VTABULA_ADVICE;
+  if (!vtabula_is_base_found_at<::objects::Right, ::objects::Root, 0>(-24))
+    return "objects::Right : objects::Root is not where the table should give it" VTABULA_ADVICE;
+  if (!vtabula_is_base_found_at<::objects::Diamond, ::objects::Root, 0>(-24))
+    return "objects::Diamond : objects::Root is not where the table should give it" VTABULA_ADVICE;
   return nullptr;
 }
+
+static const struct vtabula_start {
+  vtabula_start() { if (const char* fault = objects_63e43e82_first_layout_fault()) vtabula_stop(fault); }
+} vtabula_started;
 
 }  // namespace vtabula_objects_63e43e82

@@ -280,6 +280,10 @@ pub unsafe mod objects {
         #[cpp(move, shim = "objects_63e43e82_6Pooled_moved")]
         pub fn moved(other: &Self) -> Self;
 
+        // objects.h:39:16: `objects::Pooled::operator new(unsigned long)` is not bound: Rust calls it only as `new` and `delete` of one object would
+
+        // objects.h:40:15: `objects::Pooled::operator delete(void *, unsigned long)` is not bound: Rust calls it only as `new` and `delete` of one object would
+
         /// C++: `objects::Pooled::live()`
         #[cpp(shim = "objects_63e43e82_6Pooled_live")]
         pub fn live() -> *mut i32;
@@ -499,10 +503,10 @@ pub unsafe mod objects {
     #[cpp(shim = "objects_63e43e82_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;
 
-    /// Checks vtable slots and virtual bases against the compiler that built the support file.
+    /// Checks again what the support file checks as the program starts: how virtual bases are found.
     ///
     /// # Errors
-    /// With the first function or base on which they disagree.
+    /// With the first base on which its compiler disagrees.
     pub fn self_test() -> ::core::result::Result<(), &'static ::core::ffi::CStr> {
         let fault = first_layout_fault();
         // SAFETY: the support file returns null or a string literal.

@@ -20,15 +20,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_standard_31c4136b {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -43,29 +57,78 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
 struct vtabula_exception {
   void* handle;
@@ -136,178 +199,178 @@ struct vtabula_exceptions {
   const void* (*cast)(void*, const char*);
 };
 
-using standard_31c4136b_7Service = standard::Service;
+using standard_31c4136b_7Service = ::standard::Service;
 VTABULA_ASSERT(sizeof(standard_31c4136b_7Service) == 8 && alignof(standard_31c4136b_7Service) == 8);
 
 extern "C" void standard_31c4136b_7Service_drop(void* self) noexcept {
-  vtabula_destroy<standard::Service>(self);
+  vtabula_destroy<::standard::Service>(self);
 }
 
-extern "C" void standard_31c4136b_7Service_new(void* result) noexcept {
-  ::new (result) standard::Service();
+extern "C" void standard_31c4136b_7Service_new(void* result) noexcept(false) {
+  ::new (result) ::standard::Service();
 }
 
-extern "C" void standard_31c4136b_7Service_copy(void* result, const standard::Service& a0) noexcept {
-  ::new (result) standard::Service(a0);
+extern "C" void standard_31c4136b_7Service_copy(void* result, const ::standard::Service& a0) noexcept(false) {
+  ::new (result) ::standard::Service(a0);
 }
 
-extern "C" void standard_31c4136b_7Service_moved(void* result, standard::Service&& a0) noexcept {
-  ::new (result) standard::Service(static_cast<standard::Service&&>(a0));
+extern "C" void standard_31c4136b_7Service_moved(void* result, ::standard::Service&& a0) noexcept(false) {
+  ::new (result) ::standard::Service(static_cast<::standard::Service&&>(a0));
 }
 
-extern "C" void standard_31c4136b_7Service_risky(vtabula_exception* error, void* result, standard::Service* self, int a0) noexcept {
+extern "C" void standard_31c4136b_7Service_risky(vtabula_exception* error, void* result, ::standard::Service* self, int a0) noexcept {
   try { ::new (result) vtabula_holder<int>{(self->risky)(a0)}; } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" void standard_31c4136b_7Service_run_greet(void* result, const standard::Service* self) noexcept {
+extern "C" void standard_31c4136b_7Service_run_greet(void* result, const ::standard::Service* self) noexcept(false) {
   ::new (result) std::basic_string<char>((self->run_greet)());
 }
 
-extern "C" int standard_31c4136b_7Service_run_next(const standard::Service* self, int a0) noexcept {
+extern "C" int standard_31c4136b_7Service_run_next(const ::standard::Service* self, int a0) noexcept(false) {
   return (self->run_next)(a0);
 }
 
-extern "C" int standard_31c4136b_7Service_run_wrap(standard::Service* self) noexcept {
+extern "C" int standard_31c4136b_7Service_run_wrap(::standard::Service* self) noexcept(false) {
   return (self->run_wrap)();
 }
 
-extern "C" void standard_31c4136b_7Service_run_risky(void* result, standard::Service* self, int a0) noexcept {
+extern "C" void standard_31c4136b_7Service_run_risky(void* result, ::standard::Service* self, int a0) noexcept(false) {
   ::new (result) std::basic_string<char>((self->run_risky)(a0));
 }
 
-extern "C" void standard_31c4136b_7Service_range(void* result, int a0) noexcept {
-  ::new (result) std::vector<int>((standard::Service::range)(a0));
+extern "C" void standard_31c4136b_7Service_range(void* result, int a0) noexcept(false) {
+  ::new (result) std::vector<int>((::standard::Service::range)(a0));
 }
 
-extern "C" int standard_31c4136b_7Service_sum(const std::vector<int> & a0) noexcept {
-  return (standard::Service::sum)(a0);
+extern "C" int standard_31c4136b_7Service_sum(const std::vector<int> & a0) noexcept(false) {
+  return (::standard::Service::sum)(a0);
 }
 
-extern "C" void standard_31c4136b_7Service_words(void* result) noexcept {
-  ::new (result) std::vector<std::basic_string<char>>((standard::Service::words)());
+extern "C" void standard_31c4136b_7Service_words(void* result) noexcept(false) {
+  ::new (result) std::vector<std::basic_string<char>>((::standard::Service::words)());
 }
 
-extern "C" void standard_31c4136b_7Service_flags(void* result) noexcept {
-  ::new (result) std::vector<bool>((standard::Service::flags)());
+extern "C" void standard_31c4136b_7Service_flags(void* result) noexcept(false) {
+  ::new (result) std::vector<bool>((::standard::Service::flags)());
 }
 
-extern "C" void standard_31c4136b_7Service_tasks(void* result) noexcept {
-  ::new (result) std::vector<std::unique_ptr<standard::Task>>((standard::Service::tasks)());
+extern "C" void standard_31c4136b_7Service_tasks(void* result) noexcept(false) {
+  ::new (result) std::vector<std::unique_ptr<::standard::Task>>((::standard::Service::tasks)());
 }
 
-extern "C" int standard_31c4136b_7Service_share(std::shared_ptr<standard::Task>* a0) noexcept {
-  return (standard::Service::share)(static_cast<std::shared_ptr<standard::Task>&&>(*a0));
+extern "C" int standard_31c4136b_7Service_share(std::shared_ptr<::standard::Task>* a0) noexcept(false) {
+  return (::standard::Service::share)(static_cast<std::shared_ptr<::standard::Task>&&>(*a0));
 }
 
-using standard_31c4136b_8Anchored = standard::Anchored;
+using standard_31c4136b_8Anchored = ::standard::Anchored;
 VTABULA_ASSERT(sizeof(standard_31c4136b_8Anchored) == 16 && alignof(standard_31c4136b_8Anchored) == 8);
 
 extern "C" void standard_31c4136b_8Anchored_drop(void* self) noexcept {
-  vtabula_destroy<standard::Anchored>(self);
+  vtabula_destroy<::standard::Anchored>(self);
 }
 
-extern "C" void standard_31c4136b_8Anchored_copy(void* result, const standard::Anchored& a0) noexcept {
-  ::new (result) standard::Anchored(a0);
+extern "C" void standard_31c4136b_8Anchored_copy(void* result, const ::standard::Anchored& a0) noexcept(false) {
+  ::new (result) ::standard::Anchored(a0);
 }
 
-extern "C" void standard_31c4136b_8Anchored_moved(void* result, standard::Anchored&& a0) noexcept {
-  ::new (result) standard::Anchored(static_cast<standard::Anchored&&>(a0));
+extern "C" void standard_31c4136b_8Anchored_moved(void* result, ::standard::Anchored&& a0) noexcept(false) {
+  ::new (result) ::standard::Anchored(static_cast<::standard::Anchored&&>(a0));
 }
 
-extern "C" void standard_31c4136b_8Anchored_new(void* result, int a0) noexcept {
-  ::new (result) standard::Anchored(a0);
+extern "C" void standard_31c4136b_8Anchored_new(void* result, int a0) noexcept(false) {
+  ::new (result) ::standard::Anchored(a0);
 }
 
-extern "C" int standard_31c4136b_8Anchored_value(const standard::Anchored* self) noexcept {
+extern "C" int standard_31c4136b_8Anchored_value(const ::standard::Anchored* self) noexcept(false) {
   return (self->value)();
 }
 
-using standard_31c4136b_6Strict = standard::Strict;
+using standard_31c4136b_6Strict = ::standard::Strict;
 VTABULA_ASSERT(sizeof(standard_31c4136b_6Strict) == 4 && alignof(standard_31c4136b_6Strict) == 4);
 VTABULA_ASSERT(offsetof(standard_31c4136b_6Strict, stored) == 0);
 
 extern "C" void standard_31c4136b_6Strict_drop(void* self) noexcept {
-  vtabula_destroy<standard::Strict>(self);
+  vtabula_destroy<::standard::Strict>(self);
 }
 
-extern "C" void standard_31c4136b_6Strict_copy(void* result, const standard::Strict& a0) noexcept {
-  ::new (result) standard::Strict(a0);
+extern "C" void standard_31c4136b_6Strict_copy(void* result, const ::standard::Strict& a0) noexcept(false) {
+  ::new (result) ::standard::Strict(a0);
 }
 
-extern "C" void standard_31c4136b_6Strict_moved(void* result, standard::Strict&& a0) noexcept {
-  ::new (result) standard::Strict(static_cast<standard::Strict&&>(a0));
+extern "C" void standard_31c4136b_6Strict_moved(void* result, ::standard::Strict&& a0) noexcept(false) {
+  ::new (result) ::standard::Strict(static_cast<::standard::Strict&&>(a0));
 }
 
 extern "C" void standard_31c4136b_6Strict_new(vtabula_exception* error, void* result, int a0) noexcept {
-  try { ::new (result) standard::Strict(a0); } catch (...) { vtabula_capture(error); }
+  try { ::new (result) ::standard::Strict(a0); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" void standard_31c4136b_6Strict_describe(vtabula_exception* error, void* result, const standard::Strict* self, int a0) noexcept {
+extern "C" void standard_31c4136b_6Strict_describe(vtabula_exception* error, void* result, const ::standard::Strict* self, int a0) noexcept {
   try { ::new (result) std::basic_string<char>((self->describe)(a0)); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" void standard_31c4136b_6Strict_pick(vtabula_exception* error, void* result, const standard::Strict* self, bool a0) noexcept {
+extern "C" void standard_31c4136b_6Strict_pick(vtabula_exception* error, void* result, const ::standard::Strict* self, bool a0) noexcept {
   try { ::new (result) vtabula_holder<const int &>{(self->pick)(a0)}; } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" int standard_31c4136b_6Strict_quiet(const standard::Strict* self) noexcept {
+extern "C" int standard_31c4136b_6Strict_quiet(const ::standard::Strict* self) noexcept(false) {
   return (self->quiet)();
 }
 
-using standard_31c4136b_8Detailed = standard::Detailed;
+using standard_31c4136b_8Detailed = ::standard::Detailed;
 VTABULA_ASSERT(sizeof(standard_31c4136b_8Detailed) == 16 && alignof(standard_31c4136b_8Detailed) == 8);
 
 extern "C" void standard_31c4136b_8Detailed_drop(void* self) noexcept {
-  vtabula_destroy<standard::Detailed>(self);
+  vtabula_destroy<::standard::Detailed>(self);
 }
 
-extern "C" void standard_31c4136b_8Detailed_copy(void* result, const standard::Detailed& a0) noexcept {
-  ::new (result) standard::Detailed(a0);
+extern "C" void standard_31c4136b_8Detailed_copy(void* result, const ::standard::Detailed& a0) noexcept(false) {
+  ::new (result) ::standard::Detailed(a0);
 }
 
-extern "C" void standard_31c4136b_8Detailed_moved(void* result, standard::Detailed&& a0) noexcept {
-  ::new (result) standard::Detailed(static_cast<standard::Detailed&&>(a0));
+extern "C" void standard_31c4136b_8Detailed_moved(void* result, ::standard::Detailed&& a0) noexcept(false) {
+  ::new (result) ::standard::Detailed(static_cast<::standard::Detailed&&>(a0));
 }
 
-extern "C" void standard_31c4136b_8Detailed_new(void* result, int a0) noexcept {
-  ::new (result) standard::Detailed(a0);
+extern "C" void standard_31c4136b_8Detailed_new(void* result, int a0) noexcept(false) {
+  ::new (result) ::standard::Detailed(a0);
 }
 
-using standard_31c4136b_5Fault = standard::Fault;
+using standard_31c4136b_5Fault = ::standard::Fault;
 VTABULA_ASSERT(sizeof(standard_31c4136b_5Fault) == 16 && alignof(standard_31c4136b_5Fault) == 8);
 VTABULA_ASSERT(offsetof(standard_31c4136b_5Fault, code) == 8);
 
 extern "C" void standard_31c4136b_5Fault_drop(void* self) noexcept {
-  vtabula_destroy<standard::Fault>(self);
+  vtabula_destroy<::standard::Fault>(self);
 }
 
-extern "C" void standard_31c4136b_5Fault_copy(void* result, const standard::Fault& a0) noexcept {
-  ::new (result) standard::Fault(a0);
+extern "C" void standard_31c4136b_5Fault_copy(void* result, const ::standard::Fault& a0) noexcept(false) {
+  ::new (result) ::standard::Fault(a0);
 }
 
-extern "C" void standard_31c4136b_5Fault_moved(void* result, standard::Fault&& a0) noexcept {
-  ::new (result) standard::Fault(static_cast<standard::Fault&&>(a0));
+extern "C" void standard_31c4136b_5Fault_moved(void* result, ::standard::Fault&& a0) noexcept(false) {
+  ::new (result) ::standard::Fault(static_cast<::standard::Fault&&>(a0));
 }
 
-extern "C" void standard_31c4136b_5Fault_new(void* result) noexcept {
-  ::new (result) standard::Fault();
+extern "C" void standard_31c4136b_5Fault_new(void* result) noexcept(false) {
+  ::new (result) ::standard::Fault();
 }
 
-using standard_31c4136b_4Task = standard::Task;
+using standard_31c4136b_4Task = ::standard::Task;
 VTABULA_ASSERT(sizeof(standard_31c4136b_4Task) == 8 && alignof(standard_31c4136b_4Task) == 8);
 
-struct standard_31c4136b_4Task_0derived : standard::Task {
+struct standard_31c4136b_4Task_0derived : ::standard::Task {
   template <class... Arguments>
-  standard_31c4136b_4Task_0derived(Arguments&&... all) : vtabula_same<standard::Task>(static_cast<Arguments&&>(all)...) {}
+  standard_31c4136b_4Task_0derived(Arguments&&... all) : vtabula_same<::standard::Task>(static_cast<Arguments&&>(all)...) {}
   int (run)() noexcept override { vtabula_stop("pure virtual function called: standard::Task::run()"); }
 };
-static_assert(sizeof(standard_31c4136b_4Task_0derived) == sizeof(standard::Task), "it adds no data");
+static_assert(sizeof(standard_31c4136b_4Task_0derived) == sizeof(::standard::Task), "it adds no data");
 
 extern "C" void standard_31c4136b_4Task_drop(void* self) noexcept {
   vtabula_destroy<standard_31c4136b_4Task_0derived>(self);
 }
 
-extern "C" void standard_31c4136b_4Task_new(void* result) noexcept {
+extern "C" void standard_31c4136b_4Task_new(void* result) noexcept(false) {
   ::new (result) standard_31c4136b_4Task_0derived();
 }
 
@@ -318,62 +381,62 @@ extern "C" void standard_31c4136b_9StdString_drop(void* self) noexcept {
   vtabula_destroy<std::basic_string<char>>(self);
 }
 
-extern "C" void standard_31c4136b_9StdString_copy(void* result, const std::basic_string<char>& a0) noexcept {
+extern "C" void standard_31c4136b_9StdString_copy(void* result, const std::basic_string<char>& a0) noexcept(false) {
   ::new (result) std::basic_string<char>(a0);
 }
 
-extern "C" void standard_31c4136b_9StdString_moved(void* result, std::basic_string<char>&& a0) noexcept {
+extern "C" void standard_31c4136b_9StdString_moved(void* result, std::basic_string<char>&& a0) noexcept(false) {
   ::new (result) std::basic_string<char>(static_cast<std::basic_string<char>&&>(a0));
 }
 
-extern "C" void standard_31c4136b_9StdString_new(void* result) noexcept {
+extern "C" void standard_31c4136b_9StdString_new(void* result) noexcept(false) {
   ::new (result) std::basic_string<char>();
 }
 
-extern "C" std::size_t standard_31c4136b_9StdString_len(std::basic_string<char>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_9StdString_len(std::basic_string<char>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool standard_31c4136b_9StdString_is_empty(std::basic_string<char>* self) noexcept {
+extern "C" bool standard_31c4136b_9StdString_is_empty(std::basic_string<char>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void standard_31c4136b_9StdString_clear(std::basic_string<char>* self) noexcept {
+extern "C" void standard_31c4136b_9StdString_clear(std::basic_string<char>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void standard_31c4136b_9StdString_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept {
+extern "C" void standard_31c4136b_9StdString_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept(false) {
   ::new (result) std::basic_string<char>(a0, a1);
 }
 
-extern "C" const char* standard_31c4136b_9StdString_data(std::basic_string<char>* self) noexcept {
+extern "C" const char* standard_31c4136b_9StdString_data(std::basic_string<char>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" void standard_31c4136b_9StdString_append(std::basic_string<char>* self, const char* a0, std::size_t a1) noexcept {
+extern "C" void standard_31c4136b_9StdString_append(std::basic_string<char>* self, const char* a0, std::size_t a1) noexcept(false) {
   self->append(a0, a1);
 }
 
 using standard_31c4136b_13StdStringView = std::basic_string_view<char>;
 VTABULA_ASSERT(sizeof(standard_31c4136b_13StdStringView) == 16 && alignof(standard_31c4136b_13StdStringView) == 8);
 
-extern "C" void standard_31c4136b_13StdStringView_new(void* result) noexcept {
+extern "C" void standard_31c4136b_13StdStringView_new(void* result) noexcept(false) {
   ::new (result) std::basic_string_view<char>();
 }
 
-extern "C" std::size_t standard_31c4136b_13StdStringView_len(const std::basic_string_view<char>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_13StdStringView_len(const std::basic_string_view<char>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool standard_31c4136b_13StdStringView_is_empty(const std::basic_string_view<char>* self) noexcept {
+extern "C" bool standard_31c4136b_13StdStringView_is_empty(const std::basic_string_view<char>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void standard_31c4136b_13StdStringView_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept {
+extern "C" void standard_31c4136b_13StdStringView_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept(false) {
   ::new (result) std::basic_string_view<char>(a0, a1);
 }
 
-extern "C" const char* standard_31c4136b_13StdStringView_data(const std::basic_string_view<char>* self) noexcept {
+extern "C" const char* standard_31c4136b_13StdStringView_data(const std::basic_string_view<char>* self) noexcept(false) {
   return self->data();
 }
 
@@ -384,43 +447,43 @@ extern "C" void standard_31c4136b_12StdVectorInt_drop(void* self) noexcept {
   vtabula_destroy<std::vector<int>>(self);
 }
 
-extern "C" void standard_31c4136b_12StdVectorInt_copy(void* result, const std::vector<int>& a0) noexcept {
+extern "C" void standard_31c4136b_12StdVectorInt_copy(void* result, const std::vector<int>& a0) noexcept(false) {
   ::new (result) std::vector<int>(a0);
 }
 
-extern "C" void standard_31c4136b_12StdVectorInt_moved(void* result, std::vector<int>&& a0) noexcept {
+extern "C" void standard_31c4136b_12StdVectorInt_moved(void* result, std::vector<int>&& a0) noexcept(false) {
   ::new (result) std::vector<int>(static_cast<std::vector<int>&&>(a0));
 }
 
-extern "C" void standard_31c4136b_12StdVectorInt_new(void* result) noexcept {
+extern "C" void standard_31c4136b_12StdVectorInt_new(void* result) noexcept(false) {
   ::new (result) std::vector<int>();
 }
 
-extern "C" std::size_t standard_31c4136b_12StdVectorInt_len(std::vector<int>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_12StdVectorInt_len(std::vector<int>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool standard_31c4136b_12StdVectorInt_is_empty(std::vector<int>* self) noexcept {
+extern "C" bool standard_31c4136b_12StdVectorInt_is_empty(std::vector<int>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void standard_31c4136b_12StdVectorInt_clear(std::vector<int>* self) noexcept {
+extern "C" void standard_31c4136b_12StdVectorInt_clear(std::vector<int>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void standard_31c4136b_12StdVectorInt_push(std::vector<int>* self, int a0) noexcept {
+extern "C" void standard_31c4136b_12StdVectorInt_push(std::vector<int>* self, int a0) noexcept(false) {
   self->push_back(a0);
 }
 
-extern "C" int* standard_31c4136b_12StdVectorInt_data(std::vector<int>* self) noexcept {
+extern "C" int* standard_31c4136b_12StdVectorInt_data(std::vector<int>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" int* standard_31c4136b_12StdVectorInt_get(std::vector<int>* self, std::size_t a0) noexcept {
+extern "C" int* standard_31c4136b_12StdVectorInt_get(std::vector<int>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-extern "C" void standard_31c4136b_12StdVectorInt_from_range(void* result, int const* a0, int const* a1) noexcept {
+extern "C" void standard_31c4136b_12StdVectorInt_from_range(void* result, int const* a0, int const* a1) noexcept(false) {
   ::new (result) std::vector<int>(a0, a1);
 }
 
@@ -431,39 +494,39 @@ extern "C" void standard_31c4136b_15StdVectorString_drop(void* self) noexcept {
   vtabula_destroy<std::vector<std::basic_string<char>>>(self);
 }
 
-extern "C" void standard_31c4136b_15StdVectorString_copy(void* result, const std::vector<std::basic_string<char>>& a0) noexcept {
+extern "C" void standard_31c4136b_15StdVectorString_copy(void* result, const std::vector<std::basic_string<char>>& a0) noexcept(false) {
   ::new (result) std::vector<std::basic_string<char>>(a0);
 }
 
-extern "C" void standard_31c4136b_15StdVectorString_moved(void* result, std::vector<std::basic_string<char>>&& a0) noexcept {
+extern "C" void standard_31c4136b_15StdVectorString_moved(void* result, std::vector<std::basic_string<char>>&& a0) noexcept(false) {
   ::new (result) std::vector<std::basic_string<char>>(static_cast<std::vector<std::basic_string<char>>&&>(a0));
 }
 
-extern "C" void standard_31c4136b_15StdVectorString_new(void* result) noexcept {
+extern "C" void standard_31c4136b_15StdVectorString_new(void* result) noexcept(false) {
   ::new (result) std::vector<std::basic_string<char>>();
 }
 
-extern "C" std::size_t standard_31c4136b_15StdVectorString_len(std::vector<std::basic_string<char>>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_15StdVectorString_len(std::vector<std::basic_string<char>>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool standard_31c4136b_15StdVectorString_is_empty(std::vector<std::basic_string<char>>* self) noexcept {
+extern "C" bool standard_31c4136b_15StdVectorString_is_empty(std::vector<std::basic_string<char>>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void standard_31c4136b_15StdVectorString_clear(std::vector<std::basic_string<char>>* self) noexcept {
+extern "C" void standard_31c4136b_15StdVectorString_clear(std::vector<std::basic_string<char>>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void standard_31c4136b_15StdVectorString_push(std::vector<std::basic_string<char>>* self, std::basic_string<char>* a0) noexcept {
+extern "C" void standard_31c4136b_15StdVectorString_push(std::vector<std::basic_string<char>>* self, std::basic_string<char>* a0) noexcept(false) {
   self->push_back(static_cast<std::basic_string<char>&&>(*a0));
 }
 
-extern "C" std::basic_string<char>* standard_31c4136b_15StdVectorString_data(std::vector<std::basic_string<char>>* self) noexcept {
+extern "C" std::basic_string<char>* standard_31c4136b_15StdVectorString_data(std::vector<std::basic_string<char>>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" std::basic_string<char>* standard_31c4136b_15StdVectorString_get(std::vector<std::basic_string<char>>* self, std::size_t a0) noexcept {
+extern "C" std::basic_string<char>* standard_31c4136b_15StdVectorString_get(std::vector<std::basic_string<char>>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
@@ -474,118 +537,151 @@ extern "C" void standard_31c4136b_13StdVectorBool_drop(void* self) noexcept {
   vtabula_destroy<std::vector<bool>>(self);
 }
 
-extern "C" void standard_31c4136b_13StdVectorBool_copy(void* result, const std::vector<bool>& a0) noexcept {
+extern "C" void standard_31c4136b_13StdVectorBool_copy(void* result, const std::vector<bool>& a0) noexcept(false) {
   ::new (result) std::vector<bool>(a0);
 }
 
-extern "C" void standard_31c4136b_13StdVectorBool_moved(void* result, std::vector<bool>&& a0) noexcept {
+extern "C" void standard_31c4136b_13StdVectorBool_moved(void* result, std::vector<bool>&& a0) noexcept(false) {
   ::new (result) std::vector<bool>(static_cast<std::vector<bool>&&>(a0));
 }
 
-extern "C" void standard_31c4136b_13StdVectorBool_new(void* result) noexcept {
+extern "C" void standard_31c4136b_13StdVectorBool_new(void* result) noexcept(false) {
   ::new (result) std::vector<bool>();
 }
 
-extern "C" std::size_t standard_31c4136b_13StdVectorBool_len(std::vector<bool>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_13StdVectorBool_len(std::vector<bool>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool standard_31c4136b_13StdVectorBool_is_empty(std::vector<bool>* self) noexcept {
+extern "C" bool standard_31c4136b_13StdVectorBool_is_empty(std::vector<bool>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void standard_31c4136b_13StdVectorBool_clear(std::vector<bool>* self) noexcept {
+extern "C" void standard_31c4136b_13StdVectorBool_clear(std::vector<bool>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void standard_31c4136b_13StdVectorBool_push(std::vector<bool>* self, bool a0) noexcept {
+extern "C" void standard_31c4136b_13StdVectorBool_push(std::vector<bool>* self, bool a0) noexcept(false) {
   self->push_back(a0);
 }
 
-using standard_31c4136b_22StdVectorUniquePtrTask = std::vector<std::unique_ptr<standard::Task>>;
+using standard_31c4136b_22StdVectorUniquePtrTask = std::vector<std::unique_ptr<::standard::Task>>;
 VTABULA_ASSERT(sizeof(standard_31c4136b_22StdVectorUniquePtrTask) == 24 && alignof(standard_31c4136b_22StdVectorUniquePtrTask) == 8);
 
 extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_drop(void* self) noexcept {
-  vtabula_destroy<std::vector<std::unique_ptr<standard::Task>>>(self);
+  vtabula_destroy<std::vector<std::unique_ptr<::standard::Task>>>(self);
 }
 
-extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_moved(void* result, std::vector<std::unique_ptr<standard::Task>>&& a0) noexcept {
-  ::new (result) std::vector<std::unique_ptr<standard::Task>>(static_cast<std::vector<std::unique_ptr<standard::Task>>&&>(a0));
+extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_moved(void* result, std::vector<std::unique_ptr<::standard::Task>>&& a0) noexcept(false) {
+  ::new (result) std::vector<std::unique_ptr<::standard::Task>>(static_cast<std::vector<std::unique_ptr<::standard::Task>>&&>(a0));
 }
 
-extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_new(void* result) noexcept {
-  ::new (result) std::vector<std::unique_ptr<standard::Task>>();
+extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_new(void* result) noexcept(false) {
+  ::new (result) std::vector<std::unique_ptr<::standard::Task>>();
 }
 
-extern "C" std::size_t standard_31c4136b_22StdVectorUniquePtrTask_len(std::vector<std::unique_ptr<standard::Task>>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_22StdVectorUniquePtrTask_len(std::vector<std::unique_ptr<::standard::Task>>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool standard_31c4136b_22StdVectorUniquePtrTask_is_empty(std::vector<std::unique_ptr<standard::Task>>* self) noexcept {
+extern "C" bool standard_31c4136b_22StdVectorUniquePtrTask_is_empty(std::vector<std::unique_ptr<::standard::Task>>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_clear(std::vector<std::unique_ptr<standard::Task>>* self) noexcept {
+extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_clear(std::vector<std::unique_ptr<::standard::Task>>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_push(std::vector<std::unique_ptr<standard::Task>>* self, std::unique_ptr<standard::Task>* a0) noexcept {
-  self->push_back(static_cast<std::unique_ptr<standard::Task>&&>(*a0));
+extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_push(std::vector<std::unique_ptr<::standard::Task>>* self, std::unique_ptr<::standard::Task>* a0) noexcept(false) {
+  self->push_back(static_cast<std::unique_ptr<::standard::Task>&&>(*a0));
 }
 
-extern "C" std::unique_ptr<standard::Task>* standard_31c4136b_22StdVectorUniquePtrTask_data(std::vector<std::unique_ptr<standard::Task>>* self) noexcept {
+extern "C" std::unique_ptr<::standard::Task>* standard_31c4136b_22StdVectorUniquePtrTask_data(std::vector<std::unique_ptr<::standard::Task>>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" std::unique_ptr<standard::Task>* standard_31c4136b_22StdVectorUniquePtrTask_get(std::vector<std::unique_ptr<standard::Task>>* self, std::size_t a0) noexcept {
+extern "C" std::unique_ptr<::standard::Task>* standard_31c4136b_22StdVectorUniquePtrTask_get(std::vector<std::unique_ptr<::standard::Task>>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-using standard_31c4136b_16StdSharedPtrTask = std::shared_ptr<standard::Task>;
+using standard_31c4136b_16StdSharedPtrTask = std::shared_ptr<::standard::Task>;
 VTABULA_ASSERT(sizeof(standard_31c4136b_16StdSharedPtrTask) == 16 && alignof(standard_31c4136b_16StdSharedPtrTask) == 8);
 
 extern "C" void standard_31c4136b_16StdSharedPtrTask_drop(void* self) noexcept {
-  vtabula_destroy<std::shared_ptr<standard::Task>>(self);
+  vtabula_destroy<std::shared_ptr<::standard::Task>>(self);
 }
 
-extern "C" void standard_31c4136b_16StdSharedPtrTask_copy(void* result, const std::shared_ptr<standard::Task>& a0) noexcept {
-  ::new (result) std::shared_ptr<standard::Task>(a0);
+extern "C" void standard_31c4136b_16StdSharedPtrTask_copy(void* result, const std::shared_ptr<::standard::Task>& a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::standard::Task>(a0);
 }
 
-extern "C" void standard_31c4136b_16StdSharedPtrTask_moved(void* result, std::shared_ptr<standard::Task>&& a0) noexcept {
-  ::new (result) std::shared_ptr<standard::Task>(static_cast<std::shared_ptr<standard::Task>&&>(a0));
+extern "C" void standard_31c4136b_16StdSharedPtrTask_moved(void* result, std::shared_ptr<::standard::Task>&& a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::standard::Task>(static_cast<std::shared_ptr<::standard::Task>&&>(a0));
 }
 
-extern "C" void standard_31c4136b_16StdSharedPtrTask_new(void* result) noexcept {
-  ::new (result) std::shared_ptr<standard::Task>();
+extern "C" void standard_31c4136b_16StdSharedPtrTask_new(void* result) noexcept(false) {
+  ::new (result) std::shared_ptr<::standard::Task>();
 }
 
-extern "C" const void* standard_31c4136b_16StdSharedPtrTask_get(std::shared_ptr<standard::Task>* self) noexcept {
+extern "C" const void* standard_31c4136b_16StdSharedPtrTask_get(std::shared_ptr<::standard::Task>* self) noexcept(false) {
   return self->get();
 }
 
-extern "C" std::size_t standard_31c4136b_16StdSharedPtrTask_use_count(std::shared_ptr<standard::Task>* self) noexcept {
+extern "C" std::size_t standard_31c4136b_16StdSharedPtrTask_use_count(std::shared_ptr<::standard::Task>* self) noexcept(false) {
   return self->use_count();
 }
 
-extern "C" void standard_31c4136b_16StdSharedPtrTask_from_own(void* result, standard::Task* a0) noexcept {
-  ::new (result) std::shared_ptr<standard::Task>(a0);
+extern "C" void standard_31c4136b_16StdSharedPtrTask_from_own(void* result, ::standard::Task* a0) noexcept(false) {
+  ::new (result) std::shared_ptr<::standard::Task>(a0);
 }
 
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6();
+};
+
+VTABULA_SLOT(vtabula_check0, 2, "standard::Service::greet(std::basic_string<char>, std::basic_string_view<char>) const is not in slot 2",
+  vtabula_same<std::basic_string<char> (::standard::Service::*)(std::basic_string<char>, std::basic_string_view<char>) const>, &::standard::Service::greet);
+
+VTABULA_SLOT(vtabula_check1, 3, "standard::Service::next(standard::Anchored) const is not in slot 3",
+  vtabula_same<::standard::Anchored (::standard::Service::*)(::standard::Anchored) const>, &::standard::Service::next);
+
+VTABULA_SLOT(vtabula_check2, 4, "standard::Service::wrap(std::unique_ptr<standard::Task>) is not in slot 4",
+  vtabula_same<std::unique_ptr<::standard::Task> (::standard::Service::*)(std::unique_ptr<::standard::Task>)>, &::standard::Service::wrap);
+
+VTABULA_SLOT(vtabula_check3, 5, "standard::Service::risky(int) is not in slot 5",
+  vtabula_same<int (::standard::Service::*)(int)>, &::standard::Service::risky);
+
+struct vtabula_check4_heir : ::standard::Service { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check4, 6, "standard::Service does not have 6 slots",
+  void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
+
+struct vtabula_check5_heir : ::standard::Detailed { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check5, 2, "standard::Detailed does not have 2 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+
+extern vtabula_storage<::standard::Detailed> vtabula_check6;
+VTABULA_BASE(vtabula_check6, 0, "standard::Fault is not at offset 0 of standard::Detailed", ::standard::Fault);
+
+struct vtabula_check7_heir : ::standard::Fault { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check7, 2, "standard::Fault does not have 2 slots",
+  void (vtabula_check7_heir::*)(), &vtabula_check7_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check8, 2, "standard::Task::run() is not in slot 2",
+  vtabula_same<int (::standard::Task::*)()>, &::standard::Task::run);
+
+struct vtabula_check9_heir : ::standard::Task { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check9, 3, "standard::Task does not have 3 slots",
+  void (vtabula_check9_heir::*)(), &vtabula_check9_heir::vtabula_next);
+
 extern "C" const char* standard_31c4136b_first_layout_fault() noexcept {
-  if (vtabula_slot_of(static_cast<vtabula_same<std::basic_string<char> (standard::Service::*)(std::basic_string<char>, std::basic_string_view<char>) const>>(&standard::Service::greet)) != 2) return "standard::Service::greet(std::basic_string<char>, std::basic_string_view<char>) const";
-  if (vtabula_slot_of(static_cast<vtabula_same<standard::Anchored (standard::Service::*)(standard::Anchored) const>>(&standard::Service::next)) != 3) return "standard::Service::next(standard::Anchored) const";
-  if (vtabula_slot_of(static_cast<vtabula_same<std::unique_ptr<standard::Task> (standard::Service::*)(std::unique_ptr<standard::Task>)>>(&standard::Service::wrap)) != 4) return "standard::Service::wrap(std::unique_ptr<standard::Task>)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (standard::Service::*)(int)>>(&standard::Service::risky)) != 5) return "standard::Service::risky(int)";
-  if (vtabula_slot_of(static_cast<vtabula_same<int (standard::Task::*)()>>(&standard::Task::run)) != 2) return "standard::Task::run()";
   return nullptr;
 }
 
 inline const void* vtabula_cast(void* handle, const char* name) {
   if (!std::strcmp(name, "standard::Detailed"))
-    if (const void* object = vtabula_caught_as<standard::Detailed>(handle)) return object;
+    if (const void* object = vtabula_caught_as<::standard::Detailed>(handle)) return object;
   if (!std::strcmp(name, "standard::Fault"))
-    if (const void* object = vtabula_caught_as<standard::Fault>(handle)) return object;
+    if (const void* object = vtabula_caught_as<::standard::Fault>(handle)) return object;
   return nullptr;
 }
 

@@ -20,15 +20,29 @@
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
 namespace vtabula_traps_1ee29a26 {
 
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -43,29 +57,78 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
+
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
+}
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
+#endif
+
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
 
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
+template <class Derived, class Base, std::size_t kPointerOffset>
 __attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
   std::ptrdiff_t table[4096] = {};
   std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
   if (index < 0) return true;
   table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
   void* start = object;
   __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
 }
-#endif
 
 struct vtabula_exception {
   void* handle;
@@ -136,271 +199,271 @@ struct vtabula_exceptions {
   const void* (*cast)(void*, const char*);
 };
 
-using traps_1ee29a26_4Ring = traps::Ring;
+using traps_1ee29a26_4Ring = ::traps::Ring;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_4Ring) == 8 && alignof(traps_1ee29a26_4Ring) == 8);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_4Ring, next) == 0);
 
 extern "C" void traps_1ee29a26_4Ring_drop(void* self) noexcept {
-  vtabula_destroy<traps::Ring>(self);
+  vtabula_destroy<::traps::Ring>(self);
 }
 
-extern "C" void traps_1ee29a26_4Ring_copy(void* result, const traps::Ring& a0) noexcept {
-  ::new (result) traps::Ring(a0);
+extern "C" void traps_1ee29a26_4Ring_copy(void* result, const ::traps::Ring& a0) noexcept(false) {
+  ::new (result) ::traps::Ring(a0);
 }
 
-extern "C" void traps_1ee29a26_4Ring_moved(void* result, traps::Ring&& a0) noexcept {
-  ::new (result) traps::Ring(static_cast<traps::Ring&&>(a0));
+extern "C" void traps_1ee29a26_4Ring_moved(void* result, ::traps::Ring&& a0) noexcept(false) {
+  ::new (result) ::traps::Ring(static_cast<::traps::Ring&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_4Ring_new(void* result) noexcept {
-  ::new (result) traps::Ring();
+extern "C" void traps_1ee29a26_4Ring_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Ring();
 }
 
-extern "C" bool traps_1ee29a26_4Ring_empty(const traps::Ring* self) noexcept {
+extern "C" bool traps_1ee29a26_4Ring_empty(const ::traps::Ring* self) noexcept(false) {
   return (self->empty)();
 }
 
-using traps_1ee29a26_5Small = traps::Small;
+using traps_1ee29a26_5Small = ::traps::Small;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_5Small) == 24 && alignof(traps_1ee29a26_5Small) == 8);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_5Small, text) == 0);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_5Small, at) == 16);
 
 extern "C" void traps_1ee29a26_5Small_drop(void* self) noexcept {
-  vtabula_destroy<traps::Small>(self);
+  vtabula_destroy<::traps::Small>(self);
 }
 
-extern "C" void traps_1ee29a26_5Small_new(void* result) noexcept {
-  ::new (result) traps::Small();
+extern "C" void traps_1ee29a26_5Small_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Small();
 }
 
-extern "C" void traps_1ee29a26_5Small_copy(void* result, const traps::Small& a0) noexcept {
-  ::new (result) traps::Small(a0);
+extern "C" void traps_1ee29a26_5Small_copy(void* result, const ::traps::Small& a0) noexcept(false) {
+  ::new (result) ::traps::Small(a0);
 }
 
-extern "C" void traps_1ee29a26_5Small_moved(void* result, traps::Small&& a0) noexcept {
-  ::new (result) traps::Small(static_cast<traps::Small&&>(a0));
+extern "C" void traps_1ee29a26_5Small_moved(void* result, ::traps::Small&& a0) noexcept(false) {
+  ::new (result) ::traps::Small(static_cast<::traps::Small&&>(a0));
 }
 
-extern "C" bool traps_1ee29a26_5Small_is_inline(const traps::Small* self) noexcept {
+extern "C" bool traps_1ee29a26_5Small_is_inline(const ::traps::Small* self) noexcept(false) {
   return (self->is_inline)();
 }
 
-using traps_1ee29a26_4List = traps::List;
+using traps_1ee29a26_4List = ::traps::List;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_4List) == 8 && alignof(traps_1ee29a26_4List) == 8);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_4List, head) == 0);
 
 extern "C" void traps_1ee29a26_4List_drop(void* self) noexcept {
-  vtabula_destroy<traps::List>(self);
+  vtabula_destroy<::traps::List>(self);
 }
 
-extern "C" void traps_1ee29a26_4List_copy(void* result, const traps::List& a0) noexcept {
-  ::new (result) traps::List(a0);
+extern "C" void traps_1ee29a26_4List_copy(void* result, const ::traps::List& a0) noexcept(false) {
+  ::new (result) ::traps::List(a0);
 }
 
-extern "C" void traps_1ee29a26_4List_moved(void* result, traps::List&& a0) noexcept {
-  ::new (result) traps::List(static_cast<traps::List&&>(a0));
+extern "C" void traps_1ee29a26_4List_moved(void* result, ::traps::List&& a0) noexcept(false) {
+  ::new (result) ::traps::List(static_cast<::traps::List&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_4List_new(void* result) noexcept {
-  ::new (result) traps::List();
+extern "C" void traps_1ee29a26_4List_new(void* result) noexcept(false) {
+  ::new (result) ::traps::List();
 }
 
-extern "C" bool traps_1ee29a26_4List_empty(const traps::List* self) noexcept {
+extern "C" bool traps_1ee29a26_4List_empty(const ::traps::List* self) noexcept(false) {
   return (self->empty)();
 }
 
-using traps_1ee29a26_5Fussy = traps::Fussy;
+using traps_1ee29a26_5Fussy = ::traps::Fussy;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_5Fussy) == 1 && alignof(traps_1ee29a26_5Fussy) == 1);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_5Fussy, may_copy) == 0);
 
 extern "C" void traps_1ee29a26_5Fussy_drop(void* self) noexcept {
-  vtabula_destroy<traps::Fussy>(self);
+  vtabula_destroy<::traps::Fussy>(self);
 }
 
-extern "C" void traps_1ee29a26_5Fussy_copy(vtabula_exception* error, void* result, const traps::Fussy& a0) noexcept {
-  try { ::new (result) traps::Fussy(a0); } catch (...) { vtabula_capture(error); }
+extern "C" void traps_1ee29a26_5Fussy_copy(vtabula_exception* error, void* result, const ::traps::Fussy& a0) noexcept {
+  try { ::new (result) ::traps::Fussy(a0); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" void traps_1ee29a26_5Fussy_moved(void* result, traps::Fussy&& a0) noexcept {
-  ::new (result) traps::Fussy(static_cast<traps::Fussy&&>(a0));
+extern "C" void traps_1ee29a26_5Fussy_moved(void* result, ::traps::Fussy&& a0) noexcept(false) {
+  ::new (result) ::traps::Fussy(static_cast<::traps::Fussy&&>(a0));
 }
 
 extern "C" void traps_1ee29a26_5Fussy_new(vtabula_exception* error, void* result, bool a0) noexcept {
-  try { ::new (result) traps::Fussy(a0); } catch (...) { vtabula_capture(error); }
+  try { ::new (result) ::traps::Fussy(a0); } catch (...) { vtabula_capture(error); }
 }
 
 extern "C" void traps_1ee29a26_5Fussy_raise(vtabula_exception* error) noexcept {
-  try { (traps::Fussy::raise)(); } catch (...) { vtabula_capture(error); }
+  try { (::traps::Fussy::raise)(); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" void traps_1ee29a26_5Fussy_take(vtabula_exception* error, void* result, traps::Fussy* a0) noexcept {
-  try { ::new (result) vtabula_holder<bool>{(traps::Fussy::take)(static_cast<traps::Fussy&&>(*a0))}; } catch (...) { vtabula_capture(error); }
+extern "C" void traps_1ee29a26_5Fussy_take(vtabula_exception* error, void* result, ::traps::Fussy* a0) noexcept {
+  try { ::new (result) vtabula_holder<bool>{(::traps::Fussy::take)(static_cast<::traps::Fussy&&>(*a0))}; } catch (...) { vtabula_capture(error); }
 }
 
-using traps_1ee29a26_7Derived = traps::Derived;
+using traps_1ee29a26_7Derived = ::traps::Derived;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_7Derived) == 8 && alignof(traps_1ee29a26_7Derived) == 8);
 
 extern "C" void traps_1ee29a26_7Derived_drop(void* self) noexcept {
-  vtabula_destroy<traps::Derived>(self);
+  vtabula_destroy<::traps::Derived>(self);
 }
 
-extern "C" void traps_1ee29a26_7Derived_new(void* result) noexcept {
-  ::new (result) traps::Derived();
+extern "C" void traps_1ee29a26_7Derived_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Derived();
 }
 
-extern "C" void traps_1ee29a26_7Derived_copy(void* result, const traps::Derived& a0) noexcept {
-  ::new (result) traps::Derived(a0);
+extern "C" void traps_1ee29a26_7Derived_copy(void* result, const ::traps::Derived& a0) noexcept(false) {
+  ::new (result) ::traps::Derived(a0);
 }
 
-extern "C" void traps_1ee29a26_7Derived_moved(void* result, traps::Derived&& a0) noexcept {
-  ::new (result) traps::Derived(static_cast<traps::Derived&&>(a0));
+extern "C" void traps_1ee29a26_7Derived_moved(void* result, ::traps::Derived&& a0) noexcept(false) {
+  ::new (result) ::traps::Derived(static_cast<::traps::Derived&&>(a0));
 }
 
-using traps_1ee29a26_6Dollar = traps::Dollar;
+using traps_1ee29a26_6Dollar = ::traps::Dollar;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_6Dollar) == 4 && alignof(traps_1ee29a26_6Dollar) == 4);
 
 extern "C" void traps_1ee29a26_6Dollar_drop(void* self) noexcept {
-  vtabula_destroy<traps::Dollar>(self);
+  vtabula_destroy<::traps::Dollar>(self);
 }
 
-extern "C" void traps_1ee29a26_6Dollar_copy(void* result, const traps::Dollar& a0) noexcept {
-  ::new (result) traps::Dollar(a0);
+extern "C" void traps_1ee29a26_6Dollar_copy(void* result, const ::traps::Dollar& a0) noexcept(false) {
+  ::new (result) ::traps::Dollar(a0);
 }
 
-extern "C" void traps_1ee29a26_6Dollar_moved(void* result, traps::Dollar&& a0) noexcept {
-  ::new (result) traps::Dollar(static_cast<traps::Dollar&&>(a0));
+extern "C" void traps_1ee29a26_6Dollar_moved(void* result, ::traps::Dollar&& a0) noexcept(false) {
+  ::new (result) ::traps::Dollar(static_cast<::traps::Dollar&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_6Dollar_new(void* result) noexcept {
-  ::new (result) traps::Dollar();
+extern "C" void traps_1ee29a26_6Dollar_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Dollar();
 }
 
-extern "C" int traps_1ee29a26_6Dollar_a_b(traps::Dollar* self) noexcept {
+extern "C" int traps_1ee29a26_6Dollar_a_b(::traps::Dollar* self) noexcept(false) {
   return self->a$b;
 }
 
-extern "C" void traps_1ee29a26_6Dollar_set_a_b(traps::Dollar* self, int a0) noexcept {
+extern "C" void traps_1ee29a26_6Dollar_set_a_b(::traps::Dollar* self, int a0) noexcept(false) {
   self->a$b = a0;
 }
 
-extern "C" int traps_1ee29a26_6Dollar_ab(traps::Dollar* self) noexcept {
+extern "C" int traps_1ee29a26_6Dollar_ab(::traps::Dollar* self) noexcept(false) {
   return self->ab;
 }
 
-extern "C" void traps_1ee29a26_6Dollar_set_ab(traps::Dollar* self, int a0) noexcept {
+extern "C" void traps_1ee29a26_6Dollar_set_ab(::traps::Dollar* self, int a0) noexcept(false) {
   self->ab = a0;
 }
 
-using traps_1ee29a26_5Lists = traps::Lists;
+using traps_1ee29a26_5Lists = ::traps::Lists;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_5Lists) == 1 && alignof(traps_1ee29a26_5Lists) == 1);
 
 extern "C" void traps_1ee29a26_5Lists_drop(void* self) noexcept {
-  vtabula_destroy<traps::Lists>(self);
+  vtabula_destroy<::traps::Lists>(self);
 }
 
-extern "C" void traps_1ee29a26_5Lists_new(void* result) noexcept {
-  ::new (result) traps::Lists();
+extern "C" void traps_1ee29a26_5Lists_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Lists();
 }
 
-extern "C" void traps_1ee29a26_5Lists_copy(void* result, const traps::Lists& a0) noexcept {
-  ::new (result) traps::Lists(a0);
+extern "C" void traps_1ee29a26_5Lists_copy(void* result, const ::traps::Lists& a0) noexcept(false) {
+  ::new (result) ::traps::Lists(a0);
 }
 
-extern "C" void traps_1ee29a26_5Lists_moved(void* result, traps::Lists&& a0) noexcept {
-  ::new (result) traps::Lists(static_cast<traps::Lists&&>(a0));
+extern "C" void traps_1ee29a26_5Lists_moved(void* result, ::traps::Lists&& a0) noexcept(false) {
+  ::new (result) ::traps::Lists(static_cast<::traps::Lists&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_5Lists_uncopyable(void* result) noexcept {
-  ::new (result) std::vector<traps::Sole>((traps::Lists::uncopyable)());
+extern "C" void traps_1ee29a26_5Lists_uncopyable(void* result) noexcept(false) {
+  ::new (result) std::vector<::traps::Sole>((::traps::Lists::uncopyable)());
 }
 
-extern "C" void traps_1ee29a26_5Lists_nested(void* result) noexcept {
-  ::new (result) std::vector<std::vector<int>>((traps::Lists::nested)());
+extern "C" void traps_1ee29a26_5Lists_nested(void* result) noexcept(false) {
+  ::new (result) std::vector<std::vector<int>>((::traps::Lists::nested)());
 }
 
-using traps_1ee29a26_4Code = traps::Code;
+using traps_1ee29a26_4Code = ::traps::Code;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_4Code) == 4 && alignof(traps_1ee29a26_4Code) == 4);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_4Code, value) == 0);
 
 extern "C" void traps_1ee29a26_4Code_drop(void* self) noexcept {
-  vtabula_destroy<traps::Code>(self);
+  vtabula_destroy<::traps::Code>(self);
 }
 
-extern "C" void traps_1ee29a26_4Code_new(void* result) noexcept {
-  ::new (result) traps::Code();
+extern "C" void traps_1ee29a26_4Code_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Code();
 }
 
-extern "C" void traps_1ee29a26_4Code_copy(void* result, const traps::Code& a0) noexcept {
-  ::new (result) traps::Code(a0);
+extern "C" void traps_1ee29a26_4Code_copy(void* result, const ::traps::Code& a0) noexcept(false) {
+  ::new (result) ::traps::Code(a0);
 }
 
-extern "C" void traps_1ee29a26_4Code_moved(void* result, traps::Code&& a0) noexcept {
-  ::new (result) traps::Code(static_cast<traps::Code&&>(a0));
+extern "C" void traps_1ee29a26_4Code_moved(void* result, ::traps::Code&& a0) noexcept(false) {
+  ::new (result) ::traps::Code(static_cast<::traps::Code&&>(a0));
 }
 
-using traps_1ee29a26_4Base = traps::Base;
+using traps_1ee29a26_4Base = ::traps::Base;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_4Base) == 8 && alignof(traps_1ee29a26_4Base) == 8);
 
 extern "C" void traps_1ee29a26_4Base_drop(void* self) noexcept {
-  vtabula_destroy<traps::Base>(self);
+  vtabula_destroy<::traps::Base>(self);
 }
 
-extern "C" void traps_1ee29a26_4Base_new(void* result) noexcept {
-  ::new (result) traps::Base();
+extern "C" void traps_1ee29a26_4Base_new(void* result) noexcept(false) {
+  ::new (result) ::traps::Base();
 }
 
-extern "C" void traps_1ee29a26_4Base_copy(void* result, const traps::Base& a0) noexcept {
-  ::new (result) traps::Base(a0);
+extern "C" void traps_1ee29a26_4Base_copy(void* result, const ::traps::Base& a0) noexcept(false) {
+  ::new (result) ::traps::Base(a0);
 }
 
-extern "C" void traps_1ee29a26_4Base_moved(void* result, traps::Base&& a0) noexcept {
-  ::new (result) traps::Base(static_cast<traps::Base&&>(a0));
+extern "C" void traps_1ee29a26_4Base_moved(void* result, ::traps::Base&& a0) noexcept(false) {
+  ::new (result) ::traps::Base(static_cast<::traps::Base&&>(a0));
 }
 
-extern "C" int traps_1ee29a26_4Base_id(const traps::Base* self) noexcept {
+extern "C" int traps_1ee29a26_4Base_id(const ::traps::Base* self) noexcept(false) {
   return (self->id)();
 }
 
-using traps_1ee29a26_4Link = traps::Link;
+using traps_1ee29a26_4Link = ::traps::Link;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_4Link) == 8 && alignof(traps_1ee29a26_4Link) == 8);
 VTABULA_ASSERT(offsetof(traps_1ee29a26_4Link, next) == 0);
 
-using traps_1ee29a26_13StdVectorSole = std::vector<traps::Sole>;
+using traps_1ee29a26_13StdVectorSole = std::vector<::traps::Sole>;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_13StdVectorSole) == 24 && alignof(traps_1ee29a26_13StdVectorSole) == 8);
 
 extern "C" void traps_1ee29a26_13StdVectorSole_drop(void* self) noexcept {
-  vtabula_destroy<std::vector<traps::Sole>>(self);
+  vtabula_destroy<std::vector<::traps::Sole>>(self);
 }
 
-extern "C" void traps_1ee29a26_13StdVectorSole_moved(void* result, std::vector<traps::Sole>&& a0) noexcept {
-  ::new (result) std::vector<traps::Sole>(static_cast<std::vector<traps::Sole>&&>(a0));
+extern "C" void traps_1ee29a26_13StdVectorSole_moved(void* result, std::vector<::traps::Sole>&& a0) noexcept(false) {
+  ::new (result) std::vector<::traps::Sole>(static_cast<std::vector<::traps::Sole>&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_13StdVectorSole_new(void* result) noexcept {
-  ::new (result) std::vector<traps::Sole>();
+extern "C" void traps_1ee29a26_13StdVectorSole_new(void* result) noexcept(false) {
+  ::new (result) std::vector<::traps::Sole>();
 }
 
-extern "C" std::size_t traps_1ee29a26_13StdVectorSole_len(std::vector<traps::Sole>* self) noexcept {
+extern "C" std::size_t traps_1ee29a26_13StdVectorSole_len(std::vector<::traps::Sole>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool traps_1ee29a26_13StdVectorSole_is_empty(std::vector<traps::Sole>* self) noexcept {
+extern "C" bool traps_1ee29a26_13StdVectorSole_is_empty(std::vector<::traps::Sole>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void traps_1ee29a26_13StdVectorSole_clear(std::vector<traps::Sole>* self) noexcept {
+extern "C" void traps_1ee29a26_13StdVectorSole_clear(std::vector<::traps::Sole>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void traps_1ee29a26_13StdVectorSole_push(std::vector<traps::Sole>* self, traps::Sole* a0) noexcept {
-  self->push_back(static_cast<traps::Sole&&>(*a0));
+extern "C" void traps_1ee29a26_13StdVectorSole_push(std::vector<::traps::Sole>* self, ::traps::Sole* a0) noexcept(false) {
+  self->push_back(static_cast<::traps::Sole&&>(*a0));
 }
 
-extern "C" traps::Sole* traps_1ee29a26_13StdVectorSole_data(std::vector<traps::Sole>* self) noexcept {
+extern "C" ::traps::Sole* traps_1ee29a26_13StdVectorSole_data(std::vector<::traps::Sole>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" traps::Sole* traps_1ee29a26_13StdVectorSole_get(std::vector<traps::Sole>* self, std::size_t a0) noexcept {
+extern "C" ::traps::Sole* traps_1ee29a26_13StdVectorSole_get(std::vector<::traps::Sole>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
@@ -411,51 +474,51 @@ extern "C" void traps_1ee29a26_18StdVectorVectorInt_drop(void* self) noexcept {
   vtabula_destroy<std::vector<std::vector<int>>>(self);
 }
 
-extern "C" void traps_1ee29a26_18StdVectorVectorInt_copy(void* result, const std::vector<std::vector<int>>& a0) noexcept {
+extern "C" void traps_1ee29a26_18StdVectorVectorInt_copy(void* result, const std::vector<std::vector<int>>& a0) noexcept(false) {
   ::new (result) std::vector<std::vector<int>>(a0);
 }
 
-extern "C" void traps_1ee29a26_18StdVectorVectorInt_moved(void* result, std::vector<std::vector<int>>&& a0) noexcept {
+extern "C" void traps_1ee29a26_18StdVectorVectorInt_moved(void* result, std::vector<std::vector<int>>&& a0) noexcept(false) {
   ::new (result) std::vector<std::vector<int>>(static_cast<std::vector<std::vector<int>>&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_18StdVectorVectorInt_new(void* result) noexcept {
+extern "C" void traps_1ee29a26_18StdVectorVectorInt_new(void* result) noexcept(false) {
   ::new (result) std::vector<std::vector<int>>();
 }
 
-extern "C" std::size_t traps_1ee29a26_18StdVectorVectorInt_len(std::vector<std::vector<int>>* self) noexcept {
+extern "C" std::size_t traps_1ee29a26_18StdVectorVectorInt_len(std::vector<std::vector<int>>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool traps_1ee29a26_18StdVectorVectorInt_is_empty(std::vector<std::vector<int>>* self) noexcept {
+extern "C" bool traps_1ee29a26_18StdVectorVectorInt_is_empty(std::vector<std::vector<int>>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void traps_1ee29a26_18StdVectorVectorInt_clear(std::vector<std::vector<int>>* self) noexcept {
+extern "C" void traps_1ee29a26_18StdVectorVectorInt_clear(std::vector<std::vector<int>>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void traps_1ee29a26_18StdVectorVectorInt_push(std::vector<std::vector<int>>* self, std::vector<int>* a0) noexcept {
+extern "C" void traps_1ee29a26_18StdVectorVectorInt_push(std::vector<std::vector<int>>* self, std::vector<int>* a0) noexcept(false) {
   self->push_back(static_cast<std::vector<int>&&>(*a0));
 }
 
-extern "C" std::vector<int>* traps_1ee29a26_18StdVectorVectorInt_data(std::vector<std::vector<int>>* self) noexcept {
+extern "C" std::vector<int>* traps_1ee29a26_18StdVectorVectorInt_data(std::vector<std::vector<int>>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" std::vector<int>* traps_1ee29a26_18StdVectorVectorInt_get(std::vector<std::vector<int>>* self, std::size_t a0) noexcept {
+extern "C" std::vector<int>* traps_1ee29a26_18StdVectorVectorInt_get(std::vector<std::vector<int>>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-using traps_1ee29a26_4Sole = traps::Sole;
+using traps_1ee29a26_4Sole = ::traps::Sole;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_4Sole) == 1 && alignof(traps_1ee29a26_4Sole) == 1);
 
 extern "C" void traps_1ee29a26_4Sole_drop(void* self) noexcept {
-  vtabula_destroy<traps::Sole>(self);
+  vtabula_destroy<::traps::Sole>(self);
 }
 
-extern "C" void traps_1ee29a26_4Sole_moved(void* result, traps::Sole&& a0) noexcept {
-  ::new (result) traps::Sole(static_cast<traps::Sole&&>(a0));
+extern "C" void traps_1ee29a26_4Sole_moved(void* result, ::traps::Sole&& a0) noexcept(false) {
+  ::new (result) ::traps::Sole(static_cast<::traps::Sole&&>(a0));
 }
 
 using traps_1ee29a26_12StdVectorInt = std::vector<int>;
@@ -465,45 +528,60 @@ extern "C" void traps_1ee29a26_12StdVectorInt_drop(void* self) noexcept {
   vtabula_destroy<std::vector<int>>(self);
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_copy(void* result, const std::vector<int>& a0) noexcept {
+extern "C" void traps_1ee29a26_12StdVectorInt_copy(void* result, const std::vector<int>& a0) noexcept(false) {
   ::new (result) std::vector<int>(a0);
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_moved(void* result, std::vector<int>&& a0) noexcept {
+extern "C" void traps_1ee29a26_12StdVectorInt_moved(void* result, std::vector<int>&& a0) noexcept(false) {
   ::new (result) std::vector<int>(static_cast<std::vector<int>&&>(a0));
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_new(void* result) noexcept {
+extern "C" void traps_1ee29a26_12StdVectorInt_new(void* result) noexcept(false) {
   ::new (result) std::vector<int>();
 }
 
-extern "C" std::size_t traps_1ee29a26_12StdVectorInt_len(std::vector<int>* self) noexcept {
+extern "C" std::size_t traps_1ee29a26_12StdVectorInt_len(std::vector<int>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool traps_1ee29a26_12StdVectorInt_is_empty(std::vector<int>* self) noexcept {
+extern "C" bool traps_1ee29a26_12StdVectorInt_is_empty(std::vector<int>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_clear(std::vector<int>* self) noexcept {
+extern "C" void traps_1ee29a26_12StdVectorInt_clear(std::vector<int>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_push(std::vector<int>* self, int a0) noexcept {
+extern "C" void traps_1ee29a26_12StdVectorInt_push(std::vector<int>* self, int a0) noexcept(false) {
   self->push_back(a0);
 }
 
-extern "C" int* traps_1ee29a26_12StdVectorInt_data(std::vector<int>* self) noexcept {
+extern "C" int* traps_1ee29a26_12StdVectorInt_data(std::vector<int>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" int* traps_1ee29a26_12StdVectorInt_get(std::vector<int>* self, std::size_t a0) noexcept {
+extern "C" int* traps_1ee29a26_12StdVectorInt_get(std::vector<int>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_from_range(void* result, int const* a0, int const* a1) noexcept {
+extern "C" void traps_1ee29a26_12StdVectorInt_from_range(void* result, int const* a0, int const* a1) noexcept(false) {
   ::new (result) std::vector<int>(a0, a1);
 }
+
+struct vtabula_ruler {
+  virtual void at0(), at1(), at2();
+};
+
+struct vtabula_check0_heir : ::traps::Derived { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check0, 2, "traps::Derived does not have 2 slots",
+  void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
+
+extern vtabula_storage<::traps::Derived> vtabula_check1;
+VTABULA_BASE(vtabula_check1, 0, "traps::Base is not at offset 0 of traps::Derived", ::traps::Base);
+
+struct vtabula_check2_heir : ::traps::Base { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check2, 2, "traps::Base does not have 2 slots",
+  void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
 
 extern "C" const char* traps_1ee29a26_first_layout_fault() noexcept {
   return nullptr;
@@ -511,7 +589,7 @@ extern "C" const char* traps_1ee29a26_first_layout_fault() noexcept {
 
 inline const void* vtabula_cast(void* handle, const char* name) {
   if (!std::strcmp(name, "traps::Code"))
-    if (const void* object = vtabula_caught_as<traps::Code>(handle)) return object;
+    if (const void* object = vtabula_caught_as<::traps::Code>(handle)) return object;
   return nullptr;
 }
 

@@ -485,10 +485,10 @@ pub unsafe mod traps {
     #[cpp(shim = "traps_1ee29a26_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;
 
-    /// Checks vtable slots and virtual bases against the compiler that built the support file.
+    /// Checks again what the support file checks as the program starts: how virtual bases are found.
     ///
     /// # Errors
-    /// With the first function or base on which they disagree.
+    /// With the first base on which its compiler disagrees.
     pub fn self_test() -> ::core::result::Result<(), &'static ::core::ffi::CStr> {
         let fault = first_layout_fault();
         // SAFETY: the support file returns null or a string literal.

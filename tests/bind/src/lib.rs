@@ -1,28 +1,53 @@
 //! Runs generated bindings against the C++ in `fixtures/`.
+//!
+//! A class that C++ cannot allocate has constructors, and putting it on the heap is an error at build time:
+//!
+//! ```
+//! vtabula::cpp::Own::new(unsafe { bind_tests::awkward::Guarded::new() });
+//! let _ = unsafe { bind_tests::awkward::Placed::new() };
+//! ```
+//!
+//! ```compile_fail,E0080
+//! vtabula::cpp::Own::new(unsafe { bind_tests::awkward::Placed::new() });
+//! ```
 #![allow(clippy::undocumented_unsafe_blocks)]
 
-include!(concat!(env!("OUT_DIR"), "/awkward.rs"));
-include!(concat!(env!("OUT_DIR"), "/bare.rs"));
-include!(concat!(env!("OUT_DIR"), "/calls.rs"));
-include!(concat!(env!("OUT_DIR"), "/lending.rs"));
-include!(concat!(env!("OUT_DIR"), "/objects.rs"));
-include!(concat!(env!("OUT_DIR"), "/standard.rs"));
-include!(concat!(env!("OUT_DIR"), "/traps.rs"));
+macro_rules! include_generated {
+    ($($module:literal)*) => {
+        $(include!(concat!(env!("OUT_DIR"), "/", $module, ".rs"));)*
+    };
+}
+
+include_generated!("conventions");
+#[cfg(not(target_env = "msvc"))]
+include_generated!("awkward" "bare" "calls" "hidden" "lending" "objects" "standard" "traps");
+#[cfg(fits_released)]
 include!("../released/shop.rs");
 
-/// Stands for a type that bindgen or cxx has already declared.
+/// Stands for a struct that bindgen or cxx has already declared.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pair(pub i32, pub i32);
 
+/// Stands for such an enum.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Color(pub i32);
+
 #[cfg(test)]
+#[path = "tests/conventions.rs"]
+mod convention_tests;
+
+#[cfg(all(test, not(target_env = "msvc")))]
 mod tests {
     mod awkward;
     mod bare;
     mod calls;
+    mod hidden;
     mod lending;
     mod manual;
     mod objects;
+    #[cfg(fits_released)]
     mod released;
     mod standard;
     mod traps;

@@ -200,6 +200,10 @@ impl<'u> Type<'u> {
     /// A function's calling convention, which is never `Default`.
     pub fn convention(self) -> Convention {
         match call!(getFunctionTypeCallingConv(self.raw)) {
+            // libclang tells this only in print.
+            _ if self.canonical().spelling().contains("__attribute__((regparm") => {
+                Convention::Other
+            }
             convention::C => Convention::Cdecl,
             convention::STDCALL => Convention::Stdcall,
             convention::FASTCALL => Convention::Fastcall,

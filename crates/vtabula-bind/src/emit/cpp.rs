@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use vtabula_abi::Extent;
+use vtabula_abi::{Abi, Extent};
 
+use super::checks::{checks, self_test};
+use super::declarator::{self, override_head, pointer_to};
+use super::listing::Listing;
 use super::shim::{allocator, shim};
 use super::{library_name, notice};
 use crate::plan::Plan;
-use crate::plan::spelling::{CppType, Declarator};
-use crate::plan::support::{Check, ExceptionTable, Key, Piece, Question, SelfTest};
+use crate::plan::spelling::{Alias, Declarator, Route};
+use crate::plan::support::{ExceptionTable, Key, Piece, Question};
 use crate::read::facts::RecordId;
 use crate::read::request::Library;
 use crate::text::cpp_string;
@@ -16,34 +19,18 @@ use crate::text::cpp_string;
 const WARNINGS: &str = r#"#ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #endif
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+#pragma clang diagnostic ignored "-Wmismatched-tags"
+#pragma clang diagnostic ignored "-Wundefined-internal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif"#;
-
-/// Whole lines of C++, with the key of the piece that they belong to.
-pub struct Passage {
-    pub key: Option<Key>,
-    pub text: String,
-}
-
-/// C++ in passages, so that an error can be traced to its piece.
-#[derive(Default)]
-pub struct Listing(pub Vec<Passage>);
-
-impl Listing {
-    fn line(&mut self, key: Option<Key>, code: &str) {
-        self.0.push(Passage { key, text: format!("{code}\n") });
-    }
-
-    fn paragraph(&mut self, key: Option<Key>, code: &str) {
-        self.line(key, &format!("\n{code}"));
-    }
-
-    pub fn text(&self) -> String {
-        self.0.iter().map(|passage| passage.text.as_str()).collect()
-    }
-}
 
 /// The support file. `includes` are the lines that include the headers.
 pub fn print(plan: &Plan, includes: &str, prefix: &str) -> Listing {
@@ -52,19 +39,33 @@ pub fn print(plan: &Plan, includes: &str, prefix: &str) -> Listing {
     listing.line(None, &head(plan, includes));
     listing.paragraph(None, &format!("namespace vtabula_{prefix} {{"));
     listing.paragraph(None, include_str!("prelude.cpp").trim_end());
+    let abi = plan.module.target.abi();
+    let for_abi =
+        if abi == Abi::Msvc { include_str!("msvc.cpp") } else { include_str!("itanium.cpp") };
+    listing.paragraph(None, for_abi.trim_end());
     if support.exceptions.is_some() {
         listing.paragraph(None, include_str!("exceptions.cpp").trim_end());
+    }
+    for one in &support.aliases {
+        listing.paragraph(Some(Key::Name(one.name.clone())), &alias(one));
     }
     for (key, one) in &support.pieces {
         listing.paragraph(key.clone(), &piece(one));
     }
-    if let Some(test) = &support.self_test {
-        self_test(test, &mut listing);
-    }
+    checks(&support.checks, abi, &mut listing);
+    self_test(&support.self_test, &mut listing);
     if let Some(table) = &support.exceptions {
         exception_table(table, &mut listing);
     }
     listing.paragraph(None, &format!("}}  // namespace vtabula_{prefix}"));
+    listing
+}
+
+/// What precedes the support file when clang checks it. A check that fails must not be taken for
+/// one that cannot be worded, and left out.
+pub fn draft_head() -> Listing {
+    let mut listing = Listing::default();
+    listing.line(None, "#define VTABULA_DRAFT");
     listing
 }
 
@@ -118,11 +119,21 @@ fn head(plan: &Plan, includes: &str) -> String {
     format!("{notice}\n{includes}\n{standard}{abi}\n{guard}\n{WARNINGS}")
 }
 
+fn alias(alias: &Alias) -> String {
+    let Alias { name, target, route } = alias;
+    match route {
+        Route::Direct => format!("using {name} = {target};"),
+        Route::Heir(outer) => {
+            format!(
+                "struct {name}_heir : {outer} {{ using Type = {target}; }};\nusing {name} = {name}_heir::Type;"
+            )
+        }
+        Route::Instantiation => format!("VTABULA_REVEAL({name}, {target});"),
+    }
+}
+
 fn piece(piece: &Piece) -> String {
     match piece {
-        Piece::Opener { name, outer, inner } => {
-            format!("struct {name} : {outer} {{ using Opened = {inner}; }};")
-        }
         Piece::Layout { alias, class, extent: Extent { size, align }, offsets } => {
             let offsets = offsets.iter().map(|(field, offset)| {
                 format!("\nVTABULA_ASSERT(offsetof({alias}, {field}) == {offset});")
@@ -142,7 +153,7 @@ fn piece(piece: &Piece) -> String {
         Piece::FunctionKey { name, class, function } => format!(
             "struct {name} : {class} {{\n  static {} get() {{ return &{name}::{}; }}\n}};",
             pointer_to(function, class),
-            function.name
+            declarator::name(function)
         ),
         Piece::DataKey { name, class, member } => {
             format!("struct {name} : {class} {{ using {class}::{member}; }};")
@@ -152,54 +163,8 @@ fn piece(piece: &Piece) -> String {
 }
 
 fn stopping_override(function: &Declarator) -> String {
-    let Declarator { name, result, full_name, .. } = function;
-    let start = if function.is_conversion {
-        format!("operator {result}")
-    } else {
-        format!("{result} ({name})")
-    };
-    let message = cpp_string(&format!("pure virtual function called: {full_name}"));
-    format!("  {start}{} noexcept override {{ vtabula_stop({message}); }}\n", parameters(function))
-}
-
-/// A function's parameter list and qualifiers: `(int) const`.
-fn parameters(function: &Declarator) -> String {
-    let mut all: Vec<_> = function.parameters.iter().map(CppType::to_string).collect();
-    if function.is_variadic {
-        all.push("...".to_owned());
-    }
-    format!("({}){}", all.join(", "), function.qualifiers)
-}
-
-/// The type of a pointer to a member function. GCC would lose a `&` qualifier through an alias.
-fn pointer_to(function: &Declarator, class: &CppType) -> String {
-    let scope = if function.is_static { String::new() } else { format!("{class}::") };
-    format!("vtabula_same<{} ({scope}*){}>", function.result, parameters(function))
-}
-
-fn self_test(test: &SelfTest, listing: &mut Listing) {
-    listing.paragraph(None, &format!("extern \"C\" const char* {}() noexcept {{", test.symbol));
-    for check in &test.checks {
-        let (what, is_wrong) = match check {
-            Check::Slot { class, function, slot } => {
-                let pointer = format!(
-                    "static_cast<{}>(&{class}::{})",
-                    pointer_to(function, class),
-                    function.name
-                );
-                (function.full_name.clone(), format!("vtabula_slot_of({pointer}) != {slot}"))
-            }
-            Check::VirtualBase { class, base, entry } => (
-                format!("{class} : {base}"),
-                format!("!vtabula_is_base_found_at<{class}, {base}>({entry})"),
-            ),
-        };
-        listing.line(
-            Some(Key::Check(check.clone())),
-            &format!("  if ({is_wrong}) return {};", cpp_string(&what)),
-        );
-    }
-    listing.line(None, "  return nullptr;\n}");
+    let message = cpp_string(&format!("pure virtual function called: {}", function.full_name));
+    format!("  {} {{ vtabula_stop({message}); }}\n", override_head(function))
 }
 
 fn exception_table(table: &ExceptionTable, listing: &mut Listing) {

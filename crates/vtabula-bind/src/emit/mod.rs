@@ -1,7 +1,10 @@
 //! Prints a plan, and decides nothing.
 
+mod checks;
 pub mod cpp;
+mod declarator;
 mod helpers;
+pub mod listing;
 pub mod report;
 pub mod rust;
 mod shim;

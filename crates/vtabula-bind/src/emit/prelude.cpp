@@ -1,5 +1,11 @@
-#define VTABULA_ASSERT(condition) \
-  static_assert(condition, "the layout has changed: generate the declarations again")
+// A draft is compiled only to see whether C++ accepts the wording of each check.
+#ifdef VTABULA_DRAFT
+#define VTABULA_REQUIRE(condition, message) static_assert((condition) || true, message)
+#else
+#define VTABULA_REQUIRE(condition, message) static_assert(condition, message)
+#endif
+#define VTABULA_ADVICE ": generate the declarations again, with the flags that this file is compiled with"
+#define VTABULA_ASSERT(condition) VTABULA_REQUIRE(condition, "the layout has changed" VTABULA_ADVICE)
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
@@ -14,26 +20,42 @@ template <class T> void vtabula_destroy(void* object) { static_cast<T*>(object)-
   std::abort();
 }
 
-#ifndef _MSC_VER
-// The slot that a pointer to a virtual member function names (Itanium ABI, 2.3).
-template <class Pointer> std::size_t vtabula_slot_of(Pointer pointer) {
-  std::size_t offset;
-  __builtin_memcpy(&offset, &pointer, sizeof offset);
-  return offset / sizeof(void*);
+// The global operators, in the forms that this compiler picks for such an alignment.
+inline void* vtabula_new(std::size_t size, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator new(size, std::align_val_t(align));
+#endif
+  return (void)align, ::operator new(size);
 }
 
-// Whether the compiler reads the offset of a virtual base that many bytes from the address point.
-// It is shown a made-up object, in whose table only that entry is not zero.
-template <class Derived, class Base>
-__attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
-  std::ptrdiff_t table[4096] = {};
-  std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
-  if (index < 0) return true;
-  table[index] = alignof(Derived);
-  alignas(Derived) const void* object[] = {&table[4095]};
-  void* start = object;
-  __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
-  const void* base = static_cast<Base*>(static_cast<Derived*>(start));
-  return base == static_cast<char*>(start) + alignof(Derived);
+inline void vtabula_delete(void* object, std::size_t align) {
+#ifdef __cpp_aligned_new
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(object, std::align_val_t(align));
+#endif
+  return (void)align, ::operator delete(object);
 }
+
+// Names a private type, which an explicit instantiation may do.
+#define VTABULA_REVEAL(alias, ...)                                                                \
+  struct alias##_key { friend auto vtabula_reveal(alias##_key); };                                \
+  template <class T> struct alias##_opener {                                                      \
+    using Type = T;                                                                               \
+    friend auto vtabula_reveal(alias##_key) { return alias##_opener(); }                          \
+  };                                                                                              \
+  template struct alias##_opener<__VA_ARGS__>;                                                    \
+  using alias = decltype(vtabula_reveal(alias##_key()))::Type
+
+// Where a base lies in a complete object. No such object exists: only addresses are compared.
+template <class T> union vtabula_storage {
+  T object;
+  char bytes[sizeof(T) + 1];
+  vtabula_storage();
+  ~vtabula_storage();
+};
+#if defined(__GNUC__) || defined(__clang__)
+#define VTABULA_BASE(storage, offset, message, ...)                                               \
+  VTABULA_REQUIRE(static_cast<const void*>(__builtin_addressof((const __VA_ARGS__&)storage.object)) \
+                      == storage.bytes + offset, message VTABULA_ADVICE)
+#else
+#define VTABULA_BASE(storage, offset, message, ...) static_assert(true, "")
 #endif

@@ -21,9 +21,46 @@ impl fmt::Display for Skip {
         match self {
             Self::Annotated => f.write_str("it is annotated `skip`"),
             Self::Deleted => f.write_str("it is deleted"),
+            Self::Existing => f.write_str("it is annotated `existing`"),
+            Self::Typedef => {
+                f.write_str("it is a typedef, and Rust uses the type that it stands for")
+            }
+            Self::Internal => f.write_str("it is internal to the standard library"),
+            Self::HasHelpers => f.write_str("the class has helpers in place of its members"),
+            Self::Allocator => {
+                f.write_str("Rust calls it only as `new` and `delete` of one object would")
+            }
+            Self::PlainValue => {
+                f.write_str("Rust copies, assigns and drops a plain struct by itself")
+            }
+            Self::NestedType => f.write_str("a nested type gets its members only if it is named"),
+            Self::InheritsConstructors => {
+                f.write_str("the constructors that it inherits are bound one by one")
+            }
+            Self::InBase => f.write_str("it names a member of a base, which Rust uses there"),
+            Self::InPrivateBase => f.write_str("it names a member of a private base"),
+            Self::OfInstance => {
+                f.write_str("libclang does not show a template instance's static data and friends")
+            }
+            Self::UnrelatedFriend => f.write_str(
+                "it is a friend that takes no object of the class: name it as a function",
+            ),
+            Self::ProtectedInPlainStruct => {
+                f.write_str("it is a protected field of a plain struct")
+            }
+            Self::ProtectedCopier => {
+                f.write_str("it is protected, and a Rust subclass is never copied or moved")
+            }
+            Self::OtherCopier => {
+                f.write_str("Rust copies only from `const T&`, and moves only from `T&&`")
+            }
+            Self::NoCompleteObject => f.write_str(
+                "the class can only be a base, and a Rust subclass is never copied or moved",
+            ),
+            Self::HoldsUncopyable => f.write_str("the class holds something that cannot be copied"),
+            Self::DefaultedAssignment => f.write_str("it is a defaulted assignment"),
             Self::Template => f.write_str("it is a template"),
             Self::Variadic => f.write_str("it takes a variable number of arguments"),
-            Self::UnusualConvention => f.write_str("it has an unusual calling convention"),
             Self::NoRustType(ty) => write!(f, "Rust has no type for `{ty}`"),
             Self::ByValue(class, why) => write!(f, "`{class}` {why}"),
             Self::CannotBeOwned(ty) => {

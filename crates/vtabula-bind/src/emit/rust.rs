@@ -4,12 +4,14 @@ use std::fmt;
 use std::path::Path;
 
 use vtabula_abi::Extent;
+use vtabula_abi::rules::calls::Convention;
 
 use super::{helpers, notice, report};
 use crate::plan::model::{
-    Class, Constant, Docs, Enum, Field, Function, Integer, Item, Member, Module, ReceiverForm,
-    Role, Struct, Structure, Ty, Unbound, Virtual,
+    Allocation, Class, Constant, Docs, Enum, Field, Function, Integer, Item, Member, Module,
+    ReceiverForm, Role, Struct, Structure, Ty, Unbound, Virtual,
 };
+use crate::plan::spelling::convention_name;
 use crate::read::facts::Copier;
 use crate::text::{doc_lines, printable};
 
@@ -70,10 +72,17 @@ fn class(class: &Class) -> Lines {
         .flag("send", class.is_send)
         .flag("sync", class.is_sync)
         .flag("single_thread", class.is_single_thread);
-    if let Some(allocation) = &class.allocation {
-        options =
-            options.text("new", Some(&allocation.new)).text("delete", Some(&allocation.delete));
-    }
+    options = options
+        .flag("trivial_copy", class.has_trivial_copy == Some(true))
+        .flag("nontrivial_copy", class.has_trivial_copy == Some(false));
+    options = match &class.allocation {
+        Allocation::Usual => options,
+        Allocation::Own { new, delete } => options
+            .text("new", new.as_deref())
+            .flag("no_new", new.is_none())
+            .text("delete", Some(delete)),
+        Allocation::NeverDeleted => options.flag("no_delete", true),
+    };
     let head = format!("pub struct {}", class.name);
     let body = match &class.structure {
         Some(structure) => block(&head, bases_and_data(structure)),
@@ -101,7 +110,8 @@ fn bases_and_data(structure: &Structure) -> Lines {
 
 fn field(field: &Field, options: &Options) -> Lines {
     let declaration = format!("{}{}: {},", visibility(field.is_public), field.name, field.ty);
-    [doc_comments(doc_lines(&field.comment)), options.attribute(), vec![declaration]].concat()
+    [doc_comments(doc_lines(&field.origin.comment)), options.attribute(), vec![declaration]]
+        .concat()
 }
 
 fn plain_struct(declared: &Struct) -> Lines {
@@ -119,8 +129,9 @@ fn plain_struct(declared: &Struct) -> Lines {
 }
 
 fn enumeration(declared: &Enum) -> Lines {
-    let enumerator = |Constant { docs: text, name, value }: &Constant| {
-        [docs(text), vec![format!("{name} = {value},")]].concat()
+    let enumerator = |one: &Constant| {
+        [docs(&one.docs), vec![format!("{} = {},", one.name, number(one.value, declared.integer))]]
+            .concat()
     };
     let body = block(
         &format!("pub enum {}", declared.name),
@@ -161,7 +172,8 @@ fn member(member: &Member) -> Lines {
             ]
             .concat()
         }
-        Member::Constant(Constant { docs: text, name, value }, integer) => {
+        Member::Constant(Constant { docs: text, name, value, .. }, integer) => {
+            let value = number(*value, *integer);
             [docs(text), vec![format!("pub const {name}: {integer} = {value};")]].concat()
         }
         Member::Helper(helper) => lines(&helpers::text(helper)),
@@ -228,6 +240,7 @@ fn role_options(role: &Role) -> Options {
 }
 
 fn virtual_options(role: &Virtual) -> Options {
+    let other = (role.convention == Convention::Other).then_some("other");
     Options::default()
         .flag("virtual", !role.overrides && !role.is_pure)
         .flag("override", role.overrides)
@@ -235,6 +248,7 @@ fn virtual_options(role: &Virtual) -> Options {
         .flag("final", role.is_final)
         .flag("const", role.is_const)
         .text("name", role.cpp_name.as_deref())
+        .text("convention", convention_name(role.convention).or(other))
 }
 
 /// The contents of a `#[cpp(..)]`.
@@ -282,6 +296,8 @@ impl fmt::Display for Ty {
             Self::VaList => f.write_str("VaList"),
             Self::Declared(name) | Self::Existing(name) => f.write_str(name),
             Self::Plain(path) => write!(f, "Plain<{path}>"),
+            Self::NonAggregate(path) => write!(f, "NonAggregate<{path}>"),
+            Self::ExistingEnum(path, integer) => write!(f, "Enum<{path}, {integer}>"),
             Self::Own(class) => write!(f, "Own<{class}>"),
             Self::UniquePtr(class) => write!(f, "UniquePtr<{class}>"),
             Self::Array(element, length) => write!(f, "[{element}; {length}]"),
@@ -306,6 +322,10 @@ impl fmt::Display for Integer {
             None => write!(f, "{sign}size"),
         }
     }
+}
+
+fn number(bits: i128, ty: Integer) -> String {
+    if ty.is_signed { bits.to_string() } else { bits.cast_unsigned().to_string() }
 }
 
 fn arrow(result: &Ty) -> String {

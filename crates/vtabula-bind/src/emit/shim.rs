@@ -1,9 +1,8 @@
 //! Prints the functions that Rust calls, by the contract in `docs/cpp-reference.md`.
 
-use crate::plan::model::{Function, Passing, Value};
+use crate::plan::model::{Function, Passing, Role, Value};
 use crate::plan::support::{AllocatorBody, Call, Datum};
 use crate::read::facts::{AllocatorExtra, Operator};
-use crate::text::cpp_string;
 
 const PRINT_VA_LIST: &str = "[&] { __builtin_va_list copy; __builtin_va_copy(copy, a3); \
     int length = std::vsnprintf(a0, a1, a2, copy); __builtin_va_end(copy); return length; }()";
@@ -41,7 +40,10 @@ pub fn shim(symbol: &str, function: &Function, call: &Call) -> String {
         body = format!("try {{ {body} }} catch (...) {{ vtabula_capture(error); }}");
     }
     let returned = returned.map_or("void".to_owned(), ToString::to_string);
-    format!("extern \"C\" {returned} {symbol}({parameters}) noexcept {{\n  {body}\n}}")
+    // MSVC's `/EHsc` takes an `extern "C"` function not to throw, unless it says that it may.
+    let never_unwinds = function.throws || matches!(function.role, Role::Destructor { .. });
+    let unwinding = if never_unwinds { "noexcept" } else { "noexcept(false)" };
+    format!("extern \"C\" {returned} {symbol}({parameters}) {unwinding} {{\n  {body}\n}}")
 }
 
 /// The parentheses around a callee keep a function-like macro of the same name out.
@@ -50,6 +52,14 @@ fn expression(call: &Call, arguments: &str) -> String {
         Call::Construct(class) => format!("{class}({arguments})"),
         Call::Destroy(class) => format!("vtabula_destroy<{class}>(self)"),
         Call::Free(name) => format!("(::{name})({arguments})"),
+        Call::Friend { name, takes_receiver } => {
+            let all = takes_receiver
+                .then_some("*self")
+                .into_iter()
+                .chain([arguments])
+                .filter(|one| !one.is_empty());
+            format!("{name}({})", all.collect::<Vec<_>>().join(", "))
+        }
         Call::Static { class, name } => format!("({class}::{name})({arguments})"),
         Call::Method { name, takes_rvalue: false } => format!("(self->{name})({arguments})"),
         Call::Method { name, takes_rvalue: true } => {
@@ -74,7 +84,6 @@ fn place(datum: &Datum) -> String {
 }
 
 pub fn allocator(symbol: &str, operator: Operator, body: &AllocatorBody) -> String {
-    const ALIGNMENT: &str = ", std::align_val_t(align)";
     let (word, head, first) = match operator {
         Operator::New => ("new", format!("void* {symbol}("), "size"),
         Operator::Delete => ("delete", format!("void {symbol}(void* object, "), "object"),
@@ -87,23 +96,12 @@ pub fn allocator(symbol: &str, operator: Operator, body: &AllocatorBody) -> Stri
             }
             let extras = extras.iter().map(|extra| match extra {
                 AllocatorExtra::Size => ", size",
-                AllocatorExtra::Alignment => ALIGNMENT,
+                AllocatorExtra::Alignment => ", std::align_val_t(align)",
             });
             let scope = key.clone().unwrap_or(class.to_string());
             format!("return {scope}::operator {word}({first}{})", extras.collect::<String>())
         }
-        AllocatorBody::Global { is_overaligned } => {
-            format!(
-                "return ::operator {word}({first}{})",
-                if *is_overaligned { ALIGNMENT } else { "" }
-            )
-        }
-        AllocatorBody::Forbidden(class) => {
-            format!(
-                "vtabula_stop({})",
-                cpp_string(&format!("C++ does not allow `{word}` of a {class}"))
-            )
-        }
+        AllocatorBody::Global => format!("return vtabula_{word}({first}, align)"),
     };
     format!(
         "{opener}extern \"C\" {head}std::size_t size, std::size_t align) noexcept {{\n  {statement};\n}}"

@@ -1,16 +1,17 @@
-//! Has the C++ compiler confirm what the declarations assume: sizes and offsets when it compiles
-//! the support file, and slots and virtual bases in a self-test.
+//! Has the compiler of the support file confirm what the declarations assume. It may see other
+//! macros than libclang did, and so other members.
 
 use vtabula_abi::{Access, Member as Slotted};
 
 use super::context::Context;
 use super::draft::{Draft, Owner};
+use super::hierarchy::Structured;
 use super::model::{Docs, Function, Ty, Value};
 use super::spelling::CppType;
-use super::support::{Check, Key, Piece, SelfTest};
+use super::support::{BaseOffset, Check, Key, Piece, SelfTest, VirtualBase};
 
-/// A class that C++ cannot name, being private or anonymous, goes without.
-pub fn assert_layout(draft: &mut Draft<'_>, owner: &Owner) {
+/// Checks a class's extent and fields. One without a name goes without.
+pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
     let record = &draft.cx.facts[owner.record];
     let Some(extent) = record.extent() else { return };
     let fields = record.fields.iter();
@@ -26,47 +27,97 @@ pub fn assert_layout(draft: &mut Draft<'_>, owner: &Owner) {
     );
 }
 
-/// Adds the self-test to the support file, and gives the function that runs it.
-pub fn self_test(draft: &mut Draft<'_>) -> Option<Function> {
+/// Checks the slot of each function that a class declares, and that no more slots follow. What C++
+/// cannot name, as the destructor, has the slots that are left.
+pub fn check_slots(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>) {
     let cx = draft.cx;
-    let Context { facts, hierarchy, speller, prefix, .. } = cx;
-    if cx.is_msvc() {
-        return None;
-    }
-    let sources = &facts.layouts.sources;
-    let mut checks = Vec::new();
-    for structured in &hierarchy.classes {
-        let class = cx.cpp(structured.record);
-        for call in &structured.layout.virtual_calls {
-            let Slotted::Method(index) = call.member else { continue };
-            let Some(id) = sources[structured.id.0].methods[index] else { continue };
-            let method = &facts[id];
-            if method.name.access == Access::Public
-                && method.is_method()
-                && !method.body.is_deleted
-                && !cx.promise(id).skip
-            {
-                checks.push(Check::Slot {
-                    class: class.clone(),
-                    function: speller.declarator(method),
-                    slot: call.slot,
-                });
+    let Context { facts, speller, .. } = cx;
+    for call in &class.layout.virtual_calls {
+        let Slotted::Method(index) = call.member else { continue };
+        let Some(id) = facts.layouts.sources[class.id.0].methods[index] else { continue };
+        if facts[id].is_method() && !facts[id].body.is_deleted && !cx.promise(id).skip {
+            let function = speller.declarator(&facts[id]);
+            let check = |is_spelt| Check::Slot {
+                class: owner.cpp.clone(),
+                function: function.clone(),
+                slot: call.slot,
+                is_spelt,
+            };
+            if !draft.support.check(check(true)) {
+                draft.support.check(check(false));
             }
         }
-        for base in &structured.layout.virtual_bases {
-            let (base, entry) = (cx.cpp(sources[base.class.0].record), base.lookup.entry_offset);
-            checks.push(Check::VirtualBase { class: class.clone(), base, entry });
+    }
+    let is_extended = class.layout.has_own_vptr || class.layout.primary_base.is_some();
+    let first = class.layout.vtables.iter().find(|table| table.offset == 0);
+    if let Some(table) = first.filter(|_| is_extended && !facts[class.record].is_final) {
+        let name = facts[class.record].spelling().to_owned();
+        draft.support.check(Check::SlotCount {
+            class: owner.cpp.clone(),
+            name,
+            count: table.slots.len(),
+        });
+    }
+}
+
+/// Checks where a class's direct and virtual bases lie in a complete object.
+pub fn check_bases(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>) {
+    let (cx, layout) = (draft.cx, class.layout);
+    let direct = layout.subobjects[0]
+        .bases
+        .iter()
+        .map(|&base| layout.subobject(base))
+        .filter(|base| !base.is_virtual);
+    let virtuals = layout.virtual_bases.iter().map(|base| layout.subobject(base.subobject));
+    let unambiguous =
+        direct.chain(virtuals).filter(|base| layout.subobjects_of(base.class).count() == 1);
+    let bases = unambiguous.map(|base| {
+        let record = cx.facts.layouts.sources[base.class.0].record;
+        BaseOffset {
+            class: cx.cpp(record),
+            name: cx.facts[record].spelling().to_owned(),
+            offset: base.offset,
+        }
+    });
+    let bases: Vec<_> = bases.collect();
+    let complete =
+        if layout.is_abstract { owner.built.clone().ok() } else { Some(owner.cpp.clone()) };
+    if let Some(complete) = complete.filter(|_| !bases.is_empty()) {
+        draft.support.check(Check::Bases {
+            complete,
+            name: cx.facts[class.record].spelling().to_owned(),
+            bases,
+        });
+    }
+}
+
+/// Adds the check of the table entries that lead to virtual bases, which no constant expression
+/// can read. Gives the function that runs it.
+pub fn self_test(draft: &mut Draft<'_>) -> Function {
+    let cx = draft.cx;
+    let mut virtual_bases = Vec::new();
+    for class in &cx.hierarchy.classes {
+        for base in &class.layout.virtual_bases {
+            let record = cx.facts.layouts.sources[base.class.0].record;
+            let name =
+                format!("{} : {}", cx.facts[class.record].spelling(), cx.facts[record].spelling());
+            virtual_bases.push(VirtualBase {
+                class: cx.cpp(class.record),
+                base: cx.cpp(record),
+                name,
+                lookup: base.lookup,
+            });
         }
     }
-    // What is private or ambiguous cannot be checked.
-    draft.support.keep_accepted(&mut checks, Key::Check);
-    let symbol = format!("{prefix}_first_layout_fault");
-    draft.support.file.self_test = Some(SelfTest { symbol: symbol.clone(), checks });
-    Some(Function {
+    // An ambiguous base cannot be checked.
+    draft.support.keep_accepted(&mut virtual_bases, Key::VirtualBase);
+    let symbol = format!("{}_first_layout_fault", cx.prefix);
+    draft.support.file.self_test = SelfTest { symbol: symbol.clone(), virtual_bases };
+    Function {
         is_public: false,
         is_safe: true,
         result: Value::direct(Ty::CChar.pointer(true), CppType::builtin("const char*")),
         shim: Some(symbol),
         ..Function::new("first_layout_fault", Docs::None)
-    })
+    }
 }

@@ -1,33 +1,33 @@
 //! Declares a class that Rust reaches only by address.
 
-use vtabula_abi::{Access, Extent};
+use vtabula_abi::rules::names;
+use vtabula_abi::{Abi, Access, Extent};
 
 use super::allocation::allocation;
-use super::checks::assert_layout;
+use super::checks::{check_bases, check_layout, check_slots};
 use super::draft::{Draft, Owner, documentation};
-use super::hiding::obstacles;
 use super::hierarchy::Structured;
 use super::members::bind_members;
-use super::model::{Base, Class, Data, Field, Member, Structure};
+use super::model::{Base, Class, Data, Field, Structure};
 use super::names::{accessor_candidates, snake};
-use crate::read::facts::{FunctionKind, RecordId};
+use crate::read::facts::FunctionKind;
 
-/// In full if it is of the hierarchy, else as a value of its size.
-pub fn declare_class(draft: &mut Draft<'_>, class: RecordId) -> Class {
-    let cx = draft.cx;
+/// In full if it is of the hierarchy, else as a value of its size. Its members go to `owner`.
+pub fn declare_class(draft: &mut Draft<'_>, owner: &mut Owner) -> Class {
+    let (cx, class) = (draft.cx, owner.record);
     let (record, structured) = (&cx.facts[class], cx.hierarchy.get(class));
-    let mut owner = draft.owner(class);
-    assert_layout(draft, &owner);
-    let rtti_name = structured.and_then(|_| rtti_name(draft, &owner));
-    let allocation = allocation(draft, &owner);
-    let structure = structured.map(|structured| structure(draft, &mut owner, structured));
-    bind_members(draft, &mut owner);
-    let mut members = owner.members.list;
-    if let Some(structure) = &structure {
-        members.extend(obstacles(cx, class, structure, &members).into_iter().map(Member::Obstacle));
+    check_layout(draft, owner);
+    let rtti_name = structured.and_then(|_| rtti_name(draft, owner));
+    let allocation = allocation(draft, owner);
+    let structure = structured.map(|structured| structure(draft, owner, structured));
+    bind_members(draft, owner);
+    if let Some(structured) = structured {
+        check_slots(draft, owner, structured);
+        check_bases(draft, owner, structured);
     }
     let promise = cx.request.annotations.of_type(class);
     Class {
+        origin: record.declaration.name.clone(),
         docs: documentation(&record.declaration.name, record.spelling()),
         name: draft.types.name(class),
         cpp: record.spelling().to_owned(),
@@ -37,8 +37,9 @@ pub fn declare_class(draft: &mut Draft<'_>, class: RecordId) -> Class {
         is_send: promise.send,
         is_sync: promise.sync,
         is_single_thread: promise.single_thread,
+        has_trivial_copy: cx.hierarchy.classifier.has_trivial_copy(class).filter(|_| cx.is_msvc()),
         allocation,
-        members,
+        members: Vec::new(),
     }
 }
 
@@ -47,11 +48,11 @@ fn rtti_name(draft: &mut Draft<'_>, owner: &Owner) -> Option<String> {
     if draft.cx.is_msvc() {
         return None;
     }
-    let name = &draft.cx.facts[owner.record].declaration.name;
-    let mangled = draft.support.mangled(owner.record, &owner.cpp)?;
-    let evident: String =
-        name.scopes.iter().chain([&name.own]).map(|name| format!("{}{name}", name.len())).collect();
-    (mangled != evident && mangled != format!("N{evident}E")).then_some(mangled)
+    let derived = names::rtti_name(draft.cx.facts[owner.record].spelling(), Abi::Itanium);
+    draft
+        .support
+        .mangled(owner.record, &owner.cpp)
+        .filter(|mangled| Some(mangled) != derived.as_ref())
 }
 
 fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &Structured<'_>) -> Structure {
@@ -75,10 +76,10 @@ fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &Structured<'_>) -
         let field = span.field.map(|index| &record.fields[index]).and_then(|field| {
             let ty = draft.types.stored(&field.ty)?;
             // A method keeps its name, since it is the more likely to be used.
-            let candidates = accessor_candidates(&field.name.own);
+            let candidates = accessor_candidates(&field.name);
             let first = usize::from(methods.contains(&candidates[0]) || candidates[0] == "new");
             let name = owner.members.claim(&candidates[first..]);
-            Some(Field { comment: field.name.comment.clone(), name, ty, is_public: true })
+            Some(Field { origin: field.name.clone(), name, ty, is_public: true })
         });
         Data { field, offset: span.offset, extent: Extent { size: span.size, align: span.align } }
     });
@@ -86,7 +87,7 @@ fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &Structured<'_>) -
         alignas: class.storage.alignas,
         pack: class.storage.pack,
         is_pod: class.storage.is_pod,
-        is_final: class.model.is_final,
+        is_final: record.is_final,
         lacks_rtti: class.layout.is_polymorphic && !cx.request.features.has_rtti,
         bases,
         data: data.collect(),

@@ -114,6 +114,16 @@ impl<'a> Classifier<'a> {
         self.passage_and_triviality(class).0
     }
 
+    /// Whether its copy constructor copies its bytes, if libclang shows that.
+    pub fn has_trivial_copy(&self, class: RecordId) -> Option<bool> {
+        let has_trivial_copy = self.passage_and_triviality(class).1.has_trivial_copy;
+        let is_unlisted =
+            |ty: &&Type| ty.record().is_some_and(|part| self.facts[part].has_unlisted_bases);
+        let parts =
+            || breadth_first(&*self.facts[class].declaration.ty, |ty| direct_parts(self.facts, ty));
+        (!has_trivial_copy || !parts().iter().any(is_unlisted)).then_some(has_trivial_copy)
+    }
+
     fn passage_and_triviality(&self, class: RecordId) -> (Passage, Triviality) {
         if let Some(&known) = self.passages.borrow().get(&class) {
             return known;
@@ -162,6 +172,7 @@ impl<'a> Classifier<'a> {
 /// Whether MSVC takes the struct for one of C's when a function returns it.
 pub fn is_aggregate(record: &Record) -> bool {
     !record.special.has_provided_constructor
+        && !record.special.has_provided_copy_assignment
         && record.bases.is_empty()
         && record.fields.iter().all(|field| field.name.access == Access::Public)
 }

@@ -19,14 +19,14 @@ pub struct Context<'a> {
     pub prefix: String,
     pub hierarchy: Hierarchy<'a>,
     pub families: Families,
-    pub speller: Speller,
+    pub speller: Speller<'a>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(facts: &'a Facts, request: &'a Request, prefix: String) -> Self {
         let hierarchy = Hierarchy::of(facts, &select(facts, request));
         let families = Families::of(facts, &request.annotations, &hierarchy);
-        let speller = Speller::new(facts, hierarchy.classes.iter().map(|class| class.record));
+        let speller = Speller::new(facts);
         Self { facts, request, prefix, hierarchy, families, speller }
     }
 

@@ -3,14 +3,14 @@
 
 use vtabula_abi::Access;
 
-use super::draft::{Draft, Owner, documentation};
+use super::draft::{Draft, Owner, Round, documentation};
 use super::model::{Constant, Function, Member, Parameter, Receiver, ReceiverForm, Skip, Value};
 use super::names::{accessor_candidates, snake};
 use super::safety::{Position, Safety};
 use super::spelling::CppType;
 use super::support::{Call, Datum, Key, Piece};
 use super::types::fixed_integer;
-use crate::read::facts::{Facts, Field, MemberKind, Name, Shape, Type, TypeId};
+use crate::read::facts::{Enumerator, Facts, Field, MemberKind, Name, Record, Shape, Type, TypeId};
 use crate::text::identifier;
 
 /// A data member.
@@ -23,15 +23,62 @@ struct Variable<'a> {
 }
 
 /// Binds, or reports, the data of a class that its declaration does not show.
-pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner) {
+pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner, round: Round) {
     let cx = draft.cx;
     let (facts, record) = (cx.facts, &cx.facts[owner.record]);
-    if cx.request.annotations.of_type(owner.record).skip {
-        return;
+    let is_skipped = cx.request.annotations.of_type(owner.record).skip;
+    // Tells whether it is a member's turn, and reports it then if it is not to be bound.
+    let is_due = |owner: &mut Owner, name: &Name| {
+        let own_round = Round::of(name);
+        if name.access == Access::Private || own_round.unwrap_or(Round::First) != round {
+            return false;
+        }
+        if own_round.is_none() || is_skipped {
+            let reason = if is_skipped { Skip::Annotated } else { Skip::Internal };
+            owner.members.leave_out(name, member_name(record, name), reason);
+        }
+        own_round.is_some() && !is_skipped
+    };
+    for variable in variables(draft, owner) {
+        if is_due(owner, variable.name)
+            && let Err(reason) = draft.attempt(|draft| bind_accessors(draft, owner, variable))
+        {
+            owner.members.leave_out(variable.name, member_name(record, variable.name), reason);
+        }
     }
-    let members = || record.members.iter().filter(|member| member.name.is_offered());
+    for member in record.members.iter().filter(|member| member.name.access != Access::Private) {
+        if let MemberKind::Type(TypeId::Enum(list)) = member.kind
+            && facts[list].declaration.is_anonymous
+        {
+            for Enumerator { name: origin, value } in &facts[list].enumerators {
+                // An enumerator is called as in C++, so even a reserved name takes no other's.
+                if round == Round::First && !is_skipped {
+                    let name = owner.members.scope.claim(&[identifier(&origin.own)], "");
+                    let docs = documentation(origin, origin.qualified());
+                    let constant = Constant { origin: origin.clone(), docs, name, value: *value };
+                    owner
+                        .members
+                        .list
+                        .push(Member::Constant(constant, fixed_integer(&facts[list].integer)));
+                } else if is_skipped {
+                    is_due(owner, origin);
+                }
+            }
+        }
+    }
+}
+
+/// `ns::Class::name`, also for a member of an anonymous union.
+fn member_name(class: &Record, member: &Name) -> String {
+    format!("{}::{}", class.declaration.name.qualified(), member.own)
+}
+
+/// The static data of a class, and the fields that its declaration does not lead to.
+fn variables<'a>(draft: &mut Draft<'a>, owner: &Owner) -> Vec<Variable<'a>> {
+    let cx = draft.cx;
+    let record = &cx.facts[owner.record];
     let mut variables = Vec::new();
-    for member in members() {
+    for member in &record.members {
         if let MemberKind::Variable(ty) = &member.kind {
             variables.push(Variable {
                 name: &member.name,
@@ -41,42 +88,23 @@ pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner) {
             });
         }
     }
-    if !owner.is_plain {
-        let spans = cx.hierarchy.get(owner.record).map_or(&[][..], |class| &class.storage.spans);
-        for (index, field) in record.fields.iter().enumerate() {
-            let has_offset = spans.iter().any(|span| span.field == Some(index));
-            if !has_offset || draft.types.stored(&field.ty).is_none() {
-                add_named_fields(facts, field, &mut variables);
-            }
+    let spans = cx.hierarchy.get(owner.record).map_or(&[][..], |class| &class.storage.spans);
+    for (index, field) in record.fields.iter().enumerate() {
+        let is_declared = if owner.is_plain {
+            field.name.access == Access::Public
+        } else {
+            spans.iter().any(|span| span.field == Some(index))
+                && draft.types.stored(&field.ty).is_some()
+        };
+        if !is_declared {
+            add_named_fields(cx.facts, field, &mut variables);
         }
     }
-    for variable in variables {
-        if let Err(reason) = draft.attempt(|draft| bind_accessors(draft, owner, variable)) {
-            owner.members.leave_out(variable.name, variable.name.qualified(), reason);
-        }
-    }
-    for member in members() {
-        if let MemberKind::Type(TypeId::Enum(list)) = member.kind
-            && facts[list].declaration.is_anonymous
-        {
-            for enumerator in &facts[list].enumerators {
-                let name = owner.members.scope.claim(&[identifier(&enumerator.name.own)], "");
-                let docs = documentation(&enumerator.name, enumerator.name.qualified());
-                let constant = Constant { docs, name, value: enumerator.value };
-                owner
-                    .members
-                    .list
-                    .push(Member::Constant(constant, fixed_integer(&facts[list].integer)));
-            }
-        }
-    }
+    variables
 }
 
-/// Adds a field if the class's users can name it, or those of an anonymous struct or union.
+/// Adds a field, or those of an anonymous struct or union.
 fn add_named_fields<'a>(facts: &'a Facts, field: &'a Field, variables: &mut Vec<Variable<'a>>) {
-    if !field.name.is_offered() {
-        return;
-    }
     if !field.name.own.is_empty() {
         let is_bit_field = field.bit_width.is_some();
         variables.push(Variable {
@@ -85,7 +113,9 @@ fn add_named_fields<'a>(facts: &'a Facts, field: &'a Field, variables: &mut Vec<
             is_static: false,
             is_bit_field,
         });
-    } else if let Some(anonymous) = field.ty.record() {
+    } else if let Some(anonymous) =
+        field.ty.record().filter(|_| field.name.access != Access::Private)
+    {
         facts[anonymous].fields.iter().for_each(|inner| add_named_fields(facts, inner, variables));
     }
 }
@@ -97,8 +127,12 @@ fn bind_accessors(
     variable: Variable<'_>,
 ) -> Result<(), Skip> {
     let Variable { name, ty, is_static, is_bit_field } = variable;
-    let rust_name = owner.members.claim(&accessor_candidates(&name.own));
-    let mut function = Function::new(rust_name, documentation(name, name.qualified()));
+    if owner.is_plain && !is_static {
+        return Err(Skip::ProtectedInPlainStruct);
+    }
+    let rust_name = owner.members.claim(&accessor_candidates(name));
+    let docs = documentation(name, member_name(&draft.cx.facts[owner.record], name));
+    let mut function = Function { origin: Some(name.clone()), ..Function::new(rust_name, docs) };
     function.is_safe = Safety::is_accessor_safe(is_bit_field);
     let mut class = owner.cpp.clone();
     if name.access == Access::Protected {
@@ -131,6 +165,7 @@ fn bind_accessors(
     owner.members.add_shim(&mut draft.support, &function, Call::Read(datum.clone()))?;
     if is_bit_field && !ty.is_const {
         function.name = owner.members.claim(&[snake(&format!("set {}", function.name))]);
+        function.origin = None;
         let value = std::mem::replace(&mut function.result, Value::void());
         function.parameters = vec![Parameter { name: "value".to_owned(), value }];
         _ = owner.members.add_shim(&mut draft.support, &function, Call::Write(datum));

@@ -1,5 +1,6 @@
 //! The state of one draft, and of the class that is being drafted.
 
+use vtabula_abi::Access;
 use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 
 use super::context::Context;
@@ -86,10 +87,29 @@ impl Members {
 
     /// Notes that a member is left out. `cpp` is its name in full.
     pub fn leave_out(&mut self, member: &Name, cpp: String, reason: Skip) {
-        if !matches!(reason, Skip::Annotated | Skip::Deleted) {
-            let unbound =
-                Unbound { name: cpp, place: member.place.clone(), reason, is_named: false };
-            self.list.push(Member::Unbound(unbound));
+        let unbound = Unbound { name: cpp, place: member.place.clone(), reason, is_named: false };
+        self.list.push(Member::Unbound(unbound));
+    }
+}
+
+/// When a member is bound. Whatever comes first has the first choice of names, also for its types.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Round {
+    First,
+    /// Once all classes have had their first round: for friends, nested enums, and the names that
+    /// start with `__`, or with `_` and a capital.
+    Second,
+}
+
+impl Round {
+    /// `None` for a member that is not for the class's users.
+    pub fn of(member: &Name) -> Option<Self> {
+        if member.access == Access::Private || member.is_internal() {
+            None
+        } else if member.is_reserved() {
+            Some(Self::Second)
+        } else {
+            Some(Self::First)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use vtabula_abi::Access;
 
+use super::calls::can_call_slot;
 use super::draft::{Draft, Members, Owner};
 use super::families::Family;
 use super::lifetime::derived_class;
@@ -10,7 +11,8 @@ use super::names::{field_names, with_defaults};
 use super::overloads::Overloads;
 use super::signature::{self, Subject};
 use super::support::{Call, Key, Piece};
-use crate::read::facts::{self, FunctionId, FunctionKind};
+use crate::Annotation;
+use crate::read::facts::{self, FunctionId, FunctionKind, Shape};
 use crate::read::request::FreeFunction;
 
 /// Declares a virtual function, as a placeholder if it cannot be bound.
@@ -23,6 +25,7 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         is_final: source.is_final,
         is_const: source.is_const,
         cpp_name: cx.is_msvc().then(|| source.name.own.clone()),
+        convention: source.prototype.convention,
     };
     let subject = Subject {
         name: &family.name,
@@ -43,7 +46,8 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         function.is_public = source.name.access != Access::Private;
         // Without a shim, the macro calls the slot from within the exception table's `try`.
         let call = method_call(source);
-        let wants_shim = function.throws && source.name.access == Access::Public;
+        let wants_shim = (function.throws || !can_call_slot(cx, &source.prototype))
+            && source.name.access == Access::Public;
         if !wants_shim
             || owner.members.add_shim(&mut draft.support, &function, call.clone()).is_err()
         {
@@ -79,8 +83,7 @@ pub fn bind_direct(
         let name = owner.members.claim(&overloads.candidates(source, promise.rename.as_deref()));
         let subject = Subject { name: &name, source, first: source, promise: &promise };
         let function = signature::map(draft, Some(owner), subject)?;
-        let is_simple =
-            owner.is_plain && !function.throws && !matches!(function.result.rust, Ty::Plain(_));
+        let is_simple = owner.is_plain && !function.throws && !function.result.rust.is_wrapped();
         if let Some(field) = source.returned_field.filter(|_| is_simple) {
             let field = field_names(&cx.facts[owner.record]).swap_remove(field);
             owner.members.list.push(Member::Getter { function, field });
@@ -100,16 +103,18 @@ pub fn bind_direct(
 pub fn bind_free(draft: &mut Draft<'_>, module: &mut Members, free: &FreeFunction) {
     let cx = draft.cx;
     let (source, promise) = (&cx.facts[free.function], cx.promise(free.function));
-    if check_wanted(source, promise.skip).is_err() {
-        return;
-    }
     let outcome = draft.attempt(|draft| {
+        check_wanted(source, promise.skip)?;
         let name = module.claim(
             &Overloads::of(cx.facts, &free.overloads).candidates(source, promise.rename.as_deref()),
         );
         let subject = Subject { name: &name, source, first: source, promise: &promise };
         let function = signature::map(draft, None, subject)?;
-        let call = Call::Free(source.name.qualified());
+        let call = if free.is_hidden_friend {
+            Call::Friend { name: source.name.own.clone(), takes_receiver: false }
+        } else {
+            Call::Free(source.name.qualified())
+        };
         module.add_shim(&mut draft.support, &function, call.clone())?;
         bind_defaults(draft, module, source, function, call);
         Ok(())
@@ -122,6 +127,41 @@ pub fn bind_free(draft: &mut Draft<'_>, module: &mut Members, free: &FreeFunctio
             reason,
             is_named: true,
         }));
+    }
+}
+
+/// Binds a friend as a function of the class: as a method if it borrows an object of the class first.
+pub fn bind_friend(
+    draft: &mut Draft<'_>,
+    owner: &mut Owner,
+    friend: FunctionId,
+    overloads: &Overloads<'_>,
+) {
+    let cx = draft.cx;
+    let source = &cx.facts[friend];
+    // What is vouched for a class does not cover its friends.
+    let Annotation { throws, skip, .. } = cx.request.annotations.of_type(owner.record);
+    let promise =
+        Annotation { throws, skip, ..Annotation::default() }.with(Some(&cx.promise(friend)));
+    let outcome = draft.attempt(|draft| {
+        check_wanted(source, promise.skip)?;
+        let parameters = &source.prototype.parameters;
+        if !parameters.iter().any(|one| one.record_behind().or(one.record()) == Some(owner.record)) {
+            return Err(Skip::UnrelatedFriend);
+        }
+        let name = owner.members.claim(&overloads.candidates(source, promise.rename.as_deref()));
+        let mut function = signature::map(draft, None, Subject { name: &name, source, first: source, promise: &promise })?;
+        let takes_receiver = matches!(&parameters[0].shape, Shape::Reference(to) if to.record() == Some(owner.record))
+            && matches!(function.parameters[0].value.rust, Ty::Reference(_));
+        if takes_receiver {
+            function.parameters.remove(0);
+            function.receiver = parameters[0].pointee().map(|object| owner.receiver(object.is_const));
+        }
+        let call = Call::Friend { name: source.name.own.clone(), takes_receiver };
+        owner.members.add_shim(&mut draft.support, &function, call)
+    });
+    if let Err(reason) = outcome {
+        owner.members.leave_out(&source.name, source.full_name(), reason);
     }
 }
 
@@ -179,6 +219,7 @@ fn bind_defaults(
     if required == source.parameters.len() || !is_callable {
         return;
     }
+    function.origin = None;
     function.parameters.truncate(required);
     function.docs =
         Docs::WithDefaults { function: function.name.clone(), is_member: source.class.is_some() };

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 
 use super::context::Context;
+use super::draft::Round;
 use super::model::{Member, Structure};
 use super::names::with_defaults;
 use super::overloads::Overloads;
@@ -21,25 +22,9 @@ pub fn obstacles(
     let facts = cx.facts;
     let taken = taken_names(structure, members);
     let hider = Hider::new(facts, &facts[class]);
-    let first_base = |&class: &RecordId| Some(facts[class].bases.first()?.record);
     let mut names = BTreeSet::new();
-    for base in std::iter::successors(first_base(&class), first_base) {
-        let overloads = Overloads::of(facts, &facts[base].methods);
-        for &id in &facts[base].methods {
-            let method = &facts[id];
-            if !(method.is_method()
-                && method.name.is_offered()
-                && method.body.is_provided()
-                && hider.hides(method))
-            {
-                continue;
-            }
-            let name = match cx.families.get(id) {
-                Some(family) => family.name.clone(),
-                None => {
-                    overloads.candidates(method, cx.promise(id).rename.as_deref()).swap_remove(0)
-                }
-            };
+    for (method, name) in inherited(cx, class) {
+        if hider.hides(method) {
             let has_defaults = method.required_parameters() < method.parameters.len();
             let short = has_defaults.then(|| with_defaults(&name));
             for name in
@@ -54,6 +39,35 @@ pub fn obstacles(
     }
     names.retain(|name| !taken.contains(name.as_str()));
     names
+}
+
+/// The names of the methods that `Deref` leads to.
+pub fn inherited_names(cx: &Context<'_>, class: RecordId) -> Vec<String> {
+    inherited(cx, class).into_iter().map(|(_, name)| name).collect()
+}
+
+/// The methods of the first base, of its first base and so on, each with its name in Rust.
+fn inherited<'a>(cx: &Context<'a>, class: RecordId) -> Vec<(&'a Function, String)> {
+    let facts = cx.facts;
+    let first_base = |&class: &RecordId| Some(facts[class].bases.first()?.record);
+    let mut all = Vec::new();
+    for base in std::iter::successors(first_base(&class), first_base) {
+        let overloads = Overloads::of(facts, &facts[base].methods);
+        for &id in &facts[base].methods {
+            let method = &facts[id];
+            if method.is_method() && Round::of(&method.name).is_some() && method.body.is_provided()
+            {
+                let own_name = || {
+                    overloads.candidates(method, cx.promise(id).rename.as_deref()).swap_remove(0)
+                };
+                all.push((
+                    method,
+                    cx.families.get(id).map_or_else(own_name, |family| family.name.clone()),
+                ));
+            }
+        }
+    }
+    all
 }
 
 /// The names of the methods that the class has in Rust.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use vtabula_abi::{Class, ClassId, Layout};
+use vtabula_abi::{ClassId, Layout};
 
 use super::classify::Classifier;
 use super::model::Skip;
@@ -22,9 +22,8 @@ pub struct Hierarchy<'a> {
 /// A class of the [`Hierarchy`].
 pub struct Structured<'a> {
     pub record: RecordId,
-    /// Its number in the layout engine, and what that was told of it.
+    /// Its number in the layout engine.
     pub id: ClassId,
-    pub model: &'a Class,
     pub layout: &'a Layout,
     pub storage: Storage,
 }
@@ -38,13 +37,7 @@ impl<'a> Hierarchy<'a> {
             let id = layouts.ids[&record];
             match (&layouts.layouts[id], storages.remove(&id)) {
                 (Ok(layout), Some(storage)) => {
-                    classes.push(Structured {
-                        record,
-                        id,
-                        model: &layouts.classes[id],
-                        layout,
-                        storage,
-                    });
+                    classes.push(Structured { record, id, layout, storage });
                 }
                 (Ok(_), None) => _ = failures.insert(record, Skip::FieldsOverlap),
                 (Err(fault), _) => _ = failures.insert(record, Skip::Layout(fault.clone())),

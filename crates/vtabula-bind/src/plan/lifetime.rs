@@ -14,12 +14,15 @@ use super::model::{
 use super::names::{COPY, MOVED};
 use super::spelling::CppType;
 use super::support::{Call, Key, Piece, Question};
-use crate::read::facts::{self, Copier, RecordId};
+use crate::read::facts::{self, Copier, Facts, FunctionKind, RecordId};
 
 /// Whether the compiler writes a special member, and that bears on layout: under MSVC.
 fn is_implicit(cx: &Context<'_>, class: RecordId, member: fn(SpecialMembers) -> Special) -> bool {
     cx.is_msvc()
-        && cx.hierarchy.get(class).is_some_and(|it| member(it.model.special) == Special::Implicit)
+        && cx
+            .hierarchy
+            .get(class)
+            .is_some_and(|it| member(cx.facts.layouts.classes[it.id].special) == Special::Implicit)
 }
 
 /// Settles what the constructors build, and gives the destructor.
@@ -50,6 +53,11 @@ pub fn destructor(draft: &mut Draft<'_>, owner: &mut Owner) -> Function {
         function.shim = Some(symbol);
         Ok(built)
     });
+    let is_callable = built.is_ok()
+        || matches!(function.role, Role::Destructor { is_virtual: true, is_protected: false, .. });
+    let mut methods = record.methods.iter().map(|&method| &cx.facts[method]);
+    let written = methods.find(|one| one.kind == FunctionKind::Destructor && !one.is_implicit);
+    function.origin = written.filter(|_| is_callable).map(|one| one.name.clone());
     owner.built = built.map_err(|reason| Skip::Indestructible(Box::new(reason)));
     function
 }
@@ -84,10 +92,20 @@ pub fn bind_implicit_constructor(draft: &mut Draft<'_>, owner: &mut Owner) {
         one.is_constructor() && (one.parameters.is_empty() || !one.body.is_defaulted)
     };
     let promise = cx.request.annotations.of_constructors(class);
-    let Ok(built) = owner.built.clone() else { return };
     if promise.skip || cx.facts[class].methods.iter().any(|&one| is_written(&cx.facts[one])) {
         return;
     }
+    let built = match owner.built.clone() {
+        Ok(built) => built,
+        Err(reason) => {
+            let name = &cx.facts[class].declaration.name;
+            return owner.members.leave_out(
+                name,
+                format!("{}::{}()", name.qualified(), name.own),
+                reason,
+            );
+        }
+    };
     let name = owner.members.claim(&[promise.rename.unwrap_or("new".to_owned())]);
     let function = Function {
         is_safe: cx.safety().is_default_constructor_safe(class),
@@ -98,28 +116,74 @@ pub fn bind_implicit_constructor(draft: &mut Draft<'_>, owner: &mut Owner) {
         is_implicit: is_implicit(cx, class, |special| special.default_constructor),
     };
     let function = owner.constructor(function, role);
+    // If clang rejects the call, C++ has deleted the constructor, or never declared it.
     _ = owner.members.add_shim(&mut draft.support, &function, Call::Construct(built));
 }
 
+/// Whether a class's copy and move constructors were bound.
+pub struct Copiers {
+    copy: Result<(), Skip>,
+    moved: Result<(), Skip>,
+}
+
+impl Copiers {
+    /// What became of one that the header declares.
+    pub fn outcome(
+        &self,
+        facts: &Facts,
+        declared: &facts::Function,
+        copier: Copier,
+    ) -> Result<(), Skip> {
+        if declared.name.access == Access::Protected {
+            return Err(Skip::ProtectedCopier);
+        }
+        match copier {
+            Copier::Copy => self.copy.clone()?,
+            Copier::Move => self.moved.clone()?,
+        }
+        let called = declared.class.and_then(|class| called_copier(facts, class, copier));
+        if called.is_some_and(|called| std::ptr::eq(called, declared)) {
+            Ok(())
+        } else {
+            Err(Skip::OtherCopier)
+        }
+    }
+}
+
+/// The declared constructor that takes a `const T&` for a copy, or a `T&&` for a move.
+fn called_copier(facts: &Facts, class: RecordId, copier: Copier) -> Option<&facts::Function> {
+    let fits = |one: &&facts::Function| {
+        let from = one.prototype.parameters.first().and_then(|from| from.pointee());
+        one.kind == FunctionKind::Copier(copier)
+            && from.is_some_and(|from| from.is_const == (copier == Copier::Copy))
+    };
+    facts[class].methods.iter().map(|&method| &facts[method]).find(fits)
+}
+
 /// Binds the copy and move constructors, where C++ accepts a call of them.
-pub fn bind_copiers(draft: &mut Draft<'_>, owner: &mut Owner) {
+pub fn bind_copiers(draft: &mut Draft<'_>, owner: &mut Owner) -> Copiers {
     let facts = draft.cx.facts;
     let special = &facts[owner.record].special;
     let declares_none = special.copiers().next().is_none();
-    let is_complete_object = owner.built.as_ref().is_ok_and(|built| *built == owner.cpp);
-    if !is_complete_object || !(declares_none || special.copiers().any(|one| one.is_usable())) {
-        return;
+    let obstacle = match &owner.built {
+        _ if owner.is_plain => Some(Skip::PlainValue),
+        Err(reason) => Some(reason.clone()),
+        Ok(built) if *built != owner.cpp => Some(Skip::NoCompleteObject),
+        Ok(_) if declares_none || special.copiers().any(|one| one.is_usable()) => None,
+        Ok(_) => Some(Skip::Deleted),
+    };
+    if let Some(reason) = obstacle {
+        return Copiers { copy: Err(reason.clone()), moved: Err(reason) };
     }
     let can_copy = !holds_uncopyable(facts, owner.record);
-    if can_copy {
-        _ = bind_copier(draft, owner, Copier::Copy);
-    }
     let has_implicit_move =
         declares_none && special.destructor.is_none_or(|one| one.body.is_defaulted);
     // Without a move constructor, a move is a copy.
-    if can_copy || has_implicit_move || !special.move_constructors.is_empty() {
-        _ = bind_copier(draft, owner, Copier::Move);
-    }
+    let can_move = can_copy || has_implicit_move || !special.move_constructors.is_empty();
+    let mut bind_if = |is_possible, copier| {
+        if is_possible { bind_copier(draft, owner, copier) } else { Err(Skip::HoldsUncopyable) }
+    };
+    Copiers { copy: bind_if(can_copy, Copier::Copy), moved: bind_if(can_move, Copier::Move) }
 }
 
 fn bind_copier(draft: &mut Draft<'_>, owner: &mut Owner, copier: Copier) -> Result<(), Skip> {
@@ -136,7 +200,9 @@ fn bind_copier(draft: &mut Draft<'_>, owner: &mut Owner, copier: Copier) -> Resu
         && !draft.support.confirm(Question::BuildsWithoutThrowing(owner.cpp.clone(), cpp.clone()));
     let is_safe = cx.safety().is_copier_safe(class, copier, throws);
     let value = Value { rust: Ty::Reference(Box::new(Ty::SelfType)), cpp, passing };
+    let written = called_copier(cx.facts, class, copier).filter(|one| !one.is_implicit);
     let function = Function {
+        origin: written.map(|one| one.name.clone()),
         throws,
         is_safe,
         // A safe move is for the macro alone, which moves only from an `Own`.

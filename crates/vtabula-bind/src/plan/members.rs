@@ -1,68 +1,237 @@
-//! Decides which members of a class are bound, and in what order.
+//! Sees to it that each public or protected member of a class is bound, or left out with a reason.
 
 use std::collections::{HashMap, HashSet};
 
+use vtabula_abi::Access;
+
 use super::classify::standard;
+use super::context::Context;
 use super::data::bind_data;
-use super::draft::{Draft, Owner};
-use super::functions::{bind_direct, bind_virtual};
-use super::lifetime::{bind_copiers, bind_implicit_constructor, destructor};
+use super::draft::{Draft, Owner, Round};
+use super::functions::{bind_direct, bind_friend, bind_virtual};
+use super::hiding::inherited_names;
+use super::lifetime::{self, Copiers, bind_copiers, bind_implicit_constructor};
 use super::model::{Member, Skip};
 use super::overloads::Overloads;
 use super::standard::bind_helpers;
-use crate::read::facts::{Facts, Function, FunctionId, FunctionKind, MemberKind, RecordId};
+use crate::read::facts::{
+    self, Facts, Function, FunctionId, FunctionKind, MemberKind, RecordId, TypeId,
+};
 
-/// Binds all of a class's members if it was named or is of the hierarchy, and else only those that
-/// a value needs.
+/// Whether the class was named or is of the hierarchy. Any other gets only what a value needs.
+fn is_wanted(cx: &Context<'_>, class: RecordId) -> bool {
+    cx.hierarchy.get(class).is_some() || cx.request.name_of(class.into()).is_some()
+}
+
+fn gets_all_members(cx: &Context<'_>, class: RecordId) -> bool {
+    is_wanted(cx, class) && standard(cx.facts, class).is_none()
+}
+
+/// Binds the members of the [first round](Round::First).
 pub fn bind_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     let (cx, class) = (draft.cx, owner.record);
-    let (facts, record) = (cx.facts, &cx.facts[class]);
-    let is_wanted = cx.hierarchy.get(class).is_some() || cx.request.name_of(class.into()).is_some();
-    let wants_all = is_wanted && standard(facts, class).is_none();
-    let mut destructor = (!owner.is_plain).then(|| Member::Function(destructor(draft, owner)));
-    if wants_all {
+    let gets_all = gets_all_members(cx, class);
+    let mut destructor = (!owner.is_plain).then(|| lifetime::destructor(draft, owner));
+    if gets_all {
         bind_implicit_constructor(draft, owner);
     }
-    if !owner.is_plain {
-        bind_copiers(draft, owner);
+    let copiers = bind_copiers(draft, owner);
+    let methods = methods(cx, class);
+    let overloads = Overloads::of(cx.facts, &methods);
+    for id in methods {
+        let method = &cx.facts[id];
+        let is_unwritten_special = method.is_implicit && !is_ordinary(method);
+        if let Some(family) = cx.families.get(id) {
+            bind_virtual(draft, owner, id, family);
+        } else if gets_all && method.name.access != Access::Private && !is_unwritten_special {
+            match treatment(
+                cx.facts,
+                owner,
+                method,
+                &copiers,
+                destructor.as_ref().is_some_and(|one| one.origin.is_some()),
+            ) {
+                Ok(Some(Round::First)) => bind_direct(draft, owner, id, &overloads),
+                Ok(_) => {}
+                Err(reason) => owner.members.leave_out(&method.name, method.full_name(), reason),
+            }
+        }
+        if method.kind == FunctionKind::Destructor {
+            owner.members.list.extend(destructor.take().map(Member::Function));
+        }
     }
+    owner.members.list.extend(destructor.map(Member::Function));
+    bind_helpers(draft, owner);
+    if gets_all {
+        bind_data(draft, owner, Round::First);
+    }
+}
+
+/// Binds the members of the [second round](Round::Second), and reports those of which Rust has no kind.
+pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
+    let (cx, class) = (draft.cx, owner.record);
+    let record = &cx.facts[class];
+    if !gets_all_members(cx, class) {
+        if cx.request.name_of(class.into()).is_some() {
+            owner.members.leave_out(
+                &record.declaration.name,
+                format!("{}::*", record.spelling()),
+                Skip::HasHelpers,
+            );
+        }
+        return;
+    }
+    let methods = methods(cx, class);
+    let overloads = Overloads::of(cx.facts, &methods);
+    for id in methods {
+        let method = &cx.facts[id];
+        if cx.families.get(id).is_none()
+            && is_ordinary(method)
+            && Round::of(&method.name) == Some(Round::Second)
+        {
+            bind_direct(draft, owner, id, &overloads);
+        }
+    }
+    bind_data(draft, owner, Round::Second);
+
+    // A friend must not take the name by which `Deref` finds a base's method.
+    inherited_names(cx, class).iter().for_each(|name| owner.members.scope.take(name, ""));
+    let friends = record.friends.iter().filter_map(|friend| match friend.kind {
+        MemberKind::Friend(function) => Some(function),
+        _ => None,
+    });
+    let overloads = Overloads::of(cx.facts, &friends.collect::<Vec<_>>());
+    let mut seen = HashSet::new();
+    for member in record
+        .members
+        .iter()
+        .chain(&record.friends)
+        .filter(|one| one.name.access != Access::Private)
+    {
+        let (name, reason) = match member.kind {
+            MemberKind::Friend(function) => {
+                bind_friend(draft, owner, function, &overloads);
+                continue;
+            }
+            MemberKind::Type(ty) if !seen.insert(ty) => continue,
+            MemberKind::Type(ty) => (&cx.facts[ty].name, bind_nested_type(draft, class, ty).err()),
+            _ => (&member.name, reason_to_leave_out(cx.facts, class, member)),
+        };
+        if let Some(reason) = reason {
+            let cpp = match member.kind {
+                MemberKind::FriendTemplate | MemberKind::FriendOfInstance => name.qualified(),
+                _ => format!("{}::{}", record.spelling(), name.own),
+            };
+            owner.members.leave_out(
+                name,
+                cpp,
+                if name.is_internal() { Skip::Internal } else { reason },
+            );
+        }
+    }
+}
+
+/// The class's functions in the order that the macro needs, and then the constructors it inherits.
+fn methods(cx: &Context<'_>, class: RecordId) -> Vec<FunctionId> {
+    let (facts, record) = (cx.facts, &cx.facts[class]);
     let mut methods = record.methods.clone();
     if cx.is_msvc() {
         // MSVC orders slots by where each name first appears, in any declaration.
-        let first: HashMap<_, _> = record
-            .members
-            .iter()
-            .map(|one| &one.name.own)
-            .enumerate()
-            .rev()
-            .map(|(at, name)| (name, at))
-            .collect();
+        let names = record.members.iter().map(|one| &one.name.own);
+        let first: HashMap<_, _> = names.enumerate().rev().map(|(at, name)| (name, at)).collect();
         methods.sort_by_key(|&method| {
             first.get(&facts[method].name.own).copied().unwrap_or(usize::MAX)
         });
     }
     methods.extend(inherited_constructors(facts, class));
-    let overloads = Overloads::of(facts, &methods);
-    for method in methods {
-        if facts[method].kind == FunctionKind::Destructor {
-            owner.members.list.extend(destructor.take());
-        } else if let Some(family) = cx.families.get(method) {
-            bind_virtual(draft, owner, method, family);
-        } else if wants_all && is_ordinary(&facts[method]) {
-            bind_direct(draft, owner, method, &overloads);
+    methods
+}
+
+/// The round in which a function that is not virtual is bound by its name. `None` if it is bound
+/// in another way.
+fn treatment(
+    facts: &Facts,
+    owner: &Owner,
+    method: &Function,
+    copiers: &Copiers,
+    has_destructor: bool,
+) -> Result<Option<Round>, Skip> {
+    match method.kind {
+        // C++ does not inherit a base's copy constructor.
+        FunctionKind::Copier(_) if method.class != Some(owner.record) => Ok(None),
+        _ if method.body.is_deleted => Err(Skip::Deleted),
+        _ if is_ordinary(method) => Round::of(&method.name).map(Some).ok_or(Skip::Internal),
+        FunctionKind::Allocator => Err(Skip::Allocator),
+        _ if owner.is_plain => Err(Skip::PlainValue),
+        FunctionKind::Copier(copier) => copiers.outcome(facts, method, copier).map(|()| None),
+        FunctionKind::Destructor if has_destructor => Ok(None),
+        FunctionKind::Destructor => owner.built.clone().map(|_| None),
+        _ => Err(Skip::DefaultedAssignment),
+    }
+}
+
+/// Whether a function is of a kind that is bound by its own name.
+fn is_ordinary(function: &Function) -> bool {
+    match function.kind {
+        FunctionKind::Copier(_) | FunctionKind::Destructor | FunctionKind::Allocator => false,
+        FunctionKind::Assignment => !function.body.is_defaulted,
+        _ => true,
+    }
+}
+
+/// An enum is declared with its class. A class is a request of its own.
+fn bind_nested_type(draft: &mut Draft<'_>, outer: RecordId, ty: TypeId) -> Result<(), Skip> {
+    let cx = draft.cx;
+    match ty {
+        _ if cx.facts[ty].is_anonymous => Ok(()),
+        _ if draft.types.existing(ty).is_some() => Err(Skip::Existing),
+        TypeId::Record(class) if is_wanted(cx, class) => Ok(()),
+        TypeId::Record(_) => Err(Skip::NestedType),
+        TypeId::Enum(_) if cx.facts[ty].name.is_internal() => Err(Skip::Internal),
+        TypeId::Enum(_) if cx.request.annotations.of_type(outer).skip => Err(Skip::Annotated),
+        TypeId::Enum(_) => {
+            draft.types.defined(ty);
+            Ok(())
         }
     }
-    owner.members.list.extend(destructor);
-    bind_helpers(draft, owner);
-    if wants_all {
-        bind_data(draft, owner);
-        for member in record.members.iter().filter(|member| member.name.is_offered()) {
-            if let MemberKind::FunctionTemplate = member.kind {
-                let name = format!("{}::{}", record.spelling(), member.name.own);
-                owner.members.leave_out(&member.name, name, Skip::Template);
-            }
+}
+
+/// `None` for the kinds of member that are dealt with elsewhere.
+fn reason_to_leave_out(facts: &Facts, class: RecordId, member: &facts::Member) -> Option<Skip> {
+    Some(match member.kind {
+        MemberKind::FunctionTemplate
+        | MemberKind::FriendTemplate
+        | MemberKind::VariableTemplate => Skip::Template,
+        MemberKind::TypeTemplate | MemberKind::TypeOfInstance => Skip::NestedType,
+        MemberKind::DataOfInstance | MemberKind::FriendOfInstance => Skip::OfInstance,
+        MemberKind::Typedef => Skip::Typedef,
+        MemberKind::Using(_) if member.name.own == facts[class].declaration.name.own => {
+            Skip::InheritsConstructors
         }
-    }
+        MemberKind::Using(_) if is_in_reachable_base(facts, class, &member.name.own) => {
+            Skip::InBase
+        }
+        MemberKind::Using(_) => Skip::InPrivateBase,
+        MemberKind::Function { .. }
+        | MemberKind::Variable(_)
+        | MemberKind::Type(_)
+        | MemberKind::Friend(_)
+        | MemberKind::Other => return None,
+    })
+}
+
+fn is_in_reachable_base(facts: &Facts, class: RecordId, name: &str) -> bool {
+    let reachable = facts::breadth_first(class, |class| {
+        facts[class]
+            .bases
+            .iter()
+            .filter(|base| base.access != Access::Private)
+            .map(|base| base.record)
+    });
+    reachable[1..]
+        .iter()
+        .flat_map(|&base| &facts[base].members)
+        .any(|member| member.name.own == name)
 }
 
 /// The constructors that `using Base::Base` brings in, and that no own one hides.
@@ -88,14 +257,4 @@ fn inherited_constructors(facts: &Facts, class: RecordId) -> Vec<FunctionId> {
     let mut taken: HashSet<_> = constructors(class).map(parameters).collect();
     inherited.retain(|&one| !parameters(one).is_empty() && taken.insert(parameters(one)));
     inherited
-}
-
-/// Whether a function is bound by its own name, rather than through an option or not at all.
-fn is_ordinary(function: &Function) -> bool {
-    let is_allocator =
-        ["operator new", "operator delete"].contains(&function.name.own.trim_end_matches("[]"));
-    let is_copier = matches!(function.kind, FunctionKind::Copier(_));
-    // Whether an implicit assignment is declared yet depends on what other code has used.
-    let is_implicit = function.kind == FunctionKind::Assignment && function.body.is_defaulted;
-    function.name.is_offered() && !(is_allocator || is_copier || is_implicit)
 }

@@ -1,6 +1,4 @@
 //! Decides what both files hold. Facts and clang's rejections go in, and a [`Plan`] comes out.
-//!
-//! Each file below uses only files of its own group or an earlier one, and none is in a circle.
 
 // What a plan consists of.
 pub mod model;
@@ -10,11 +8,13 @@ pub mod support;
 // Questions about facts.
 mod classify;
 mod names;
+mod operators;
 mod overloads;
 mod parts;
 mod safety;
 
 // What is settled before the first draft.
+mod calls;
 mod context;
 mod families;
 mod hierarchy;

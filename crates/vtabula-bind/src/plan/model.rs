@@ -1,10 +1,11 @@
-//! The Rust module, as values.
+//! The Rust module, as values. An `origin` is the declaration in the header that a thing stands for.
 
+use vtabula_abi::rules::calls::Convention;
 use vtabula_abi::{Extent, Target};
 
 use super::spelling::CppType;
 use crate::Place;
-use crate::read::facts::{Copier, LayoutFault};
+use crate::read::facts::{Copier, LayoutFault, Name};
 use crate::read::request::Library;
 
 pub struct Module {
@@ -49,10 +50,43 @@ impl Module {
             _ => &[],
         })
     }
+
+    /// Every declaration of the headers that Rust can use through the module.
+    pub fn origins(&self) -> Vec<&Name> {
+        let mut origins = Vec::new();
+        for item in &self.items {
+            match item {
+                Item::Class(Class { origin, structure, .. }) => {
+                    let fields = structure
+                        .iter()
+                        .flat_map(|it| &it.data)
+                        .filter_map(|data| data.field.as_ref());
+                    origins.extend([origin].into_iter().chain(fields.map(|field| &field.origin)));
+                }
+                Item::Struct(Struct { origin, fields, .. }) => {
+                    let fields = fields.iter().filter(|(field, _)| field.is_public);
+                    origins
+                        .extend([origin].into_iter().chain(fields.map(|(field, _)| &field.origin)));
+                }
+                Item::Enum(Enum { origin, enumerators, .. }) => {
+                    origins.extend(
+                        [origin].into_iter().chain(enumerators.iter().map(|one| &one.origin)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        origins.extend(self.members().filter_map(|member| match member {
+            Member::Constant(constant, _) => Some(&constant.origin),
+            _ => member.function()?.origin.as_ref(),
+        }));
+        origins
+    }
 }
 
 /// A class that Rust reaches only by address.
 pub struct Class {
+    pub origin: Name,
     pub docs: Docs,
     pub name: String,
     pub cpp: String,
@@ -64,14 +98,22 @@ pub struct Class {
     pub is_send: bool,
     pub is_sync: bool,
     pub is_single_thread: bool,
-    pub allocation: Option<Allocation>,
+    /// Given where it decides how the class is passed: under MSVC.
+    pub has_trivial_copy: Option<bool>,
+    pub allocation: Allocation,
     pub members: Vec<Member>,
 }
 
-/// The symbols of the functions that allocate and free a class's objects.
-pub struct Allocation {
-    pub new: String,
-    pub delete: String,
+/// How a class's objects get on the heap.
+pub enum Allocation {
+    Usual,
+    /// Through the functions with these symbols. C++ may forbid `new` and still allow `delete`.
+    Own {
+        new: Option<String>,
+        delete: String,
+    },
+    /// C++ forbids `delete`.
+    NeverDeleted,
 }
 
 /// What the macro needs to lay a class out.
@@ -100,7 +142,7 @@ pub struct Data {
 }
 
 pub struct Field {
-    pub comment: String,
+    pub origin: Name,
     pub name: String,
     pub ty: Ty,
     pub is_public: bool,
@@ -108,6 +150,7 @@ pub struct Field {
 
 /// A struct or union that Rust mirrors, and copies freely.
 pub struct Struct {
+    pub origin: Name,
     pub docs: Docs,
     pub name: String,
     pub is_union: bool,
@@ -117,6 +160,7 @@ pub struct Struct {
 }
 
 pub struct Enum {
+    pub origin: Name,
     pub docs: Docs,
     pub name: String,
     pub integer: Integer,
@@ -124,6 +168,7 @@ pub struct Enum {
 }
 
 pub struct Constant {
+    pub origin: Name,
     pub docs: Docs,
     pub name: String,
     pub value: i128,
@@ -177,6 +222,8 @@ pub enum Helper {
 
 #[derive(Clone)]
 pub struct Function {
+    /// `None` for one that the header does not declare in this form.
+    pub origin: Option<Name>,
     pub docs: Docs,
     pub name: String,
     pub role: Role,
@@ -194,6 +241,7 @@ impl Function {
     /// A public, unsafe function without receiver, parameters or result.
     pub fn new(name: impl Into<String>, docs: Docs) -> Self {
         Self {
+            origin: None,
             docs,
             name: name.into(),
             role: Role::Ordinary,
@@ -239,6 +287,7 @@ pub struct Virtual {
     pub is_const: bool,
     /// Its name in C++, where that bears on its slot.
     pub cpp_name: Option<String>,
+    pub convention: Convention,
 }
 
 #[derive(Clone)]
@@ -309,8 +358,12 @@ pub enum Ty {
     Declared(String),
     /// The path of a type from outside the module.
     Existing(String),
-    /// An existing type by value.
+    /// An existing struct by value.
     Plain(String),
+    /// As `Plain`, for one that MSVC does not return as C would.
+    NonAggregate(String),
+    /// An existing enum by value, and the integer that holds it.
+    ExistingEnum(String, Integer),
     Own(String),
     UniquePtr(String),
     Array(Box<Ty>, u64),
@@ -330,6 +383,11 @@ pub enum Ty {
 impl Ty {
     pub fn pointer(self, is_const: bool) -> Self {
         Self::Pointer { to: Box::new(self), is_const }
+    }
+
+    /// Whether it is an existing type by value, which the macro unwraps.
+    pub fn is_wrapped(&self) -> bool {
+        matches!(self, Self::Plain(_) | Self::NonAggregate(_) | Self::ExistingEnum(..))
     }
 
     /// Whether `test` holds for this type, or for one that it is written with.
@@ -392,10 +450,35 @@ pub struct Unbound {
 pub enum Skip {
     /// The user said so.
     Annotated,
+    Existing,
     Deleted,
+    Typedef,
+    /// A part of the standard library that is not for its users.
+    Internal,
+    /// The members of a type of the standard library that has helpers.
+    HasHelpers,
+    Allocator,
+    /// A special member of a plain struct.
+    PlainValue,
+    NestedType,
+    /// A using-declaration, of one of these three kinds.
+    InheritsConstructors,
+    InBase,
+    InPrivateBase,
+    /// Static data or a friend of a template instance.
+    OfInstance,
+    /// A friend that takes no object of the class.
+    UnrelatedFriend,
+    ProtectedInPlainStruct,
+    ProtectedCopier,
+    /// A copy or move constructor with other qualifiers than the usual ones.
+    OtherCopier,
+    /// A copier of a class that is only ever built as a base.
+    NoCompleteObject,
+    HoldsUncopyable,
+    DefaultedAssignment,
     Template,
     Variadic,
-    UnusualConvention,
     NoRustType(String),
     /// A class cannot be passed by value.
     ByValue(String, ByValue),
@@ -415,6 +498,28 @@ pub enum Skip {
     FieldsOverlap,
     /// This base or covariant result is left out.
     NeedsClass(String),
+}
+
+impl Skip {
+    /// Whether nothing is lost: C++ cannot use it either, Rust has it in another form, or the user
+    /// did not ask for it.
+    pub fn is_harmless(&self) -> bool {
+        use Skip::*;
+        matches!(
+            self,
+            Annotated
+                | Existing
+                | Deleted
+                | Typedef
+                | Internal
+                | HasHelpers
+                | Allocator
+                | PlainValue
+                | NestedType
+                | InheritsConstructors
+                | InBase
+        )
+    }
 }
 
 /// Why a class cannot be passed by value.

@@ -5,12 +5,14 @@ use std::collections::{BTreeSet, HashSet};
 use super::checks::self_test;
 use super::class::declare_class;
 use super::context::Context;
-use super::draft::{Draft, Members};
+use super::draft::{Draft, Members, Owner};
 use super::functions::bind_free;
-use super::model::{Item, Member, Module, Unbound};
+use super::hiding::obstacles;
+use super::members::bind_remaining_members;
+use super::model::{Class, Item, Member, Module, Struct, Unbound};
 use super::names::Scope;
 use super::standard::va_list_members;
-use super::support::{Cast, ExceptionTable, Findings, Key, Piece, SupportFile};
+use super::support::{Cast, ExceptionTable, Findings, Key, SupportFile};
 use super::types::Need;
 use super::values::{declare_enum, declare_struct};
 use crate::Error;
@@ -27,10 +29,6 @@ pub struct Plan {
 /// Plans the module `name`, without what clang has rejected.
 pub fn plan(cx: &Context<'_>, name: &str, findings: &Findings) -> Result<Plan, Error> {
     let mut draft = Draft::new(cx, findings);
-    for (index, (inner, outer)) in cx.speller.protected.iter().cloned().enumerate() {
-        let name = format!("vtabula_opener{index}");
-        _ = draft.support.add(Key::Name(name.clone()), Piece::Opener { name, outer, inner });
-    }
     let mut module = Module {
         name: name.to_owned(),
         target: cx.facts.target,
@@ -41,6 +39,9 @@ pub fn plan(cx: &Context<'_>, name: &str, findings: &Findings) -> Result<Plan, E
     if module.members().filter_map(Member::function).any(|function| function.throws) {
         module.exceptions = Some(add_exception_table(&mut draft)?);
     }
+    let mut aliases = cx.speller.aliases();
+    aliases.retain(|alias| !findings.rejected.contains_key(&Key::Name(alias.name.clone())));
+    draft.support.file.aliases = aliases;
     Ok(Plan { module, support: draft.support.file, uninstantiated: draft.types.uninstantiated })
 }
 
@@ -51,9 +52,9 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
     for ty in named.chain(hierarchy.classes.iter().map(|class| class.record.into())) {
         draft.types.defined(ty);
     }
-    let mut done = HashSet::new();
+    let mut items = Items::default();
     // Classes go first, so that naming one more function renames none of their types.
-    let mut items = define_needs(draft, &mut done);
+    items.define_needs(draft);
     let mut free = Members::new(
         prefix.clone(),
         Scope::with(&["self_test", "first_layout_fault", "exceptions"]),
@@ -61,7 +62,12 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
     for function in &request.functions {
         bind_free(draft, &mut free, function);
     }
-    items.extend(define_needs(draft, &mut done));
+    items.define_needs(draft);
+    while !items.unfinished.is_empty() {
+        items.finish_classes(draft);
+        items.define_needs(draft);
+    }
+    let Items { list: mut items, mut done, .. } = items;
     for need in std::mem::take(&mut draft.types.needs) {
         if let Need::Name(class) = need
             && done.insert(Need::Definition(class.into()))
@@ -70,54 +76,86 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
         }
     }
     items.extend(free.list.into_iter().map(Item::Member));
-    items.extend(self_test(draft).map(Item::SelfTest));
+    items.push(Item::SelfTest(self_test(draft)));
     items
 }
 
-/// Defines what is needed and not `done`, and what that needs in turn.
-fn define_needs(draft: &mut Draft<'_>, done: &mut HashSet<Need>) -> Vec<Item> {
-    let mut items = Vec::new();
-    let mut next = 0;
-    while let Some(&need) = draft.types.needs.get(next) {
-        next += 1;
-        if !done.insert(need) {
-            continue;
-        }
-        match need {
-            Need::Definition(TypeId::Enum(list)) => {
-                items.push(Item::Enum(declare_enum(draft, list)))
-            }
-            Need::Definition(TypeId::Record(class)) => define_class(draft, class, &mut items),
-            Need::SizeCheck(ty) => {
-                let known = draft.types.existing(ty).zip(draft.cx.facts[ty].ty.extent);
-                items.extend(known.map(|(path, extent)| Item::SizeCheck { path, extent }));
-            }
-            Need::VaList => items.push(Item::VaList(va_list_members(draft))),
-            Need::Name(_) => {}
-        }
-    }
-    items
+/// The module's types so far.
+#[derive(Default)]
+struct Items {
+    list: Vec<Item>,
+    done: HashSet<Need>,
+    /// The classes and structs that await their second round, each with its position in `list`.
+    unfinished: Vec<(usize, Owner)>,
 }
 
-fn define_class(draft: &mut Draft<'_>, class: RecordId, items: &mut Vec<Item>) {
-    let Context { facts, request, hierarchy, .. } = draft.cx;
-    let failure = hierarchy.failures.get(&class);
-    if let Some(reason) = failure {
-        items.push(Item::Member(Member::Unbound(Unbound {
-            name: facts[class].spelling().to_owned(),
-            place: facts[class].declaration.name.place.clone(),
-            reason: reason.clone(),
-            is_named: request.name_of(class.into()).is_some(),
-        })));
+impl Items {
+    /// Defines what is needed and not done, and what that needs in turn.
+    fn define_needs(&mut self, draft: &mut Draft<'_>) {
+        let mut next = 0;
+        while let Some(&need) = draft.types.needs.get(next) {
+            next += 1;
+            if !self.done.insert(need) {
+                continue;
+            }
+            match need {
+                Need::Definition(TypeId::Enum(list)) => {
+                    self.list.push(Item::Enum(declare_enum(draft, list)))
+                }
+                Need::Definition(TypeId::Record(class)) => self.define_class(draft, class),
+                Need::SizeCheck(ty) => {
+                    let known = draft.types.existing(ty).zip(draft.cx.facts[ty].ty.extent);
+                    self.list.extend(known.map(|(path, extent)| Item::SizeCheck { path, extent }));
+                }
+                Need::VaList => self.list.push(Item::VaList(va_list_members(draft))),
+                Need::Name(_) => {}
+            }
+        }
     }
-    items.push(if hierarchy.is_plain(class) {
-        Item::Struct(declare_struct(draft, class))
-    } else if failure.is_some() && facts[class].is_abstract {
-        // As a mere value it would lose its virtual destructor.
-        incomplete(draft, class)
-    } else {
-        Item::Class(declare_class(draft, class))
-    });
+
+    fn define_class(&mut self, draft: &mut Draft<'_>, class: RecordId) {
+        let Context { facts, request, hierarchy, .. } = draft.cx;
+        if let Some(reason) = hierarchy.failures.get(&class) {
+            self.list.push(Item::Member(Member::Unbound(Unbound {
+                name: facts[class].spelling().to_owned(),
+                place: facts[class].declaration.name.place.clone(),
+                reason: reason.clone(),
+                is_named: request.name_of(class.into()).is_some(),
+            })));
+            // As a mere value it would lose its virtual destructor.
+            if facts[class].is_abstract {
+                return self.list.push(incomplete(draft, class));
+            }
+        }
+        let mut owner = draft.owner(class);
+        let item = if owner.is_plain {
+            Item::Struct(declare_struct(draft, &mut owner))
+        } else {
+            Item::Class(declare_class(draft, &mut owner))
+        };
+        self.unfinished.push((self.list.len(), owner));
+        self.list.push(item);
+    }
+
+    /// Gives each unfinished class its second round, and then all its members.
+    fn finish_classes(&mut self, draft: &mut Draft<'_>) {
+        for (position, mut owner) in std::mem::take(&mut self.unfinished) {
+            bind_remaining_members(draft, &mut owner);
+            let mut list = owner.members.list;
+            if let Item::Class(Class { structure: Some(structure), .. }) = &self.list[position] {
+                list.extend(
+                    obstacles(draft.cx, owner.record, structure, &list)
+                        .into_iter()
+                        .map(Member::Obstacle),
+                );
+            }
+            if let Item::Class(Class { members, .. }) | Item::Struct(Struct { members, .. }) =
+                &mut self.list[position]
+            {
+                *members = list;
+            }
+        }
+    }
 }
 
 fn incomplete(draft: &mut Draft<'_>, class: RecordId) -> Item {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use vtabula_abi::rules::names::{DESTRUCTOR, SUBCLASS, TRY_SUBCLASS, snake_case, words};
 
-use crate::read::facts::{Facts, Record, Shape, Type, TypeId};
+use crate::read::facts::{Facts, Name, Record, Shape, Type, TypeId};
 use crate::text::identifier;
 
 /// The name of a copy constructor.
@@ -151,6 +151,8 @@ pub fn field_names(record: &Record) -> Vec<String> {
 }
 
 /// The names that the accessor of a class's data may have, best first.
-pub fn accessor_candidates(member: &str) -> [String; 2] {
-    [snake(member), snake(&format!("{member} field"))]
+pub fn accessor_candidates(member: &Name) -> [String; 2] {
+    let start = if member.is_reserved() { "_" } else { "" };
+    [snake(&member.own), snake(&format!("{} field", member.own))]
+        .map(|name| format!("{start}{name}"))
 }

@@ -69,6 +69,14 @@ impl<'a> Overloads<'a> {
         if names[0] != cpp_name && self.by_name.contains_key(names[0].as_str()) {
             names = vec![identifier(cpp_name)];
         }
+        // With its underscore, `_Get` cannot take the name of a base's `get`.
+        if function.name.is_reserved()
+            && !function.is_virtual
+            && function.class.is_some()
+            && !function.is_constructor()
+        {
+            names = names.iter().map(|name| format!("_{}", name.trim_start_matches('_'))).collect();
+        }
         rename.map(str::to_owned).into_iter().chain(names).collect()
     }
 

@@ -6,7 +6,6 @@ use super::model::{Function, Parameter, Receiver, ReceiverForm, Role, Skip};
 use super::names::{Scope, snake};
 use super::safety::{Call, Position};
 use super::support::Question;
-use super::types::has_usual_convention;
 use crate::Annotation;
 use crate::read::facts::{self, Type};
 
@@ -30,10 +29,9 @@ pub fn map(
     let prototype = &source.prototype;
     if prototype.is_variadic {
         return Err(Skip::Variadic);
-    } else if source.is_virtual && !has_usual_convention(prototype) {
-        return Err(Skip::UnusualConvention);
     }
     let mut function = Function::new(name, documentation(&source.name, source.full_name()));
+    function.origin = Some(source.name.clone());
     function.throws = promise.throws && !source.is_noexcept;
 
     let position = Position::of_parameters(source, promise);

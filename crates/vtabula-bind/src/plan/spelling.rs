@@ -1,10 +1,16 @@
 //! What C++ types and functions are called in the support file.
 
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use vtabula_abi::Access;
+use vtabula_abi::rules::calls::Convention;
+use vtabula_abi::{Abi, Access};
 
-use crate::read::facts::{Facts, Function, FunctionKind, MemberKind, RecordId, Type};
+use super::names::Scope;
+use crate::read::facts::{Facts, Function, FunctionKind, Shape, Type, TypeId, breadth_first};
+use crate::text::identifier;
 
 /// Clang's own names for `va_list`, and what to write after the portable one.
 const VA_LISTS: [(&str, &str); 5] = [
@@ -73,37 +79,53 @@ pub struct Declarator {
     pub result: CppType,
     pub parameters: Vec<CppType>,
     pub is_variadic: bool,
+    /// Empty, or its calling convention and a space.
+    pub convention: String,
     /// ` const &`
     pub qualifiers: String,
 }
 
-/// Spells types so that code outside their classes may name them.
-pub struct Speller {
-    /// Each protected type of the hierarchy's classes, and the class that it is a member of.
-    pub protected: Vec<(String, String)>,
-    /// Global structs that a function of the same name hides, such as `stat`.
-    hidden: Vec<String>,
+/// A name for a type that code outside its scope cannot simply write.
+#[derive(Clone)]
+pub struct Alias {
+    pub name: String,
+    /// The type, with `struct` or the like before it if something hides its name.
+    pub target: String,
+    pub route: Route,
 }
 
-impl Speller {
-    pub fn new(facts: &Facts, hierarchy: impl Iterator<Item = RecordId>) -> Self {
-        let mut protected = Vec::new();
-        for class in hierarchy {
-            for member in &facts[class].members {
-                if let MemberKind::Type(inner) = member.kind
-                    && member.name.access == Access::Protected
-                    && !facts[inner].is_anonymous
-                {
-                    let pair = (facts[inner].ty.bare.clone(), facts[class].spelling().to_owned());
-                    if !protected.contains(&pair) {
-                        protected.push(pair);
-                    }
-                }
-            }
-        }
-        let hidden = facts.records.iter().map(|record| &record.declaration);
-        let hidden = hidden.filter(|one| one.is_hidden && one.name.scopes.is_empty());
-        Self { protected, hidden: hidden.map(|one| one.name.own.clone()).collect() }
+/// How an [`Alias`] gets past access control.
+#[derive(Clone)]
+pub enum Route {
+    Direct,
+    /// Through a class derived from this one, of which the type is a protected member.
+    Heir(CppType),
+    Instantiation,
+}
+
+/// Spells types so that they mean the same anywhere in the support file.
+pub struct Speller<'a> {
+    facts: &'a Facts,
+    aliases: RefCell<Aliases>,
+}
+
+/// The aliases so far, each after those that it uses. They last from one draft to the next, so that
+/// a piece keeps its wording.
+#[derive(Default)]
+struct Aliases {
+    list: Vec<Alias>,
+    names: HashMap<TypeId, String>,
+    scope: Scope,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(facts: &'a Facts) -> Self {
+        Self { facts, aliases: RefCell::default() }
+    }
+
+    /// The aliases that the types so far were spelt with.
+    pub fn aliases(&self) -> Vec<Alias> {
+        self.aliases.borrow().list.clone()
     }
 
     pub fn declarator(&self, function: &Function) -> Declarator {
@@ -115,32 +137,139 @@ impl Speller {
             result: self.spell(&function.prototype.result),
             parameters: function.prototype.parameters.iter().map(|one| self.spell(one)).collect(),
             is_variadic: function.prototype.is_variadic,
+            convention: self.convention(function.prototype.convention),
             qualifiers: function.qualifiers.clone(),
         }
     }
 
+    fn convention(&self, convention: Convention) -> String {
+        match (convention_name(convention), self.facts.target.abi()) {
+            (None, _) => String::new(),
+            (Some(name), Abi::Msvc) => format!("__{name} "),
+            (Some(name), Abi::Itanium) => format!("__attribute__(({name})) "),
+        }
+    }
+
     pub fn spell(&self, ty: &Type) -> CppType {
-        self.rewrite(&ty.canonical)
+        as_one_word(self.rewrite(&ty.canonical, &self.mentions(ty)))
     }
 
     /// Without the outermost `const` and `volatile`.
     pub fn spell_bare(&self, ty: &Type) -> CppType {
-        self.rewrite(&ty.bare)
+        as_one_word(self.rewrite(&ty.bare, &self.mentions(ty)))
     }
 
-    fn rewrite(&self, clangs: &str) -> CppType {
-        let mut text = clangs.replace("(anonymous namespace)::", "");
+    /// The classes and enums whose names a type is written with, from the outside in.
+    fn mentions(&self, ty: &Type) -> Vec<TypeId> {
+        let facts = self.facts;
+        let all = breadth_first(ty, |ty| {
+            let mut inner: Vec<&Type> = match &ty.shape {
+                Shape::Function(prototype) => prototype
+                    .parameters
+                    .iter()
+                    .chain([&prototype.result])
+                    .map(AsRef::as_ref)
+                    .collect(),
+                Shape::Record(record) => {
+                    facts[*record].template_arguments.iter().map(AsRef::as_ref).collect()
+                }
+                Shape::Array(element, _) => vec![element],
+                _ => ty.pointee().into_iter().collect(),
+            };
+            let outer = ty.declared().and_then(|declared| facts[declared].outer);
+            inner.extend(outer.map(|outer| &*facts[outer].declaration.ty));
+            inner
+        });
+        all.into_iter().filter_map(Type::declared).collect()
+    }
+
+    /// Clang's text for a type, with an alias for each of `mentions` that needs one. The others are
+    /// named from the global namespace, so that no member or parameter hides them.
+    fn rewrite(&self, clangs: &str, mentions: &[TypeId]) -> String {
+        let facts = self.facts;
+        let needs_alias = |&ty: &TypeId| {
+            let is_within_reach =
+                facts[ty].outer.is_none() || facts[ty].name.access == Access::Public;
+            !facts[ty].is_anonymous && (facts[ty].is_hidden || !is_within_reach)
+        };
+        let mut aliased: Vec<_> = mentions.iter().copied().filter(needs_alias).collect();
+        // The name of one may be part of another's.
+        aliased.sort_by_key(|&ty| Reverse(facts[ty].ty.bare.len()));
+        let mut text = without_anonymous_namespaces(clangs);
+        for ty in aliased {
+            text = replace_name(
+                &text,
+                &without_anonymous_namespaces(&facts[ty].ty.bare),
+                &self.alias(ty),
+            );
+        }
+        let outermost = |&ty: &TypeId| facts[ty].name.scopes.first().unwrap_or(&facts[ty].name.own);
+        let roots: BTreeSet<_> =
+            mentions.iter().filter(|&&ty| !facts[ty].is_anonymous).map(outermost).collect();
+        // In `A B::*`, a `::` before `B` would join the two.
+        if !text.contains("::*") {
+            for root in roots.into_iter().filter(|root| *root != "std" && !root.starts_with("__")) {
+                text = replace_name(&text, root, &format!("::{root}"));
+            }
+        }
         for (private, end) in VA_LISTS {
             text = text.replace(private, &format!("__builtin_va_list{end}"));
         }
-        for (index, (inner, _)) in self.protected.iter().enumerate() {
-            text = replace_name(&text, inner, &format!("vtabula_opener{index}::Opened"));
-        }
-        for name in &self.hidden {
-            text = replace_name(&text, name, &format!("struct {name}"));
-        }
-        CppType(if text.contains(['(', '[']) { format!("vtabula_same<{text}>") } else { text })
+        text
     }
+
+    fn alias(&self, ty: TypeId) -> String {
+        if let Some(known) = self.aliases.borrow().names.get(&ty) {
+            return known.clone();
+        }
+        let declaration = &self.facts[ty];
+        let keyword = match ty {
+            _ if !declaration.is_hidden => "",
+            TypeId::Enum(_) => "enum ",
+            TypeId::Record(record) if self.facts[record].is_union => "union ",
+            TypeId::Record(_) => "struct ",
+        };
+        let target = self.rewrite(&declaration.ty.bare, &self.mentions(&declaration.ty)[1..]);
+        let route =
+            match (declaration.outer.map(|outer| &self.facts[outer]), declaration.name.access) {
+                (None, _) | (_, Access::Public) => Route::Direct,
+                (Some(outer), Access::Protected) if !outer.is_final && !outer.is_union => {
+                    Route::Heir(self.spell_bare(&outer.declaration.ty))
+                }
+                _ => Route::Instantiation,
+            };
+        let mut aliases = self.aliases.borrow_mut();
+        let name = aliases
+            .scope
+            .claim(&[identifier(&format!("vtabula_type_{}", declaration.name.own))], "");
+        aliases.names.insert(ty, name.clone());
+        aliases.list.push(Alias {
+            name: name.clone(),
+            target: format!("{keyword}{target}"),
+            route,
+        });
+        name
+    }
+}
+
+/// What C++ calls a convention that is not the default, if Rust has it too.
+pub fn convention_name(convention: Convention) -> Option<&'static str> {
+    match convention {
+        Convention::Cdecl => Some("cdecl"),
+        Convention::Stdcall => Some("stdcall"),
+        Convention::Fastcall => Some("fastcall"),
+        Convention::Thiscall => Some("thiscall"),
+        Convention::Default | Convention::Other => None,
+    }
+}
+
+fn without_anonymous_namespaces(clangs: &str) -> String {
+    clangs.replace("(anonymous namespace)::", "")
+}
+
+/// The name of a function or array type cannot stand before a declarator as it is.
+fn as_one_word(text: String) -> CppType {
+    CppType(if text.contains(['(', '[']) { format!("vtabula_same<{text}>") } else { text })
 }
 
 /// Replaces `name` where it is no part of a longer name.

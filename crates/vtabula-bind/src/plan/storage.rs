@@ -3,7 +3,9 @@
 
 use std::collections::HashMap;
 
-use vtabula_abi::{Class, ClassId, Field, Layout, Special, SpecialMembers, Type as FieldType};
+use vtabula_abi::{
+    Access, Class, ClassId, Field, Layout, Special, SpecialMembers, Type as FieldType,
+};
 
 use crate::read::facts::{Facts, Layouts, RecordId, Shape};
 
@@ -98,7 +100,8 @@ fn describe(facts: &Facts, id: ClassId, layout: &Layout) -> Storage {
             continue;
         }
         let align = natural.min(1 << (offset | layout.non_virtual_align).trailing_zeros());
-        let is_reachable = field.name.is_offered()
+        let is_reachable = field.name.access != Access::Private
+            && !field.name.is_reserved()
             && !described.name.is_empty()
             && described.bit_width.is_none()
             && !described.no_unique_address
@@ -154,6 +157,8 @@ impl Storage {
         class.is_gnu_aligned = false;
         if self.is_pod {
             class.special = SpecialMembers::default();
+            // The engine would take a listed destructor for one with a body.
+            class.methods.retain(|method| !method.is_destructor());
         } else {
             class.special.assignment = Special::Provided;
         }

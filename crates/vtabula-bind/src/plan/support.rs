@@ -3,10 +3,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use vtabula_abi::Extent;
+use vtabula_abi::{Extent, OffsetLookup};
 
 use super::model::{Function, Skip};
-use super::spelling::{CppType, Declarator};
+use super::spelling::{Alias, CppType, Declarator};
 use crate::read::facts::{AllocatorExtra, Operator, RecordId};
 
 /// What compiling the drafts has shown.
@@ -24,15 +24,23 @@ pub enum Key {
     /// The piece that defines this name.
     Name(String),
     Destructor(RecordId),
+    Allocator {
+        class: RecordId,
+        operator: Operator,
+        is_protected: bool,
+    },
     Check(Check),
+    VirtualBase(VirtualBase),
     Cast(Cast),
     Question(Question),
 }
 
 #[derive(Default)]
 pub struct SupportFile {
+    pub aliases: Vec<Alias>,
     pub pieces: Vec<(Option<Key>, Piece)>,
-    pub self_test: Option<SelfTest>,
+    pub checks: Vec<Check>,
+    pub self_test: SelfTest,
     pub exceptions: Option<ExceptionTable>,
     /// Only clang sees these.
     pub questions: Vec<Question>,
@@ -41,12 +49,6 @@ pub struct SupportFile {
 }
 
 pub enum Piece {
-    /// A class derived from `outer`, through which its protected type `inner` is reached.
-    Opener {
-        name: String,
-        outer: String,
-        inner: String,
-    },
     /// Asserts a class's extent, and the offset of each field that is given by name.
     Layout {
         alias: String,
@@ -91,6 +93,11 @@ pub enum Call {
     Destroy(CppType),
     /// The free function of this qualified name.
     Free(String),
+    /// The friend of this name, which only its arguments lead C++ to.
+    Friend {
+        name: String,
+        takes_receiver: bool,
+    },
     Static {
         class: CppType,
         name: String,
@@ -132,32 +139,54 @@ pub enum AllocatorBody {
         key: Option<String>,
         extras: Vec<AllocatorExtra>,
     },
-    Global {
-        is_overaligned: bool,
-    },
-    /// Stops the process: C++ does not allow the operator for the class of this name.
-    Forbidden(String),
+    Global,
 }
 
-pub struct SelfTest {
-    pub symbol: String,
-    pub checks: Vec<Check>,
-}
-
-/// Something that the declarations assume of a vtable.
+/// Something that the declarations assume, and that stops the build if it does not hold. A `name`
+/// is for the message.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Check {
+    /// `is_spelt` if the function is picked by its type, as an overloaded one must be.
     Slot {
         class: CppType,
         function: Declarator,
         slot: usize,
+        is_spelt: bool,
     },
-    /// The offset of `base` is `entry` bytes from the address point.
-    VirtualBase {
+    /// How many slots the table has that a derived class would extend.
+    SlotCount {
         class: CppType,
-        base: CppType,
-        entry: i64,
+        name: String,
+        count: usize,
     },
+    Bases {
+        complete: CppType,
+        name: String,
+        bases: Vec<BaseOffset>,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct BaseOffset {
+    pub class: CppType,
+    pub name: String,
+    pub offset: u64,
+}
+
+#[derive(Default)]
+pub struct SelfTest {
+    pub symbol: String,
+    pub virtual_bases: Vec<VirtualBase>,
+}
+
+/// How a pointer to `class` leads to its virtual `base`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct VirtualBase {
+    pub class: CppType,
+    pub base: CppType,
+    /// For the message.
+    pub name: String,
+    pub lookup: OffsetLookup,
 }
 
 pub struct ExceptionTable {
@@ -184,7 +213,7 @@ pub enum Question {
 /// A draft of the support file, which refuses what clang rejected in an earlier one.
 pub struct Support<'a> {
     pub file: SupportFile,
-    findings: &'a Findings,
+    pub findings: &'a Findings,
     keys: HashSet<Key>,
 }
 
@@ -212,6 +241,15 @@ impl<'a> Support<'a> {
     /// Adds a piece that must compile.
     pub fn require(&mut self, piece: Piece) {
         self.file.pieces.push((None, piece));
+    }
+
+    /// Adds a check, and tells whether C++ accepts its wording.
+    pub fn check(&mut self, check: Check) -> bool {
+        let admitted = self.admit(&Key::Check(check.clone()));
+        if matches!(admitted, Ok(true)) {
+            self.file.checks.push(check);
+        }
+        admitted.is_ok()
     }
 
     /// Whether a claim holds. It is taken to until clang has rejected it.

@@ -6,15 +6,16 @@ use vtabula_abi::rules::Deletion;
 use vtabula_abi::rules::calls::Convention;
 use vtabula_abi::rules::names::TRAIT_SUFFIX;
 
-use super::classify::{Passage, Standard, standard};
+use super::classify::{Passage, Standard, is_aggregate, standard};
 use super::context::Context;
 use super::model::{ByValue, Integer, Passing, Skip, Ty, Value};
 use super::names::{Scope, camel, declared_words};
+use super::operators::{Choice, choose};
 use super::safety::Position;
 use super::spelling::CppType;
 use super::support::{Findings, Key};
 use crate::annotation::Pointer;
-use crate::read::facts::{Prototype, RecordId, Shape, Type, TypeId};
+use crate::read::facts::{Operator, RecordId, Shape, Type, TypeId};
 
 /// Names that the module's code relies on.
 const RESERVED: [&str; 28] = [
@@ -211,14 +212,12 @@ impl<'a> Types<'a> {
 
     fn function_pointer(&mut self, to: &Type) -> Option<Ty> {
         let Shape::Function(prototype) = &to.shape else { return None };
-        if prototype.is_variadic || !has_usual_convention(prototype) {
+        if prototype.is_variadic || prototype.convention != Convention::Default {
             return None;
         }
         let mut as_in_c = |ty: &Type| match self.value(ty, Position::Result, &[]).ok()? {
-            Value { passing: Passing::InPlace { .. }, .. } | Value { rust: Ty::Plain(_), .. } => {
-                None
-            }
-            value => Some(value.rust),
+            Value { passing: Passing::InPlace { .. }, .. } => None,
+            value => Some(value.rust).filter(|rust| !rust.is_wrapped()),
         };
         let parameters =
             prototype.parameters.iter().map(|ty| as_in_c(ty)).collect::<Option<_>>()?;
@@ -233,11 +232,14 @@ impl<'a> Types<'a> {
             && facts.ancestors(class).into_iter().any(|one| facts[one].has_unlisted_bases);
         let deletion = Deletion {
             is_polymorphic: facts.is_polymorphic(class) || may_hide_virtuals,
-            is_final: structured.is_some_and(|it| it.model.is_final),
+            is_final: structured.is_some() && facts[class].is_final,
             is_abstract: facts[class].is_abstract,
             has_virtual_destructor: structured.is_some_and(|it| it.layout.has_virtual_destructor),
             can_destroy: self.is_complete(class) && self.is_destructible(class),
-            forbids_delete: false,
+            forbids_delete: matches!(
+                choose(facts, self.findings, class, Operator::Delete),
+                Choice::Forbidden
+            ),
         };
         deletion.can_be_owned()
             && !hierarchy.is_plain(class)
@@ -283,7 +285,8 @@ impl<'a> Types<'a> {
             }
             &Shape::Enum(list) if self.existing(list).is_some() => {
                 self.needs.push(Need::SizeCheck(list.into()));
-                self.existing(list).map(Ty::Plain)
+                let integer = fixed_integer(&self.cx.facts[list].integer);
+                self.existing(list).map(|path| Ty::ExistingEnum(path, integer))
             }
             Shape::Pointer(to) if !pointer.is_empty() => {
                 Some(self.described_pointer(to, position, pointer)?)
@@ -353,7 +356,11 @@ impl<'a> Types<'a> {
         match (self.existing(class), standard(facts, class)) {
             (Some(path), _) if passage == Passage::Trivial => {
                 self.needs.push(Need::SizeCheck(class.into()));
-                Ok(Value::direct(Ty::Plain(path), cpp))
+                let is_as_in_c = !self.cx.is_msvc() || is_aggregate(&facts[class]);
+                Ok(Value::direct(
+                    if is_as_in_c { Ty::Plain(path) } else { Ty::NonAggregate(path) },
+                    cpp,
+                ))
             }
             (Some(_), _) => Err(ByValue::Existing),
             (_, Some(Standard::UniquePtr(_))) => {
@@ -367,11 +374,6 @@ impl<'a> Types<'a> {
             _ => Ok(Value { rust: Ty::Declared(self.defined(class)), cpp, passing }),
         }
     }
-}
-
-/// Whether a function has the target's usual convention for functions or for methods.
-pub fn has_usual_convention(prototype: &Prototype) -> bool {
-    matches!(prototype.convention, Convention::Cdecl | Convention::Thiscall)
 }
 
 /// The Rust type of the same size and sign.

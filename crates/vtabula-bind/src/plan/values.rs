@@ -2,33 +2,34 @@
 
 use vtabula_abi::Access;
 
-use super::checks::assert_layout;
-use super::draft::{Draft, documentation};
+use super::checks::check_layout;
+use super::draft::{Draft, Owner, documentation};
 use super::members::bind_members;
 use super::model::{Constant, Docs, Enum, Field, Struct, Ty};
 use super::names::{Scope, field_names};
 use super::types::fixed_integer;
-use crate::read::facts::{EnumId, RecordId};
+use crate::read::facts::EnumId;
 use crate::text::identifier;
 
-pub fn declare_struct(draft: &mut Draft<'_>, class: RecordId) -> Struct {
-    let record = &draft.cx.facts[class];
-    let mut owner = draft.owner(class);
-    assert_layout(draft, &owner);
+/// Its members go to `owner`.
+pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
+    let record = &draft.cx.facts[owner.record];
+    check_layout(draft, owner);
     let fields = record.fields.iter().zip(field_names(record)).map(|(field, name)| {
         let ty = draft.types.plain_field(&field.ty).expect("a plain struct has plain fields");
         let extent = field.ty.extent.filter(|_| ty.any(|ty| matches!(ty, Ty::Existing(_))));
         let is_public = field.name.access == Access::Public;
-        (Field { comment: field.name.comment.clone(), name, ty, is_public }, extent)
+        (Field { origin: field.name.clone(), name, ty, is_public }, extent)
     });
     let fields = fields.collect();
-    bind_members(draft, &mut owner);
+    bind_members(draft, owner);
     Struct {
+        origin: record.declaration.name.clone(),
         docs: documentation(&record.declaration.name, record.spelling()),
-        name: draft.types.name(class),
+        name: draft.types.name(owner.record),
         is_union: record.is_union,
         fields,
-        members: owner.members.list,
+        members: Vec::new(),
     }
 }
 
@@ -36,11 +37,13 @@ pub fn declare_enum(draft: &mut Draft<'_>, id: EnumId) -> Enum {
     let list = &draft.cx.facts[id];
     let mut scope = Scope::default();
     let enumerators = list.enumerators.iter().map(|enumerator| Constant {
+        origin: enumerator.name.clone(),
         docs: Docs::Comment(enumerator.name.comment.clone()),
         name: scope.claim(&[identifier(&enumerator.name.own)], ""),
         value: enumerator.value,
     });
     Enum {
+        origin: list.declaration.name.clone(),
         docs: documentation(&list.declaration.name, &list.declaration.ty.bare),
         name: draft.types.name(id),
         integer: fixed_integer(&list.integer),

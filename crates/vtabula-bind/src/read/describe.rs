@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use vtabula_abi::{Extent, Target};
+use vtabula_abi::rules::calls::Convention;
+use vtabula_abi::{Access, Extent, Target};
 
 use super::facts::{
     self, Allocator, AllocatorExtra, Base, Body, Copier, Declaration, Enum, EnumId, Enumerator,
@@ -11,7 +12,7 @@ use super::facts::{
     Name, Operator, Parameter, Prototype, Record, RecordId, SpecialMember, SpecialMembers,
 };
 use super::layout::Model;
-use super::syntax::{qualifiers, scopes, signature, value_names};
+use super::syntax::{is_implicit, qualifiers, scopes, signature, value_names};
 use crate::clang::{Cursor, Kind, RefQualifier, Shape, Type};
 
 /// Facts so far, and the nodes that they came from.
@@ -68,10 +69,15 @@ impl<'u> Reader<'u> {
                     ty.methods().into_iter().filter(|_| !definition.is_unlisted_instance());
                 self.facts.records[record.0].methods =
                     methods.map(|one| self.function(one)).collect();
-                let is_instance = definition.pattern().is_some();
-                let members =
-                    definition.members().into_iter().map(|one| self.member(one, is_instance));
-                self.facts.records[record.0].members = members.collect();
+                let (is_instance, members) = (definition.pattern().is_some(), definition.members());
+                self.facts.records[record.0].members =
+                    members.iter().map(|&one| self.member(one, is_instance)).collect();
+                let friends = members
+                    .iter()
+                    .filter(|one| one.kind() == Kind::Friend)
+                    .flat_map(|one| one.children());
+                self.facts.records[record.0].friends =
+                    friends.filter_map(|one| self.friend(one, is_instance)).collect();
             }
         }
         true
@@ -128,18 +134,22 @@ impl<'u> Reader<'u> {
             Shape::RvalueReference(to) => facts::Shape::RvalueReference(self.ty(to)),
             Shape::Record => facts::Shape::Record(self.record(ty)),
             Shape::Enum => facts::Shape::Enum(self.enumeration(ty)),
-            Shape::Function => facts::Shape::Function(self.prototype(ty)),
+            Shape::Function => facts::Shape::Function(self.prototype(ty, false)),
             Shape::Array(element, length) => facts::Shape::Array(self.ty(element), length),
             Shape::Other => facts::Shape::Other,
         }
     }
 
-    fn prototype(&mut self, function: Type<'u>) -> Prototype {
+    fn prototype(&mut self, function: Type<'u>, takes_this: bool) -> Prototype {
+        let is_thiscall =
+            takes_this && self.facts.target == Target::I686_MSVC && !function.is_variadic();
+        let usual = if is_thiscall { Convention::Thiscall } else { Convention::Cdecl };
+        let convention = function.convention();
         Prototype {
             parameters: function.parameters().into_iter().map(|one| self.ty(one)).collect(),
             result: self.ty(function.result()),
             is_variadic: function.is_variadic(),
-            convention: function.convention(),
+            convention: if convention == usual { Convention::Default } else { convention },
         }
     }
 
@@ -214,6 +224,7 @@ impl<'u> Reader<'u> {
             declaration: self.declaration(ty),
             is_union: definition.kind() == Kind::Union,
             is_abstract: definition.is_abstract(),
+            is_final: members.iter().any(|one| one.kind() == Kind::Final),
             is_pod: ty.is_pod(),
             is_instance: definition.template().is_some(),
             has_unlisted_bases: definition.is_unlisted_instance()
@@ -231,6 +242,7 @@ impl<'u> Reader<'u> {
             allocators: methods.iter().filter_map(|&one| allocator(one)).collect(),
             methods: Vec::new(),
             members: Vec::new(),
+            friends: Vec::new(),
         }
     }
 
@@ -256,7 +268,15 @@ impl<'u> Reader<'u> {
             Kind::Method => MemberKind::Function { overrides: !member.overridden().is_empty() },
             Kind::FunctionTemplate => MemberKind::FunctionTemplate,
             Kind::Using => MemberKind::Using(member.source(false)),
-            _ if is_of_template => MemberKind::Other,
+            Kind::Typedef => MemberKind::Typedef,
+            Kind::TypeTemplate => MemberKind::TypeTemplate,
+            Kind::OtherDeclaration if !member.name().is_empty() => MemberKind::VariableTemplate,
+            Kind::Variable if is_of_template => MemberKind::DataOfInstance,
+            Kind::Enum if is_of_template && member.is_anonymous() => MemberKind::DataOfInstance,
+            Kind::Class | Kind::Union if is_of_template && member.is_anonymous() => {
+                MemberKind::Other
+            }
+            Kind::Class | Kind::Union | Kind::Enum if is_of_template => MemberKind::TypeOfInstance,
             Kind::Variable => MemberKind::Variable(self.ty(member.ty())),
             Kind::Class | Kind::Union | Kind::Enum => {
                 self.ty(member.ty()).declared().map_or(MemberKind::Other, MemberKind::Type)
@@ -264,6 +284,18 @@ impl<'u> Reader<'u> {
             _ => MemberKind::Other,
         };
         Member { name: name(member), kind }
+    }
+
+    /// What a friend declaration names, if it is a function that nothing has declared before.
+    fn friend(&mut self, friend: Cursor<'u>, is_of_template: bool) -> Option<Member> {
+        let kind = match friend.kind() {
+            _ if friend.canonical() != friend => return None,
+            Kind::FunctionTemplate => MemberKind::FriendTemplate,
+            Kind::Function if is_of_template => MemberKind::FriendOfInstance,
+            Kind::Function => MemberKind::Friend(self.function(friend)),
+            _ => return None,
+        };
+        Some(Member { name: Name { access: Access::Public, ..name(friend) }, kind })
     }
 
     pub fn function(&mut self, function: Cursor<'u>) -> FunctionId {
@@ -282,10 +314,11 @@ impl<'u> Reader<'u> {
             name: name(function),
             kind: function_kind(function),
             class: class.map(|class| self.record(class)),
-            prototype: self.prototype(function.ty()),
+            prototype: self.prototype(function.ty(), class.is_some() && !function.is_static()),
             signature: signature(function),
             qualifiers: qualifiers(function),
             body: body(function),
+            is_implicit: is_implicit(function),
             is_const: function.is_const(),
             takes_rvalue: function.ty().ref_qualifier() == Some(RefQualifier::RValue),
             is_noexcept: function.is_noexcept(),
@@ -322,6 +355,10 @@ fn body(function: Cursor<'_>) -> Body {
     Body { is_defaulted: function.is_defaulted(), is_deleted: function.is_deleted() }
 }
 
+fn is_allocator_name(name: &str) -> bool {
+    ["operator new", "operator delete"].contains(&name.trim_end_matches("[]"))
+}
+
 fn function_kind(function: Cursor<'_>) -> FunctionKind {
     match function.kind() {
         Kind::Function => FunctionKind::Free,
@@ -329,6 +366,7 @@ fn function_kind(function: Cursor<'_>) -> FunctionKind {
         Kind::Constructor if function.is_copy_constructor() => FunctionKind::Copier(Copier::Copy),
         Kind::Constructor if function.is_move_constructor() => FunctionKind::Copier(Copier::Move),
         Kind::Constructor => FunctionKind::Constructor,
+        _ if function.is_static() && is_allocator_name(&function.name()) => FunctionKind::Allocator,
         _ if function.is_static() => FunctionKind::Static,
         _ if function.is_conversion() => FunctionKind::Conversion,
         _ if function.is_copy_assignment() || function.is_move_assignment() => {

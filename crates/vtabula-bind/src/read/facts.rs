@@ -236,9 +236,10 @@ impl Name {
         rest.is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase()))
     }
 
-    /// Whether a member is meant for the class's users.
-    pub fn is_offered(&self) -> bool {
-        self.access != Access::Private && !self.is_reserved()
+    /// Whether it is a part of the standard library that is not for its users.
+    pub fn is_internal(&self) -> bool {
+        self.is_reserved()
+            && (self.is_in_std() || self.scopes.first().is_some_and(|one| one.starts_with("__")))
     }
 
     pub fn is_in_std(&self) -> bool {
@@ -269,6 +270,7 @@ pub struct Enum {
 #[derive(Debug)]
 pub struct Enumerator {
     pub name: Name,
+    /// For an unsigned type of 128 bits, its bits.
     pub value: i128,
 }
 
@@ -278,6 +280,7 @@ pub struct Record {
     pub declaration: Declaration,
     pub is_union: bool,
     pub is_abstract: bool,
+    pub is_final: bool,
     /// It is trivial and has standard layout.
     pub is_pod: bool,
     /// It is made from a template.
@@ -299,6 +302,8 @@ pub struct Record {
     /// Its members as they are written, which for an instance is in its template. Read along with
     /// `methods`.
     pub members: Vec<Member>,
+    /// The functions that it is the first to declare, as its friends. Read along with `methods`.
+    pub friends: Vec<Member>,
 }
 
 impl Record {
@@ -390,7 +395,7 @@ pub enum Copier {
     Move,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     New,
     Delete,
@@ -429,6 +434,16 @@ pub enum MemberKind {
     Variable(Rc<Type>),
     /// A class or enum.
     Type(TypeId),
+    Typedef,
+    TypeTemplate,
+    VariableTemplate,
+    Friend(FunctionId),
+    FriendTemplate,
+    /// Libclang shows these three only as they are written in the instance's template.
+    TypeOfInstance,
+    DataOfInstance,
+    FriendOfInstance,
+    /// A field, or something that declares no name.
     Other,
 }
 
@@ -437,6 +452,8 @@ pub enum FunctionKind {
     #[default]
     Free,
     Static,
+    /// `operator new` or `operator delete`, in any form.
+    Allocator,
     Method,
     /// `operator T`
     Conversion,
@@ -461,6 +478,8 @@ pub struct Function {
     /// The end of `signature`: ` const`.
     pub qualifiers: String,
     pub body: Body,
+    /// The compiler has declared it.
+    pub is_implicit: bool,
     pub is_const: bool,
     /// It is declared `&&`.
     pub takes_rvalue: bool,

@@ -100,8 +100,24 @@ impl<'u> Probes<'u> {
     }
 
     fn ty(&self, name: &str) -> Option<Type<'u>> {
-        let alias = self.aliases.get(&format!("vtabula_type_{}", self.positions.get(name)?))?;
-        Some(alias.bare()).filter(|ty| matches!(ty.shape(), Shape::Record | Shape::Enum))
+        let alias = self.aliases.get(&format!("vtabula_type_{}", self.positions.get(name)?));
+        alias
+            .map(|alias| alias.bare())
+            .filter(|ty| matches!(ty.shape(), Shape::Record | Shape::Enum))
+    }
+
+    /// As [`ty`](Self::ty), also for a type whose name a function or variable hides.
+    fn ty_even_if_hidden(&self, name: &str) -> Option<Type<'u>> {
+        let path = Path::of(name);
+        let is_meant = |one: &Cursor<'u>| {
+            one.name() == path.name && qualified(*one) == name.trim_start_matches("::")
+        };
+        let declared = || {
+            self.of_kind(&[Kind::Class, Kind::Union, Kind::Enum])
+                .filter(|one| one.template().is_none())
+                .find(is_meant)
+        };
+        self.ty(name).or_else(|| Some(declared()?.ty().bare()))
     }
 
     fn of_kind(&self, kinds: &'static [Kind]) -> impl Iterator<Item = Cursor<'u>> {
@@ -119,10 +135,19 @@ impl<'u> Probes<'u> {
         all.filter(is_declared).map(qualified)
     }
 
-    fn free_functions(&self, path: &Path<'_>) -> Vec<Cursor<'u>> {
+    /// The functions of that name: those that a namespace declares, and the other friends.
+    fn free_functions(&self, path: &Path<'_>) -> [Vec<Cursor<'u>>; 2] {
+        let visible = Self::matching(path, self.of_kind(&[Kind::Function]));
+        let friends = self.of_kind(&[Kind::Friend]).flat_map(Cursor::children);
+        let mut hidden = Self::matching(path, friends.filter(|one| one.kind() == Kind::Function));
+        hidden.retain(|friend| !visible.contains(friend));
+        [visible, hidden]
+    }
+
+    fn matching(path: &Path<'_>, functions: impl Iterator<Item = Cursor<'u>>) -> Vec<Cursor<'u>> {
         let wanted = format!("{}::{}", path.scope, path.name);
         let mut found = Vec::new();
-        for function in self.of_kind(&[Kind::Function]).filter(|one| one.name() == path.name) {
+        for function in functions.filter(|one| one.name() == path.name) {
             let first = function.canonical();
             if qualified(first) == wanted.trim_start_matches("::") && !found.contains(&first) {
                 found.push(first);
@@ -157,8 +182,10 @@ pub fn find(builder: &Builder, reader: &mut Reader<'_>) -> Result<Request, Error
         lookup.annotate(name, facts)?;
     }
     let Lookup { probes, reader, annotations } = lookup;
-    let exceptions =
-        builder.exceptions.iter().filter_map(|name| reader.ty(probes.ty(name)?).record());
+    let exceptions = builder
+        .exceptions
+        .iter()
+        .filter_map(|name| reader.ty(probes.ty_even_if_hidden(name)?).record());
     Ok(Request {
         types,
         exceptions: exceptions.collect(),
@@ -182,7 +209,7 @@ impl<'u> Lookup<'_, 'u> {
     fn class(&mut self, name: &str) -> Result<TypeId, Error> {
         let ty = self
             .probes
-            .ty(name)
+            .ty_even_if_hidden(name)
             .ok_or_else(|| not_found("class", name, self.probes.type_names()))?;
         if ty.size().is_none() {
             let advice = "add the header that defines it";
@@ -201,12 +228,20 @@ impl<'u> Lookup<'_, 'u> {
 
     fn functions(&mut self, name: &str) -> Result<Vec<FreeFunction>, Error> {
         let path = Path::of(name);
-        let all = self.probes.free_functions(&path);
-        let overloads: Vec<_> = all.iter().map(|&one| self.reader.function(one)).collect();
-        let chosen = all.iter().zip(&overloads).filter(|&(&one, _)| path.fits(one));
-        let chosen: Vec<_> = chosen
-            .map(|(_, &function)| FreeFunction { function, overloads: overloads.clone() })
-            .collect();
+        let [visible, hidden] = self.probes.free_functions(&path);
+        let (mut overloads, mut chosen) = (Vec::new(), Vec::new());
+        // A hidden friend has no bearing on the names of the others.
+        for (functions, is_hidden_friend) in [(visible, false), (hidden, true)] {
+            overloads.extend(functions.iter().map(|&one| self.reader.function(one)));
+            for function in functions.into_iter().filter(|&one| path.fits(one)) {
+                let function = self.reader.function(function);
+                chosen.push(FreeFunction {
+                    function,
+                    overloads: overloads.clone(),
+                    is_hidden_friend,
+                });
+            }
+        }
         if chosen.is_empty() {
             let known = self.probes.of_kind(&[Kind::Function]).map(full_name);
             return Err(not_found("free function", name, known));
@@ -216,7 +251,8 @@ impl<'u> Lookup<'_, 'u> {
 
     fn annotate(&mut self, name: &str, facts: &Annotation) -> Result<(), Error> {
         let path = Path::of(name);
-        let class = self.probes.ty(path.scope).filter(|ty| ty.shape() == Shape::Record);
+        let class =
+            self.probes.ty_even_if_hidden(path.scope).filter(|ty| ty.shape() == Shape::Record);
         let is_constructor = class.is_some_and(|class| {
             path.scope.rsplit("::").next() == Some(path.name)
                 || class.declaration().is_some_and(|class| class.name() == path.name)
@@ -240,7 +276,7 @@ impl<'u> Lookup<'_, 'u> {
                 class.methods().into_iter().filter(|one| one.kind() == Kind::Constructor).collect()
             }
             Some(_) => members.iter().copied().filter(|one| one.name() == path.name).collect(),
-            None => self.probes.free_functions(&path),
+            None => self.probes.free_functions(&path).concat(),
         };
         functions.retain(|&function| path.fits(function));
         // As in C++, a name in a derived class hides the same name in its bases.

@@ -9,6 +9,7 @@ pub mod request;
 mod source;
 mod suggest;
 mod syntax;
+mod wide;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -43,7 +44,8 @@ pub fn read(
     instances: &BTreeSet<String>,
     choose: impl Fn(&Facts, &Request) -> Vec<RecordId>,
 ) -> Result<Reading, Error> {
-    let unit = source.parse_headers(&lookup::probes(builder, instances))?;
+    let probes = lookup::probes(builder, instances);
+    let unit = source.parse_headers(&probes)?;
     let mut reader = Reader::new(unit.root(), source::target_of(&unit)?);
     let request = lookup::find(builder, &mut reader)?;
     for record in request.records() {
@@ -55,11 +57,9 @@ pub fn read(
         if unread.count() == 0 {
             let files = unit.includes().into_iter().map(|(file, _)| PathBuf::from(file));
             let inputs = BTreeSet::from_iter(files).into_iter().filter(|file| file.exists());
-            return Ok(Reading {
-                facts: reader.finish(&chosen),
-                request,
-                inputs: inputs.collect(),
-            });
+            let mut facts = reader.finish(&chosen);
+            wide::complete_enumerators(&mut facts, source, &probes)?;
+            return Ok(Reading { facts, request, inputs: inputs.collect() });
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct FreeFunction {
     pub function: FunctionId,
     /// Every function of its name, itself included.
     pub overloads: Vec<FunctionId>,
+    /// Only a class declares it, as a friend, so no qualified name leads to it.
+    pub is_hidden_friend: bool,
 }
 
 /// What the headers were read with.

@@ -57,14 +57,14 @@ impl Source {
         if let Some(target) = target {
             let known: Target =
                 target.parse().map_err(|error| Error::Request(format!("{error}")))?;
-            // Without an SDK, clang would take this machine's own headers for Apple's.
-            let has_sdk = cfg!(target_os = "macos")
-                || std::env::var_os("SDKROOT").is_some()
-                || flags.iter().any(|flag| flag.contains("sysroot"));
-            if known.platform() == Platform::Apple && !has_sdk {
+            let has_sdk =
+                known.platform() == Platform::Apple && std::env::var_os("SDKROOT").is_some();
+            let has_own_headers = has_sdk || flags.iter().any(|flag| flag.contains("sysroot"));
+            // Clang would take this machine's headers for those of the other system.
+            if is_another_system(target, known) && !has_own_headers {
                 arguments.push("-nostdlibinc".to_owned());
             }
-            arguments.push(format!("--target={target}"));
+            arguments.push(format!("--target={}", clang_triple(target)));
         }
         arguments.extend_from_slice(flags);
         arguments.push(format!("-idirafter{FALLBACK_FOLDER}"));
@@ -89,7 +89,7 @@ impl Source {
     }
 
     /// Parses `text`, whatever its errors.
-    fn parse(&self, text: &str, more_arguments: &[&str]) -> Result<Unit, Error> {
+    pub(super) fn parse(&self, text: &str, more_arguments: &[&str]) -> Result<Unit, Error> {
         let mut arguments = self.arguments.clone();
         arguments.extend(more_arguments.iter().map(|&argument| argument.to_owned()));
         Unit::parse(&[&[(MAIN_FILE, text)], &FALLBACKS[..]].concat(), &arguments)
@@ -109,6 +109,24 @@ impl Source {
     }
 }
 
+/// Whether clang would look for the target's headers where this machine has those of its own system.
+fn is_another_system(triple: &str, target: Target) -> bool {
+    match target.platform() {
+        Platform::Apple => !cfg!(target_os = "macos"),
+        Platform::Msvc => false,
+        Platform::SystemV => {
+            // A triple for Android or OpenHarmony names Linux too.
+            let systems = ["android", "ohos", "freebsd", "netbsd", "openbsd", "dragonfly", "linux"];
+            systems.into_iter().find(|system| triple.contains(system)) != Some(std::env::consts::OS)
+        }
+    }
+}
+
+/// Clang's name for one of Rust's targets.
+fn clang_triple(triple: &str) -> String {
+    triple.strip_suffix("-sim").map_or(triple.to_owned(), |device| format!("{device}-simulator"))
+}
+
 fn include(header: &Path) -> Result<String, Error> {
     if header.is_dir() {
         return Err(Error::Request(format!("{header:?} is a folder, not a header")));
@@ -123,7 +141,11 @@ fn include(header: &Path) -> Result<String, Error> {
 
 /// The target that clang parsed for.
 pub(super) fn target_of(unit: &Unit) -> Result<Target, Error> {
-    unit.triple().parse().map_err(|error| Error::Request(format!("{error}")))
+    // That is clang's name for visionOS.
+    unit.triple()
+        .replace("-xros", "-visionos")
+        .parse()
+        .map_err(|error| Error::Request(format!("{error}")))
 }
 
 /// The line of the main file that a diagnostic is at, if it is in that file.
@@ -147,7 +169,7 @@ fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
                 text,
                 "help: name its folder with -I, which on the command line goes after `--`; \
                  a standard header needs the library for {}",
-                target_of(unit).map_or(unit.triple(), |target| target.to_string())
+                unit.triple()
             );
         }
     }

@@ -69,6 +69,17 @@ pub fn qualified(declaration: Cursor<'_>) -> String {
     [scopes(declaration), vec![declaration.name()]].concat().join("::")
 }
 
+/// Whether the compiler has declared a member function. It puts those at the class's name.
+pub fn is_implicit(function: Cursor<'_>) -> bool {
+    let Some(class) = function.parent().filter(|class| class.place() == function.place()) else {
+        return false;
+    };
+    // All that one macro expands to is at one place.
+    let is_written =
+        |one: &Cursor<'_>| one.kind() == function.kind() && one.place() == function.place();
+    (function.is_defaulted() || function.is_deleted()) && !class.members().iter().any(is_written)
+}
+
 /// `ns::Class::name(int) const`
 pub fn full_name(function: Cursor<'_>) -> String {
     qualified(function) + &signature(function)

@@ -1,6 +1,8 @@
 //! The reader and the generator, on headers alone. `tests/bind` in the workspace runs the output.
 
+mod compiler;
 mod generator;
+mod members;
 mod reader;
 
 use std::path::{Path, PathBuf};

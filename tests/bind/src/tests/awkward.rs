@@ -41,19 +41,6 @@ fn one_class_operator_is_paired_with_the_global_other() {
 }
 
 #[test]
-fn a_class_that_cpp_cannot_allocate_stops_the_process() {
-    if std::env::var_os("ALLOCATE_PLACED").is_some() {
-        _ = Own::new(unsafe { Placed::new() });
-        return;
-    }
-    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    let output = child.arg("cannot_allocate").env("ALLOCATE_PLACED", "1").output().unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(message.contains("C++ does not allow `new` of a awkward::Placed"), "{message}");
-    assert!(!output.status.success());
-}
-
-#[test]
 fn constants_statics_and_bit_fields_are_reached() {
     assert_eq!((Parent::kLimit, Parent::k_ratio()), (-3, 1.5));
     unsafe {

@@ -3,11 +3,11 @@
 use vtabula_abi::{Special, SpecialMembers};
 
 use crate::clang::{Cursor, Kind, Type};
+use crate::read::syntax::is_implicit;
 
 /// How `class` comes by each special member. `written` are the members in its source.
 pub fn members(class: Type<'_>, written: &[Cursor<'_>]) -> SpecialMembers {
     let mut special = SpecialMembers::default();
-    let class_place = class.declaration().and_then(Cursor::place);
     for method in class.methods() {
         let slot = match method.kind() {
             Kind::Destructor => &mut special.destructor,
@@ -21,13 +21,12 @@ pub fn members(class: Type<'_>, written: &[Cursor<'_>]) -> SpecialMembers {
             }
             _ => continue,
         };
-        // The compiler puts the members that it declares at the class's name.
-        let is_implicit = method.place() == class_place
-            && !written.iter().any(|one| one.kind() == method.kind() && one.place() == class_place);
-        let how = match !method.is_defaulted() && !method.is_deleted() {
-            true => Special::Provided,
-            false if is_implicit => Special::Implicit,
-            false => Special::Defaulted,
+        let how = if is_implicit(method) {
+            Special::Implicit
+        } else if method.is_defaulted() || method.is_deleted() {
+            Special::Defaulted
+        } else {
+            Special::Provided
         };
         *slot = how.max(*slot);
     }

@@ -1,0 +1,95 @@
+//! Prints the checks by which the compiler of the support file confirms slots and bases.
+
+use vtabula_abi::Abi;
+
+use super::declarator::{name, pointer_to};
+use super::listing::Listing;
+use crate::plan::support::{Check, Key, SelfTest, VirtualBase};
+use crate::text::{cpp_string, printable};
+
+/// The checks that stop the build.
+pub fn checks(checks: &[Check], abi: Abi, listing: &mut Listing) {
+    let slots = checks.iter().filter_map(|check| match check {
+        Check::Slot { slot, .. } | Check::SlotCount { count: slot, .. } => Some(*slot),
+        Check::Bases { .. } => None,
+    });
+    if let (Abi::Itanium, Some(last)) = (abi, slots.max()) {
+        let marks: Vec<_> = (0..=last).map(|slot| format!("at{slot}()")).collect();
+        let rows: String =
+            marks.chunks(10).map(|row| format!("  virtual void {};\n", row.join(", "))).collect();
+        listing.paragraph(None, &format!("struct vtabula_ruler {{\n{rows}}};"));
+    }
+    for (index, one) in checks.iter().enumerate() {
+        listing.paragraph(
+            Some(Key::Check(one.clone())),
+            &check(&format!("vtabula_check{index}"), one, abi),
+        );
+    }
+}
+
+fn check(id: &str, check: &Check, abi: Abi) -> String {
+    let slot_check = |slot: usize, message: String, ty: String, pointer: String| {
+        let message = if abi == Abi::Itanium { for_assembler(&message) } else { message };
+        format!("VTABULA_SLOT({id}, {slot}, {},\n  {ty}, {pointer});", cpp_string(&message))
+    };
+    match check {
+        Check::Slot { class, function, slot, is_spelt } => {
+            let pointer = format!("&{class}::{}", name(function));
+            let ty = if *is_spelt {
+                pointer_to(function, class)
+            } else {
+                format!("decltype({pointer})")
+            };
+            slot_check(*slot, format!("{} is not in slot {slot}", function.full_name), ty, pointer)
+        }
+        Check::SlotCount { class, name, count } => {
+            let message = format!("{name} does not have {count} slots");
+            let next = slot_check(
+                *count,
+                message,
+                format!("void ({id}_heir::*)()"),
+                format!("&{id}_heir::vtabula_next"),
+            );
+            format!("struct {id}_heir : {class} {{ virtual void vtabula_next(); }};\n{next}")
+        }
+        Check::Bases { complete, name, bases } => {
+            let bases = bases.iter().map(|base| {
+                let message = cpp_string(&format!(
+                    "{} is not at offset {} of {name}",
+                    base.name, base.offset
+                ));
+                format!("\nVTABULA_BASE({id}, {}, {message}, {});", base.offset, base.class)
+            });
+            format!("extern vtabula_storage<{complete}> {id};{}", bases.collect::<String>())
+        }
+    }
+}
+
+/// `text` for a string within inline assembly. Assemblers differ on escapes, so the rare character
+/// that would need one becomes a `?`.
+fn for_assembler(text: &str) -> String {
+    printable(text).replace('%', "%%").replace(['"', '\\', '{', '}'], "?")
+}
+
+/// The check that only a running program can make, which it makes as it starts.
+pub fn self_test(test: &SelfTest, listing: &mut Listing) {
+    let symbol = &test.symbol;
+    listing.paragraph(None, &format!("extern \"C\" const char* {symbol}() noexcept {{"));
+    for one in &test.virtual_bases {
+        let VirtualBase { class, base, name, lookup } = one;
+        let is_right = format!(
+            "vtabula_is_base_found_at<{class}, {base}, {}>({})",
+            lookup.pointer_offset, lookup.entry_offset
+        );
+        let message = cpp_string(&format!("{name} is not where the table should give it"));
+        listing.line(
+            Some(Key::VirtualBase(one.clone())),
+            &format!("  if (!{is_right})\n    return {message} VTABULA_ADVICE;"),
+        );
+    }
+    listing.line(None, "  return nullptr;\n}");
+    if !test.virtual_bases.is_empty() {
+        let run = format!("if (const char* fault = {symbol}()) vtabula_stop(fault);");
+        listing.paragraph(None, &format!("static const struct vtabula_start {{\n  vtabula_start() {{ {run} }}\n}} vtabula_started;"));
+    }
+}

@@ -1,0 +1,32 @@
+// A pointer to a virtual function holds its slot (Itanium ABI, 2.3), so it equals the pointer to
+// the same slot of `vtabula_ruler`. C++ does not allow that comparison in a constant expression, but
+// the compiler folds it, GCC only when it optimizes, and the assembler can test the result.
+// The explicit instantiation may name a private function.
+#ifdef __clang__
+#define VTABULA_FOLDED
+#else
+#define VTABULA_FOLDED __attribute__((optimize("O1")))
+#endif
+#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+  template <class Pointer, Pointer pointer> struct check {                                        \
+    VTABULA_FOLDED static void run() {                                                            \
+      __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
+          reinterpret_cast<void (vtabula_ruler::*)()>(pointer) != &vtabula_ruler::at##slot));     \
+    }                                                                                             \
+  };                                                                                              \
+  template struct check<__VA_ARGS__>
+
+// Whether the compiler reads the offset of a virtual base that many bytes from the address point.
+// It is shown a made-up object, in whose table only that entry is not zero.
+template <class Derived, class Base, std::size_t kPointerOffset>
+__attribute__((noinline, no_sanitize("undefined", "vptr"))) bool vtabula_is_base_found_at(std::ptrdiff_t entry) {
+  std::ptrdiff_t table[4096] = {};
+  std::ptrdiff_t index = 4095 + entry / std::ptrdiff_t(sizeof *table);
+  if (index < 0) return true;
+  table[index] = alignof(Derived);
+  alignas(Derived) alignas(void*) const void* object[] = {&table[4095]};
+  void* start = object;
+  __asm__ volatile("" : "+r"(start) : "r"(table) : "memory");
+  const void* base = (Base*)static_cast<Derived*>(start);
+  return base == static_cast<char*>(start) + kPointerOffset + alignof(Derived);
+}

@@ -1,0 +1,54 @@
+//! The enumerators of 128 bits, of which libclang gives only the lower half.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::facts::{Enum, Facts};
+use super::source::Source;
+use crate::Error;
+use crate::clang::Kind;
+
+/// Has clang compute the upper halves, from an enum that is added after the headers and `probes`.
+pub fn complete_enumerators(facts: &mut Facts, source: &Source, probes: &str) -> Result<(), Error> {
+    let is_wide = |list: &Enum| list.integer.extent.is_some_and(|extent| extent.size > 8);
+    let mut halves = String::new();
+    for (number, list) in facts.enums.iter().enumerate().filter(|(_, list)| is_wide(list)) {
+        let declaration = &list.declaration;
+        let scope = match declaration.outer {
+            _ if !declaration.is_anonymous => declaration.ty.bare.clone(),
+            Some(outer) => facts[outer].spelling().to_owned(),
+            None => declaration.name.scopes.join("::"),
+        };
+        let scope = scope.replace("(anonymous namespace)::", "");
+        for (index, enumerator) in list.enumerators.iter().enumerate() {
+            let value = format!("(unsigned __int128){scope}::{}", enumerator.name.own);
+            _ = writeln!(halves, "of_{number}_{index} = (unsigned long long)({value} >> 64),");
+        }
+    }
+    if halves.is_empty() {
+        return Ok(());
+    }
+    let text = format!(
+        "{}{probes}enum class vtabula_halves : unsigned long long {{\n{halves}}};",
+        source.includes
+    );
+    let unit = source.parse(&text, &["-fno-access-control", "-ferror-limit=0"])?;
+    let added = unit.root().children().into_iter().rfind(|one| one.kind() == Kind::Enum);
+    let computed =
+        added.into_iter().flat_map(|list| list.children()).filter(|one| !one.children().is_empty());
+    let computed: HashMap<_, _> =
+        computed.map(|one| (one.name(), one.enumerator_value(false))).collect();
+    for (number, list) in facts.enums.iter_mut().enumerate().filter(|(_, list)| is_wide(list)) {
+        for (index, enumerator) in list.enumerators.iter_mut().enumerate() {
+            let unknown = || {
+                Error::Request(format!(
+                    "clang does not tell the value of `{}`",
+                    enumerator.name.qualified()
+                ))
+            };
+            let upper = computed.get(&format!("of_{number}_{index}")).ok_or_else(unknown)?;
+            enumerator.value = upper << 64 | i128::from(enumerator.value as u64);
+        }
+    }
+    Ok(())
+}
