@@ -1,5 +1,8 @@
 //! Binds all polymorphic classes of each library into one module, and writes a table of counts.
+//! It fails if a member is neither bound nor listed.
 //! `SURVEY=icu` keeps to the packages with that in their name.
+
+mod members;
 
 use std::error::Error;
 use std::fmt::Write;
@@ -65,18 +68,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         let bindings = classes.iter().fold(builder, |it, (name, _)| it.class(name)).build()?;
         library.link.split(' ').for_each(|name| println!("cargo::rustc-link-lib={name}"));
 
-        let reasons: Vec<_> = bindings.skipped.iter().map(ToString::to_string).collect();
-        fs::write(format!("{folder}/{module}.skipped"), reasons.join("\n") + "\n")?;
+        let places = classes.iter().map(|(_, place)| place.clone()).collect();
+        let members = members::count_accounted_for(&headers, library.flags, &places, &bindings)
+            .map_err(|vanished| format!("{module}: {vanished}"))?;
         let failed = bindings.skipped.iter().filter(|skipped| skipped.is_named).count();
-        let lines = bindings.rust.lines();
-        let placeholders = lines.clone().filter(|line| line.ends_with(" skip)]")).count();
-        let functions =
-            lines.filter(|line| line.contains("/// C++: ") && line.contains('(')).count();
+        let placeholders = bindings.rust.lines().filter(|line| line.ends_with(" skip)]")).count();
+        let unbound = bindings.skipped.len() - failed;
         let counts = [
             classes.len(),
             classes.len() - failed,
-            functions,
-            reasons.len() - failed,
+            members,
+            bindings.omitted.len(),
+            unbound,
             placeholders,
         ];
         writeln!(modules, "include!({:?});", format!("{folder}/{module}.rs"))?;

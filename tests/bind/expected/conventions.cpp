@@ -234,9 +234,14 @@ extern "C" void conventions_8ef95f11_4Root_moved(void* result, ::conventions::Ro
   ::new (result) ::conventions::Root(static_cast<::conventions::Root&&>(a0));
 }
 
+using conventions_8ef95f11_5Point = ::conventions::Point;
+VTABULA_ASSERT(sizeof(conventions_8ef95f11_5Point) == 8 && alignof(conventions_8ef95f11_5Point) == 4);
+VTABULA_ASSERT(offsetof(conventions_8ef95f11_5Point, x) == 0);
+VTABULA_ASSERT(offsetof(conventions_8ef95f11_5Point, y) == 4);
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7(), at8(), at9();
-  virtual void at10();
+  virtual void at10(), at11();
 };
 
 VTABULA_SLOT(vtabula_check0, 0, "conventions::Api::take(conventions::Handle) is not in slot 0",
@@ -251,31 +256,34 @@ VTABULA_SLOT(vtabula_check2, 2, "conventions::Api::color() is not in slot 2",
 VTABULA_SLOT(vtabula_check3, 3, "conventions::Api::span(conventions::Span) is not in slot 3",
   vtabula_same<int (::conventions::Api::*)(::conventions::Span)>, &::conventions::Api::span);
 
-VTABULA_SLOT(vtabula_check4, 4, "conventions::Api::built() is not in slot 4",
+VTABULA_SLOT(vtabula_check4, 4, "conventions::Api::swap(conventions::Point) is not in slot 4",
+  vtabula_same<::conventions::Point (::conventions::Api::*)(::conventions::Point)>, &::conventions::Api::swap);
+
+VTABULA_SLOT(vtabula_check5, 5, "conventions::Api::built() is not in slot 5",
   vtabula_same<::conventions::Built (::conventions::Api::*)()>, &::conventions::Api::built);
 
-VTABULA_SLOT(vtabula_check5, 5, "conventions::Api::unusual(int, int) is not in slot 5",
+VTABULA_SLOT(vtabula_check6, 6, "conventions::Api::unusual(int, int) is not in slot 6",
   vtabula_same<int (::conventions::Api::*)(int, int)>, &::conventions::Api::unusual);
 
-VTABULA_SLOT(vtabula_check6, 6, "conventions::Api::other(int, int) is not in slot 6",
+VTABULA_SLOT(vtabula_check7, 7, "conventions::Api::other(int, int) is not in slot 7",
   vtabula_same<int (::conventions::Api::*)(int, int)>, &::conventions::Api::other);
 
-VTABULA_SLOT(vtabula_check7, 9, "conventions::Api::secret() is not in slot 9",
+VTABULA_SLOT(vtabula_check8, 10, "conventions::Api::secret() is not in slot 10",
   vtabula_same<int (::conventions::Api::*)()>, &::conventions::Api::secret);
 
-struct vtabula_check8_heir : ::conventions::Api { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check8, 10, "conventions::Api does not have 10 slots",
-  void (vtabula_check8_heir::*)(), &vtabula_check8_heir::vtabula_next);
+struct vtabula_check9_heir : ::conventions::Api { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check9, 11, "conventions::Api does not have 11 slots",
+  void (vtabula_check9_heir::*)(), &vtabula_check9_heir::vtabula_next);
 
-extern vtabula_storage<conventions_8ef95f11_3Api_0derived> vtabula_check9;
-VTABULA_BASE(vtabula_check9, 8, "conventions::Root is not at offset 8 of conventions::Api", ::conventions::Root);
+extern vtabula_storage<conventions_8ef95f11_3Api_0derived> vtabula_check10;
+VTABULA_BASE(vtabula_check10, 8, "conventions::Root is not at offset 8 of conventions::Api", ::conventions::Root);
 
-VTABULA_SLOT(vtabula_check10, 0, "conventions::Root::id() const is not in slot 0",
+VTABULA_SLOT(vtabula_check11, 0, "conventions::Root::id() const is not in slot 0",
   vtabula_same<int (::conventions::Root::*)() const>, &::conventions::Root::id);
 
-struct vtabula_check11_heir : ::conventions::Root { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check11, 1, "conventions::Root does not have 1 slots",
-  void (vtabula_check11_heir::*)(), &vtabula_check11_heir::vtabula_next);
+struct vtabula_check12_heir : ::conventions::Root { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check12, 1, "conventions::Root does not have 1 slots",
+  void (vtabula_check12_heir::*)(), &vtabula_check12_heir::vtabula_next);
 
 extern "C" const char* conventions_8ef95f11_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::conventions::Api, ::conventions::Root, 0>(-24))

@@ -36,6 +36,10 @@ pub unsafe mod conventions {
         #[cpp(virtual)]
         pub fn span(&self, span: Span) -> i32;
 
+        /// C++: `conventions::Api::swap(conventions::Point)`
+        #[cpp(virtual)]
+        pub fn swap(&self, point: Point) -> Point;
+
         /// C++: `conventions::Api::built()`
         #[cpp(virtual)]
         pub fn built(&self) -> Plain<crate::Pair>;
@@ -175,6 +179,14 @@ pub unsafe mod conventions {
             && ::core::mem::align_of::<crate::Color>() == 4,
         "`crate::Color` must have size 4 and alignment 4, as in C++",
     );
+
+    /// C++: `conventions::Point`
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    pub struct Point {
+        pub x: f32,
+        pub y: f32,
+    }
 
     const _: () = ::core::assert!(
         ::core::mem::size_of::<crate::Pair>() == 8

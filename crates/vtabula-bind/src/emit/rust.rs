@@ -120,8 +120,13 @@ fn plain_struct(declared: &Struct) -> Lines {
     });
     let keyword = if declared.is_union { "union" } else { "struct" };
     let body = block(&format!("pub {keyword} {}", declared.name), fields.collect());
-    let declaration =
-        [docs(&declared.docs), lines("#[repr(C)]\n#[derive(Clone, Copy)]"), body].concat();
+    let declaration = [
+        docs(&declared.docs),
+        Options::default().flag("aggregate", declared.is_aggregate).attribute(),
+        lines("#[repr(C)]\n#[derive(Clone, Copy)]"),
+        body,
+    ]
+    .concat();
     if declared.members.is_empty() {
         return declaration;
     }

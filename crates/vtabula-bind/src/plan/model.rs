@@ -154,6 +154,8 @@ pub struct Struct {
     pub docs: Docs,
     pub name: String,
     pub is_union: bool,
+    /// Stated where it decides how the struct is passed: under MSVC, where only an aggregate is plain.
+    pub is_aggregate: bool,
     /// Each with its extent, if the macro cannot see that from the type.
     pub fields: Vec<(Field, Option<Extent>)>,
     pub members: Vec<Member>,

@@ -28,6 +28,7 @@ pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
         docs: documentation(&record.declaration.name, record.spelling()),
         name: draft.types.name(owner.record),
         is_union: record.is_union,
+        is_aggregate: draft.cx.is_msvc(),
         fields,
         members: Vec::new(),
     }

@@ -1,7 +1,7 @@
 use vtabula::cpp::Own;
 
 use crate::Pair;
-use crate::conventions::{Api, ApiImpl, Counted, Handle, Span, self_test};
+use crate::conventions::{Api, ApiImpl, Counted, Handle, Point, Span, self_test};
 
 struct Inheriting;
 
@@ -36,6 +36,7 @@ fn rust_calls_what_cpp_implements() {
         assert_eq!(api.take(Handle::new(42)), 42);
         assert_eq!(api.count(Counted::copy(&Own::new(Counted::new()))), 1);
         assert_eq!(api.color().0, 7);
+        assert_eq!(api.swap(Point { x: 1.0, y: 2.0 }).x, 2.0);
         assert_eq!(api.span(Span::new(9)), 9);
         assert_eq!((api.built(), Api::make()), (Pair(1, 2), Pair(3, 4)));
         assert_eq!((api.unusual(5, 3), api.other(5, 1), api.id()), (2, 4, 5));
