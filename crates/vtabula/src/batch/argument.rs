@@ -4,7 +4,7 @@
 
 use core::convert::Infallible;
 use core::marker::PhantomData;
-use core::ptr;
+use core::{mem, ptr};
 
 /// What a batch call can take by value.
 #[diagnostic::on_unimplemented(
@@ -27,6 +27,16 @@ pub trait Wrapped {
 pub trait Shared: Wrapped {
     /// The next element's arguments.
     fn values(&self) -> Self::Values;
+
+    /// Writes the arguments of an element that is called later.
+    ///
+    /// # Safety
+    /// `place` is writable. Each element is done with its arguments before the next reads its own.
+    #[inline(always)]
+    unsafe fn write_values(&self, place: *mut Self::Values) {
+        // SAFETY: the caller vouches for the place.
+        unsafe { place.write(self.values()) };
+    }
 }
 
 impl Wrapped for () {
@@ -46,6 +56,17 @@ impl<First: Shared, Rest: Shared> Shared for (First, Rest) {
     #[inline(always)]
     fn values(&self) -> Self::Values {
         (self.0.values(), self.1.values())
+    }
+
+    #[inline(always)]
+    unsafe fn write_values(&self, place: *mut Self::Values) {
+        // SAFETY: the contract is the same. After a panic, the guard drops the half that is written.
+        unsafe {
+            self.0.write_values(&raw mut (*place).0);
+            let first = scopeguard::guard(&raw mut (*place).0, |first| first.drop_in_place());
+            self.1.write_values(&raw mut (*place).1);
+            mem::forget(first);
+        }
     }
 }
 
@@ -126,6 +147,12 @@ impl<A> Shared for Lent<A> {
     #[inline(always)]
     fn values(&self) -> A {
         self.copy()
+    }
+
+    #[inline(always)]
+    unsafe fn write_values(&self, place: *mut A) {
+        // SAFETY: it is copied as bytes, which borrow nothing until the element reads them.
+        unsafe { place.copy_from_nonoverlapping(&self.0, 1) };
     }
 }
 

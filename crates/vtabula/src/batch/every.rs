@@ -5,7 +5,7 @@ use core::ops::{ControlFlow, Range};
 use core::ptr::NonNull;
 
 use super::argument::Shared;
-use super::buffer::{Buffer, Scratch};
+use super::buffer::Buffer;
 use super::container::{Container, Locate};
 use super::method::Method;
 use super::results::{Produce, Results};
@@ -59,7 +59,7 @@ impl<S: Source, A: Shared, R> Every<S, A, R> {
     /// `locator` is the container's, and none of these elements is called in another way.
     #[inline(always)]
     pub(super) unsafe fn sequence<L: Locate<Object = S::Object, Key = usize>>(
-        &mut self,
+        &self,
         locator: L,
         indices: Range<usize>,
     ) -> Sequence<S, L, Indices<'_, A>, R> {
@@ -100,9 +100,10 @@ impl<S: Source<Schedule: Schedule<A, R>>, A: Shared, R> Produce for Every<S, A, 
 
     #[inline(always)]
     fn run(mut self) {
-        if const { Scratch::capacity::<R>() == usize::MAX } {
-            // SAFETY: results without a size need no room.
-            unsafe { S::Schedule::fill(self, &mut Buffer::new(Scratch::new().slots())) };
+        if const { size_of::<R>() == 0 } {
+            let mut nowhere = Vec::new();
+            // SAFETY: a `Vec` has room for any number of values without a size.
+            unsafe { S::Schedule::fill(self, &mut Buffer::new(nowhere.spare_capacity_mut())) };
         } else {
             self.is_ordered = false;
             self.fold((), |(), _| ());
@@ -137,7 +138,16 @@ impl<A: Shared> Calls for Indices<'_, A> {
     }
 
     #[inline(always)]
-    fn shared(&self) -> Option<NonNull<()>> {
-        Some(NonNull::from(self.arguments).cast())
+    unsafe fn push_own((): (), _: &mut Buffer<'_, A::Values>) {}
+
+    #[inline(always)]
+    unsafe fn push_shared(&self, count: usize, arguments: &mut Buffer<'_, A::Values>) {
+        for _ in 0..count {
+            // SAFETY: the contract is the same, and the slot then holds a value.
+            unsafe {
+                self.arguments.write_values(arguments.spare().as_mut_ptr().cast());
+                arguments.advance(1);
+            }
+        }
     }
 }

@@ -21,7 +21,8 @@ pub enum InstructionSet {
     /// AVX2 with FMA, BMI1, BMI2, LZCNT and POPCNT. Detecting it needs the `std` feature.
     Avx2,
     /// AVX-512, on processors from Ice Lake and Zen 4 on, which run it at full speed. It needs the
-    /// `std` feature and Rust 1.89.
+    /// `std` feature and Rust 1.89. Loops that read elements of over 32 bytes, or change elements of
+    /// over 4, are faster with AVX2, and use that.
     Avx512,
 }
 
@@ -42,6 +43,18 @@ impl InstructionSet {
             1 => Self::Avx2,
             2 => Self::Avx512,
             _ => Self::select_fastest(),
+        }
+    }
+
+    /// The set for a loop over elements of `size` bytes.
+    ///
+    /// With AVX-512, LLVM loads fields that lie far apart by gather instructions, and stores any that
+    /// are not neighbours by scatter instructions. Those made loops up to 14 times as slow on Zen 5.
+    #[inline(always)]
+    pub(super) fn for_elements(size: usize, are_changed: bool) -> Self {
+        match Self::current() {
+            Self::Avx512 if size > if are_changed { 4 } else { 32 } => Self::Avx2,
+            set => set,
         }
     }
 
@@ -86,7 +99,7 @@ pub(super) trait Loop {
     type Arguments;
     type Result;
 
-    /// Implementations are `#[inline(always)]`, to take on each caller's instruction set.
+    /// Implementations are inlined, to take on each caller's instruction set.
     ///
     /// # Safety
     /// As the implementation says.
@@ -104,7 +117,7 @@ pub(super) type Compiled<L> = unsafe fn(
     &mut [MaybeUninit<<L as Loop>::Result>],
 );
 
-/// `L` for each set, indexed by `InstructionSet as usize`. Call only the [current] one.
+/// `L` for each set, indexed by `InstructionSet as usize`. Call none wider than the [current] one.
 ///
 /// [current]: InstructionSet::current
 pub(super) const fn compile<L: Loop>() -> [Compiled<L>; InstructionSet::ALL.len()] {
@@ -169,7 +182,8 @@ x86_set!(avx2, "avx2", ["avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"]);
 // The first processors with AVX-512 lower their clock for it. None of those has VBMI2.
 #[rustversion::since(1.89)]
 x86_set!(avx512, "avx512f", [
-    "avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512vbmi2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"
+    "avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512vbmi2"
+    "avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"
 ]);
 #[rustversion::before(1.89)]
 use absent as avx512;

@@ -5,6 +5,7 @@ use core::ops::ControlFlow;
 use core::ptr::NonNull;
 
 use super::argument::ListItem;
+use super::buffer::Buffer;
 use super::container::{Container, Keyed};
 use super::method::Method;
 use super::results::{Produce, Results};
@@ -118,7 +119,11 @@ impl<I: Iterator<Item = (K, V)>, K, V> Calls for Pairs<I> {
     }
 
     #[inline(always)]
-    fn shared(&self) -> Option<NonNull<()>> {
-        None
+    unsafe fn push_own(own: V, arguments: &mut Buffer<'_, V>) {
+        // SAFETY: the contract is the same.
+        unsafe { arguments.push(own) };
     }
+
+    #[inline(always)]
+    unsafe fn push_shared(&self, _: usize, _: &mut Buffer<'_, V>) {}
 }

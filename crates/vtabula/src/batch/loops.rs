@@ -40,6 +40,8 @@ pub unsafe trait Receiver {
     /// The bytes of several elements. Where it can be a reference it is, for the optimizer's sake.
     type Array;
 
+    const IS_EXCLUSIVE: bool;
+
     fn start(array: Self::Array) -> NonNull<u8>;
 
     /// # Safety
@@ -52,6 +54,8 @@ unsafe impl<T: ?Sized> Receiver for &T {
     type Element = T;
     // The elements may hold cells, which a reference to bytes would freeze.
     type Array = NonNull<Bytes>;
+
+    const IS_EXCLUSIVE: bool = false;
 
     #[inline(always)]
     fn start(array: NonNull<Bytes>) -> NonNull<u8> {
@@ -70,6 +74,8 @@ unsafe impl<'a, T: ?Sized> Receiver for &'a mut T {
     type Element = T;
     type Array = &'a mut Bytes;
 
+    const IS_EXCLUSIVE: bool = true;
+
     #[inline(always)]
     fn start(array: &mut Bytes) -> NonNull<u8> {
         NonNull::from(array).cast()
@@ -85,9 +91,8 @@ unsafe impl<'a, T: ?Sized> Receiver for &'a mut T {
 /// Calls on elements that lie anywhere. Each array has an entry per call.
 pub(super) struct Scattered {
     pub addresses: *const NonNull<u8>,
-    /// The calls' own arguments, which they take. Null if they use `shared`.
-    pub own: *mut (),
-    pub shared: *const (),
+    /// The calls take these.
+    pub arguments: *const (),
     pub results: *mut (),
     /// How many calls have begun. It is counted only if arguments or results need dropping.
     pub started: usize,
@@ -113,9 +118,9 @@ where
     /// Makes the calls with these numbers, in this order.
     ///
     /// # Safety
-    /// As for [`Loops::scattered`].
+    /// As for `Loops::scattered`.
     unsafe fn run_scattered(numbers: &[u16], calls: &mut Scattered) {
-        let (method, share) = Self::closures();
+        let (method, _) = Self::closures();
         for &number in numbers {
             let number = usize::from(number);
             if const { mem::needs_drop::<(V, R)>() } {
@@ -123,11 +128,7 @@ where
             }
             // SAFETY: the caller vouches for the types and for each array's entry.
             unsafe {
-                let values = if calls.own.is_null() {
-                    share(&*calls.shared.cast::<A>())
-                } else {
-                    calls.own.cast::<V>().add(number).read()
-                };
+                let values = calls.arguments.cast::<V>().add(number).read();
                 let element = E::borrow(pointer_at(calls.addresses.add(number).read()));
                 calls.results.cast::<R>().add(number).write(method(element, values));
             }
@@ -147,7 +148,9 @@ where
 
     /// # Safety
     /// `elements` holds an element for each of `results`, and at least one.
-    #[inline(always)]
+    // Without optimization, a copy for each instruction set would only slow the build.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn run(elements: E::Array, arguments: &mut A, results: &mut [MaybeUninit<R>]) {
         let (method, share) = Self::closures();
         let (first, len) = (E::start(elements), results.len());
@@ -210,15 +213,17 @@ impl Loops {
     /// 1. The elements, `A` and `R` have the types given to [`Self::new`].
     /// 2. The elements may be borrowed as the method does, for as long as its signature says.
     /// 3. `len` is not zero, and `results` has room for that many values.
+    /// 4. The processor has `set`.
     #[inline(always)]
     pub(super) unsafe fn run_array<A, R>(
         &self,
+        set: InstructionSet,
         elements: NonNull<Bytes>,
         len: usize,
         arguments: &mut A,
         results: &mut Buffer<'_, R>,
     ) {
-        let run = self.array[InstructionSet::current() as usize];
+        let run = self.array[set as usize];
         let slots = ptr::slice_from_raw_parts_mut(results.spare().as_mut_ptr().cast(), len);
         // SAFETY: the caller vouches for the call. If it returns, it has written `len` results.
         unsafe {
@@ -230,7 +235,10 @@ impl Loops {
 
 /// Calls `visit` on each of `elements`, in a loop that is tuned as a batch call's is.
 #[inline]
-pub(crate) fn for_each<I: IntoIterator, F: FnMut(I::Item)>(elements: I, mut visit: F) {
+pub(crate) fn for_each<I: IntoIterator<Item = E>, E: Receiver<Element: Sized>, F: FnMut(E)>(
+    elements: I,
+    mut visit: F,
+) {
     struct Visit<I, F>(PhantomData<fn(I, F)>);
 
     impl<I: IntoIterator, F: FnMut(I::Item)> Loop for Visit<I, F> {
@@ -246,7 +254,8 @@ pub(crate) fn for_each<I: IntoIterator, F: FnMut(I::Item)>(elements: I, mut visi
         }
     }
 
-    let run = compile::<Visit<I, F>>()[InstructionSet::current() as usize];
-    // SAFETY: the set is the current one, and this loop asks nothing more.
+    let set = InstructionSet::for_elements(size_of::<E::Element>(), E::IS_EXCLUSIVE);
+    let run = compile::<Visit<I, F>>()[set as usize];
+    // SAFETY: the processor has the set, and this loop asks nothing more.
     unsafe { run(elements, &mut visit, &mut []) }
 }

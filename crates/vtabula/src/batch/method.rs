@@ -5,7 +5,7 @@ use core::mem;
 use core::ptr::NonNull;
 
 use super::lineage::Table;
-use super::loops::Loops;
+use super::loops::{Loops, Receiver};
 use super::view::Source;
 
 /// Names a method's result type, which may have elided lifetimes: in `fn(&'a ()) -> R` they are `'a`.
@@ -24,6 +24,7 @@ pub struct Method<S: Source, V, R> {
     pub(super) index: usize,
     /// Calls the method through the vtable.
     direct: unsafe fn(NonNull<S::Object>, V) -> (R,),
+    pub(super) takes_mut_self: bool,
     /// Whether its signature shows that it changes the element or an argument.
     pub(super) mutates: bool,
     source: PhantomData<fn() -> S>,
@@ -37,12 +38,15 @@ impl<S: Source, V, R> Method<S, V, R> {
     /// # Safety
     /// 1. `direct` is a function pointer, and `E` a reference to `S::Object`.
     /// 2. It passes its arguments, with no coercion, to the method at `index` of the view's trait.
-    /// 3. `mutates` is true if `E` is a `&mut`.
     #[inline(always)]
-    pub unsafe fn new<E, F: FnOnce(E, V) -> (R,)>(index: usize, mutates: bool, direct: F) -> Self {
+    pub unsafe fn new<E: Receiver, F: FnOnce(E, V) -> (R,)>(
+        index: usize,
+        mutates: bool,
+        direct: F,
+    ) -> Self {
         // SAFETY: it is a function pointer, and a `NonNull` is passed as a reference is (1).
         let direct = unsafe { mem::transmute_copy(&direct) };
-        Self { index, direct, mutates, source: PhantomData }
+        Self { index, direct, takes_mut_self: E::IS_EXCLUSIVE, mutates, source: PhantomData }
     }
 
     /// A number that is likely to differ between methods.

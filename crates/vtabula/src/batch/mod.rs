@@ -10,11 +10,12 @@
 // loops, and for each trait a view. `lineage` joins those of a trait and its supertraits.
 //
 // A view's method starts a call in `every` or `listed`. Elements that lie in runs go to their loops
-// through `runs`. All others go through `sequence`, where `chunk` sorts them by type.
+// through `runs` and `caller`. All others go through `sequence`, where `chunk` sorts them by type.
 
 mod adapters;
 mod argument;
 mod buffer;
+mod caller;
 mod chunk;
 mod container;
 mod every;

@@ -7,12 +7,11 @@ use core::ptr::{self, NonNull};
 
 use super::argument::Shared;
 use super::buffer::{Buffer, Scratch, append_to, fold_or_drop};
+use super::caller::Caller;
 use super::container::Container;
 use super::every::Every;
 use super::lineage::Interface;
-use super::method::loops_at;
 use super::schedule::Schedule;
-use super::sequence::run_ahead;
 use super::view::Source;
 use crate::PolyBag;
 use crate::collections::{Order, Positions, Run};
@@ -65,23 +64,30 @@ unsafe impl<C: Collection> Container for C {
         mut range: Range<usize>,
         results: &mut Buffer<'_, R>,
     ) {
-        for run in call.bag().runs() {
+        let mut caller = Caller { method: call.method, arguments: &mut call.arguments };
+        // SAFETY: the call borrows the collection.
+        for run in unsafe { call.container.as_ref() }.bag().runs() {
             let part = range.start.min(run.len())..range.end.min(run.len());
             // SAFETY: this is the part of the caller's range that lies in the run.
-            unsafe { call.fill_from_run(run, part, results) };
+            unsafe { caller.fill(run, part, results) };
             range = range.start.saturating_sub(run.len())..range.end.saturating_sub(run.len());
         }
     }
 
     #[inline(always)]
     unsafe fn fill<S: Source<Container = C, Object = C::Object>, A: Shared, R>(
-        mut call: Every<S, A, R>,
+        call: Every<S, A, R>,
         results: &mut Buffer<'_, R>,
     ) {
-        for run in call.bag().runs() {
-            // SAFETY: each run is visited once and whole, and the caller gives the room.
-            unsafe { call.fill_from_run(run, 0..run.len(), results) };
-        }
+        call.with_caller(
+            #[inline(always)]
+            |mut caller, runs| {
+                for run in runs {
+                    // SAFETY: each run is visited once and whole, and there is room.
+                    unsafe { caller.fill(run, 0..run.len(), results) };
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -90,26 +96,22 @@ unsafe impl<C: Collection> Container for C {
         S: Source<Container = C, Object = C::Object, Schedule: Schedule<A, R>>,
     {
         match call.order_to_restore() {
-            // SAFETY: there is room for each element's result.
-            None => append_to(
-                target,
-                call.len(),
-                #[inline(always)]
-                |results| unsafe { S::Schedule::fill(call, results) },
-            ),
-            Some(order) if call.has_few_results() => {
-                // SAFETY: as above.
-                append_to(
-                    target,
-                    call.len(),
-                    #[inline(always)]
-                    |results| unsafe { call.place(order, results) },
-                );
-            }
-            Some(order) => {
+            Some(order) if !call.has_few_results() => {
                 target.reserve(call.len());
                 call.gather(order, |results| target.extend(results.values()));
             }
+            // SAFETY: there is room for each element's result.
+            order => append_to(
+                target,
+                call.len(),
+                #[inline(always)]
+                |results| unsafe {
+                    match order {
+                        Some(order) => call.place(order, results),
+                        None => S::Schedule::fill(call, results),
+                    }
+                },
+            ),
         }
     }
 
@@ -123,8 +125,14 @@ unsafe impl<C: Collection> Container for C {
         S: Source<Container = C, Object = C::Object, Schedule: Schedule<A, R>>,
     {
         match call.order_to_restore() {
-            None if const { S::Schedule::IS_SEQUENTIAL } => call.fold_runs(initial, combine),
-            None => call.bag().spare().with_room(call.len(), |mut results| {
+            None if const { S::Schedule::IS_SEQUENTIAL } => {
+                // SAFETY: these are the call's runs.
+                call.with_caller(
+                    #[inline(always)]
+                    |caller, runs| unsafe { caller.fold(runs, initial, combine) },
+                )
+            }
+            None => call.collection().bag().spare().with_room(call.len(), |mut results| {
                 // SAFETY: there is room for each element's result.
                 unsafe { S::Schedule::fill(call, &mut results) };
                 results.fold(initial, combine)
@@ -132,7 +140,7 @@ unsafe impl<C: Collection> Container for C {
             Some(order) if call.has_few_results() => {
                 let mut stack = Scratch::new();
                 let mut results = Buffer::new(stack.slots());
-                // SAFETY: the test includes that the results fit the stack.
+                // SAFETY: few results fit the stack.
                 unsafe { call.place(order, &mut results) };
                 results.fold(initial, combine)
             }
@@ -144,17 +152,22 @@ unsafe impl<C: Collection> Container for C {
 
     #[inline(always)]
     fn search<S: Source<Container = C, Object = C::Object>, A: Shared, R, B>(
-        mut call: Every<S, A, R>,
+        call: Every<S, A, R>,
         visit: impl FnMut(R) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let found = match call.order_to_restore() {
-            None => call.search_runs(visit),
-            // SAFETY: the order is the bag's, and nothing else calls its elements.
-            Some(order) => unsafe {
-                call.sequence(Positions::new(call.bag(), order), 0..call.len()).search(visit)
-            },
+        let Some(order) = call.order_to_restore() else {
+            // SAFETY: these are the call's runs.
+            return call.with_caller(
+                #[inline(always)]
+                |caller, runs| unsafe { caller.search(runs, visit) },
+            );
         };
-        // A panicking `Drop` leaks a value that is already being returned, so this comes first.
+        // SAFETY: the order is the bag's, and nothing else calls its elements.
+        let found = unsafe {
+            let positions = Positions::new(call.collection().bag(), order);
+            call.sequence(positions, 0..call.len()).search(visit)
+        };
+        // As in `with_caller`.
         drop(call);
         found
     }
@@ -168,14 +181,6 @@ impl<S: Source<Container = C, Object = C::Object>, C: Collection, A: Shared, R> 
         unsafe { self.container.as_ref() }
     }
 
-    #[inline(always)]
-    fn bag<'a>(&self) -> &'a PolyBag<S::Object>
-    where
-        C: 'a,
-    {
-        self.collection().bag()
-    }
-
     /// The order that the results need, if it is not the one they are computed in.
     #[inline(always)]
     fn order_to_restore<'a>(&self) -> Option<&'a Order>
@@ -185,97 +190,16 @@ impl<S: Source<Container = C, Object = C::Object>, C: Collection, A: Shared, R> 
         self.collection().order().filter(|order| self.is_ordered && !order.is_storage_order())
     }
 
-    /// # Safety
-    /// `run` is the collection's, and `index` is within it and has not been called yet.
+    /// Lends `work` the means to make the call, and the runs to make it on.
     #[inline(always)]
-    unsafe fn call_one(&self, run: &Run<S::Object>, index: usize) -> R {
-        // SAFETY: by the invariant the element may be borrowed, as it is only once.
-        unsafe { self.method.call(run.element(index), self.arguments.values()) }
-    }
-
-    /// Calls some of a run's elements, and appends the results.
-    ///
-    /// # Safety
-    /// 1. `run` is the collection's, and `range` is within it and has not been called yet.
-    /// 2. `results` has room for it.
-    #[inline(always)]
-    unsafe fn fill_from_run(
-        &mut self,
-        run: &Run<S::Object>,
-        range: Range<usize>,
-        results: &mut Buffer<'_, R>,
-    ) {
-        let len = range.end - range.start;
-        // SAFETY: the caller vouches for the elements and the room, and the method for the types.
-        // The table is used only if the run has elements.
-        unsafe {
-            if len == 1 {
-                results.push(self.call_one(run, range.start));
-            } else if len > 1 {
-                let loops = loops_at::<S>(run.table(), self.method.index);
-                loops.run_array(run.bytes(range), len, &mut self.arguments, results);
-            }
-        }
-    }
-
-    /// Folds the results in storage order, through a small buffer.
-    #[inline(always)]
-    fn fold_runs<T>(mut self, initial: T, mut combine: impl FnMut(T, R) -> T) -> T {
-        let mut stack = Scratch::new();
-        let capacity = Scratch::capacity::<R>();
-        let mut folded = initial;
-        for run in self.bag().runs() {
-            if run.len() == 1 {
-                // SAFETY: it is the run's only element.
-                folded = combine(folded, unsafe { self.call_one(run, 0) });
-                continue;
-            }
-            if capacity == 0 {
-                for index in 0..run.len() {
-                    // SAFETY: each element comes once.
-                    folded = combine(folded, unsafe { self.call_one(run, index) });
-                }
-                continue;
-            }
-            let mut start = 0;
-            while start < run.len() {
-                let end = start + capacity.min(run.len() - start);
-                let mut results = Buffer::new(stack.slots());
-                // SAFETY: the range is the next part of the run, cut to the room.
-                unsafe { self.fill_from_run(run, start..end, &mut results) };
-                folded = results.fold(folded, &mut combine);
-                start = end;
-            }
-        }
-        // As in `search`.
-        drop(self);
-        folded
-    }
-
-    /// Searches the results in storage order, and runs ahead as a sequence's search does.
-    #[inline(always)]
-    fn search_runs<B>(&mut self, mut visit: impl FnMut(R) -> ControlFlow<B>) -> ControlFlow<B> {
-        let mut stack = Scratch::new();
-        let capacity = Scratch::capacity::<R>();
-        let mut done = 0;
-        for run in self.bag().runs() {
-            let mut start = 0;
-            while start < run.len() {
-                let len = run_ahead(done).min(capacity).min(run.len() - start);
-                if len <= 1 || self.method.mutates {
-                    // SAFETY: it is the run's next element.
-                    visit(unsafe { self.call_one(run, start) })?;
-                    (start, done) = (start + 1, done + 1);
-                    continue;
-                }
-                let mut results = Buffer::new(stack.slots());
-                // SAFETY: the range is the next part of the run, cut to the room.
-                unsafe { self.fill_from_run(run, start..start + len, &mut results) };
-                results.search(&mut visit)?;
-                (start, done) = (start + len, done + len);
-            }
-        }
-        ControlFlow::Continue(())
+    fn with_caller<T>(self, work: impl FnOnce(Caller<'_, S, A, R>, &[Run<S::Object>]) -> T) -> T {
+        // Loops get the arguments' address. Apart from those, the method stays a known constant.
+        let (runs, method, mut arguments) =
+            (self.collection().bag().runs(), self.method, self.arguments);
+        let result = work(Caller { method, arguments: &mut arguments }, runs);
+        // A panicking `Drop` leaks a value that is already being returned, so this comes first.
+        drop(arguments);
+        result
     }
 }
 
@@ -298,30 +222,36 @@ where
     /// There are [few results](Self::has_few_results), `order` is the collection's, and `results` has
     /// room for them.
     #[inline(always)]
-    unsafe fn place(mut self, order: &Order, results: &mut Buffer<'_, R>) {
-        let places = results.spare();
+    unsafe fn place(self, order: &Order, results: &mut Buffer<'_, R>) {
+        let (len, places) = (self.len(), results.spare());
         // SAFETY: the order gives each element a position of its own, below their number.
-        unsafe {
-            for (run, positions) in self.bag().runs().iter().zip(order.positions()) {
-                if let [position] = positions[..] {
-                    places.get_unchecked_mut(position as usize).write(self.call_one(run, 0));
-                    continue;
+        self.with_caller(
+            #[inline(always)]
+            |mut caller, runs| unsafe {
+                for (run, positions) in runs.iter().zip(order.positions()) {
+                    if let [position] = positions[..] {
+                        places.get_unchecked_mut(position as usize).write(caller.call_one(run, 0));
+                        continue;
+                    }
+                    let mut stack = Scratch::new();
+                    let mut computed = Buffer::new(stack.slots());
+                    caller.fill(run, 0..positions.len(), &mut computed);
+                    for (&position, result) in positions.iter().zip(computed.release()) {
+                        places
+                            .get_unchecked_mut(position as usize)
+                            .write(result.assume_init_read());
+                    }
                 }
-                let mut stack = Scratch::new();
-                let mut computed = Buffer::new(stack.slots());
-                self.fill_from_run(run, 0..positions.len(), &mut computed);
-                for (&position, result) in positions.iter().zip(computed.release()) {
-                    places.get_unchecked_mut(position as usize).write(result.assume_init_read());
-                }
-            }
-            results.advance(self.len());
-        }
+            },
+        );
+        // SAFETY: each of those places was written.
+        unsafe { results.advance(len) };
     }
 
     /// Computes all results run by run, and lends them to `consume` to take in their order.
-    #[inline]
+    #[inline(never)]
     fn gather<T>(self, order: &Order, consume: impl FnOnce(Gathered<'_, R>) -> T) -> T {
-        let bag = self.bag();
+        let bag = self.collection().bag();
         order.spare().with_room(
             bag.runs().len(),
             #[inline(always)]

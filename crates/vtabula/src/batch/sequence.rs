@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 use core::mem::{self, MaybeUninit};
 use core::ops::ControlFlow;
-use core::ptr::{self, NonNull};
+use core::ptr;
 
 use super::buffer::{Buffer, append_to, drop_all};
 use super::chunk::{CHUNK, Chunk};
@@ -29,14 +29,26 @@ pub(super) fn run_ahead(done: usize) -> usize {
 /// The keys and arguments of a sequence.
 pub(super) trait Calls {
     type Key;
-    /// What a call brings itself: `Values`, or `()` if there are [shared](Self::shared) arguments.
+    /// What a call brings itself: its `Values`, or `()` if all calls share them.
     type Own;
     type Values;
 
     fn next(&mut self) -> Option<(Self::Key, Self::Own)>;
     fn size_hint(&self) -> (usize, Option<usize>);
+    /// The arguments of a call that is made at once.
     fn values(&self, own: Self::Own) -> Self::Values;
-    fn shared(&self) -> Option<NonNull<()>>;
+
+    /// Appends a call's arguments, if they are its own.
+    ///
+    /// # Safety
+    /// There is room.
+    unsafe fn push_own(own: Self::Own, arguments: &mut Buffer<'_, Self::Values>);
+
+    /// Appends the arguments of `count` calls, if they are shared.
+    ///
+    /// # Safety
+    /// There is room, and each call is done with its arguments before the next reads its own.
+    unsafe fn push_shared(&self, count: usize, arguments: &mut Buffer<'_, Self::Values>);
 }
 
 /// Invariant: the method may be called on each element that the calls name, as often as they do.
@@ -88,11 +100,14 @@ where
     L: Locate<Object = S::Object>,
     C: Calls<Key = L::Key>,
 {
-    const LARGEST_VALUE: usize =
-        if size_of::<C::Own>() > size_of::<R>() { size_of::<C::Own>() } else { size_of::<R>() };
+    const LARGEST_VALUE: usize = if size_of::<C::Values>() > size_of::<R>() {
+        size_of::<C::Values>()
+    } else {
+        size_of::<R>()
+    };
 
     /// # Safety
-    /// The type's invariant holds, and any shared arguments are as the method's loops expect them.
+    /// The type's invariant holds.
     #[inline(always)]
     pub unsafe fn new(locator: L, method: Method<S, C::Values, R>, calls: C) -> Self {
         Self { locator, method, calls }
@@ -202,15 +217,15 @@ where
     #[inline(never)]
     fn run_chunks<const N: usize, Target: Sink<R>>(mut self, sink: &mut Target) {
         let mut chunk = Chunk::new();
-        let mut own = [const { MaybeUninit::uninit() }; N];
+        let mut slots = [const { MaybeUninit::uninit() }; N];
         let mut done = 0;
         loop {
-            let mut own = Buffer::new(&mut own[..sink.limit(done).min(N)]);
-            let stop = self.take_calls(&mut chunk, &mut own);
+            let mut arguments = Buffer::new(&mut slots[..sink.limit(done).min(N)]);
+            let stop = self.take_calls(&mut chunk, &mut arguments);
             done += chunk.len();
-            // SAFETY: the chunk and `own` were just filled, with at most `N` calls.
+            // SAFETY: the chunk and the arguments were just filled, with at most `N` calls.
             let wants_more = sink.take::<N>(chunk.len(), |results| unsafe {
-                self.make_calls(&mut chunk, &mut own, results);
+                self.make_calls(&mut chunk, &mut arguments, results);
             });
             match stop {
                 Stop::Full if wants_more => {}
@@ -220,17 +235,20 @@ where
         }
     }
 
-    /// Takes as many of the next calls as `own` has room for.
+    /// Takes as many of the next calls as the empty `arguments` has room for.
     #[inline(always)]
-    fn take_calls(&mut self, chunk: &mut Chunk, own: &mut Buffer<'_, C::Own>) -> Stop<L::Key> {
+    fn take_calls(
+        &mut self,
+        chunk: &mut Chunk,
+        arguments: &mut Buffer<'_, C::Values>,
+    ) -> Stop<L::Key> {
         let (locator, method, start) = (self.locator, self.method.index, chunk.clear());
-        let mut taken = Buffer::new(own.spare());
-        let (mut len, mut is_in_order) = (0, L::HAS_POSITIONS);
+        let (room, mut len, mut is_in_order) = (arguments.room(), 0, L::HAS_POSITIONS);
         let stop = loop {
-            if taken.room() == 0 {
+            if len == room {
                 break Stop::Full;
             }
-            let Some((key, values)) = self.calls.next() else { break Stop::NoMoreCalls };
+            let Some((key, own)) = self.calls.next() else { break Stop::NoMoreCalls };
             let element = match locator.locate(key) {
                 Some(element) => element,
                 None if L::SKIPS_MISSING => continue,
@@ -238,10 +256,10 @@ where
             };
             is_in_order &= L::is_at(key, start + len);
             let (address, tag) = (element.object.cast(), element.tag);
-            // SAFETY: there is room in `own`, which is no larger than a chunk. By the invariant the
+            // SAFETY: there is room for the arguments, and that is no more than a chunk. By the invariant the
             // element may be borrowed, and has the method.
             let has_room_for_types = unsafe {
-                taken.push(values);
+                C::push_own(own, arguments);
                 chunk.set(len, address, tag, || {
                     loops_at::<S>(L::table(address, tag), method).scattered
                 })
@@ -251,33 +269,26 @@ where
                 break Stop::Full;
             }
         };
-        mem::forget(taken);
-        // SAFETY: that many calls were set, and `taken` has let go of their arguments.
+        // SAFETY: that many calls were set, and they are made one after the other.
         unsafe {
             chunk.set_len(len, is_in_order);
-            own.advance(len);
+            self.calls.push_shared(len, arguments);
         }
         stop
     }
 
     /// # Safety
-    /// The chunk and `own` come from [`Self::take_calls`], and `results` has room for the calls.
+    /// The chunk and the arguments come from [`Self::take_calls`], and `results` has room for the calls.
     #[inline(always)]
     unsafe fn make_calls(
         &self,
         chunk: &mut Chunk,
-        own: &mut Buffer<'_, C::Own>,
+        arguments: &mut Buffer<'_, C::Values>,
         results: &mut Buffer<'_, R>,
     ) {
-        let own = own.release().as_ptr().cast_mut().cast();
-        let (own, shared) = match self.calls.shared() {
-            Some(shared) => (ptr::null_mut(), shared.as_ptr().cast_const()),
-            None => (own, ptr::null()),
-        };
         let calls = Scattered {
             addresses: ptr::null(),
-            own,
-            shared,
+            arguments: arguments.release().as_ptr().cast(),
             results: results.spare().as_mut_ptr().cast(),
             started: 0,
         };
@@ -304,11 +315,10 @@ where
         let finished = &begun[..begun.len().saturating_sub(1)];
         // SAFETY: these calls wrote their results, and those still have their arguments.
         unsafe {
-            let results = calls.results.cast::<R>();
+            let (results, arguments) =
+                (calls.results.cast::<R>(), calls.arguments.cast::<C::Values>());
             drop_all(finished.iter().map(|&number| results.add(number.into()).read()));
-            if let Some(own) = NonNull::new(calls.own.cast::<C::Own>()) {
-                drop_all(waiting.iter().map(|&number| own.add(number.into()).read()));
-            }
+            drop_all(waiting.iter().map(|&number| arguments.add(number.into()).read()));
         }
     }
 }

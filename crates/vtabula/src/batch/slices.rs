@@ -292,7 +292,7 @@ unsafe impl<P: Pointer<Object: Boxes>> Container for [P] {
 
     #[inline(always)]
     fn fold<S, A: Shared, R, T>(
-        mut call: Every<S, A, R>,
+        call: Every<S, A, R>,
         initial: T,
         combine: impl FnMut(T, R) -> T,
     ) -> T
@@ -312,7 +312,7 @@ unsafe impl<P: Pointer<Object: Boxes>> Container for [P] {
 
     #[inline(always)]
     fn search<S: Source<Container = Self, Object = P::Object>, A: Shared, R, B>(
-        mut call: Every<S, A, R>,
+        call: Every<S, A, R>,
         visit: impl FnMut(R) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         // SAFETY: these are the call's elements.

@@ -81,7 +81,7 @@ impl<D: ?Sized> Run<D> {
     }
 
     #[inline(always)]
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.ty.layout.size()
     }
 
