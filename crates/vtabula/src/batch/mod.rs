@@ -1,6 +1,6 @@
 //! Batch calls: one indirect call per type instead of one per element.
 //!
-//! [`PolyBag::batch`](crate::PolyBag::batch), [`Batch::batch`](crate::Batch::batch) and their like
+//! [`PolyBag::batch`](crate::PolyBag::batch), [`Batch::batch`] and their like
 //! return a *view* of a container. It has a method for each of the trait's, which calls that method
 //! on every element. The view that `calls` returns takes a list of calls instead. [`Results`] is
 //! what a method gives unless it returns `()`, and [`InstructionSet`] says which version of the

@@ -62,7 +62,7 @@ macro_rules! for_each {
 
 /// A reference to a collection.
 pub trait Runs {
-    /// [`RunRef`] or [`RunMut`].
+    /// A `RunRef` or a `RunMut`.
     type Run;
 
     /// Its runs, borrowed in the same way.
