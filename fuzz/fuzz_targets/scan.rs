@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         for class in &model.classes {
             assert!(class.bases.iter().flatten().all(|base| base.class.0 < model.classes.len()));
-            assert!(class.vtables.iter().all(|&table| table < model.vtables.len()));
+            assert!(class.vtables.iter().all(|&table| table.0 < model.vtables.len()));
         }
     }
 });

@@ -1,6 +1,8 @@
 //! Opening and scanning the binary that the user named.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, bail};
 use clap::ValueEnum;
@@ -8,14 +10,22 @@ use vtabula_scan::image::Architecture;
 use vtabula_scan::{Binary, Image, Model, Options};
 
 use crate::progress;
-use crate::render::{self, describe};
+use crate::render::{self, count, describe};
 
 // Options for the commands that read a binary.
-#[derive(Clone, Copy, Default, clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Input {
     /// Read only this architecture of a universal Mach-O file
     #[arg(long, display_order = 800)]
     arch: Option<Arch>,
+
+    /// Look here for debug information: a debug file, PDB, .dwp or .dSYM, or a folder. Repeatable
+    #[arg(long, value_name = "PATH", display_order = 801)]
+    debug_file: Vec<PathBuf>,
+
+    /// Those of `debug_file` that some binary has used.
+    #[arg(skip)]
+    used: Mutex<HashSet<PathBuf>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -36,31 +46,65 @@ pub fn open(path: &Path) -> vtabula_scan::Result<Binary> {
     unsafe { Binary::map(path) }
 }
 
+/// The warning for debug files that a binary names and that are not there.
+fn missing(files: &[String]) -> Option<String> {
+    let (first, others) = files.split_first()?;
+    let which = match others.len() {
+        0 => format!("{first}, which is"),
+        more => format!("{first} and {}, which are", count(more, "other file")),
+    };
+    Some(format!("its debug information is in {which} missing; --debug-file says where to look"))
+}
+
 impl Input {
     /// One model for each architecture in the file. Warns of what could not be read.
-    pub fn scan(self, path: &Path, options: Options) -> anyhow::Result<Vec<Model>> {
+    pub fn scan(&self, path: &Path, options: Options) -> anyhow::Result<Vec<Model>> {
         self.analyse(path, options, |_, model| model)
+    }
+
+    /// Like [`scan`](Self::scan), for a mere list of tables. That misses debug information only
+    /// where a table has no name.
+    pub fn list(&self, path: &Path) -> anyhow::Result<Vec<Model>> {
+        let has_unnamed = |model: &Model| model.vtables.iter().any(|it| it.type_name.is_none());
+        self.read(path, Options::default(), has_unnamed, |_, model| model)
     }
 
     /// Like [`scan`](Self::scan), for work that needs the image as well.
     pub fn analyse<T>(
-        self,
+        &self,
         path: &Path,
         options: Options,
+        analysis: impl FnMut(&Image<'_>, Model) -> T,
+    ) -> anyhow::Result<Vec<T>> {
+        self.read(path, options, |_| true, analysis)
+    }
+
+    fn read<T>(
+        &self,
+        path: &Path,
+        options: Options,
+        needs_debug_info: impl Fn(&Model) -> bool,
         mut analysis: impl FnMut(&Image<'_>, Model) -> T,
     ) -> anyhow::Result<Vec<T>> {
         let mut problems = Vec::new();
         let name = path.file_name().unwrap_or_default().display();
         let results = progress::during(format_args!("reading {name}"), || {
-            let binary = open(path)?;
+            let mut binary = open(path)?;
+            self.debug_file.iter().for_each(|path| binary.add_debug_path(path));
             let images = self.choose(binary.images()?)?;
             let results = images.iter().map(|image| {
                 let model = vtabula_scan::scan(image, options);
                 problems.extend_from_slice(&model.problems);
+                problems.extend(
+                    missing(&model.missing_debug_files).filter(|_| needs_debug_info(&model)),
+                );
                 analysis(image, model)
             });
-            anyhow::Ok(results.collect())
+            let results = results.collect();
+            self.used().extend(binary.used_debug_paths().map(Path::to_owned));
+            anyhow::Ok(results)
         });
+        problems.dedup();
         for problem in problems {
             render::warning(format_args!("{}: {problem}", path.display()));
         }
@@ -69,7 +113,7 @@ impl Input {
 
     /// Like [`analyse`](Self::analyse), for work on one architecture: the first, unless one is chosen.
     pub fn analyse_one<T>(
-        self,
+        &self,
         path: &Path,
         options: Options,
         analysis: impl FnOnce(&Image<'_>, Model) -> T,
@@ -87,7 +131,24 @@ impl Input {
         results.into_iter().find_map(|(_, result)| result).context("the file holds no code")
     }
 
-    fn choose(self, mut images: Vec<Image<'_>>) -> anyhow::Result<Vec<Image<'_>>> {
+    /// Fails if a `--debug-file` is for none of the binaries that have been read.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        let used = self.used();
+        let Some(unused) = self.debug_file.iter().find(|path| !used.contains(*path)) else {
+            return Ok(());
+        };
+        unused.metadata().with_context(|| format!("--debug-file {}", unused.display()))?;
+        bail!(
+            "--debug-file {}: it has no debug information that this build lacks",
+            unused.display()
+        )
+    }
+
+    fn used(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn choose<'a>(&self, mut images: Vec<Image<'a>>) -> anyhow::Result<Vec<Image<'a>>> {
         let wanted = match self.arch {
             None => return Ok(images),
             Some(Arch::X86) => Architecture::X86,

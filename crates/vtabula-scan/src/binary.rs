@@ -1,6 +1,7 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use elsa::sync::FrozenVec;
 use memmap2::Mmap;
@@ -15,6 +16,8 @@ pub struct Binary {
     is_mapped: bool,
     /// Debug files, members of thin archives, decompressed sections.
     kept: FrozenVec<Box<Bytes>>,
+    /// Where the user says that debug information is, and whether any was found there.
+    debug_paths: Vec<(PathBuf, AtomicBool)>,
 }
 
 enum Bytes {
@@ -72,12 +75,33 @@ impl Binary {
         // SAFETY: the caller's promise covers this file.
         let contents = unsafe { Bytes::load(path, is_mapped) }?;
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        Ok(Self { path: Some(path), contents, is_mapped, kept: FrozenVec::new() })
+        Ok(Self { path: Some(path), contents, is_mapped, ..Self::from_bytes(Vec::new()) })
     }
 
     /// A binary that is in memory. No other file is ever opened for it.
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
-        Self { path: None, contents: Bytes::Owned(bytes), is_mapped: false, kept: FrozenVec::new() }
+        let (kept, debug_paths) = Default::default();
+        Self { path: None, contents: Bytes::Owned(bytes), is_mapped: false, kept, debug_paths }
+    }
+
+    /// Looks for debug information at `path` before anywhere else: a separate debug file, a PDB, a
+    /// `.dwp` file, a `.dSYM` bundle, or a folder of such files, `.dwo` files or object files. What
+    /// belongs to another build is passed over.
+    pub fn add_debug_path(&mut self, path: impl Into<PathBuf>) {
+        self.debug_paths.push((path.into(), AtomicBool::new(false)));
+    }
+
+    /// Those of the [added paths](Self::add_debug_path) from which a scan has taken something.
+    pub fn used_debug_paths(&self) -> impl Iterator<Item = &Path> {
+        let used = self.debug_paths.iter().filter(|(_, is_used)| is_used.load(Ordering::Relaxed));
+        used.map(|(path, _)| path.as_path())
+    }
+
+    /// The first result of `find` on an added path, which then counts as used.
+    pub(crate) fn in_debug_paths<T>(&self, mut find: impl FnMut(&Path) -> Option<T>) -> Option<T> {
+        self.debug_paths.iter().find_map(|(path, is_used)| {
+            find(path).inspect(|_| is_used.store(true, Ordering::Relaxed))
+        })
     }
 
     /// One image per architecture: at least one, and several only for a universal Mach-O file.

@@ -16,12 +16,15 @@
 
 pub mod analysis;
 mod binary;
+mod code;
 pub mod debug;
 pub mod demangle;
 mod error;
 mod find;
+mod graph;
 pub mod image;
 pub mod model;
+pub mod names;
 
 pub use binary::Binary;
 pub use error::{Error, Result};

@@ -132,9 +132,12 @@ impl Artifact {
             kind @ ("bin" | "example") => format!("--{kind} {name}"),
             _ => "--lib".to_owned(),
         };
-        // Cargo lifts what was asked for out of `deps`, and leaves dependencies there.
-        let lifted =
-            |path: &&PathBuf| path.parent().is_some_and(|folder| !folder.ends_with("deps"));
+        // Cargo lifts what was asked for out of the folders where it leaves dependencies: `deps`,
+        // or in its newer layout `build/PACKAGE/HASH/out`.
+        let lifted = |path: &&PathBuf| {
+            let is_named = |up, name| path.ancestors().nth(up).is_some_and(|it| it.ends_with(name));
+            !(is_named(1, "deps") || is_named(1, "out") && is_named(4, "build"))
+        };
         let library =
             [&["so", "dylib", "dll"][..], &["a", "lib"], &["rlib"]].iter().find_map(|extensions| {
                 self.filenames.iter().filter(lifted).find(|path| has_extension(path, extensions))

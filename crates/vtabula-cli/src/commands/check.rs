@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::Serialize;
 use vtabula_scan::Options;
 use vtabula_scan::analysis::check::{CheckReport, Finding, Rule, Severity, check};
-use vtabula_scan::analysis::with_declared_bases;
 
 use crate::Status;
 use crate::input::Input;
@@ -27,6 +26,10 @@ pub struct Args {
     /// How many notes and opportunities of each rule, and methods of each, to show; 0 for all. JSON always has all
     #[arg(long, value_name = "FINDINGS", default_value_t = 5)]
     top: usize,
+
+    /// Also list the opportunities for which the file shows no gain
+    #[arg(long)]
+    all: bool,
 
     /// Print JSON
     #[arg(long)]
@@ -76,12 +79,18 @@ struct Json<'r> {
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     // A gate must not pass a universal file on the strength of one architecture.
-    let reports = args.input.analyse(&args.file, Options::default(), |image, model| {
-        check(image, &with_declared_bases(image, model))
-    })?;
+    let reports =
+        args.input.analyse(&args.file, Options::default(), |image, model| check(image, &model))?;
+    args.input.finish()?;
     let mut report = reports.into_iter().reduce(CheckReport::merged).unwrap_or_default();
+    if args.all {
+        report = report.with_all();
+    }
+    let is_allowed =
+        |finding: &Finding| args.allow.iter().any(|allowance| allowance.covers(finding));
+    report.without_gain.retain(|finding| !is_allowed(finding));
     let found = report.findings.len();
-    report.findings.retain(|finding| !args.allow.iter().any(|allowance| allowance.covers(finding)));
+    report.findings.retain(|finding| !is_allowed(finding));
     let allowed = found - report.findings.len();
     if args.json {
         out.json(&Json { report: &report, allowed });
@@ -108,6 +117,16 @@ fn show(out: &mut Output, report: &CheckReport, top: usize, allowed: usize) {
             ));
             out.blank();
         }
+    }
+    if !report.without_gain.is_empty() {
+        let left_out = grouped(report.without_gain.len());
+        out.line(Text::styled(
+            style::DIM,
+            format_args!(
+                "Opportunities for which the file shows no gain: {left_out}; --all lists them."
+            ),
+        ));
+        out.blank();
     }
     if !report.limits.is_empty() {
         out.lines(report.limits.iter().map(|limit| Text::styled(style::DIM, limit)));

@@ -36,6 +36,10 @@ pub struct Args {
     #[arg(long = "final", value_name = "NAME")]
     sealed: Vec<String>,
 
+    /// Also compare what is exported under a private symbol version, such as Qt_6_PRIVATE_API
+    #[arg(long)]
+    private_versions: bool,
+
     /// Also exit with status 1 where the files cannot tell
     #[arg(long)]
     strict: bool,
@@ -58,14 +62,16 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     args.public.iter().for_each(|name| policy.assume_public(name));
     args.sealed.iter().for_each(|name| policy.assume_final(name));
 
+    let surface = if args.private_versions { Surface::with_private_versions } else { Surface::of };
     let read = |path: &Path| {
-        args.input.analyse(path, Options::default(), |image, model| Surface::of(image, &model))
+        args.input.analyse(path, Options::default(), |image, model| surface(image, &model))
     };
     let (old, new) = thread::scope(|scope| {
         let new = scope.spawn(|| read(&args.new));
         (read(&args.old), new.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (old, new) = (old?, new?);
+    args.input.finish()?;
     if let Some(pattern) = policy.unmatched(&old).first() {
         anyhow::bail!("--public {pattern}: {} has no such class", args.old.display());
     }
@@ -124,6 +130,12 @@ fn print(diff: &Diff, all: bool, out: &mut Output) {
                 render::bytes(bytes.1),
             ));
         }
+    }
+    if diff.private_classes > 0 {
+        let classes = count(diff.private_classes, "class");
+        out.line(format!(
+            "Left out: {classes} with a private symbol version; --private-versions compares them"
+        ));
     }
     out.line(conclusion(diff, with(Verdict::Break).count()));
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use serde::Serialize;
+use vtabula_scan::Model;
 use vtabula_scan::image::{Architecture, Format, ImageKind};
 use vtabula_scan::model::{DebugFormat, Language, Vtable};
-use vtabula_scan::{Model, Options};
 
 use crate::Status;
 use crate::input::Input;
@@ -62,7 +62,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let mut scanned = Vec::new();
     let mut failures = 0;
     for path in &args.files {
-        match args.input.scan(path, Options::default()) {
+        match args.input.list(path) {
             Ok(models) => scanned.extend(models.into_iter().map(|model| (path, model))),
             Err(error) if args.files.len() == 1 => return Err(error),
             Err(error) => {
@@ -72,6 +72,9 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         }
     }
 
+    if failures == 0 {
+        args.input.finish()?;
+    }
     let listings: Vec<Listing> = scanned
         .iter()
         .map(|(path, model)| Listing { path, model, tables: args.choose(model) })
@@ -214,6 +217,7 @@ struct FileJson<'a> {
     pointer_size: u8,
     stripped: bool,
     debug_info: Option<DebugFormat>,
+    missing_debug_files: &'a [String],
     problems: &'a [String],
 }
 
@@ -235,6 +239,7 @@ impl<'a> Json<'a> {
             pointer_size: model.pointer_size,
             stripped: model.stripped,
             debug_info: model.debug_info,
+            missing_debug_files: &model.missing_debug_files,
             problems: &model.problems,
         });
         let vtables = listings.iter().enumerate().flat_map(|(file, listing)| {

@@ -11,7 +11,6 @@ use crate::Status;
 use crate::input::Input;
 use crate::render::style::DIM;
 use crate::render::{Output, Text, count, describe, vtable};
-use crate::view::origin::origins;
 use crate::view::search;
 
 /// Draw one type's vtables, slot by slot
@@ -33,6 +32,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let models = args.input.scan(&args.file, Options { sources: true })?;
+    args.input.finish()?;
     let listings: Vec<Listing> = models
         .iter()
         .map(|model| Listing { path: &args.file, model, tables: find(model, &args.name) })
@@ -51,14 +51,16 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
 }
 
 fn find<'m>(model: &'m Model, query: &str) -> Vec<&'m Vtable> {
-    let mut tables = match query.strip_prefix("0x").map(|hex| u64::from_str_radix(hex, 16)) {
-        Some(Ok(address)) => {
-            let holds = |table: &&Vtable| address.wrapping_sub(table.address) < table.bytes;
-            model.vtables.iter().filter(holds).collect()
+    let named = |query: &str| {
+        search::best(query, &model.vtables, |table| names(table).chain(table.symbol.as_deref()))
+    };
+    let mut tables = match search::address(query) {
+        Some(address) => {
+            model.vtables_at(address).into_iter().map(|id| &model.vtables[id]).collect()
         }
-        _ => {
-            search::best(query, &model.vtables, |table| names(table).chain(table.symbol.as_deref()))
-        }
+        // `nm` prints the underscore that Mach-O and 32-bit Windows put before each symbol.
+        None if query.starts_with("__Z") => named(&query[1..]),
+        None => named(query),
     };
     tables.sort_by_key(|table| {
         let vptr = table.address_points.first().and_then(|point| point.object_offset);
@@ -83,7 +85,7 @@ fn draw(Listing { model, tables, .. }: &Listing, is_universal: bool) -> Vec<Vec<
         let title =
             vtable::title(table).with(DIM, format_args!("  {}{part}", vtable::place(table)));
         let heading = [title].into_iter().chain(vtable::titles(table).skip(1));
-        blocks.push(heading.chain(vtable::draw(table, &origins(model, table)).lines()).collect());
+        blocks.push(heading.chain(vtable::draw(table).lines()).collect());
     }
     for vtt in &model.vtts {
         if tables.iter().any(|table| table.type_name == vtt.type_name) {
@@ -99,7 +101,7 @@ fn draw(Listing { model, tables, .. }: &Listing, is_universal: bool) -> Vec<Vec<
 impl Args {
     fn miss(&self, models: &[Model]) -> anyhow::Error {
         let (file, name) = (self.file.display(), &self.name);
-        let classes = models.iter().flat_map(|model| &model.classes);
+        let classes = models.iter().flat_map(|model| &model.classes).filter(|class| class.in_use);
         if let Some(class) = search::best(name, classes, |class| [&*class.name]).first() {
             let reason = match class.imported {
                 true => "another binary defines it",

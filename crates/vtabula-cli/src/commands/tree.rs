@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::bail;
 use serde::Serialize;
 use vtabula_scan::Options;
-use vtabula_scan::analysis::with_declared_bases;
 use vtabula_scan::model::Language;
 
 use crate::Status;
@@ -40,9 +39,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
-    let hierarchy = args.input.analyse_one(&args.file, Options::default(), |image, model| {
-        Hierarchy::of(&with_declared_bases(image, model))
-    })?;
+    let hierarchy =
+        args.input.analyse_one(&args.file, Options::default(), |_, model| Hierarchy::of(&model))?;
+    args.input.finish()?;
     let nodes = &hierarchy.nodes;
     let mut chosen: Vec<usize> =
         (0..nodes.len()).filter(|&index| args.language.admits(nodes[index].language())).collect();

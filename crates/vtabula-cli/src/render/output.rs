@@ -90,6 +90,11 @@ impl Output {
         }
     }
 
+    /// Prints a page whose text from a file is all in JSON.
+    pub fn page(&mut self, page: &str) {
+        self.write(|writer| JsonControls(writer).write_all(page.as_bytes()));
+    }
+
     /// Streams `value` as JSON: indented for a terminal, compact for a program.
     pub fn json(&mut self, value: &impl Serialize) {
         self.write(|writer| {

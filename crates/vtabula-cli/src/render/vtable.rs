@@ -1,10 +1,9 @@
 //! The one drawing of a vtable, whether it was read from a binary or computed from a header.
 
-use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Slot, SlotKind, Vtable};
+use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Origin, Slot, SlotKind, Vtable};
 
 use super::style::{CAUTION, DIM, GOOD, HEADING, INTERFACE, TYPE};
 use super::{Table, Text, count};
-use crate::view::origin::Origin;
 
 /// Stands for a name or a number that the file does not tell.
 pub const UNKNOWN: &str = "?";
@@ -43,14 +42,14 @@ fn title_for(table: &Vtable, of: Option<&str>, as_: Option<&str>) -> Text {
 /// Where a table is in its file: `40 bytes at 0x3d48`.
 pub fn place(table: &Vtable) -> String {
     let member = table.member.as_ref().map(|member| format!(" in {member}")).unwrap_or_default();
-    format!("{} at {:#x}{member}", count(table.bytes, "byte"), table.address)
+    let doubt = if table.end_in_doubt { "; its end is in doubt" } else { "" };
+    format!("{} at {:#x}{member}{doubt}", count(table.bytes, "byte"), table.address)
 }
 
 /// One entry of a drawn table.
 pub struct Row<'t> {
     /// `None` after an address point that no function follows.
     pub slot: Option<&'t Slot>,
-    pub origin: Option<Origin>,
     /// The address point, if it is here.
     pub point: Option<&'t AddressPoint>,
     /// The base that this row's vptr belongs to, unless that is the object's first vptr.
@@ -58,10 +57,9 @@ pub struct Row<'t> {
 }
 
 /// The entries of `table`, with each table of an Itanium group apart.
-pub fn sections<'t>(table: &'t Vtable, origins: &[Option<Origin>]) -> Vec<Vec<Row<'t>>> {
+pub fn sections<'t>(table: &'t Vtable) -> Vec<Vec<Row<'t>>> {
     let row = |index: usize, section: Option<&'t AddressPoint>| Row {
         slot: Some(&table.slots[index]),
-        origin: origins.get(index).copied().flatten(),
         point: section.filter(|point| point.offset == table.slots[index].offset),
         base: section
             .filter(|point| point.object_offset != Some(0))
@@ -73,7 +71,7 @@ pub fn sections<'t>(table: &'t Vtable, origins: &[Option<Origin>]) -> Vec<Vec<Ro
         let mut rows: Vec<Row> =
             (next..point.slots.end).map(|index| row(index, Some(point))).collect();
         if rows.iter().all(|row| row.point.is_none()) {
-            rows.push(Row { slot: None, origin: None, point: Some(point), base: None });
+            rows.push(Row { slot: None, point: Some(point), base: None });
         }
         sections.push(rows);
         next = point.slots.end;
@@ -85,9 +83,9 @@ pub fn sections<'t>(table: &'t Vtable, origins: &[Option<Origin>]) -> Vec<Vec<Ro
 }
 
 /// The table slot by slot. A bracket joins what one vptr reaches, and an arrow marks where it points.
-pub fn draw(table: &Vtable, origins: &[Option<Origin>]) -> Table {
+pub fn draw(table: &Vtable) -> Table {
     let mut drawing = Table::new([">", ">", "", "", "", ""]).indent(2);
-    for rows in sections(table, origins) {
+    for rows in sections(table) {
         for (index, row) in rows.iter().enumerate() {
             let arrow = row.point.map(|point| format!("{} → ", pointer(table, point)));
             let margin =
@@ -96,7 +94,7 @@ pub fn draw(table: &Vtable, origins: &[Option<Origin>]) -> Table {
                 drawing.row([margin, Text::default(), Text::styled(DIM, NO_FUNCTIONS)]);
                 continue;
             };
-            let remarks = remarks(slot, row.base, row.origin);
+            let remarks = remarks(slot, row.base, slot.origin);
             let offset = Text::styled(DIM, format_args!("+{}", slot.offset));
             let source = Text::styled(DIM, source(slot).unwrap_or_default());
             drawing.row([margin, offset, kind(slot.kind).into(), content(slot), remarks, source]);

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use vtabula_scan::Model;
-use vtabula_scan::model::{Language, Name, SlotKind};
+use vtabula_scan::model::{ClassId, Language, Name, VtableId};
 
 /// A graph without cycles.
 pub struct Hierarchy {
-    /// The model's classes under the same indices, then the Rust traits and types.
+    /// The classes that are in use, then the Rust traits and types.
     pub nodes: Vec<Node>,
 }
 
@@ -16,8 +16,8 @@ pub struct Node {
     /// `None` gathers a trait's unnamed implementors, or stands for every unnamed trait.
     pub name: Option<Name>,
     pub kind: Kind,
-    /// Indices into [`Model::vtables`]. A trait has none: they belong to its implementors.
-    pub vtables: Vec<usize>,
+    /// A trait has none: they belong to its implementors.
+    pub vtables: Vec<VtableId>,
     pub parents: Vec<Edge>,
     /// In order of name.
     pub children: Vec<Edge>,
@@ -63,8 +63,8 @@ impl Node {
 impl Hierarchy {
     pub fn of(model: &Model) -> Self {
         let mut hierarchy = Self { nodes: Vec::new() };
-        hierarchy.add_classes(model);
-        hierarchy.add_tables(model);
+        let classes = hierarchy.add_classes(model);
+        hierarchy.add_tables(model, &classes);
         for child in hierarchy.by_name() {
             for edge in hierarchy.nodes[child].parents.clone() {
                 hierarchy.nodes[edge.node].children.push(Edge { node: child, ..edge });
@@ -98,33 +98,36 @@ impl Hierarchy {
         reached
     }
 
-    fn add_classes(&mut self, model: &Model) {
-        for (id, class) in model.classes() {
-            let mut slots = model.vtables_of(id).flat_map(|table| &table.slots);
+    /// Returns the node of each class.
+    fn add_classes(&mut self, model: &Model) -> HashMap<ClassId, usize> {
+        let mut nodes = HashMap::new();
+        for (id, class) in model.classes().filter(|(_, class)| class.in_use) {
+            nodes.insert(id, self.nodes.len());
             let kind = if class.imported {
                 Kind::ImportedClass
-            } else if slots.any(|slot| slot.kind == SlotKind::Pure) {
+            } else if class.is_abstract {
                 Kind::AbstractClass
             } else {
                 Kind::Class
             };
             let parents = class.bases.iter().flatten().map(|base| Edge {
-                node: base.class.0,
+                node: nodes[&base.class],
                 is_virtual: base.is_virtual,
                 is_public: base.is_public,
             });
             let node = Node::new(Some(class.name.clone()), kind);
             self.nodes.push(Node { parents: parents.collect(), ..node });
         }
+        nodes
     }
 
-    fn add_tables(&mut self, model: &Model) {
+    fn add_tables(&mut self, model: &Model, classes: &HashMap<ClassId, usize>) {
         let mut traits = HashMap::new();
         let mut types = HashMap::new();
-        for (index, table) in model.vtables.iter().enumerate() {
+        for (index, table) in (0..).map(VtableId).zip(&model.vtables) {
             if table.language == Language::Cpp {
                 let unknown = || self.add(table.type_name.as_ref(), Kind::Class);
-                let owner = table.class.map_or_else(unknown, |class| class.0);
+                let owner = table.class.map_or_else(unknown, |class| classes[&class]);
                 self.nodes[owner].vtables.push(index);
                 continue;
             }

@@ -1,7 +1,6 @@
 //! The scanner's model, rearranged for showing.
 
 pub mod hierarchy;
-pub mod origin;
 pub mod search;
 
 use clap::ValueEnum;

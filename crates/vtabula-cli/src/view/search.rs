@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use vtabula_scan::names::{last_segment, without_arguments};
+
 const MOST_SUGGESTIONS: usize = 5;
 /// The least similarity, from 0 to 1, of a name worth suggesting.
 const NEAR: f64 = 0.6;
@@ -21,13 +23,18 @@ pub fn best<'a, T, Names: IntoIterator<Item = &'a str>>(
     fitting.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, item)| item).collect()
 }
 
+/// The address that `query` is, if it is one: `0x3db8`.
+pub fn address(query: &str) -> Option<u64> {
+    u64::from_str_radix(query.strip_prefix("0x")?, 16).ok()
+}
+
 /// The lines to add to an error when `query` is none of `names`; empty if none is near.
 pub fn suggestions<'a>(query: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let query = last_part(&without_arguments(query)).to_lowercase();
+    let query = last_segment(&without_arguments(query)).to_lowercase();
     let mut near: Vec<(f64, &str)> = BTreeSet::from_iter(names)
         .into_iter()
         .filter_map(|name| {
-            let short = last_part(&without_arguments(name)).to_lowercase();
+            let short = last_segment(&without_arguments(name)).to_lowercase();
             let similarity = strsim::normalized_damerau_levenshtein(&query, &short);
             (similarity >= NEAR || short.contains(&query)).then_some((similarity, name))
         })
@@ -65,21 +72,6 @@ fn fit(query: &str, name: &str) -> Option<Fit> {
 /// Demanglers and people space `A<B, C<D> >` differently.
 fn without_spaces(name: &str) -> String {
     name.replace(' ', "")
-}
-
-fn without_arguments(name: &str) -> String {
-    let mut depth = 0usize;
-    let outside = |&c: &char| {
-        depth += usize::from(c == '<');
-        let was_outside = depth == 0;
-        depth = depth.saturating_sub(usize::from(c == '>'));
-        was_outside
-    };
-    name.replace("->", "→").chars().filter(outside).collect()
-}
-
-fn last_part(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or(name)
 }
 
 #[cfg(test)]

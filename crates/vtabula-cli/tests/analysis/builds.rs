@@ -53,7 +53,7 @@ impl Toolchain {
                 "clang++-19 --target=arm64-apple-macos13",
                 format!(
                     "ld64.lld-19 -arch arm64 -platform_version macos 13 13 -fixup_chains -dead_strip \
-                     -exported_symbol _main -undefined dynamic_lookup {name}.o -o {name} && dsymutil-19 {name}"
+                     -undefined dynamic_lookup {name}.o -o {name} && dsymutil-19 {name}"
                 ),
             ),
             Self::Msvc => pe("clang++-19 --target=x86_64-pc-windows-msvc -fno-sized-deallocation"),
@@ -63,9 +63,9 @@ impl Toolchain {
     }
 }
 
-/// The status and the JSON of `vtabula check ARGUMENTS`.
+/// The status and the JSON of `vtabula check --all ARGUMENTS`.
 pub fn check(sandbox: &Sandbox, arguments: &str) -> (i32, Value) {
-    let ran = sandbox.run(&format!("vtabula check --json {arguments}"));
+    let ran = sandbox.run(&format!("vtabula check --all --json {arguments}"));
     (ran.status, serde_json::from_str(&ran.stdout).expect(&ran.stderr))
 }
 

@@ -96,3 +96,14 @@ fn lookalikes() {
     let tables = |root| group(&size, "by_interface", root)["tables"].as_u64().unwrap();
     assert_eq!(["Allocated", "Animal", "Vehicle"].map(tables), [0, 1, 1]);
 }
+
+#[test]
+fn what_gains_nothing_is_listed_only_on_request() {
+    let sandbox = sandbox();
+    Toolchain::Gcc.build(&sandbox, "shapes", "");
+    let report = sandbox.json("vtabula check --json shapes");
+    assert_eq!(types(&report, "could-be-final"), ["Circle"]);
+    let count = |report: &serde_json::Value| report["findings"].as_array().unwrap().len();
+    assert_eq!(report["without_gain"], count(&check(&sandbox, "shapes").1) - count(&report));
+    assert!(sandbox.ok("vtabula check shapes").contains("--all lists them"));
+}

@@ -175,3 +175,58 @@ fn the_manuals_commands_run() {
         assert!(ran.status <= 1 && !ran.stdout.is_empty(), "{command}: {ran:?}");
     }
 }
+
+#[test]
+fn a_budget_holds_for_every_part_of_a_universal_file() {
+    let sandbox = sandbox();
+    let build = |arch: &str, flags: &str| {
+        sandbox.ok(&format!(
+            "clang++-19 --target={arch}-apple-macos13 -w -std=c++17 {flags} -c plugins.cpp && ld64.lld-19 \
+             -arch {arch} -platform_version macos 13 13 -dead_strip -undefined dynamic_lookup plugins.o -o {arch}"
+        ));
+        sandbox.json(&format!("vtabula size --json {arch}"))["total"]["total_bytes"]
+            .as_u64()
+            .unwrap()
+    };
+    let (small, large) = (build("x86_64", "-O1 -DNO_ZIP -DNO_TAR"), build("arm64", "-O1"));
+    sandbox.ok("llvm-lipo-19 -create x86_64 arm64 -output both");
+    let ran = sandbox.run(&format!("vtabula size both --budget {small}"));
+    assert!(ran.status == 1 && ran.stderr.contains("aarch64"), "{ran:?}");
+    sandbox.ok(&format!("vtabula size both --budget {large}"));
+
+    assert!(sandbox.ok("vtabula show arm64 __ZTV3Log").contains("vtable for Log"));
+    let address = sandbox.json("vtabula show --json arm64 Log")["vtables"][0]["address"].as_u64();
+    let explained = sandbox
+        .json(&format!("vtabula size --json arm64 --by type --explain {:#x}", address.unwrap()));
+    assert_eq!(explained["groups"][0]["name"], "Log");
+}
+
+#[test]
+fn a_saving_takes_in_the_tables_that_only_its_code_uses() {
+    // Each `Part` is a table of one row. One of them goes with the makers, and the other stays.
+    let source = "
+        volatile int sink;
+        #define X8(s) s s s s s s s s
+        struct Part { virtual void run() = 0; };
+        struct Small : Part { void run() override { sink = 1; } };
+        struct Large : Part { void run() override { X8(X8(X8(sink = sink * 3;))) } };
+        struct Maker { virtual Part *make() = 0; };
+        template <int> struct Makes : Maker { Part *make() override { return new Large; } };
+        Maker *volatile maker; Part *volatile part;
+        int main() {
+        #ifndef WITHOUT
+          maker = new Makes<1>; maker = new Makes<2>;
+        #endif
+          part = new Small;
+        }";
+    let sandbox = sandbox();
+    sandbox.write("app.cpp", source);
+    Toolchain::Gcc.build(&sandbox, "app", "-O1");
+    let explained = sandbox.json("vtabula size --json app --by interface --explain Maker");
+    let whole = crate::size_experiment::loaded_bytes(&sandbox, "app");
+    Toolchain::Gcc.build(&sandbox, "app", "-O1 -DWITHOUT");
+    let real = whole - crate::size_experiment::loaded_bytes(&sandbox, "app");
+    let saving = explained["groups"][0]["saving_bytes"].as_f64().unwrap();
+    crate::size_experiment::assert_close("two makers", saving, real);
+    assert!(explained["groups"][0]["methods"][0]["bytes"].as_f64().unwrap() <= saving);
+}

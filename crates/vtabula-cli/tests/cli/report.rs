@@ -133,3 +133,10 @@ fn json_holds_what_the_other_commands_give() {
     assert_eq!(report["check"]["findings"], of("check")["findings"]);
     assert!(sandbox.refused("vtabula report zoo.so").contains("--output"));
 }
+
+#[test]
+fn a_dash_is_standard_output() {
+    let sandbox = crate::manual::sources_of("command.md");
+    sandbox.ok("g++ -shared -fPIC shapes.cpp -o a.so && vtabula report a.so -o a.html");
+    sandbox.ok("vtabula report a.so -o - | cmp - a.html && test ! -e ./-");
+}

@@ -219,3 +219,57 @@ fn files_that_cannot_be_compared_are_refused() {
     assert!(sandbox.refused("vtabula diff old.so missing.so").contains("missing.so"));
     assert!(sandbox.refused("vtabula diff lib.cpp new.so").contains("lib.cpp"));
 }
+
+#[test]
+fn private_symbol_versions_are_left_out_unless_asked_for() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("versions", "LIB_1 { global: *; }; LIB_1_PRIVATE_API { global: *5Inner*; };")
+        .write(
+            "a.cpp",
+            "struct Outer { virtual int a(); }; int Outer::a() { return 1; }
+         struct Inner { virtual int FIRST(); virtual int SECOND(); };
+         int Inner::a() { return 2; } int Inner::b() { return 3; }",
+        );
+    let build = "g++ -shared -fPIC -Wl,--version-script=versions a.cpp";
+    sandbox.ok(&format!(
+        "{build} -DFIRST=a -DSECOND=b -o old.so && {build} -DFIRST=b -DSECOND=a -o new.so"
+    ));
+    assert!(
+        sandbox
+            .ok("vtabula diff old.so new.so")
+            .contains("Left out: 1 class with a private symbol version")
+    );
+    assert_eq!(sandbox.run("vtabula diff old.so new.so --private-versions").status, 1);
+}
+
+#[test]
+fn no_break_comes_from_a_table_whose_end_is_in_doubt() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cpp",
+        r#"struct A { A(); virtual int a(); virtual int b(); virtual int c(); };
+           A::A() {} int A::a() { return 1; } int A::b() { return 2; } int A::c() { return 3; }
+           #ifdef CUT
+           asm(".text; leaq _ZTV1A+24(%rip), %rax; ret");
+           #endif"#,
+    );
+    let build = "g++ -shared -fPIC -fvisibility=hidden -s a.cpp";
+    sandbox.ok(&format!("{build} -o whole.so && {build} -DCUT -o cut.so"));
+    for files in ["whole.so cut.so", "cut.so whole.so"] {
+        assert!(
+            sandbox
+                .ok(&format!("vtabula diff --public A {files}"))
+                .contains("leave open where this table ends")
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_compared_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cpp", "struct A { virtual int a(); }; int A::a() { return 1; }");
+    sandbox.ok("g++ -fPIC -c a.cpp && g++ -shared a.o -o a.so && g++ -flto -c a.cpp -o lto.o");
+    assert!(sandbox.refused("vtabula diff a.o a.so").contains("one is linked"));
+    assert!(sandbox.refused("vtabula diff a.o lto.o").contains("intermediate code"));
+}

@@ -1,14 +1,11 @@
-//! The model's C++ classes, seen from base to subclass.
+//! The C++ classes that are in use, seen from base to subclass.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Model;
-use crate::analysis::names::is_standard_cpp;
-use crate::demangle::split_method;
-use crate::model::{AddressPoint, Class, ClassId, Slot, SlotKind};
-
-/// The most ancestors of one class that are followed, so that the work stays linear.
-pub(super) const MOST_ANCESTORS: usize = 1024;
+use crate::graph::MOST_BASES;
+use crate::model::{Class, ClassId, Slot, SlotKind};
+use crate::names::{class_of, is_standard_cpp, split_method};
 
 /// The slots that one class's tables hold for one of its bases.
 #[derive(Clone, Copy)]
@@ -23,44 +20,29 @@ pub(super) struct Hierarchy<'m> {
     descendants: Vec<Vec<ClassId>>,
     /// For each class, the views that its descendants have of it.
     views: Vec<Vec<View<'m>>>,
-    is_abstract: Vec<bool>,
-    /// Classes that somewhere share their place with a polymorphic one, and so hold nothing.
-    empty: FxHashSet<ClassId>,
+    /// `None` for a name that several classes have.
+    by_name: FxHashMap<&'m str, Option<ClassId>>,
 }
 
 impl<'m> Hierarchy<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let has_pure_slot = |id| {
-            model
-                .vtables_of(id)
-                .flat_map(|table| &table.slots)
-                .any(|slot| slot.kind == SlotKind::Pure)
-        };
         let mut hierarchy = Self {
             model,
             descendants: vec![Vec::new(); model.classes.len()],
             views: vec![Vec::new(); model.classes.len()],
-            is_abstract: model.classes().map(|(id, _)| has_pure_slot(id)).collect(),
-            empty: FxHashSet::default(),
+            by_name: FxHashMap::default(),
         };
-        for (class, _) in model.classes() {
-            let (with_table, without): (Vec<_>, Vec<_>) =
-                hierarchy.bases_at_start(class).partition(|&base| hierarchy.has_table(base));
-            hierarchy.empty.extend(without.into_iter().filter(|_| !with_table.is_empty()));
-        }
-        for (class, _) in model.classes() {
-            let ancestors = hierarchy.ancestors(class);
-            for ancestor in &ancestors {
-                hierarchy.descendants[ancestor.0].push(class);
+        for (class, Class { name, .. }) in model.classes().filter(|(_, class)| class.in_use) {
+            hierarchy.by_name.entry(name).and_modify(|id| *id = None).or_insert(Some(class));
+            for ancestor in model.ancestors(class) {
+                hierarchy.descendants[ancestor].push(class);
             }
             for table in model.vtables_of(class) {
                 for point in &table.address_points {
-                    let owner = hierarchy.owner(class, &ancestors, point);
-                    let sharers = std::iter::successors(owner, |&id| hierarchy.primary_base(id));
-                    let sharers: Vec<ClassId> =
-                        sharers.filter(|&id| id != class).take(MOST_ANCESTORS).collect();
-                    for base in sharers {
-                        hierarchy.views[base.0].push(View { class, slots: table.slots_at(point) });
+                    let sharers =
+                        std::iter::successors(point.class, |&id| fixed_primary_base(model, id));
+                    for base in sharers.filter(|&id| id != class).take(MOST_BASES) {
+                        hierarchy.views[base].push(View { class, slots: table.slots_at(point) });
                     }
                 }
             }
@@ -68,47 +50,28 @@ impl<'m> Hierarchy<'m> {
         hierarchy
     }
 
-    /// The class that one of the vptrs of `class` is for: itself, or one of its `ancestors`.
-    pub fn owner(
-        &self,
-        class: ClassId,
-        ancestors: &[ClassId],
-        point: &AddressPoint,
-    ) -> Option<ClassId> {
-        match point.object_offset {
-            Some(0) => Some(class),
-            _ => ancestors.iter().copied().find(|&id| point.base.as_deref() == Some(self.name(id))),
-        }
+    /// The one class with this name.
+    pub fn named(&self, name: &str) -> Option<ClassId> {
+        *self.by_name.get(name)?
     }
 
     /// The classes that this file defines and its authors can change.
     pub fn own_classes(&self) -> impl Iterator<Item = (ClassId, &'m Class)> + use<'m> {
-        self.model.classes().filter(|(_, class)| !class.imported && !is_standard_cpp(&class.name))
+        let classes = self.model.classes().filter(|(_, class)| class.in_use);
+        classes.filter(|(_, class)| !class.imported && !is_standard_cpp(&class.name))
     }
 
     pub fn name(&self, class: ClassId) -> &'m str {
         &self.model.class(class).name
     }
 
-    /// Nearest first.
-    pub fn ancestors(&self, class: ClassId) -> Vec<ClassId> {
-        let (mut found, mut seen) = (vec![class], FxHashSet::default());
-        let mut next = 0;
-        while next < found.len() && found.len() <= MOST_ANCESTORS {
-            let bases = self.model.class(found[next]).bases.iter().flatten();
-            found.extend(bases.map(|base| base.class).filter(|&base| seen.insert(base)));
-            next += 1;
-        }
-        found.split_off(1)
-    }
-
     /// In order of their ids.
     pub fn descendants(&self, class: ClassId) -> &[ClassId] {
-        &self.descendants[class.0]
+        &self.descendants[class]
     }
 
     pub fn views(&self, class: ClassId) -> &[View<'m>] {
-        &self.views[class.0]
+        &self.views[class]
     }
 
     /// Whether every descendant with a table is known to have a view of the class.
@@ -123,24 +86,27 @@ impl<'m> Hierarchy<'m> {
 
     /// Whether one of its own tables has a pure slot.
     pub fn is_abstract(&self, class: ClassId) -> bool {
-        self.is_abstract[class.0]
+        self.model.class(class).is_abstract
     }
 
     pub fn is_concrete(&self, class: ClassId) -> bool {
         self.has_table(class) && !self.is_abstract(class)
     }
 
-    /// Whether the class or an ancestor has a table, or a subclass's table holds one of its methods.
+    /// Whether the class is known to have a vptr, if only because a subclass's table holds one of
+    /// its methods.
     pub fn is_polymorphic(&self, class: ClassId) -> bool {
         let mut slots = self.views(class).iter().flat_map(|view| view.slots);
-        self.has_table(class)
-            || self.ancestors(class).into_iter().any(|base| self.has_table(base))
-            || slots.any(|slot| self.declares(class, slot))
+        (self.model.class(class).has_vptr)
+            .unwrap_or_else(|| slots.any(|slot| self.declares(class, slot)))
     }
 
     /// A base without a table is an interface whose table was optimized away, or an empty mixin. RTTI
     /// describes both alike, but some signs rule out the first.
     pub fn may_be_polymorphic(&self, class: ClassId) -> bool {
+        if let Some(has_vptr) = self.model.class(class).has_vptr {
+            return has_vptr;
+        }
         let views = self.views(class);
         let arguments = self.name(class).split_once('<').map_or("", |(_, arguments)| arguments);
         let names_subclass = views.iter().any(|view| arguments.contains(self.name(view.class)));
@@ -153,37 +119,20 @@ impl<'m> Hierarchy<'m> {
 
     /// The address that the vptr at the start of the class's objects holds, and the slots there.
     pub fn primary_table(&self, class: ClassId) -> Option<(u64, &'m [Slot])> {
-        self.model.vtables_of(class).find_map(|table| {
-            let point = table.address_points.iter().find(|point| point.object_offset == Some(0))?;
-            Some((table.location + point.offset, table.slots_at(point)))
-        })
-    }
-
-    /// The base that shares the class's vptr, if the file tells which one that is.
-    pub fn primary_base(&self, class: ClassId) -> Option<ClassId> {
-        let mut candidates = self.bases_at_start(class).filter(|base| !self.empty.contains(base));
-        candidates.next().filter(|_| candidates.next().is_none())
-    }
-
-    fn bases_at_start(&self, class: ClassId) -> impl Iterator<Item = ClassId> + use<'m> {
-        let bases = self.model.class(class).bases.iter().flatten();
-        bases.filter(|base| base.offset == Some(0)).map(|base| base.class)
+        let (table, point) = self.model.primary_table(class)?;
+        Some((table.location_of(point.offset), table.slots_at(point)))
     }
 
     /// Whether the function in a slot is a method of `class` by its name.
     pub fn declares(&self, class: ClassId, slot: &Slot) -> bool {
-        let scope = slot.name.as_deref().and_then(split_method);
-        scope.is_some_and(|(scope, _)| scope == self.name(class))
+        slot.name.as_deref().and_then(class_of) == Some(self.name(class))
     }
 
     /// For a class whose bases are not known, the ancestors whose methods it inherits, slot by slot.
-    pub fn lenders(&self, class: ClassId) -> impl Iterator<Item = &'m str> + use<'m> {
-        let (name, is_unknown) = (self.name(class), self.model.class(class).bases.is_none());
+    pub fn inherited_from(&self, class: ClassId) -> impl Iterator<Item = &'m str> + use<'m> {
+        let is_unknown = self.model.class(class).bases.is_none();
         let tables = self.model.vtables_of(class).filter(move |_| is_unknown);
-        (tables.flat_map(|table| &table.slots))
-            .filter(|slot| slot.kind == SlotKind::Method && slot.shared.is_none())
-            .filter_map(|slot| Some(split_method(slot.name.as_deref()?)?.0))
-            .filter(move |&scope| scope != name)
+        tables.flat_map(|table| &table.slots).filter_map(|slot| slot.inherited_from.as_deref())
     }
 
     /// How many classes have a table, and neither RTTI nor debug information to give their bases.
@@ -201,19 +150,19 @@ impl<'m> Hierarchy<'m> {
         slot: &'m Slot,
     ) -> impl Iterator<Item = View<'m>> {
         let differs = move |view: &View<'_>| {
-            view.slots.get(index).is_none_or(|other| !same_function(slot, other))
+            view.slots.get(index).is_none_or(|other| !slot.has_function_of(other))
         };
         self.views(class).iter().copied().filter(differs)
     }
 }
 
-/// The classes whose names no other has, by their [`comparable`] names.
-pub(super) fn by_name(model: &Model) -> FxHashMap<String, Option<ClassId>> {
-    let mut ids = FxHashMap::default();
-    for (id, class) in model.classes() {
-        ids.entry(comparable(&class.name)).and_modify(|id| *id = None).or_insert(Some(id));
-    }
-    ids
+/// The primary base, unless it is a virtual one: a subclass may put that elsewhere.
+fn fixed_primary_base(model: &Model, id: ClassId) -> Option<ClassId> {
+    let class = model.class(id);
+    let is_fixed = |&primary: &ClassId| {
+        class.known_bases().iter().any(|base| base.class == primary && !base.is_virtual)
+    };
+    class.primary_base.filter(is_fixed)
 }
 
 /// The virtual function that a slot is for, whoever overrides it, if its name leaves no doubt.
@@ -223,13 +172,4 @@ fn function_of(slot: &Slot) -> Option<&str> {
         SlotKind::Method if slot.shared.is_none() => Some(split_method(slot.name.as_deref()?)?.1),
         _ => None,
     }
-}
-
-pub(super) fn same_function(a: &Slot, b: &Slot) -> bool {
-    a.kind == b.kind && a.target == b.target && (a.target.is_some() || a.symbol == b.symbol)
-}
-
-/// A class's name without what demanglers and debug information spell differently.
-pub(super) fn comparable(name: &str) -> String {
-    name.replace("class ", "").replace("struct ", "").replace(' ', "")
 }

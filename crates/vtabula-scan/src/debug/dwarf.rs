@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use gimli::{Dwarf, DwarfPackage, LittleEndian, SectionId, Unit, UnitRef};
-use object::{File, Object, ObjectSection, RelocationKind};
+use gimli::{Dwarf, DwarfPackage, DwoId, LittleEndian, SectionId, Unit, UnitRef};
+use object::{BinaryFormat, File, Object, ObjectSection, RelocationKind, SectionFlags, elf};
 
-use super::{Reader, locate};
+use super::locate::{self, Gaps};
+use super::{Addresses, DwarfFile, Reader};
 use crate::Binary;
 use crate::image::link::Placement;
 use crate::image::signed;
@@ -26,49 +27,50 @@ pub(super) enum Role {
 
 #[derive(Default)]
 pub(super) struct Units<'a> {
-    files: Vec<Dwarf<Reader<'a>>>,
+    /// Each with the index of the [`DwarfFile`] that holds it or leads to it.
+    files: Vec<(Dwarf<Reader<'a>>, usize)>,
     /// Each with the index of its file.
     units: Vec<(usize, Role, Unit<Reader<'a>>)>,
-    pub problems: Vec<String>,
+    pub gaps: Gaps,
 }
 
 impl<'a> Units<'a> {
-    pub fn load(binary: &'a Binary, files: &[(&'a [u8], Option<Placement>)]) -> Self {
+    pub fn load(binary: &'a Binary, files: &[DwarfFile<'a>]) -> Self {
         let mut units = Self::default();
-        for (data, placement) in files {
-            if let Err(error) = units.add_file(binary, data, placement.as_ref()) {
-                units.problems.push(format!("some DWARF is unreadable: {error}"));
+        for (index, file) in files.iter().enumerate() {
+            if let Err(error) = units.add_file(binary, file, index) {
+                units.gaps.problems.push(format!("some DWARF is unreadable: {error}"));
             }
         }
         units.add_split_units(binary);
-        units.problems.dedup();
+        units.gaps.problems.dedup();
         units
     }
 
-    pub fn all_but(&self, role: Role) -> impl Iterator<Item = UnitRef<'_, Reader<'a>>> {
+    /// The units, each with the index of its [`DwarfFile`].
+    pub fn all_but(&self, role: Role) -> impl Iterator<Item = (UnitRef<'_, Reader<'a>>, usize)> {
         let others = self.units.iter().filter(move |(_, other, _)| *other != role);
-        others.map(|(file, _, unit)| unit.unit_ref(&self.files[*file]))
+        others.map(|(file, _, unit)| (unit.unit_ref(&self.files[*file].0), self.files[*file].1))
     }
 
-    fn add_file(
-        &mut self,
-        binary: &'a Binary,
-        data: &'a [u8],
-        placement: Option<&Placement>,
-    ) -> Result<()> {
-        let file = File::parse(data)?;
+    fn add_file(&mut self, binary: &'a Binary, file: &DwarfFile<'a>, source: usize) -> Result<()> {
+        let placement = match &file.addresses {
+            Addresses::Placed(placement) => Some(placement),
+            _ => None,
+        };
+        let file = File::parse(file.data)?;
         let mut dwarf = Dwarf::load(|id| section(binary, &file, needed(id), placement))?;
-        if let Some(supplement) = locate::supplement(binary, &file) {
+        if let Some(supplement) = locate::supplement(binary, &file, &mut self.gaps) {
             dwarf.load_sup(|id| section(binary, &supplement, needed(id), None))?;
         }
-        self.add_units(dwarf, Role::Whole)
+        self.add_units(dwarf, source, Role::Whole)
     }
 
-    fn add_units(&mut self, mut dwarf: Dwarf<Reader<'a>>, role: Role) -> Result<()> {
+    fn add_units(&mut self, mut dwarf: Dwarf<Reader<'a>>, source: usize, role: Role) -> Result<()> {
         dwarf.populate_abbreviations_cache(gimli::AbbreviationsCacheStrategy::Duplicates);
         let index = self.files.len();
-        self.files.push(dwarf);
-        let dwarf = &self.files[index];
+        self.files.push((dwarf, source));
+        let (dwarf, _) = &self.files[index];
         for header in dwarf.units().chain(dwarf.type_units()) {
             self.units.push((index, role, dwarf.unit(header?)?));
         }
@@ -76,23 +78,29 @@ impl<'a> Units<'a> {
     }
 
     fn add_split_units(&mut self, binary: &'a Binary) {
-        let has_split = |(.., unit): &(usize, Role, Unit<Reader>)| unit.dwo_id.is_some();
-        let skeletons: Vec<usize> =
-            (0..self.units.len()).filter(|&index| has_split(&self.units[index])).collect();
-        let Some(&first) = skeletons.first() else { return };
-        let package = package(binary);
-        let missing = (skeletons.iter())
-            .filter(|&&skeleton| self.add_split_unit(binary, package.as_ref(), skeleton).is_none())
-            .count();
-        if missing > 0 {
-            self.problems
-                .push(format!("the split DWARF (.dwo, .dwp) of {missing} units is missing"));
+        let ids = self
+            .units
+            .iter()
+            .enumerate()
+            .filter_map(|(index, (.., unit))| Some((index, unit.dwo_id?)));
+        let skeletons: Vec<(usize, DwoId)> = ids.collect();
+        let Some(&(first, first_id)) = skeletons.first() else { return };
+        let package = package(binary, first_id, &mut self.gaps);
+        for (skeleton, id) in skeletons {
+            if let Err(error) = self.add_split_unit(binary, package.as_ref(), skeleton, id) {
+                self.gaps.problems.push(format!("some split DWARF is unreadable: {error}"));
+            }
         }
         let Some(package) = package else { return };
         for index in 1..=package.tu_index.unit_count() {
-            let types = package.tu_sections(index, &self.files[self.units[first].0]);
-            if types.map_err(Into::into).and_then(|t| self.add_units(t, Role::Split)).is_err() {
-                self.problems.push("the type units of the .dwp file are unreadable".into());
+            let (parent, source) = &self.files[self.units[first].0];
+            let (types, source) = (package.tu_sections(index, parent), *source);
+            if types
+                .map_err(Into::into)
+                .and_then(|t| self.add_units(t, source, Role::Split))
+                .is_err()
+            {
+                self.gaps.problems.push("the type units of the .dwp file are unreadable".into());
                 break;
             }
         }
@@ -103,41 +111,61 @@ impl<'a> Units<'a> {
         binary: &'a Binary,
         package: Option<&DwarfPackage<Reader<'a>>>,
         skeleton: usize,
-    ) -> Option<()> {
+        id: DwoId,
+    ) -> Result<()> {
         let (file, _, unit) = &self.units[skeleton];
-        let (parent, id) = (&self.files[*file], unit.dwo_id?);
+        let (parent, source) = &self.files[*file];
         let packaged = package.and_then(|package| package.find_cu(id, parent).ok()?);
-        let dwarf = packaged.or_else(|| dwo(binary, unit.unit_ref(parent)))?;
+        let Some(dwarf) = packaged.or_else(|| dwo(binary, unit.unit_ref(parent), &mut self.gaps))
+        else {
+            return Ok(());
+        };
         let first = self.units.len();
-        let added = self.add_units(dwarf, Role::Split);
+        let added = self.add_units(dwarf, *source, Role::Split);
         let (earlier, new) = self.units.split_at_mut(first);
         let split = new.iter_mut().find(|(.., unit)| unit.dwo_id == Some(id));
-        let (Ok(()), Some((.., split))) = (added, split) else {
+        let (Ok(()), Some((.., split))) = (&added, split) else {
             self.units.truncate(first);
-            return None;
+            return added;
         };
         split.copy_relocated_attributes(&earlier[skeleton].2);
         earlier[skeleton].1 = Role::Skeleton;
-        Some(())
+        Ok(())
     }
 }
 
-fn package(binary: &Binary) -> Option<DwarfPackage<Reader<'_>>> {
-    let data = binary.open_companion(&locate::with_suffix(binary.path()?, ".dwp")).ok()?;
-    let file = File::parse(data).ok()?;
-    let empty = Reader::new(&[], LittleEndian);
-    DwarfPackage::load(|id| section(binary, &file, id.dwo_name(), None), empty).ok()
+/// The `.dwp` file that has the unit `id`.
+fn package<'a>(binary: &'a Binary, id: DwoId, gaps: &mut Gaps) -> Option<DwarfPackage<Reader<'a>>> {
+    let path = locate::with_suffix(binary.path()?, ".dwp");
+    // The binary does not name it, so it is not missed.
+    let mut own_gaps = Gaps::default();
+    let package =
+        locate::first_match(binary, Some(&path), [path.clone()], &mut own_gaps, |_, data| {
+            let (file, empty) = (File::parse(data).ok()?, Reader::new(&[], LittleEndian));
+            let package =
+                DwarfPackage::load(|id| section(binary, &file, id.dwo_name(), None), empty);
+            package.ok().filter(|package| package.cu_index.find(id.0).is_some())
+        });
+    gaps.problems.append(&mut own_gaps.problems);
+    package
 }
 
 /// The `.dwo` file of a skeleton: where the compiler wrote it, or beside the binary.
-fn dwo<'a>(binary: &'a Binary, skeleton: UnitRef<'_, Reader<'a>>) -> Option<Dwarf<Reader<'a>>> {
+fn dwo<'a>(
+    binary: &'a Binary,
+    skeleton: UnitRef<'_, Reader<'a>>,
+    gaps: &mut Gaps,
+) -> Option<Dwarf<Reader<'a>>> {
     let name = locate::path_from(&skeleton.attr_string(skeleton.dwo_name().ok()??).ok()?);
-    let folder = locate::path_from(skeleton.comp_dir.as_deref().unwrap_or_default());
-    let paths = [folder.join(&name), binary.path()?.with_file_name(name.file_name()?)];
-    let file = File::parse(paths.iter().find_map(|path| binary.open_companion(path).ok())?).ok()?;
-    let mut dwarf = Dwarf::load(|id| section(binary, &file, id.dwo_name(), None)).ok()?;
-    dwarf.make_dwo(skeleton.dwarf);
-    Some(dwarf)
+    let path = locate::path_from(skeleton.comp_dir.as_deref().unwrap_or_default()).join(name);
+    let paths = [path.clone(), binary.path()?.with_file_name(path.file_name()?)];
+    locate::first_match(binary, Some(&path), paths, gaps, |_, data| {
+        let file = File::parse(data).ok()?;
+        let mut dwarf = Dwarf::load(|id| section(binary, &file, id.dwo_name(), None)).ok()?;
+        dwarf.make_dwo(skeleton.dwarf);
+        let mut units = dwarf.units().map_while(|header| dwarf.unit(header.ok()?).ok());
+        units.any(|unit| unit.dwo_id == skeleton.dwo_id).then_some(dwarf)
+    })
 }
 
 /// A section's name, unless it is one of the large ones that tell nothing about types or functions.
@@ -156,11 +184,56 @@ fn section<'a>(
     name: Option<&str>,
     placement: Option<&Placement>,
 ) -> Result<Reader<'a>> {
-    let find = |name: &str| {
-        let compressed = || file.section_by_name(&name.replacen('.', ".z", 1));
-        file.section_by_name(name).or_else(compressed)
+    let Some(name) = name else { return Ok(Reader::new(&[], LittleEndian)) };
+    let compressed = name.replacen('.', ".z", 1);
+    let mut sections: Vec<_> = match file.format() {
+        // Before linking, each type unit has a section of its own. The unit that others count
+        // their offsets from is in no group.
+        BinaryFormat::Elf => file
+            .sections()
+            .filter(|it| it.name().is_ok_and(|it| it == name || it == compressed))
+            .collect(),
+        _ => file
+            .section_by_name(name)
+            .or_else(|| file.section_by_name(&compressed))
+            .into_iter()
+            .collect(),
     };
-    let Some(section) = name.and_then(find) else { return Ok(Reader::new(&[], LittleEndian)) };
+    sections.sort_by_key(|section| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(elf::SHF_GROUP)));
+    let stored: u64 = sections
+        .iter()
+        .map(|it| it.file_range().unwrap_or_default().1)
+        .fold(0, u64::saturating_add);
+    if sections.len() > 1 && stored > file_bytes(file) {
+        return Err("its sections overlap".into());
+    }
+    let mut data = Cow::Borrowed(&[][..]);
+    for section in &sections {
+        let contents = contents(file, section, placement)?;
+        if data.is_empty() {
+            data = contents;
+        } else {
+            data.to_mut().extend_from_slice(&contents);
+        }
+    }
+    let data = match data {
+        Cow::Borrowed(data) => data,
+        Cow::Owned(data) => binary.keep(data),
+    };
+    Ok(Reader::new(data, LittleEndian))
+}
+
+/// Where the last section ends.
+fn file_bytes(file: &File<'_>) -> u64 {
+    let ranges = file.sections().filter(|it| it.data().is_ok()).filter_map(|it| it.file_range());
+    ranges.map(|(offset, size)| offset.saturating_add(size)).max().unwrap_or(0)
+}
+
+fn contents<'a>(
+    file: &File<'a>,
+    section: &object::Section<'a, '_>,
+    placement: Option<&Placement>,
+) -> Result<Cow<'a, [u8]>> {
     let stored = section.compressed_data()?;
     if stored.uncompressed_size / MOST_COMPRESSION > stored.data.len() as u64 {
         return Err("a compressed section claims an absurd size".into());
@@ -180,9 +253,5 @@ fn section<'a>(
             }
         }
     }
-    let data = match data {
-        Cow::Borrowed(data) => data,
-        Cow::Owned(data) => binary.keep(data),
-    };
-    Ok(Reader::new(data, LittleEndian))
+    Ok(data)
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::dwarf::Role;
 use super::locate::path_from;
+use super::map::Relinked;
 use super::{DebugInfo, Reader};
 use crate::model::{Name, Source};
 
@@ -19,8 +20,8 @@ impl DebugInfo<'_> {
     /// Fills in `sources` as far as the line tables are readable, and says what is not.
     pub(crate) fn find_sources(&self, base: u64, sources: &mut Sources) -> Option<String> {
         let mut problem = self.pdb_sources(base, sources).err().map(|error| error.to_string());
-        for unit in self.dwarf().all_but(Role::Split) {
-            if let Err(error) = unit_sources(unit, sources) {
+        for (unit, map) in self.units_but(Role::Split) {
+            if let Err(error) = unit_sources(unit, map, sources) {
                 problem = Some(error.to_string());
             }
         }
@@ -29,7 +30,11 @@ impl DebugInfo<'_> {
 }
 
 /// The first row at a function's address is its own line; later ones may be of inlined code.
-fn unit_sources(unit: UnitRef<'_, Reader<'_>>, sources: &mut Sources) -> gimli::Result<()> {
+fn unit_sources(
+    unit: UnitRef<'_, Reader<'_>>,
+    map: Option<&Relinked<'_>>,
+    sources: &mut Sources,
+) -> gimli::Result<()> {
     let is_type_unit = matches!(unit.header.type_(), gimli::UnitType::Type { .. });
     let Some(program) = unit.line_program.as_ref().filter(|_| !is_type_unit) else { return Ok(()) };
     let mut paths = FxHashMap::<u64, Name>::default();
@@ -38,10 +43,14 @@ fn unit_sources(unit: UnitRef<'_, Reader<'_>>, sources: &mut Sources) -> gimli::
     while let Some((header, row)) = rows.next_row()? {
         // Linkers move the lines of the functions that they discard to address 0.
         let is_discarded = *sequence_start.get_or_insert(row.address()) == 0;
+        let address = match map {
+            Some(map) => map.function(row.address()),
+            None => Some(row.address()).filter(|_| !is_discarded),
+        };
         if row.end_sequence() {
             sequence_start = None;
-        } else if !is_discarded
-            && let Some(source @ None) = sources.get_mut(&row.address())
+        } else if let Some(address) = address
+            && let Some(source @ None) = sources.get_mut(&address)
             && let (Some(line), Some(entry)) = (row.line(), row.file(header))
         {
             let file = match paths.entry(row.file_index()) {

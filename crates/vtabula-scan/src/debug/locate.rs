@@ -4,30 +4,56 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use object::read::macho::{FatArch, MachOFatFile32};
-use object::{File, Object};
+use object::{File, Object, ObjectSection};
 
-use super::Pdb;
+use super::{Pdb, has_dwarf};
 use crate::Binary;
 
 const SYSTEM_DEBUG_FOLDER: &str = "/usr/lib/debug";
 
-/// The first of `paths` that `accept` takes. A file that is there but does not match is a problem.
-fn first_match<'a, T>(
+/// What could not be had of the debug information.
+#[derive(Default)]
+pub(crate) struct Gaps {
+    /// What is there and cannot be used, one sentence each.
+    pub problems: Vec<String>,
+    /// The files that are named and not there.
+    pub missing: Vec<String>,
+}
+
+/// The first file that `accept` takes: of those that the user offers, and then of `paths`. `name`
+/// is what the binary calls the file, if it does, and so expects one.
+pub(super) fn first_match<'a, T>(
     binary: &'a Binary,
+    name: Option<&Path>,
     paths: impl IntoIterator<Item = PathBuf>,
-    problems: &mut Vec<String>,
-    accept: impl Fn(&'a [u8]) -> Option<T>,
+    gaps: &mut Gaps,
+    mut accept: impl FnMut(&Path, &'a [u8]) -> Option<T>,
 ) -> Option<T> {
+    let own = binary.path()?;
+    let mut open = |path: &Path| binary.open_companion(path).map(|data| accept(path, data));
+    let offered = binary.in_debug_paths(|given| {
+        let file_name = name.unwrap_or(own).file_name().unwrap_or_default();
+        let bundles = [given.to_owned(), with_suffix(&given.join(file_name), ".dSYM")];
+        let mut paths =
+            [given.to_owned(), given.join(file_name)].into_iter().chain(dsym_contents(bundles));
+        paths.find_map(|path| open(&path).ok()?)
+    });
+    if offered.is_some() {
+        return offered;
+    }
     let mut rejected = None;
-    for path in paths.into_iter().filter(|path| Some(&**path) != binary.path()) {
-        match binary.open_companion(&path).map(&accept) {
+    for path in paths.into_iter().filter(|path| path != own) {
+        match open(&path) {
             Ok(Some(found)) => return Some(found),
             Ok(None) => rejected = Some(path),
             Err(_) => {}
         }
     }
     let cause = "is not used: it is corrupt, or belongs to another build";
-    problems.extend(rejected.map(|path| format!("{} {cause}", path.display())));
+    match rejected {
+        Some(path) => gaps.problems.push(format!("{} {cause}", path.display())),
+        None => gaps.missing.extend(name.map(|name| name.display().to_string())),
+    }
     None
 }
 
@@ -51,16 +77,16 @@ fn by_build_id(id: &[u8]) -> Option<PathBuf> {
 pub(crate) fn separate_dwarf<'a>(
     binary: &'a Binary,
     file: &File<'_>,
-    problems: &mut Vec<String>,
+    gaps: &mut Gaps,
 ) -> Option<(&'a [u8], File<'a>)> {
     let path = binary.path()?;
     if let Ok(Some(uuid)) = file.mach_uuid() {
-        return first_match(binary, dsym_files(path), problems, |data| {
+        return first_match(binary, None, dsym_files(path), gaps, |_, data| {
             let slices = MachOFatFile32::parse(data).map(|fat| fat.arches()).unwrap_or_default();
             let slices = slices.iter().filter_map(|slice| slice.data(data).ok());
             slices.chain([data]).find_map(|data| {
                 let dsym = File::parse(data).ok()?;
-                (dsym.mach_uuid() == Ok(Some(uuid))).then_some((data, dsym))
+                (dsym.mach_uuid() == Ok(Some(uuid)) && has_dwarf(&dsym)).then_some((data, dsym))
             })
         });
     }
@@ -71,11 +97,16 @@ pub(crate) fn separate_dwarf<'a>(
             Path::new(SYSTEM_DEBUG_FOLDER).join(folder.strip_prefix("/").unwrap_or(folder));
         paths.extend([folder, &folder.join(".debug"), &system].map(|at| at.join(path_from(name))));
     }
-    first_match(binary, paths, problems, |data| {
-        let companion = File::parse(data).ok()?;
-        let matches = match id {
-            Some(_) => companion.build_id() == Ok(id),
-            None => link.is_some_and(|(_, checksum)| crc32fast::hash(data) == checksum),
+    let name = link.map(|(name, _)| path_from(name));
+    let code = |file: &File<'_>| file.section_by_name(".text").map(|it| (it.address(), it.size()));
+    first_match(binary, name.as_deref(), paths, gaps, |_, data| {
+        let companion =
+            File::parse(data).ok().filter(|it| it.symbols().next().is_some() || has_dwarf(it))?;
+        let matches = match (id, link) {
+            (Some(_), _) => companion.build_id() == Ok(id),
+            (None, Some((_, checksum))) => crc32fast::hash(data) == checksum,
+            // Only a file that the user offers gets here.
+            (None, None) => code(file).is_some() && code(&companion) == code(file),
         };
         matches.then_some((data, companion))
     })
@@ -87,25 +118,29 @@ fn dsym_files(path: &Path) -> impl Iterator<Item = PathBuf> {
         folder.extension().is_some_and(|kind| kind == "app" || kind == "framework")
     };
     let owners = [path].into_iter().chain(path.ancestors().skip(1).find(is_bundle));
-    let folders = owners.map(|owner| with_suffix(owner, ".dSYM/Contents/Resources/DWARF"));
+    dsym_contents(owners.map(|owner| with_suffix(owner, ".dSYM")))
+}
+
+fn dsym_contents(bundles: impl IntoIterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    let folders = bundles.into_iter().map(|bundle| bundle.join("Contents/Resources/DWARF"));
     folders.flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path())
 }
 
 /// The file in which `dwz` put what several debug files have in common.
-pub(super) fn supplement<'a>(binary: &'a Binary, file: &File<'_>) -> Option<File<'a>> {
+pub(super) fn supplement<'a>(
+    binary: &'a Binary,
+    file: &File<'_>,
+    gaps: &mut Gaps,
+) -> Option<File<'a>> {
     let (name, id) = file.gnu_debugaltlink().ok()??;
     let paths = [binary.path()?.parent()?.join(path_from(name))].into_iter().chain(by_build_id(id));
-    first_match(binary, paths, &mut Vec::new(), |data| {
+    first_match(binary, Some(&path_from(name)), paths, gaps, |_, data| {
         File::parse(data).ok().filter(|supplement| supplement.build_id() == Ok(Some(id)))
     })
 }
 
 /// The PDB that a PE file names: beside the file, or where the linker wrote it.
-pub(crate) fn pdb<'a>(
-    binary: &'a Binary,
-    file: &File<'_>,
-    problems: &mut Vec<String>,
-) -> Option<&'a [u8]> {
+pub(crate) fn pdb<'a>(binary: &'a Binary, file: &File<'_>, gaps: &mut Gaps) -> Option<&'a [u8]> {
     let (path, record) = (binary.path()?, file.pdb_info().ok()??);
     let name = record.path().rsplit(|byte| b"/\\".contains(byte)).next()?;
     let mut paths = vec![path.with_file_name(path_from(name)), path.with_extension("pdb")];
@@ -113,8 +148,12 @@ pub(crate) fn pdb<'a>(
     if !matches!(record.path(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..]) {
         paths.push(path_from(record.path()));
     }
-    first_match(binary, paths, problems, |data| {
-        let information = Pdb::open(Cursor::new(data)).ok()?.pdb_information().ok()?;
-        (information.guid.to_bytes_le() == record.guid()).then_some(data)
+    first_match(binary, Some(&path_from(name)), paths, gaps, |_, data| {
+        let mut pdb = Pdb::open(Cursor::new(data)).ok()?;
+        let information = pdb.pdb_information().ok()?;
+        // An incremental link keeps the GUID and counts the age up. Tools that edit a PDB count up
+        // only the age in its header.
+        let age = pdb.debug_information().ok()?.age().unwrap_or(information.age);
+        (information.guid.to_bytes_le() == record.guid() && age == record.age()).then_some(data)
     })
 }

@@ -1,14 +1,18 @@
 //! An image's DWARF or PDB.
 
+pub(crate) mod declarations;
 mod dwarf;
 pub(crate) mod lines;
 pub(crate) mod locate;
+pub(crate) mod map;
 mod pdb;
 
 use std::sync::OnceLock;
 
 use object::{File, Object, ObjectSection};
 
+use self::locate::Gaps;
+use self::map::Relinked;
 use crate::Binary;
 use crate::image::link::Placement;
 use crate::model::DebugFormat;
@@ -16,25 +20,49 @@ use crate::model::DebugFormat;
 /// How DWARF is read: decompressed, and with the image's addresses even in object files.
 pub type Reader<'a> = gimli::EndianSlice<'a, gimli::LittleEndian>;
 
+pub(crate) type MappedUnit<'d, 'a> = (gimli::UnitRef<'d, Reader<'a>>, Option<&'d Relinked<'a>>);
+
 /// An open PDB.
 pub type Pdb<'a> = pdb2::PDB<'a, std::io::Cursor<&'a [u8]>>;
+
+/// A file that holds DWARF.
+pub(crate) struct DwarfFile<'a> {
+    pub data: &'a [u8],
+    pub addresses: Addresses<'a>,
+}
+
+/// How the addresses in a file's DWARF relate to the image's.
+pub(crate) enum Addresses<'a> {
+    Same,
+    /// It is one of the image's object files, and is relocated as it is read.
+    Placed(Placement),
+    /// It is an object file that a linker made the image from, and keeps its own.
+    Relinked(Relinked<'a>),
+}
 
 /// An image's debug information. DWARF is read on first use.
 pub struct DebugInfo<'a> {
     binary: &'a Binary,
-    /// The files that hold DWARF, and for object files where their sections are.
-    dwarf_files: Vec<(&'a [u8], Option<Placement>)>,
+    dwarf_files: Vec<DwarfFile<'a>>,
+    /// What was found wanting before any DWARF was read.
+    pub(crate) gaps: Gaps,
     dwarf: OnceLock<dwarf::Units<'a>>,
     pdb: Option<&'a [u8]>,
 }
 
 impl<'a> DebugInfo<'a> {
     pub(crate) fn new(binary: &'a Binary) -> Self {
-        Self { binary, dwarf_files: Vec::new(), dwarf: OnceLock::new(), pdb: None }
+        Self {
+            binary,
+            dwarf_files: Vec::new(),
+            gaps: Gaps::default(),
+            dwarf: OnceLock::new(),
+            pdb: None,
+        }
     }
 
-    pub(crate) fn add_dwarf(&mut self, file: &'a [u8], placement: Option<Placement>) {
-        self.dwarf_files.push((file, placement));
+    pub(crate) fn add_dwarf(&mut self, data: &'a [u8], addresses: Addresses<'a>) {
+        self.dwarf_files.push(DwarfFile { data, addresses });
     }
 
     pub(crate) fn set_pdb(&mut self, pdb: &'a [u8]) {
@@ -49,7 +77,19 @@ impl<'a> DebugInfo<'a> {
 
     /// Every DWARF unit, type units included. A split unit stands in for its skeleton.
     pub fn units(&self) -> impl Iterator<Item = gimli::UnitRef<'_, Reader<'a>>> {
-        self.dwarf().all_but(dwarf::Role::Skeleton)
+        self.units_with_maps().map(|(unit, _)| unit)
+    }
+
+    /// Like [`units`](Self::units), each with the map of its addresses unless they are the image's.
+    pub(crate) fn units_with_maps(&self) -> impl Iterator<Item = MappedUnit<'_, 'a>> {
+        self.units_but(dwarf::Role::Skeleton)
+    }
+
+    fn units_but(&self, role: dwarf::Role) -> impl Iterator<Item = MappedUnit<'_, 'a>> {
+        self.dwarf().all_but(role).map(|(unit, file)| match &self.dwarf_files[file].addresses {
+            Addresses::Relinked(relinked) => (unit, Some(relinked)),
+            _ => (unit, None),
+        })
     }
 
     /// Opens the PDB that matches the image.
@@ -57,9 +97,18 @@ impl<'a> DebugInfo<'a> {
         Pdb::open(std::io::Cursor::new(self.pdb?)).ok()
     }
 
-    /// What was unreadable in the DWARF, if it has been read.
-    pub fn problems(&self) -> &[String] {
-        self.dwarf.get().map_or(&[], |units| &units.problems)
+    /// What is unreadable or of another build. DWARF counts once it has been read.
+    pub fn problems(&self) -> impl Iterator<Item = &String> {
+        self.all_gaps().flat_map(|gaps| &gaps.problems)
+    }
+
+    /// The files that the image or its DWARF names, and that are not there.
+    pub fn missing_files(&self) -> impl Iterator<Item = &String> {
+        self.all_gaps().flat_map(|gaps| &gaps.missing)
+    }
+
+    fn all_gaps(&self) -> impl Iterator<Item = &Gaps> {
+        [&self.gaps].into_iter().chain(self.dwarf.get().map(|units| &units.gaps))
     }
 
     fn dwarf(&self) -> &dwarf::Units<'a> {

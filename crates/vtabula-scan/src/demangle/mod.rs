@@ -3,6 +3,8 @@
 pub(crate) mod itanium;
 pub(crate) mod msvc;
 
+pub use crate::names::split_method;
+
 /// The readable form of a Rust, Itanium or MSVC symbol; `None` if it is none of these.
 ///
 /// Rust's hashes are left out, and so are MSVC's access, return type and calling convention.
@@ -40,21 +42,4 @@ fn rust(symbol: &str) -> Option<String> {
         text.truncate(name.len());
     }
     Some(text)
-}
-
-/// Splits a demangled C++ method into its class and the rest: `("zoo::Dog", "speak() const")`.
-pub fn split_method(name: &str) -> Option<(&str, &str)> {
-    let mut depth = 0_usize;
-    let parameters = name.bytes().rposition(|byte| {
-        match byte {
-            b')' => depth += 1,
-            b'(' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        byte == b'(' && depth == 0
-    });
-    let path = &name[..parameters.unwrap_or(name.len())];
-    // A conversion operator's name can hold `::` itself.
-    let at = path.rfind("::operator ").or_else(|| path.rfind("::"))?;
-    Some((&name[..at], &name[at + 2..]))
 }

@@ -1,6 +1,6 @@
 //! What MSVC symbols tell beyond their text.
 
-use msvc_demangler::{DemangleFlags, Operator, Type};
+use msvc_demangler::{DemangleFlags, FuncClass, Operator, Type};
 
 use crate::model::{Adjustment, Thunk};
 
@@ -60,9 +60,14 @@ pub(crate) fn demangle(symbol: &str) -> Option<String> {
     Some(text.replace("`anonymous namespace'", "(anonymous namespace)"))
 }
 
-/// The class of a `??_7` symbol, and the base that the table is for if the class has several.
+/// Whether this is a vftable's symbol. `??_S` is a DLL's own copy of one that it imports.
+pub(crate) fn is_vftable(symbol: &str) -> bool {
+    symbol.starts_with("??_7") || symbol.starts_with("??_S")
+}
+
+/// The class of a vftable's symbol, and the base that the table is for if the class has several.
 pub(crate) fn vftable(symbol: &str) -> Option<(String, Option<String>)> {
-    let text = demangle(symbol)?;
+    let text = demangle(&format!("??_7{}", symbol.get(4..)?))?;
     let (class, rest) = text.trim_start_matches("const ").rsplit_once("::`vftable'")?;
     let base = rest.strip_prefix("{for `").and_then(|base| base.strip_suffix("'}"));
     Some((class.into(), base.map(Into::into)))
@@ -71,6 +76,15 @@ pub(crate) fn vftable(symbol: &str) -> Option<(String, Option<String>)> {
 /// The class that a type descriptor's name, such as `.?AUDog@@`, stands for.
 pub(crate) fn class(descriptor_name: &str) -> Option<String> {
     Some(vftable(&format!("??_7{}6B@", descriptor_name.get(4..)?))?.0)
+}
+
+/// Whether this is the symbol of a virtual function.
+pub(crate) fn is_virtual(symbol: &str) -> bool {
+    let kind = guarded(symbol, || match msvc_demangler::parse(symbol).ok()?.symbol_type {
+        Type::MemberFunction(kind, ..) => Some(kind),
+        _ => None,
+    });
+    kind.is_some_and(|kind| kind.contains(FuncClass::VIRTUAL))
 }
 
 /// Whether this is the scalar or the vector deleting destructor.

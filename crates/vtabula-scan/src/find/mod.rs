@@ -5,15 +5,18 @@ mod functions;
 mod itanium;
 mod msvc;
 mod overriders;
+mod references;
 mod rust;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use self::classes::Classes;
 use self::functions::Functions;
+use self::references::{Extent, References};
+use crate::debug::declarations::Declarations;
 use crate::debug::lines::Sources;
-use crate::model::{Vtable, Vtt};
-use crate::{Image, Model};
+use crate::model::{Class, Language, Relocations, SlotKind, Vtable, Vtt};
+use crate::{Image, Model, graph};
 
 /// What to find out beyond the tables and their names.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,43 +29,72 @@ pub struct Options {
 struct Findings<'i, 'a> {
     image: &'i Image<'a>,
     functions: Functions<'i, 'a>,
-    classes: Classes,
+    classes: Vec<Class>,
     vtables: Vec<Vtable>,
     /// Their entries are filled in last.
     vtts: Vec<Vtt>,
     problems: Vec<String>,
+    /// How much of `references` the finders need. It is settled before the first use.
+    extent: Extent,
+    references: OnceCell<References>,
+}
+
+impl Findings<'_, '_> {
+    fn references(&self) -> &References {
+        self.references.get_or_init(|| References::find(self.image, self.extent))
+    }
 }
 
 /// Finds every vtable in `image`.
 pub fn scan(image: &Image<'_>, options: Options) -> Model {
+    let has_rust = rust::is_present(image);
     let mut found = Findings {
         image,
         functions: Functions::new(image),
-        classes: Classes::default(),
+        classes: Vec::new(),
         vtables: Vec::new(),
         vtts: Vec::new(),
         problems: image.problems.clone(),
+        extent: if has_rust { Extent::All } else { Extent::IntoTables },
+        references: OnceCell::new(),
     };
     itanium::find(&mut found);
     msvc::find(&mut found);
-    overriders::name_slots(&mut found);
     found.vtables.sort_by_key(|table| table.location);
-    rust::find(&mut found);
+    if has_rust {
+        rust::find(&mut found);
+    }
 
-    let Findings { classes, mut vtables, mut vtts, mut problems, .. } = found;
+    let Findings { mut functions, classes, mut vtables, mut vtts, mut problems, .. } = found;
     vtables.sort_by_key(|table| table.location);
     for table in &mut vtables {
-        table.relocations = image.relocations_in(extent(table));
-        if let Some(section) = image.section_at(table.location) {
-            table.address = section.file_address.wrapping_add(table.location - section.range.start);
-            table.member = section.member.map(Into::into);
-        }
+        let mut relocations = Relocations::default();
+        table.extents().for_each(|(_, extent)| relocations += image.relocations_in(extent));
+        table.relocations = relocations;
+        table.address = image.file_address(table.location);
+        table.member = image.section_at(table.location).and_then(|it| it.member).map(Into::into);
     }
+
+    let is_rust_alone = has_rust && vtables.iter().all(|table| table.language == Language::Rust);
+    let declarations = if is_rust_alone && image.debug().pdb().is_some() {
+        // A PDB does not tell Rust's types from classes.
+        Declarations::default()
+    } else {
+        Declarations::read(image)
+    };
+    let (mut classes, description) =
+        graph::build(classes, &mut vtables, &declarations, &mut problems);
+    overriders::name_slots(image, &mut functions, &classes, &mut vtables);
+    for class in &mut classes {
+        let mut slots = class.vtables.iter().flat_map(|&table| &vtables[table].slots);
+        class.is_abstract = slots.any(|slot| slot.kind == SlotKind::Pure);
+    }
+    graph::mark_origins(&classes, &mut vtables);
     itanium::link_vtts(image, &vtables, &mut vtts);
     if options.sources {
         problems.extend(add_sources(image, &mut vtables));
     }
-    problems.extend_from_slice(image.debug().problems());
+    problems.extend(image.debug().problems().cloned());
     Model {
         format: image.format,
         architecture: image.architecture,
@@ -70,15 +102,19 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
         pointer_size: image.pointer_size() as u8,
         stripped: image.stripped,
         debug_info: image.debug().format(),
-        classes: classes.finish(&mut vtables),
+        missing_debug_files: image.debug().missing_files().cloned().collect(),
+        image_base: image.base,
+        classes,
         vtables,
         vtts,
         problems,
+        description,
     }
 }
 
+/// Where a table lies, apart from any detached parts.
 fn extent(table: &Vtable) -> Range<u64> {
-    table.location..table.location + table.bytes
+    table.location..table.location + table.detached.first().map_or(table.bytes, |part| part.offset)
 }
 
 /// The index of the one among `items`, which are in order, whose extent holds `address`.

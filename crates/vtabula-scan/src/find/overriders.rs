@@ -3,16 +3,15 @@
 //! Identical code folding can give that address many names. The one that fits is a method of the
 //! class or of its nearest ancestor, with the signature that the slot has in the base's table.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Findings;
-use super::classes::{Classes, Lineage};
 use super::functions::{Function, Functions, Residents, share};
-use crate::Image;
-use crate::demangle::split_method;
-use crate::model::{Adjustment, ClassId, Name, Slot, SlotKind, Thunk, Vtable};
+use crate::model::{Adjustment, Class, ClassId, Language, Name, Slot, SlotKind, Thunk, Vtable};
+use crate::names::{is_member_of, split_method};
+use crate::{Image, graph};
 
 /// What a slot is for in every class that inherits it.
 #[derive(Clone, Default)]
@@ -55,7 +54,7 @@ fn signature(name: &str) -> &str {
 struct Namer<'f, 'i, 'a> {
     image: &'i Image<'a>,
     functions: &'f mut Functions<'i, 'a>,
-    classes: &'f Classes,
+    classes: &'f [Class],
     by_name: FxHashMap<&'f str, ClassId>,
     /// The slots of each class's primary table.
     purposes: Vec<Rc<[Purpose]>>,
@@ -63,29 +62,49 @@ struct Namer<'f, 'i, 'a> {
     folded: FxHashMap<u64, FxHashMap<Name, Vec<Rc<Function>>>>,
 }
 
-pub(super) fn name_slots(found: &mut Findings<'_, '_>) {
-    let order = found.classes.bases_first(&mut found.problems);
-    let classes = &found.classes;
+/// A class, and on first use its ancestors.
+struct Lineage {
+    class: ClassId,
+    ancestors: OnceCell<Vec<ClassId>>,
+}
+
+impl Lineage {
+    /// The class, then its ancestors, the nearest first.
+    fn members<'c>(&self, classes: &'c [Class]) -> impl Iterator<Item = &'c Class> {
+        let ancestors = std::iter::once_with(|| {
+            self.ancestors.get_or_init(|| graph::ancestors(classes, self.class))
+        });
+        [&self.class].into_iter().chain(ancestors.flatten()).map(|&id| &classes[id])
+    }
+}
+
+/// `classes` have each class after its bases.
+pub(super) fn name_slots<'i, 'a>(
+    image: &'i Image<'a>,
+    functions: &mut Functions<'i, 'a>,
+    classes: &[Class],
+    vtables: &mut [Vtable],
+) {
     let mut namer = Namer {
-        image: found.image,
-        functions: &mut found.functions,
+        image,
+        functions,
         classes,
-        by_name: classes.names().map(|(id, name)| (&**name, id)).collect(),
+        by_name: classes.iter().zip(0..).map(|(class, id)| (&*class.name, ClassId(id))).collect(),
         purposes: vec![Rc::default(); classes.len()],
         folded: FxHashMap::default(),
     };
     // A construction vtable holds the functions of the base under construction.
     let mut tables: Vec<Vec<&mut Vtable>> = (0..=classes.len()).map(|_| Vec::new()).collect();
-    for table in &mut found.vtables {
+    for table in vtables.iter_mut().filter(|table| table.language == Language::Cpp) {
         let base = table.interface.as_deref().and_then(|base| namer.by_name.get(base).copied());
         let class = if table.construction { base } else { table.class };
         tables[class.map_or(classes.len(), |class| class.0)].push(table);
     }
-    for class in order {
-        let at_start = classes.bases(class).iter().filter(|base| base.offset == Some(0));
-        let inherited = at_start.map(|base| &namer.purposes[base.class.0]).max_by_key(|p| p.len());
-        namer.purposes[class.0] = inherited.cloned().unwrap_or_default();
-        for table in &mut tables[class.0] {
+    for class in (0..classes.len()).map(ClassId) {
+        if let Some(base) = classes[class].primary_base {
+            namer.purposes[class] = namer.purposes[base].clone();
+        }
+        for table in &mut tables[class] {
             namer.name_table(table, Some(class));
         }
     }
@@ -96,12 +115,11 @@ pub(super) fn name_slots(found: &mut Findings<'_, '_>) {
 
 impl Namer<'_, '_, '_> {
     fn name_table(&mut self, table: &mut Vtable, class: Option<ClassId>) {
-        let lineage = class.map(|class| self.classes.lineage(class));
+        let lineage = class.map(|class| Lineage { class, ancestors: OnceCell::new() });
         for point in &table.address_points {
             let is_primary = point.object_offset == Some(0);
-            let base = point.base.as_deref().and_then(|base| self.by_name.get(base).copied());
-            let inherited = if is_primary { class } else { base };
-            let inherited = inherited.map(|id| self.purposes[id.0].clone()).unwrap_or_default();
+            let inherited = if is_primary { class } else { point.class };
+            let inherited = inherited.map(|id| self.purposes[id].clone()).unwrap_or_default();
             let slots = &mut table.slots[point.slots.clone()];
             let mut purposes = inherited.to_vec();
             purposes.resize(slots.len(), Purpose::Unknown);
@@ -136,7 +154,7 @@ impl Namer<'_, '_, '_> {
             }
             note_purposes(slots, &mut purposes);
             if let Some(class) = class.filter(|_| is_primary && !table.construction) {
-                self.purposes[class.0] = purposes.into();
+                self.purposes[class] = purposes.into();
             }
         }
     }
@@ -191,24 +209,22 @@ impl Namer<'_, '_, '_> {
         if function.is_exported_c(self.image) {
             return true;
         }
-        let Some(lineage) = lineage.filter(|l| l.complete && self.image.stripped) else {
+        let is_known = |lineage: &&Lineage| self.classes[lineage.class].ancestry.is_complete;
+        let Some(lineage) = lineage.filter(|it| self.image.stripped && is_known(it)) else {
             return false;
         };
-        let mut names = lineage.classes.iter().map(|&class| &*self.classes[class].name);
-        let is_method_of = |class: &str| {
-            function.name.strip_prefix(class).is_some_and(|rest| rest.starts_with("::"))
-        };
+        let names = || lineage.members(self.classes).map(|class| &*class.name);
         if function.name == function.symbol {
             return false;
         }
-        if names.clone().any(is_method_of) {
+        if names().any(|class| is_member_of(&function.name, class)) {
             return !matches!(purpose, Purpose::Unknown) && !purpose.is_served_by(function);
         }
         let owner = owner(&function.name);
         let template = owner.split(['<', '[']).next().unwrap_or(owner);
         owner.is_empty()
             || self.by_name.contains_key(owner)
-            || !owner.starts_with("std::") && !names.any(|class| class.contains(template))
+            || !owner.starts_with("std::") && !names().any(|class| class.contains(template))
     }
 
     /// The functions at the slot's address that belong to the class or an ancestor, nearest first.
@@ -225,9 +241,9 @@ impl Namer<'_, '_, '_> {
             }
             by_owner
         });
-        let classes = lineage.iter().flat_map(|lineage| &lineage.classes);
-        let owned = classes.filter_map(|&class| by_owner.get(&self.classes[class].name));
-        owned.flatten().take(super::classes::MOST_BASES).cloned().collect()
+        let classes = lineage.iter().flat_map(|lineage| lineage.members(self.classes));
+        let owned = classes.filter_map(|class| by_owner.get(&class.name));
+        owned.flatten().take(graph::MOST_BASES).cloned().collect()
     }
 }
 

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     Architecture, Fixup, Form, Format, Image, ImageKind, NO_SYMBOL, Section, SectionKind, Symbol,
 };
-use crate::debug::{self, DebugInfo};
+use crate::debug::{self, Addresses, DebugInfo};
 use crate::{Binary, Error, Result};
 
 /// Sections end below this, so that adding a table's length to an address cannot overflow.
@@ -58,6 +58,7 @@ impl<'a> Builder<'a> {
             stripped: true,
             names_rustc: names(b"rustc "),
             names_clang: format == Format::MachO || names(b"clang version"),
+            guards: Vec::new(),
             problems: Vec::new(),
             sections: Vec::new(),
             symbols: Vec::new(),
@@ -66,7 +67,6 @@ impl<'a> Builder<'a> {
             got_base: None,
             listed_functions: Vec::new(),
             functions: OnceLock::new(),
-            references: OnceLock::new(),
             debug: DebugInfo::new(binary),
         };
         let (stand_ins, globals) = Default::default();
@@ -188,7 +188,7 @@ impl<'a> Builder<'a> {
             self.spend(raw.len())?;
             let name = self.symbol_name(raw);
             if names_something(&symbol, name) {
-                let (address, size) = (Some(symbol.address()), symbol.size());
+                let (address, size) = (Some(self.image.untagged(symbol.address())), symbol.size());
                 let (weak, local) = (symbol.is_weak(), was_local(&symbol));
                 symbols.push(Symbol { size, weak, local, ..Symbol::new(name, address) });
             }
@@ -221,17 +221,22 @@ impl<'a> Builder<'a> {
     /// Finds a linked file's debug information, and adds the symbols that come with it.
     pub fn add_debug_info(&mut self, file: &File<'a>, data: &'a [u8]) -> Result<()> {
         if debug::has_dwarf(file) {
-            self.image.debug.add_dwarf(data, None);
+            self.image.debug.add_dwarf(data, Addresses::Same);
         } else if let Some((data, companion)) =
-            debug::locate::separate_dwarf(self.binary, file, &mut self.image.problems)
+            debug::locate::separate_dwarf(self.binary, file, &mut self.image.debug.gaps)
         {
             self.allowance = self.allowance.saturating_add(Self::allowance_for(data.len()));
             self.add_symbol_table(&companion)?;
             if debug::has_dwarf(&companion) {
-                self.image.debug.add_dwarf(data, None);
+                self.image.debug.add_dwarf(data, Addresses::Same);
+            }
+        } else {
+            let Image { symbols, debug, .. } = &mut self.image;
+            for object in debug::map::object_files(self.binary, file, symbols, &mut debug.gaps) {
+                debug.add_dwarf(object.data, object.addresses);
             }
         }
-        if let Some(pdb) = debug::locate::pdb(self.binary, file, &mut self.image.problems) {
+        if let Some(pdb) = debug::locate::pdb(self.binary, file, &mut self.image.debug.gaps) {
             self.image.debug.set_pdb(pdb);
             match self.image.debug.pdb_symbols(self.image.base) {
                 Ok(mut symbols) => {
@@ -256,7 +261,8 @@ impl<'a> Builder<'a> {
 
     /// Records that a relocation of `record_bytes` makes `place` point to `address`.
     pub fn add_address(&mut self, place: u64, address: u64, record_bytes: u8) -> Result<()> {
-        self.add_binding(place, NO_SYMBOL, self.image.wrap(address) as i64, record_bytes)
+        let address = self.image.untagged(self.image.wrap(address));
+        self.add_binding(place, NO_SYMBOL, address as i64, record_bytes)
     }
 
     /// Records that `place` points to the address that the file stores there.
@@ -321,7 +327,9 @@ impl<'a> Builder<'a> {
                 (fixup.symbol, fixup.value) = (symbol, addend);
             }
         }
-        let indexed = image.symbols.iter().zip(0..).filter(|(symbol, _)| !symbol.name.is_empty());
+        let starts_something =
+            |symbol: &Symbol| !symbol.name.is_empty() && !symbol.is_type_marker();
+        let indexed = image.symbols.iter().zip(0..).filter(|(symbol, _)| starts_something(symbol));
         image.by_address = indexed.filter_map(|(s, index)| Some((s.address?, index))).collect();
         image.by_address.sort_unstable();
         image
@@ -380,7 +388,8 @@ fn section_kind(section: &object::Section<'_, '_>, name: &str) -> Option<Section
         Kind::ReadOnlyData | Kind::ReadOnlyDataWithRel | Kind::ReadOnlyString => {
             SectionKind::Constant
         }
-        Kind::Data if is_any(&[".data.rel.ro", "__const"]) => SectionKind::Constant,
+        // The large code model has no section for relocated constants alone.
+        Kind::Data if is_any(&[".data.rel.ro", ".ldata", "__const"]) => SectionKind::Constant,
         Kind::Data | Kind::UninitializedData | Kind::Tls | Kind::TlsVariables => {
             SectionKind::Variable
         }

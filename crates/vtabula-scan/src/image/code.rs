@@ -4,20 +4,20 @@ use super::{Architecture, Format, Image, Pointer, signed};
 
 /// An AArch64 instruction.
 #[derive(Clone, Copy)]
-pub(super) struct Arm(pub u32);
+struct Arm(u32);
 
 impl Arm {
     const BTI_C: u32 = 0xd503_245f;
 
-    pub fn all(code: &[u8]) -> impl Iterator<Item = Self> {
+    fn all(code: &[u8]) -> impl Iterator<Item = Self> {
         code.chunks_exact(4).map(|bytes| Self(signed(bytes, 4).unwrap_or(0) as u32))
     }
 
-    pub fn destination(self) -> usize {
+    fn destination(self) -> usize {
         (self.0 & 31) as usize
     }
 
-    pub fn source(self) -> usize {
+    fn source(self) -> usize {
         (self.0 >> 5 & 31) as usize
     }
 
@@ -29,20 +29,10 @@ impl Arm {
         (i64::from((self.0 << 8) as i32 >> 13) << 2) | i64::from(self.0 >> 29 & 3)
     }
 
-    /// The address that an `adr` at `pc` computes.
-    pub fn adr(self, pc: u64) -> Option<u64> {
-        (self.0 & 0x9f00_0000 == 0x1000_0000).then(|| pc.wrapping_add_signed(self.pc_offset()))
-    }
-
     /// The page that an `adrp` at `pc` computes.
-    pub fn adrp(self, pc: u64) -> Option<u64> {
+    fn adrp(self, pc: u64) -> Option<u64> {
         (self.0 & 0x9f00_0000 == 0x9000_0000)
             .then(|| (pc & !0xfff).wrapping_add_signed(self.pc_offset() << 12))
-    }
-
-    /// The constant of a 64-bit `add`.
-    pub fn add(self) -> Option<u64> {
-        (self.0 & 0xffc0_0000 == 0x9100_0000).then(|| self.immediate())
     }
 
     fn sub(self) -> Option<u64> {
@@ -54,18 +44,14 @@ impl Arm {
         (self.0 & 0xffc0_0000 == 0xf940_0000).then(|| self.immediate() * 8)
     }
 
+    /// Whether it is a `br`, or one that authenticates its target.
     fn is_br(self) -> bool {
-        self.0 & 0xffff_fc1f == 0xd61f_0000
+        self.0 & 0xfeff_f000 == 0xd61f_0000
     }
 
     /// Where a `b` at `pc` leads.
     fn branch(self, pc: u64) -> Option<u64> {
         (self.0 >> 26 == 0b101).then(|| pc.wrapping_add_signed(((self.0 << 6) as i32 >> 4).into()))
-    }
-
-    /// Where a `bl` or a `b` at `pc` leads.
-    pub fn call(self, pc: u64) -> Option<u64> {
-        Self(self.0 & !(1 << 31)).branch(pc)
     }
 }
 
@@ -95,12 +81,13 @@ impl<'a> Image<'a> {
     }
 
     /// The address of the pointer that the code at `address` jumps through.
-    fn jump_slot(&self, address: u64) -> Option<u64> {
+    pub(crate) fn jump_slot(&self, address: u64) -> Option<u64> {
         let (pc, code) = self.past_landing_pad(address);
         if self.architecture == Architecture::Aarch64 {
             let mut code = Arm::all(code);
             let slot = code.next()?.adrp(pc)?.wrapping_add(code.next()?.ldr()?);
-            return code.take(2).any(Arm::is_br).then_some(slot);
+            // An `add` and an authentication may come first.
+            return code.take(3).any(Arm::is_br).then_some(slot);
         }
         let (end, code) = code.strip_prefix(&[0xf2]).map_or((pc + 6, code), |rest| (pc + 7, rest));
         let (origin, operand) = match (self.architecture, code) {

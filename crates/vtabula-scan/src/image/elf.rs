@@ -4,19 +4,20 @@
 use object::read::elf::{
     Crel, Dyn, ElfFile, FileHeader, GnuHashTable, HashTable, ProgramHeader, RelrIterator, Sym,
 };
-use object::{Endianness, Object, Pod, StringTable, elf};
+use object::{Endianness, Object, Pod, StringTable, SymbolIndex, elf};
 
 use super::builder::Builder;
-use super::{Architecture, ImageKind, Section, SectionKind, Symbol};
+use super::{Architecture, ImageKind, Section, SectionKind, Symbol, android};
 use crate::{Error, Result};
 
 const ENDIAN: Endianness = Endianness::Little;
 
-/// Android's tags for relocations in its own packed format, and for RELR before it was standard.
-const ANDROID_PACKED: [elf::DynamicTag; 2] =
-    [elf::DynamicTag(0x6000_000f), elf::DynamicTag(0x6000_0011)];
-const ANDROID_RELR: (elf::DynamicTag, elf::DynamicTag) =
-    (elf::DynamicTag(0x6fff_e000), elf::DynamicTag(0x6fff_e001));
+/// Pointer authentication's relocations, and its own RELR table with that table's size.
+pub(super) const R_AARCH64_AUTH_ABS64: elf::RelocationType = elf::RelocationType(0x244);
+const R_AARCH64_AUTH_RELATIVE: elf::RelocationType = elf::RelocationType(0x411);
+const R_AARCH64_AUTH_GLOB_DAT: elf::RelocationType = elf::RelocationType(0x412);
+const AUTH_RELR: (elf::DynamicTag, elf::DynamicTag) =
+    (elf::DynamicTag(0x7000_0012), elf::DynamicTag(0x7000_0011));
 
 struct Loader<'b, 'a, Elf: FileHeader> {
     builder: &'b mut Builder<'a>,
@@ -26,13 +27,15 @@ struct Loader<'b, 'a, Elf: FileHeader> {
     symbols: &'a [Elf::Sym],
     /// Relocations that name a symbol which the file lacks, or a place outside it.
     invalid: usize,
+    /// Relocations of constants whose type is not known.
+    unknown: usize,
 }
 
 pub(super) fn load<'a, Elf: FileHeader<Endian = Endianness>>(
     builder: &mut Builder<'a>,
     file: &ElfFile<'a, Elf>,
 ) -> Result<()> {
-    let mut loader = Loader { builder, file, dynamic: &[], symbols: &[], invalid: 0 };
+    let mut loader = Loader { builder, file, dynamic: &[], symbols: &[], invalid: 0, unknown: 0 };
     for segment in file.elf_program_headers() {
         loader.dynamic = segment.dynamic(ENDIAN, file.data())?.unwrap_or(loader.dynamic);
     }
@@ -124,8 +127,15 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
         }
         self.symbols = self.array(elf::DT_SYMTAB, self.symbol_count().unwrap_or(0))?;
         let strings: StringTable = StringTable::new(self.table((elf::DT_STRTAB, elf::DT_STRSZ))?);
-        for symbol in self.symbols.iter().skip(1) {
-            let value: u64 = symbol.st_value(ENDIAN).into();
+        let versions = self.file.elf_section_table().versions(ENDIAN, self.file.data());
+        let versions = versions.ok().flatten().unwrap_or_default();
+        let is_private = |index| {
+            let version = versions.version(versions.version_index(ENDIAN, index).index());
+            let mut words = version.ok().flatten().map_or(&[][..], |it| it.name()).windows(7);
+            words.any(|word| word.eq_ignore_ascii_case(b"private"))
+        };
+        for (index, symbol) in self.symbols.iter().enumerate().skip(1) {
+            let value = self.builder.image.untagged(symbol.st_value(ENDIAN).into());
             let is_import = symbol.is_undefined(ENDIAN);
             let has_address = !symbol.is_absolute(ENDIAN) && symbol.st_type() != elf::STT_TLS;
             let address = Some(value).filter(|_| !is_import && has_address);
@@ -135,6 +145,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
                 size: symbol.st_size(ENDIAN).into(),
                 exported: address.is_some() && !symbol.is_local(),
                 local: false,
+                private: address.is_some() && is_private(SymbolIndex(index)),
                 weak: matches!(symbol.st_bind(), elf::STB_WEAK | elf::STB_GNU_UNIQUE),
             })?;
             if is_import && value != 0 {
@@ -147,8 +158,8 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
     fn add_relocations(&mut self) -> Result<()> {
         let (mut rel, mut rela) =
             (vec![(elf::DT_REL, elf::DT_RELSZ)], vec![(elf::DT_RELA, elf::DT_RELASZ)]);
-        let is_x86 = self.builder.image.architecture == Architecture::X86;
-        if is_x86 { &mut rel } else { &mut rela }.push((elf::DT_JMPREL, elf::DT_PLTRELSZ));
+        let has_addends = self.value(elf::DT_PLTREL) == Some(elf::DT_RELA.0 as u64);
+        if has_addends { &mut rela } else { &mut rel }.push((elf::DT_JMPREL, elf::DT_PLTRELSZ));
         for tags in rela {
             let table = self.table::<Elf::Rela>(tags)?;
             self.builder.image.fixups.reserve(table.len());
@@ -158,20 +169,30 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
         }
         for tags in rel {
             for entry in self.table::<Elf::Rel>(tags)? {
-                let mut relocation = Crel::from_rel(entry, ENDIAN);
-                let image = &self.builder.image;
-                let stored = image.signed_at(relocation.r_offset, image.pointer_size());
-                relocation.r_addend = stored.unwrap_or(0);
+                let relocation = self.with_stored_addend(Crel::from_rel(entry, ENDIAN));
                 self.add_relocation(relocation, size_of_val(entry))?;
             }
         }
-        for tags in [(elf::DT_RELR, elf::DT_RELRSZ), ANDROID_RELR] {
+        self.add_packed_relocations((elf::DT_ANDROID_RELA, elf::DT_ANDROID_RELASZ))?;
+        self.add_packed_relocations((elf::DT_ANDROID_REL, elf::DT_ANDROID_RELSZ))?;
+        for tags in [(elf::DT_RELR, elf::DT_RELRSZ), (elf::DT_ANDROID_RELR, elf::DT_ANDROID_RELRSZ)]
+        {
             for place in RelrIterator::<Elf>::new(ENDIAN, self.table(tags)?) {
                 self.builder.add_stored_address(place.into(), 0)?;
             }
         }
-        if ANDROID_PACKED.iter().any(|&tag| self.value(tag).is_some()) {
-            return Err(Error::Unsupported("Android's packed relocation format".into()));
+        if self.builder.image.architecture == Architecture::Aarch64 {
+            for place in RelrIterator::<Elf>::new(ENDIAN, self.table(AUTH_RELR)?) {
+                // The upper half of the word says how to sign the pointer.
+                let address = self.builder.image.signed_at(place.into(), 4).unwrap_or(0);
+                self.builder.add_address(place.into(), address as u64, 0)?;
+            }
+        }
+        if self.unknown > 0 {
+            self.builder.image.problems.push(format!(
+                "{} relocations are of an unknown type: tables may be missed or wrong",
+                self.unknown
+            ));
         }
         if self.invalid > 0 {
             let problem = format!("{} relocations are invalid and left out", self.invalid);
@@ -180,10 +201,44 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
         Ok(())
     }
 
+    fn with_stored_addend(&self, relocation: Crel) -> Crel {
+        let image = &self.builder.image;
+        let stored = image.signed_at(relocation.r_offset, image.pointer_size());
+        Crel { r_addend: stored.unwrap_or(0), ..relocation }
+    }
+
+    fn add_packed_relocations(&mut self, tags: (elf::DynamicTag, elf::DynamicTag)) -> Result<()> {
+        let table: &[u8] = self.table(tags)?;
+        if table.is_empty() {
+            return Ok(());
+        }
+        let type_bits = if self.file.is_64() { 32 } else { 8 };
+        android::unpack(table, |record| {
+            self.builder.spend(16)?;
+            let mut relocation = Crel {
+                r_offset: self.builder.image.wrap(record.offset),
+                r_sym: (self.builder.image.wrap(record.info) >> type_bits) as u32,
+                r_type: elf::RelocationType((record.info & ((1 << type_bits) - 1)) as u32),
+                r_addend: record.addend as i64,
+            };
+            if tags.0 == elf::DT_ANDROID_REL {
+                relocation = self.with_stored_addend(relocation);
+            }
+            self.add_relocation(relocation, 0)
+        })
+    }
+
     fn add_relocation(&mut self, relocation: Crel, record_bytes: usize) -> Result<()> {
         let Crel { r_offset: place, r_sym, r_type, r_addend: addend } = relocation;
         let (builder, bytes) = (&mut *self.builder, record_bytes as u8);
-        let Some(action) = Action::of(builder.image.architecture, r_type) else { return Ok(()) };
+        let Some(action) = Action::of(builder.image.architecture, r_type) else {
+            let is_none = r_type.0 == 0;
+            let is_constant = builder.image.section_at(place).is_some_and(|section| {
+                section.kind == SectionKind::Constant && !section.name.is_empty()
+            });
+            self.unknown += usize::from(is_constant && !is_none);
+            return Ok(());
+        };
         if r_sym as usize >= self.symbols.len().max(1) || builder.image.section_at(place).is_none()
         {
             self.invalid += 1;
@@ -222,13 +277,19 @@ impl Action {
         Some(match (architecture, kind) {
             (X86_64, elf::R_X86_64_RELATIVE | elf::R_X86_64_IRELATIVE)
             | (X86, elf::R_386_RELATIVE | elf::R_386_IRELATIVE)
-            | (Aarch64, elf::R_AARCH64_RELATIVE | elf::R_AARCH64_IRELATIVE) => Self::Rebase,
-            (X86_64, elf::R_X86_64_64) | (X86, elf::R_386_32) | (Aarch64, elf::R_AARCH64_ABS64) => {
-                Self::Bind
-            }
+            | (
+                Aarch64,
+                elf::R_AARCH64_RELATIVE | elf::R_AARCH64_IRELATIVE | R_AARCH64_AUTH_RELATIVE,
+            ) => Self::Rebase,
+            (X86_64, elf::R_X86_64_64)
+            | (X86, elf::R_386_32)
+            | (Aarch64, elf::R_AARCH64_ABS64 | R_AARCH64_AUTH_ABS64) => Self::Bind,
             (X86_64, elf::R_X86_64_GLOB_DAT | elf::R_X86_64_JUMP_SLOT)
             | (X86, elf::R_386_GLOB_DAT | elf::R_386_JMP_SLOT)
-            | (Aarch64, elf::R_AARCH64_GLOB_DAT | elf::R_AARCH64_JUMP_SLOT) => Self::FillGot,
+            | (
+                Aarch64,
+                elf::R_AARCH64_GLOB_DAT | elf::R_AARCH64_JUMP_SLOT | R_AARCH64_AUTH_GLOB_DAT,
+            ) => Self::FillGot,
             (X86_64, elf::R_X86_64_COPY)
             | (X86, elf::R_386_COPY)
             | (Aarch64, elf::R_AARCH64_COPY) => Self::Copy,

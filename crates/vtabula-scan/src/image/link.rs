@@ -10,7 +10,9 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, names_something};
+use super::elf::R_AARCH64_AUTH_ABS64;
 use super::{Architecture, Fixup, Form, Format, NO_SYMBOL, SectionKind, Symbol, signed};
+use crate::debug::Addresses;
 use crate::{Error, Result, debug};
 
 /// The address of the first section, so that no address is null.
@@ -32,7 +34,9 @@ impl Placement {
     }
 
     fn address_of(&self, symbol: &object::Symbol<'_, '_>) -> Option<u64> {
-        Some(symbol.address().wrapping_add(*self.0.get(&symbol.section_index()?)?))
+        // HWAddressSanitizer keeps a tag in the top byte.
+        let offset = symbol.address() & (u64::MAX >> 8);
+        Some(offset.wrapping_add(*self.0.get(&symbol.section_index()?)?))
     }
 
     /// What a relocation's target contributes, if it is in this file. Debug sections stay at 0.
@@ -65,7 +69,7 @@ pub(super) fn link<'a>(builder: &mut Builder<'a>, members: Vec<Member<'a>>) -> R
     for member in members {
         let placement = place_sections(builder, &member)?;
         if debug::has_dwarf(&member.file) {
-            builder.image.debug.add_dwarf(member.data, Some(placement.clone()));
+            builder.image.debug.add_dwarf(member.data, Addresses::Placed(placement.clone()));
         }
         if member
             .file
@@ -134,6 +138,7 @@ impl<'a> Placed<'a> {
                 size: symbol.size(),
                 exported: symbol.is_global() && !is_hidden,
                 local: symbol.is_local(),
+                private: false,
                 weak: symbol.is_weak() || is_in_comdat(&self.member.file, &symbol),
             })?;
             self.symbols.insert(symbol.index(), index);
@@ -275,6 +280,7 @@ fn form_of(relocation: &Relocation, architecture: Architecture, pointer_size: u6
         (_, RelocationFlags::Elf { r_type }) if architecture == Architecture::Aarch64 => {
             // R_AARCH64_PLT32 and R_AARCH64_GOTPCREL32.
             match r_type {
+                R_AARCH64_AUTH_ABS64 => Form::Pointer,
                 elf::RelocationType(314) => Form::Relative,
                 elf::RelocationType(315) => Form::GotRelative,
                 _ => Form::Other,

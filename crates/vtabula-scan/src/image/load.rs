@@ -103,9 +103,23 @@ fn parse(data: &[u8]) -> Result<File<'_>> {
     Ok(file)
 }
 
+/// Whether an archive's member is part of an import table: in the short form, or as an object file.
+fn is_import_member(data: &[u8]) -> bool {
+    let is_import_table =
+        |section: object::Section| section.name().is_ok_and(|name| name.starts_with(".idata$"));
+    match FileKind::parse(data) {
+        Ok(FileKind::CoffImport) => true,
+        Ok(FileKind::Coff) => {
+            File::parse(data).is_ok_and(|file| file.sections().any(is_import_table))
+        }
+        _ => false,
+    }
+}
+
 fn archive<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Image<'a>> {
     let (mut members, mut problems) = (Vec::<Member>::new(), Vec::new());
     let archive = ArchiveFile::parse(data)?;
+    let mut has_imports = false;
     // Only the index tells that an archive was cut between two members.
     for symbol in archive.symbols()?.into_iter().flatten() {
         check_length(data, (symbol?.offset().0, size_of::<object::archive::Header>() as u64))?;
@@ -121,8 +135,12 @@ fn archive<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Image<'a>> {
             Ok(member.data(data)?)
         };
         // These hold no code: rustc's metadata, and the entries of an import library.
-        let is_import = |data: &&[u8]| FileKind::parse(*data) == Ok(FileKind::CoffImport);
-        if name.ends_with(".rmeta") || contents.as_ref().is_ok_and(is_import) {
+        let is_import = |data: &&[u8]| is_import_member(data);
+        if contents.as_ref().is_ok_and(is_import) {
+            has_imports = true;
+            continue;
+        }
+        if name.ends_with(".rmeta") {
             continue;
         }
         let target = |file: &File| (file.format(), file.architecture());
@@ -138,6 +156,9 @@ fn archive<'a>(binary: &'a Binary, data: &'a [u8]) -> Result<Image<'a>> {
             Ok(member) => members.push(member),
             Err(error) => problems.push(format!("member {name} is left out: {error}")),
         }
+    }
+    if has_imports && members.is_empty() {
+        return Err(Error::NotABinary("an import library; give the DLL that it is for".into()));
     }
     let Some(first) = members.first() else {
         let cause = problems.first().map(|problem| format!(" ({problem})")).unwrap_or_default();

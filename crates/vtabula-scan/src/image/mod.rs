@@ -4,6 +4,7 @@
 //! An object file or an archive is linked into one image: its sections get addresses, symbols
 //! resolve across members, and of a definition that several members hold the first one counts.
 
+mod android;
 mod builder;
 mod code;
 mod elf;
@@ -13,7 +14,6 @@ pub(crate) mod link;
 mod load;
 mod macho;
 mod pe;
-mod references;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -22,7 +22,7 @@ use serde::Serialize;
 
 pub(crate) use self::load::load;
 use crate::debug::DebugInfo;
-use crate::model::Relocations;
+use crate::model::{FileAddress, Relocations};
 
 /// A file format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -110,12 +110,20 @@ pub struct Symbol<'a> {
     pub weak: bool,
     /// Whether only its own object file could refer to it, as far as the file still tells.
     pub local: bool,
+    /// Whether its ELF version, such as `Qt_6_PRIVATE_API`, says that it is not for outsiders.
+    pub private: bool,
 }
 
 impl<'a> Symbol<'a> {
     /// An import, or a local symbol of unknown size.
     pub(crate) fn new(name: &'a str, address: Option<u64>) -> Self {
-        Self { name, address, size: 0, exported: false, weak: false, local: address.is_some() }
+        let local = address.is_some();
+        Self { name, address, size: 0, exported: false, weak: false, local, private: false }
+    }
+
+    /// Whether it is one of the labels that control-flow integrity puts inside tables.
+    pub(crate) fn is_type_marker(&self) -> bool {
+        self.name.starts_with("__typeid_") && self.name.ends_with("_global_addr")
     }
 }
 
@@ -128,6 +136,15 @@ pub struct Pointer<'i> {
     pub symbol: Option<&'i Symbol<'i>>,
     /// Bytes past `symbol`.
     pub addend: i64,
+}
+
+/// A function of Control Flow Guard, which code calls through a pointer that the loader sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Guard {
+    /// Checks the target of the call that follows, and preserves that call's arguments.
+    Check,
+    /// Checks the target, which is in `rax`, and jumps to it.
+    Dispatch,
 }
 
 /// One architecture's worth of a binary.
@@ -150,6 +167,8 @@ pub struct Image<'a> {
     pub(crate) names_rustc: bool,
     /// Whether the file names clang as one of its producers, or is of a format that only it writes.
     pub(crate) names_clang: bool,
+    /// Where the file's headers say that the pointers to Control Flow Guard's functions are.
+    pub(crate) guards: Vec<(u64, Guard)>,
     /// What could not be read.
     pub(crate) problems: Vec<String>,
     sections: Vec<Section<'a>>,
@@ -163,7 +182,6 @@ pub struct Image<'a> {
     /// The functions that the format's own tables list; an empty range gives only a start.
     listed_functions: Vec<Range<u64>>,
     functions: OnceLock<Vec<Range<u64>>>,
-    references: OnceLock<Vec<u64>>,
     debug: DebugInfo<'a>,
 }
 
@@ -209,6 +227,13 @@ impl<'a> Image<'a> {
     pub fn section_at(&self, address: u64) -> Option<&Section<'a>> {
         let after = self.sections.partition_point(|section| section.range.start <= address);
         self.sections[..after].last().filter(|section| address < section.range.end)
+    }
+
+    /// `address` as the file's own symbols give it, which differs in object files.
+    pub fn file_address(&self, address: u64) -> FileAddress {
+        FileAddress(self.section_at(address).map_or(address, |section| {
+            section.file_address.wrapping_add(address - section.range.start)
+        }))
     }
 
     /// Whether `address` is in a section of this kind.
@@ -318,18 +343,6 @@ impl<'a> Image<'a> {
         self.functions.get_or_init(|| functions::find(self))
     }
 
-    /// The addresses of constants that code computes or that data points to, in order.
-    pub(crate) fn references(&self) -> &[u64] {
-        self.references.get_or_init(|| references::find(self))
-    }
-
-    /// The first of [`Self::references`] past `address`.
-    pub(crate) fn reference_after(&self, address: u64) -> u64 {
-        let references = self.references();
-        let next = references.partition_point(|&reference| reference <= address);
-        references.get(next).copied().unwrap_or(u64::MAX)
-    }
-
     /// The debug information, in the file or beside it.
     pub fn debug(&self) -> &DebugInfo<'a> {
         &self.debug
@@ -338,6 +351,13 @@ impl<'a> Image<'a> {
     /// Whether a linker made this image.
     pub fn is_linked(&self) -> bool {
         matches!(self.kind, ImageKind::Executable | ImageKind::Library)
+    }
+
+    /// An address without the tag that HWAddressSanitizer keeps in its top byte.
+    fn untagged(&self, address: u64) -> u64 {
+        let is_tagged = (self.format, self.architecture) == (Format::Elf, Architecture::Aarch64)
+            && self.section_at(address).is_none();
+        if is_tagged { address & (u64::MAX >> 8) } else { address }
     }
 
     /// Cuts a number to the width of a pointer.

@@ -1,11 +1,13 @@
 //! Linked PE files.
 
 use object::read::pe::{ImageNtHeaders, Import, PeFile};
+use std::mem::offset_of;
+
 use object::{LittleEndian as LE, Object, pe};
 
 use super::builder::Builder;
 use super::identify::check_length;
-use super::{Architecture, Symbol};
+use super::{Architecture, Guard, Image, Symbol};
 use crate::Result;
 
 pub(super) fn load<'a, Pe: ImageNtHeaders>(
@@ -37,7 +39,26 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
     if let Some(table) = unwind_table.and_then(|table| table.data(file.data(), &sections).ok()) {
         add_functions(builder, table);
     }
+    if let Some(directory) = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG) {
+        let start = base.wrapping_add(directory.virtual_address.get(LE).into());
+        builder.image.guards = guards(&builder.image, start);
+    }
     Ok(())
+}
+
+/// The pointers to Control Flow Guard's functions, from the load configuration at `start`.
+fn guards(image: &Image<'_>, start: u64) -> Vec<(u64, Guard)> {
+    let check = match image.pointer_size() {
+        4 => offset_of!(pe::ImageLoadConfigDirectory32, guard_cf_check_function_pointer),
+        _ => offset_of!(pe::ImageLoadConfigDirectory64, guard_cf_check_function_pointer),
+    } as u64;
+    // The record grew with each version of Windows, and starts with its length.
+    let length = image.signed_at(start, 4).unwrap_or(0) as u64;
+    let fields = [(check, Guard::Check), (check + image.pointer_size(), Guard::Dispatch)];
+    let present = fields.into_iter().filter(|&(field, _)| field < length);
+    let pointers =
+        present.filter_map(|(field, guard)| Some((image.word_at(start + field)?, guard)));
+    pointers.filter(|&(pointer, _)| pointer != 0).collect()
 }
 
 /// Binds each entry of the import address table.
@@ -72,12 +93,18 @@ fn add_functions(builder: &mut Builder<'_>, table: &[u8]) {
     let image = &mut builder.image;
     let base = image.base;
     let address = |rva: object::U32<LE>| base.wrapping_add(rva.get(LE).into());
+    // A length counts instructions. It is in the entry, or starts the record that the entry names.
+    let arm_length = |entry: &pe::ImageArm64RuntimeFunctionEntry| match entry.unwind_data.get(LE) {
+        data if data & 3 != 0 => u64::from(data >> 2 & 0x7ff),
+        _ => image.signed_at(address(entry.unwind_data), 4).unwrap_or(0) as u64 & 0x3_ffff,
+    };
     image.listed_functions = match image.architecture {
         Architecture::X86_64 => (entries::<pe::ImageRuntimeFunctionEntry>(table).iter())
             .map(|entry| address(entry.begin_address)..address(entry.end_address))
             .collect(),
         Architecture::Aarch64 => (entries::<pe::ImageArm64RuntimeFunctionEntry>(table).iter())
-            .map(|entry| address(entry.begin_address)..address(entry.begin_address))
+            .map(|entry| (address(entry.begin_address), arm_length(entry)))
+            .map(|(start, length)| start..start.saturating_add(4 * length))
             .collect(),
         Architecture::X86 => Vec::new(),
     };

@@ -125,8 +125,8 @@ fn an_unreadable_part_is_reported_and_the_rest_is_kept() {
          g++ -w -flto -c zoo.cpp -o lto.o; ar rc zoo.a zoo.o zoo.cpp lto.o
          objcopy --update-section .debug_info=zoo.cpp zoo.so garbled.so",
     );
+    assert!(workshop.scan("zoo.so").missing_debug_files[0].ends_with("/zoo.dwo"));
     for (file, cause) in [
-        ("zoo.so", "split DWARF"),
         ("zoo.a", "member zoo.cpp is left out"),
         ("zoo.a", "lto.o holds GCC's intermediate code"),
         ("garbled.so", "DWARF is unreadable"),

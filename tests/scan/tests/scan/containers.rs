@@ -70,7 +70,7 @@ fn addresses_are_those_that_nm_shows() {
         for file in ["zoo.o", "zoo.dll"] {
             let line = workshop.run(&format!("llvm-nm-19 -td {file} | grep -E '_ZTV3Dog|_7Dog'"));
             let address: u64 = line.split(' ').next().unwrap().parse().unwrap();
-            assert_eq!(table(&workshop.scan(file), "Dog").address, address, "{target:?} {file}");
+            assert_eq!(table(&workshop.scan(file), "Dog").address.0, address, "{target:?} {file}");
         }
     }
 }

@@ -56,6 +56,15 @@ libraries! {
     relative_x86_64: Target::CLANG, "-fexperimental-relative-c++-abi-vtables", "";
     relative_aarch64: Target::Elf("aarch64-linux-gnu"), "-fexperimental-relative-c++-abi-vtables", "";
     relative_without_rtti: Target::CLANG, "-fexperimental-relative-c++-abi-vtables -fno-rtti", "";
+    android_packed: Target::Elf("aarch64-linux-gnu"), "", "--pack-dyn-relocs=android";
+    android_packed_x86: Target::Elf("i686-linux-gnu"), "", "--pack-dyn-relocs=android+relr";
+    large_code_model: Target::CLANG, "-mcmodel=large", "";
+    address_sanitizer: Target::CLANG, "-fsanitize=address", "";
+    hardware_address_sanitizer: Target::Elf("aarch64-linux-gnu"), "-fsanitize=hwaddress", "";
+    pointer_authentication: Target::Elf("aarch64-linux-pauthtest"), "-march=armv8.3-a", "";
+    pointer_authentication_relr: Target::Elf("aarch64-linux-pauthtest"), "-march=armv8.3-a", "-Bsymbolic -z pack-relative-relocs";
+    relative_with_rel: Target::CLANG, "-fexperimental-relative-c++-abi-vtables", "-z rel";
+    relative_with_signed_stubs: Target::Elf("aarch64-linux-gnu"), "-fexperimental-relative-c++-abi-vtables", "-z pac-plt";
     mach_o_arm64_chained: Target::MachO("arm64"), "", "-fixup_chains";
     mach_o_x86_64_chained: Target::MachO("x86_64"), "-fvisibility=hidden", "-fixup_chains";
     mach_o_arm64_hidden: Target::MachO("arm64"), "-fvisibility=hidden", "-fixup_chains";

@@ -87,3 +87,40 @@ fn a_debug_link_to_another_build_is_reported() {
     assert_eq!(model.debug_info, None);
     assert!(model.problems[0].contains("zoo.debug is not used"), "{:?}", model.problems);
 }
+
+#[test]
+fn a_debug_map_leads_to_object_files_and_archives() {
+    let (workshop, target) = (Workshop::with("zoo.cpp", ZOO), Target::MachO("arm64"));
+    workshop.compile(target, "zoo.cpp", "-g", "zoo.o");
+    workshop.run("llvm-ar-19 --format=darwin rc zoo.a zoo.o");
+    for input in ["-force_load zoo.a", "zoo.o"] {
+        workshop.link(target, input, "", "zoo.dylib");
+        assert_knows_source(&workshop.scan("zoo.dylib"), input);
+    }
+
+    // Unless told otherwise, lld leaves out the times for the sake of reproducible builds.
+    workshop.run(
+        "ZERO_AR_DATE=0 ld64.lld-19 -dylib -arch arm64 -platform_version macos 13 13 \
+         -undefined dynamic_lookup zoo.o -o zoo.dylib",
+    );
+    assert_knows_source(&workshop.scan("zoo.dylib"), "with times");
+    workshop.run("touch -d tomorrow zoo.o");
+    let model = workshop.scan("zoo.dylib");
+    assert_eq!(model.debug_info, None);
+    assert!(model.problems[0].contains("zoo.o is not used"), "{:?}", model.problems);
+}
+
+#[test]
+fn a_pdb_of_an_earlier_incremental_link_is_not_used() {
+    let (workshop, target) = (Workshop::with("zoo.cpp", ZOO), Target::Msvc("x86_64"));
+    workshop.compile(target, "zoo.cpp", "-g -gcodeview", "zoo.o");
+    workshop.link(target, "zoo.o", "-debug", "zoo.dll");
+    // The record is a signature, the GUID and the age.
+    let mut library = workshop.read("zoo.dll");
+    let record = library.windows(4).position(|bytes| bytes == b"RSDS").unwrap();
+    library[record + 20] += 1;
+    workshop.write("zoo.dll", library);
+    let model = workshop.scan("zoo.dll");
+    assert_eq!(model.debug_info, None);
+    assert!(model.problems[0].contains("zoo.pdb is not used"), "{:?}", model.problems);
+}

@@ -11,7 +11,8 @@ fn check(name: &str, least_tables: usize) {
     assert_eq!(model.problems, [""; 0]);
     let hex = |text: &str| u64::from_str_radix(text, 16).unwrap();
 
-    let tables: HashMap<_, _> = model.vtables.iter().map(|table| (table.address, table)).collect();
+    let tables: HashMap<_, _> =
+        model.vtables.iter().map(|table| (table.address.0, table)).collect();
     let symbols = workshop.run(&format!("nm -DS --defined-only {path} | grep ' _ZTV'"));
     assert!(symbols.lines().count() >= least_tables);
     for words in symbols.lines().map(|line| line.split([' ', '@']).collect::<Vec<_>>()) {
@@ -22,7 +23,7 @@ fn check(name: &str, least_tables: usize) {
     }
 
     let slots =
-        model.vtables.iter().flat_map(|t| t.slots.iter().map(|s| (t.address + s.offset, s)));
+        model.vtables.iter().flat_map(|t| t.slots.iter().map(|s| (t.address.0 + s.offset, s)));
     let slots: HashMap<_, _> = slots.collect();
     let relocations = workshop.run(&format!("readelf -rW {path} | grep R_X86_64_64"));
     let (mut checked, mut mangled) = (0, HashSet::new());

@@ -5,9 +5,12 @@ mod clang_dump;
 mod containers;
 mod cpp;
 mod debug_info;
+mod ends;
+mod hardened;
 mod hierarchies;
 mod libraries;
 mod merging;
+mod origins;
 mod rust;
 
 const ZOO: &str = include_str!("../../fixtures/zoo.cpp");

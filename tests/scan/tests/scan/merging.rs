@@ -66,7 +66,7 @@ fn merged_functions_never_give_a_wrong_name() {
         }
         let model = workshop.scan("alike");
         for (address, truths) in truths {
-            let table = model.vtables.iter().find(|table| table.address == address).unwrap();
+            let table = model.vtables.iter().find(|table| table.address.0 == address).unwrap();
             let (of, as_) = (table.type_name.as_deref(), table.interface.as_deref());
             let fits = |truth: &(&str, &str)| {
                 of.is_none_or(|name| name == truth.0) && as_.is_none_or(|name| name == truth.1)

@@ -51,7 +51,7 @@ fn check(model: &Model, printed: &[Printed], names: Names) {
     for expected in printed {
         let what = format!("{expected:?} with {names:?}");
         let table =
-            model.vtables.iter().find(|table| table.address == expected.address).expect(&what);
+            model.vtables.iter().find(|table| table.address.0 == expected.address).expect(&what);
         assert_eq!(table.language, Language::Rust);
         assert_eq!(
             (table.size, table.align),
@@ -141,6 +141,36 @@ fn the_textbook_table() {
         assert_eq!(function_names(table), [drop, method("get_file_type"), method("get_size")]);
     }
     assert_eq!(table(&model, "books::Unit").size, Some(0));
+}
+
+#[test]
+fn a_debug_map_names_the_tables_of_a_mach_o_file() {
+    let workshop = Workshop::with("bare.rs", BARE);
+    workshop.run(
+        "RUSTC_BOOTSTRAP=1 rustc --edition 2024 --target aarch64-apple-darwin --crate-type cdylib \
+         -g -Cpanic=abort --emit obj=bare.o bare.rs",
+    );
+    workshop.write("mark.cpp", "extern const char mark[] = \"library/core/src/lib.rs\";");
+    workshop.compile(Target::MachO("arm64"), "mark.cpp", "", "mark.o");
+    workshop.link(Target::MachO("arm64"), "bare.o mark.o", "", "bare.dylib");
+    // Symbols could name the tables too, so take away those of the methods.
+    let mut library = workshop.read("bare.dylib");
+    let mut object = workshop.read("bare.o");
+    for bytes in [&mut library, &mut object] {
+        for at in 0..bytes.len() - 4 {
+            if bytes[at..].starts_with(b"__ZN") || bytes[at..].starts_with(b"__RN") {
+                bytes[at + 2] = b'x';
+            }
+        }
+    }
+    workshop.write("bare.dylib", library);
+    workshop.write("bare.o", object);
+
+    let model = workshop.scan("bare.dylib");
+    for (name, size) in [("bare::Square", 12), ("bare::Circle", 0)] {
+        let table = table(&model, name);
+        assert_eq!((table.interface.as_deref(), table.size), (Some("bare::Shape"), Some(size)));
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use vtabula_scan::model::{Name, Slot, Vtable};
 
 use super::Laid;
 use super::object::{self, Kind};
-use super::tables::{Marked, Tables};
+use super::tables::Tables;
 
 #[derive(Serialize)]
 pub struct Json<'h> {
@@ -98,7 +98,7 @@ fn class<'h>(laid: &Laid<'h>) -> Class<'h> {
         class: part.owner.map(owner),
     });
     let Tables { own, construction } = Tables::of(laid);
-    let construction = construction.iter().map(|(group, _)| ConstructionGroup {
+    let construction = construction.iter().map(|group| ConstructionGroup {
         base: group.interface.clone(),
         vtables: split(group).collect(),
     });
@@ -122,8 +122,8 @@ fn class<'h>(laid: &Laid<'h>) -> Class<'h> {
     }
 }
 
-fn by_vptr(groups: &[Marked]) -> Vec<Table> {
-    let mut tables: Vec<Table> = groups.iter().flat_map(|(group, _)| split(group)).collect();
+fn by_vptr(groups: &[Vtable]) -> Vec<Table> {
+    let mut tables: Vec<Table> = groups.iter().flat_map(split).collect();
     tables.sort_by_key(|table| table.offset);
     tables
 }

@@ -170,8 +170,8 @@ impl<'h> Laid<'h> {
 
         let mut lines = object::draw(&parts, self).under(title);
         let tables = Tables::of(self);
-        for (table, origins) in tables.own.iter().chain(&tables.construction) {
-            lines.extend(vtable::draw(table, origins).under(vtable::title(table)));
+        for table in tables.own.iter().chain(&tables.construction) {
+            lines.extend(vtable::draw(table).under(vtable::title(table)));
         }
         lines.extend(tables.draw_vtt(self));
         lines.extend(tables::draw_vbtables(self));

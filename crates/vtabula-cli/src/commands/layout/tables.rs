@@ -2,21 +2,19 @@
 
 use vtabula_abi as abi;
 use vtabula_abi::{DynamicAdjustment, HeaderEntry, SlotState};
-use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Name, Slot, SlotKind, Thunk, Vtable};
+use vtabula_scan::model::{
+    Abi, AddressPoint, Adjustment, Name, Origin, Slot, SlotKind, Thunk, Vtable,
+};
 
 use super::Laid;
 use crate::render::style::{DIM, HEADING, INTERFACE, TYPE};
 use crate::render::{Table, Text, vtable};
-use crate::view::origin::Origin;
-
-/// A table with the origin of each of its slots.
-pub type Marked = (Vtable, Vec<Option<Origin>>);
 
 /// The tables of one class, as a binary would hold them.
 pub struct Tables {
     /// One vtable group for Itanium, and one vftable per vptr for MSVC.
-    pub own: Vec<Marked>,
-    pub construction: Vec<Marked>,
+    pub own: Vec<Vtable>,
+    pub construction: Vec<Vtable>,
 }
 
 impl Tables {
@@ -32,9 +30,10 @@ impl Tables {
             }
         };
         let construction = laid.layout.construction_vtables.iter().map(|group| {
-            let (table, _) = convert(laid, Abi::Itanium, &group.vtables);
+            let table = convert(laid, Abi::Itanium, &group.vtables);
             let base = laid.name_of(laid.layout.subobject(group.subobject).class);
-            (Vtable { construction: true, interface: Some(base.into()), ..table }, Vec::new())
+            let slots = table.slots.into_iter().map(|slot| Slot { origin: None, ..slot }).collect();
+            Vtable { construction: true, interface: Some(base.into()), slots, ..table }
         });
         Self { own, construction: construction.collect() }
     }
@@ -44,7 +43,7 @@ impl Tables {
             return Vec::new();
         }
         let entries = laid.layout.vtt.iter().map(|entry| {
-            let (table, _) = entry.group.map_or(&self.own[0], |group| &self.construction[group]);
+            let table = entry.group.map_or(&self.own[0], |group| &self.construction[group]);
             Some((table, table.address_points[entry.vtable].offset))
         });
         let title = vtable::vtt_title(Some(&laid.class().name));
@@ -71,40 +70,38 @@ pub fn draw_vbtables(laid: &Laid) -> Vec<Text> {
     laid.layout.vbtables.iter().flat_map(draw).collect()
 }
 
-fn vftable(laid: &Laid, vftable: &abi::Vtable) -> Marked {
-    let (mut table, origins) = convert(laid, Abi::Msvc, std::slice::from_ref(vftable));
+fn vftable(laid: &Laid, vftable: &abi::Vtable) -> Vtable {
+    let mut table = convert(laid, Abi::Msvc, std::slice::from_ref(vftable));
     if laid.layout.vtables.len() > 1 {
         let owner = laid.layout.subobject(vftable.subobject).class;
         let base = vftable.name_path.first().copied().unwrap_or(owner);
         table.interface = Some(laid.name_of(base).into());
     }
-    (table, origins)
+    table
 }
 
 /// Puts `group`'s tables end to end.
-fn convert(laid: &Laid, abi: Abi, group: &[abi::Vtable]) -> Marked {
+fn convert(laid: &Laid, abi: Abi, group: &[abi::Vtable]) -> Vtable {
     let word = laid.header.target.pointer_size();
     let start = group.first().map_or(0, |first| if abi == Abi::Msvc { 0 } else { first.offset });
     let mut table = Vtable::new(abi, 0);
     table.type_name = Some(laid.class().name.as_str().into());
-    let mut origins = Vec::new();
     for part in group {
         table.slots.extend(part.header.iter().filter_map(|&entry| header_slot(laid, entry)));
-        origins.resize(table.slots.len(), None);
         let first = table.slots.len();
         table.slots.extend(part.slots.iter().map(|slot| function_slot(laid, slot)));
-        origins.extend(part.slots.iter().map(|slot| origin(laid, slot)));
         table.address_points.push(AddressPoint {
             offset: first as u64 * word,
             object_offset: Some(part.offset as i64 - start as i64),
             base: Some(laid.name_of(laid.layout.subobject(part.subobject).class).into()),
+            class: None,
             slots: first..table.slots.len(),
         });
     }
     for (index, slot) in table.slots.iter_mut().enumerate() {
         slot.offset = index as u64 * word;
     }
-    (table, origins)
+    table
 }
 
 /// `None` for MSVC's locator, which lies before the table's symbol.
@@ -138,6 +135,7 @@ fn function_slot(laid: &Laid, slot: &abi::Slot) -> Slot {
     };
     Slot {
         name: Some(slot.overrider.name(&laid.header.classes).into()),
+        origin: origin(laid, slot),
         thunk: slot.is_thunk().then(|| Box::new(thunk(slot))),
         ..Slot::new(0, kind)
     }

@@ -6,11 +6,10 @@ use serde::Serialize;
 use vtabula_scan::Model;
 use vtabula_scan::analysis::check::CheckReport;
 use vtabula_scan::analysis::size::SizeReport;
-use vtabula_scan::model::Vtable;
+use vtabula_scan::model::{Origin, Vtable, VtableId};
 
 use crate::render::{count, describe, vtable};
 use crate::view::hierarchy::{Edge, Hierarchy, Kind};
-use crate::view::origin::{Origin, origins};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -29,7 +28,7 @@ pub struct Report {
 struct Node {
     name: String,
     kind: Kind,
-    tables: Vec<usize>,
+    tables: Vec<VtableId>,
     parents: Vec<(usize, bool)>,
     children: Vec<(usize, bool)>,
 }
@@ -50,8 +49,7 @@ impl Report {
         let hierarchy = Hierarchy::of(&model);
         let mut strings = Strings::default();
         strings.index("");
-        let tables =
-            model.vtables.iter().map(|vtable| table(&model, vtable, &mut strings)).collect();
+        let tables = model.vtables.iter().map(|vtable| table(vtable, &mut strings)).collect();
         Self {
             file,
             summary: format!(
@@ -92,17 +90,18 @@ fn nodes(hierarchy: &Hierarchy, model: &Model) -> Vec<Node> {
     nodes.collect()
 }
 
-fn table(model: &Model, table: &Vtable, strings: &mut Strings) -> Table {
+fn table(table: &Vtable, strings: &mut Strings) -> Table {
     let mut row = |row: &vtable::Row| {
         let pointer = row.point.map(|point| vtable::pointer(table, point)).unwrap_or_default();
         let pointer = strings.index(&pointer);
         let Some(slot) = row.slot else {
             return Row(None, pointer, strings.index(vtable::NO_FUNCTIONS), 0, 0, 0, 0);
         };
-        let origin = match row.origin {
+        let origin = match slot.origin {
             Some(Origin::New) => "new",
             Some(Origin::Override) => "override",
             Some(Origin::Inherited) => "inherited",
+            Some(Origin::Unknown) => "unknown",
             None => "",
         };
         Row(
@@ -115,7 +114,7 @@ fn table(model: &Model, table: &Vtable, strings: &mut Strings) -> Table {
             strings.index(&vtable::source(slot).unwrap_or_default()),
         )
     };
-    let sections = vtable::sections(table, &origins(model, table));
+    let sections = vtable::sections(table);
     Table {
         title: vtable::title(table).as_str().to_owned(),
         place: vtable::place(table),

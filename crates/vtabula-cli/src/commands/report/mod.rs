@@ -11,7 +11,6 @@ use anyhow::ensure;
 use serde::Serialize;
 use vtabula_scan::analysis::check::{CheckReport, check};
 use vtabula_scan::analysis::size::{SizeReport, size};
-use vtabula_scan::analysis::with_declared_bases;
 use vtabula_scan::{Model, Options};
 
 use crate::input::Input;
@@ -25,7 +24,7 @@ pub struct Args {
     /// An executable, shared library, object file or archive
     file: PathBuf,
 
-    /// The page to write
+    /// The page to write, or - for standard output
     #[arg(short, long, value_name = "PAGE", required_unless_present = "json")]
     output: Option<PathBuf>,
 
@@ -66,23 +65,25 @@ struct Analysis {
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let analyse = || {
-        args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
-            let model = with_declared_bases(image, model);
-            let (size, check) = thread::scope(|scope| {
-                let size = scope.spawn(|| size(image, &model));
-                let check = check(image, &model);
-                (size.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), check)
-            });
-            Analysis { model, size, check }
-        })
+        let analysis =
+            args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
+                let (size, check) = thread::scope(|scope| {
+                    let size = scope.spawn(|| size(image, &model));
+                    let check = check(image, &model);
+                    (size.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), check)
+                });
+                Analysis { model, size, check }
+            })?;
+        args.input.finish().map(|()| analysis)
     };
     let Some(output) = &args.output else {
         out.json(&analyse()?);
         return Ok(Status::Done);
     };
+    let is_stdout = output.as_os_str() == "-";
     // The file's debug information is an input too, and swapped arguments are an easy slip.
     ensure!(
-        !is_binary(output),
+        is_stdout || !is_binary(output),
         "cannot write {}: that would destroy a binary file",
         output.display()
     );
@@ -92,7 +93,12 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let report = Report::new(name, model, size, check);
     // Without a `<`, no name can end the script element or open a comment in it.
     let data = serde_json::to_string(&report)?.replace('<', "\\u003c");
-    files::write(output, &[&args.file], [BEFORE_DATA, &data, AFTER_DATA].concat().as_bytes())?;
+    let page = [BEFORE_DATA, &data, AFTER_DATA].concat();
+    if is_stdout {
+        out.page(&page);
+    } else {
+        files::write(output, &[&args.file], page.as_bytes())?;
+    }
     Ok(Status::Done)
 }
 

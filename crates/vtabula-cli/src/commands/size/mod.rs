@@ -2,19 +2,20 @@
 
 mod text;
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_json::json;
 use text::View;
 use vtabula_scan::Options;
-use vtabula_scan::analysis::size::{Grouping, explain, growth, size};
-use vtabula_scan::analysis::with_declared_bases;
+use vtabula_scan::analysis::size::{Grouping, SizeReport, explain, growth, size};
+use vtabula_scan::image::Architecture;
 
 use crate::Status;
 use crate::input::Input;
-use crate::render::{Output, Text, count, grouped, style};
+use crate::render::{self, Output, Text, count, describe, grouped, style};
 
 /// Count the bytes of vtables, and of the code that only they keep alive
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "GROUPING")]
     by: Option<By>,
 
-    /// Show what the rows with this in their name keep alive, and what uses their tables
+    /// Show what the rows with this in their name, or with a table at this address, keep alive, and what uses their tables
     #[arg(long, value_name = "NAME", conflicts_with_all = ["new", "budget"])]
     explain: Option<String>,
 
@@ -84,8 +85,9 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let view = View { groupings, top: args.top };
     if let Some(name) = &args.explain {
         let groups = args.input.analyse_one(&args.file, Options::default(), |image, model| {
-            explain(image, &with_declared_bases(image, model), groupings, name)
+            explain(image, &model, groupings, name)
         })?;
+        args.input.finish()?;
         ensure!(!groups.is_empty(), "no row for {} has `{name}` in its name", args.file.display());
         if args.json {
             out.json(&json!({ "groups": groups }));
@@ -95,19 +97,29 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         return Ok(Status::Done);
     }
 
-    let measure = |path: &Path| {
-        args.input.analyse_one(path, Options::default(), |image, model| {
-            size(image, &with_declared_bases(image, model))
-        })
-    };
-    let old = measure(&args.file)?;
+    let old = args.measure(&args.file)?;
     let over_budget = match &args.new {
         None => {
-            let spent = ("total", old.total.total_bytes);
-            args.finish(out, &old, &old.limits, spent, |out| view.show_report(out, &old))
+            args.input.finish()?;
+            let (architecture, report) = (old.into_iter())
+                .min_by_key(|(_, report)| Reverse(report.total.total_bytes))
+                .context("the file holds no code")?;
+            note_part(architecture);
+            let spent = ("total", report.total.total_bytes);
+            args.finish(out, &report, &report.limits, spent, |out| view.show_report(out, &report))
         }
         Some(new) => {
-            let growth = growth(&old, &measure(new)?);
+            let new = args.measure(new)?;
+            args.input.finish()?;
+            let pairs = old.iter().flat_map(|old| new.iter().map(move |new| (old, new)));
+            let (architecture, growth) = pairs
+                .filter(|((before, _), (after, _))| {
+                    before.is_none() || after.is_none() || before == after
+                })
+                .map(|((before, old), (after, new))| (after.or(*before), growth(old, new)))
+                .min_by_key(|(_, growth)| Reverse(growth.growth_bytes))
+                .context("the two files are for different processors")?;
+            note_part(architecture);
             let spent = ("growth", growth.growth_bytes.try_into().unwrap_or(0));
             args.finish(out, &growth, &growth.limits, spent, |out| view.show_growth(out, &growth))
         }
@@ -115,7 +127,35 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     Ok(if over_budget { Status::Found } else { Status::Done })
 }
 
+fn note_part(architecture: Option<Architecture>) {
+    if let Some(architecture) = architecture {
+        let part = describe::architecture(architecture);
+        render::note(format_args!(
+            "this is the {part} part, which is the nearest to or furthest over the budget"
+        ));
+    }
+}
+
 impl Args {
+    /// The reports that count, each with its architecture if they are several. A budget holds for
+    /// every part of a universal file.
+    fn measure(&self, path: &Path) -> anyhow::Result<Vec<(Option<Architecture>, SizeReport)>> {
+        let options = Options::default();
+        if self.budget.is_none() {
+            return Ok(vec![(
+                None,
+                self.input.analyse_one(path, options, |image, model| size(image, &model))?,
+            )]);
+        }
+        let mut reports = self.input.analyse(path, options, |image, model| {
+            (Some(image.architecture), size(image, &model))
+        })?;
+        if let [(architecture, _)] = &mut reports[..] {
+            *architecture = None;
+        }
+        Ok(reports)
+    }
+
     /// Prints a report, and tells whether what it `spent` is over the budget.
     fn finish<R: Serialize>(
         &self,

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::purposes::{Purpose, Purposes};
-use crate::analysis::code::{Cpu, Flow, Origin, Program, State, Value};
+use crate::code::{Cpu, Flow, Origin, Program, State, Value};
 use crate::model::{AddressPoint, Language, SlotKind, Vtable};
 
 /// How many helpers deep a call is followed.
@@ -37,7 +37,7 @@ pub(super) struct Object<'a> {
 
 impl Object<'_> {
     fn vptr(self) -> u64 {
-        self.table.location + self.point.offset
+        self.table.location_of(self.point.offset)
     }
 
     fn is_in(self, state: &State) -> bool {
@@ -296,9 +296,9 @@ impl<'a, 'f> Tracer<'a, 'f> {
     /// The object at `place`, if the `value` there is a vptr.
     fn object(&self, place: Value, value: Value) -> Option<Object<'a>> {
         let Value::Address(vptr) = value else { return None };
-        let table = self.program.table_at(vptr).filter(|table| table.language == Language::Cpp)?;
-        let point =
-            table.address_points.iter().find(|point| point.offset == vptr - table.location)?;
+        let (table, offset) = self.program.table_at(vptr)?;
+        let mut points = table.address_points.iter().filter(|_| table.language == Language::Cpp);
+        let point = points.find(|point| point.offset == offset)?;
         Some(Object { place, table, point })
     }
 
@@ -309,11 +309,13 @@ impl<'a, 'f> Tracer<'a, 'f> {
 
     /// The object whose vptr leads to the slot at `slot`; `this` rather than a copy of its vptr.
     fn object_with(&self, state: &State, slot: u64) -> Option<Object<'a>> {
+        let (table, offset) = self.program.table_at(slot)?;
         let leads_there = |object: &Object<'_>| {
-            (object.vptr()..object.table.location + object.table.bytes).contains(&slot)
+            std::ptr::eq(object.table, table) && object.point.offset <= offset
         };
         let candidates = self.objects(state).into_iter().filter(leads_there);
-        candidates.max_by_key(|object| (object.vptr(), object.place.origin() == Some(Origin::THIS)))
+        candidates
+            .max_by_key(|object| (object.point.offset, object.place.origin() == Some(Origin::THIS)))
     }
 }
 

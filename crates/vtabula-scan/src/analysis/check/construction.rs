@@ -1,6 +1,5 @@
 //! Virtual calls on an object that is being constructed or destroyed.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
@@ -8,11 +7,13 @@ use rustc_hash::FxHashMap;
 use super::calls::{Call, Object, Target, Tracer};
 use super::finding::{CheckReport, Finding, Rule};
 use super::purposes::{Purpose, Purposes};
-use crate::analysis::code::{Origin, Program, Use, references};
-use crate::analysis::hierarchy::{Hierarchy, View, by_name, comparable};
-use crate::analysis::names::{constructed_class, is_standard_cpp, listed, without_parameters};
-use crate::demangle::{demangle, split_method};
+use crate::analysis::hierarchy::{Hierarchy, View};
+use crate::analysis::words::listed;
+use crate::code::{Origin, Program, Sweep, Use};
+use crate::demangle::demangle;
 use crate::model::{ClassId, Language, Slot, SlotKind};
+use crate::names::split_method;
+use crate::names::{constructed_class, is_standard_cpp, without_parameters};
 
 /// How many places a finding lists.
 const MOST_SITES: usize = 4;
@@ -23,16 +24,22 @@ pub(super) fn check(
     report: &mut CheckReport,
 ) {
     let mut tracer = Tracer::new(program);
-    let judge = Judge { program, hierarchy, by_name: by_name(hierarchy.model) };
+    let judge = Judge { program, hierarchy };
     let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
     for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
             let Some(finding) = judge.finding(function, &call) else { continue };
-            if finding.type_name.as_deref().is_some_and(is_standard_cpp) {
+            let is_imported =
+                |name| hierarchy.named(name).is_some_and(|id| hierarchy.model.class(id).imported);
+            if finding
+                .type_name
+                .as_deref()
+                .is_some_and(|name| is_standard_cpp(name) || is_imported(name))
+            {
                 continue;
             }
             let route = judge.route(function, &call);
-            let site = program.address_in_file(call.site);
+            let site = program.image.file_address(call.site);
             let merged = findings
                 .entry((finding.rule, finding.type_name.clone(), finding.message.clone()))
                 .or_insert(finding);
@@ -59,25 +66,15 @@ fn candidates(
         IfConstructor,
         Always,
     }
-    let references = references(program);
     let mut interests = FxHashMap::default();
-    let mut found = BTreeSet::new();
-    // A function without an unwind entry or a symbol starts where something calls it.
-    let unlisted = LazyCell::new(|| -> BTreeSet<u64> {
-        let calls = references.iter().filter(|reference| reference.kind == Use::Call);
-        calls.map(|call| call.to).filter(|&target| program.function_at(target).is_none()).collect()
-    });
-
-    for reference in &references {
-        let interest = *interests.entry(reference.to).or_insert_with(|| {
-            let indirect = program
-                .image
-                .pointer_at(reference.to)
-                .filter(|_| program.table_at(reference.to).is_none());
+    let mut interest_in = |target: u64| {
+        *interests.entry(target).or_insert_with(|| {
+            let indirect =
+                program.image.pointer_at(target).filter(|_| program.table_at(target).is_none());
             let target = indirect
                 .and_then(|pointer| program.address_of(pointer))
-                .unwrap_or_else(|| program.callee(reference.to));
-            match program.table_at(target) {
+                .unwrap_or_else(|| program.callee(target));
+            match program.table_at(target).map(|(table, _)| table) {
                 Some(table) if table.class.is_some_and(|class| hierarchy.is_abstract(class)) => {
                     Interest::Always
                 }
@@ -85,12 +82,28 @@ fn candidates(
                 None if purposes.is_pure_handler(target) => Interest::Always,
                 _ => Interest::None,
             }
-        });
-        if interest == Interest::None {
-            continue;
+        })
+    };
+    let mut sites = Vec::new();
+    // A function without an unwind entry or a symbol starts where something calls it.
+    let mut unlisted = BTreeSet::new();
+    let mut sweep = Sweep::generous(program);
+    for (run, is_function) in program.code_runs() {
+        for reference in sweep.run(&run, is_function) {
+            match interest_in(reference.to) {
+                Interest::None => {}
+                interest => sites.push((reference.from, interest)),
+            }
+            if reference.kind == Use::Call && program.function_at(reference.to).is_none() {
+                unlisted.insert(reference.to);
+            }
         }
-        let listed = program.function_at(reference.from).map(|function| function.start);
-        let function = listed.or_else(|| unlisted.range(..=reference.from).next_back().copied());
+    }
+
+    let mut found = BTreeSet::new();
+    for (site, interest) in sites {
+        let listed = program.function_at(site).map(|function| function.start);
+        let function = listed.or_else(|| unlisted.range(..=site).next_back().copied());
         if let Some(function) = function.filter(|&function| {
             program.callee(function) == function && !is_stub_section(program, function)
         }) && (interest == Interest::Always
@@ -112,7 +125,6 @@ fn is_stub_section(program: &Program<'_, '_>, address: u64) -> bool {
 struct Judge<'h, 'a, 'f> {
     program: &'a Program<'a, 'f>,
     hierarchy: &'h Hierarchy<'a>,
-    by_name: FxHashMap<String, Option<ClassId>>,
 }
 
 impl Judge<'_, '_, '_> {
@@ -141,7 +153,7 @@ impl Judge<'_, '_, '_> {
                 }
             }
             Target::Slot(address) => {
-                slots.find(|(_, slot)| table.location + slot.offset == address)?
+                slots.find(|(_, slot)| table.location_of(slot.offset) == address)?
             }
             // In a helper, a direct call to a virtual method was written as one.
             Target::Function(_) if !call.helpers.is_empty() => return None,
@@ -152,9 +164,8 @@ impl Judge<'_, '_, '_> {
             })?,
         };
 
-        let owner = hierarchy.owner(class, &hierarchy.ancestors(class), point);
         let overriders =
-            owner.into_iter().flat_map(|owner| hierarchy.overriders(owner, index, slot));
+            point.class.into_iter().flat_map(|owner| hierarchy.overriders(owner, index, slot));
         let is_below =
             |view: &View<'_>| hierarchy.descendants(class).binary_search(&view.class).is_ok();
         let overriders: Vec<View<'_>> = overriders.filter(is_below).collect();
@@ -240,7 +251,7 @@ impl Judge<'_, '_, '_> {
     /// The classes that a function constructs or destroys, by its names.
     fn constructed_classes(&self, function: u64) -> impl Iterator<Item = ClassId> {
         let names = self.program.names_at(function).filter_map(demangle);
-        names.filter_map(|name| *self.by_name.get(&comparable(constructed_class(&name)?))?)
+        names.filter_map(|name| self.hierarchy.named(constructed_class(&name)?))
     }
 
     /// The functions that lead to a call.
@@ -248,7 +259,7 @@ impl Judge<'_, '_, '_> {
         let program = self.program;
         let name = |&function: &u64| match program.name_at(function) {
             Some(name) => format!("`{}`", without_parameters(&name)),
-            None => format!("the function at {:#x}", program.address_in_file(function)),
+            None => format!("the function at {:#x}", program.image.file_address(function)),
         };
         let functions: Vec<String> = [function].iter().chain(&call.helpers).map(name).collect();
         let how = match call.target {

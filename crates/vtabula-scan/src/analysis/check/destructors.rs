@@ -2,19 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
+use super::{declare_virtual, definitions};
 use crate::Image;
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::names::{counted, listed};
-use crate::model::{ClassId, Slot, SlotKind};
+use crate::analysis::words::{counted, listed};
+use crate::image::Format;
+use crate::model::{Class, ClassId, Slot, SlotKind};
 
-pub(super) fn check(
-    image: &Image<'_>,
-    hierarchy: &Hierarchy<'_>,
-    declared: &Declared,
-    report: &mut CheckReport,
-) {
+pub(super) fn check(image: &Image<'_>, hierarchy: &Hierarchy<'_>, report: &mut CheckReport) {
     // Only public inheritance lets outsiders hold a pointer to the base.
     let mut subclasses: FxHashMap<ClassId, Vec<&str>> = FxHashMap::default();
     for class in &hierarchy.model.classes {
@@ -22,28 +18,34 @@ pub(super) fn check(
             subclasses.entry(base.class).or_default().push(&class.name);
         }
     }
-    from_debug_info(hierarchy, declared, &subclasses, report);
-    from_tables(image, hierarchy, declared, &subclasses, report);
+    from_debug_info(hierarchy, &subclasses, report);
+    from_tables(image, hierarchy, &subclasses, report);
+}
+
+/// The classes that this file defines and that something derives from publicly. A COM interface is
+/// left out: its objects are freed by `Release`.
+fn bases<'h, 'm>(
+    hierarchy: &'h Hierarchy<'m>,
+    subclasses: &'h FxHashMap<ClassId, Vec<&str>>,
+) -> impl Iterator<Item = (ClassId, &'m Class, &'h [&'h str])> {
+    let unknown = hierarchy.named("IUnknown");
+    let is_com = move |id| {
+        unknown.is_some_and(|root| {
+            root == id || hierarchy.descendants(root).binary_search(&id).is_ok()
+        })
+    };
+    let own = hierarchy.own_classes().filter(move |&(id, _)| !is_com(id));
+    own.filter_map(|(id, class)| Some((id, class, subclasses.get(&id)?.as_slice())))
 }
 
 fn from_debug_info(
     hierarchy: &Hierarchy<'_>,
-    declared: &Declared,
-    by_rtti: &FxHashMap<ClassId, Vec<&str>>,
+    subclasses: &FxHashMap<ClassId, Vec<&str>>,
     report: &mut CheckReport,
 ) {
-    let mut by_debug_info: FxHashMap<_, Vec<&str>> = FxHashMap::default();
-    for (_, definition) in declared.definitions() {
-        for base in definition.bases.iter().filter(|base| base.public) {
-            by_debug_info.entry(&base.key).or_default().push(&definition.name);
-        }
-    }
-    for (key, definition) in declared.own_classes() {
-        let class = declared.class(key);
-        let Some(subclasses) = by_debug_info.get(key).or_else(|| by_rtti.get(&class?)) else {
-            continue;
-        };
-        let subobjects = declared.subobjects(definition);
+    for (id, class, subclasses) in bases(hierarchy, subclasses) {
+        let Some(definition) = &class.definition else { continue };
+        let subobjects = definitions(hierarchy.model, id);
         let mut known = subobjects.iter().flatten();
         if known.any(|part| part.forbids_delete || part.has_virtual_destructor())
             || definition.destructor.is_some_and(|destructor| !destructor.is_public)
@@ -52,11 +54,9 @@ fn from_debug_info(
         }
         // An implicit destructor is virtual if that of any base is, be the base defined here or not.
         let is_settled = definition.destructor.is_some() || subobjects.iter().all(Option::is_some);
-        let in_tables = || {
-            let class = class.filter(|&class| hierarchy.has_table(class));
-            class.is_some_and(|class| lacks_destructor_slot(hierarchy, class) == Some(true))
-        };
-        if is_settled && is_polymorphic(&subobjects) || in_tables() {
+        let in_tables =
+            || hierarchy.has_table(id) && lacks_destructor_slot(hierarchy, id) == Some(true);
+        if is_settled && declare_virtual(&subobjects) || in_tables() {
             let place = definition
                 .source
                 .as_ref()
@@ -67,7 +67,7 @@ fn from_debug_info(
                 None => "declares no destructor, so it gets a public one that is not virtual",
             };
             let evidence = format!("debug information: the class{place} {destructor}");
-            report.findings.push(hazard(&definition.name, subclasses, evidence));
+            report.findings.push(hazard(&class.name, subclasses, evidence));
         }
     }
 }
@@ -75,17 +75,27 @@ fn from_debug_info(
 fn from_tables(
     image: &Image<'_>,
     hierarchy: &Hierarchy<'_>,
-    declared: &Declared,
     subclasses: &FxHashMap<ClassId, Vec<&str>>,
     report: &mut CheckReport,
 ) {
     let msvc_destructors = msvc_destructors(image);
     let mut unreadable = Vec::new();
-    for (id, class) in hierarchy.own_classes().filter(|(id, _)| !declared.defines(*id)) {
-        let Some(subclasses) = subclasses.get(&id).filter(|_| hierarchy.may_be_polymorphic(id))
-        else {
+    // MSVC's symbols spell out access: A is private, I protected and Q public; E, M and U are the
+    // same for a virtual function.
+    let symbol = |class: &Class, access| {
+        format!("??1{}{access}", class.mangled.get(".?AV".len()..).unwrap_or_default())
+    };
+    let has_symbol = |class: &Class, accesses: &[char]| {
+        accesses.iter().any(|&access| msvc_destructors.contains(&*symbol(class, access)))
+    };
+    for (id, class, subclasses) in bases(hierarchy, subclasses) {
+        if class.definition.is_some() || !hierarchy.may_be_polymorphic(id) {
             continue;
-        };
+        }
+        let mut lineage = hierarchy.model.ancestors(id).into_iter().chain([id]);
+        if lineage.any(|id| has_symbol(hierarchy.model.class(id), &['E', 'M', 'U'])) {
+            continue;
+        }
         match lacks_destructor_slot(hierarchy, id) {
             Some(false) => continue,
             Some(true) if hierarchy.is_polymorphic(id) => {}
@@ -94,18 +104,13 @@ fn from_tables(
                 continue;
             }
         }
-        let symbol = |access| {
-            format!("??1{}{access}", class.mangled.get(".?AV".len()..).unwrap_or_default())
-        };
-        // MSVC's symbols spell out access: A is private, I protected and Q public.
-        if msvc_destructors.contains(&*symbol('Q')) {
+        if has_symbol(class, &['Q']) {
             let evidence = format!(
                 "the symbol `{}...` is that of a public destructor that is not virtual",
-                symbol('Q')
+                symbol(class, 'Q')
             );
             report.findings.push(hazard(&class.name, subclasses, evidence));
-        } else if !['A', 'I'].into_iter().any(|access| msvc_destructors.contains(&*symbol(access)))
-        {
+        } else if !has_symbol(class, &['A', 'I']) {
             report.findings.push(Finding {
                 message: format!(
                     "`{}` has subclasses and no virtual destructor; without debug information for it, the file cannot tell whether the destructor is public, which would be a hazard",
@@ -161,7 +166,8 @@ fn lacks_destructor_slot(hierarchy: &Hierarchy<'_>, class: ClassId) -> Option<bo
         functions(class).any(|slot| slot.kind.is_destructor())
             || primary(class).is_some_and(|slots| slots.windows(2).any(is_empty_pair))
     };
-    if shows_destructor(class) || hierarchy.ancestors(class).into_iter().any(shows_destructor) {
+    if shows_destructor(class) || hierarchy.model.ancestors(class).into_iter().any(shows_destructor)
+    {
         return Some(false);
     }
     if hierarchy.has_table(class) && functions(class).all(is_method) {
@@ -175,7 +181,15 @@ fn lacks_destructor_slot(hierarchy: &Hierarchy<'_>, class: ClassId) -> Option<bo
     {
         return Some(false);
     }
-    views.any(|view| view.slots.iter().take(most).all(is_method)).then_some(true)
+    // Their views show the first table alone. In MSVC's ABI, the destructor can be in any.
+    let all = hierarchy.model.subobjects(class)?;
+    let has_other_vptr = all.iter().any(|it| {
+        (it.within.is_some() || it.offset != 0)
+            && hierarchy.model.class(it.class).has_vptr != Some(false)
+    });
+    let may_be_elsewhere = has_other_vptr && hierarchy.model.format == Format::Pe;
+    (!may_be_elsewhere && views.any(|view| view.slots.iter().take(most).all(is_method)))
+        .then_some(true)
 }
 
 /// The symbols of MSVC's destructors, up to the letter that gives their access.

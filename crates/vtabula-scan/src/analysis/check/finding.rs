@@ -11,23 +11,34 @@ use serde::{Serialize, Serializer};
 pub struct CheckReport {
     /// Hazards, then notes, then opportunities; rule by rule; the greatest gain first.
     pub findings: Vec<Finding>,
+    /// The opportunities for which the file shows no gain. They are not among `findings`.
+    #[serde(serialize_with = "count")]
+    pub without_gain: Vec<Finding>,
     /// What could not be told from this file, as sentences.
     pub limits: Vec<String>,
 }
 
+fn count<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(findings.len() as u64)
+}
+
 impl CheckReport {
+    /// Moves the opportunities without a gain among the findings.
+    #[must_use]
+    pub fn with_all(mut self) -> Self {
+        self.findings.append(&mut self.without_gain);
+        self.ranked()
+    }
+
     /// Adds what the report for another architecture of the same file has and this one lacks.
     #[must_use]
     pub fn merged(mut self, other: Self) -> Self {
-        let known: HashSet<String> = self
-            .findings
-            .iter()
-            .map(|finding| &finding.message)
-            .chain(&self.limits)
-            .cloned()
-            .collect();
-        self.findings
-            .extend(other.findings.into_iter().filter(|finding| !known.contains(&finding.message)));
+        let findings = self.findings.iter().chain(&self.without_gain);
+        let known: HashSet<String> =
+            findings.map(|finding| &finding.message).chain(&self.limits).cloned().collect();
+        let is_new = |finding: &Finding| !known.contains(&finding.message);
+        self.findings.extend(other.findings.into_iter().filter(is_new));
+        self.without_gain.extend(other.without_gain.into_iter().filter(is_new));
         self.limits.extend(other.limits.into_iter().filter(|limit| !known.contains(limit)));
         self.ranked()
     }

@@ -1,25 +1,23 @@
 //! Objects that are mostly vptrs and padding.
 
-use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
+use super::{declare_virtual, definitions};
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::names::counted;
+use crate::analysis::words::counted;
 
-pub(super) fn check(hierarchy: &Hierarchy<'_>, declared: &Declared, report: &mut CheckReport) {
+pub(super) fn check(hierarchy: &Hierarchy<'_>, report: &mut CheckReport) {
     let model = hierarchy.model;
-    for (key, definition) in declared.own_classes() {
-        // Without a table in the file, or with a pure slot, no object has exactly this class.
-        let Some(class) = declared.class(key).filter(|&class| hierarchy.is_concrete(class)) else {
-            continue;
-        };
-        let subobjects = declared.subobjects(definition);
+    // Without a table in the file, or with a pure slot, no object has exactly this class.
+    for (class, _) in hierarchy.own_classes().filter(|&(id, _)| hierarchy.is_concrete(id)) {
+        let Some(definition) = &model.class(class).definition else { continue };
+        let subobjects = definitions(model, class);
         let bits =
             subobjects.iter().try_fold(0_u64, |sum, part| sum.checked_add((*part)?.member_bits?));
         let Some(data) = bits.map(|bits| bits.div_ceil(8)) else { continue };
-        let (size, name) = (definition.size, &*definition.name);
+        let (size, name) = (definition.size, hierarchy.name(class));
         let overhead = size.saturating_sub(data);
         // An object that is only its vptr is as small as a polymorphic one can be.
-        if overhead <= data || size <= model.pointer_size.into() || !is_polymorphic(&subobjects) {
+        if overhead <= data || size <= model.pointer_size.into() || !declare_virtual(&subobjects) {
             continue;
         }
         let vptrs: usize = model.vtables_of(class).map(|table| table.address_points.len()).sum();

@@ -5,7 +5,6 @@
 
 mod calls;
 mod construction;
-mod declared;
 mod destructors;
 mod finding;
 mod layout;
@@ -14,13 +13,13 @@ mod purposes;
 mod templates;
 mod traits;
 
-use declared::Declared;
 pub use finding::{CheckReport, Finding, Rule, Severity};
 
-use super::code::Program;
 use super::hierarchy::Hierarchy;
-use super::names::counted;
-use crate::model::Language;
+use crate::analysis::words::counted;
+use crate::code::Program;
+use crate::debug::declarations::Definition;
+use crate::model::{ClassId, Language};
 use crate::{Image, Model};
 
 /// Applies every rule to an image, given the model that was scanned from it.
@@ -31,20 +30,34 @@ pub fn check(image: &Image<'_>, model: &Model) -> CheckReport {
     let is_cpp = model.vtables.iter().any(|table| table.language == Language::Cpp)
         || image.symbols().iter().any(|symbol| purposes::PURE_HANDLERS.contains(&symbol.name));
     if is_cpp {
-        let (program, hierarchy) = (Program::new(image, model), Hierarchy::new(model));
-        let declared = Declared::read(image, &hierarchy);
-        destructors::check(image, &hierarchy, &declared, &mut report);
+        let (program, hierarchy) = (Program::new(image, &model.vtables), Hierarchy::new(model));
+        destructors::check(image, &hierarchy, &mut report);
         construction::check(&program, &hierarchy, &mut report);
-        overrides::check(&program, &hierarchy, &declared, &mut report);
-        layout::check(&hierarchy, &declared, &mut report);
-        report.limits.extend(limits(&hierarchy, &declared));
+        overrides::check(&program, &hierarchy, &mut report);
+        layout::check(&hierarchy, &mut report);
+        report.limits.extend(limits(&hierarchy));
     }
-    report.ranked()
+    let mut report = report.ranked();
+    let has_no_gain = |it: &mut Finding| it.severity == Severity::Opportunity && it.gain == 0;
+    report.without_gain = report.findings.extract_if(.., has_no_gain).collect();
+    report
 }
 
-fn limits(hierarchy: &Hierarchy<'_>, declared: &Declared) -> Vec<String> {
+/// The definitions of a class and of each base in it, with `None` for what has none.
+fn definitions(model: &Model, class: ClassId) -> Vec<Option<&Definition>> {
+    let Some(all) = model.subobjects(class) else { return vec![None] };
+    let definition = |id| model.class(id).definition.as_deref().filter(|it| !it.lacks_bases);
+    all.iter().map(|subobject| definition(subobject.class)).collect()
+}
+
+/// Whether a class with these definitions in it is known to have a virtual method.
+fn declare_virtual(definitions: &[Option<&Definition>]) -> bool {
+    definitions.iter().flatten().any(|definition| definition.declares_virtual)
+}
+
+fn limits(hierarchy: &Hierarchy<'_>) -> Vec<String> {
     let with_tables = hierarchy.own_classes().filter(|(id, _)| hierarchy.has_table(*id));
-    let undefined = with_tables.filter(|(id, _)| !declared.defines(*id)).count();
+    let undefined = with_tables.filter(|(_, class)| class.definition.is_none()).count();
     let without_rtti = hierarchy.classes_without_bases();
     let mut limits = Vec::new();
     if undefined > 0 {

@@ -3,36 +3,24 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::calls::Tracer;
-use super::declared::{Declared, is_polymorphic};
 use super::finding::{CheckReport, Finding, Rule};
 use super::templates::{Templates, once_per_template};
-use crate::analysis::code::Program;
-use crate::analysis::hierarchy::{Hierarchy, by_name, comparable, same_function};
-use crate::analysis::names::{counted, is_local_class, listed};
+use crate::analysis::hierarchy::Hierarchy;
+use crate::analysis::words::{counted, listed};
+use crate::code::Program;
 use crate::image::ImageKind;
-use crate::model::{ClassId, Slot, SlotKind};
+use crate::model::{ClassId, Origin, Slot, SlotKind};
+use crate::names::is_local_class;
 
 pub(super) fn check(
     program: &Program<'_, '_>,
     hierarchy: &Hierarchy<'_>,
-    declared: &Declared,
     report: &mut CheckReport,
 ) {
-    // Debug information also knows subclasses that have no table, and which bases are polymorphic.
-    let mut polymorphic = FxHashMap::default();
-    let mut has_declared_subclass = BTreeSet::new();
-    for (key, definition) in declared.definitions() {
-        has_declared_subclass
-            .extend(definition.bases.iter().filter_map(|base| declared.class(&base.key)));
-        polymorphic.extend(
-            declared
-                .class(key)
-                .map(|class| (class, is_polymorphic(&declared.subobjects(definition)))),
-        );
-    }
+    // Debug information also knows subclasses that have no table.
+    let bases = hierarchy.model.classes.iter().flat_map(|class| class.known_bases());
+    let has_subclass: BTreeSet<ClassId> = bases.map(|base| base.class).collect();
 
     let mut rules = Rules {
         program,
@@ -47,12 +35,12 @@ pub(super) fn check(
             continue;
         }
         if hierarchy.descendants(id).is_empty() {
-            findings.extend(
-                (!has_declared_subclass.contains(&id)).then(|| rules.final_class(id)).flatten(),
-            );
-        } else if let Some(finding) = rules.single_implementor(id, polymorphic.get(&id).copied()) {
+            findings.extend((!has_subclass.contains(&id)).then(|| rules.final_class(id)).flatten());
+        } else if let Some(finding) = rules.single_implementor(id) {
             findings.push(finding);
-        } else if hierarchy.has_all_views(id) && (class.rtti.is_some() || declared.defines(id)) {
+        } else if hierarchy.has_all_views(id)
+            && (class.rtti.is_some() || class.definition.is_some())
+        {
             findings.extend(rules.unreplaced_methods(id));
         }
     }
@@ -64,11 +52,10 @@ pub(super) fn check(
 
 /// The classes that have a subclass which the hierarchy lacks, as it was compiled without RTTI.
 fn with_unplaced_subclasses(hierarchy: &Hierarchy<'_>) -> BTreeSet<ClassId> {
-    let named = by_name(hierarchy.model);
-    let lenders: BTreeSet<&str> =
-        hierarchy.model.classes().flat_map(|(id, _)| hierarchy.lenders(id)).collect();
-    let lenders = lenders.into_iter().filter_map(|name| *named.get(&comparable(name))?);
-    lenders.flat_map(|id| hierarchy.ancestors(id).into_iter().chain([id])).collect()
+    let classes = hierarchy.model.classes();
+    let names: BTreeSet<&str> = classes.flat_map(|(id, _)| hierarchy.inherited_from(id)).collect();
+    let bases = names.into_iter().filter_map(|name| hierarchy.named(name));
+    bases.flat_map(|id| hierarchy.model.ancestors(id).into_iter().chain([id])).collect()
 }
 
 struct Rules<'h, 'a, 'f> {
@@ -81,7 +68,7 @@ struct Rules<'h, 'a, 'f> {
 impl Rules<'_, '_, '_> {
     /// Whether other files may derive from the class.
     fn is_open(&self, class: ClassId) -> bool {
-        let class = self.program.model.class(class);
+        let class = self.hierarchy.model.class(class);
         self.program.image.kind != ImageKind::Executable
             && (class.exported || self.program.is_object)
             && !is_local_class(&class.name, &class.mangled)
@@ -99,20 +86,13 @@ impl Rules<'_, '_, '_> {
     fn calls_on_this(&mut self, class: ClassId) -> Vec<usize> {
         let hierarchy = self.hierarchy;
         let Some((vptr, slots)) = hierarchy.primary_table(class) else { return Vec::new() };
-        let inherited =
-            hierarchy.primary_base(class).and_then(|base| hierarchy.primary_table(base));
-        let is_own = |index: usize, slot: &Slot| match (&slot.name, inherited) {
-            (Some(_), _) => hierarchy.declares(class, slot),
-            (None, Some((_, inherited))) => {
-                inherited.get(index).is_none_or(|other| !same_function(slot, other))
-            }
-            (None, None) => self.program.model.class(class).bases.iter().flatten().next().is_none(),
+        let is_own = |slot: &&Slot| match slot.origin {
+            Some(Origin::New | Origin::Override) => true,
+            Some(Origin::Inherited) => false,
+            _ => hierarchy.declares(class, slot),
         };
-        let own = slots
-            .iter()
-            .enumerate()
-            .filter(|(index, slot)| slot.kind == SlotKind::Method && is_own(*index, slot));
-        let methods: BTreeSet<u64> = own.filter_map(|(_, slot)| slot.target).collect();
+        let own = slots.iter().filter(|slot| slot.kind == SlotKind::Method).filter(is_own);
+        let methods: BTreeSet<u64> = own.filter_map(|slot| slot.target).collect();
         let called =
             methods.into_iter().flat_map(|method| self.tracer.slots_called_on_this(method, vptr));
         let index_of = |address: u64| {
@@ -141,16 +121,11 @@ impl Rules<'_, '_, '_> {
         Some((class, finding))
     }
 
-    /// `polymorphic` is what debug information says, if it defines the class.
-    fn single_implementor(
-        &self,
-        class: ClassId,
-        polymorphic: Option<bool>,
-    ) -> Option<(ClassId, Finding)> {
+    fn single_implementor(&self, class: ClassId) -> Option<(ClassId, Finding)> {
         let hierarchy = self.hierarchy;
         let is_interface = match hierarchy.has_table(class) {
             true => hierarchy.is_abstract(class),
-            false => polymorphic.unwrap_or_else(|| hierarchy.may_be_polymorphic(class)),
+            false => hierarchy.may_be_polymorphic(class),
         };
         let mut concrete =
             hierarchy.descendants(class).iter().filter(|&&id| hierarchy.is_concrete(id));
@@ -172,10 +147,7 @@ impl Rules<'_, '_, '_> {
             .iter()
             .filter(|slot| matches!(slot.kind, SlotKind::Method | SlotKind::Pure))
             .count();
-        let evidence = match (
-            hierarchy.has_table(class),
-            polymorphic.is_some() || hierarchy.is_polymorphic(class),
-        ) {
+        let evidence = match (hierarchy.has_table(class), hierarchy.is_polymorphic(class)) {
             (true, _) => "its own table has pure slots",
             (false, true) => "it has virtual methods, and no table of its own in this file",
             (false, false) => {
@@ -203,7 +175,7 @@ impl Rules<'_, '_, '_> {
         if !std::ptr::eq(primary, slots) {
             return slots;
         }
-        let all = self.program.model.vtables_of(class).flat_map(|table| &table.slots);
+        let all = self.hierarchy.model.vtables_of(class).flat_map(|table| &table.slots);
         let thunks = all.filter(|slot| slot.kind == SlotKind::Method && slot.thunk.is_some());
         let others: BTreeSet<_> = thunks.filter_map(|slot| slot.name.as_ref()).collect();
         let is_other = |slot: &Slot| slot.name.as_ref().is_some_and(|name| others.contains(name));
@@ -246,7 +218,7 @@ impl Rules<'_, '_, '_> {
             let common = implementors.first().and_then(|first| first.get(index)).filter(|first| {
                 first.kind == SlotKind::Method
                     && implementors.iter().all(|other| {
-                        other.get(index).is_some_and(|other| same_function(first, other))
+                        other.get(index).is_some_and(|other| first.has_function_of(other))
                     })
             });
             if is_introduced
@@ -301,12 +273,12 @@ impl Rules<'_, '_, '_> {
     /// How many slots of the class's primary table its bases declare, if the file tells. An override
     /// of another base's method gets a new slot too, so with several bases it does not.
     fn inherited_slots(&self, class: ClassId) -> Option<usize> {
-        match self.program.model.class(class).bases.as_deref()? {
+        match self.hierarchy.model.class(class).bases.as_deref()? {
             [] => Some(0),
             [base]
                 if !base.is_virtual
                     && self
-                        .program
+                        .hierarchy
                         .model
                         .vtables_of(class)
                         .all(|table| table.address_points.len() == 1) =>

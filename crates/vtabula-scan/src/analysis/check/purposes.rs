@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::code::Program;
-use crate::analysis::names::constructed_class;
+use crate::code::Program;
 use crate::demangle::demangle;
 use crate::model::SlotKind;
+use crate::names::constructed_class;
 
 /// The functions that runtimes put in pure slots.
 pub(super) const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", "__purecall"];
@@ -41,7 +41,7 @@ pub(super) struct Purposes<'a, 'f> {
 
 impl<'a, 'f> Purposes<'a, 'f> {
     pub fn new(program: &'a Program<'a, 'f>) -> Self {
-        let slots = program.model.vtables.iter().flat_map(|table| &table.slots);
+        let slots = program.tables().flat_map(|table| &table.slots);
         let handlers =
             slots.filter(|slot| slot.kind == SlotKind::Pure).filter_map(|slot| slot.target);
         Self { program, known: handlers.map(|handler| (handler, Purpose::PureHandler)).collect() }

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::Finding;
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::names::{counted, without_arguments};
+use crate::analysis::words::counted;
+use crate::names::without_arguments;
 
 /// The templates of which some instantiation has a subclass.
 pub(super) struct Templates(FxHashMap<String, Uses>);

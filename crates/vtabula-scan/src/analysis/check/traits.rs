@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::{CheckReport, Finding, Rule};
 use crate::Model;
 use crate::analysis::copies::rust_copies;
-use crate::analysis::names::{
-    counted, implemented_trait, is_standard_rust, last_segment, listed, without_arguments,
-};
+use crate::analysis::words::{counted, listed};
 use crate::model::{Language, Slot, SlotKind, Vtable};
+use crate::names::{implemented_trait, is_standard_rust, last_segment, without_arguments};
 
 pub(super) fn check(model: &Model, report: &mut CheckReport) {
     let mut implementors: BTreeMap<&str, Vec<&Vtable>> = BTreeMap::new();

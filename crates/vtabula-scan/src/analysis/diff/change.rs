@@ -18,6 +18,8 @@ pub struct Diff {
     pub new: Totals,
     /// How many C++ classes that callers can see were compared.
     pub classes: usize,
+    /// How many were left out because they are exported under a private symbol version.
+    pub private_classes: usize,
     /// The changes, worst first, then by type.
     pub changes: Vec<Change>,
     /// What the files do not show about any of their classes, one sentence each.

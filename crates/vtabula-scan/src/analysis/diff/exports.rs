@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Image;
 use crate::demangle::is_rust;
+use crate::image::Symbol;
 use crate::model::Name;
 
 pub(super) struct Exports {
@@ -13,22 +14,39 @@ pub(super) struct Exports {
     /// inline function or part of a template instance.
     symbols: FxHashMap<Name, bool>,
     sorted_strong: OnceLock<Vec<Name>>,
+    /// The symbols that are exported, and that callers are taken not to use.
+    left_out: FxHashSet<Name>,
     /// Whether any symbol, exported or not, is of C++. A C function can take a C++ interface.
     pub has_cpp: bool,
 }
 
 impl Exports {
-    pub fn of(image: &Image<'_>) -> Self {
+    pub fn of(image: &Image<'_>, is_left_out: impl Fn(&Symbol<'_>) -> bool) -> Self {
         let exported = image.symbols().iter().filter(|s| s.exported && s.address.is_some());
-        let symbols = exported.map(|symbol| (symbol.name.into(), !symbol.weak)).collect();
+        let (left_out, offered): (Vec<_>, Vec<_>) =
+            exported.partition(|symbol| is_left_out(symbol));
+        let symbols = offered.iter().map(|symbol| (symbol.name.into(), !symbol.weak)).collect();
+        let left_out = left_out.iter().map(|symbol| symbol.name.into()).collect();
         let is_cpp =
             |name: &str| (name.starts_with("_Z") || name.starts_with('?')) && !is_rust(name);
         let has_cpp = image.symbols().iter().any(|symbol| is_cpp(symbol.name));
-        Self { symbols, sorted_strong: OnceLock::new(), has_cpp }
+        Self { symbols, sorted_strong: OnceLock::new(), left_out, has_cpp }
     }
 
     pub fn contains(&self, symbol: &str) -> bool {
         self.symbols.contains_key(symbol)
+    }
+
+    pub fn is_left_out(&self, symbol: &str) -> bool {
+        self.left_out.contains(symbol) && !self.contains(symbol)
+    }
+
+    /// The strong symbols that `later` lacks, in order.
+    pub fn lost_in(&self, later: &Self) -> Vec<&Name> {
+        let lost = self.symbols.iter().filter(|(name, strong)| **strong && !later.contains(name));
+        let mut lost: Vec<&Name> = lost.map(|(name, _)| name).collect();
+        lost.sort_unstable();
+        lost
     }
 
     pub fn is_strong(&self, symbol: &str) -> bool {

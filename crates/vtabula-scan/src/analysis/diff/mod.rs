@@ -24,6 +24,12 @@ pub enum Mismatch {
     /// The new one lacks an architecture that the old one has.
     #[error("they are for different processors")]
     Architecture,
+    /// One is linked, and the other is object files, which export everything.
+    #[error("one is linked and the other is not")]
+    Kind,
+    /// What could be read of one of them has no class, and some of it could not be read.
+    #[error("too little of one of them could be read")]
+    Unreadable,
 }
 
 /// Compares two files, given as one surface for each of their architectures.
@@ -37,6 +43,12 @@ pub fn diff(old: &[Surface], new: &[Surface], policy: &Policy) -> Result<Diff, M
         let after = after.ok_or(Mismatch::Architecture)?;
         if before.format != after.format {
             return Err(Mismatch::Format);
+        }
+        if before.is_linked != after.is_linked {
+            return Err(Mismatch::Kind);
+        }
+        if before.is_unreadable() || after.is_unreadable() {
+            return Err(Mismatch::Unreadable);
         }
         let first = diff.changes.len();
         compare::classes(before, after, policy, &mut diff);

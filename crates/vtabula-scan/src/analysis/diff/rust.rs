@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Change, Kind, Policy, Verdict};
-use crate::analysis::names::{counted, last_segment};
+use crate::analysis::words::counted;
 use crate::model::{Language, Model, Name, Slot, Vtable};
+use crate::names::last_segment;
 
 /// The tables of the types that have names, by type and trait.
 pub(super) type Tables = BTreeMap<(Name, Option<Name>), Group>;

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
-use crate::model::Language;
+use crate::model::{FileAddress, Language};
 
 /// What dynamic dispatch costs one file.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -117,7 +117,7 @@ pub struct Duplicate {
     /// The trait.
     pub interface: Option<String>,
     /// Where each copy starts.
-    pub addresses: Vec<u64>,
+    pub addresses: Vec<FileAddress>,
     /// The bytes and relocations of every copy but the first.
     pub wasted_bytes: u64,
 }

@@ -50,11 +50,6 @@ impl Dominators {
         self.nearest_groups[piece + 1]
     }
 
-    /// The bytes that would go with a group's tables.
-    pub fn saving(&self, group: usize) -> u64 {
-        self.tree.retained[self.first_gate + group]
-    }
-
     /// The parts of each group.
     pub fn parts(&self) -> Vec<Parts> {
         let mut parts = vec![Parts::default(); self.tree.parents.len() - self.first_gate];

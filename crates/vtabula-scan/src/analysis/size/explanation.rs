@@ -7,13 +7,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::cost::Group;
+use super::dominators::Parts;
 use super::graph::{PieceId, Role};
 use super::grouping::Grouping;
 use super::methods::methods;
 use super::{Division, Measurement};
-use crate::analysis::code::Program;
+use crate::code::Program;
 use crate::image::SectionKind;
 use crate::{Image, Model};
+
+/// Stands among what a group keeps alive for the part that lies behind tables of other groups.
+const OTHER_TABLES: &str = "(tables of other rows that only this code uses, and what they keep)";
 
 /// One row of a [`SizeReport`](super::SizeReport) in detail.
 #[derive(Clone, Debug, Serialize)]
@@ -41,16 +45,25 @@ pub struct Kept {
 }
 
 /// Explains the groups that are called `name`, or else those whose names contain it, in each of
-/// `groupings`. The greatest saving comes first.
+/// `groupings`. `name` may also be an address in a table, such as `0x3db8`. The greatest saving comes first.
 pub fn explain(
     image: &Image<'_>,
     model: &Model,
     groupings: &[Grouping],
     name: &str,
 ) -> Vec<Explanation> {
-    let program = Program::new(image, model);
-    let measurement = Measurement::new(&program);
+    let program = Program::new(image, &model.vtables);
+    let measurement = Measurement::new(&program, model);
     let divisions: Vec<_> = groupings.iter().map(|&by| (by, measurement.divide(by))).collect();
+    let address = name.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
+    let tables = address.map(|address| model.vtables_at(address));
+    let is_addressed = |&table: &usize| match measurement.graph.pieces
+        [measurement.retention.pieces[table] as usize]
+        .role
+    {
+        Role::Table(id) => tables.as_ref().is_some_and(|tables| tables.contains(&id)),
+        _ => false,
+    };
     let groups = || divisions.iter().flat_map(|(_, division)| &division.groups);
     let is_exact = groups().any(|group| group.label() == name);
     let fits =
@@ -64,8 +77,12 @@ pub fn explain(
     let mut explanations = Vec::new();
     for (grouping, division) in &divisions {
         let parts = division.dominators.parts();
-        let chosen: Vec<_> =
-            division.groups.iter().enumerate().filter(|(_, group)| fits(group)).collect();
+        let chosen: Vec<_> = division
+            .groups
+            .iter()
+            .enumerate()
+            .filter(|&(index, group)| fits(group) || parts[index].tables.iter().any(is_addressed))
+            .collect();
         if chosen.is_empty() {
             continue;
         }
@@ -77,7 +94,7 @@ pub fn explain(
                 grouping: *grouping,
                 group: group.clone(),
                 methods,
-                keeps: explainer.keeps(&parts[index].kept),
+                keeps: explainer.keeps(&parts[index], group.saving_bytes),
                 users: explainer.users(division, index, &parts[index].tables),
             });
         }
@@ -94,13 +111,43 @@ struct Explainer<'e, 'a, 'f> {
 }
 
 impl Explainer<'_, '_, '_> {
-    fn keeps(&self, kept: &[(usize, u64)]) -> Vec<Kept> {
-        let pieces = &self.measurement.retention.pieces;
-        let kept =
-            kept.iter().map(|&(index, bytes)| Kept { name: self.name(pieces[index]), bytes });
-        let mut kept: Vec<Kept> = kept.collect();
+    fn keeps(&self, parts: &Parts, saving: u64) -> Vec<Kept> {
+        let Measurement { graph, retention, costs, .. } = self.measurement;
+        let named = parts.kept.iter().map(|&(index, bytes)| (retention.pieces[index], bytes));
+        let named: Vec<_> = named.map(|(piece, bytes)| (piece, self.name(piece), bytes)).collect();
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        named.iter().for_each(|(_, name, _)| *counts.entry(name).or_default() += 1);
+
+        let mut kept: Vec<Kept> = Vec::new();
+        for (piece, name, bytes) in &named {
+            let mut name = name.clone();
+            // Legacy symbols spell all instances of a generic function alike.
+            if counts[&*name] > 1 {
+                let start = graph.pieces[*piece as usize].range.start;
+                name += &format!(" at {:#x}", self.program.image.file_address(start));
+                name.extend(self.user(*piece, &parts.tables).map(|user| format!(", for {user}")));
+            }
+            kept.push(Kept { name, bytes: *bytes });
+        }
+        let tables = parts.tables.iter().map(|&table| costs[table].total_bytes);
+        let listed: u64 = kept.iter().map(|kept| kept.bytes).chain(tables).sum();
+        if saving > listed {
+            kept.push(Kept { name: OTHER_TABLES.into(), bytes: saving - listed });
+        }
         kept.sort_by_key(|kept| Reverse(kept.bytes));
         kept
+    }
+
+    /// The one function that uses the one of `tables` that holds `method`.
+    fn user(&self, method: PieceId, tables: &[usize]) -> Option<String> {
+        let Measurement { graph, retention, .. } = self.measurement;
+        let is_own = |piece: &&PieceId| {
+            retention.pieces.binary_search(piece).is_ok_and(|at| tables.binary_search(&at).is_ok())
+        };
+        let mut holders = self.sources.get(&method)?.iter().filter(is_own);
+        let table = holders.next().filter(|_| holders.next().is_none())?;
+        let &[user] = &self.sources.get(table)?[..] else { return None };
+        (graph.pieces[user as usize].role == Role::Code).then(|| self.name(user))
     }
 
     /// Looks back from the tables, through the GOT and other data that has no name. The group's own
@@ -141,7 +188,7 @@ impl Explainer<'_, '_, '_> {
                 Role::Table(_) | Role::Vtt(_) => "table",
                 Role::Rtti(_) => "RTTI",
             };
-            format!("({what} at {:#x})", self.program.address_in_file(start))
+            format!("({what} at {:#x})", self.program.image.file_address(start))
         })
     }
 }

@@ -2,12 +2,19 @@
 
 use std::ops::Range;
 
-use crate::analysis::code::{Program, Reference, Use, references};
-use crate::image::SectionKind;
-use crate::model::{ClassId, SlotKind};
+use rustc_hash::FxHashSet;
+
+use super::handlers;
+use crate::Model;
+use crate::code::{Program, Sweep, Use};
+use crate::image::{Format, Image, ImageKind, SectionKind};
+use crate::model::{ClassId, SlotKind, VtableId, VttId};
 
 /// An index into [`Graph::pieces`].
 pub(super) type PieceId = u32;
+
+/// An address, and one that the code or data there refers to.
+type Link = (u64, u64);
 
 const STRIDE: usize = 32;
 
@@ -21,10 +28,8 @@ pub(super) struct Piece {
 pub(super) enum Role {
     Code,
     Data,
-    /// A table, by its index in the model.
-    Table(usize),
-    /// A VTT, by its index in the model.
-    Vtt(usize),
+    Table(VtableId),
+    Vtt(VttId),
     /// A class's type information, which also stands for its name and descriptors.
     Rtti(ClassId),
 }
@@ -44,46 +49,25 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn new(program: &Program<'_, '_>) -> Self {
-        let (image, model) = (program.image, program.model);
-        let mut references = references(program);
-        let mut entered: Vec<u64> = image.entry.into_iter().collect();
-        // Whoever needs an object file's inline function has a copy of their own.
-        let exports = image
-            .symbols()
-            .iter()
-            .filter(|symbol| symbol.exported && !(program.is_object && symbol.weak));
-        entered.extend(exports.filter_map(|symbol| symbol.address));
-        for section in image.sections() {
-            let pointers = || {
-                let pointers = image.pointers_in(section.range.clone());
-                pointers.filter_map(|(from, pointer)| {
-                    Some(Reference { from, to: pointer.address?, kind: Use::Address })
-                })
-            };
-            match section.kind {
-                SectionKind::Code => {}
-                // Unwind tables name every function, and keep none of them alive.
-                SectionKind::Metadata if program.is_object => {}
-                SectionKind::Metadata => entered.extend(pointers().map(|pointer| pointer.to)),
-                _ => references.extend(pointers()),
-            }
+    pub fn new(program: &Program<'_, '_>, model: &Model) -> Self {
+        let image = program.image;
+        let entered = entrances(image);
+        let (mut links, mut starts) = code_links(program);
+        let is_data = |kind| !matches!(kind, SectionKind::Code | SectionKind::Metadata);
+        links.extend(handlers::links(image));
+        let first_of_data = links.len();
+        for section in image.sections().iter().filter(|section| is_data(section.kind)) {
+            let pointers = image.pointers_in(section.range.clone());
+            links.extend(pointers.filter_map(|(from, pointer)| Some((from, pointer.address?))));
         }
-        let slots = model.vtables.iter().flat_map(|table| {
+        for table in &model.vtables {
             let slots = table.slots.iter().filter(|slot| slot.kind != SlotKind::Rtti);
-            slots.filter_map(|slot| {
-                Some(Reference {
-                    from: table.location,
-                    to: program.callee(slot.target?),
-                    kind: Use::Address,
-                })
-            })
-        });
-        references.extend(slots);
-
-        let targets = references.iter().filter(|reference| reference.kind != Use::Jump);
-        let starts = targets.map(|reference| reference.to).chain(entered.iter().copied());
-        let pieces = cut(program, starts.collect());
+            links.extend(slots.filter_map(|slot| {
+                Some((table.location_of(slot.offset), program.callee(slot.target?)))
+            }));
+        }
+        starts.extend(links[first_of_data..].iter().map(|&(_, to)| to).chain(entered.clone()));
+        let pieces = cut(image, model, starts.into_iter().collect());
         let every = |step| pieces.iter().step_by(step).map(|piece| piece.range.start).collect();
         let mut graph = Self {
             starts: every(1),
@@ -93,9 +77,9 @@ impl Graph {
             edges: Vec::new(),
             first_edge: Vec::new(),
         };
-        graph.assign_roles(program);
+        graph.assign_roles(model);
         graph.entrances = entered.iter().filter_map(|&address| graph.piece_at(address)).collect();
-        graph.link(program, &references);
+        graph.link(model, links);
         graph
     }
 
@@ -113,17 +97,17 @@ impl Graph {
         self.edges[edges].iter().map(|edge| edge.1)
     }
 
-    fn assign_roles(&mut self, program: &Program<'_, '_>) {
-        let model = program.model;
+    fn assign_roles(&mut self, model: &Model) {
         let rtti =
             model.classes().filter_map(|(id, class)| Some((class.rtti?.address, Role::Rtti(id))));
-        let vtts =
-            model.vtts.iter().enumerate().map(|(index, vtt)| (vtt.address, Role::Vtt(index)));
-        let tables = model
-            .vtables
+        let vtts = model
+            .vtts
             .iter()
             .enumerate()
-            .map(|(index, table)| (table.location, Role::Table(index)));
+            .map(|(index, vtt)| (vtt.address, Role::Vtt(VttId(index))));
+        let tables = model.vtables.iter().enumerate().flat_map(|(index, table)| {
+            table.extents().map(move |(_, at)| (at.start, Role::Table(VtableId(index))))
+        });
         for (address, role) in rtti.chain(vtts).chain(tables) {
             if let Some(piece) = self.piece_at(address) {
                 self.pieces[piece as usize].role = role;
@@ -131,19 +115,16 @@ impl Graph {
         }
     }
 
-    fn link(&mut self, program: &Program<'_, '_>, references: &[Reference]) {
-        let model = program.model;
+    fn link(&mut self, model: &Model, links: Vec<Link>) {
         let rtti_of = |class| Some(model.class(class).rtti?.address);
         let mut edges = Vec::new();
         let mut source = None;
-        for reference in references {
+        for (from, to) in links {
             // The references of one piece come together.
             source = source
-                .filter(|&last: &PieceId| {
-                    self.pieces[last as usize].range.contains(&reference.from)
-                })
-                .or_else(|| self.piece_at(reference.from));
-            if let (Some(from), Some(to)) = (source, self.piece_at(reference.to))
+                .filter(|&last: &PieceId| self.pieces[last as usize].range.contains(&from))
+                .or_else(|| self.piece_at(from));
+            if let (Some(from), Some(to)) = (source, self.piece_at(to))
                 && !matches!(self.pieces[from as usize].role, Role::Rtti(_))
             {
                 edges.push((from, to));
@@ -172,16 +153,50 @@ impl Graph {
     }
 }
 
+/// What the linker keeps whether or not anything in the file refers to it.
+fn entrances(image: &Image<'_>) -> Vec<u64> {
+    // A Mach-O program lists all its globals as exports, but `-dead_strip` keeps none for that.
+    let keeps_exports = (image.format, image.kind) != (Format::MachO, ImageKind::Executable);
+    // Whoever needs an object file's inline function has a copy of their own.
+    let exports = (image.symbols().iter())
+        .filter(|symbol| keeps_exports && symbol.exported && (image.is_linked() || !symbol.weak));
+    let mut entered: Vec<u64> = exports.filter_map(|symbol| symbol.address).collect();
+    entered.extend(image.entry);
+    // An object file's unwind tables name every function, and keep none of them alive.
+    if image.is_linked() {
+        entered.extend(image.pointers_of(SectionKind::Metadata).filter_map(|(_, to)| to.address));
+    }
+    entered
+}
+
+/// What the code refers to, and those of the addresses at which something starts.
+fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<u64>) {
+    let (mut links, mut starts) = (Vec::new(), FxHashSet::default());
+    let (mut sweep, mut of_run) = (Sweep::generous(program), Vec::new());
+    for (run, is_function) in program.code_runs() {
+        for reference in sweep.run(&run, is_function) {
+            // A function is one piece, so it needs one link to each target.
+            of_run.push((if is_function { run.start } else { reference.from }, reference.to));
+            if reference.kind != Use::Jump {
+                starts.insert(reference.to);
+            }
+        }
+        of_run.sort_unstable();
+        of_run.dedup();
+        links.append(&mut of_run);
+    }
+    (links, starts)
+}
+
 /// Tiles the code and data. What has a known extent is one piece, with the padding after it; the
 /// rest is cut at every address in `starts`.
-fn cut(program: &Program<'_, '_>, mut starts: Vec<u64>) -> Vec<Piece> {
-    let (image, model) = (program.image, program.model);
+fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<u64>) -> Vec<Piece> {
     let extent = |start: u64, bytes: u64| start..start.saturating_add(bytes);
     let is_data = |address| {
         image.section_at(address).is_some_and(|section| section.kind != SectionKind::Code)
     };
 
-    let tables = model.vtables.iter().map(|table| extent(table.location, table.bytes));
+    let tables = model.vtables.iter().flat_map(|table| table.extents().map(|(_, extent)| extent));
     let tables: Vec<_> =
         tables.chain(model.vtts.iter().map(|vtt| extent(vtt.address, vtt.bytes))).collect();
     let objects =

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::graph::Role;
 use crate::Model;
-use crate::analysis::hierarchy::{Hierarchy, by_name, comparable};
-use crate::analysis::names::namespace;
+use crate::analysis::hierarchy::Hierarchy;
 use crate::model::{ClassId, Language, SlotKind, Vtable};
+use crate::names::namespace;
 
 /// The group of types that are in no crate or namespace.
 const GLOBAL: &str = "(global)";
@@ -46,7 +46,7 @@ impl<'m> Grouper<'m> {
     /// The group of a table, VTT or RTTI record.
     pub fn key(&self, grouping: Grouping, role: Role) -> Option<Key<'m>> {
         let model = self.model;
-        let root = |class: ClassId| self.roots[class.0];
+        let root = |class: ClassId| self.roots[class];
         let (language, type_name, interface) = match role {
             Role::Code | Role::Data => return None,
             Role::Rtti(class) => {
@@ -87,7 +87,6 @@ fn telling_method(table: &Vtable) -> Option<&str> {
 /// method.
 fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<&'m str> {
     let model = hierarchy.model;
-    let named = by_name(model);
     let counts: Vec<bool> = model
         .classes()
         .map(|(id, class)| class.imported || hierarchy.may_be_polymorphic(id))
@@ -96,21 +95,20 @@ fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<&'m str> {
     for (class, _) in model.classes() {
         let (mut chain, mut next, mut root) = (Vec::new(), Some(class), "");
         while let Some(link) = next {
-            if let Some(known) = roots[link.0] {
+            if let Some(known) = roots[link] {
                 root = known;
                 break;
             }
-            let lender = hierarchy.lenders(link).next();
-            root = lender.unwrap_or(hierarchy.name(link));
+            let ancestor = hierarchy.inherited_from(link).next();
+            root = ancestor.unwrap_or(hierarchy.name(link));
             // Set at once, so that names which lead in a circle end the walk.
-            roots[link.0] = Some(root);
+            roots[link] = Some(root);
             chain.push(link);
             let mut bases = model.class(link).bases.iter().flatten().map(|base| base.class);
-            next =
-                (bases.find(|base| counts[base.0])).or_else(|| *named.get(&comparable(lender?))?);
+            next = (bases.find(|base| counts[*base])).or_else(|| hierarchy.named(ancestor?));
         }
         for link in chain {
-            roots[link.0] = Some(root);
+            roots[link] = Some(root);
         }
     }
     roots.into_iter().flatten().collect()

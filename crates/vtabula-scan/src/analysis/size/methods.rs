@@ -9,10 +9,10 @@ use super::Measurement;
 use super::explanation::Kept;
 use super::graph::Role;
 use super::tree::Tree;
-use crate::analysis::code::Program;
-use crate::analysis::names::{implemented_trait, last_segment};
-use crate::demangle::split_method;
+use crate::code::Program;
 use crate::model::{Language, Slot};
+use crate::names::split_method;
+use crate::names::{implemented_trait, last_segment};
 
 /// For each group of `tables`, the bytes that would go if all of them lost a method, largest first.
 /// Tables are given by their index in the retention.
@@ -32,7 +32,7 @@ pub(super) fn methods(
         let Role::Table(index) = graph.pieces[retention.pieces[table] as usize].role else {
             continue;
         };
-        let vtable = &program.model.vtables[index];
+        let vtable = &measurement.model.vtables[index];
         for slot in vtable.slots.iter().filter(|slot| slot.kind.is_function()) {
             if let Some(piece) = slot.target.and_then(|at| graph.piece_at(program.callee(at)))
                 && let Ok(function) = retention.pieces.binary_search(&piece)

@@ -12,8 +12,10 @@ mod explanation;
 mod graph;
 mod grouping;
 mod growth;
+mod handlers;
 mod methods;
 mod retention;
+mod savings;
 mod tree;
 mod unwind;
 
@@ -28,15 +30,16 @@ use grouping::Grouper;
 pub use grouping::Grouping;
 pub use growth::{Change, Changes, Growth, growth};
 use retention::Retention;
+use savings::Savings;
 
-use super::code::Program;
 use super::copies::rust_copies;
+use crate::code::Program;
 use crate::image::{ImageKind, SectionKind};
 use crate::{Image, Model};
 
 /// Measures an image, given the model that was scanned from it.
 pub fn size(image: &Image<'_>, model: &Model) -> SizeReport {
-    let measurement = Measurement::new(&Program::new(image, model));
+    let measurement = Measurement::new(&Program::new(image, &model.vtables), model);
     let breakdown = |grouping| {
         let Division { mut groups, shared, .. } = measurement.divide(grouping);
         groups.sort_by_key(|group| Reverse(group.cost.total_bytes));
@@ -54,10 +57,12 @@ pub fn size(image: &Image<'_>, model: &Model) -> SizeReport {
 }
 
 struct Measurement<'m> {
+    model: &'m Model,
     graph: Graph,
     retention: Retention,
     /// The cost of each of the retention's pieces.
     costs: Vec<Cost>,
+    savings: Savings,
     grouper: Grouper<'m>,
 }
 
@@ -70,9 +75,9 @@ struct Division {
 }
 
 impl<'m> Measurement<'m> {
-    fn new(program: &Program<'m, '_>) -> Self {
-        let (image, model) = (program.image, program.model);
-        let graph = Graph::new(program);
+    fn new(program: &Program<'_, '_>, model: &'m Model) -> Self {
+        let image = program.image;
+        let graph = Graph::new(program, model);
         let retention = Retention::new(&graph);
         let mut unwind_bytes = vec![0; graph.pieces.len()];
         for (function, bytes) in unwind::unwind_bytes(image) {
@@ -82,7 +87,9 @@ impl<'m> Measurement<'m> {
         }
         let pieces = retention.pieces.iter().map(|&piece| piece as usize);
         let costs = pieces.map(|at| cost(image, model, &graph.pieces[at], unwind_bytes[at]));
-        Self { costs: costs.collect(), graph, retention, grouper: Grouper::new(model) }
+        let costs: Vec<Cost> = costs.collect();
+        let savings = Savings::new(&retention, &costs);
+        Self { model, costs, savings, graph, retention, grouper: Grouper::new(model) }
     }
 
     /// Tables and RTTI go to their own group, and anything else to the nearest that dominates it.
@@ -100,11 +107,15 @@ impl<'m> Measurement<'m> {
         let dominators =
             Dominators::new(&self.retention, &self.costs, gates.collect(), distinct.len());
 
+        let parts = dominators.parts();
+        let tables: Vec<&[usize]> = parts.iter().map(|parts| &parts.tables[..]).collect();
+        let savings = self.savings.of(&tables, &self.costs);
+
         let groups = distinct.into_iter().enumerate().map(|(index, (language, name))| Group {
             name: name.as_deref().map(str::to_owned),
             language: *language,
             cost: Cost::default(),
-            saving_bytes: dominators.saving(index),
+            saving_bytes: savings[index],
         });
         let (mut groups, mut shared) = (groups.collect::<Vec<_>>(), Cost::default());
         for (piece, &cost) in self.costs.iter().enumerate() {
@@ -125,6 +136,8 @@ fn cost(image: &Image<'_>, model: &Model, piece: &Piece, unwind_bytes: u64) -> C
     match piece.role {
         Role::Code => (cost.code_bytes, cost.data_bytes) = (stored, unwind_bytes + relocations()),
         Role::Data => cost.data_bytes = stored + relocations(),
+        // A detached part is counted with its table.
+        Role::Table(index) if model.vtables[index].location != piece.range.start => {}
         Role::Table(index) => {
             let table = &model.vtables[index];
             (cost.tables, cost.table_bytes, cost.relocation_bytes) =

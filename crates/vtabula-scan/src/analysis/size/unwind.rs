@@ -1,11 +1,9 @@
 //! The bytes of unwind tables that each function needs.
 
-use object::LittleEndian as Le;
-use object::pe::ImageRuntimeFunctionEntry;
-
+use super::handlers;
 use crate::Image;
+use crate::image::ImageKind;
 use crate::image::functions::frames;
-use crate::image::{Architecture, ImageKind};
 
 /// A function's address, and bytes that would go with it. A function may come up several times.
 pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
@@ -20,16 +18,9 @@ pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
         found.push((frame.function.start, frame.bytes + index_entry));
         records.extend(frame.handlers.map(|handlers| (handlers, frame.function.start)));
     }
-    if let Some(section) = section(".pdata").filter(|_| image.architecture == Architecture::X86_64)
-    {
-        let count = section.data.len() / size_of::<ImageRuntimeFunctionEntry>();
-        let entries = object::slice_from_bytes::<ImageRuntimeFunctionEntry>(section.data, count);
-        for entry in entries.map_or(&[][..], |(entries, _)| entries) {
-            let address = |offset: u32| image.base.wrapping_add(offset.into());
-            let function = address(entry.begin_address.get(Le));
-            found.push((function, size_of_val(entry) as u64));
-            records.push((address(entry.unwind_info_address_or_data.get(Le)), function));
-        }
+    for entry in handlers::entries(image) {
+        found.push((entry.function, entry.bytes));
+        records.extend(entry.record.map(|record| (record, entry.function)));
     }
     // A record of handlers does not state its length, and runs up to the next one.
     records.sort_unstable();

@@ -4,7 +4,7 @@ use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
 use super::{Group, Role};
 use crate::find::{Findings, places};
-use crate::model::{Abi, AddressPoint, Name, Slot, SlotKind, Vtable};
+use crate::model::{Abi, AddressPoint, ClassId, Name, Slot, SlotKind, Vtable};
 
 /// What precedes one address point.
 struct Head {
@@ -13,7 +13,7 @@ struct Head {
     /// The kind of the other offsets.
     other_kind: SlotKind,
     object_offset: i64,
-    base: Option<Name>,
+    base: Option<ClassId>,
 }
 
 pub(super) fn table<'i>(
@@ -26,6 +26,7 @@ pub(super) fn table<'i>(
     let mut table =
         Vtable::new(if entries.relative { Abi::ItaniumRelative } else { Abi::Itanium }, start);
     table.bytes = group.range.end - start;
+    table.end_in_doubt = group.end_in_doubt;
     table.symbol = group.symbol.map(|symbol| symbol.name.into());
     table.exported = group.symbol.is_some_and(|symbol| symbol.exported);
     if let Role::Construction { base, complete, complete_class } = &group.role {
@@ -69,7 +70,8 @@ pub(super) fn table<'i>(
         table.address_points.push(AddressPoint {
             offset: point - start,
             object_offset: Some(head.object_offset),
-            base: head.base.clone(),
+            base: head.base.map(|base| found.classes[base].name.clone()),
+            class: head.base,
             slots: first..table.slots.len(),
         });
     }
@@ -102,7 +104,7 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
                     |place: &u64| !entries.is_zero(*place) || vbase_places.contains(place);
                 let first_sure = places(first_number..top, width).find(is_offset).unwrap_or(top);
                 let has_vcalls = match owner {
-                    Some(owner) if subobjects.complete => owner.is_virtual,
+                    Some(owner) if subobjects.complete => owner.is_virtual(),
                     _ => group.points[0] > group.range.start + 2 * width,
                 };
                 let is_slot = |&place: &u64| entries.function(place, point).is_some();
@@ -132,7 +134,7 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
             vbase_places,
             other_kind: if subobjects.complete { SlotKind::VcallOffset } else { SlotKind::Offset },
             object_offset: subobjects.vptr_offsets[index],
-            base: owner.map(|owner| found.classes[owner.class].name.clone()),
+            base: owner.map(|owner| owner.class),
         });
     }
     heads

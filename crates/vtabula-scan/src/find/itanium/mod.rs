@@ -1,6 +1,8 @@
 //! Vtable groups of the Itanium C++ ABI (sections 2.5 and 2.6), found through their symbols and,
 //! where they have none, through their pointers to RTTI.
 
+mod detached;
+mod ends;
 mod entries;
 mod layout;
 mod named;
@@ -14,6 +16,8 @@ use std::ops::Range;
 use self::entries::Entries;
 pub(super) use self::vtt::link_vtts;
 use super::Findings;
+use super::references::Extent;
+use crate::graph;
 use crate::image::Symbol;
 use crate::model::{ClassId, Name};
 
@@ -27,6 +31,7 @@ struct Group<'i, 'a> {
     /// The class whose functions it holds.
     class: Option<ClassId>,
     role: Role,
+    end_in_doubt: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -35,21 +40,29 @@ enum Role {
     Own,
     /// The vtable of `Group::class`, or a construction vtable for it.
     Undecided,
+    /// One secondary table of `Group::class`, which link-time optimization moved out of its group.
+    Detached,
     /// Used while `Group::class` is constructed as a base of another class.
     Construction { base: Option<Name>, complete: Option<Name>, complete_class: Option<ClassId> },
 }
 
 pub(super) fn find(found: &mut Findings<'_, '_>) {
     let types = rtti::TypeInfos::read(found);
-    found.classes.bases_first(&mut found.problems);
+    if types.relative {
+        found.extent = Extent::All;
+    }
+    graph::bases_first(&mut found.classes, &mut found.problems);
     let mut groups = named::groups(found, &types);
     groups.extend(unnamed::groups(found, &types, &groups));
     groups.sort_by_key(|group| group.range.start);
-    vtt::find(found, &types, &mut groups);
-    unnamed::find_ends(found, &mut groups);
-    unnamed::report_hidden(found, &groups);
-    for group in &groups {
-        let table = layout::table(found, &types, group);
-        found.vtables.push(table);
+    for class in groups.iter().filter_map(|group| group.class) {
+        found.classes[class].has_vptr = Some(true);
     }
+    vtt::find(found, &types, &mut groups);
+    ends::find(found, &mut groups);
+    unnamed::report_hidden(found, &groups);
+    let tables = groups.iter().map(|group| (group, layout::table(found, &types, group))).collect();
+    let mut tables = detached::rejoin(tables, &mut found.problems);
+    ends::note_eliminated_functions(found, &mut tables);
+    found.vtables.extend(tables);
 }

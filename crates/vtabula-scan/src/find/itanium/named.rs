@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::entries::Entries;
 use super::rtti::{TypeInfos, add_class};
-use super::{Group, Role};
+use super::{Group, Role, ends};
 use crate::demangle::itanium;
 use crate::find::{Findings, places};
 use crate::image::{Image, Symbol};
@@ -47,6 +47,7 @@ pub(super) fn groups<'i, 'a>(
     vtt_targets.sort_unstable();
     vtt_targets.dedup();
 
+    let has_redzones = image.symbols().iter().any(|symbol| symbol.name.contains("__asan_"));
     let mut groups = Vec::new();
     let symbols = symbols(image, &["_ZTV", "_ZTC"]);
     let by_address = symbols.chunk_by(|(_, a), (_, b)| a.start == b.start);
@@ -72,15 +73,32 @@ pub(super) fn groups<'i, 'a>(
             class.get_or_insert_with(|| add_class(&mut found.classes, mangled));
             Role::Own
         };
-        let mut group =
-            Group { entries, range: range.clone(), symbol: Some(*symbol), points, class, role };
+        let mut group = Group {
+            entries,
+            range: range.clone(),
+            symbol: Some(*symbol),
+            points,
+            class,
+            role,
+            end_in_doubt: false,
+        };
         if symbol.size == 0 && !group.points.is_empty() {
-            group.range.end = super::unnamed::end_of(found, &group);
+            ends::trim(found, &mut group);
             group.points.retain(|&point| point <= group.range.end);
+        } else if has_redzones && ends_in_redzone(entries, range) {
+            ends::trim_zeros(found, &mut group, range.end);
         }
         groups.push(group);
     }
     groups
+}
+
+/// AddressSanitizer pads a constant with zeros to a multiple of 32 bytes, which clang counts in the
+/// symbol's size.
+fn ends_in_redzone(entries: Entries<'_, '_>, range: &Range<u64>) -> bool {
+    const LEAST_BYTES: u64 = 16;
+    let mut tail = places(range.end.saturating_sub(LEAST_BYTES)..range.end, entries.width());
+    (range.end - range.start).is_multiple_of(32) && tail.all(|place| entries.is_zero(place))
 }
 
 /// A relative table has no pointers, yet has an entry that leads to RTTI or a function.

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::demangle::itanium;
-use crate::find::Findings;
-use crate::find::classes::{Classes, MOST_BASES};
 use crate::find::functions::names_of;
+use crate::find::{Findings, classes};
+use crate::graph::MOST_BASES;
 use crate::image::{Format, Image, Pointer, SectionKind};
-use crate::model::{Base, ClassId};
+use crate::model::{Base, Class, ClassId};
 
 /// Which of the runtime's classes a `type_info` is an object of.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,9 @@ impl<'i> TypeInfos<'i> {
                 |name: &&str| name.starts_with(|c| matches!(c, '1'..='9' | 'N' | 'S' | 'Z'));
             if let Some(mangled) = symbol.name.strip_prefix("_ZTI").filter(is_class) {
                 let class = add_class(&mut found.classes, mangled);
+                // Only a class with a key function has its RTTI in one binary alone.
                 found.classes[class].imported = true;
+                found.classes[class].has_vptr = image.is_linked().then_some(true);
                 types.imported.insert(symbol.name, class);
             }
         }
@@ -137,9 +139,9 @@ impl<'i> TypeInfos<'i> {
         // GCC marks the names that are not unique with an asterisk.
         let class = add_class(&mut found.classes, mangled.trim_start_matches('*'));
         found.classes[class].exported = image.symbols_at(address).any(|symbol| symbol.exported);
-        found.classes.add_rtti(image, class, address..address + 2 * image.pointer_size());
+        found.classes[class].add_rtti(image, address..address + 2 * image.pointer_size());
         if let (Some(start), Some(text)) = (name_address, text) {
-            found.classes.add_rtti(image, class, start..start + text.len() as u64 + 1);
+            found.classes[class].add_rtti(image, start..start + text.len() as u64 + 1);
         }
         self.defined.insert(address, class);
     }
@@ -185,7 +187,7 @@ impl<'i> TypeInfos<'i> {
         match &found.classes[class].bases {
             Some(bases) => {
                 let end = first + bases.len() as u64 * stride;
-                found.classes.add_rtti(image, class, body..end);
+                found.classes[class].add_rtti(image, body..end);
             }
             None => {
                 let name = &found.classes[class].name;
@@ -195,8 +197,8 @@ impl<'i> TypeInfos<'i> {
     }
 }
 
-pub(super) fn add_class(classes: &mut Classes, mangled: &str) -> ClassId {
-    classes.add(mangled, itanium::demangle(mangled))
+pub(super) fn add_class(all: &mut Vec<Class>, mangled: &str) -> ClassId {
+    classes::add(all, mangled, itanium::demangle(mangled))
 }
 
 /// The address points of the runtime's vtables in a stripped program that links it statically.

@@ -1,29 +1,23 @@
 //! Where a group's class has its bases. RTTI places the non-virtual ones, and tells which entry of
 //! the group holds the offset of each virtual one.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Group;
 use super::rtti::TypeInfos;
 use crate::find::Findings;
-use crate::find::classes::{Classes, MOST_BASES};
-use crate::model::ClassId;
-
-pub(super) struct Subobject {
-    pub class: ClassId,
-    pub offset: i64,
-    pub is_virtual: bool,
-}
+use crate::graph::{self, MOST_BASES};
+use crate::model::{Class, ClassId, Subobject};
 
 pub(super) struct Subobjects<'g, 'i, 'a> {
-    classes: &'g Classes,
+    classes: &'g [Class],
     group: &'g Group<'i, 'a>,
     /// The offset in the object of each table's vptr.
     pub vptr_offsets: Vec<i64>,
     /// The index of the table at each of those offsets.
     tables: FxHashMap<i64, usize>,
-    /// Each class before its bases.
-    all: Vec<Subobject>,
+    /// Each with its offset in the whole object.
+    all: Vec<(Subobject, i64)>,
     /// The entries that RTTI names as vbase offsets, with their table's index and their base.
     direct: Vec<(usize, u64, ClassId)>,
     /// Whether RTTI was there for every base.
@@ -39,31 +33,37 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
         let offset_of = |&point| group.entries.offset_to_top(point).unwrap_or(0).wrapping_neg();
         let vptr_offsets: Vec<_> = group.points.iter().map(offset_of).collect();
         let tables = vptr_offsets.iter().copied().zip(0..).collect();
-        let (classes, complete) = (&found.classes, group.class.is_some());
-        let mut this =
-            Self { classes, group, vptr_offsets, tables, all: vec![], direct: vec![], complete };
-        let whole = group.class.map(|class| Subobject { class, offset: 0, is_virtual: false });
-        let mut pending: Vec<_> = whole.into_iter().collect();
-        let mut placed = FxHashSet::default();
-        while let Some(subobject) = pending.pop() {
-            let is_small = this.all.len() + pending.len() + this.direct.len() < 4 * MOST_BASES;
-            this.complete &= classes[subobject.class].bases.is_some() && is_small;
-            for base in classes.bases(subobject.class).iter().rev().take_while(|_| is_small) {
-                let distance =
-                    base.offset.or_else(|| this.read_vbase(types, &subobject, base.class));
-                this.complete &= distance.is_some();
-                if let Some(distance) = distance
-                    && (!base.is_virtual || placed.insert(base.class))
-                {
-                    let offset = subobject.offset.wrapping_add(distance);
-                    pending.push(Subobject {
-                        class: base.class,
-                        offset,
-                        is_virtual: base.is_virtual,
-                    });
+        let classes = &found.classes[..];
+        let mut this = Self {
+            classes,
+            group,
+            vptr_offsets,
+            tables,
+            all: vec![],
+            direct: vec![],
+            complete: false,
+        };
+        let Some(class) = group.class else { return this };
+        let ancestry = classes[class].ancestry;
+        // With one vptr and no virtual base, the bases do not matter.
+        let matter = ancestry.has_virtual_bases || this.vptr_offsets != [0];
+        let all = matter.then(|| graph::subobjects(classes, class)).flatten();
+        this.complete = ancestry.is_complete && (all.is_some() || !matter);
+
+        let whole = Subobject { class, within: None, offset: 0, is_public: true };
+        let mut starts = FxHashMap::from_iter([(None, 0_i64)]);
+        for subobject in all.unwrap_or_else(|| vec![whole]) {
+            let Some(start) = starts.get(&subobject.within) else { continue };
+            let offset = start.wrapping_add(subobject.offset);
+            this.all.push((subobject, offset));
+            for base in classes[subobject.class].known_bases().iter().filter(|it| it.is_virtual) {
+                match this.read_vbase(types, (subobject.class, offset), base.class) {
+                    Some(distance) => {
+                        starts.entry(Some(base.class)).or_insert(offset.wrapping_add(distance));
+                    }
+                    None => this.complete = false,
                 }
             }
-            this.all.push(subobject);
         }
         this
     }
@@ -71,11 +71,11 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
     fn read_vbase(
         &mut self,
         types: &TypeInfos<'_>,
-        owner: &Subobject,
+        (owner, offset): (ClassId, i64),
         base: ClassId,
     ) -> Option<i64> {
-        let (entries, table) = (self.group.entries, *self.tables.get(&owner.offset)?);
-        let position = types.vbase_positions.get(&(owner.class, base))?.checked_neg()?;
+        let (entries, table) = (self.group.entries, *self.tables.get(&offset)?);
+        let position = types.vbase_positions.get(&(owner, base))?.checked_neg()?;
         let count = u64::try_from(position).ok()? / entries.width();
         if !(3..=4 * MOST_BASES as u64).contains(&count) {
             return None;
@@ -87,13 +87,9 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
     }
 
     /// The most derived base that a table is for. An empty base can share its offset.
-    pub fn owner(&self, table: usize) -> Option<&Subobject> {
-        let here = || self.all.iter().filter(move |s| s.offset == self.vptr_offsets[table]);
-        let first = here().next().filter(|_| table == 0 || here().count() == 1);
-        first.or_else(|| {
-            let depth = |s: &&Subobject| self.classes.lineage(s.class).classes.len();
-            here().take(16).collect::<Vec<_>>().into_iter().rev().max_by_key(depth)
-        })
+    pub fn owner(&self, table: usize) -> Option<Subobject> {
+        let here = self.all.iter().filter(|&&(_, offset)| offset == self.vptr_offsets[table]);
+        graph::owner(self.classes, here.map(|&(subobject, _)| subobject))
     }
 
     /// The places of a table's vbase offsets.
@@ -107,13 +103,16 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
         }
         // The entries for indirect virtual bases are known by their values. A vcall offset can have
         // the same, so the entry after that of the base before it in graph order comes first.
-        let order = self.owner(table).map(|owner| self.classes.virtual_bases_in_order(owner.class));
+        let owner =
+            self.owner(table).filter(|it| self.classes[it.class].ancestry.has_virtual_bases);
+        let order = owner.and_then(|owner| graph::subobjects(self.classes, owner.class));
         let (mut wanted, mut previous) = (Vec::new(), None);
-        for base in order.unwrap_or_default() {
+        for base in order.iter().flatten().filter(|it| it.is_virtual()).map(|it| it.class) {
             if !placed.contains_key(&base)
-                && let Some(subobject) = self.all.iter().find(|s| s.is_virtual && s.class == base)
+                && let Some((_, offset)) =
+                    self.all.iter().find(|(it, _)| it.is_virtual() && it.class == base)
             {
-                let distance = subobject.offset.wrapping_sub(here);
+                let distance = offset.wrapping_sub(here);
                 let next = previous.map(|previous| entries.before(previous, 1));
                 match next
                     .filter(|at| !places.contains(at) && entries.integer(*at) == Some(distance))
@@ -153,6 +152,6 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
 
     /// How many of the subobjects are of this class, the whole object aside.
     pub fn count(&self, class: ClassId) -> usize {
-        self.all.iter().skip(1).filter(|subobject| subobject.class == class).count()
+        self.all.iter().skip(1).filter(|(subobject, _)| subobject.class == class).count()
     }
 }

@@ -27,68 +27,66 @@ pub(super) fn groups<'i, 'a>(
     let mut heads = heads(image, types);
     heads.retain(|head| index_at(named, head.point - 1, |group| group.range.clone()).is_none());
 
-    let mut groups: Vec<Group> = Vec::new();
-    for Head { entries, point, class, offset_to_top } in heads {
-        if offset_to_top == 0 {
-            let (range, points) = (entries.before(point, 2)..point, vec![point]);
-            let (class, role) = (Some(class), Role::Undecided);
-            groups.push(Group { entries, range, symbol: None, points, class, role });
-        } else if let Some(group) = groups.last_mut().filter(|group| group.class == Some(class))
-            && reaches(entries, group.range.end, entries.before(point, 2))
-        {
-            group.points.push(point);
-            group.range.end = point;
-        }
+    let (mut groups, strays) = join(&heads);
+    // Link-time optimization takes groups apart, and then neighbours are so by chance.
+    let mut parts: Vec<Group> = Vec::new();
+    if strays.into_iter().any(|head| is_secondary(found, head)) {
+        let with_parts = heads.iter().filter(|head| is_secondary(found, head));
+        parts.extend(with_parts.map(|head| head.group(Role::Detached)));
+        let primaries = heads.iter().filter(|head| head.offset_to_top == 0);
+        groups = primaries.map(|head| head.group(Role::Undecided)).collect();
     }
 
-    let bases = found.classes.names().flat_map(|(class, _)| found.classes.bases(class));
+    let bases = found.classes.iter().flat_map(|class| class.known_bases());
     let bases: FxHashSet<_> = bases.map(|base| base.class).collect();
     let with_symbol: FxHashSet<_> =
         named.iter().filter(|group| group.role == Role::Own).filter_map(|g| g.class).collect();
     groups.retain_mut(|group| is_plausible(found, types, group, &bases, &with_symbol));
-
+    groups.append(&mut parts);
     groups
 }
 
-/// Extends the groups without a symbol over the slots of their last table. Their roles are known.
-pub(super) fn find_ends<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
-    let mut next_start = u64::MAX;
-    for group in groups.iter_mut().rev() {
-        if group.symbol.is_none() {
-            let last_point = group.range.end;
-            let limit = found.image.boundary_after(last_point - 1).min(next_start);
-            group.range.end = limit.max(last_point);
-            group.range.end = end_of(found, group);
+impl<'i, 'a> Head<'i, 'a> {
+    /// A group of this table alone, which so far ends at its address point.
+    fn group(&self, role: Role) -> Group<'i, 'a> {
+        let &Self { entries, point, class, .. } = self;
+        let (range, points) = (entries.before(point, 2)..point, vec![point]);
+        Group {
+            entries,
+            range,
+            symbol: None,
+            points,
+            class: Some(class),
+            role,
+            end_in_doubt: false,
         }
-        next_start = group.range.start;
-    }
-    let mut previous_end = 0;
-    for group in groups {
-        if group.symbol.is_none() {
-            group.range.start = start_of_vcall_offsets(found, group, previous_end);
-        }
-        previous_end = group.range.end;
     }
 }
 
-/// Clang starts the construction group of a virtual base with vcall offsets, which RTTI does not
-/// count. They are the numbers between it and the group, VTT or `type_info` before it.
-fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor: u64) -> u64 {
-    let (entries, start) = (group.entries, group.range.start);
-    let (Role::Construction { complete_class: Some(complete), .. }, Some(base)) =
-        (&group.role, group.class)
-    else {
-        return start;
-    };
-    let before = (1..).map(|count| entries.before(start, count));
-    // The flags that end a `type_info` are no multiple of a pointer's size.
-    let is_offset = |at| entries.integer(at).is_some_and(|n| n % entries.width() as i64 == 0);
-    let first = before.take_while(|&at| at >= floor.max(1) && is_offset(at)).last();
-    let is_virtual = || found.classes.lineage(*complete).virtual_bases.contains(&base);
-    // Two zeros can as well be the destructors that GCC leaves out of the group before.
-    let is_bounded =
-        |first| found.image.names_clang || first == floor && first != entries.before(start, 2);
-    first.filter(|&first| is_bounded(first) && is_virtual()).unwrap_or(start)
+/// Each primary table with the secondary ones that follow it, and the heads that follow none.
+fn join<'h, 'i, 'a>(heads: &'h [Head<'i, 'a>]) -> (Vec<Group<'i, 'a>>, Vec<&'h Head<'i, 'a>>) {
+    let (mut groups, mut strays) = (Vec::<Group>::new(), Vec::new());
+    for head in heads {
+        if head.offset_to_top == 0 {
+            groups.push(head.group(Role::Undecided));
+        } else if let Some(group) = groups.last_mut().filter(|it| it.class == Some(head.class))
+            && reaches(head.entries, group.range.end, head.entries.before(head.point, 2))
+        {
+            group.points.push(head.point);
+            group.range.end = head.point;
+        } else {
+            strays.push(head);
+        }
+    }
+    (groups, strays)
+}
+
+/// Tells a secondary table from other data that points to RTTI.
+fn is_secondary(found: &Findings<'_, '_>, head: &Head<'_, '_>) -> bool {
+    head.offset_to_top < 0
+        && head.offset_to_top % head.entries.image.pointer_size() as i64 == 0
+        && !found.classes[head.class].known_bases().is_empty()
+        && head.entries.function(head.point, head.point).is_some()
 }
 
 fn heads<'i, 'a>(image: &'i Image<'a>, types: &TypeInfos<'_>) -> Vec<Head<'i, 'a>> {
@@ -157,40 +155,6 @@ fn is_plausible(
     }
 }
 
-/// Where the last table of `group` ends, which is `group.range.end` at the latest.
-pub(super) fn end_of<'i>(found: &Findings<'i, '_>, group: &Group<'i, '_>) -> u64 {
-    let (entries, width) = (group.entries, group.entries.width());
-    let Some(&point) = group.points.last() else { return group.range.end };
-    let function = |place| entries.function(place, point);
-    let mut end = point;
-    let run = places(point..group.range.end, width)
-        .take_while(|&place| function(place).is_some() || entries.is_zero(place));
-    // What has its address taken is another object: often an array of functions.
-    let limit = found.image.reference_after(point);
-    let run_end = run.take_while(|&place| place < limit).last().map_or(point, |last| last + width);
-    if let Some(last) = places(point..run_end, width).rfind(|&place| function(place).is_some()) {
-        end = last + width;
-    }
-    // Zeros at the end are padding, unless the table can have null slots there.
-    if entries.relative {
-        return if run_end == group.range.end { run_end } else { end };
-    }
-    let is_pure = |place| function(place).is_some_and(|pointer| found.functions.is_pure(pointer));
-    let is_construction = matches!(group.role, Role::Construction { .. });
-    let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
-        || !found.image.names_clang
-            && (is_construction || places(group.range.start..end, width).any(is_pure));
-    let has_null = entries.has_null_pair(point..end);
-    // Destructors that a secondary table lacks, the primary one lacks too.
-    let primary_agrees = (group.points.get(1))
-        .is_none_or(|&second| entries.has_null_pair(group.points[0]..entries.before(second, 2)));
-    match (run_end - end) / width {
-        1 if end == point && group.range.start == entries.before(point, 2) => run_end,
-        2.. if lacks_destructors && primary_agrees && !has_null => end + 2 * width,
-        _ => end,
-    }
-}
-
 /// Reports the tables that have neither RTTI nor a symbol. An array of functions can look the same,
 /// so they are only counted, and only where they are the rule.
 pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_>]) {
@@ -206,7 +170,8 @@ pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_
             && entries.has_null_pair(entries.before(point, 2)..point)
             && index_at(groups, point, |group| group.range.clone()).is_none()
     };
-    let aligned = image.references().iter().filter(|point| point.is_multiple_of(entries.width()));
+    let aligned =
+        found.references().starts.iter().filter(|point| point.is_multiple_of(entries.width()));
     let count = aligned.filter(is_hidden).count();
     if count >= FEWEST.max(groups.len() / 4) {
         found.problems.push(format!(

@@ -9,9 +9,9 @@ use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
 use super::{Group, Role, named};
 use crate::demangle::itanium;
-use crate::find::{Findings, extent, index_at, places};
+use crate::find::{Findings, index_at, places};
 use crate::image::{Image, SectionKind};
-use crate::model::{ClassId, Name, Vtable, Vtt, VttEntry};
+use crate::model::{ClassId, Name, Vtable, VtableId, Vtt, VttEntry};
 
 pub(super) fn find(
     found: &mut Findings<'_, '_>,
@@ -34,7 +34,10 @@ pub(super) fn find(
     let mut vtts = Vec::new();
     for (symbol, range) in &named {
         let slots = places(range.clone(), image.pointer_size());
-        let is_entry = |&place: &u64| symbol.size > 0 || group_at(place).is_some();
+        let is_entry = |&place: &u64| match symbol.size {
+            0 => group_at(place).is_some(),
+            _ => image.pointer_at(place).is_some(),
+        };
         let end =
             slots.take_while(is_entry).last().map_or(range.start, |at| at + image.pointer_size());
         let name = itanium::demangle(itanium::without_suffix(&symbol.name[4..]));
@@ -132,7 +135,8 @@ fn settle_roles(
         let construction = Role::Construction { base: None, complete: None, complete_class: None };
         group.role = if is_own { Role::Own } else { construction };
     }
-    let by_name: FxHashMap<_, _> = found.classes.names().map(|(id, name)| (name, id)).collect();
+    let by_name: FxHashMap<_, _> =
+        found.classes.iter().zip(0..).map(|(class, id)| (&class.name, ClassId(id))).collect();
     for group in groups {
         if let Role::Construction { complete: Some(name), complete_class, .. } = &mut group.role {
             *complete_class = complete_class.or(by_name.get(name).copied());
@@ -142,11 +146,17 @@ fn settle_roles(
 
 /// Fills in the entries of `vtts`, once `vtables` is in its final order.
 pub(in crate::find) fn link_vtts(image: &Image<'_>, vtables: &[Vtable], vtts: &mut [Vtt]) {
+    let parts = vtables.iter().enumerate().flat_map(|(index, table)| {
+        table.extents().map(move |(offset, extent)| (extent, index, offset))
+    });
+    let mut parts: Vec<_> = parts.collect();
+    parts.sort_by_key(|(extent, ..)| extent.start);
     let entry = |place| {
         let point = image.pointer_at(place)?.address?;
         // A table without functions ends at its address point.
-        let vtable = index_at(vtables, point.checked_sub(1)?, extent)?;
-        Some(VttEntry { vtable, offset: point - vtables[vtable].location })
+        let part = index_at(&parts, point.checked_sub(1)?, |(extent, ..)| extent.clone())?;
+        let (extent, vtable, offset) = &parts[part];
+        Some(VttEntry { vtable: VtableId(*vtable), offset: offset + (point - extent.start) })
     };
     for vtt in vtts {
         vtt.entries =

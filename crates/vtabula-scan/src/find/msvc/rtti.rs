@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Image;
 use crate::demangle::msvc;
-use crate::find::Findings;
-use crate::find::classes::MOST_BASES;
+use crate::find::{Findings, classes};
+use crate::graph::MOST_BASES;
 use crate::model::{Base, ClassId};
 
 /// Attributes of a base class descriptor.
@@ -67,8 +67,8 @@ impl Descriptors {
         let (offset, hierarchy) = (record.number(1)?, record.link(4)?);
         let mut pending = Vec::new();
         let class = self.class(found, record.link(3)?, Some(hierarchy), &mut pending)?;
-        found.classes.add_rtti(image, class, record.extent(5 + u64::from(is_wide)));
-        found.classes.add_rtti(image, class, place..place + image.pointer_size());
+        found.classes[class].add_rtti(image, record.extent(5 + u64::from(is_wide)));
+        found.classes[class].add_rtti(image, place..place + image.pointer_size());
         while let Some((class, hierarchy)) = pending.pop() {
             found.classes[class].bases = self.bases(found, class, hierarchy, &mut pending);
             if found.classes[class].bases.is_none() {
@@ -96,9 +96,9 @@ impl Descriptors {
             return None;
         }
         let name = str::from_utf8(image.string_at(name_address)?).ok()?;
-        let class = found.classes.add(name, msvc::class(name));
+        let class = classes::add(&mut found.classes, name, msvc::class(name));
         let end = name_address + name.len() as u64 + 1;
-        found.classes.add_rtti(image, class, descriptor.address..end);
+        found.classes[class].add_rtti(image, descriptor.address..end);
         self.0.insert(descriptor.address, class);
         pending.extend(hierarchy.map(|hierarchy| (class, hierarchy)));
         Some(class)
@@ -115,7 +115,7 @@ impl Descriptors {
         let count = u64::try_from(hierarchy.number(2)?).ok().filter(|&n| n <= MOST_BASES as u64)?;
         let array = hierarchy.link(3)?;
         for part in [hierarchy.extent(4), array.extent(count + 1), array.link(0)?.extent(7)] {
-            found.classes.add_rtti(hierarchy.image, class, part);
+            found.classes[class].add_rtti(hierarchy.image, part);
         }
         let (mut bases, mut index) = (Vec::new(), 1);
         while index < count {

@@ -1,12 +1,16 @@
 //! The tables that debug information describes. rustc gives each a variable, at full debug info.
 
+use std::cell::OnceCell;
+
 use gimli::{AttributeValue, DebuggingInformationEntry, UnitRef};
 use rustc_hash::FxHashMap;
 
-use super::evidence::split_qualified;
 use crate::Image;
 use crate::debug::Reader;
+use crate::debug::map::{Relinked, Word};
+use crate::image::SectionKind;
 use crate::model::Identity;
+use crate::names::{split_qualified, split_top};
 
 #[derive(Default)]
 pub(super) struct Description {
@@ -32,7 +36,20 @@ fn add<'d>(
 
 pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Described {
     let mut described = Described::default();
-    let mut errors = image.debug().units().filter_map(|unit| add_unit(unit, &mut described).err());
+    let finder = Finder { image, places: OnceCell::new() };
+    let units = image.debug().units_with_maps();
+    let mut errors = units.filter_map(|(unit, map)| {
+        let mut note = |variable: Variable<'_>| {
+            let addresses = match map {
+                Some(map) => finder.copies(map, &variable),
+                None => vec![variable.address],
+            };
+            for address in addresses {
+                add(&mut described, address, variable.identity).bytes = variable.bytes;
+            }
+        };
+        visit_unit(unit, &mut note).err()
+    });
     if let Some(error) = errors.by_ref().last() {
         problems.push(format!("some DWARF is unreadable: {error}"));
     }
@@ -40,8 +57,7 @@ pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Descri
         // A PDB's name for one is `impl$<Type, Trait>::vtable$`.
         if let Some(pair) = symbol.name.strip_prefix("impl$<")
             && let Some(pair) = pair.strip_suffix(">::vtable$")
-            && let (Some(address), Some((of, as_))) =
-                (symbol.address, super::evidence::split_top(pair, ", "))
+            && let (Some(address), Some((of, as_))) = (symbol.address, split_top(pair, ", "))
         {
             add(&mut described, address, (&from_pdb(of), &from_pdb(as_)));
         }
@@ -53,7 +69,65 @@ pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Descri
     described
 }
 
-fn add_unit(unit: UnitRef<'_, Reader<'_>>, described: &mut Described) -> gimli::Result<()> {
+/// The variable that describes a table.
+struct Variable<'v> {
+    address: u64,
+    identity: (&'v str, &'v str),
+    bytes: Option<u64>,
+}
+
+/// Finds an object file's tables in the image that was linked from it.
+struct Finder<'i, 'a> {
+    image: &'i Image<'a>,
+    /// The constants that point to each address.
+    places: OnceCell<FxHashMap<u64, Vec<u64>>>,
+}
+
+impl Finder<'_, '_> {
+    /// A function that more places point to than this does not tell a table.
+    const MOST_PLACES: usize = 256;
+
+    /// The addresses of the constants that have the same contents.
+    fn copies(&self, map: &Relinked<'_>, variable: &Variable<'_>) -> Vec<u64> {
+        let image = self.image;
+        let offsets = (0..variable.bytes.unwrap_or(0)).step_by(8);
+        let words: Vec<(u64, Word)> = offsets
+            .map_while(|offset| Some((offset, map.word(variable.address.wrapping_add(offset))?)))
+            .collect();
+        let places = self.places.get_or_init(|| {
+            let mut places = FxHashMap::<_, Vec<_>>::default();
+            for (place, pointer) in image.pointers_of(SectionKind::Constant) {
+                pointer
+                    .address
+                    .into_iter()
+                    .for_each(|to| places.entry(to).or_default().push(place));
+            }
+            places
+        });
+        let functions = words.iter().filter_map(|&(offset, word)| match word {
+            Word::Function(function) => Some((offset, places.get(&function)?)),
+            _ => None,
+        });
+        let rarest = functions.min_by_key(|(_, places)| places.len());
+        let Some((offset, places)) = rarest.filter(|(_, it)| it.len() <= Self::MOST_PLACES) else {
+            return Vec::new();
+        };
+        let holds = |place: u64, word: Word| match (word, image.pointer_at(place)) {
+            (Word::Number(number), _) => image.integer_at(place) == Some(number),
+            (Word::Function(function), Some(pointer)) => pointer.address == Some(function),
+            (_, pointer) => pointer.is_some(),
+        };
+        let starts = places.iter().filter_map(|place| place.checked_sub(offset));
+        starts
+            .filter(|start| words.iter().all(|&(at, word)| holds(start.wrapping_add(at), word)))
+            .collect()
+    }
+}
+
+fn visit_unit(
+    unit: UnitRef<'_, Reader<'_>>,
+    note: &mut impl FnMut(Variable<'_>),
+) -> gimli::Result<()> {
     let mut entries = unit.entries_raw(None)?;
     let mut entry = DebuggingInformationEntry::null();
     entries.read_entry(&mut entry)?;
@@ -67,16 +141,16 @@ fn add_unit(unit: UnitRef<'_, Reader<'_>>, described: &mut Described) -> gimli::
         let Some(abbreviation) = entries.read_abbreviation()? else { continue };
         entries.skip_attributes(abbreviation.attributes())?;
         if depth == 1 && abbreviation.tag() == gimli::DW_TAG_variable {
-            add_variable(unit, &unit.entry(offset)?, described)?;
+            visit_variable(unit, &unit.entry(offset)?, note)?;
         }
     }
     Ok(())
 }
 
-fn add_variable<'a>(
+fn visit_variable<'a>(
     unit: UnitRef<'_, Reader<'a>>,
     variable: &DebuggingInformationEntry<Reader<'a>>,
-    described: &mut Described,
+    note: &mut impl FnMut(Variable<'_>),
 ) -> gimli::Result<()> {
     let location = variable.attr(gimli::DW_AT_location).and_then(|at| at.exprloc_value());
     let (Some(name), Some(location)) = (variable.attr_value(gimli::DW_AT_name), location) else {
@@ -90,11 +164,12 @@ fn add_variable<'a>(
         (Some(gimli::Operation::AddressIndex { index }), None) => unit.address(index)?,
         _ => return Ok(()),
     };
-    let description = add(described, address, (of, as_));
+    let mut bytes = None;
     if let Some(AttributeValue::UnitRef(layout)) = variable.attr_value(gimli::DW_AT_type) {
         let size = unit.entry(layout)?.attr_value(gimli::DW_AT_byte_size);
-        description.bytes = size.and_then(|size| size.udata_value());
+        bytes = size.and_then(|size| size.udata_value());
     }
+    note(Variable { address, identity: (of, as_), bytes });
     Ok(())
 }
 

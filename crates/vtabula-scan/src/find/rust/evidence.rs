@@ -3,6 +3,10 @@
 //! v0 symbols name both exactly. Legacy symbols are exact only for drop glue: a method's has the
 //! `impl` header with its parameters, which become `_` here, and a provided method's has no type.
 
+use crate::names::{split_qualified, split_top, top_level};
+
+/// What rustc calls drop glue, before and since 1.97.
+const DROP_GLUE: [&str; 2] = ["core::ptr::drop_in_place", "core::ptr::drop_glue"];
 const PRIMITIVES: [&str; 17] = [
     "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
     "u32", "u64", "u128", "usize",
@@ -37,7 +41,7 @@ impl Evidence {
         let is_legacy = symbol.starts_with("_ZN");
         let exact = |text: &str| Some(tidy(text, false));
         let pattern = |text: &str| Some(tidy(text, is_legacy)).filter(|text| text != "_");
-        if let Some(rest) = name.strip_prefix("core::ptr::drop_in_place") {
+        if let Some(rest) = DROP_GLUE.iter().find_map(|path| name.strip_prefix(path)) {
             let argument =
                 rest.trim_start_matches("::").strip_prefix('<').and_then(|r| r.strip_suffix('>'));
             let of_type = argument.filter(|_| !symbol.contains("::")).and_then(exact);
@@ -64,34 +68,6 @@ impl Evidence {
             None => Self::default(),
         }
     }
-}
-
-/// Splits `text` at the first `separator` outside any brackets.
-pub(super) fn split_top<'t>(text: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
-    let at = top_level(text).find(|&at| text.as_bytes()[at..].starts_with(separator.as_bytes()))?;
-    Some((&text[..at], &text[at + separator.len()..]))
-}
-
-/// The byte offsets in `text` that no bracket before them encloses.
-fn top_level(text: &str) -> impl Iterator<Item = usize> {
-    let (bytes, mut depth) = (text.as_bytes(), 0_usize);
-    (0..bytes.len()).filter(move |&at| {
-        let is_outside = depth == 0;
-        match bytes[at] {
-            b'<' | b'(' | b'[' | b'{' => depth += 1,
-            b'>' if at > 0 && bytes[at - 1] == b'-' => {}
-            b'>' | b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        is_outside
-    })
-}
-
-/// Splits `<Type as Trait>::rest`.
-pub(super) fn split_qualified(name: &str) -> Option<(&str, &str, &str)> {
-    let (of, rest) = split_top(name.strip_prefix('<')?, " as ")?;
-    let (as_, rest) = split_top(rest, ">::")?;
-    Some((of, as_, rest))
 }
 
 /// Spells a type as v0 symbols do, as far as possible. If it `has_parameters`, those become `_`.

@@ -17,19 +17,17 @@ use crate::model::{Abi, AddressPoint, Slot, SlotKind, Vtable};
 
 pub(super) fn find(found: &mut Findings<'_, '_>) {
     let image = found.image;
-    if !has_rust(image) {
-        return;
-    }
     let described = debug::described(image, &mut found.problems);
-    let mut shapes = shape::find(image, &described);
+    let mut shapes = shape::find(image, &found.references().starts, &described);
     shapes.retain(|(header, _)| index_at(&found.vtables, header.address, extent).is_none());
     let mut tables: Vec<_> = shapes.into_iter().map(|shape| table(found, shape)).collect();
-    names::name_tables(image, &mut found.functions, &mut tables, &described);
+    let references = found.references.take().unwrap_or_default();
+    names::name_tables(image, &mut found.functions, &references, &mut tables, &described);
     found.vtables.append(&mut tables);
 }
 
 /// Whether rustc made any of the image. Other code has constants that look like its tables too.
-fn has_rust(image: &Image<'_>) -> bool {
+pub(super) fn is_present(image: &Image<'_>) -> bool {
     // Panic messages name the standard library's source files.
     let names_library = |data: &[u8]| {
         memchr::memmem::find_iter(data, b"library").any(|at| {
@@ -70,7 +68,13 @@ fn table<'i>(
             Entry::Vacant => Slot::new(offset, SlotKind::Vacant),
         });
     }
-    let point = AddressPoint { offset: 0, object_offset: None, base: None, slots: 0..slots.len() };
+    let point = AddressPoint {
+        offset: 0,
+        object_offset: None,
+        base: None,
+        class: None,
+        slots: 0..slots.len(),
+    };
     Vtable {
         size: Some(header.size),
         align: Some(header.align),

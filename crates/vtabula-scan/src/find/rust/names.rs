@@ -7,16 +7,18 @@ use super::evidence::unify;
 use super::witnesses::{Witness, Witnesses};
 use crate::Image;
 use crate::find::functions::{Functions, share};
+use crate::find::references::References;
 use crate::model::{Identity, Name, Slot, SlotKind, Vtable};
 
 /// `tables` are in order.
 pub(super) fn name_tables(
     image: &Image<'_>,
     functions: &mut Functions<'_, '_>,
+    references: &References,
     tables: &mut [Vtable],
     described: &Described,
 ) {
-    let witnesses = Witnesses::gather(image, functions, tables);
+    let witnesses = Witnesses::gather(image, functions, references, tables);
     for (index, table) in tables.iter_mut().enumerate() {
         match described.get(&table.location) {
             Some(description) => name_from_debug_info(table, description),

@@ -8,6 +8,8 @@ use crate::image::{Image, Pointer, SectionKind};
 
 /// The greatest alignment that `repr(align)` allows.
 const GREATEST_ALIGN: u64 = 1 << 29;
+/// A type this large would overflow a thread's stack as it is built.
+const HUGE_SIZE: u64 = 1 << 24;
 
 #[derive(Clone, Copy)]
 pub(super) struct Header<'i> {
@@ -70,11 +72,12 @@ impl<'i> Header<'i> {
 /// Every table, in order.
 pub(super) fn find<'i>(
     image: &'i Image<'_>,
+    referred_to: &[u64],
     described: &Described,
 ) -> Vec<(Header<'i>, Vec<Entry<'i>>)> {
-    let mut starts = image.references().to_vec();
+    let mut starts = referred_to.to_vec();
     starts.extend(described.keys().filter(|&&address| image.is_in(SectionKind::Constant, address)));
-    add_switch_targets(image, &mut starts);
+    add_switch_targets(image, referred_to, &mut starts);
     starts.sort_unstable();
     starts.dedup();
 
@@ -125,16 +128,15 @@ fn is_plausible(
         let is_constant = |prefix| symbol.name.starts_with(prefix);
         symbol.size > 0 && !["anon.", "alloc_", "vtable."].into_iter().any(is_constant)
     });
-    // Three numbers alone say little, so they must be the whole constant.
+    // Three numbers alone say little, so they must be the whole constant, and of a likely type.
     limit >= header.address + 3 * image.pointer_size()
         && !is_foreign
         && !is_named
-        && (has_methods || run_end >= limit)
+        && (has_methods || run_end >= limit && (header.drop.is_some() || header.size < HUGE_SIZE))
 }
 
 /// LLVM turns a `match` that picks a constant into an array of distances from the array's start.
-fn add_switch_targets(image: &Image<'_>, starts: &mut Vec<u64>) {
-    let references = image.references();
+fn add_switch_targets(image: &Image<'_>, references: &[u64], starts: &mut Vec<u64>) {
     for (index, &array) in references.iter().enumerate().filter(|(_, at)| at.is_multiple_of(4)) {
         let limit = references.get(index + 1).copied().unwrap_or(u64::MAX);
         let has_function = |header: &Header<'_>| {

@@ -12,7 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::evidence::{Evidence, Role, unify};
 use crate::Image;
 use crate::find::functions::{Function, Functions};
+use crate::find::references::References;
 use crate::find::{extent, index_at};
+use crate::image::SectionKind;
 use crate::model::{Name, Slot, SlotKind, Vtable};
 
 const FN_TRAITS: [&str; 3] =
@@ -81,11 +83,19 @@ pub(super) struct Witnesses {
 }
 
 impl Witnesses {
-    pub fn gather(image: &Image<'_>, functions: &mut Functions<'_, '_>, tables: &[Vtable]) -> Self {
+    pub fn gather(
+        image: &Image<'_>,
+        functions: &mut Functions<'_, '_>,
+        references: &References,
+        tables: &[Vtable],
+    ) -> Self {
         let merged = merged_functions(image, tables);
         let is_optimized = !has_unoptimized_code(image);
-        let doubtful =
-            if is_optimized { used_elsewhere(image, tables) } else { Default::default() };
+        let doubtful = if is_optimized {
+            used_elsewhere(image, references, tables)
+        } else {
+            Default::default()
+        };
         let mut cache = FxHashMap::default();
         let testify = |f: &Rc<Function>| (f.clone(), Evidence::new(&f.symbol, &f.name));
         let mut witness = |slot: &Slot| {
@@ -251,7 +261,7 @@ fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
 
 /// The named methods that are used outside `tables`, which are in order, and the local functions
 /// that are in several slots. A supertrait's table repeats its subtrait's, and so does not count.
-fn used_elsewhere(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
+fn used_elsewhere(image: &Image<'_>, references: &References, tables: &[Vtable]) -> FxHashSet<u64> {
     let targets = |kind| {
         let slots = tables.iter().flat_map(|table| &table.slots);
         slots.filter(move |slot| slot.kind == kind).filter_map(|slot| slot.target)
@@ -264,12 +274,11 @@ fn used_elsewhere(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
 
     let is_named = |&method: &u64| image.symbols_at(method).next().is_some();
     let methods: FxHashSet<_> = targets(SlotKind::Method).filter(is_named).collect();
-    if !methods.is_empty() {
-        image.visit_uses(|place, target| {
-            if methods.contains(&target) && index_at(tables, place, extent).is_none() {
-                used.insert(target);
-            }
-        });
+    used.extend(methods.intersection(&references.used_functions));
+    let sections = image.sections().iter().filter(|section| section.kind != SectionKind::Metadata);
+    for (place, pointer) in sections.flat_map(|section| image.pointers_in(section.range.clone())) {
+        let method = pointer.address.filter(|target| methods.contains(target));
+        used.extend(method.filter(|_| index_at(tables, place, extent).is_none()));
     }
     used
 }

@@ -4,9 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{Finding, Pair};
-use crate::analysis::diff::surface::{Class, Subobject, Surface};
+use crate::analysis::diff::surface::{Class, Surface};
 use crate::analysis::diff::{Kind, Verdict};
-use crate::analysis::names::listed;
+use crate::analysis::words::listed;
+use crate::model::Subobject;
 
 /// A base subobject, in terms that hold in both files.
 struct Base<'s> {
@@ -22,7 +23,7 @@ impl<'s> Base<'s> {
             class: &surface.classes[subobject.class],
             within: subobject.within.map(|class| &*surface.classes[class].name),
             offset: subobject.offset,
-            public: subobject.public,
+            public: subobject.is_public,
         };
         subobjects.iter().map(base).collect()
     }

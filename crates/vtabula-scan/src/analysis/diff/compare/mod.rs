@@ -3,14 +3,16 @@
 mod align;
 mod bases;
 mod slots;
+mod symbols;
 
 use rustc_hash::FxHashMap;
 
 use super::surface::{Class, Source, Surface};
 use super::{Change, Diff, Kind, Policy, Verdict};
-use crate::analysis::names::{is_standard_cpp, listed};
+use crate::analysis::words::listed;
 use crate::demangle::demangle;
-use crate::model::{Abi, Name};
+use crate::model::{Abi, ClassId, Name};
+use crate::names::is_standard_cpp;
 
 /// One class in both versions.
 struct Pair<'s> {
@@ -101,11 +103,11 @@ pub(super) fn classes(before: &Surface, after: &Surface, policy: &Policy, diff: 
     let visible = visible(before, policy);
     let counts = |class: &Class| !class.tables.is_empty() && !policy.ignores(&class.name);
     // Where in `diff.changes` each class has a change about each subject.
-    let mut reported: FxHashMap<usize, FxHashMap<(Kind, String), usize>> = FxHashMap::default();
+    let mut reported: FxHashMap<ClassId, FxHashMap<(Kind, String), usize>> = FxHashMap::default();
     let (mut unknown_returns, mut compared) = (false, 0);
 
-    for &index in &before.order {
-        let old = &before.classes[index];
+    let (first_change, mut kept) = (diff.changes.len(), Vec::new());
+    for (index, old) in (0..).map(ClassId).zip(&before.classes) {
         if !counts(old)
             || !old_classes.get(&old.name).is_some_and(|&class| std::ptr::eq(class, old))
         {
@@ -113,6 +115,10 @@ pub(super) fn classes(before: &Surface, after: &Surface, policy: &Policy, diff: 
         }
         // A standard library that is linked in and hidden is not the library's to keep stable.
         if !visible[index] && is_standard_cpp(&old.name) {
+            continue;
+        }
+        if !visible[index] && old.private {
+            diff.private_classes += 1;
             continue;
         }
         compared += usize::from(visible[index]);
@@ -128,6 +134,7 @@ pub(super) fn classes(before: &Surface, after: &Surface, policy: &Policy, diff: 
             }
             continue;
         };
+        kept.extend(visible[index].then_some(old));
         let derivable = !old.sealed && !policy.is_final(&old.name);
         let pair = Pair { before, after, old, new, derivable };
         let findings = match visible[index] {
@@ -156,6 +163,9 @@ pub(super) fn classes(before: &Surface, after: &Surface, policy: &Policy, diff: 
             }
         }
     }
+
+    let lost = symbols::compare(before, after, &kept, policy, &diff.changes[first_change..]);
+    diff.changes.extend(lost);
 
     for (name, class) in &new_classes {
         let old = old_classes.get(name).copied();

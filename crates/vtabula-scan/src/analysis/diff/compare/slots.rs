@@ -4,7 +4,7 @@ use super::align::align;
 use super::{Finding, Pair, readable};
 use crate::analysis::diff::surface::{Entry, Signature, Source, Surface, Table};
 use crate::analysis::diff::{Kind, SlotChange, Verdict};
-use crate::analysis::names::counted;
+use crate::analysis::words::counted;
 use crate::model::{Name, SlotKind};
 
 pub(super) fn compare(pair: &Pair<'_>, unknown_returns: &mut bool) -> Vec<Finding> {
@@ -113,6 +113,15 @@ impl<'p, 's> Tables<'p, 's> {
         slots: Vec<SlotChange>,
         mut message: String,
     ) {
+        let shorter = self.old.signatures.len().min(self.new.signatures.len());
+        let is_past_end =
+            |slot: &SlotChange| slot.old.xor(slot.new).is_some_and(|at| at >= shorter);
+        if (self.old.table.end_in_doubt || self.new.table.end_in_doubt)
+            && slots.iter().any(is_past_end)
+        {
+            verdict = verdict.min(Verdict::CannotTell);
+            message.push_str("; the files leave open where this table ends");
+        }
         let borrowed: Vec<(&[Name], bool)> = [self.old.table, self.new.table]
             .into_iter()
             .filter_map(|table| match &table.source {
@@ -256,7 +265,8 @@ impl<'p, 's> Tables<'p, 's> {
     /// Whether the old slot's function has a symbol that callers need, and that is gone.
     fn lost(&self, slot: usize) -> Option<&'s str> {
         let symbol = self.old.table.entries[slot].needs.as_deref()?;
-        (!self.new.surface.exports.contains(symbol)).then_some(symbol)
+        let is_lost = !self.new.surface.exports.contains(symbol);
+        (is_lost && !self.pair.old.never_calls(symbol)).then_some(symbol)
     }
 
     fn replaced(&mut self, old: usize, new: usize, before: &Signature, after: &Signature) {

@@ -1,10 +1,10 @@
 //! Functions with identical code share an address, so the name at a slot's target can mislead.
 
 use super::Class;
-use super::signature::owner;
 use crate::Image;
-use crate::demangle::{demangle, split_method};
-use crate::model::{Name, Slot, SlotKind, Vtable};
+use crate::demangle::demangle;
+use crate::model::{ClassId, Name, Slot, SlotKind, Vtable};
+use crate::names::{class_of, split_method};
 
 /// An address with more names than this tells nothing about a slot.
 const MOST_FOLDED: usize = 32;
@@ -13,7 +13,7 @@ const MOST_FOLDED: usize = 32;
 pub(super) fn function_in(
     image: &Image<'_>,
     classes: &[Class],
-    class: usize,
+    class: ClassId,
     vtable: &Vtable,
     slot: &Slot,
 ) -> Option<(Name, Name)> {
@@ -21,14 +21,14 @@ pub(super) fn function_in(
         return None;
     }
     let found = slot.name.clone().zip(slot.symbol.clone())?;
-    let pointer = image.pointer_at(vtable.location + slot.offset);
+    let pointer = image.pointer_at(vtable.location_of(slot.offset));
     if pointer.is_some_and(|pointer| pointer.symbol.is_some_and(|s| *s.name == *found.1)) {
         return Some(found);
     }
     let fits = |function: &str| {
         let Some(bases) = &classes[class].subobjects else { return true };
         let mut family = bases.iter().map(|base| base.class).chain([class]);
-        owner(function).is_some_and(|owner| family.any(|c| *classes[c].name == *owner))
+        class_of(function).is_some_and(|owner| family.any(|c| *classes[c].name == *owner))
     };
     if !fits(&found.0) {
         return None;

@@ -1,24 +1,24 @@
 //! The tables of interfaces, as their implementors show them.
 
-use super::hierarchy::Hierarchy;
-use super::{Entry, Method, Source, Table};
-use crate::model::SlotKind;
+use super::{Class, Entry, Method, Source, Table};
+use crate::model::{ClassId, SlotKind};
 
 /// Gives a base that has no table of its own what those of its subclasses have in common.
 /// Compilers drop the table of an interface once its constructor is inlined.
 ///
-/// `holders` says, for each class, which base each of its tables is for.
+/// `holders` says, for each class, which base each of its tables is for, and `derived` gives its
+/// direct subclasses.
 pub(super) fn borrow_table(
-    hierarchy: &mut Hierarchy<'_>,
-    holders: &[Vec<(usize, usize)>],
+    classes: &mut [Class],
+    derived: &[Vec<ClassId>],
+    holders: &[Vec<(ClassId, usize)>],
     methods: &[Method],
-    class: usize,
+    class: ClassId,
 ) {
-    let Hierarchy { classes, derived, declared, .. } = &*hierarchy;
-    if !classes[class].tables.is_empty() || classes[class].imported || declared[class].is_some() {
+    if !classes[class].tables.is_empty() || classes[class].imported || classes[class].described {
         return;
     }
-    let witnesses: Vec<(usize, &Table)> = (derived[class].iter())
+    let witnesses: Vec<(ClassId, &Table)> = (derived[class].iter())
         .filter_map(|&witness| {
             let &(_, table) = holders[witness].iter().find(|holder| holder.0 == class)?;
             Some((witness, classes[witness].tables.get(table)?))
@@ -44,6 +44,7 @@ pub(super) fn borrow_table(
         reliable: witnesses.len() > 1 || derived[first].is_empty() || table.offset != Some(0),
         exported: witnesses.iter().any(|&(witness, _)| classes[witness].public),
     };
-    let table = Table { offset: Some(0), base: None, source, entries };
-    hierarchy.classes[class].tables.push(table);
+    let end_in_doubt = witnesses.iter().any(|(_, table)| table.end_in_doubt);
+    let table = Table { offset: Some(0), base: None, source, end_in_doubt, entries };
+    classes[class].tables.push(table);
 }

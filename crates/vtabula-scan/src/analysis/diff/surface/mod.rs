@@ -1,31 +1,27 @@
 //! What callers can depend on in one version of a library.
 
 mod folding;
-mod hierarchy;
 mod implementors;
 mod signature;
 mod tables;
 
-use rustc_hash::FxHashSet;
-
-pub(super) use hierarchy::Subobject;
 pub(super) use signature::Signature;
 
 use super::exports::Exports;
 use super::{Totals, rust};
-use crate::analysis::declarations::{Declarations, readable_class};
-use crate::analysis::names::{is_local_class, is_standard_cpp};
 use crate::image::{Architecture, Format};
-use crate::model::{Abi, Language, Name, SlotKind};
+use crate::model::{Abi, ClassId, Language, MethodId, Name, SlotKind, Subobject};
+use crate::names::is_local_class;
 use crate::{Image, Model};
 
 /// One image's classes and tables, reduced to what a comparison needs.
 pub struct Surface {
     pub(super) format: Format,
     pub(super) architecture: Architecture,
+    /// Whether it is a program or a shared library, rather than object files.
+    pub(super) is_linked: bool,
+    /// The model's classes, under the same ids.
     pub(super) classes: Vec<Class>,
-    /// The indices of the classes, each after its bases.
-    pub(super) order: Vec<usize>,
     /// The virtual functions, which [`Entry::method`] indexes.
     pub(super) methods: Vec<Method>,
     pub(super) exports: Exports,
@@ -42,12 +38,13 @@ pub struct Surface {
     pub(super) totals: Totals,
 }
 
-#[derive(Default)]
 pub(super) struct Class {
     pub name: Name,
     pub mangled: Option<Name>,
     /// Whether the library exports it, or hands it out through a function that it exports.
     pub public: bool,
+    /// Whether it is exported under a private symbol version, and is to be left out for that.
+    pub private: bool,
     /// Whether another library defines it.
     pub imported: bool,
     /// Whether debug information has its definition.
@@ -64,6 +61,29 @@ pub(super) struct Class {
 }
 
 impl Class {
+    /// A class without its tables.
+    fn new(model: &Model, id: ClassId, exports: &Exports) -> Self {
+        let class = model.class(id);
+        let definition = tables::definition(class);
+        let mut symbols = model.vtables_of(id).filter_map(|table| table.symbol.as_deref());
+        let private = symbols.any(|symbol| exports.is_left_out(symbol))
+            || exports.is_left_out(&format!("_ZTI{}", class.mangled));
+        let subobjects = class.bases.as_ref().and_then(|_| model.subobjects(id));
+        Self {
+            name: class.name.clone(),
+            mangled: Some(class.mangled.clone()).filter(|mangled| !mangled.is_empty()),
+            public: !private && (class.exported || class.handed_out && definition.is_some()),
+            private,
+            imported: class.imported,
+            described: definition.is_some(),
+            sealed: definition.is_some_and(|definition| definition.is_sealed()),
+            subobjects: subobjects.map(|mut all| all.split_off(1)),
+            abi: None,
+            tables: Vec::new(),
+            needs: Vec::new(),
+        }
+    }
+
     pub fn is_local(&self) -> bool {
         is_local_class(&self.name, self.mangled.as_deref().unwrap_or_default())
     }
@@ -73,6 +93,11 @@ impl Class {
         self.tables
             .first()
             .is_some_and(|table| !matches!(table.source, Source::Implementors { .. }))
+    }
+
+    /// Whether a symbol is that of a destructor for a whole object, which an abstract class never is.
+    pub fn never_calls(&self, symbol: &str) -> bool {
+        (symbol.ends_with("D0Ev") || symbol.ends_with("D1Ev")) && self.is_abstract()
     }
 
     pub fn is_abstract(&self) -> bool {
@@ -90,6 +115,8 @@ pub(super) struct Table {
     /// The base that it is for, unless it is the class's first table.
     pub base: Option<Name>,
     pub source: Source,
+    /// Whether the file leaves open where it ends.
+    pub end_in_doubt: bool,
     pub entries: Vec<Entry>,
 }
 
@@ -109,7 +136,7 @@ pub(super) enum Source {
 pub(super) struct Entry {
     pub kind: SlotKind,
     /// The virtual function that the slot is for, whoever overrides it.
-    pub method: usize,
+    pub method: MethodId,
     /// The function in the slot, with its class.
     pub function: Option<Name>,
     /// Its symbol, if callers link to that and have no copy of their own.
@@ -119,7 +146,7 @@ pub(super) struct Entry {
 /// A virtual function, as its first declaration and all overrides together show it.
 pub(super) struct Method {
     /// The class that brings in the slot, as far as the file shows.
-    pub class: usize,
+    pub class: ClassId,
     /// Its signature as a symbol gives it.
     pub linked: Option<Signature>,
     /// Its signature as debug information gives it. A PDB spells types its own way.
@@ -127,36 +154,35 @@ pub(super) struct Method {
 }
 
 impl Surface {
-    /// Gathers what `model` and the debug information of its `image` tell.
+    /// Gathers what `model` and the symbols of its `image` tell. What is exported under a private
+    /// symbol version, such as `Qt_6_PRIVATE_API`, is left out.
     pub fn of(image: &Image<'_>, model: &Model) -> Self {
-        let exports = Exports::of(image);
-        let mut declarations = Declarations::read(image);
-        declarations.classes.retain(|key, class| {
-            // No header can name a class that is local to a function.
-            !(class.lacks_bases || class.lacks_methods || key.ends_with('\0'))
-        });
-        let reached = declarations.reached();
-        let mut hierarchy = hierarchy::Hierarchy::new(model, &declarations, &reached);
-        let methods = tables::fill(&mut hierarchy, image, model, &exports);
+        Self::new(image, model, Exports::of(image, |symbol| symbol.private))
+    }
 
-        let known: FxHashSet<&Name> =
-            model.classes.iter().flat_map(|class| [&class.name, &class.mangled]).collect();
-        let mut opaque: Vec<Name> = (reached.iter())
-            .filter(|key| !declarations.classes.contains_key(*key) && !known.contains(key))
-            .map(readable_class)
-            .filter(|name| !is_standard_cpp(name) && !name.starts_with('_'))
-            .collect();
-        opaque.sort_unstable();
+    /// Like [`of`](Self::of), with private symbol versions taken as public.
+    pub fn with_private_versions(image: &Image<'_>, model: &Model) -> Self {
+        Self::new(image, model, Exports::of(image, |_| false))
+    }
 
+    /// Object files can hold a compiler's intermediate code in place of tables.
+    pub(super) fn is_unreadable(&self) -> bool {
+        !self.is_linked && self.incomplete && self.totals == Totals::default()
+    }
+
+    fn new(image: &Image<'_>, model: &Model, exports: Exports) -> Self {
+        let mut classes: Vec<Class> =
+            model.classes().map(|(id, _)| Class::new(model, id, &exports)).collect();
+        let methods = tables::fill(&mut classes, image, model, &exports);
         Self {
             format: model.format,
             architecture: model.architecture,
-            order: hierarchy.order,
-            classes: hierarchy.classes,
+            is_linked: image.is_linked(),
+            classes,
             methods,
-            described: !declarations.classes.is_empty() || !reached.is_empty(),
-            compiler: declarations.compiler.clone(),
-            opaque,
+            described: model.description.has_classes,
+            compiler: model.description.compiler.clone(),
+            opaque: model.description.opaque.clone(),
             exports,
             stripped: model.stripped,
             incomplete: !model.problems.is_empty(),

@@ -1,7 +1,7 @@
 //! What tells one virtual function from another.
 
-use crate::analysis::declarations::{DESTRUCTOR, Type};
-use crate::demangle::{msvc, split_method};
+use crate::debug::declarations::{DESTRUCTOR, Type};
+use crate::demangle::msvc;
 use crate::model::Name;
 
 pub(super) const COMPLETE_DESTRUCTOR: &str = "complete destructor";
@@ -39,21 +39,6 @@ impl Signature {
     }
 }
 
-/// A class as RTTI names it. The ABI abbreviates three streams, except in their destructors.
-pub(super) fn abbreviated(class: &str) -> &str {
-    match class.strip_suffix("<char, std::char_traits<char> >") {
-        Some("std::basic_istream") => "std::istream",
-        Some("std::basic_ostream") => "std::ostream",
-        Some("std::basic_iostream") => "std::iostream",
-        _ => class,
-    }
-}
-
-/// The class of a demangled method.
-pub(super) fn owner(function: &str) -> Option<&str> {
-    split_method(function).map(|(class, _)| abbreviated(class))
-}
-
 /// The return type in the MSVC symbol of a virtual function.
 pub(super) fn msvc_return_type(symbol: &str) -> Option<Type> {
     use msvc_demangler::{DemangleFlags, demangle};
@@ -69,6 +54,7 @@ pub(super) fn msvc_return_type(symbol: &str) -> Option<Type> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::names::split_method;
 
     #[test]
     fn signatures_come_apart() {

@@ -6,75 +6,72 @@
 use std::ops::Range;
 
 use super::folding::function_in;
-use super::hierarchy::Hierarchy;
 use super::implementors::borrow_table;
-use super::signature::{COMPLETE_DESTRUCTOR, msvc_return_type, owner};
-use super::{Entry, Method, Signature, Source, Table};
-use crate::analysis::declarations::DESTRUCTOR;
+use super::signature::{COMPLETE_DESTRUCTOR, msvc_return_type};
+use super::{Class, Entry, Method, Signature, Source, Table};
 use crate::analysis::diff::exports::Exports;
-use crate::demangle::split_method;
+use crate::debug::declarations::{DESTRUCTOR, Definition};
 use crate::image::Format;
-use crate::model::{Abi, AddressPoint, ClassId, DebugFormat, Name, SlotKind, Vtable};
+use crate::model::{
+    self, Abi, AddressPoint, ClassId, DebugFormat, MethodId, Name, SlotKind, Vtable,
+};
+use crate::names::{class_of, split_method};
 use crate::{Image, Model};
 
-struct Builder<'b, 'd, 'a> {
-    hierarchy: &'b mut Hierarchy<'d>,
+struct Builder<'b, 'a> {
+    classes: &'b mut [Class],
     image: &'b Image<'a>,
     model: &'b Model,
     exports: &'b Exports,
     methods: Vec<Method>,
     /// For each class, the nearest one that shares its first vptr and has a table: itself or a base.
-    layouts: Vec<Option<usize>>,
+    layouts: Vec<Option<ClassId>>,
     /// For each class, which of its tables is for which base.
-    holders: Vec<Vec<(usize, usize)>>,
+    holders: Vec<Vec<(ClassId, usize)>>,
 }
 
 /// Gives every class its tables, and returns the virtual functions that their entries index.
 pub(super) fn fill(
-    hierarchy: &mut Hierarchy<'_>,
+    classes: &mut [Class],
     image: &Image<'_>,
     model: &Model,
     exports: &Exports,
 ) -> Vec<Method> {
-    let (order, count) = (hierarchy.order.clone(), hierarchy.classes.len());
+    let count = classes.len();
     let (layouts, holders) = (vec![None; count], vec![Vec::new(); count]);
     let mut builder =
-        Builder { hierarchy, image, model, exports, methods: Vec::new(), layouts, holders };
-    for &class in &order {
-        builder.add_tables(class);
+        Builder { classes, image, model, exports, methods: Vec::new(), layouts, holders };
+    let mut derived = vec![Vec::new(); count];
+    for (id, class) in model.classes().filter(|(_, class)| class.in_use || class.handed_out) {
+        builder.add_tables(id);
+        class.known_bases().iter().for_each(|base| derived[base.class].push(id));
     }
-    for &class in order.iter().rev() {
-        borrow_table(builder.hierarchy, &builder.holders, &builder.methods, class);
+    for (id, _) in model.classes().rev() {
+        borrow_table(builder.classes, &derived, &builder.holders, &builder.methods, id);
     }
     builder.methods
 }
 
-impl Builder<'_, '_, '_> {
-    /// The base that the vptr at `offset` most likely belongs to: RTTI does not say which of
-    /// several bases there is the polymorphic one.
-    fn base_at(&self, class: usize, offset: i64) -> Option<usize> {
-        let subobjects = self.hierarchy.classes[class].subobjects.iter().flatten();
-        let there = subobjects.filter(|base| base.within.is_none() && base.offset == offset);
-        there.map(|base| base.class).min_by_key(|&base| {
-            (self.layouts[base].is_none(), self.hierarchy.declared[base].is_some())
-        })
-    }
+/// What debug information says of a class, if that is enough to lay out its table.
+pub(super) fn definition(class: &model::Class) -> Option<&Definition> {
+    class.definition.as_deref().filter(|definition| definition.is_whole())
+}
 
+impl Builder<'_, '_> {
     /// The entries of the first table of `base`, as far as they are known.
-    fn layout(&self, base: Option<usize>) -> &[Entry] {
+    fn layout(&self, base: Option<ClassId>) -> &[Entry] {
         let class = base.and_then(|base| self.layouts[base]);
-        class.map_or(&[], |class| &self.hierarchy.classes[class].tables[0].entries)
+        class.map_or(&[], |class| &self.classes[class].tables[0].entries)
     }
 
-    fn new_method(&mut self, class: usize) -> usize {
+    fn new_method(&mut self, class: ClassId) -> MethodId {
         self.methods.push(Method { class, linked: None, declared: None });
-        self.methods.len() - 1
+        MethodId(self.methods.len() - 1)
     }
 
-    fn add_tables(&mut self, class: usize) {
+    fn add_tables(&mut self, class: ClassId) {
         let model = self.model;
-        let vtables = (class < model.classes.len()).then(|| model.vtables_of(ClassId(class)));
-        let mut points: Vec<(&Vtable, &AddressPoint)> = (vtables.into_iter().flatten())
+        let mut points: Vec<(&Vtable, &AddressPoint)> = (model.vtables_of(class))
             .flat_map(|vtable| vtable.address_points.iter().map(move |point| (vtable, point)))
             .collect();
         // Itanium's come in the order of the bases, which does not depend on their sizes.
@@ -85,7 +82,7 @@ impl Builder<'_, '_, '_> {
         for (index, &(vtable, point)) in points.iter().enumerate() {
             tables.push(self.emitted_table(class, index, vtable, point));
         }
-        let primary = self.base_at(class, 0);
+        let primary = model.class(class).primary_base;
         if points.is_empty() {
             tables.extend(self.declared_table(class, primary));
         }
@@ -101,11 +98,11 @@ impl Builder<'_, '_, '_> {
         // A class with a key function has its table in one place only; any other, wherever it is used.
         let own = |entry: &&Entry| {
             let function = entry.function.as_deref().filter(|_| entry.needs.is_some());
-            let name = &*self.hierarchy.classes[class].name;
-            function.and_then(owner) == Some(name)
+            let name = &*self.classes[class].name;
+            function.and_then(class_of) == Some(name)
         };
         let anchored = tables.iter().flat_map(|table| &table.entries).any(|entry| own(&entry));
-        let built = &mut self.hierarchy.classes[class];
+        let built = &mut self.classes[class];
         let symbols = points.iter().filter_map(|(vtable, _)| vtable.symbol.clone());
         let rtti = built.mangled.as_ref().map(|mangled| Name::from(format!("_ZTI{mangled}")));
         built.needs = (symbols.chain(rtti))
@@ -122,25 +119,22 @@ impl Builder<'_, '_, '_> {
 
     fn emitted_table(
         &mut self,
-        class: usize,
+        class: ClassId,
         index: usize,
         vtable: &Vtable,
         point: &AddressPoint,
     ) -> Table {
-        let classes = &self.hierarchy.classes;
+        let classes = &self.classes;
         let at = point.object_offset.or((index == 0 && vtable.interface.is_none()).then_some(0));
-        let fixed_base = at.and_then(|offset| self.base_at(class, offset));
-        let is_fixed = match &classes[class].subobjects {
-            Some(_) => at == Some(0) || fixed_base.is_some(),
-            None => at == Some(0) || !vtable.slots.iter().any(|slot| is_virtual_offset(slot.kind)),
-        };
+        let is_fixed = at == Some(0)
+            || match &classes[class].subobjects {
+                Some(all) => {
+                    all.iter().any(|base| base.within.is_none() && Some(base.offset) == at)
+                }
+                None => !vtable.slots.iter().any(|slot| is_virtual_offset(slot.kind)),
+            };
         let named = point.base.as_ref().or(vtable.interface.as_ref());
-        let virtual_base = || {
-            let mut bases = classes[class].subobjects.iter().flatten();
-            let base = bases.find(|b| b.within.is_some() && Some(&classes[b.class].name) == named);
-            base.map(|base| base.class)
-        };
-        let holder = if is_fixed { fixed_base } else { virtual_base() };
+        let holder = if at == Some(0) { self.model.class(class).primary_base } else { point.class };
         let base = holder.map(|holder| &classes[holder].name).or(named).filter(|_| at != Some(0));
         let base = base.cloned();
         self.holders[class].extend(holder.map(|holder| (holder, index)));
@@ -154,13 +148,13 @@ impl Builder<'_, '_, '_> {
             })
         });
         let inherited = overridden.map_or(self.layout(holder), |table| &table.entries);
-        let inherited: Vec<usize> = inherited.iter().map(|entry| entry.method).collect();
+        let inherited: Vec<MethodId> = inherited.iter().map(|entry| entry.method).collect();
         let slots = vtable.slots_at(point);
         let mut entries = Vec::with_capacity(slots.len());
         for (position, slot) in slots.iter().enumerate() {
             let method = inherited.get(position).copied().unwrap_or_else(|| self.new_method(class));
             let (function, symbol) =
-                function_in(self.image, &self.hierarchy.classes, class, vtable, slot).unzip();
+                function_in(self.image, &self.classes, class, vtable, slot).unzip();
             if self.methods[method].linked.is_none() {
                 self.methods[method].linked =
                     signature(slot.kind, function.as_deref(), symbol.as_deref());
@@ -169,11 +163,20 @@ impl Builder<'_, '_, '_> {
             entries.push(Entry { kind: slot.kind, method, function, needs });
         }
         self.find_destructor(class, vtable, &entries);
-        Table { offset: at.filter(|_| is_fixed), base, source: Source::Emitted, entries }
+        // Of a group, only the last table can run on, unless the group was taken apart.
+        let is_last = point.slots.end == vtable.slots.len() || !vtable.detached.is_empty();
+        let end_in_doubt = vtable.end_in_doubt && is_last;
+        Table {
+            offset: at.filter(|_| is_fixed),
+            base,
+            source: Source::Emitted,
+            end_in_doubt,
+            entries,
+        }
     }
 
     /// Names the destructor's slots where the compiler left them without a symbol.
-    fn find_destructor(&mut self, class: usize, vtable: &Vtable, entries: &[Entry]) {
+    fn find_destructor(&mut self, class: ClassId, vtable: &Vtable, entries: &[Entry]) {
         let unnamed = |kind| -> Vec<usize> {
             let is_unnamed = |e: &Entry| e.kind == kind && self.methods[e.method].linked.is_none();
             (0..entries.len()).filter(|&index| is_unnamed(&entries[index])).collect()
@@ -182,7 +185,7 @@ impl Builder<'_, '_, '_> {
         if entries.iter().filter_map(named).any(Signature::is_destructor) {
             return;
         }
-        let mangled = self.hierarchy.classes[class].mangled.as_deref().unwrap_or_default();
+        let mangled = self.classes[class].mangled.as_deref().unwrap_or_default();
         let has_virtual_bases = vtable.slots.iter().any(|slot| is_virtual_offset(slot.kind));
         let slots: Range<usize> =
             match (vtable.abi, &unnamed(SlotKind::Method)[..], &unnamed(SlotKind::Vacant)[..]) {
@@ -202,12 +205,11 @@ impl Builder<'_, '_, '_> {
     }
 
     /// The first table of a class that has none in the file, from its declaration.
-    fn declared_table(&mut self, class: usize, primary: Option<usize>) -> Option<Table> {
-        let declared = self.hierarchy.declared[class]?;
+    fn declared_table(&mut self, class: ClassId, primary: Option<ClassId>) -> Option<Table> {
+        let declared = definition(self.model.class(class))?;
         // The slots of a base from another library are not known.
-        let is_known =
-            |base: usize| self.hierarchy.declared[base].is_some() || self.layouts[base].is_some();
-        if self.hierarchy.classes[class].imported || !primary.is_none_or(is_known) {
+        let is_known = |base: ClassId| self.classes[base].described || self.layouts[base].is_some();
+        if self.classes[class].imported || !primary.is_none_or(is_known) {
             return None;
         }
         let inherit = |entry: &Entry| Entry { function: None, needs: None, ..entry.clone() };
@@ -237,12 +239,15 @@ impl Builder<'_, '_, '_> {
         for (entry, name) in left.zip([COMPLETE_DESTRUCTOR, DESTRUCTOR]) {
             self.methods[entry.method].linked = Some(Signature::new(name));
         }
-        let table = Table { offset: Some(0), base: None, source: Source::Declared, entries };
+        let inherited = primary.and_then(|base| self.layouts[base]);
+        let end_in_doubt = inherited.is_some_and(|base| self.classes[base].tables[0].end_in_doubt);
+        let table =
+            Table { offset: Some(0), base: None, source: Source::Declared, end_in_doubt, entries };
         (!table.entries.is_empty()).then_some(table)
     }
 
-    fn add_declarations(&mut self, class: usize, table: &Table) {
-        let Some(declared) = self.hierarchy.declared[class] else { return };
+    fn add_declarations(&mut self, class: ClassId, table: &Table) {
+        let Some(declared) = definition(self.model.class(class)) else { return };
         for declaration in &declared.methods {
             let Some(entry) = declaration.slot.and_then(|slot| table.entries.get(slot)) else {
                 continue;

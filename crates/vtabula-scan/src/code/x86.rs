@@ -64,7 +64,7 @@ pub(super) fn sweep(
         if instruction.is_ip_rel_memory_operand()
             || absolute && instruction.memory_displ_size() >= 4
         {
-            refer(instruction.memory_displacement64(), Use::Address);
+            refer(instruction.memory_displacement64(), memory_use(&instruction, true));
         }
         if absolute
             && matches!(instruction.mnemonic(), Mnemonic::Mov | Mnemonic::Push)
@@ -73,6 +73,16 @@ pub(super) fn sweep(
             refer(immediate, Use::Address);
         }
     }
+}
+
+/// What an instruction does with the address in its memory operand. `is_displacement` says that
+/// the address is the operand's constant part, so that a base register is an index.
+fn memory_use(instruction: &Instruction, is_displacement: bool) -> Use {
+    let has_base = !matches!(instruction.memory_base(), Register::None | Register::RIP);
+    let is_indexed = instruction.memory_index() != Register::None || is_displacement && has_base;
+    // An index into small numbers often starts above 0, from an address before the array.
+    let is_array = is_indexed && instruction.memory_size().size() >= 4;
+    if is_array || instruction.mnemonic() == Mnemonic::Lea { Use::Address } else { Use::Access }
 }
 
 pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> (u64, Flow) {
@@ -268,11 +278,12 @@ impl Step<'_, '_, '_> {
             (Some(value), _) => value,
             (None, Register::RIP | Register::None) => Value::Address(displacement),
             (None, base) if self.cpu.program.may_be_address(displacement) => {
-                self.cpu.touch(Value::Address(displacement)).plus(self.register(base))
+                let kind = memory_use(&instruction, true);
+                self.cpu.touch(Value::Address(displacement), kind).plus(self.register(base))
             }
             (None, base) => self.register(base).offset_by(self.signed(displacement)),
         };
-        self.cpu.touch(start);
+        self.cpu.touch(start, memory_use(&instruction, false));
         match instruction.memory_index() {
             Register::None => start,
             index if instruction.memory_index_scale() == 1 => start.plus(self.register(index)),
@@ -294,7 +305,7 @@ impl Step<'_, '_, '_> {
             _ => match (self.relocated(true), instruction.try_immediate(operand)) {
                 (Some(value), _) => value,
                 (None, Ok(number)) if self.cpu.program.may_be_address(number) => {
-                    self.cpu.touch(Value::Address(number))
+                    self.cpu.touch(Value::Address(number), Use::Address)
                 }
                 (None, Ok(number)) => Value::Number(self.signed(number) as u64),
                 (None, Err(_)) => Value::Unknown,

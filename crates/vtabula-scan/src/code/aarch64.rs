@@ -4,6 +4,7 @@ use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Opcode, Operand, SIMDSizeCode, SizeCode};
 
 use super::cpu::{Cpu, Flow};
+use super::references::Use;
 use super::state::{State, Value};
 
 /// The register number that means the stack pointer in some operands and zero in others.
@@ -55,7 +56,7 @@ impl Step<'_, '_, '_> {
             TBZ | TBNZ => return self.branch(third, None),
             ADR => {
                 let value = self.read(second);
-                let value = self.cpu.touch(value);
+                let value = self.cpu.touch(value, Use::Address);
                 self.write(first, value);
             }
             ADRP => {
@@ -65,7 +66,7 @@ impl Step<'_, '_, '_> {
             }
             ADD => {
                 let sum = self.relocated.unwrap_or(self.read(second).plus(self.read(third)));
-                let sum = self.cpu.touch(sum);
+                let sum = self.cpu.touch(sum, Use::Address);
                 self.write(first, sum);
             }
             SUB => {
@@ -101,6 +102,11 @@ impl Step<'_, '_, '_> {
                         self.state.store(place, width, self.read(register));
                     }
                 }
+            }
+            LDNP | LDPSW | LDXP | LDAXP => {
+                self.place(third);
+                self.write(first, Value::Unknown);
+                self.write(second, Value::Unknown);
             }
             STR | STUR | STLR | STRB | STURB | STRH | STURH => {
                 let width = if matches!(opcode, STR | STUR | STLR) { width(first) } else { 1 };
@@ -165,12 +171,12 @@ impl Step<'_, '_, '_> {
                 (register, offset, update.then_some(offset))
             }
             Operand::RegPostIndex(register, offset) => (register, 0, Some(offset)),
-            Operand::PCOffset(_) => return self.cpu.touch(self.read(operand)),
+            Operand::PCOffset(_) => return self.cpu.touch(self.read(operand), Use::Access),
             _ => return Value::Unknown,
         };
         let base = &mut self.state.registers[usize::from(register)];
         let place = self.relocated.unwrap_or(base.offset_by(before.into()));
         *base = base.offset_by(after.unwrap_or(0).into());
-        self.cpu.touch(place)
+        self.cpu.touch(place, Use::Access)
     }
 }

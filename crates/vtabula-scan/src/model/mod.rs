@@ -3,11 +3,19 @@
 //! What the file does not tell is `None`. Names are text from the file: they may hold anything,
 //! control characters included.
 
+mod class;
+mod ids;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) use self::class::{Ancestry, Description};
+pub use self::class::{Base, Class, Rtti, Subobject};
+pub(crate) use self::ids::MethodId;
+pub use self::ids::{ClassId, FileAddress, VtableId, VttId};
+use crate::graph;
 use crate::image::{Architecture, Format, ImageKind};
 
 /// A name, shared by everything that bears it.
@@ -28,31 +36,67 @@ pub struct Model {
     pub stripped: bool,
     /// The debug information found, in the file or beside it.
     pub debug_info: Option<DebugFormat>,
+    /// The files of debug information that it names, and that are not there.
+    pub missing_debug_files: Vec<String>,
+    /// What a PE file's relative virtual addresses count from; 0 in the other formats.
+    pub image_base: u64,
     /// The tables, in order of [`Vtable::location`].
     pub vtables: Vec<Vtable>,
-    /// The C++ classes that have a table or are a base of one that has, indexed by [`ClassId`].
-    /// No class is its own ancestor.
+    /// The C++ classes, each after its bases: those that have a table, and those that debug
+    /// information shows to derive from one or to be handed out, all with their bases.
     pub classes: Vec<Class>,
     /// Itanium's tables of vtable pointers, which constructors of classes with virtual bases use.
     pub vtts: Vec<Vtt>,
     /// What could not be read, one sentence each.
     pub problems: Vec<String>,
+    #[serde(skip)]
+    pub(crate) description: Description,
 }
 
 impl Model {
     /// The class with this id.
     pub fn class(&self, id: ClassId) -> &Class {
-        &self.classes[id.0]
+        &self.classes[id]
     }
 
     /// Every class with its id.
-    pub fn classes(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+    pub fn classes(&self) -> impl DoubleEndedIterator<Item = (ClassId, &Class)> {
         self.classes.iter().enumerate().map(|(index, class)| (ClassId(index), class))
     }
 
     /// A class's own tables: one group for Itanium, one vftable per vptr for MSVC.
     pub fn vtables_of(&self, id: ClassId) -> impl Iterator<Item = &Vtable> {
-        self.class(id).vtables.iter().map(|&index| &self.vtables[index])
+        self.class(id).vtables.iter().map(|&table| &self.vtables[table])
+    }
+
+    /// The tables that hold an address as the file's symbols give it. In a PE file, it may also be
+    /// relative to the image's base. Only in object files and folded code are there several.
+    pub fn vtables_at(&self, address: u64) -> Vec<VtableId> {
+        let base = if address < self.image_base { self.image_base } else { 0 };
+        let holds = |table: &Vtable| {
+            let location = address
+                .wrapping_add(base)
+                .wrapping_sub(table.address.0)
+                .wrapping_add(table.location);
+            table.extents().any(|(_, extent)| extent.contains(&location))
+        };
+        (0..self.vtables.len()).map(VtableId).filter(|&id| holds(&self.vtables[id])).collect()
+    }
+
+    /// The table that the vptr at the start of the class's objects points into, and the place there.
+    pub fn primary_table(&self, id: ClassId) -> Option<(&Vtable, &AddressPoint)> {
+        graph::primary_table(self.class(id), &self.vtables)
+    }
+
+    /// The class's ancestors, each once, the nearest first. Past 1,024, the rest are left out.
+    pub fn ancestors(&self, id: ClassId) -> Vec<ClassId> {
+        graph::ancestors(&self.classes, id)
+    }
+
+    /// The class itself and then every base in it, depth first and from left to right, as far as
+    /// the bases are known. `None` if they are more than 4,096.
+    pub fn subobjects(&self, id: ClassId) -> Option<Vec<Subobject>> {
+        graph::subobjects(&self.classes, id)
     }
 }
 
@@ -106,7 +150,7 @@ pub struct Vtable {
     /// The layout rules.
     pub abi: Abi,
     /// Where the table starts, as its symbol would give it.
-    pub address: u64,
+    pub address: FileAddress,
     /// Where the table starts in the [`Image`](crate::Image). It differs from `address` only in
     /// object files and archives, whose sections the image lays out itself.
     #[serde(skip)]
@@ -139,6 +183,13 @@ pub struct Vtable {
     pub exported: bool,
     /// The table's length.
     pub bytes: u64,
+    /// Whether the file leaves open where the table ends, so that its last slots may be too few or
+    /// too many. Only a table whose symbol gives no size can be in doubt.
+    pub end_in_doubt: bool,
+    /// The secondary tables of an Itanium group that link-time optimization moved elsewhere, in
+    /// order. Offsets and `bytes` count as if they still followed the first table.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub detached: Vec<Detached>,
     /// The relocations that fill it in.
     pub relocations: Relocations,
     /// Where vptrs point: one for Rust and MSVC, one per table of an Itanium group.
@@ -153,7 +204,7 @@ impl Vtable {
         Self {
             language: abi.language(),
             abi,
-            address: location,
+            address: FileAddress(location),
             location,
             member: None,
             type_name: None,
@@ -166,6 +217,8 @@ impl Vtable {
             symbol: None,
             exported: false,
             bytes: 0,
+            end_in_doubt: false,
+            detached: Vec::new(),
             relocations: Relocations::default(),
             address_points: Vec::new(),
             slots: Vec::new(),
@@ -179,10 +232,36 @@ impl Vtable {
         merged.chain(self.merged.is_empty().then_some(own))
     }
 
+    /// Where the table's bytes are in the image: each stretch, after its offset in the table.
+    pub fn extents(&self) -> impl Iterator<Item = (u64, Range<u64>)> {
+        let first = Detached { offset: 0, location: self.location };
+        let ends = self.detached.iter().map(|part| part.offset).chain([self.bytes]);
+        let parts = [first].into_iter().chain(self.detached.iter().copied()).zip(ends);
+        parts.map(|(part, end)| (part.offset, part.location..part.location + (end - part.offset)))
+    }
+
+    /// Where the entry at `offset` is in the image.
+    pub fn location_of(&self, offset: u64) -> u64 {
+        match self.detached.iter().rfind(|part| part.offset <= offset) {
+            Some(part) => part.location + (offset - part.offset),
+            None => self.location + offset,
+        }
+    }
+
     /// The slots from one of this table's address points up to the next table's header.
     pub fn slots_at(&self, point: &AddressPoint) -> &[Slot] {
         &self.slots[point.slots.clone()]
     }
+}
+
+/// A part of a table that does not follow the part before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Detached {
+    /// Its offset in the table.
+    pub offset: u64,
+    /// Where it starts in the image.
+    #[serde(rename = "address")]
+    pub location: u64,
 }
 
 /// A type and a trait that a Rust table is for.
@@ -220,6 +299,9 @@ pub struct AddressPoint {
     pub object_offset: Option<i64>,
     /// The most derived base that the vptr belongs to; the class itself for its primary table.
     pub base: Option<Name>,
+    /// The class that `base` names.
+    #[serde(skip)]
+    pub class: Option<ClassId>,
     /// The indices in [`Vtable::slots`] of the slots that follow the address point.
     #[serde(skip)]
     pub slots: Range<usize>,
@@ -234,6 +316,12 @@ pub struct Slot {
     pub kind: SlotKind,
     /// What it points to, demangled. For a thunk, the function that the thunk leads to.
     pub name: Option<Name>,
+    /// How a C++ function came to be in its class's table. Construction vtables have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// The base whose function an inherited slot holds, if the file tells which.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inherited_from: Option<Name>,
     /// The mangled symbol that it points to. For a thunk, the thunk's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<Name>,
@@ -261,6 +349,8 @@ impl Slot {
             offset,
             kind,
             name: None,
+            origin: None,
+            inherited_from: None,
             symbol: None,
             target: None,
             value: None,
@@ -269,6 +359,28 @@ impl Slot {
             source: None,
         }
     }
+
+    /// Whether both slots lead to one function.
+    pub(crate) fn has_function_of(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.target == other.target
+            && (self.target.is_some() || self.symbol == other.symbol)
+    }
+}
+
+/// How a function came to be in a class's table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// The class added the slot.
+    New,
+    /// The class put its own function in a base's slot.
+    Override,
+    /// A base's function is still there.
+    Inherited,
+    /// The file has too little of the base's table to tell. In JSON this is `null`.
+    #[serde(untagged)]
+    Unknown,
 }
 
 /// What a slot is for.
@@ -365,55 +477,6 @@ pub struct Source {
     pub line: u64,
 }
 
-/// An index into [`Model::classes`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-pub struct ClassId(pub usize);
-
-/// A C++ class. Classes in anonymous namespaces can share a name.
-#[derive(Debug, Clone, Serialize)]
-pub struct Class {
-    /// The qualified name.
-    pub name: Name,
-    /// The name as RTTI spells it: `N3zoo3DogE`, or `.?AUDog@zoo@@`.
-    pub mangled: Name,
-    /// The direct bases in declaration order; `None` if the image has no RTTI for the class.
-    pub bases: Option<Vec<Base>>,
-    /// Its RTTI, if that is in this image.
-    pub rtti: Option<Rtti>,
-    /// Whether another binary defines the class, and this one only refers to it.
-    pub imported: bool,
-    /// Whether other binaries can link to its table or RTTI.
-    pub exported: bool,
-    /// The indices in [`Model::vtables`] of its own tables, construction vtables aside.
-    pub vtables: Vec<usize>,
-}
-
-/// A direct base class.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Base {
-    /// The base.
-    pub class: ClassId,
-    /// Where it is in the derived class; `None` for a virtual base, whose place varies.
-    pub offset: Option<i64>,
-    /// Whether the inheritance is virtual.
-    #[serde(rename = "virtual")]
-    pub is_virtual: bool,
-    /// Whether the inheritance is public.
-    #[serde(rename = "public")]
-    pub is_public: bool,
-}
-
-/// The run-time type information of one class.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Rtti {
-    /// Where the `type_info` object is in the image.
-    pub address: u64,
-    /// Its length with the name; for MSVC also the locators and descriptors.
-    pub bytes: u64,
-    /// The relocations in those bytes.
-    pub relocations: Relocations,
-}
-
 /// An Itanium virtual table table.
 #[derive(Debug, Clone, Serialize)]
 pub struct Vtt {
@@ -433,8 +496,8 @@ pub struct Vtt {
 /// An address point that a VTT points to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct VttEntry {
-    /// The index in [`Model::vtables`].
-    pub vtable: usize,
+    /// The table.
+    pub vtable: VtableId,
     /// Bytes from the start of that table.
     pub offset: u64,
 }

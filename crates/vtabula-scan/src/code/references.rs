@@ -22,34 +22,53 @@ pub(crate) enum Use {
     Call,
     /// A jump, which may land in the middle of a function.
     Jump,
-    /// The address is computed, read or written.
+    /// The address is computed, or an index is added to it.
     Address,
+    /// What is at the address is read or written.
+    Access,
 }
 
-/// Every reference from code to the image or an import, but for jumps within a known function.
-pub(crate) fn references(program: &Program<'_, '_>) -> Vec<Reference> {
-    let operands = program.code_sections().flat_map(|code| program.relocated_operands(code));
-    let mut references: Vec<_> =
-        operands.map(|(from, to)| Reference { from, to, kind: Use::Address }).collect();
-    let mut cpu = Cpu::new(program);
-    for (range, is_function) in program.code_runs() {
+/// Reads all code from start to end.
+pub(crate) struct Sweep<'a, 'f> {
+    cpu: Cpu<'a, 'f>,
+    /// Whether code that no jump leads to may take over the registers of the code before it. That
+    /// finds more references, and some that are not there.
+    guesses: bool,
+    found: Vec<Reference>,
+}
+
+impl<'a, 'f> Sweep<'a, 'f> {
+    /// A sweep that would rather report a reference too many than miss one.
+    pub fn generous(program: &'a Program<'a, 'f>) -> Self {
+        Self { cpu: Cpu::new(program), guesses: true, found: Vec::new() }
+    }
+
+    /// A sweep that follows registers only along the paths that the code can take. 32-bit x86 is
+    /// the exception: one register holds its base address throughout a function.
+    pub fn strict(program: &'a Program<'a, 'f>) -> Self {
+        Self { guesses: program.convention != Convention::Aapcs64, ..Self::generous(program) }
+    }
+
+    /// The references from one of [`Program::code_runs`] to the image or an import, but for those
+    /// within a known function.
+    pub fn run(&mut self, range: &Range<u64>, is_function: bool) -> &[Reference] {
+        let program = self.cpu.program;
+        self.found.clear();
+        let operands = program.relocated_operands(range.clone());
+        self.found.extend(operands.map(|(from, to)| Reference { from, to, kind: Use::Address }));
         let found = |reference: Reference| {
             let is_local = is_function && range.contains(&reference.to);
             if !is_local && program.image.section_at(reference.to).is_some() {
-                references.push(reference);
+                self.found.push(reference);
             }
         };
-        if !program.is_object
-            && matches!(program.convention, Convention::SystemV | Convention::Windows64)
-        {
-            let code = program.code_at(range.start).unwrap_or_default();
-            let length = code.len().min((range.end - range.start) as usize);
-            x86::sweep(program, range.start, &code[..length], found);
+        if program.has_whole_addresses() {
+            x86::sweep(program, range.start, program.code_in(range), found);
         } else {
-            sweep_with_registers(&mut cpu, range.clone(), found);
+            sweep_with_registers(&mut self.cpu, range.clone(), self.guesses, found);
         }
+        &self.found
     }
-    references
 }
 
 /// AArch64 and 32-bit x86 build an address in several instructions, which may be far apart.
@@ -57,6 +76,7 @@ pub(crate) fn references(program: &Program<'_, '_>) -> Vec<Reference> {
 fn sweep_with_registers(
     cpu: &mut Cpu<'_, '_>,
     range: Range<u64>,
+    guesses: bool,
     mut found: impl FnMut(Reference),
 ) {
     /// The most forward jumps whose states are kept at once.
@@ -74,8 +94,8 @@ fn sweep_with_registers(
             state = earlier;
         }
         let (next, flow) = cpu.step(from, &mut state);
-        for to in cpu.touched.iter_mut().flat_map(|touched| touched.drain(..)) {
-            found(Reference { from, to, kind: Use::Address });
+        for (to, kind) in cpu.touched.iter_mut().flat_map(|touched| touched.drain(..)) {
+            found(Reference { from, to, kind });
         }
         match flow {
             Flow::Next => {}
@@ -99,6 +119,9 @@ fn sweep_with_registers(
             }
             Flow::Jump(_) => in_body.clone_from(&state),
             Flow::Return | Flow::Stop => state.clone_from(&in_body),
+        }
+        if !guesses && matches!(flow, Flow::Jump(_) | Flow::Return | Flow::Stop) {
+            state = cpu.method_entry();
         }
         from = next;
     }

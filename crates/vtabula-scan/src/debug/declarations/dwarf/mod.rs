@@ -8,11 +8,12 @@ use index::Index;
 use units::{Entry, Place, Units, is_class, number};
 
 use super::{
-    Base, Class, Constructor, DEEPEST_TYPE, Declarations, Key, Method, Type, readable_class,
+    Base, Constructor, DEEPEST_TYPE, Declarations, Definition, Key, Method, Type, readable_class,
 };
 use crate::Image;
-use crate::demangle::{demangle, split_method};
+use crate::demangle::demangle;
 use crate::model::Name;
+use crate::names::split_method;
 
 pub(super) fn read(image: &Image<'_>) -> Declarations {
     // Callers have their own copy of a weak function.
@@ -25,7 +26,7 @@ pub(super) fn read(image: &Image<'_>) -> Declarations {
     }
     let reader = Reader { units: &units, index: &index };
     let classes = (index.definitions.iter())
-        .filter_map(|(key, &place)| Some((key.clone(), reader.class(key, place)?)));
+        .filter_map(|(key, &place)| Some((key.clone(), reader.class(key, place)?.into())));
     let functions = index.exported.iter().filter_map(|&place| reader.declaration(place));
     Declarations {
         classes: classes.collect(),
@@ -137,15 +138,15 @@ impl<'a> Reader<'_, 'a> {
         })
     }
 
-    fn class(&self, key: &Key, place: Place) -> Option<Class> {
+    fn class(&self, key: &Key, place: Place) -> Option<Definition> {
         let (unit, definition) = (place.0, self.units.entry(place)?);
         let own_name = self.units.text(unit, &definition, dw::DW_AT_name).unwrap_or_default();
-        let mut class = Class {
+        let mut class = Definition {
             name: readable_class(key),
             size: number(&definition, dw::DW_AT_byte_size)?,
             member_bits: Some(0),
             source: self.units.source(unit, &definition),
-            ..Class::default()
+            ..Definition::default()
         };
         for member in self.units.children(place) {
             let access = self.units.access(unit, &member, definition.tag());

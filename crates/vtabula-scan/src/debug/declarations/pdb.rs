@@ -4,7 +4,7 @@ use pdb2::{FallibleIterator, FieldAttributes, SymbolData, TypeData, TypeFinder, 
 use rustc_hash::FxHashMap;
 
 use super::{
-    Base, Class, DEEPEST_TYPE, DESTRUCTOR, Declarations, Key, Method, Type, readable_class,
+    Base, DEEPEST_TYPE, DESTRUCTOR, Declarations, Definition, Key, Method, Type, readable_class,
 };
 use crate::Image;
 
@@ -48,7 +48,8 @@ pub(super) fn read(image: &Image<'_>) -> Option<Declarations> {
             definitions.push(class);
         }
     }
-    let classes = definitions.iter().filter_map(|class| Some((key(class), types.class(class)?)));
+    let classes =
+        definitions.iter().filter_map(|class| Some((key(class), types.class(class)?.into())));
     let mut declarations = Declarations { classes: classes.collect(), ..Declarations::default() };
     find_exposed(image, &types, &mut declarations.exposed);
     Some(declarations)
@@ -153,9 +154,9 @@ impl<'t> Types<'t> {
         bytes.checked_mul(8)
     }
 
-    fn class(&self, record: &pdb2::ClassType<'t>) -> Option<Class> {
+    fn class(&self, record: &pdb2::ClassType<'t>) -> Option<Definition> {
         let (name, size) = (readable_class(&key(record)), record.size);
-        let mut class = Class { name, size, member_bits: Some(0), ..Class::default() };
+        let mut class = Definition { name, size, member_bits: Some(0), ..Definition::default() };
         let mut next = record.fields;
         while let Some(index) = next {
             let TypeData::FieldList(list) = self.data(index)? else { return None };
@@ -168,7 +169,7 @@ impl<'t> Types<'t> {
         Some(class)
     }
 
-    fn add_field(&self, class: &mut Class, field: TypeData<'t>) -> Option<()> {
+    fn add_field(&self, class: &mut Definition, field: TypeData<'t>) -> Option<()> {
         let base = |index, offset, attributes: FieldAttributes| {
             let key = self.describe(index, 0)?.class?;
             Some(Base { key, offset, public: attributes.access() == PUBLIC })
@@ -200,7 +201,7 @@ impl<'t> Types<'t> {
         Some(())
     }
 
-    fn add_method(&self, class: &mut Class, name: &str, entry: pdb2::MethodListEntry) {
+    fn add_method(&self, class: &mut Definition, name: &str, entry: pdb2::MethodListEntry) {
         let attributes = entry.attributes;
         let is_virtual = attributes.is_virtual()
             || attributes.is_pure_virtual()

@@ -1,5 +1,7 @@
 //! What is known of registers and memory at one instruction.
 
+use crate::image::Guard;
+
 /// The most words of memory remembered at once. The oldest is forgotten first.
 const MEMORY_WORDS: usize = 64;
 
@@ -13,6 +15,8 @@ pub(crate) enum Value {
     Address(u64),
     /// The function that was read from the table slot at this address.
     Slot(u64),
+    /// A function of Control Flow Guard.
+    Guard(Guard),
     /// An offset from a pointer that is known only at run time. Equal origins are one pointer.
     Pointer {
         origin: Origin,
@@ -40,7 +44,8 @@ impl Value {
             Self::Address(address) => Self::Address(address.wrapping_add_signed(delta)),
             Self::Pointer { origin, offset } => origin.at(offset.wrapping_add(delta)),
             // A relative table's slot is added to the vptr to give the function.
-            Self::Slot(_) | Self::Unknown => self,
+            Self::Slot(_) => self,
+            Self::Guard(_) | Self::Unknown => Self::Unknown,
         }
     }
 

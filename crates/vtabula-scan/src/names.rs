@@ -1,11 +1,11 @@
 //! Takes demangled Rust and C++ names apart.
 
-/// The places in `name` where `separator` stands outside every kind of bracket.
-fn outer_matches<'n>(name: &'n str, separator: &'n str) -> impl Iterator<Item = usize> + 'n {
+/// The byte offsets in `name` that no bracket before them encloses.
+pub(crate) fn top_level(name: &str) -> impl Iterator<Item = usize> {
     let bytes = name.as_bytes();
     let mut depth = 0_usize;
     (0..bytes.len()).filter(move |&at| {
-        let found = depth == 0 && bytes[at..].starts_with(separator.as_bytes());
+        let is_outside = depth == 0;
         match bytes[at] {
             b'<' | b'(' | b'[' | b'{' | b'`' => depth += 1,
             b'>' if bytes[..at].ends_with(b"-") => {}
@@ -16,12 +16,72 @@ fn outer_matches<'n>(name: &'n str, separator: &'n str) -> impl Iterator<Item = 
             }
             _ => {}
         }
-        found
+        is_outside
     })
 }
 
+/// The places in `name` where `separator` stands outside every kind of bracket.
+fn outer_matches(name: &str, separator: &str) -> impl Iterator<Item = usize> {
+    top_level(name).filter(move |&at| name.as_bytes()[at..].starts_with(separator.as_bytes()))
+}
+
+/// Splits `name` at the first `separator` outside any brackets.
+pub(crate) fn split_top<'n>(name: &'n str, separator: &str) -> Option<(&'n str, &'n str)> {
+    let at = outer_matches(name, separator).next()?;
+    Some((&name[..at], &name[at + separator.len()..]))
+}
+
+/// Splits `<Type as Trait>::rest`.
+pub(crate) fn split_qualified(name: &str) -> Option<(&str, &str, &str)> {
+    let (of, rest) = split_top(name.strip_prefix('<')?, " as ")?;
+    let (as_, rest) = split_top(rest, ">::")?;
+    Some((of, as_, rest))
+}
+
+/// Splits a demangled C++ method into its class and the rest: `("zoo::Dog", "speak() const")`.
+pub fn split_method(name: &str) -> Option<(&str, &str)> {
+    let mut depth = 0_usize;
+    let parameters = name.bytes().rposition(|byte| {
+        match byte {
+            b')' => depth += 1,
+            b'(' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        byte == b'(' && depth == 0
+    });
+    let path = &name[..parameters.unwrap_or(name.len())];
+    // A conversion operator's name can hold `::` itself.
+    let at = path.rfind("::operator ").or_else(|| path.rfind("::"))?;
+    Some((&name[..at], &name[at + 2..]))
+}
+
+/// The class of a demangled method, as RTTI names it.
+pub(crate) fn class_of(method: &str) -> Option<&str> {
+    split_method(method).map(|(class, _)| abbreviated(class))
+}
+
+/// Whether a demangled method is one of `class` itself, or of a class nested in it.
+pub(crate) fn is_member_of(method: &str, class: &str) -> bool {
+    method.strip_prefix(class).is_some_and(|rest| rest.starts_with("::"))
+}
+
+/// A class as RTTI names it. The ABI abbreviates three streams, except in their destructors.
+fn abbreviated(class: &str) -> &str {
+    match class.strip_suffix("<char, std::char_traits<char> >") {
+        Some("std::basic_istream") => "std::istream",
+        Some("std::basic_ostream") => "std::ostream",
+        Some("std::basic_iostream") => "std::iostream",
+        _ => class,
+    }
+}
+
+/// A class's name without what demanglers and debug information spell differently.
+pub(crate) fn comparable(class: &str) -> String {
+    abbreviated(class).replace("class ", "").replace("struct ", "").replace(' ', "")
+}
+
 /// The crate or outermost namespace of a type; `None` for a global class or a built-in type.
-pub(super) fn namespace(type_name: &str) -> Option<&str> {
+pub(crate) fn namespace(type_name: &str) -> Option<&str> {
     let mut path = type_name;
     while let Some(rest) = ["&", "*const ", "*mut ", "mut ", "dyn ", "[", "<"]
         .iter()
@@ -37,23 +97,29 @@ pub(super) fn namespace(type_name: &str) -> Option<&str> {
     first.chars().all(|c| c.is_alphanumeric() || c == '_').then_some(first)
 }
 
-/// Whether a type belongs to a standard library, which its users cannot change.
-pub(super) fn is_standard_cpp(name: &str) -> bool {
-    matches!(namespace(name), Some("std" | "__gnu_cxx" | "__cxxabiv1"))
+/// Whether a class belongs to a standard library or a compiler's runtime, which its users cannot
+/// change.
+pub(crate) fn is_standard_cpp(name: &str) -> bool {
+    const NAMESPACES: [&str; 6] =
+        ["std", "stdext", "__gnu_cxx", "__cxxabiv1", "Concurrency", "ATL"];
+    // Microsoft's runtime has these outside any namespace.
+    matches!(name, "type_info" | "DNameNode")
+        || name.starts_with("Microsoft::WRL::")
+        || namespace(name).is_some_and(|namespace| NAMESPACES.contains(&namespace))
 }
 
 /// See [`is_standard_cpp`].
-pub(super) fn is_standard_rust(name: &str) -> bool {
+pub(crate) fn is_standard_rust(name: &str) -> bool {
     matches!(namespace(name), Some("core" | "alloc" | "std"))
 }
 
 /// Whether no header can name a class: it is in an anonymous namespace or in a function.
-pub(super) fn is_local_class(name: &str, mangled: &str) -> bool {
+pub(crate) fn is_local_class(name: &str, mangled: &str) -> bool {
     name.contains("anonymous namespace") || name.starts_with('`') || mangled.starts_with(['Z', '*'])
 }
 
 /// The class that a constructor or destructor belongs to.
-pub(super) fn constructed_class(function: &str) -> Option<&str> {
+pub(crate) fn constructed_class(function: &str) -> Option<&str> {
     fn bare(name: &str) -> Option<&str> {
         name.split(['<', '[']).next()
     }
@@ -64,21 +130,19 @@ pub(super) fn constructed_class(function: &str) -> Option<&str> {
 }
 
 /// The trait in `<Type as Trait>::method`.
-pub(super) fn implemented_trait(function: &str) -> Option<&str> {
-    let inner =
-        function[..outer_matches(function, "::").next()?].strip_prefix('<')?.strip_suffix('>')?;
-    Some(&inner[outer_matches(inner, " as ").next()? + 4..])
+pub(crate) fn implemented_trait(function: &str) -> Option<&str> {
+    split_qualified(function).map(|(_, interface, _)| interface)
 }
 
 /// A name without its template or generic arguments: `List<int>::Node` gives `List::Node`.
-pub(super) fn without_arguments(name: &str) -> String {
+pub fn without_arguments(name: &str) -> String {
     let starts = [0].into_iter().chain(outer_matches(name, "::"));
     let ends = outer_matches(name, "::").chain([name.len()]);
     starts.zip(ends).filter_map(|(start, end)| name[start..end].split('<').next()).collect()
 }
 
 /// A C++ function with `...` for its parameters, if it has any.
-pub(super) fn without_parameters(function: &str) -> String {
+pub(crate) fn without_parameters(function: &str) -> String {
     match outer_matches(function, "(").last().zip(function.rfind(')')) {
         Some((open, close)) if open + 1 < close => {
             format!("{}(...{}", &function[..open], &function[close..])
@@ -88,27 +152,8 @@ pub(super) fn without_parameters(function: &str) -> String {
 }
 
 /// The last segment of a path.
-pub(super) fn last_segment(path: &str) -> &str {
+pub fn last_segment(path: &str) -> &str {
     outer_matches(path, "::").last().map_or(path, |at| &path[at + 2..])
-}
-
-/// A few names in backquotes, and how many more there are.
-pub(super) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<String> = names.by_ref().take(5).map(|name| format!("`{name}`")).collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// A number and its noun.
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    match number {
-        1 => format!("1 {noun}"),
-        _ if noun.ends_with('s') => format!("{number} {noun}es"),
-        _ => format!("{number} {noun}s"),
-    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod dwarf;
 mod pdb;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -13,17 +14,22 @@ use crate::demangle::msvc;
 use crate::model::{DebugFormat, Name};
 
 /// The signature of the destructor that frees the object, whatever its class.
-pub(super) const DESTRUCTOR: &str = "deleting destructor";
+pub(crate) const DESTRUCTOR: &str = "deleting destructor";
 
 /// Types are followed through this many pointers, qualifiers and aliases.
 const DEEPEST_TYPE: usize = 64;
 
 /// What tells a class from all others: its mangled name in a PDB, and in DWARF its qualified name.
 /// There, a number between two NULs sets apart the classes that are private to a unit or function.
-pub(super) type Key = Name;
+pub(crate) type Key = Name;
+
+/// Whether a class is private to a unit or a function, and so may have namesakes.
+pub(crate) fn is_local(key: &Key) -> bool {
+    key.contains('\0') || key.contains("?A0x")
+}
 
 /// The name of a class, given its key.
-pub(super) fn readable_class(key: &Key) -> Name {
+pub(crate) fn readable_class(key: &Key) -> Name {
     if key.contains('\0') {
         return key.split('\0').step_by(2).collect::<String>().into();
     }
@@ -32,17 +38,18 @@ pub(super) fn readable_class(key: &Key) -> Name {
 }
 
 #[derive(Default)]
-pub(super) struct Declarations {
+pub(crate) struct Declarations {
     /// The classes that have a definition.
-    pub classes: BTreeMap<Key, Class>,
+    pub classes: BTreeMap<Key, Arc<Definition>>,
     /// The classes among the parameters and results of the exported functions.
     exposed: Vec<Key>,
     /// The maker of the compiler. Each has its own way to spell template arguments.
     pub compiler: Option<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Class {
+/// A class as debug information defines it.
+#[derive(Debug, Default)]
+pub(crate) struct Definition {
     /// The qualified name; as the demangler spells it, where a symbol gives that.
     pub name: Name,
     pub size: u64,
@@ -67,12 +74,17 @@ pub(super) struct Class {
     pub forbids_delete: bool,
 }
 
-impl Class {
+impl Definition {
     /// Whether only the class's friends can derive from it.
     pub fn is_sealed(&self) -> bool {
         // Unless it is declared, there is a public copy constructor.
         self.constructors.iter().all(|constructor| !constructor.is_open)
             && self.constructors.iter().any(|constructor| constructor.copies)
+    }
+
+    /// Whether all its bases and virtual functions could be read.
+    pub fn is_whole(&self) -> bool {
+        !self.lacks_bases && !self.lacks_methods
     }
 
     pub fn has_virtual_destructor(&self) -> bool {
@@ -93,28 +105,30 @@ impl Class {
     }
 }
 
-pub(super) struct Base {
+#[derive(Debug)]
+pub(crate) struct Base {
     pub key: Key,
     /// `None` for a virtual base.
     pub offset: Option<i64>,
     pub public: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Constructor {
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Constructor {
     /// Whether a derived class may call it.
     is_open: bool,
     copies: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Destructor {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Destructor {
     pub is_virtual: bool,
     /// Public, and not deleted.
     pub is_public: bool,
 }
 
-pub(super) struct Method {
+#[derive(Debug)]
+pub(crate) struct Method {
     /// Its place in the class's first table.
     pub slot: Option<usize>,
     /// Its name, parameters and qualifiers.
@@ -127,7 +141,7 @@ pub(super) struct Method {
 
 /// A type, without its aliases and qualifiers.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Type {
+pub(crate) struct Type {
     pub spelling: String,
     /// What every compiler agrees on: built-in types by kind and size, templates without arguments.
     pub shape: String,

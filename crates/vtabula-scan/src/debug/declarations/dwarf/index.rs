@@ -4,7 +4,7 @@ use gimli::{AttributeValue, constants as dw};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::units::{Entry, Place, Units, is_class};
-use crate::analysis::declarations::Key;
+use crate::debug::declarations::Key;
 
 /// The longest qualified name kept. Each nested scope repeats the name around it.
 const LONGEST_NAME: usize = 1 << 14;

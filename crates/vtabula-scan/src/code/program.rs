@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use super::guard;
 use super::state::Value;
+use crate::Image;
 use crate::demangle::demangle;
-use crate::image::{Architecture, Format, ImageKind, Pointer, SectionKind};
+use crate::image::{Architecture, Format, Guard, ImageKind, Pointer, SectionKind};
 use crate::model::{Abi, Slot, Vtable};
-use crate::{Image, Model};
 
 /// Imports get stand-in addresses from here up, so that any call target is a number.
 const FIRST_IMPORT: u64 = 0xffff_0000_0000_0000;
 /// Room for the offsets that code adds to an import's address.
 const IMPORT_SPACING: u64 = 1 << 16;
+/// A file has at most one pointer for each of the guard's functions.
+const MOST_GUARDS: usize = 8;
 
 /// An instruction set, with the way that methods receive `this` there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,10 @@ pub(crate) enum Convention {
 /// `'f` is the life of the file's bytes.
 pub(crate) struct Program<'a, 'f> {
     pub image: &'a Image<'f>,
-    pub model: &'a Model,
+    /// Where each table or detached part of one lies, with its offset in the table. In order.
+    tables: Vec<(Range<u64>, &'a Vtable, u64)>,
+    /// Where the pointers to Control Flow Guard's functions are.
+    pub(super) guards: Vec<(u64, Guard)>,
     pub convention: Convention,
     /// Bytes per pointer.
     pub word: u64,
@@ -39,7 +45,8 @@ pub(crate) struct Program<'a, 'f> {
 }
 
 impl<'a, 'f> Program<'a, 'f> {
-    pub fn new(image: &'a Image<'f>, model: &'a Model) -> Self {
+    /// `tables` are those that are known so far.
+    pub fn new(image: &'a Image<'f>, tables: &'a [Vtable]) -> Self {
         let convention = match (image.architecture, image.format) {
             (Architecture::Aarch64, _) => Convention::Aapcs64,
             (Architecture::X86_64, Format::Pe) => Convention::Windows64,
@@ -52,16 +59,33 @@ impl<'a, 'f> Program<'a, 'f> {
         let mut imports: Vec<&str> = imports.map(|symbol| symbol.name).collect();
         imports.sort_unstable();
         imports.dedup();
-        Self {
+        let parts = tables
+            .iter()
+            .flat_map(|table| table.extents().map(move |(offset, extent)| (extent, table, offset)));
+        let mut tables: Vec<_> = parts.collect();
+        tables.sort_by_key(|(extent, ..)| extent.start);
+        let mut program = Self {
             image,
-            model,
+            tables,
+            guards: image.guards.clone(),
             convention,
             word: image.pointer_size(),
             is_object,
             has_absolute_operands: !is_object
                 && (image.fixed_address || convention == Convention::Thiscall),
             imports,
+        };
+        for symbol in image.symbols().iter().filter(|_| image.format == Format::Pe) {
+            let pointer = Pointer { address: symbol.address, symbol: Some(symbol), addend: 0 };
+            if let Some(guard) = guard::named(symbol.name)
+                && let Some(address) = program.address_of(pointer)
+                && guard::at(&program.guards, address).is_none()
+                && program.guards.len() < MOST_GUARDS
+            {
+                program.guards.push((address, guard));
+            }
         }
+        program
     }
 
     /// The address that a pointer holds, or its import's stand-in.
@@ -86,13 +110,6 @@ impl<'a, 'f> Program<'a, 'f> {
         self.names_at(address).find_map(demangle).or_else(plain)
     }
 
-    /// An address as the file's own symbols give it, which differs in object files.
-    pub fn address_in_file(&self, address: u64) -> u64 {
-        self.image.section_at(address).map_or(address, |section| {
-            section.file_address.wrapping_add(address - section.range.start)
-        })
-    }
-
     /// The function that a call to `target` reaches, seen through the linker's stubs.
     pub fn callee(&self, target: u64) -> u64 {
         self.image
@@ -108,22 +125,28 @@ impl<'a, 'f> Program<'a, 'f> {
         functions[..after].last().filter(|function| function.contains(&address)).cloned()
     }
 
-    /// The table that holds `address`.
-    pub fn table_at(&self, address: u64) -> Option<&'a Vtable> {
-        let tables = &self.model.vtables;
-        let after = tables.partition_point(|table| table.location <= address);
-        tables[..after].last().filter(|table| address - table.location < table.bytes)
+    pub fn tables(&self) -> impl Iterator<Item = &'a Vtable> {
+        self.tables.iter().filter(|(.., offset)| *offset == 0).map(|(_, table, _)| *table)
+    }
+
+    /// The table that holds `address`, and the offset there.
+    pub fn table_at(&self, address: u64) -> Option<(&'a Vtable, u64)> {
+        let after = self.tables.partition_point(|(extent, ..)| extent.start <= address);
+        let (extent, table, offset) = self.tables[..after].last()?;
+        extent.contains(&address).then(|| (*table, offset + (address - extent.start)))
     }
 
     pub fn slot_at(&self, address: u64) -> Option<(&'a Vtable, &'a Slot)> {
-        let table = self.table_at(address)?;
-        let offset = address - table.location;
+        let (table, offset) = self.table_at(address)?;
         let index = table.slots.binary_search_by_key(&offset, |slot| slot.offset).ok()?;
         Some((table, &table.slots[index]))
     }
 
     /// What a load from `address` gives, if that is the same in every run.
     pub fn constant_at(&self, address: u64, width: u64) -> Option<Value> {
+        if let Some(guard) = guard::at(&self.guards, address) {
+            return Some(Value::Guard(guard));
+        }
         let slot = self.slot_at(address);
         let kind = self.image.section_at(address).map(|section| section.kind);
         // In an object file, a load through the GOT names the function or table that it will give.
@@ -159,7 +182,18 @@ impl<'a, 'f> Program<'a, 'f> {
         section.data.get((address - section.range.start) as usize..).filter(|code| !code.is_empty())
     }
 
-    pub fn code_sections(&self) -> impl Iterator<Item = Range<u64>> {
+    /// The instructions in `range`, which lies in one section.
+    pub fn code_in(&self, range: &Range<u64>) -> &'a [u8] {
+        let code = self.code_at(range.start).unwrap_or_default();
+        &code[..code.len().min((range.end - range.start) as usize)]
+    }
+
+    /// Whether an instruction that refers to an address holds all of it, in four bytes.
+    pub fn has_whole_addresses(&self) -> bool {
+        !self.is_object && matches!(self.convention, Convention::SystemV | Convention::Windows64)
+    }
+
+    fn code_sections(&self) -> impl Iterator<Item = Range<u64>> {
         let sections =
             self.image.sections().iter().filter(|section| section.kind == SectionKind::Code);
         sections.map(|section| {

@@ -1,8 +1,10 @@
 //! Steps through machine code, whatever its instruction set, keeping track of pointers.
 
 use super::program::{Convention, Program};
+use super::references::Use;
 use super::state::{Origin, State, Value};
-use super::{aarch64, x86};
+use super::{aarch64, guard, x86};
+use crate::image::Guard;
 
 /// Where control goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +48,7 @@ impl Convention {
 pub(crate) struct Cpu<'a, 'f> {
     pub program: &'a Program<'a, 'f>,
     /// Addresses that the instructions run so far have computed or accessed, if anyone listens.
-    pub touched: Option<Vec<u64>>,
+    pub touched: Option<Vec<(u64, Use)>>,
     pub(super) x86: x86::Context<'a>,
 }
 
@@ -72,9 +74,30 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// Runs the instruction at `address`. Gives the address after it, and where control goes.
     pub fn step(&mut self, address: u64, state: &mut State) -> (u64, Flow) {
-        match self.program.convention {
+        let (next, flow) = match self.program.convention {
             Convention::Aapcs64 => (address.wrapping_add(4), aarch64::step(self, address, state)),
             _ => x86::step(self, address, state),
+        };
+        (next, self.without_guard(flow, state))
+    }
+
+    /// Where control would go if Control Flow Guard were off.
+    fn without_guard(&self, flow: Flow, state: &State) -> Flow {
+        let Program { image, guards, .. } = self.program;
+        let (Flow::Call(target) | Flow::Jump(target)) = flow else { return flow };
+        let guard = match target {
+            Value::Guard(guard) => Some(guard),
+            Value::Address(address) if !guards.is_empty() => {
+                guard::behind_thunk(image, guards, address)
+            }
+            _ => None,
+        };
+        let rax = state.registers[0];
+        match (guard, flow) {
+            (Some(Guard::Check), Flow::Call(_)) => Flow::Next,
+            (Some(Guard::Dispatch), Flow::Call(_)) => Flow::Call(rax),
+            (Some(Guard::Dispatch), _) => Flow::Jump(rax),
+            _ => flow,
         }
     }
 
@@ -111,9 +134,9 @@ impl<'a, 'f> Cpu<'a, 'f> {
         state.compared = None;
     }
 
-    pub(super) fn touch(&mut self, value: Value) -> Value {
+    pub(super) fn touch(&mut self, value: Value, kind: Use) -> Value {
         if let (Some(touched), Value::Address(address)) = (&mut self.touched, value) {
-            touched.push(address);
+            touched.push((address, kind));
         }
         value
     }

@@ -1,0 +1,32 @@
+//! Control Flow Guard, with which Windows checks the target of each indirect call.
+
+use crate::Image;
+use crate::image::Guard;
+
+const POINTERS: [(&str, Guard); 4] = [
+    ("guard_check_icall_fptr", Guard::Check),
+    ("guard_xfg_check_icall_fptr", Guard::Check),
+    ("guard_dispatch_icall_fptr", Guard::Dispatch),
+    ("guard_xfg_dispatch_icall_fptr", Guard::Dispatch),
+];
+
+/// The guard that a symbol is the pointer to.
+pub(super) fn named(symbol: &str) -> Option<Guard> {
+    let name = symbol.strip_prefix("__")?.trim_start_matches('_');
+    POINTERS.iter().find(|(known, _)| *known == name).map(|&(_, guard)| guard)
+}
+
+/// The guard whose pointer the function at `address` does nothing but jump through.
+pub(super) fn behind_thunk(
+    image: &Image<'_>,
+    pointers: &[(u64, Guard)],
+    address: u64,
+) -> Option<Guard> {
+    let pointer = image.jump_slot(image.jump_target(address).unwrap_or(address))?;
+    at(pointers, pointer)
+}
+
+/// The guard whose pointer is at `address`.
+pub(super) fn at(pointers: &[(u64, Guard)], address: u64) -> Option<Guard> {
+    pointers.iter().find(|&&(place, _)| place == address).map(|&(_, guard)| guard)
+}

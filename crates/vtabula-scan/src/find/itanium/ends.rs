@@ -1,0 +1,143 @@
+//! Where a group starts and ends, if no symbol gives its exact size.
+
+use super::{Group, Role, detached};
+use crate::find::{Findings, places};
+use crate::graph;
+use crate::model::{Slot, SlotKind, Vtable};
+
+/// Extends the groups without a symbol over the slots of their last table. Their roles are known.
+pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
+    let mut next_start = u64::MAX;
+    for group in groups.iter_mut().rev() {
+        if group.symbol.is_none() {
+            let last_point = group.range.end;
+            let limit = found.image.boundary_after(last_point - 1).min(next_start);
+            group.range.end = limit.max(last_point);
+            trim(found, group);
+        }
+        next_start = group.range.start;
+    }
+    let mut previous_end = 0;
+    for group in groups {
+        if group.role == Role::Detached {
+            group.range.start = detached::start(found, group, previous_end);
+        } else if group.symbol.is_none() {
+            group.range.start = start_of_vcall_offsets(found, group, previous_end);
+        }
+        previous_end = group.range.end;
+    }
+}
+
+/// Clang starts the construction group of a virtual base with vcall offsets, which RTTI does not
+/// count. They are the numbers between it and the group, VTT or `type_info` before it.
+fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor: u64) -> u64 {
+    let (entries, start) = (group.entries, group.range.start);
+    let (Role::Construction { complete_class: Some(complete), .. }, Some(base)) =
+        (&group.role, group.class)
+    else {
+        return start;
+    };
+    let before = (1..).map(|count| entries.before(start, count));
+    // The flags that end a `type_info` are no multiple of a pointer's size.
+    let is_offset = |at| entries.integer(at).is_some_and(|n| n % entries.width() as i64 == 0);
+    let first = before.take_while(|&at| at >= floor.max(1) && is_offset(at)).last();
+    let is_virtual = || {
+        let all = graph::subobjects(&found.classes, *complete).unwrap_or_default();
+        all.iter().any(|subobject| subobject.is_virtual() && subobject.class == base)
+    };
+    // Two zeros can as well be the destructors that GCC leaves out of the group before.
+    let is_bounded =
+        |first| found.image.names_clang || first == floor && first != entries.before(start, 2);
+    first.filter(|&first| is_bounded(first) && is_virtual()).unwrap_or(start)
+}
+
+/// Ends `group`, which reaches as far as it possibly can, after the slots of its last table.
+pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
+    let (entries, width) = (group.entries, group.entries.width());
+    let Some(&point) = group.points.last() else { return };
+    let is_function = |place| entries.function(place, point).is_some();
+    let run = places(point..group.range.end, width)
+        .take_while(|&place| is_function(place) || entries.is_zero(place));
+    // What has its address taken is another object: often an array of functions.
+    let limit = found.references().start_after(point);
+    let run_end = run.take_while(|&place| place < limit).last().map_or(point, |last| last + width);
+    let is_cut = run_end < group.range.end && is_function(run_end);
+    group.range.end = group.range.end.min(run_end + width);
+    let functions_end = trim_zeros(found, group, run_end);
+    let ends_in_variable = found.image.stripped
+        && functions_end > point + width
+        && found.references().is_read(functions_end - width);
+    // Whether zeros are null slots or padding is a guess.
+    group.end_in_doubt = is_cut || ends_in_variable || group.range.end > functions_end;
+}
+
+/// Ends `group` before the zeros up to `run_end`, but for those that are likely to be null slots.
+/// Returns where its functions end.
+pub(super) fn trim_zeros<'i>(
+    found: &Findings<'i, '_>,
+    group: &mut Group<'i, '_>,
+    run_end: u64,
+) -> u64 {
+    let (entries, width) = (group.entries, group.entries.width());
+    let Some(&point) = group.points.last() else { return run_end };
+    let last = places(point..run_end, width).rfind(|&at| entries.function(at, point).is_some());
+    let end = last.map_or(point, |last| last + width);
+    group.range.end = with_null_slots(found, group, end, run_end);
+    end
+}
+
+/// Where the last table of `group` ends, given zeros from `end` to `run_end`.
+fn with_null_slots<'i>(
+    found: &Findings<'i, '_>,
+    group: &Group<'i, '_>,
+    end: u64,
+    run_end: u64,
+) -> u64 {
+    let (entries, width) = (group.entries, group.entries.width());
+    let point = group.points[group.points.len() - 1];
+    let function = |place| entries.function(place, point);
+    if entries.relative {
+        return if run_end == group.range.end { run_end } else { end };
+    }
+    let is_pure = |place| function(place).is_some_and(|pointer| found.functions.is_pure(pointer));
+    let is_construction = matches!(group.role, Role::Construction { .. });
+    let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
+        || !found.image.names_clang
+            && (is_construction || places(group.range.start..end, width).any(is_pure));
+    let has_null = entries.has_null_pair(point..end);
+    // Destructors that a secondary table lacks, the primary one lacks too.
+    let primary_agrees = (group.points.get(1))
+        .is_none_or(|&second| entries.has_null_pair(group.points[0]..entries.before(second, 2)));
+    match (run_end - end) / width {
+        1 if end == point && group.range.start == entries.before(point, 2) => run_end,
+        2.. if lacks_destructors && primary_agrees && !has_null => end + 2 * width,
+        _ => end,
+    }
+}
+
+/// LLVM can put zeros in the slots that nothing calls, and then a table's last slots look like
+/// padding. The sign is a table without virtual bases that has nulls other than GCC's pair.
+pub(super) fn note_eliminated_functions(found: &mut Findings<'_, '_>, tables: &mut [Vtable]) {
+    let is_vacant = |slot: &Slot| slot.kind == SlotKind::Vacant;
+    let shows_it = |table: &Vtable| {
+        let Some(point) = table.address_points.first() else { return false };
+        let mut runs = table.slots_at(point).chunk_by(|a, b| is_vacant(a) == is_vacant(b));
+        runs.next_back();
+        point.slots.start == 2 && runs.any(|run| is_vacant(&run[0]) && run.len() != 2)
+    };
+    // A static link can leave the handler for pure virtual calls null.
+    let is_dynamic = || found.image.symbols().iter().any(|symbol| symbol.address.is_none());
+    if !found.image.names_clang || !tables.iter().any(shows_it) || !is_dynamic() {
+        return;
+    }
+    let mut count = 0;
+    for table in tables.iter_mut().filter(|table| table.symbol.is_none()) {
+        table.end_in_doubt = true;
+        count += 1;
+    }
+    if count > 0 {
+        found.problems.push(format!(
+            "{count} tables may be cut short: link-time optimization emptied the slots that nothing calls"
+        ));
+    }
+}

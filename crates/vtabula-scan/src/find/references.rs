@@ -1,0 +1,152 @@
+//! What code and data refer to. That tells where one unnamed constant ends and the next begins.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::functions::is_function;
+use crate::code::{Program, Reference, Sweep, Use};
+use crate::image::{Format, Image, SectionKind};
+
+#[derive(Default)]
+pub(super) struct References {
+    /// The constants whose address is taken, in order. A call through a slot takes no address.
+    pub starts: Vec<u64>,
+    /// The pointers to functions that code reads where they lie.
+    reads: FxHashSet<u64>,
+    /// The named functions that code calls, jumps to or takes the address of.
+    pub used_functions: FxHashSet<u64>,
+}
+
+/// Which references are needed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    All,
+    /// Those into runs of pointers to functions, which most code need not be decoded for.
+    IntoTables,
+}
+
+impl References {
+    pub fn find(image: &Image<'_>, extent: Extent) -> Self {
+        let mut found = Self::default();
+        let program = Program::new(image, &[]);
+        let sieve = (extent == Extent::IntoTables && program.has_whole_addresses())
+            .then(|| Sieve::new(&program));
+        let mut sweep = Sweep::strict(&program);
+        for (run, is_function) in program.code_runs() {
+            if sieve.as_ref().is_none_or(|sieve| sieve.may_refer(&run)) {
+                found.add(image, sweep.run(&run, is_function), is_function, extent);
+            }
+        }
+        // Relocations of code mark every operand that is an address, and no other. Decoding can
+        // only tell which are read, since tables lie among the instructions.
+        let operands = image.pointers_of(SectionKind::Code).filter_map(|(_, to)| to.address);
+        let operands: Vec<u64> = operands.collect();
+        if !operands.is_empty()
+            && (!image.is_linked() || image.format == Format::Pe && program.word == 4)
+        {
+            let taken: FxHashSet<u64> = found.starts.drain(..).collect();
+            let is_start = |at: &u64| taken.contains(at) || !found.reads.contains(at);
+            found.starts.extend(operands.into_iter().filter(is_start));
+        }
+        for section in image.sections() {
+            if !matches!(section.kind, SectionKind::Metadata | SectionKind::Code) {
+                let pointers = image.pointers_in(section.range.clone());
+                found.starts.extend(pointers.filter_map(|(_, pointer)| pointer.address));
+            }
+        }
+
+        let markers = image.symbols().iter().filter(|symbol| symbol.is_type_marker());
+        let markers: FxHashSet<u64> = markers.filter_map(|symbol| symbol.address).collect();
+        found.starts.retain(|at| image.is_in(SectionKind::Constant, *at) && !markers.contains(at));
+        found.starts.sort_unstable();
+        found.starts.dedup();
+        found
+    }
+
+    /// Adds the references of one run of code.
+    fn add(&mut self, image: &Image<'_>, all: &[Reference], is_one_function: bool, extent: Extent) {
+        let targets = |kind| all.iter().filter(move |it| it.kind == kind).map(|it| it.to);
+        let holds_function =
+            |&at: &u64| image.pointer_at(at).is_some_and(|to| is_function(image, to));
+        let reads: FxHashSet<u64> = targets(Use::Access).filter(holds_function).collect();
+        // AArch64 computes the address of a slot in order to read it. A vptr is the exception.
+        let is_only_read = |at: &u64| {
+            is_one_function && reads.contains(at) && holds_function(&(at - image.pointer_size()))
+        };
+        let constants = targets(Use::Address).filter(|&at| image.is_in(SectionKind::Constant, at));
+        self.starts.extend(constants.filter(|at| *at < image.pointer_size() || !is_only_read(at)));
+        self.reads.extend(reads);
+        if extent == Extent::All && !image.stripped {
+            let code = all.iter().map(|it| it.to).filter(|&at| image.is_in(SectionKind::Code, at));
+            self.used_functions.extend(code);
+        }
+    }
+
+    /// The first start past `address`.
+    pub fn start_after(&self, address: u64) -> u64 {
+        let next = self.starts.partition_point(|&start| start <= address);
+        self.starts.get(next).copied().unwrap_or(u64::MAX)
+    }
+
+    /// Whether code reads the pointer at `place`, which may then be a constant of its own.
+    pub fn is_read(&self, place: u64) -> bool {
+        self.reads.contains(&place)
+    }
+}
+
+/// Picks the x86-64 code that is worth decoding: that in which any four bytes, as a distance or as
+/// an address, lead into a run of pointers to functions.
+struct Sieve<'p, 'a, 'f> {
+    program: &'p Program<'a, 'f>,
+    /// From the first to the last pointer among the constants.
+    span: Range<u64>,
+}
+
+impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
+    /// How many places are tested at once, without a branch.
+    const BLOCK: usize = 64;
+
+    fn new(program: &'p Program<'a, 'f>) -> Self {
+        let places = || program.image.pointers_of(SectionKind::Constant).map(|(place, _)| place);
+        let (first, last) = places().next().zip(places().last()).unwrap_or_default();
+        Self { program, span: first..last + 3 * program.word }
+    }
+
+    fn may_refer(&self, run: &Range<u64>) -> bool {
+        let code = self.program.code_in(run);
+        self.has_operand::<1>(code, run.start + 4)
+            || self.program.has_absolute_operands && self.has_operand::<0>(code, 0)
+    }
+
+    /// An operand counts from `origin`, plus `STEP` times its place in `code`.
+    fn has_operand<const STEP: u32>(&self, code: &[u8], origin: u64) -> bool {
+        let length = u32::try_from(self.span.end - self.span.start).unwrap_or(u32::MAX);
+        let origin = origin.wrapping_sub(self.span.start) as u32;
+        let into_span = |bytes: &[u8], place: usize| {
+            let operand = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
+            operand.wrapping_add(origin).wrapping_add(STEP * place as u32)
+        };
+        (0..code.len()).step_by(Self::BLOCK).any(|start| {
+            let block = &code[start..code.len().min(start + Self::BLOCK + 3)];
+            let mut offsets =
+                (0..block.len().saturating_sub(3)).map(|at| into_span(&block[at..], start + at));
+            offsets.clone().fold(false, |any, offset| any | (offset < length))
+                && offsets.any(|offset| {
+                    offset < length && self.is_in_run(self.span.start + u64::from(offset))
+                })
+        })
+    }
+
+    /// Whether a slot could be at `address`, and another before it.
+    fn is_in_run(&self, address: u64) -> bool {
+        let (image, word) = (self.program.image, self.program.word);
+        let may_be_slot = |place| match image.pointer_at(place) {
+            Some(pointer) => is_function(image, pointer),
+            None => image.word_at(place) == Some(0),
+        };
+        address.is_multiple_of(word)
+            && may_be_slot(address)
+            && may_be_slot(address.wrapping_sub(word))
+    }
+}

@@ -1,0 +1,76 @@
+//! Where tables end that have no symbol, among code and data that refer into them.
+
+use vtabula_scan_tests::{Target, Workshop, function_names, table};
+
+const FOUR_METHODS: &str = "
+    struct A { A(); virtual int a(); virtual int b(); virtual int c(); virtual int d(); };
+    A::A() {}
+    int A::a() { return 1; } int A::b() { return 2; } int A::c() { return 3; } int A::d() { return 4; }
+";
+
+/// The number of functions in the table of `A`, and whether its end is in doubt, once stripped.
+fn stripped(target: Target, assembly: &str) -> (usize, bool) {
+    let workshop =
+        Workshop::with("a.cpp", format!("{FOUR_METHODS} asm(R\"(.text\n{assembly}\n)\");"));
+    workshop.compile(target, "a.cpp", "-O1 -fvisibility=hidden", "a.o");
+    let flags = if let Target::Msvc(_) = target { "-opt:noref -safeseh:no" } else { "-s" };
+    workshop.link(target, "a.o", flags, "a.dll");
+    let model = workshop.scan("a.dll");
+    let table = table(&model, "A");
+    (function_names(table).len(), table.end_in_doubt)
+}
+
+#[test]
+fn a_page_that_was_overwritten_is_no_reference() {
+    let assembly =
+        "adrp x8, _ZTV1A; ldr x0, [x8, #8]; mov x8, x0; add x0, x8, #:lo12:_ZTV1A+32; ret";
+    assert_eq!(stripped(Target::Elf("aarch64-linux-gnu"), assembly), (4, false));
+}
+
+#[test]
+fn a_page_does_not_outlast_its_function() {
+    let assembly = "adrp x1, _ZTV1A; cbz x0, 1f; 1: ret; add x0, x1, #:lo12:_ZTV1A+32; ret";
+    assert_eq!(stripped(Target::Elf("aarch64-linux-gnu"), assembly), (4, false));
+}
+
+#[test]
+fn a_call_through_a_slot_starts_nothing() {
+    for (target, assembly) in [
+        (Target::Msvc("i686"), r#"calll *"??_7A@@6B@"+8; retl"#),
+        (Target::Msvc("x86_64"), r#"callq *"??_7A@@6B@"+16(%rip); retq"#),
+        (
+            Target::Elf("aarch64-linux-gnu"),
+            ".cfi_startproc; adrp x8, _ZTV1A+32; add x8, x8, #:lo12:_ZTV1A+32; ldr x8, [x8]; br x8; .cfi_endproc",
+        ),
+    ] {
+        assert_eq!(stripped(target, assembly), (4, false), "{target:?}");
+    }
+}
+
+#[test]
+fn an_index_into_small_numbers_starts_nothing() {
+    let assembly = r#"movzwl "??_7A@@6B@"+4(,%ecx,2), %eax; retl"#;
+    assert_eq!(stripped(Target::Msvc("i686"), assembly), (4, false));
+}
+
+#[test]
+fn an_address_that_is_taken_ends_a_table_in_doubt() {
+    for (target, assembly) in [
+        (Target::CLANG, "leaq _ZTV1A+32(%rip), %rax; retq"),
+        (Target::Msvc("i686"), r#"movl $"??_7A@@6B@"+8, %eax; retl"#),
+        (Target::Elf("aarch64-linux-gnu"), "adrp x0, _ZTV1A+32; add x0, x0, #:lo12:_ZTV1A+32; ret"),
+    ] {
+        assert_eq!(stripped(target, assembly), (2, true), "{target:?}");
+    }
+}
+
+#[test]
+fn a_dlls_own_copy_of_an_imported_table_is_found_without_rtti() {
+    let source = "struct __declspec(dllimport) A { A() {} virtual ~A() {} virtual int a(); };
+        constexpr struct Place {} place; void *operator new(decltype(sizeof 0), Place);
+        A *make() { return new (place) A; }";
+    let (workshop, target) = (Workshop::with("a.cpp", source), Target::Msvc("x86_64"));
+    workshop.compile(target, "a.cpp", "-O1 -fno-rtti -fno-exceptions", "a.o");
+    assert!(workshop.run("llvm-nm-19 a.o").contains("??_SA@@6B@"));
+    assert_eq!(function_names(table(&workshop.scan("a.o"), "A")).len(), 2);
+}
