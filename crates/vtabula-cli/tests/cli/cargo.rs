@@ -61,3 +61,14 @@ fn a_failed_build_shows_the_compilers_message() {
     assert!(message.contains("cannot find function `missing`"), "{message}");
     assert!(message.ends_with("error: the build failed\n"), "{message}");
 }
+
+#[test]
+fn a_procedural_macro_among_the_dependencies_is_no_product() {
+    let sandbox = package(
+        "[[bin]]\nname = 'books'\npath = 'books.rs'\n[dependencies]\nhelper.path = 'helper'",
+    );
+    sandbox.write("helper/Cargo.toml", "[package]\nname = 'helper'\n[lib]\nproc-macro = true");
+    sandbox.write("helper/src/lib.rs", "");
+    let shown = sandbox.json(&format!("{CARGO} show EBook --bin books --json"));
+    assert_eq!(shown["vtables"][0]["type"], "books::EBook");
+}
