@@ -14,10 +14,11 @@ struct CLASS_API Hook {
   IF_NEW(virtual ~Hook() = default;)
   virtual int fire() = 0;
 };
-struct CLASS_API Stock : Hook { API int fire() override; };
+struct CLASS_API Stock : Hook { API ~Stock(); API int fire() override; };
 
 #if LIBRARY
 IF_OLD(Hook::~Hook() {})
+Stock::~Stock() {}
 int Stock::fire() { return 1; }
 #elif CLIENT
 struct Mine : Hook { int fire() override { return 2; } };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::demangle::{self, itanium, msvc};
 use crate::image::{Format, Image, Pointer, SectionKind, Symbol};
@@ -66,26 +66,57 @@ pub(super) struct Residents {
 
 pub(super) struct Functions<'i, 'a> {
     image: &'i Image<'a>,
-    /// By the address of the symbol's record, which is quicker to hash than its name.
-    by_symbol: FxHashMap<usize, Rc<Function>>,
-    by_address: FxHashMap<u64, Rc<Residents>>,
+    by_symbol: PerSymbol<Function>,
+    /// By the first symbol at their address.
+    by_address: PerSymbol<Residents>,
+    nobody: Rc<Residents>,
+}
+
+/// Values for some of an image's symbols. They are freed in the order in which they were made,
+/// which for a large file is several times as quick as any other.
+struct PerSymbol<T> {
+    /// For each symbol, one more than the index of its value.
+    indices: Vec<u32>,
+    values: Vec<Rc<T>>,
+}
+
+impl<T> PerSymbol<T> {
+    fn new(image: &Image<'_>) -> Self {
+        Self { indices: vec![0; image.symbols().len()], values: Vec::new() }
+    }
+
+    fn get(&self, symbol: usize) -> Option<Rc<T>> {
+        Some(self.values[self.indices[symbol].checked_sub(1)? as usize].clone())
+    }
+
+    fn insert(&mut self, symbol: usize, value: T) -> Rc<T> {
+        let value = Rc::new(value);
+        self.values.push(value.clone());
+        self.indices[symbol] = self.values.len() as u32;
+        value
+    }
 }
 
 impl<'i, 'a> Functions<'i, 'a> {
     pub fn new(image: &'i Image<'a>) -> Self {
-        Self { image, by_symbol: FxHashMap::default(), by_address: FxHashMap::default() }
+        let (by_symbol, by_address) = (PerSymbol::new(image), PerSymbol::new(image));
+        Self { image, by_symbol, by_address, nobody: Rc::default() }
     }
 
     fn named(&mut self, symbol: &Symbol<'_>) -> Rc<Function> {
-        let entry = self.by_symbol.entry(std::ptr::from_ref(symbol).addr());
-        entry.or_insert_with(|| Rc::new(Function::new(symbol.name))).clone()
+        let index = self.image.index_of(symbol);
+        let known = self.by_symbol.get(index);
+        known.unwrap_or_else(|| self.by_symbol.insert(index, Function::new(symbol.name)))
     }
 
     pub fn at(&mut self, address: u64) -> Rc<Residents> {
-        if let Some(residents) = self.by_address.get(&address) {
-            return residents.clone();
-        }
         let image = self.image;
+        let Some(first) = image.symbols_at(address).next().map(|it| image.index_of(it)) else {
+            return self.nobody.clone();
+        };
+        if let Some(residents) = self.by_address.get(first) {
+            return residents;
+        }
         let mut functions: Vec<_> = image.symbols_at(address).map(|s| self.named(s)).collect();
         if functions.len() > 1 {
             // A slot is for the complete destructor, where the base destructor is its alias.
@@ -94,9 +125,7 @@ impl<'i, 'a> Functions<'i, 'a> {
             functions.retain(|f| seen.insert((f.name.clone(), f.kind, f.thunk)));
         }
         let shared = (functions.len() > 1).then(|| share(functions.len(), &functions));
-        let residents = Rc::new(Residents { functions, shared });
-        self.by_address.insert(address, residents.clone());
-        residents
+        self.by_address.insert(first, Residents { functions, shared })
     }
 
     /// The function that `pointer` leads to, past any stub of the linker's.

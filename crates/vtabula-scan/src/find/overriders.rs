@@ -19,7 +19,7 @@ enum Purpose {
     #[default]
     Unknown,
     Destructor(SlotKind),
-    /// The name of some class's method for it.
+    /// The name of the nearest class's method for it.
     Method(Name),
 }
 
@@ -214,7 +214,8 @@ impl Namer<'_, '_, '_> {
             return false;
         };
         let names = || lineage.members(self.classes).map(|class| &*class.name);
-        if function.name == function.symbol {
+        let is_inherited = matches!(purpose, Purpose::Method(name) if *name == function.name);
+        if is_inherited || function.name == function.symbol {
             return false;
         }
         if names().any(|class| is_member_of(&function.name, class)) {
@@ -263,7 +264,11 @@ fn choose(slot: &mut Slot, residents: &Residents, fitting: Vec<Rc<Function>>) {
 fn note_purposes(slots: &mut [Slot], purposes: &mut [Purpose]) {
     let is_itanium = slots.first().is_some_and(|slot| slot.offset > 0);
     for (index, slot) in slots.iter().enumerate() {
-        if matches!(purposes[index], Purpose::Unknown) {
+        let is_named_method = slot.kind == SlotKind::Method && slot.name.is_some();
+        if matches!(
+            (&purposes[index], is_named_method),
+            (Purpose::Unknown, _) | (Purpose::Method(_), true)
+        ) {
             purposes[index] = Purpose::new(slot.kind, slot.name.as_ref());
         }
         // Itanium's two destructors are neighbours.

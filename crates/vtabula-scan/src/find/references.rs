@@ -95,6 +95,9 @@ impl References {
     }
 }
 
+/// How many places in the code are tested at once, without a branch.
+const BLOCK: usize = 64;
+
 /// Picks the x86-64 code that is worth decoding: that in which any four bytes, as a distance or as
 /// an address, lead into a run of pointers to functions.
 struct Sieve<'p, 'a, 'f> {
@@ -104,9 +107,6 @@ struct Sieve<'p, 'a, 'f> {
 }
 
 impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
-    /// How many places are tested at once, without a branch.
-    const BLOCK: usize = 64;
-
     fn new(program: &'p Program<'a, 'f>) -> Self {
         let places = || program.image.pointers_of(SectionKind::Constant).map(|(place, _)| place);
         let (first, last) = places().next().zip(places().last()).unwrap_or_default();
@@ -114,27 +114,38 @@ impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
     }
 
     fn may_refer(&self, run: &Range<u64>) -> bool {
-        let code = self.program.code_in(run);
-        self.has_operand::<1>(code, run.start + 4)
-            || self.program.has_absolute_operands && self.has_operand::<0>(code, 0)
+        self.has_operand::<1>(run, run.start + 4)
+            || self.program.has_absolute_operands && self.has_operand::<0>(run, 0)
     }
 
-    /// An operand counts from `origin`, plus `STEP` times its place in `code`.
-    fn has_operand<const STEP: u32>(&self, code: &[u8], origin: u64) -> bool {
+    /// An operand counts from `origin`, plus `STEP` times its place in `run`.
+    fn has_operand<const STEP: u32>(&self, run: &Range<u64>, origin: u64) -> bool {
+        // The last block may reach into the code that follows.
+        let code = self.program.code_at(run.start).unwrap_or_default();
+        let run_length = self.program.code_in(run).len();
         let length = u32::try_from(self.span.end - self.span.start).unwrap_or(u32::MAX);
         let origin = origin.wrapping_sub(self.span.start) as u32;
-        let into_span = |bytes: &[u8], place: usize| {
-            let operand = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
-            operand.wrapping_add(origin).wrapping_add(STEP * place as u32)
+        let into_span = |bytes: [u8; 4], place: usize| {
+            u32::from_le_bytes(bytes).wrapping_add(origin).wrapping_add(STEP * place as u32)
         };
-        (0..code.len()).step_by(Self::BLOCK).any(|start| {
-            let block = &code[start..code.len().min(start + Self::BLOCK + 3)];
-            let mut offsets =
-                (0..block.len().saturating_sub(3)).map(|at| into_span(&block[at..], start + at));
-            offsets.clone().fold(false, |any, offset| any | (offset < length))
-                && offsets.any(|offset| {
-                    offset < length && self.is_in_run(self.span.start + u64::from(offset))
-                })
+        // Whole words at each of the four alignments are what the compiler vectorizes.
+        let is_worth_a_look = |block: &[u8; BLOCK + 3], start: usize| {
+            let mut any = false;
+            for alignment in 0..4 {
+                let (words, _) = block[alignment..alignment + BLOCK].as_chunks::<4>();
+                for (index, &word) in words.iter().enumerate() {
+                    any |= into_span(word, start + alignment + 4 * index) < length;
+                }
+            }
+            any
+        };
+        let is_operand = |place: usize| {
+            let offset = code[place..].first_chunk().map(|&bytes| into_span(bytes, place));
+            offset.is_some_and(|it| it < length && self.is_in_run(self.span.start + u64::from(it)))
+        };
+        (0..run_length).step_by(BLOCK).any(|start| {
+            code[start..].first_chunk().is_none_or(|block| is_worth_a_look(block, start))
+                && (start..run_length.min(start + BLOCK)).any(is_operand)
         })
     }
 

@@ -9,6 +9,7 @@ use object::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::directory::Directory;
 use super::{
     Architecture, Fixup, Form, Format, Image, ImageKind, NO_SYMBOL, Section, SectionKind, Symbol,
 };
@@ -63,7 +64,9 @@ impl<'a> Builder<'a> {
             sections: Vec::new(),
             symbols: Vec::new(),
             by_address: Vec::new(),
+            symbol_directory: Directory::default(),
             fixups: Vec::new(),
+            fixup_directory: Directory::default(),
             got_base: None,
             listed_functions: Vec::new(),
             functions: OnceLock::new(),
@@ -332,6 +335,8 @@ impl<'a> Builder<'a> {
         let indexed = image.symbols.iter().zip(0..).filter(|(symbol, _)| starts_something(symbol));
         image.by_address = indexed.filter_map(|(s, index)| Some((s.address?, index))).collect();
         image.by_address.sort_unstable();
+        image.symbol_directory = Directory::new(&image.by_address, |&(address, _)| address);
+        image.fixup_directory = Directory::new(&image.fixups, |fixup| fixup.place);
         image
     }
 }

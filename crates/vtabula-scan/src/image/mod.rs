@@ -7,6 +7,7 @@
 mod android;
 mod builder;
 mod code;
+mod directory;
 mod elf;
 pub(crate) mod functions;
 mod identify;
@@ -20,6 +21,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
+use self::directory::Directory;
 pub(crate) use self::load::load;
 use crate::debug::DebugInfo;
 use crate::model::{FileAddress, Relocations};
@@ -175,8 +177,10 @@ pub struct Image<'a> {
     symbols: Vec<Symbol<'a>>,
     /// The address and index of each defined symbol, in order.
     by_address: Vec<(u64, u32)>,
+    symbol_directory: Directory,
     /// In order of place, one per place.
     fixups: Vec<Fixup>,
+    fixup_directory: Directory,
     /// What 32-bit x86 code counts addresses from when it is position-independent.
     got_base: Option<u64>,
     /// The functions that the format's own tables list; an empty range gives only a start.
@@ -283,7 +287,7 @@ impl<'a> Image<'a> {
 
     /// The symbols at exactly this address.
     pub fn symbols_at(&self, address: u64) -> impl Iterator<Item = &Symbol<'a>> {
-        let first = self.by_address.partition_point(|&(at, _)| at < address);
+        let first = self.first_symbol_from(address);
         let here = self.by_address[first..].iter().take_while(move |&&(at, _)| at == address);
         here.map(|&(_, index)| &self.symbols[index as usize])
     }
@@ -292,7 +296,7 @@ impl<'a> Image<'a> {
     /// section's bytes.
     pub fn boundary_after(&self, address: u64) -> u64 {
         let end = address + self.bytes_from(address).len() as u64;
-        let next = self.by_address.partition_point(|&(at, _)| at <= address);
+        let next = self.first_symbol_from(address.saturating_add(1));
         self.by_address.get(next).map_or(end, |&(at, _)| at.min(end))
     }
 
@@ -365,14 +369,26 @@ impl<'a> Image<'a> {
         value & (u64::MAX >> (64 - 8 * self.pointer_size()))
     }
 
+    /// The place of one of the image's own symbols in [`symbols`](Self::symbols).
+    pub(crate) fn index_of(&self, symbol: &Symbol<'_>) -> usize {
+        (std::ptr::from_ref(symbol).addr() - self.symbols.as_ptr().addr()) / size_of::<Symbol>()
+    }
+
+    fn first_symbol_from(&self, address: u64) -> usize {
+        self.symbol_directory.first_from(&self.by_address, address, |&(at, _)| at)
+    }
+
+    fn first_fixup_from(&self, place: u64) -> usize {
+        self.fixup_directory.first_from(&self.fixups, place, |fixup| fixup.place)
+    }
+
     fn fixup_at(&self, place: u64) -> Option<&Fixup> {
-        let index = self.fixups.binary_search_by_key(&place, |fixup| fixup.place).ok()?;
-        Some(&self.fixups[index])
+        self.fixups.get(self.first_fixup_from(place)).filter(|fixup| fixup.place == place)
     }
 
     fn fixups_in(&self, range: Range<u64>) -> &[Fixup] {
-        let from = &self.fixups[self.fixups.partition_point(|fixup| fixup.place < range.start)..];
-        &from[..from.partition_point(|fixup| fixup.place < range.end)]
+        let indices = self.first_fixup_from(range.start)..self.first_fixup_from(range.end);
+        self.fixups.get(indices).unwrap_or_default()
     }
 
     fn resolve(&self, fixup: &Fixup) -> Pointer<'_> {

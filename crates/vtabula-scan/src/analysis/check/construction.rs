@@ -17,6 +17,8 @@ use crate::names::{constructed_class, is_standard_cpp, without_parameters};
 
 /// How many places a finding lists.
 const MOST_SITES: usize = 4;
+/// For how many addresses it is remembered whether they matter. A browser refers to millions.
+const MOST_REMEMBERED: usize = 1 << 18;
 
 pub(super) fn check(
     program: &Program<'_, '_>,
@@ -68,6 +70,9 @@ fn candidates(
     }
     let mut interests = FxHashMap::default();
     let mut interest_in = |target: u64| {
+        if interests.len() == MOST_REMEMBERED {
+            interests.clear();
+        }
         *interests.entry(target).or_insert_with(|| {
             let indirect =
                 program.image.pointer_at(target).filter(|_| program.table_at(target).is_none());

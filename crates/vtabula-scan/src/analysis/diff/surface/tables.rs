@@ -154,7 +154,7 @@ impl Builder<'_, '_> {
         for (position, slot) in slots.iter().enumerate() {
             let method = inherited.get(position).copied().unwrap_or_else(|| self.new_method(class));
             let (function, symbol) =
-                function_in(self.image, &self.classes, class, vtable, slot).unzip();
+                function_in(self.image, self.classes, class, vtable, slot).unzip();
             if self.methods[method].linked.is_none() {
                 self.methods[method].linked =
                     signature(slot.kind, function.as_deref(), symbol.as_deref());
