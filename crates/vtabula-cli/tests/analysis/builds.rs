@@ -21,8 +21,10 @@ pub enum Toolchain {
     GccAarch64,
     GccX86,
     MachO,
+    MachOX86,
     Msvc,
     MsvcX86,
+    MsvcArm64,
 }
 
 impl Toolchain {
@@ -32,13 +34,17 @@ impl Toolchain {
             (compiler, format!("{compiler} {linker_flags} -Wl,--gc-sections {name}.o -o {name}"))
         };
         let pe = |compiler: &'static str| {
-            let link = "lld-link-19 -nodefaultlib -entry:main -subsystem:console -debug -opt:ref,noicf -safeseh:no";
+            let link = "lld-link-19 -nodefaultlib -entry:main -export:main -subsystem:console -debug -opt:ref,noicf -safeseh:no";
             (
                 compiler,
                 format!(
                     "{compiler} -c msvc_runtime.cpp && {link} {name}.o msvc_runtime.o -out:{name}"
                 ),
             )
+        };
+        let mach_o = |compiler: &'static str, arch| {
+            let link = "ld64.lld-19 -platform_version macos 13 13 -fixup_chains -dead_strip -undefined dynamic_lookup";
+            (compiler, format!("{link} -arch {arch} {name}.o -o {name} && dsymutil-19 {name}"))
         };
         let (compiler, link) = match self {
             Self::Gcc => elf("g++", ""),
@@ -49,14 +55,12 @@ impl Toolchain {
             }
             Self::GccAarch64 => elf("aarch64-linux-gnu-g++", ""),
             Self::GccX86 => elf("i686-linux-gnu-g++", ""),
-            Self::MachO => (
-                "clang++-19 --target=arm64-apple-macos13",
-                format!(
-                    "ld64.lld-19 -arch arm64 -platform_version macos 13 13 -fixup_chains -dead_strip \
-                     -undefined dynamic_lookup {name}.o -o {name} && dsymutil-19 {name}"
-                ),
-            ),
+            Self::MachO => mach_o("clang++-19 --target=arm64-apple-macos13", "arm64"),
+            Self::MachOX86 => mach_o("clang++-19 --target=x86_64-apple-macos13", "x86_64"),
             Self::Msvc => pe("clang++-19 --target=x86_64-pc-windows-msvc -fno-sized-deallocation"),
+            Self::MsvcArm64 => {
+                pe("clang++-19 --target=aarch64-pc-windows-msvc -fno-sized-deallocation")
+            }
             Self::MsvcX86 => pe("clang++-19 --target=i686-pc-windows-msvc -fno-sized-deallocation"),
         };
         sandbox.ok(&format!("{compiler} -w -ffunction-sections -fdata-sections {flags} -c {name}.cpp -o {name}.o && {link}"));

@@ -34,9 +34,10 @@ fn cpp(toolchain: Toolchain, level: &str) {
     let sandbox = sandbox();
     toolchain.build(&sandbox, "plugins", &format!("-std=c++17 {level}"));
     let whole = loaded_bytes(&sandbox, "plugins");
-    sandbox.ok("llvm-strip-19 plugins -o stripped");
-    let reports = ["plugins", "stripped"]
-        .map(|file| (file, sandbox.json(&format!("vtabula size --json {file}"))));
+    let measure = |file| (file, sandbox.json(&format!("vtabula size --json {file}")));
+    let named = measure("plugins");
+    sandbox.ok("llvm-strip-19 plugins -o stripped && rm -rf plugins.pdb plugins.dSYM");
+    let reports = [named, measure("stripped")];
     for (grouping, name, flags) in [
         ("by_type", "archive::Zip", "-DNO_ZIP"),
         ("by_type", "Log", "-DNO_LOG"),
@@ -71,7 +72,9 @@ experiments! {
     aarch64: GccAarch64 "-O1",
     x86: GccX86 "-O1",
     mach_o: MachO "-O1",
+    mach_o_x86_64: MachOX86 "-O1",
     pe: Msvc "-O1",
+    pe_arm64: MsvcArm64 "-O1",
     pe_x86: MsvcX86 "-O1",
 }
 
@@ -102,4 +105,32 @@ fn rust_release() {
 #[test]
 fn rust_debug() {
     rust("-g");
+}
+
+#[test]
+fn windows_destructors_and_catch_blocks_go_with_their_function() {
+    let source = "
+        volatile int sink;
+        #define X8(s) s s s s s s s s
+        void (*volatile may_throw)();
+        __declspec(noinline) static void release() { X8(X8(X8(sink = sink * 3;))) }
+        __declspec(noinline) static void recover() { X8(X8(X8(sink = sink * 5;))) }
+        struct Lock { ~Lock() { release(); } };
+        struct Job { virtual void run() { Lock lock; try { may_throw(); } catch (...) { recover(); may_throw(); } } };
+        Job *volatile job;
+        int main() {
+        #ifndef WITHOUT
+          job = new Job;
+        #endif
+        }";
+    for toolchain in [Toolchain::Msvc, Toolchain::MsvcArm64, Toolchain::MsvcX86] {
+        let sandbox = sandbox();
+        sandbox.write("app.cpp", source);
+        toolchain.build(&sandbox, "app", "-O1");
+        let (whole, report) =
+            (loaded_bytes(&sandbox, "app"), sandbox.json("vtabula size --json app"));
+        toolchain.build(&sandbox, "app", "-O1 -DWITHOUT");
+        let real = whole - loaded_bytes(&sandbox, "app");
+        assert_close(&format!("{toolchain:?} handlers"), saving(&report, "by_type", "Job"), real);
+    }
 }

@@ -40,6 +40,8 @@ pub(crate) struct Program<'a, 'f> {
     pub is_object: bool,
     /// Whether an instruction may hold an address as a plain number.
     pub has_absolute_operands: bool,
+    /// Whether relocations mark each address among the code, so that no other number is one.
+    pub marks_addresses: bool,
     /// The imported symbols, sorted.
     imports: Vec<&'a str>,
 }
@@ -73,6 +75,9 @@ impl<'a, 'f> Program<'a, 'f> {
             is_object,
             has_absolute_operands: !is_object
                 && (image.fixed_address || convention == Convention::Thiscall),
+            marks_addresses: !is_object
+                && !image.fixed_address
+                && convention == Convention::Thiscall,
             imports,
         };
         for symbol in image.symbols().iter().filter(|_| image.format == Format::Pe) {
@@ -214,7 +219,7 @@ impl<'a, 'f> Program<'a, 'f> {
             {
                 runs.push((covered..function.start, false));
                 covered = function.end.min(section.end);
-                runs.push((function.start..covered, true));
+                runs.push((function.start..covered, !self.image.lacks_function_ends()));
             }
             runs.push((covered..section.end, false));
         }

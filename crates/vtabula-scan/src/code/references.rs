@@ -28,6 +28,9 @@ pub(crate) enum Use {
     Access,
 }
 
+/// In bytes, on x86.
+const LONGEST_INSTRUCTION: u64 = 15;
+
 /// Reads all code from start to end.
 pub(crate) struct Sweep<'a, 'f> {
     cpu: Cpu<'a, 'f>,
@@ -67,7 +70,27 @@ impl<'a, 'f> Sweep<'a, 'f> {
         } else {
             sweep_with_registers(&mut self.cpu, range.clone(), self.guesses, found);
         }
+        if program.marks_addresses {
+            self.keep_marked(range);
+        }
         &self.found
+    }
+
+    /// Makes the addresses exactly those that relocations mark. Decoding takes any number in the
+    /// image's range for one, and misses those of the tables among the instructions.
+    fn keep_marked(&mut self, range: &Range<u64>) {
+        let is_branch = |reference: &Reference| matches!(reference.kind, Use::Call | Use::Jump);
+        let operands: Vec<Reference> = self.found.extract_if(.., |it| !is_branch(it)).collect();
+        for (place, pointer) in self.cpu.program.image.pointers_in(range.clone()) {
+            let Some(to) = pointer.address else { continue };
+            let before = &operands[..operands.partition_point(|operand| operand.from < place)];
+            let mut near =
+                before.iter().rev().take_while(|it| place - it.from < LONGEST_INSTRUCTION);
+            let in_table =
+                if self.cpu.program.code_at(to).is_some() { Use::Jump } else { Use::Address };
+            let unseen = Reference { from: place, to, kind: in_table };
+            self.found.push(near.find(|operand| operand.to == to).copied().unwrap_or(unseen));
+        }
     }
 }
 
@@ -90,6 +113,11 @@ fn sweep_with_registers(
     let mut from = range.start;
     cpu.touched = Some(Vec::new());
     while range.contains(&from) {
+        // No instruction starts with an address, so this is an entry of a `switch` table.
+        if cpu.program.marks_addresses && cpu.program.image.pointer_at(from).is_some() {
+            from += cpu.program.word;
+            continue;
+        }
         if let Some(earlier) = at_jump_target.remove(&from) {
             state = earlier;
         }

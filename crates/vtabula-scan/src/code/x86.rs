@@ -52,6 +52,8 @@ pub(super) fn sweep(
 ) {
     let mut decoder = Decoder::with_ip(64, code, start, DecoderOptions::NONE);
     let mut instruction = Instruction::default();
+    // MSVC indexes an array from a register that holds the image's base.
+    let (base, mut has_base) = (program.image.base, false);
     while decoder.can_decode() {
         decoder.decode_out(&mut instruction);
         let mut refer = |to, kind| found(Reference { from: instruction.ip(), to, kind });
@@ -65,6 +67,15 @@ pub(super) fn sweep(
             || absolute && instruction.memory_displ_size() >= 4
         {
             refer(instruction.memory_displacement64(), memory_use(&instruction, true));
+            has_base |= base != 0 && instruction.memory_displacement64() == base;
+        } else if has_base
+            && instruction.memory_displ_size() >= 4
+            && !matches!(instruction.memory_base(), Register::RSP | Register::None)
+        {
+            let address = base.wrapping_add(instruction.memory_displacement64());
+            if program.code_at(address).is_none() {
+                refer(address, memory_use(&instruction, true));
+            }
         }
         if absolute
             && matches!(instruction.mnemonic(), Mnemonic::Mov | Mnemonic::Push)

@@ -1,6 +1,7 @@
 //! The finders, one for each ABI, and what they share.
 
 mod classes;
+mod ends;
 mod functions;
 mod itanium;
 mod msvc;
@@ -67,14 +68,6 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
 
     let Findings { mut functions, classes, mut vtables, mut vtts, mut problems, .. } = found;
     vtables.sort_by_key(|table| table.location);
-    for table in &mut vtables {
-        let mut relocations = Relocations::default();
-        table.extents().for_each(|(_, extent)| relocations += image.relocations_in(extent));
-        table.relocations = relocations;
-        table.address = image.file_address(table.location);
-        table.member = image.section_at(table.location).and_then(|it| it.member).map(Into::into);
-    }
-
     let is_rust_alone = has_rust && vtables.iter().all(|table| table.language == Language::Rust);
     let declarations = if is_rust_alone && image.debug().pdb().is_some() {
         // A PDB does not tell Rust's types from classes.
@@ -84,12 +77,20 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
     };
     let (mut classes, description) =
         graph::build(classes, &mut vtables, &declarations, &mut problems);
+    ends::extend_to_bases(image, &mut functions, &classes, &mut vtables);
     overriders::name_slots(image, &mut functions, &classes, &mut vtables);
     for class in &mut classes {
         let mut slots = class.vtables.iter().flat_map(|&table| &vtables[table].slots);
         class.is_abstract = slots.any(|slot| slot.kind == SlotKind::Pure);
     }
     graph::mark_origins(&classes, &mut vtables);
+    for table in &mut vtables {
+        let mut relocations = Relocations::default();
+        table.extents().for_each(|(_, extent)| relocations += image.relocations_in(extent));
+        table.relocations = relocations;
+        table.address = image.file_address(table.location);
+        table.member = image.section_at(table.location).and_then(|it| it.member).map(Into::into);
+    }
     itanium::link_vtts(image, &vtables, &mut vtts);
     if options.sources {
         problems.extend(add_sources(image, &mut vtables));

@@ -38,17 +38,6 @@ impl References {
                 found.add(image, sweep.run(&run, is_function), is_function, extent);
             }
         }
-        // Relocations of code mark every operand that is an address, and no other. Decoding can
-        // only tell which are read, since tables lie among the instructions.
-        let operands = image.pointers_of(SectionKind::Code).filter_map(|(_, to)| to.address);
-        let operands: Vec<u64> = operands.collect();
-        if !operands.is_empty()
-            && (!image.is_linked() || image.format == Format::Pe && program.word == 4)
-        {
-            let taken: FxHashSet<u64> = found.starts.drain(..).collect();
-            let is_start = |at: &u64| taken.contains(at) || !found.reads.contains(at);
-            found.starts.extend(operands.into_iter().filter(is_start));
-        }
         for section in image.sections() {
             if !matches!(section.kind, SectionKind::Metadata | SectionKind::Code) {
                 let pointers = image.pointers_in(section.range.clone());
@@ -99,7 +88,7 @@ impl References {
 const BLOCK: usize = 64;
 
 /// Picks the x86-64 code that is worth decoding: that in which any four bytes, as a distance or as
-/// an address, lead into a run of pointers to functions.
+/// an address, absolute or from the image's base, lead into a run of pointers to functions.
 struct Sieve<'p, 'a, 'f> {
     program: &'p Program<'a, 'f>,
     /// From the first to the last pointer among the constants.
@@ -114,7 +103,9 @@ impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
     }
 
     fn may_refer(&self, run: &Range<u64>) -> bool {
+        let image = self.program.image;
         self.has_operand::<1>(run, run.start + 4)
+            || image.format == Format::Pe && self.has_operand::<0>(run, image.base)
             || self.program.has_absolute_operands && self.has_operand::<0>(run, 0)
     }
 

@@ -347,6 +347,12 @@ impl<'a> Image<'a> {
         self.functions.get_or_init(|| functions::find(self))
     }
 
+    /// Whether each of [`functions`](Self::functions) may hold further ones. A stripped 32-bit
+    /// Windows file lists no functions but those that it exports.
+    pub(crate) fn lacks_function_ends(&self) -> bool {
+        self.stripped && (self.format, self.architecture) == (Format::Pe, Architecture::X86)
+    }
+
     /// The debug information, in the file or beside it.
     pub fn debug(&self) -> &DebugInfo<'a> {
         &self.debug

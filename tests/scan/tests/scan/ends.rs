@@ -57,6 +57,10 @@ fn an_index_into_small_numbers_starts_nothing() {
 fn an_address_that_is_taken_ends_a_table_in_doubt() {
     for (target, assembly) in [
         (Target::CLANG, "leaq _ZTV1A+32(%rip), %rax; retq"),
+        (
+            Target::Msvc("x86_64"),
+            r#"leaq __ImageBase(%rip), %rdx; jmpq *"??_7A@@6B@"@IMGREL+16(%rdx,%rcx,8)"#,
+        ),
         (Target::Msvc("i686"), r#"movl $"??_7A@@6B@"+8, %eax; retl"#),
         (Target::Elf("aarch64-linux-gnu"), "adrp x0, _ZTV1A+32; add x0, x0, #:lo12:_ZTV1A+32; ret"),
     ] {
@@ -73,4 +77,17 @@ fn a_dlls_own_copy_of_an_imported_table_is_found_without_rtti() {
     workshop.compile(target, "a.cpp", "-O1 -fno-rtti -fno-exceptions", "a.o");
     assert!(workshop.run("llvm-nm-19 a.o").contains("??_SA@@6B@"));
     assert_eq!(function_names(table(&workshop.scan("a.o"), "A")).len(), 2);
+}
+
+#[test]
+fn a_table_is_at_least_as_long_as_that_of_its_base() {
+    let derived = r#"struct B : A { B(); int a() override; }; B::B() {} int B::a() { return 5; }
+        asm(".text; movl \"??_7B@@6B@\"+4(,%ecx,4), %eax; retl");"#;
+    let (workshop, target) =
+        (Workshop::with("a.cpp", format!("{FOUR_METHODS}{derived}")), Target::Msvc("i686"));
+    workshop.compile(target, "a.cpp", "-O1", "a.o");
+    workshop.link(target, "a.o", "-opt:noref -safeseh:no", "a.dll");
+    let model = workshop.scan("a.dll");
+    let table = table(&model, "B");
+    assert_eq!((function_names(table).len(), table.end_in_doubt), (4, true));
 }

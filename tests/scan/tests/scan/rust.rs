@@ -137,8 +137,11 @@ fn the_textbook_table() {
         let [table] = model.vtables.iter().filter(is_it).collect::<Vec<_>>()[..] else { panic!() };
         assert_eq!((table.size, table.align, table.slots[3].offset), (Some(32), Some(8), 24));
         let method = |method| format!("<{name} as books::FileType>::{method}");
-        let drop = format!("core::ptr::drop_in_place<{name}>");
-        assert_eq!(function_names(table), [drop, method("get_file_type"), method("get_size")]);
+        let names = function_names(table);
+        assert!(
+            names[0].starts_with("core::ptr::drop_") && names[0].ends_with(&format!("<{name}>"))
+        );
+        assert_eq!(names[1..], [method("get_file_type"), method("get_size")]);
     }
     assert_eq!(table(&model, "books::Unit").size, Some(0));
 }

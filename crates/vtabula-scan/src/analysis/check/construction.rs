@@ -91,7 +91,7 @@ fn candidates(
     };
     let mut sites = Vec::new();
     // A function without an unwind entry or a symbol starts where something calls it.
-    let mut unlisted = BTreeSet::new();
+    let (mut unlisted, lacks_ends) = (BTreeSet::new(), program.image.lacks_function_ends());
     let mut sweep = Sweep::generous(program);
     for (run, is_function) in program.code_runs() {
         for reference in sweep.run(&run, is_function) {
@@ -99,7 +99,9 @@ fn candidates(
                 Interest::None => {}
                 interest => sites.push((reference.from, interest)),
             }
-            if reference.kind == Use::Call && program.function_at(reference.to).is_none() {
+            if reference.kind == Use::Call
+                && (lacks_ends || program.function_at(reference.to).is_none())
+            {
                 unlisted.insert(reference.to);
             }
         }
@@ -108,7 +110,7 @@ fn candidates(
     let mut found = BTreeSet::new();
     for (site, interest) in sites {
         let listed = program.function_at(site).map(|function| function.start);
-        let function = listed.or_else(|| unlisted.range(..=site).next_back().copied());
+        let function = listed.max(unlisted.range(..=site).next_back().copied());
         if let Some(function) = function.filter(|&function| {
             program.callee(function) == function && !is_stub_section(program, function)
         }) && (interest == Interest::Always

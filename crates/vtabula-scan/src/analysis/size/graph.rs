@@ -177,15 +177,31 @@ fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<u64>) {
         for reference in sweep.run(&run, is_function) {
             // A function is one piece, so it needs one link to each target.
             of_run.push((if is_function { run.start } else { reference.from }, reference.to));
-            if reference.kind != Use::Jump {
+            // Windows lists no leaf functions, and one of those may only ever be jumped to.
+            let may_be_tail_call =
+                program.image.format == Format::Pe && !run.contains(&reference.to);
+            if reference.kind != Use::Jump || may_be_tail_call {
                 starts.insert(reference.to);
             }
+        }
+        if program.image.lacks_function_ends() {
+            starts.extend(after_padding(program.code_in(&run), run.start));
         }
         of_run.sort_unstable();
         of_run.dedup();
         links.append(&mut of_run);
     }
     (links, starts)
+}
+
+/// Where functions start in 32-bit Windows code, as far as the padding before them shows it.
+fn after_padding(code: &[u8], start: u64) -> impl Iterator<Item = u64> {
+    const INT3: u8 = 0xcc;
+    const RET: u8 = 0xc3;
+    let places = code.windows(3).zip(start + 2..);
+    let padded =
+        places.filter(|(bytes, _)| matches!(bytes, [INT3 | RET, INT3, next] if *next != INT3));
+    padded.map(|(_, address)| address).filter(|address| address.is_multiple_of(16))
 }
 
 /// Tiles the code and data. What has a known extent is one piece, with the padding after it; the
@@ -202,7 +218,8 @@ fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<u64>) -> Vec<Piece> {
     let objects =
         image.symbols().iter().filter_map(|symbol| Some(extent(symbol.address?, symbol.size)));
     let mut wholes: Vec<_> = objects.filter(|object| is_data(object.start)).collect();
-    wholes.extend(image.functions().iter().chain(&tables).cloned());
+    let functions = if image.lacks_function_ends() { &[] } else { image.functions() };
+    wholes.extend(functions.iter().chain(&tables).cloned());
     wholes.sort_unstable_by_key(|whole| whole.start);
 
     starts.extend(wholes.iter().map(|whole| whole.start));
