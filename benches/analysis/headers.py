@@ -45,8 +45,8 @@ def run(*command: str | Path, folder: str | None = None) -> subprocess.Completed
     return result
 
 
-def vtabula(command: str, file: str | Path) -> Any:
-    return json.loads(run(sys.argv[1], command, "--json", file).stdout)
+def vtabula(*arguments: str | Path) -> Any:
+    return json.loads(run(sys.argv[1], *arguments, "--json").stdout)
 
 
 def read_dump(dump: str) -> dict[str, Class]:
@@ -89,7 +89,7 @@ def objections(finding: Finding, classes: dict[str, Class]) -> list[str]:
 def judge(library: str, classes: dict[str, Class]) -> None:
     path = Path("/usr/lib/x86_64-linux-gnu", library)
     held = {table["type"] for table in vtabula("list", path)["vtables"]}
-    findings = vtabula("check", path)["findings"]
+    findings = vtabula("check", "--all", path)["findings"]
     declared = [finding for finding in findings if finding["type"] in classes]
     wrong = elsewhere = 0
     for finding in declared:
@@ -110,16 +110,10 @@ def main() -> None:
         source = "".join(f'#include "{name}"\n' for name in headers if not UNUSABLE.search(name))
         with TemporaryDirectory() as folder:
             Path(folder, "all.cpp").write_text(source)
-            flags = "-g -femit-class-debug-always -fno-eliminate-unused-debug-types"
-            flags += " -fdump-lang-class=dump -Wnon-virtual-dtor -Wsystem-headers"
-            warnings = run("g++", *flags.split(), "-c", "all.cpp", folder=folder).stderr
+            run("g++", "-fdump-lang-class=dump", "-c", "all.cpp", folder=folder)
             classes = read_dump(Path(folder, "dump").read_text())
-            findings = vtabula("check", Path(folder, "all.o"))["findings"]
         for library in libraries:
             judge(library, classes)
-        hazards = [finding["type"] for finding in findings if finding["severity"] == "hazard"]
-        warned = re.findall(r"base class .(?:class|struct) (.*). has accessible", warnings)
-        print(f"{include}: hazards {hazards}; g++ warns of {sorted(set(warned))}", file=sys.stderr)
 
 
 if __name__ == "__main__":

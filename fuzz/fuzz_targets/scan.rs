@@ -12,8 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert!(ends.chain([table.slots.len()]).is_sorted());
             assert!(table.class.is_none_or(|class| class.0 < model.classes.len()));
         }
-        for class in &model.classes {
-            assert!(class.bases.iter().flatten().all(|base| base.class.0 < model.classes.len()));
+        for (id, class) in model.classes() {
+            assert!(class.known_bases().iter().all(|base| base.class < id));
             assert!(class.vtables.iter().all(|&table| table.0 < model.vtables.len()));
         }
     }
