@@ -7,8 +7,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{ItemTrait, parse_quote};
 
+use super::method::Methods;
 use super::object::Object;
 use super::options::Options;
+use super::outlives::Implied;
+use super::tokens::rename_self;
 
 fn carrier_name(definition: &ItemTrait) -> Ident {
     format_ident!("__VtabulaLoopsOf{}", definition.ident, span = Span::call_site())
@@ -18,6 +21,8 @@ fn carrier_name(definition: &ItemTrait) -> Ident {
 pub(super) fn add_carrier(definition: &mut ItemTrait, options: &Options) -> TokenStream {
     let Object { unbounded_parameters, arguments, .. } = Object::new(definition, options);
     let (name, library, visibility) = (carrier_name(definition), &options.library, &definition.vis);
+    // On the blanket impl, these bounds would be every implementor's to prove.
+    let on_parameters = Methods::new(definition, options).implied.on_parameters;
     let carrier = quote! {
         /// Gives `vtabula` the loops of an object's type.
         ///
@@ -26,7 +31,8 @@ pub(super) fn add_carrier(definition: &mut ItemTrait, options: &Options) -> Toke
         #[doc(hidden)]
         #visibility unsafe trait #name<#unbounded_parameters> {
             #library::__private::if_alloc! {
-                fn __vtabula_kind(&self) -> &'static #library::__private::batch::Kind;
+                fn __vtabula_kind(&self) -> &'static #library::__private::batch::Kind
+                where #on_parameters;
             }
         }
     };
@@ -35,24 +41,25 @@ pub(super) fn add_carrier(definition: &mut ItemTrait, options: &Options) -> Toke
     carrier
 }
 
-/// Implements the carrier, for the implementors whose loops have the predicates `implied`.
+/// Implements the carrier, with loops that have the predicates `implied`.
 pub(super) fn implement_carrier(
     definition: &ItemTrait,
     object: &Object,
-    implied: &TokenStream,
+    implied: &Implied,
 ) -> TokenStream {
     let Object {
         parameters, unbounded_parameters, arguments, implementor_predicates, name, ..
     } = object;
-    let carrier = carrier_name(definition);
+    let (carrier, Implied { on_parameters, on_projections }) = (carrier_name(definition), implied);
+    let on_projections = rename_self(on_projections);
     let (stand_ins, ty) = (object.stand_in_parameters(), object.ty());
     let ty_of_implementor = object.ty_of_implementor(quote!('static));
     quote! {
         unsafe impl<#parameters __Self: ?::core::marker::Sized + #name> #carrier<#arguments> for __Self
-        where #implementor_predicates #implied
+        where #implementor_predicates #on_projections
         {
             __library::if_alloc! {
-                fn __vtabula_kind(&self) -> &'static __batch::Kind {
+                fn __vtabula_kind(&self) -> &'static __batch::Kind where #on_parameters {
                     __batch::Kind::of::<#ty_of_implementor, __Self>()
                 }
             }
@@ -60,7 +67,7 @@ pub(super) fn implement_carrier(
 
         __library::if_alloc! {
             unsafe impl<'__object, #unbounded_parameters #stand_ins> __batch::CarriesKind for #ty
-            where Self: #carrier<#arguments>
+            where Self: #carrier<#arguments>, #on_parameters
             {
                 #[inline(always)]
                 fn kind(__object: &Self) -> &'static __batch::Kind {

@@ -2,35 +2,22 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{ItemTrait, TraitItem, TraitItemFn};
+use syn::ItemTrait;
 
-use super::method::{Method, Refusal};
+use super::method::{Method, Methods};
 use super::object::Object;
 use super::options::Options;
+use super::outlives::Implied;
 use super::tokens::nested_pairs;
 use super::{attributes, boxes, view};
 
 pub(crate) fn expand(definition: &ItemTrait, options: &Options) -> TokenStream {
     let (object, library) = (Object::new(definition, options), &options.library);
-    let mut methods = Vec::new();
-    let mut refused: Vec<(&TraitItemFn, Refusal)> = Vec::new();
-    for (position, item) in definition.items.iter().enumerate() {
-        let TraitItem::Fn(source) = item else { continue };
-        if options.skipped_methods.contains(&position) {
-            refused.push((source, Refusal::Skipped));
-            continue;
-        }
-        match Method::new(source, methods.len(), &definition.generics) {
-            Ok(method) => methods.push(method),
-            Err(refusal) => refused.push((source, refusal)),
-        }
-    }
-
-    let implied = methods.iter().map(Method::implied_predicates).collect();
+    let Methods { batched, refused, implied } = Methods::new(definition, options);
     let coercion = coercion(&object);
     let carrier = options.boxes.then(|| boxes::implement_carrier(definition, &object, &implied));
-    let views = view::views(&object, &methods, &refused, &definition.vis);
-    let table = table(&object, &methods, &implied);
+    let views = view::views(&object, &batched, &refused, &definition.vis);
+    let table = table(&object, &batched, &implied);
     quote! {
         #coercion
         #carrier
@@ -58,7 +45,7 @@ fn coercion(object: &Object) -> TokenStream {
 }
 
 /// Each method's loops, which are instantiated for an implementor only when something needs them.
-fn table(object: &Object, methods: &[Method], implied: &TokenStream) -> TokenStream {
+fn table(object: &Object, methods: &[Method], implied: &Implied) -> TokenStream {
     let Object { parameters, implementor_predicates, name, .. } = object;
     let ty = object.ty_of_implementor(quote!('__object));
     let entries = methods.iter().map(|method| {

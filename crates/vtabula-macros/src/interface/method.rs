@@ -4,13 +4,14 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    FnArg, Generics, Ident, Lifetime, Pat, PatType, ReturnType, TraitItemFn, Type, TypeParamBound,
-    TypeReference, WherePredicate,
+    FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, TraitItem, TraitItemFn,
+    Type, TypeParamBound, TypeReference, WherePredicate,
 };
 
 use super::attributes;
 use super::object::{is_self, predicates};
-use super::outlives::implied_by;
+use super::options::Options;
+use super::outlives::{Implied, implied_by};
 use super::pointer::Pointer;
 use super::tokens::{generated, has_macro, nested_pairs, ungrouped};
 
@@ -138,10 +139,36 @@ fn has_exclusive_reference(ty: &Type) -> bool {
     finder.0
 }
 
+/// A trait's methods, by whether they can be batched.
+pub(super) struct Methods<'a> {
+    pub batched: Vec<Method<'a>>,
+    pub refused: Vec<(&'a TraitItemFn, Refusal)>,
+    /// What the loops need of the trait's parameters.
+    pub implied: Implied,
+}
+
+impl<'a> Methods<'a> {
+    pub fn new(definition: &'a ItemTrait, options: &Options) -> Self {
+        let (mut batched, mut refused) = (Vec::new(), Vec::new());
+        for (position, item) in definition.items.iter().enumerate() {
+            let TraitItem::Fn(source) = item else { continue };
+            if options.skipped_methods.contains(&position) {
+                refused.push((source, Refusal::Skipped));
+                continue;
+            }
+            match Method::new(source, batched.len(), &definition.generics) {
+                Ok(method) => batched.push(method),
+                Err(refusal) => refused.push((source, refusal)),
+            }
+        }
+        let signatures = batched.iter().map(|method| &method.source.sig);
+        Self { implied: implied_by(signatures, &definition.generics), batched, refused }
+    }
+}
+
 /// A method that has loops.
 pub(super) struct Method<'a> {
     pub source: &'a TraitItemFn,
-    of_trait: &'a Generics,
     /// Its place among the trait's loops.
     pub index: usize,
     pub takes_mut_self: bool,
@@ -152,11 +179,7 @@ pub(super) struct Method<'a> {
 }
 
 impl<'a> Method<'a> {
-    pub fn new(
-        source: &'a TraitItemFn,
-        index: usize,
-        of_trait: &'a Generics,
-    ) -> Result<Self, Refusal> {
+    fn new(source: &'a TraitItemFn, index: usize, of_trait: &'a Generics) -> Result<Self, Refusal> {
         let signature = &source.sig;
         let receiver = match signature.receiver().map(|receiver| ungrouped(&receiver.ty)) {
             Some(Type::Reference(receiver)) if is_self(&receiver.elem) => receiver,
@@ -183,7 +206,6 @@ impl<'a> Method<'a> {
         let arguments = typed_arguments(source).enumerate();
         Ok(Self {
             source,
-            of_trait,
             index,
             takes_mut_self: receiver.mutability.is_some(),
             arguments: arguments
@@ -212,11 +234,6 @@ impl<'a> Method<'a> {
     pub fn mutates(&self) -> bool {
         self.takes_mut_self
             || typed_arguments(self.source).any(|argument| has_exclusive_reference(&argument.ty))
-    }
-
-    /// What it needs of the trait's parameters, and so its loops do.
-    pub fn implied_predicates(&self) -> TokenStream {
-        implied_by(&self.source.sig, self.of_trait)
     }
 
     /// A closure's parameters, and its call of the method on a `__Self`. The parameters have no types

@@ -11,21 +11,41 @@ use syn::{
 
 use super::tokens::rename_self;
 
-/// What a signature implies for the parameters in `scope`, each predicate followed by a comma. The
-/// table of loops is a constant, which implies nothing.
+/// Outlives predicates, each followed by a comma. They say `Self`, and as tokens `__Self`.
+#[derive(Default)]
+pub(super) struct Implied {
+    /// Those on `Self`, a lifetime or a type parameter.
+    pub on_parameters: TokenStream,
+    /// Those on an associated type, which only code that knows its trait can state.
+    pub on_projections: TokenStream,
+}
+
+impl ToTokens for Implied {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend([&self.on_parameters, &self.on_projections].map(rename_self));
+    }
+}
+
+/// What signatures imply for the parameters in `scope`. The table of loops is a constant, which
+/// implies nothing.
 ///
 /// The definition of `Context<'a, 'b, K>` is out of a macro's sight, so it is taken to follow custom:
 /// each argument outlives the lifetimes before it.
-pub(super) fn implied_by(signature: &Signature, scope: &Generics) -> TokenStream {
+pub(super) fn implied_by<'a>(
+    signatures: impl IntoIterator<Item = &'a Signature>,
+    scope: &'a Generics,
+) -> Implied {
     let mut finder = Finder::new(scope);
-    for input in &signature.inputs {
-        match input {
-            FnArg::Typed(argument) => finder.visit_type(&argument.ty),
-            FnArg::Receiver(receiver) => finder.visit_type(&receiver.ty),
+    for signature in signatures {
+        for input in &signature.inputs {
+            match input {
+                FnArg::Typed(argument) => finder.visit_type(&argument.ty),
+                FnArg::Receiver(receiver) => finder.visit_type(&receiver.ty),
+            }
         }
+        finder.visit_return_type(&signature.output);
     }
-    finder.visit_return_type(&signature.output);
-    rename_self(finder.predicates)
+    finder.implied
 }
 
 /// What the types inside projections imply for the parameters in `scope`. rustc forgets that once it
@@ -37,28 +57,27 @@ pub(super) fn implied_inside_projections<'a>(
     struct Projections<'a>(Finder<'a>);
     impl<'a> Visit<'a> for Projections<'a> {
         fn visit_type_path(&mut self, ty: &'a TypePath) {
-            if let Some(qself) = &ty.qself {
-                self.0.visit_type(&qself.ty);
-                self.0.visit_path(&ty.path);
+            match ty.qself {
+                Some(_) => self.0.visit_type_path(ty),
+                None => visit::visit_type_path(self, ty),
             }
-            visit::visit_type_path(self, ty);
         }
     }
     let mut projections = Projections(Finder::new(scope));
     types.into_iter().for_each(|ty| projections.visit_type(ty));
-    rename_self(projections.0.predicates)
+    projections.0.implied.into_token_stream()
 }
 
 struct Finder<'a> {
     scope: &'a Generics,
     /// The lifetimes that whatever is visited must outlive.
     enclosing: Vec<&'a Lifetime>,
-    predicates: TokenStream,
+    implied: Implied,
 }
 
 impl<'a> Finder<'a> {
     fn new(scope: &'a Generics) -> Self {
-        Self { scope, enclosing: Vec::new(), predicates: TokenStream::new() }
+        Self { scope, enclosing: Vec::new(), implied: Implied::default() }
     }
 
     fn is_in_scope(&self, lifetime: &Lifetime) -> bool {
@@ -72,24 +91,34 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn require(&mut self, parameter: &impl ToTokens) {
+    /// The predicates that make `subject` outlive what encloses it.
+    fn predicates_on(&self, subject: &impl ToTokens) -> TokenStream {
         let enclosing = &self.enclosing;
-        self.predicates.extend(quote!(#(#parameter: #enclosing,)*));
+        quote!(#(#subject: #enclosing,)*)
     }
 }
 
 impl<'a> Visit<'a> for Finder<'a> {
     fn visit_lifetime(&mut self, lifetime: &'a Lifetime) {
         if self.is_in_scope(lifetime) {
-            self.require(lifetime);
+            self.implied.on_parameters.extend(self.predicates_on(lifetime));
         }
     }
 
     fn visit_type_path(&mut self, ty: &'a TypePath) {
         let first = ty.path.segments.first().map(|segment| &segment.ident);
-        let is_parameter = self.scope.type_params().any(|known| Some(&known.ident) == first);
-        if is_parameter || ty.qself.is_some() || first.is_some_and(|name| name == "Self") {
-            self.require(ty);
+        let is_parameter = first.is_some_and(|name| name == "Self")
+            || self.scope.type_params().any(|known| Some(&known.ident) == first);
+        if ty.qself.is_some() {
+            self.implied.on_projections.extend(self.predicates_on(ty));
+            // The types inside need not outlive what the projection does, but imply their own bounds.
+            let enclosing = std::mem::take(&mut self.enclosing);
+            visit::visit_type_path(self, ty);
+            self.enclosing = enclosing;
+        } else if is_parameter && ty.path.segments.len() == 1 {
+            self.implied.on_parameters.extend(self.predicates_on(ty));
+        } else if is_parameter {
+            self.implied.on_projections.extend(self.predicates_on(ty));
         } else {
             visit::visit_type_path(self, ty);
         }
