@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vtabula::{CloneDyn, interface};
 
@@ -27,6 +28,38 @@ pub fn burn() {
         // Unlike `panic!`, this prints nothing.
         std::panic::resume_unwind(Box::new("fuse"));
     }
+}
+
+/// Runs `operation` on a new subject with a panic in its first call of `burn`, then `stride` calls
+/// later, and so on until it finishes. Nothing may be left once the subject is dropped.
+#[track_caller]
+pub fn with_each_panic<S>(
+    stride: usize,
+    make: &dyn Fn() -> S,
+    operation: &dyn Fn(&mut S),
+    check: &dyn Fn(&S),
+) {
+    for calls in (0..).step_by(stride) {
+        let mut subject = make();
+        set_fuse(Some(calls));
+        let outcome = catch_unwind(AssertUnwindSafe(|| operation(&mut subject)));
+        let finished = set_fuse(None);
+        assert_eq!(outcome.is_ok(), finished, "call {calls}");
+        check(&subject);
+        drop(subject);
+        assert_eq!(live(), 0, "call {calls}");
+        if finished {
+            return assert!(calls > 0, "the operation cannot panic");
+        }
+    }
+}
+
+/// The message with which `operation` panics.
+#[track_caller]
+pub fn panic_message(operation: impl FnOnce()) -> String {
+    let payload = catch_unwind(AssertUnwindSafe(operation)).expect_err("it should panic");
+    let literal = payload.downcast_ref::<&str>().map(|&text| text.to_owned());
+    literal.unwrap_or_else(|| *payload.downcast().expect("the payload is text"))
 }
 
 /// Has no size, so that it fits into every element type.
@@ -54,7 +87,7 @@ impl Drop for Counted {
     }
 }
 
-#[interface]
+#[interface(boxes)]
 pub trait Item: Any + Debug + CloneDyn {
     /// Tells the types apart.
     fn kind(&self) -> usize;
@@ -71,6 +104,13 @@ pub trait Item: Any + Debug + CloneDyn {
     fn replace(&mut self, argument: Counted) -> Counted {
         drop(argument);
         Counted::new()
+    }
+    fn log(&self, states: &mut Vec<(usize, u32)>) {
+        states.push((self.kind(), self.value()));
+    }
+    fn add_and_test(&mut self, divisor: u32) -> bool {
+        self.add(1);
+        !self.value().is_multiple_of(divisor)
     }
     fn large(&self) -> [u32; 1500] {
         [self.value(); 1500]
@@ -153,4 +193,8 @@ pub(crate) use with_type;
 /// What can be seen of an element.
 pub fn state(item: &dyn Item) -> (usize, u32) {
     (item.kind(), item.value())
+}
+
+pub fn boxed(kind: usize, value: u32) -> Box<dyn Item> {
+    with_type!(kind, T => Box::new(T::from(value)))
 }

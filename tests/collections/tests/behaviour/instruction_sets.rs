@@ -1,5 +1,7 @@
 //! Every version of the loops gives, bit for bit, what calls through `dyn` give.
 
+use std::io::Write;
+
 use vtabula::batch::InstructionSet;
 use vtabula::{PolyVec, for_each, interface};
 
@@ -41,6 +43,7 @@ fn all_agree_with_one_call_per_element() {
     for &set in InstructionSet::ALL.iter().filter(|set| set.select()) {
         assert_eq!(InstructionSet::current(), set);
         tested.push(set);
+        crate::calls::compare_many_types();
         // The lengths end in every remainder of the vector loops.
         for len in (0..140).chain([5000]).take(if cfg!(miri) { 9 } else { usize::MAX }) {
             let mut random = fastrand::Rng::with_seed(len);
@@ -77,4 +80,15 @@ fn all_agree_with_one_call_per_element() {
         }
     }
     assert_eq!((tested.first(), tested.last()), (Some(&InstructionSet::Baseline), Some(&fastest)));
+
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if is_x86_feature_detected!("avx512vbmi2") && is_x86_feature_detected!("avx512vl") {
+        assert_eq!(fastest.to_string() == "AVX-512", rustversion::cfg!(since(1.89)));
+    }
+    for set in InstructionSet::ALL.iter().filter(|set| !tested.contains(set)) {
+        // The test harness would capture `eprintln!`.
+        let note =
+            format!("note: {set} loops are NOT tested: this processor or build lacks them\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
+    }
 }

@@ -3,9 +3,9 @@
 use std::any::Any;
 
 use fastrand::Rng;
-use vtabula::{PolyBag, PolyVec, for_each};
+use vtabula::{PolyBag, PolySlotMap, PolyVec, for_each};
 
-use crate::elements::{Aligned, Byte, Counted, Item, KINDS, live, state, with_type};
+use crate::elements::{Aligned, Byte, Counted, Item, KINDS, boxed, live, state, with_type};
 
 type Model = Vec<Box<dyn Item>>;
 
@@ -29,7 +29,7 @@ fn sorted<T: Ord>(mut values: Vec<T>) -> Vec<T> {
 macro_rules! common_step {
     ($collection:ident, $ours:ident, $model:ident, $random:ident) => {
         let (kind, value) = ($random.usize(..KINDS), $random.u32(..));
-        match $random.u8(..26) {
+        match $random.u8(..32) {
             0..10 => with_type!(kind, T => {
                 $ours.push(T::from(value));
                 $model.push(Box::new(T::from(value)));
@@ -79,6 +79,23 @@ macro_rules! common_step {
                 $ours.append(&mut other);
                 assert_eq!((other.len(), other.iter().count()), (0, 0));
             }
+            22 | 23 => {
+                $ours.push_box(boxed(kind, value));
+                $model.push(boxed(kind, value));
+            }
+            24 => $ours = $collection::from_boxes(std::mem::take(&mut $ours)),
+            25 => {
+                $ours.retain_batch(|all| all.add_and_test(value % 9 + 2));
+                $model.retain_mut(|item| item.add_and_test(value % 9 + 2));
+            }
+            26 => {
+                let is_moved = |item: &dyn Item| (item.value() ^ value) % 4 == 0;
+                let mut target = PolyVec::from_boxes([boxed(kind, value)]);
+                let mut expected = vec![boxed(kind, value)];
+                $ours.move_if(&mut target, |item| is_moved(item));
+                expected.extend($model.extract_if(.., |item| is_moved(&**item)));
+                assert_eq!(states(&target), model_states(&expected));
+            }
             _ => {
                 match value % 3 {
                     0 => $ours.batch_mut().add(value),
@@ -108,7 +125,7 @@ macro_rules! check_reads {
         let mix = |hash: u32, value: u32| hash.rotate_left(5) ^ value;
         assert_eq!($ours.batch().value().fold(1, mix), values.iter().copied().fold(1, mix));
         let kinds = $model.iter().map(|item| item.kind());
-        assert_eq!($ours.batch().kind().sum::<usize>(), kinds.sum());
+        assert_eq!($ours.batch().kind().sum::<usize>(), kinds.sum::<usize>());
         let mut visited = Vec::new();
         $ours.batch().value().for_each(|value| visited.push(value));
         assert_eq!(std::mem::take(&mut visited), values);
@@ -150,11 +167,11 @@ fn poly_bag_agrees_with_boxes_grouped_by_type() {
 }
 
 fn positional_step(ours: &mut PolyVec<dyn Item>, model: &mut Model, random: &mut Rng) {
-    let (len, value) = (model.len(), random.u32(..));
+    let (len, kind, value) = (model.len(), random.usize(..KINDS), random.u32(..));
     let (index, other) = (random.usize(..=len), random.usize(..=len));
     let seen = |item: Box<dyn Item>| state(&*item);
-    match random.u8(..12) {
-        0 | 1 => with_type!(random.usize(..KINDS), T => {
+    match random.u8(..19) {
+        0 | 1 => with_type!(kind, T => {
             ours.insert(index, T::from(value));
             model.insert(index, Box::new(T::from(value)));
         }),
@@ -188,7 +205,39 @@ fn positional_step(ours: &mut PolyVec<dyn Item>, model: &mut Model, random: &mut
             let pair = ours.get_disjoint_mut([index, other]).map(|[a, b]| a.add(b.value()));
             assert_eq!(pair, model.get_disjoint_mut([index, other]).map(|[a, b]| a.add(b.value())));
         }
-        _ => with_type!(random.usize(..KINDS), T => {
+        11 => {
+            ours.insert_box(index, boxed(kind, value));
+            model.insert(index, boxed(kind, value));
+        }
+        12 if index < len => {
+            let old = with_type!(kind, T => ours.replace(index, T::from(value)));
+            assert_eq!(seen(old), seen(std::mem::replace(&mut model[index], boxed(kind, value))));
+        }
+        13 if index < len => {
+            let old = ours.replace_box(index, boxed(kind, value));
+            assert_eq!(seen(old), seen(std::mem::replace(&mut model[index], boxed(kind, value))));
+        }
+        14 => {
+            // What is not taken from the iterator is removed all the same.
+            let (range, taken) = (index..len.min(index + 6), random.usize(..8));
+            let drained = Vec::from_iter(ours.drain(range.clone()).take(taken).map(seen));
+            assert_eq!(drained, Vec::from_iter(model.drain(range).take(taken).map(seen)));
+        }
+        15 => {
+            let (mut tail, mut model_tail) = (ours.split_off(index), model.split_off(index));
+            assert_eq!(states(&tail), model_states(&model_tail));
+            tail.append(ours);
+            model_tail.append(model);
+            (*ours, *model) = (tail, model_tail);
+        }
+        16 if index < len => {
+            let mut map = PolySlotMap::<dyn Item>::new();
+            let key = ours.move_to(index, &mut map);
+            assert_eq!(state(&map[key]), state(&*model[index]));
+            assert_eq!(map.move_to(key, ours), Some(len - 1));
+            model[index..].rotate_left(1);
+        }
+        _ => with_type!(kind, T => {
             let expected = model.get_mut(index).and_then(|item| (&mut **item as &mut dyn Any).downcast_mut::<T>());
             assert_eq!(ours.downcast_ref::<T>(index).map(T::value), expected.as_deref().map(T::value));
             ours.downcast_mut::<T>(index).into_iter().chain(expected).for_each(|item| item.add(3));

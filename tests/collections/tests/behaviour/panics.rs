@@ -3,9 +3,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use vtabula::{PolyBag, PolyVec, for_each};
+use vtabula::{PolyBag, PolySlotMap, PolyVec, for_each};
 
-use crate::elements::{Counted, Item, KINDS, Owning, burn, live, set_fuse, with_type};
+use crate::elements::{
+    Counted, Item, KINDS, Owning, boxed, burn, live, set_fuse, with_each_panic, with_type,
+};
 
 fn sample() -> PolyVec<dyn Item> {
     let mut items = PolyVec::new();
@@ -57,6 +59,10 @@ macro_rules! common_operations {
             items.retain(|item| (burn(), item.value() % 3 == 0).1);
             items.extend((0..9).map(|value| (burn(), Owning::from(value)).1));
             items.retain_marked(&Vec::from_iter((0..items.len()).map(|at| at % 3 == 0)));
+            items.retain_batch(|all| all.add_and_test(3));
+            items.move_if(&mut PolyVec::new(), |item| (burn(), item.value() % 3 == 0).1);
+            items.move_if(&mut PolySlotMap::new(), |item| (burn(), item.value() % 3 == 0).1);
+            <$collection>::from_boxes((0..KINDS).map(|kind| (burn(), boxed(kind, 1)).1));
             items.clear();
             items.clone();
             std::mem::take(&mut items);
@@ -76,6 +82,11 @@ fn in_a_poly_vec() {
     panic_everywhere!(PolyVec<dyn Item>, |items|
         items.truncate(3);
         items.remove(2);
+        items.replace(2, Owning::from(1));
+        items.replace_box(2, boxed(4, 1));
+        items.drain(2..8).nth(2);
+        items.split_off(3);
+        items.move_to(2, &mut PolyBag::new());
         items.swap_remove(2);
         items.sort_by_key(|item| (burn(), item.kind()).1);
     );
@@ -97,12 +108,18 @@ fn bad_indices_and_sizes_panic_and_change_nothing() {
     let mut items = sample();
     let (len, before) = (items.len(), format!("{items:?}"));
     type Items = PolyVec<dyn Item>;
-    let attempts: [&dyn Fn(&mut Items); 7] = [
+    let attempts: [&dyn Fn(&mut Items); 13] = [
         &|items| items.retain_marked(&[false]),
         &|items| items[len].touch(),
         &|items| drop(items.remove(len)),
         &|items| drop(items.swap_remove(len)),
         &|items| items.swap(0, len),
+        &|items| items.insert_box(len + 1, boxed(6, 1)),
+        &|items| drop(items.replace(len, Owning::from(1))),
+        &|items| drop(items.replace_box(len, boxed(6, 1))),
+        &|items| drop(items.drain(1..=len)),
+        &|items| drop(items.split_off(len + 1)),
+        &|items| items.move_to(len, &mut PolyBag::new()),
         &|items| items.insert(len + 1, Owning::from(1)),
         &|items| items.reserve::<Owning>(usize::MAX),
     ];
@@ -113,4 +130,34 @@ fn bad_indices_and_sizes_panic_and_change_nothing() {
     let mut bag = PolyBag::from(items);
     assert!(catch_unwind(AssertUnwindSafe(|| bag.reserve::<Owning>(usize::MAX / 4))).is_err());
     assert_eq!(live(), len as isize);
+}
+
+#[test]
+fn in_a_poly_slot_map() {
+    type Map = PolySlotMap<dyn Item>;
+    let make = || {
+        let mut map = Map::new();
+        sample().move_if(&mut map, |_| true);
+        map
+    };
+    let operations: [&dyn Fn(&mut Map); 9] = [
+        &|map| drop(map.remove(map.keys().nth(2).unwrap())),
+        &|map| map.retain(|_, item| item.add_and_test(3)),
+        &|map| map.retain_batch(|all| all.add_and_test(3)),
+        &|map| map.retain_marked(&Vec::from_iter((0..map.len()).map(|at| at % 3 == 0))),
+        &|map| map.move_if(&mut PolyBag::new(), |item| (burn(), item.value() % 3 == 0).1),
+        &|map| map.batch().describe(Counted::new()).with_keys().for_each(drop),
+        &|map| map.clear(),
+        &|map| drop(map.clone()),
+        &|map| drop(std::mem::take(map)),
+    ];
+    let old_keys = Vec::from_iter(make().keys());
+    for operation in operations {
+        with_each_panic(1, &make, operation, &|map| {
+            assert_eq!(live(), map.len() as isize);
+            assert_eq!(old_keys.iter().filter(|&&key| map.contains_key(key)).count(), map.len());
+            assert!(map.iter().all(|(key, item)| std::ptr::addr_eq(&map[key], item)));
+            assert!(map.batch().value().into_iter().eq(map.values().map(|item| item.value())));
+        });
+    }
 }

@@ -4,9 +4,10 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use collection_tests::Shape;
-use vtabula::{PolyBag, PolyVec, interface};
+use vtabula::{Batch, PolyBag, PolyVec, interface};
 
 use crate::traits::{Circle, Rect};
+use crate::workers::{Mix, Payload, slot_map, workers};
 
 thread_local! {
     static BYTES: Cell<usize> = const { Cell::new(0) };
@@ -70,6 +71,70 @@ fn reserved_pushes_and_batch_calls_allocate_nothing() {
     shapes.batch().area().collect_into_vec(&mut areas);
     assert_eq!(shapes.batch().area().unordered().sum::<f32>(), 1340.0);
     assert_eq!(ALLOCATIONS.get(), before);
+}
+
+/// Asserts that the second run of each call allocates nothing.
+macro_rules! assert_warm {
+    ($($call:expr;)*) => {$(
+        let [_, when_warm] = [(); 2].map(|()| {
+            let before = ALLOCATIONS.get();
+            _ = std::hint::black_box($call);
+            ALLOCATIONS.get() - before
+        });
+        assert_eq!(when_warm, 0, "{}", stringify!($call));
+    )*};
+}
+
+#[test]
+fn once_warm_no_sequential_call_allocates() {
+    macro_rules! on_every_element {
+        ($all:ident) => {
+            let mut results = Vec::new();
+            assert_warm! {
+                $all.batch().state().collect_into_vec(&mut results);
+                $all.batch().state().map(u64::from).sum::<u64>();
+                $all.batch().state().filter(|state| state % 2 == 0).count();
+                $all.batch().state().min_by(Ord::cmp);
+                $all.batch().state().any(|_| false);
+                $all.batch_mut().work(Large::new(1)).fold(0, |all, each| all ^ each.get());
+                $all.batch_mut().work(Large::new(1));
+            }
+        };
+    }
+    macro_rules! by_key {
+        ($all:ident, $keys:expr) => {
+            let (keys, mut results) = (Vec::from_iter($keys), Vec::new());
+            assert_warm! {
+                $all.batch().state().with_keys().max_by(|a, b| a.1.cmp(&b.1));
+                $all.calls().state(keys.iter().rev().copied()).collect_into_vec(&mut results);
+                $all.calls_mut().work(keys.iter().map(|&key| (key, Large::new(1)))).count();
+            }
+        };
+    }
+    macro_rules! retaining {
+        ($all:ident) => {
+            assert_warm! {
+                $all.retain_batch(|all| all.work(Large::new(1)).map(|it| it.get() % 16 != 0));
+            }
+        };
+    }
+    type Large = [u32; 32];
+
+    for len in [20, 1000, 20_000] {
+        let make = || workers::<Large>(len, Mix::Shuffled);
+        let (mut boxes, mut map) = (make(), slot_map(make()));
+        let (mut vec, mut bag) = (PolyVec::from_boxes(make()), PolyBag::from_boxes(make()));
+        on_every_element!(boxes);
+        on_every_element!(vec);
+        on_every_element!(bag);
+        on_every_element!(map);
+        by_key!(boxes, 0..len);
+        by_key!(vec, 0..len);
+        by_key!(map, map.keys());
+        retaining!(vec);
+        retaining!(bag);
+        retaining!(map);
+    }
 }
 
 #[test]
