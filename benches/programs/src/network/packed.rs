@@ -14,8 +14,8 @@ impl Network for Packed {
     }
 
     fn deliver(&mut self, messages: &mut [Message], now: u32) {
-        let live: Vec<_> =
-            messages.iter_mut().filter(|message| self.0.contains_key(message.to)).collect();
-        self.0.calls_mut().receive(live.into_iter().map(|message| (message.to, message, now)));
+        self.0
+            .live_calls_mut()
+            .receive(messages.iter_mut().map(|message| (message.to, message, now)));
     }
 }
