@@ -73,7 +73,7 @@ impl Program {
     }
 }
 
-/// Every program. The mixer stands once for each number of voices.
+/// Every program. A number in a name is the size of a workload: voices, or sessions.
 pub fn programs() -> Vec<Program> {
     vec![
         tracer::program(),
@@ -81,7 +81,9 @@ pub fn programs() -> Vec<Program> {
         mixer::program::<2>("mixer-2"),
         mixer::program::<32>("mixer-32"),
         mixer::program::<256>("mixer-256"),
-        network::program(),
+        network::program::<5_000>("network-5000"),
+        network::program::<50_000>("network-50000"),
+        network::program::<500_000>("network-500000"),
         market::program(),
     ]
 }

@@ -62,7 +62,7 @@ struct Speedup {
 }
 
 fn compare(programs: &[Program], rounds: usize) {
-    // The mixer's workloads count as one program in the mean.
+    // A program's workloads count as one in the mean.
     let family = |program: &Program| program.name.trim_end_matches(|c: char| c.is_ascii_digit());
     let mut speedups = Vec::new();
     for workloads in programs.chunk_by(|a, b| family(a) == family(b)) {

@@ -12,14 +12,14 @@ use crate::{Output, Program, Size, Version};
 use nodes::{Address, Message, Node};
 use wheel::{HORIZON, Wheel};
 
-pub fn program() -> Program {
+pub fn program<const SESSIONS: usize>(name: &'static str) -> Program {
     Program {
-        name: "network",
+        name,
         twins: vec![
-            Version { name: "boxes", run: simulate::<boxes::Boxes> },
-            Version { name: "grouped", run: simulate::<grouped::Grouped> },
+            Version { name: "boxes", run: simulate::<boxes::Boxes, SESSIONS> },
+            Version { name: "grouped", run: simulate::<grouped::Grouped, SESSIONS> },
         ],
-        batched: vec![Version { name: "packed", run: simulate::<packed::Packed> }],
+        batched: vec![Version { name: "packed", run: simulate::<packed::Packed, SESSIONS> }],
         tolerance: 0,
     }
 }
@@ -35,8 +35,10 @@ trait Network: Default {
 }
 
 /// Gives two numbers for each tick: how many messages arrived, and the total delay of those sent.
-fn simulate<N: Network>(size: Size) -> Output {
-    let (sites, sessions, ticks) = size.pick((4, 200, 400), (1_000, 50_000, 2_000));
+/// Fewer sessions run for longer.
+fn simulate<N: Network, const SESSIONS: usize>(size: Size) -> Output {
+    let (sessions, ticks) = size.pick((200, 400), (SESSIONS, 100_000_000 / SESSIONS as u32));
+    let sites = sessions / 50;
     let random = &mut fastrand::Rng::with_seed(5);
     let mut network = N::default();
     let access_links = topology::build(&mut network, sites, random);
