@@ -46,7 +46,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
         Self { cpu: Cpu::new(program), guesses: true, found: Vec::new() }
     }
 
-    /// A sweep that follows registers only along the paths that the code can take. 32-bit x86 is
+    /// A sweep that follows only registers, along the paths that the code can take. 32-bit x86 is
     /// the exception: one register holds its base address throughout a function.
     pub fn strict(program: &'a Program<'a, 'f>) -> Self {
         Self { guesses: program.convention != Convention::Aapcs64, ..Self::generous(program) }
@@ -147,6 +147,10 @@ fn sweep_with_registers(
             }
             Flow::Jump(_) => in_body.clone_from(&state),
             Flow::Return | Flow::Stop => state.clone_from(&in_body),
+        }
+        if !guesses {
+            // What a call or a store through another pointer did to memory is not known.
+            state.memory.clear();
         }
         if !guesses && matches!(flow, Flow::Jump(_) | Flow::Return | Flow::Stop) {
             state = cpu.method_entry();

@@ -6,13 +6,16 @@ use rustc_hash::FxHashSet;
 
 use super::functions::is_function;
 use crate::code::{Program, Reference, Sweep, Use};
-use crate::image::{Format, Image, SectionKind};
+use crate::image::{Architecture, Format, Image, SectionKind};
+
+/// How many bytes of code may lie between computing a slot's address and reading the slot.
+const READ_WITHIN: u64 = 12;
 
 #[derive(Default)]
 pub(super) struct References {
     /// The constants whose address is taken, in order. A call through a slot takes no address.
     pub starts: Vec<u64>,
-    /// The pointers to functions that code reads where they lie.
+    /// The constants that code reads where they lie.
     reads: FxHashSet<u64>,
     /// The named functions that code calls, jumps to or takes the address of.
     pub used_functions: FxHashSet<u64>,
@@ -35,7 +38,7 @@ impl References {
         let mut sweep = Sweep::strict(&program);
         for (run, is_function) in program.code_runs() {
             if sieve.as_ref().is_none_or(|sieve| sieve.may_refer(&run)) {
-                found.add(image, sweep.run(&run, is_function), is_function, extent);
+                found.add(image, sweep.run(&run, is_function), extent);
             }
         }
         for section in image.sections() {
@@ -54,18 +57,29 @@ impl References {
     }
 
     /// Adds the references of one run of code.
-    fn add(&mut self, image: &Image<'_>, all: &[Reference], is_one_function: bool, extent: Extent) {
-        let targets = |kind| all.iter().filter(move |it| it.kind == kind).map(|it| it.to);
-        let holds_function =
-            |&at: &u64| image.pointer_at(at).is_some_and(|to| is_function(image, to));
-        let reads: FxHashSet<u64> = targets(Use::Access).filter(holds_function).collect();
-        // AArch64 computes the address of a slot in order to read it. A vptr is the exception.
-        let is_only_read = |at: &u64| {
-            is_one_function && reads.contains(at) && holds_function(&(at - image.pointer_size()))
-        };
-        let constants = targets(Use::Address).filter(|&at| image.is_in(SectionKind::Constant, at));
-        self.starts.extend(constants.filter(|at| *at < image.pointer_size() || !is_only_read(at)));
-        self.reads.extend(reads);
+    fn add(&mut self, image: &Image<'_>, all: &[Reference], extent: Extent) {
+        let holds_function = |at| image.pointer_at(at).is_some_and(|to| is_function(image, to));
+        for (index, &Reference { from, to, kind }) in all.iter().enumerate() {
+            // AArch64 computes the address of a slot in order to read it at once.
+            let is_only_read = || {
+                let mut next = all[index + 1..]
+                    .iter()
+                    .take_while(|it| it.from.wrapping_sub(from) <= READ_WITHIN);
+                image.architecture == Architecture::Aarch64
+                    && next.any(|it| it.kind == Use::Access && it.to == to)
+                    && holds_function(to)
+                    && holds_function(to.wrapping_sub(image.pointer_size()))
+            };
+            match kind {
+                Use::Call | Use::Jump => {}
+                _ if !image.is_in(SectionKind::Constant, to) => {}
+                Use::Access => {
+                    self.reads.insert(to);
+                }
+                Use::Address if is_only_read() => {}
+                Use::Address => self.starts.push(to),
+            }
+        }
         if extent == Extent::All && !image.stripped {
             let code = all.iter().map(|it| it.to).filter(|&at| image.is_in(SectionKind::Code, at));
             self.used_functions.extend(code);
@@ -78,7 +92,7 @@ impl References {
         self.starts.get(next).copied().unwrap_or(u64::MAX)
     }
 
-    /// Whether code reads the pointer at `place`, which may then be a constant of its own.
+    /// Whether code reads what is at `place`, which may then be a constant of its own.
     pub fn is_read(&self, place: u64) -> bool {
         self.reads.contains(&place)
     }

@@ -91,3 +91,10 @@ fn a_table_is_at_least_as_long_as_that_of_its_base() {
     let table = table(&model, "B");
     assert_eq!((function_names(table).len(), table.end_in_doubt), (4, true));
 }
+
+#[test]
+fn an_address_that_is_stored_and_read_later_is_taken() {
+    let assembly = ".cfi_startproc; adrp x8, _ZTV1A+32; add x8, x8, #:lo12:_ZTV1A+32; str x8, [x0];
+        nop; nop; nop; ldr x8, [x8]; br x8; .cfi_endproc";
+    assert_eq!(stripped(Target::Elf("aarch64-linux-gnu"), assembly), (2, true));
+}

@@ -18,7 +18,7 @@ use crate::model::{Abi, AddressPoint, Slot, SlotKind, Vtable};
 pub(super) fn find(found: &mut Findings<'_, '_>) {
     let image = found.image;
     let described = debug::described(image, &mut found.problems);
-    let mut shapes = shape::find(image, &found.references().starts, &described);
+    let mut shapes = shape::find(image, found.references(), &described);
     shapes.retain(|(header, _)| index_at(&found.vtables, header.address, extent).is_none());
     let mut tables: Vec<_> = shapes.into_iter().map(|shape| table(found, shape)).collect();
     let references = found.references.take().unwrap_or_default();

@@ -4,6 +4,7 @@ use super::debug::Described;
 use crate::demangle;
 use crate::find::functions::{is_function, names_of};
 use crate::find::places;
+use crate::find::references::References;
 use crate::image::{Image, Pointer, SectionKind};
 
 /// The greatest alignment that `repr(align)` allows.
@@ -72,12 +73,12 @@ impl<'i> Header<'i> {
 /// Every table, in order.
 pub(super) fn find<'i>(
     image: &'i Image<'_>,
-    referred_to: &[u64],
+    references: &References,
     described: &Described,
 ) -> Vec<(Header<'i>, Vec<Entry<'i>>)> {
-    let mut starts = referred_to.to_vec();
+    let mut starts = references.starts.clone();
     starts.extend(described.keys().filter(|&&address| image.is_in(SectionKind::Constant, address)));
-    add_switch_targets(image, referred_to, &mut starts);
+    add_switch_targets(image, &references.starts, &mut starts);
     starts.sort_unstable();
     starts.dedup();
 
@@ -96,6 +97,9 @@ pub(super) fn find<'i>(
         if known_bytes.is_none() && (run_end != next || next.is_multiple_of(2 * width)) {
             while entries.pop_if(|entry| matches!(entry, Entry::Vacant)).is_some() {}
         }
+        // A constant that code reads where it lies ends the one before it too.
+        let mut after = places(address + 3 * width..run_end + width, width);
+        let limit = limit.min(after.find(|&place| references.is_read(place)).unwrap_or(limit));
         if described.contains_key(&address)
             || is_plausible(image, &header, &entries, run_end, limit)
         {
