@@ -10,19 +10,27 @@ use syn::{ItemTrait, parse_quote};
 use super::method::Methods;
 use super::object::Object;
 use super::options::Options;
-use super::outlives::Implied;
+use super::outlives::{Implied, assumed_of_parents};
 use super::tokens::rename_self;
 
 fn carrier_name(definition: &ItemTrait) -> Ident {
     format_ident!("__VtabulaLoopsOf{}", definition.ident, span = Span::call_site())
 }
 
+/// The bounds on the carrier's method, which batch calls have to meet. On the blanket impl, they would
+/// be every implementor's to prove.
+fn method_bounds(definition: &ItemTrait, object: &Object, implied: &Implied) -> TokenStream {
+    let (own, inherited) =
+        (&implied.on_parameters, assumed_of_parents(&object.parents, &definition.generics));
+    quote!(#own #inherited)
+}
+
 /// Makes the carrier a supertrait of `definition`, and gives its declaration.
 pub(super) fn add_carrier(definition: &mut ItemTrait, options: &Options) -> TokenStream {
-    let Object { unbounded_parameters, arguments, .. } = Object::new(definition, options);
+    let object = Object::new(definition, options);
+    let Object { unbounded_parameters, arguments, .. } = &object;
     let (name, library, visibility) = (carrier_name(definition), &options.library, &definition.vis);
-    // On the blanket impl, these bounds would be every implementor's to prove.
-    let on_parameters = Methods::new(definition, options).implied.on_parameters;
+    let bounds = method_bounds(definition, &object, &Methods::new(definition, options).implied);
     let carrier = quote! {
         /// Gives `vtabula` the loops of an object's type.
         ///
@@ -32,7 +40,7 @@ pub(super) fn add_carrier(definition: &mut ItemTrait, options: &Options) -> Toke
         #visibility unsafe trait #name<#unbounded_parameters> {
             #library::__private::if_alloc! {
                 fn __vtabula_kind(&self) -> &'static #library::__private::batch::Kind
-                where #on_parameters;
+                where #bounds;
             }
         }
     };
@@ -50,8 +58,8 @@ pub(super) fn implement_carrier(
     let Object {
         parameters, unbounded_parameters, arguments, implementor_predicates, name, ..
     } = object;
-    let (carrier, Implied { on_parameters, on_projections }) = (carrier_name(definition), implied);
-    let on_projections = rename_self(on_projections);
+    let (carrier, bounds) = (carrier_name(definition), method_bounds(definition, object, implied));
+    let on_projections = rename_self(&implied.on_projections);
     let (stand_ins, ty) = (object.stand_in_parameters(), object.ty());
     let ty_of_implementor = object.ty_of_implementor(quote!('static));
     quote! {
@@ -59,7 +67,7 @@ pub(super) fn implement_carrier(
         where #implementor_predicates #on_projections
         {
             __library::if_alloc! {
-                fn __vtabula_kind(&self) -> &'static __batch::Kind where #on_parameters {
+                fn __vtabula_kind(&self) -> &'static __batch::Kind where #bounds {
                     __batch::Kind::of::<#ty_of_implementor, __Self>()
                 }
             }
@@ -67,7 +75,7 @@ pub(super) fn implement_carrier(
 
         __library::if_alloc! {
             unsafe impl<'__object, #unbounded_parameters #stand_ins> __batch::CarriesKind for #ty
-            where Self: #carrier<#arguments>, #on_parameters
+            where Self: #carrier<#arguments>, #bounds
             {
                 #[inline(always)]
                 fn kind(__object: &Self) -> &'static __batch::Kind {

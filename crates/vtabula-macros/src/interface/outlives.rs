@@ -5,11 +5,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    AngleBracketedGenericArguments, FnArg, GenericArgument, Generics, Lifetime, Signature, Type,
-    TypePath, TypeReference,
+    AngleBracketedGenericArguments, FnArg, GenericArgument, Generics, Lifetime, Signature,
+    TraitBound, Type, TypePath, TypeReference,
 };
 
-use super::tokens::rename_self;
+use super::tokens::{find_name, rename_self};
 
 /// Outlives predicates, each followed by a comma. They say `Self`, and as tokens `__Self`.
 #[derive(Default)]
@@ -46,6 +46,19 @@ pub(super) fn implied_by<'a>(
         finder.visit_return_type(&signature.output);
     }
     finder.implied
+}
+
+/// What the methods of `parents` are likely to imply for `Self` and the parameters in `scope`. Those
+/// methods are out of sight, so `Parent<'a, K>` is taken to have one with `&'a self` and `&'a K`.
+pub(super) fn assumed_of_parents(parents: &[TraitBound], scope: &Generics) -> TokenStream {
+    let mut finder = Finder::new(scope);
+    parents.iter().for_each(|parent| finder.visit_trait_bound(parent));
+    let is_passed_on = |lifetime: &&Lifetime| {
+        parents.iter().any(|parent| find_name(parent, |name| *name == lifetime.ident).is_some())
+    };
+    let passed_on = scope.lifetimes().map(|parameter| &parameter.lifetime).filter(is_passed_on);
+    let on_parameters = finder.implied.on_parameters;
+    quote!(#(Self: #passed_on,)* #on_parameters)
 }
 
 /// What the types inside projections imply for the parameters in `scope`. rustc forgets that once it

@@ -152,6 +152,11 @@ fn implementors_need_not_state_the_bounds_that_signatures_imply() {
         pub trait Lend<'a> { type Loan; fn lend(&'a self) -> Self::Loan; }
         impl<'a, T: Copy> Lend<'a> for Option<T> { type Loan = Self; fn lend(&'a self) -> Self { *self } }
 
+        #[interface]
+        pub trait Both<'a, 'tree, Node>: Pass<'a, 'tree, Node> + Lend<'a, Loan = Option<u8>> {}
+        impl<'a, 'tree, Node> Pass<'a, 'tree, Node> for Option<u8> {}
+        impl<'a, 'tree, Node> Both<'a, 'tree, Node> for Option<u8> {}
+
         fn main() {
             let (text, node) = (&*String::from("abc"), 0);
             let all = vtabula::PolyVec::<dyn Pass<u8>>::from_iter([()]);
