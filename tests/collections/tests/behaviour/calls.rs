@@ -132,9 +132,13 @@ macro_rules! payloads {
 }
 
 payloads! {
+    payloads_of_128_bytes_over_aligned: Parcel<0, OverAligned>;
+}
+
+#[cfg(feature = "exhaustive")]
+payloads! {
     payloads_of_no_bytes: Counted;
     payloads_of_32_bytes: Parcel<6>;
-    payloads_of_128_bytes_over_aligned: Parcel<0, OverAligned>;
     payloads_of_512_bytes: Parcel<126>;
     payloads_of_more_bytes: Parcel<128>;
 }
@@ -282,13 +286,16 @@ pub fn compare_many_types() {
             self.0
         }
     }
-    let factories = seq_macro::seq!(N in 0..270 {
-        [#(|start| Box::new(Type::<N>(start)) as Box<dyn Numbered>,)*]
-    });
+    fn factory<const N: usize>(start: usize) -> Box<dyn Numbered> {
+        Box::new(Type::<N>(start))
+    }
+    #[cfg(feature = "exhaustive")]
+    let factories = seq_macro::seq!(N in 0..270 { [#(factory::<N>,)*] });
+    #[cfg(not(feature = "exhaustive"))]
+    let factories = seq_macro::seq!(N in 0..33 { [#(factory::<N>,)*] });
+    let counts = [2, 9, 17, 33, 255, 256, 270].into_iter().filter(|&n| n <= factories.len());
 
-    for (types, mix) in
-        [2, 9, 17, 33, 255, 256, 270].into_iter().flat_map(|n| Mix::ALL.map(|m| (n, m)))
-    {
+    for (types, mix) in counts.flat_map(|n| Mix::ALL.map(|m| (n, m))) {
         // Each type comes once, and then they come in the mix.
         let kinds = Vec::from_iter((0..types).chain(mix.kinds(1900, types)));
         let make =
