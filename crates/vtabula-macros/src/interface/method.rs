@@ -1,7 +1,7 @@
 //! One method of an interface: whether it can be batched, and how its arguments reach the elements.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{
     FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, TraitItem, TraitItemFn,
@@ -52,8 +52,8 @@ impl Refusal {
 /// How elements share an argument.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Passing {
-    /// A `&`, or a `&mut` whose lifetime has no name. Nothing that outlasts the call can have that
-    /// lifetime, so each element is done with the reference before the next gets it.
+    /// A `&`, or a `&mut` whose lifetime has no name. The view proves that the method is done with
+    /// that when it returns.
     Lent,
     /// A `&'a mut`, which the method could keep.
     Kept,
@@ -75,6 +75,8 @@ pub(super) struct Argument {
     /// The view's type parameter for it.
     pub alias: Ident,
     pub passing: Passing,
+    /// Whether it is a `&mut` that is lent.
+    pub is_reborrowed: bool,
 }
 
 impl Argument {
@@ -90,7 +92,10 @@ impl Argument {
             Pat::Ident(pattern) => generated(&pattern.ident),
             _ => format_ident!("__argument{position}"),
         };
-        Self { name, alias: format_ident!("__Argument{position}"), passing }
+        let is_exclusive =
+            matches!(ungrouped(&argument.ty), Type::Reference(ty) if ty.mutability.is_some());
+        let is_reborrowed = is_exclusive && passing == Passing::Lent;
+        Self { name, alias: format_ident!("__Argument{position}"), passing, is_reborrowed }
     }
 }
 
@@ -240,12 +245,19 @@ impl<'a> Method<'a> {
     /// until the call gives them the method's, so nothing is coerced.
     pub fn untyped_call(&self, trait_name: &TokenStream) -> (TokenStream, TokenStream) {
         let names: Vec<_> = self.arguments.iter().map(|argument| &argument.name).collect();
-        let (pattern, method) = (nested_pairs(&names), generated(&self.source.sig.ident));
-        let mut call = quote!(<__Self as #trait_name>::#method(__element, #(#names),*));
-        if self.source.sig.unsafety.is_some() {
-            // The view's method is `unsafe` too, and has the same contract.
-            call = quote!(unsafe { #call });
-        }
-        (quote!(__element, #pattern), call)
+        let pattern = nested_pairs(&names);
+        (quote!(__element, #pattern), self.call(trait_name, names))
+    }
+
+    /// A call of the method on `__element`.
+    pub fn call<T: ToTokens>(
+        &self,
+        trait_name: &TokenStream,
+        arguments: impl IntoIterator<Item = T>,
+    ) -> TokenStream {
+        let (method, arguments) = (generated(&self.source.sig.ident), arguments.into_iter());
+        let call = quote!(<__Self as #trait_name>::#method(__element, #(#arguments),*));
+        // The view's method is `unsafe` too, and has the same contract.
+        if self.source.sig.unsafety.is_some() { quote!(unsafe { #call }) } else { call }
     }
 }

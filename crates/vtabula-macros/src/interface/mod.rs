@@ -19,9 +19,9 @@ mod tokens;
 mod view;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
-use syn::{DeriveInput, Error, Item, ItemTrait, Result, TraitItem, parenthesized};
+use syn::{DeriveInput, Error, Item, ItemTrait, Result, Token, TraitItem, parenthesized};
 
 use options::Options;
 
@@ -52,7 +52,7 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
                         #library::__private::name_inherited_types_with_inherits,
                         #library::__private::interface_methods,
                     )]
-                    #[interface_input((#arguments) #outline)]
+                    #[interface_input(unsafe (#arguments) #outline)]
                     struct __Interface;
                 };
             }
@@ -76,23 +76,33 @@ fn without_bodies(mut definition: ItemTrait) -> ItemTrait {
 }
 
 /// Runs one of the two expansions on what [`attribute`] passed on.
+///
+/// Each is sound only beside the other, for the same trait. So the input starts with `unsafe`, which
+/// goes into the output, where `forbid(unsafe_code)` finds it if a user wrote it.
 pub(crate) fn derive(
     input: TokenStream,
     expand: fn(&ItemTrait, &Options) -> TokenStream,
 ) -> TokenStream {
-    let parse = |input: ParseStream| -> Result<(ItemTrait, Options)> {
+    let parse = |input: ParseStream| -> Result<(Token![unsafe], ItemTrait, Options)> {
+        let promise: Token![unsafe] = input.parse()?;
         let arguments;
         parenthesized!(arguments in input);
         let (arguments, mut definition) = (arguments.parse()?, input.parse()?);
         let options = Options::take(arguments, &mut definition)?;
-        Ok((definition, options))
+        Ok((promise, definition, options))
     };
     let parsed = syn::parse2(input).and_then(|input: DeriveInput| match &input.attrs[..] {
         [attribute] => attribute.parse_args_with(parse),
         _ => Err(Error::new_spanned(input, "only `#[interface]` uses this macro")),
     });
     match parsed {
-        Ok((definition, options)) => expand(&definition, &options),
+        Ok((promise, definition, options)) => {
+            let items = expand(&definition, &options);
+            quote_spanned!(promise.span=> const _: () = {
+                struct __Promise;
+                unsafe impl ::core::marker::Send for __Promise {}
+            }; #items)
+        }
         Err(error) => error.into_compile_error(),
     }
 }

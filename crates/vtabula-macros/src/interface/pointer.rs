@@ -1,9 +1,15 @@
 //! Restates a method's signature as the type of a function pointer.
 //!
-//! Soundness does not rest on this file. A real call of the method must coerce to the type, so a
-//! mistake here fails the build. The care taken here is so that every ordinary signature builds.
+//! A real call of the method must coerce to the type, so a wrong type fails the build. Most of the care
+//! taken here is so that every ordinary signature builds.
+//!
+//! One thing the coercion does not prove. A function may assume the bounds that its types imply, as
+//! `K::Of<&'a &'b ()>` implies `'b: 'a`. Where the pointer's type binds such a lifetime and the caller's
+//! `K` drops the type, rustc checks the bound nowhere. That takes a *generic* type: one that mentions
+//! a parameter of the trait, or `Self`. So the pointer binds no lifetime of a generic type that it can
+//! see, but for the receiver's, which has a check of its own.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -14,7 +20,7 @@ use syn::{
 use super::method::{named_lifetime, typed_arguments};
 use super::object::predicates;
 use super::outlives::implied_inside_projections;
-use super::tokens::{generated_lifetime, nested_pairs, rename_self};
+use super::tokens::{find_name, generated_lifetime, nested_pairs, rename_self};
 
 pub(super) struct Pointer {
     /// `(for<'s> fn(&'s __Self, (A, (B, ()))) -> (R,))`
@@ -24,6 +30,13 @@ pub(super) struct Pointer {
     pub lifetimes: Vec<Lifetime>,
     /// The bounds on those, each followed by a comma.
     pub predicates: TokenStream,
+    /// If the result is generic: its type for a receiver of the lifetime `'__borrow`, for rustc to check
+    /// at each call.
+    pub generic_result: Option<TokenStream>,
+    /// As `ty`, with no result.
+    pub ty_without_result: TokenStream,
+    /// The positions and types of the generic arguments that have a projection.
+    pub projections: Vec<(usize, TokenStream)>,
     /// Whether the result or an argument is seen to borrow from the receiver.
     pub shows_borrow_of_receiver: bool,
 }
@@ -39,6 +52,13 @@ impl Pointer {
         let (mut in_arguments, mut in_result, mut in_bounds) = <(Uses, Uses, Uses)>::default();
         typed_arguments(method).for_each(|argument| in_arguments.visit_type(&argument.ty));
         result.into_iter().for_each(|ty| in_result.visit_type(ty));
+        let is_generic = |ty: &Type| {
+            let is_parameter = |name: &Ident| of_trait.type_params().any(|it| it.ident == *name);
+            find_name(ty, |name| name == "Self" || is_parameter(name)).is_some()
+        };
+        let mut in_generic_types = Uses::default();
+        let types = typed_arguments(method).map(|argument| &*argument.ty).chain(result);
+        types.filter(|ty| is_generic(ty)).for_each(|ty| in_generic_types.visit_type(ty));
         let mut bounds: Vec<syn::WherePredicate> = predicates(generics).cloned().collect();
         for syn::LifetimeParam { lifetime, bounds: outlived, .. } in generics.lifetimes() {
             bounds.extend(outlived.iter().map(|outlived| parse_quote!(#lifetime: #outlived)));
@@ -58,8 +78,10 @@ impl Pointer {
             let is_in_dyn =
                 in_arguments.in_dyn.contains(lifetime) || in_result.in_dyn.contains(lifetime);
             let is_as_if_elided = is_receivers && !in_arguments.all.contains(lifetime);
-            let list =
-                if is_late && (is_in_dyn || is_as_if_elided) { &mut bound } else { &mut free };
+            let is_bound = is_late
+                && (is_in_dyn || is_as_if_elided)
+                && !in_generic_types.all.contains(lifetime);
+            let list = if is_bound { &mut bound } else { &mut free };
             list.push(generated_lifetime(lifetime));
         }
         let shows_borrow_of_receiver = in_result.has_elided
@@ -73,27 +95,53 @@ impl Pointer {
             parse_quote!('__self)
         });
 
-        let mut namer = Namer(&mut free);
         let mut arguments: Vec<Type> = typed_arguments(method).map(|it| (*it.ty).clone()).collect();
-        arguments.iter_mut().for_each(|ty| namer.visit_type_mut(ty));
+        for ty in &mut arguments {
+            Namer { names: &mut free, enters_dyn: is_generic(ty) }.visit_type_mut(ty);
+        }
         let mut scope = of_trait.clone();
         scope.params.extend(free.iter().map(|free| -> syn::GenericParam { parse_quote!(#free) }));
         let implied = implied_inside_projections(arguments.iter().chain(result), &scope);
 
+        let projections = (arguments.iter().enumerate())
+            .filter(|(_, ty)| is_generic(ty) && has_projection(ty, of_trait))
+            .map(|(position, ty)| (position, rename_self(ty)))
+            .collect();
+        let result_for = |lifetime: &Lifetime, ty: &Type| quote!(<fn(&#lifetime ()) -> (#ty,) as __batch::Returns>::Output);
+        let generic_result = (result.filter(|ty| is_generic(ty)))
+            .map(|ty| rename_self(result_for(&parse_quote!('__borrow), ty)));
+        let result = result.map_or(quote!(((),)), |ty| result_for(&self_lifetime, ty));
         let (arguments, mutability) = (nested_pairs(arguments), receiver.mutability);
-        let result = match result {
-            None => quote!(((),)),
-            Some(ty) => quote!(<fn(&#self_lifetime ()) -> (#ty,) as __batch::Returns>::Output),
-        };
+        let without_result =
+            quote!(for<#(#bound),*> fn(&#self_lifetime #mutability __Self, #arguments));
         Self {
-            ty: rename_self(
-                quote!((for<#(#bound),*> fn(&#self_lifetime #mutability __Self, #arguments) -> #result)),
-            ),
+            ty: rename_self(quote!((#without_result -> #result))),
+            ty_without_result: rename_self(without_result),
+            generic_result,
+            projections,
             lifetimes: free,
             predicates: rename_self(quote!(#(#bounds,)* #implied)),
             shows_borrow_of_receiver,
         }
     }
+}
+
+/// Whether `ty` has a `<T as Trait>::Name`, or a `K::Name<..>` of a parameter or of `Self`.
+fn has_projection(ty: &Type, of_trait: &Generics) -> bool {
+    struct Finder<'a>(&'a Generics, bool);
+    impl Visit<'_> for Finder<'_> {
+        fn visit_type_path(&mut self, ty: &TypePath) {
+            let first = &ty.path.segments[0].ident;
+            let is_on_parameter =
+                first == "Self" || self.0.type_params().any(|it| it.ident == *first);
+            let has_arguments = ty.path.segments.iter().any(|segment| !segment.arguments.is_none());
+            self.1 |= ty.qself.is_some() || (is_on_parameter && has_arguments);
+            visit::visit_type_path(self, ty);
+        }
+    }
+    let mut finder = Finder(of_trait, false);
+    finder.visit_type(ty);
+    finder.1
 }
 
 /// Where lifetimes stand in some types.
@@ -174,12 +222,16 @@ impl Visit<'_> for Uses {
 }
 
 /// Gives a new name to each elided lifetime that it can see, and adds the name to a list.
-struct Namer<'a>(&'a mut Vec<Lifetime>);
+struct Namer<'a> {
+    names: &'a mut Vec<Lifetime>,
+    /// If not, those in a `dyn` type stay late-bound.
+    enters_dyn: bool,
+}
 
 impl Namer<'_> {
     fn fresh(&mut self) -> Lifetime {
-        let lifetime = Lifetime::new(&format!("'__elided{}", self.0.len()), Span::call_site());
-        self.0.push(lifetime.clone());
+        let lifetime = Lifetime::new(&format!("'__elided{}", self.names.len()), Span::call_site());
+        self.names.push(lifetime.clone());
         lifetime
     }
 }
@@ -198,8 +250,18 @@ impl VisitMut for Namer<'_> {
         visit_mut::visit_type_reference_mut(self, ty);
     }
 
-    // A function binds those in its signature, and those in a `dyn` type have to stay late-bound.
+    fn visit_type_trait_object_mut(&mut self, ty: &mut TypeTraitObject) {
+        if self.enters_dyn {
+            visit_mut::visit_type_trait_object_mut(self, ty);
+        }
+    }
+
+    // A function binds those in its signature.
+    fn visit_parenthesized_generic_arguments_mut(
+        &mut self,
+        _: &mut syn::ParenthesizedGenericArguments,
+    ) {
+    }
     fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
-    fn visit_type_trait_object_mut(&mut self, _: &mut TypeTraitObject) {}
     fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
 }

@@ -10,7 +10,7 @@ use quote::{format_ident, quote};
 use syn::{TraitItemFn, Type, Visibility};
 
 use super::attributes;
-use super::method::{Method, Passing, Refusal, typed_arguments};
+use super::method::{Argument, Method, Passing, Refusal, typed_arguments};
 use super::object::Object;
 use super::pointer::Pointer;
 use super::tokens::{generated, nested_pairs, ungrouped};
@@ -101,16 +101,48 @@ fn direct_call(method: &Method, trait_name: &TokenStream) -> TokenStream {
     let (attributes, name) = (conditions_and_lints(method.source), direct_call_name(method));
     let Pointer { ty, lifetimes, predicates, .. } = &method.pointer;
     let (parameters, call) = method.untyped_call(trait_name);
+    let proofs = [reborrow_proof(method, trait_name), repeat_proof(method, trait_name)];
     quote! {
         #attributes
         #[inline(always)]
         fn #name<#(#lifetimes),*>() -> #ty where #predicates {
+            #(#proofs)*
             |__receiver, __arguments| {
                 let __call = |#parameters| (#call,);
                 __call(__receiver, __arguments)
             }
         }
     }
+}
+
+/// Code that builds only if each `&mut` that elements share is free again after the call.
+fn reborrow_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStream> {
+    let reborrowed = method.arguments.iter().filter(|argument| argument.is_reborrowed);
+    let reborrowed: Vec<_> = reborrowed.map(|argument| &argument.name).collect();
+    if reborrowed.is_empty() || method.refusal_to_share().is_some() {
+        return None;
+    }
+    let passed = method.arguments.iter().map(|Argument { name, is_reborrowed, .. }| {
+        if *is_reborrowed { quote!(&mut *#name) } else { quote!(#name) }
+    });
+    let (ty, (parameters, _)) = (&method.pointer.ty, method.untyped_call(trait_name));
+    let call = method.call(trait_name, passed);
+    Some(quote! {
+        let _: #ty = |#parameters| {
+            let __result = (#call,);
+            let __free_again = (#(#reborrowed,)*);
+            __result
+        };
+    })
+}
+
+/// Code that builds only if a generic result needs nothing of how long `&mut self` is borrowed.
+fn repeat_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStream> {
+    let Pointer { generic_result, ty_without_result, .. } = &method.pointer;
+    let (parameters, call) = method.untyped_call(trait_name);
+    let is_needed =
+        method.takes_mut_self && generic_result.is_some() && method.refusal_to_list().is_none();
+    is_needed.then(|| quote!(let _: #ty_without_result = |#parameters| { let _ = #call; };))
 }
 
 /// What differs between a method's counterparts in the two modes.
@@ -222,15 +254,23 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
     let mutability = method.takes_mut_self.then(|| quote!(mut));
     let (mutates, direct_call) = (method.mutates(), direct_call_name(method));
     let values = value_types(method);
+    let generic_result = &method.pointer.generic_result;
+    // It equals `'__view`. Under that name, the result's elided lifetimes would trip a lint.
+    let borrow = generic_result.as_ref().map(|_| quote!('__borrow: '__view,));
+    let borrow_bound = generic_result.as_ref().map(|_| quote!('__view: '__borrow,));
+    let named_lifetimes = method.pointer.projections.iter().map(|(position, ty)| {
+        let alias = &method.arguments[*position].alias;
+        quote!((fn(#ty)): __batch::HidesNoLifetime<#alias>,)
+    });
     quote! {
         #attributes #deprecation #must_use
         #[doc = #summary]
         #[inline(always)]
-        pub #unsafety fn #name<'__view, #(#lifetimes,)* #(#aliases,)* #result #generics>(
+        pub #unsafety fn #name<'__view, #borrow #(#lifetimes,)* #(#aliases,)* #result #generics>(
             &'__view #mutability self,
             #inputs
-        ) -> __Source::Same<#ty, #output>
-        where #predicates __Self: '__view, #bounds
+        ) -> __Source::Same<(#ty, #generic_result), #output>
+        where #predicates __Self: '__view, #borrow_bound #bounds #(#named_lifetimes)*
         {
             __Source::same(unsafe {
                 #start(

@@ -3,7 +3,6 @@
 use core::any::TypeId;
 use core::mem;
 use core::ptr::{self, NonNull};
-use core::sync::atomic::AtomicU8;
 
 use super::lineage::{Interface, Table, TableOf};
 use super::loops::{pointer_at, size_at};
@@ -14,15 +13,34 @@ use crate::coerce::{InterfaceObject, plain};
 /// A type keeps its `TypeId` when its library is rebuilt and loaded again, though its code and size
 /// may have changed.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Library(*const AtomicU8);
+pub(crate) struct Library(*const u8);
+
+/// Declares `MARKER`, which has another address in each program and library. Where it can, it is a
+/// symbol of the linker's: libraries that link this crate dynamically share its statics.
+macro_rules! by_platform {
+    ($($condition:meta => $symbol:literal,)*) => {
+        $(
+            #[cfg(all(feature = "std", not(miri), $condition))]
+            unsafe extern "C" {
+                #[link_name = $symbol]
+                static MARKER: u8;
+            }
+        )*
+        /// It is writable, so no linker merges it with another.
+        #[cfg(not(all(feature = "std", not(miri), any($($condition),*))))]
+        static MARKER: core::sync::atomic::AtomicU8 = core::sync::atomic::AtomicU8::new(0);
+    };
+}
+
+by_platform! {
+    any(target_os = "linux", target_os = "android", target_os = "freebsd", target_vendor = "apple")
+        => "__dso_handle",
+    windows => "__ImageBase",
+}
 
 impl Library {
     /// The one that this constant is compiled into.
-    pub const CURRENT: Self = {
-        // It is writable, so no linker merges it with another.
-        static MARKER: AtomicU8 = AtomicU8::new(0);
-        Self(&raw const MARKER)
-    };
+    pub const CURRENT: Self = Self((&raw const MARKER).cast());
 }
 
 /// The loops of one type, and what it takes to store it.

@@ -18,6 +18,15 @@ impl<Receiver, R> Returns for fn(Receiver) -> R {
     type Output = R;
 }
 
+/// Holds for `fn(T)` if `T` is `Argument`, and so has no lifetime that the function binds.
+#[diagnostic::on_unimplemented(
+    message = "this method cannot be batched, because a projection in its signature hides a lifetime",
+    note = "write the lifetime out, as in `Context<'_>`"
+)]
+pub trait HidesNoLifetime<Argument> {}
+
+impl<Argument> HidesNoLifetime<Argument> for fn(Argument) {}
+
 /// A method that takes the arguments `V` and gives `R`.
 pub struct Method<S: Source, V, R> {
     /// Invariant: in the table that `S` leads to, the loops here have those types.
