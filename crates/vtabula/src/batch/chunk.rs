@@ -28,9 +28,11 @@ pub(super) struct Chunk {
     /// While call number `n` of the sequence is on the element at index `n`: for each run, how many
     /// of its elements have been called.
     cursors: Option<[u32; MAX_RUNS]>,
-    /// The types met so far.
+    /// If the ids are those of a collection's runs: how many there are.
+    runs: Option<usize>,
+    /// If not: the types met so far.
     types: TypeIndex,
-    /// Invariant: it has the loop of each type in `types`.
+    /// Invariant: it has the loop of each id that an element can have.
     loops: [MaybeUninit<ScatteredLoop>; MAX_TYPES + 1],
 }
 
@@ -52,6 +54,7 @@ impl Chunk {
             order: [MaybeUninit::uninit(); grouping::ROOM],
             position: 0,
             cursors: Some([0; MAX_RUNS]),
+            runs: None,
             types: TypeIndex::new(),
             loops: [MaybeUninit::uninit(); MAX_TYPES + 1],
         }
@@ -72,10 +75,39 @@ impl Chunk {
         self.position
     }
 
+    /// Gives each of a collection's runs an id, if there are enough ids. That saves looking types up.
+    #[inline(always)]
+    pub fn number_runs(
+        &mut self,
+        loops: impl ExactSizeIterator<Item = Option<ScatteredLoop>>,
+    ) -> bool {
+        self.runs = Some(loops.len()).filter(|runs| (1..=MAX_TYPES).contains(runs));
+        if self.runs.is_some() {
+            for (place, run_loop) in self.loops[1..].iter_mut().zip(loops) {
+                *place = run_loop.map_or(MaybeUninit::uninit(), MaybeUninit::new);
+            }
+        }
+        self.runs.is_some()
+    }
+
+    /// Sets the element of a call, which lies in `run`.
+    ///
+    /// # Safety
+    /// `number` is less than [`CHUNK`], and [`Self::number_runs`] gave `run` an id and a loop.
+    #[inline(always)]
+    pub unsafe fn set_in_run(&mut self, number: usize, address: NonNull<u8>, run: usize) {
+        prefetch(address);
+        // SAFETY: the caller vouches for the index.
+        unsafe {
+            self.addresses.get_unchecked_mut(number).write(address);
+            self.ids.get_unchecked_mut(number).write(run as u8 + 1);
+        }
+    }
+
     /// Sets the element of a call. Returns whether the chunk could take another type after this one.
     ///
     /// # Safety
-    /// `number` is less than [`CHUNK`], and each `set` since `clear` has returned true.
+    /// `number` is less than [`CHUNK`], the runs have no ids, and each `set` since `clear` has returned true.
     #[inline(always)]
     pub unsafe fn set(
         &mut self,
@@ -139,7 +171,12 @@ impl Chunk {
                 let indices = self.position..self.position + self.len;
                 grouping::by_positions(positions, cursors, indices, &mut self.order, &mut ends);
             }
-            _ => grouping::by_ids(ids, self.types.len(), &mut self.order, &mut ends),
+            _ => grouping::by_ids(
+                ids,
+                self.runs.unwrap_or(self.types.len()),
+                &mut self.order,
+                &mut ends,
+            ),
         }
 
         calls.addresses = self.addresses.as_ptr().cast();

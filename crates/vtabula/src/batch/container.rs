@@ -108,6 +108,8 @@ pub struct Located<D: ?Sized> {
     pub(crate) object: NonNull<D>,
     /// An address that stands for the type: [`Locate::table`] needs nothing else to tell types apart.
     pub(crate) tag: NonNull<()>,
+    /// Its place among [`Locate::runs`], if the container has any.
+    pub(crate) run: usize,
 }
 
 /// The part of a borrowed container that finds elements. It is small enough to stay in registers.
@@ -132,6 +134,12 @@ pub unsafe trait Locate: Copy {
     /// # Safety
     /// Both parts come from one [`Located`], whose element may be borrowed.
     unsafe fn table(address: NonNull<u8>, tag: NonNull<()>) -> &'static Table;
+
+    /// The tables of a collection's runs, or `None` for those that are empty.
+    #[inline(always)]
+    fn runs(&self) -> impl ExactSizeIterator<Item = Option<&'static Table>> {
+        core::iter::empty()
+    }
 
     /// For each run, the positions of its elements, if the container keeps them in rising order.
     fn positions(&self) -> Option<&[Vec<u32>]> {

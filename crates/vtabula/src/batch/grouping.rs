@@ -159,9 +159,11 @@ mod avx512 {
 
     /// Picks out each type's calls, 64 at a time, if the processor can.
     pub fn by_selection(ids: &[u8], types: usize, order: &mut Numbers, ends: &mut Ends) -> bool {
-        let applies = types <= MAX_TYPES && InstructionSet::current() == InstructionSet::Avx512;
+        let is_baseline = cfg!(all(target_feature = "avx512vbmi2", target_feature = "popcnt"));
+        let applies = types <= MAX_TYPES
+            && (is_baseline || InstructionSet::current() == InstructionSet::Avx512);
         if applies {
-            // SAFETY: that set has these features.
+            // SAFETY: the build or that set has these features.
             unsafe { select(ids, types, order, ends) };
         }
         applies

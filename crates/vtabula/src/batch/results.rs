@@ -91,7 +91,7 @@ pub trait Produce: Sized {
 /// # Searches
 /// [`any`](Self::any), [`all`](Self::all), [`find_map`](Self::find_map) and
 /// [`try_for_each`](Self::try_for_each) stop early, and give the answer that an iterator would.
-/// - A method that takes `&mut self`, or has a `&mut` among its arguments, is called one element at a
+/// - A method that takes `&mut self`, or has a `&mut` written in its arguments' types, is called one element at a
 ///   time, in the order of the results. It changes exactly the elements that a plain loop would.
 /// - Any other method may run ahead. It is called at most twice as often as in a plain loop, and on
 ///   fewer than 1,024 more elements.
@@ -184,7 +184,8 @@ impl<'a, P: Produce> Results<'a, P> {
         results
     }
 
-    /// The results in any collection, as [`Iterator::collect`] gives them. They pass through a `Vec`.
+    /// The results in any collection, as [`Iterator::collect`] gives them. Every call is made first, into a
+    /// `Vec`. To stop at an error, use [`try_for_each`](Self::try_for_each).
     #[inline]
     pub fn collect<C: FromIterator<P::Item>>(self) -> C {
         self.into_vec().into_iter().collect()

@@ -166,14 +166,21 @@ where
         let (at_least, is_short) = (self.calls.size_hint().0, self.is_short());
         if is_short {
             // The buffer's length stays in a register, where that of a `Vec` would not.
+            let mut has_ended = false;
             append_to(target, at_least, |results| {
                 for _ in 0..at_least {
-                    let Some(result) = self.call_next() else { break };
+                    let Some(result) = self.call_next() else {
+                        has_ended = true;
+                        break;
+                    };
                     // SAFETY: there is room for `at_least` results.
                     unsafe { results.push(result) };
                 }
             });
-            return self.fold_one_by_one((), |(), result| target.push(result));
+            if !has_ended {
+                self.fold_one_by_one((), |(), result| target.push(result));
+            }
+            return;
         }
         target.reserve(at_least);
         with_chunk_size!(
@@ -218,10 +225,17 @@ where
     fn run_chunks<const N: usize, Target: Sink<R>>(mut self, sink: &mut Target) {
         let mut chunk = Chunk::new();
         let mut slots = [const { MaybeUninit::uninit() }; N];
+        // SAFETY: the tables are those of the container's elements.
+        let loop_of = |table| unsafe { loops_at::<S>(table, self.method.index) }.scattered;
+        let by_runs = chunk.number_runs(self.locator.runs().map(|table| table.map(loop_of)));
         let mut done = 0;
         loop {
             let mut arguments = Buffer::new(&mut slots[..sink.limit(done).min(N)]);
-            let stop = self.take_calls(&mut chunk, &mut arguments);
+            let stop = if by_runs {
+                self.take_calls::<true>(&mut chunk, &mut arguments)
+            } else {
+                self.take_calls::<false>(&mut chunk, &mut arguments)
+            };
             done += chunk.len();
             // SAFETY: the chunk and the arguments were just filled, with at most `N` calls.
             let wants_more = sink.take::<N>(chunk.len(), |results| unsafe {
@@ -235,9 +249,10 @@ where
         }
     }
 
-    /// Takes as many of the next calls as the empty `arguments` has room for.
+    /// Takes as many of the next calls as the empty `arguments` has room for. `BY_RUNS` says whether
+    /// the chunk has numbered the runs.
     #[inline(always)]
-    fn take_calls(
+    fn take_calls<const BY_RUNS: bool>(
         &mut self,
         chunk: &mut Chunk,
         arguments: &mut Buffer<'_, C::Values>,
@@ -256,13 +271,17 @@ where
             };
             is_in_order &= L::is_at(key, start + len);
             let (address, tag) = (element.object.cast(), element.tag);
-            // SAFETY: there is room for the arguments, and that is no more than a chunk. By the invariant the
-            // element may be borrowed, and has the method.
+            // SAFETY: there is room for the arguments, and that is no more than a chunk. By the
+            // invariant the element may be borrowed, and has the method.
             let has_room_for_types = unsafe {
                 C::push_own(own, arguments);
-                chunk.set(len, address, tag, || {
-                    loops_at::<S>(L::table(address, tag), method).scattered
-                })
+                if BY_RUNS {
+                    chunk.set_in_run(len, address, element.run);
+                    true
+                } else {
+                    let find_loop = || loops_at::<S>(L::table(address, tag), method).scattered;
+                    chunk.set(len, address, tag, find_loop)
+                }
             };
             len += 1;
             if !has_room_for_types {

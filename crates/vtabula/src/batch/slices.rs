@@ -364,7 +364,7 @@ unsafe impl<P: Pointer<Object: Boxes>> Locate for Pointers<P> {
         }
         // SAFETY: the index is in bounds, and by the invariant the pointer is borrowed.
         let object = unsafe { P::__object(self.0.cast::<P>().add(index)) };
-        Some(Located { object, tag: fat::split(object).1.word() })
+        Some(Located { object, tag: fat::split(object).1.word(), run: 0 })
     }
 
     #[inline(always)]

@@ -49,7 +49,9 @@ pub(super) unsafe fn push_to<D: ?Sized, C: Destination<D>, T>(
     unsafe {
         collection.bag_mut().reserve_one(run, size_of::<T>());
         let key = collection.register(run);
-        collection.bag_mut().push_reserved(run, |place| place.cast::<T>().write(value));
+        collection
+            .bag_mut()
+            .push_reserved(run, size_of::<T>(), |place| place.cast::<T>().write(value));
         key
     }
 }
@@ -70,7 +72,7 @@ pub(super) unsafe fn adopt<D: ?Sized, C: Destination<D>>(
         collection.bag_mut().reserve_one(run, size);
         let key = collection.register(run);
         let copy = |place| copy_value(element.address, place, size);
-        collection.bag_mut().push_reserved(run, copy);
+        collection.bag_mut().push_reserved(run, size, copy);
         key
     }
 }

@@ -100,6 +100,13 @@ impl<D: ?Sized> Run<D> {
         unsafe { &self.ty.kind.as_ref().table }
     }
 
+    /// Its table, if it has an element.
+    #[inline]
+    pub fn table_in_use(&self) -> Option<&'static Table> {
+        // SAFETY: there is an element.
+        (self.len > 0).then(|| unsafe { self.table() })
+    }
+
     /// # Safety
     /// `index` is at most the capacity.
     #[inline(always)]
@@ -155,12 +162,12 @@ impl<D: ?Sized> Run<D> {
     /// Adds the value that `write` puts in the next place.
     ///
     /// # Safety
-    /// There is room, and `write` writes a value of the run's type.
+    /// There is room, and `write` writes a value of the run's type, which has `size` bytes.
     #[inline(always)]
-    pub(super) unsafe fn push_reserved(&mut self, write: impl FnOnce(NonNull<u8>)) {
+    pub(super) unsafe fn push_reserved(&mut self, size: usize, write: impl FnOnce(NonNull<u8>)) {
         let len = self.len;
         // SAFETY: there is room.
-        write(unsafe { self.address(len) });
+        write(unsafe { self.data.add(len * size) });
         self.len = len + 1;
     }
 

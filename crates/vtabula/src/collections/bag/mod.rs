@@ -369,12 +369,17 @@ impl<D: ?Sized> PolyBag<D> {
     }
 
     /// # Safety
-    /// [`Self::reserve_one`] made room in `run`, and `write` writes a value of its type.
+    /// [`Self::reserve_one`] made room in `run`, and `write` writes a value of its type and `size`.
     #[inline(always)]
-    pub(super) unsafe fn push_reserved(&mut self, run: usize, write: impl FnOnce(NonNull<u8>)) {
+    pub(super) unsafe fn push_reserved(
+        &mut self,
+        run: usize,
+        size: usize,
+        write: impl FnOnce(NonNull<u8>),
+    ) {
         self.len += 1;
         // SAFETY: the contract is the same.
-        unsafe { self.runs.get_unchecked_mut(run).push_reserved(write) };
+        unsafe { self.runs.get_unchecked_mut(run).push_reserved(size, write) };
     }
 
     pub(super) fn swap_within(&mut self, run: usize, a: usize, b: usize) {

@@ -40,8 +40,17 @@ unsafe impl<D: ?Sized, K: Key, const SKIPS_STALE: bool> Locate for Entries<D, K,
     #[inline(always)]
     fn locate(self, key: K) -> Option<Located<D>> {
         // SAFETY: by the invariant.
-        let (run, object) = unsafe { self.0.as_ref() }.find(key)?;
-        Some(Located { object, tag: NonNull::from(run).cast() })
+        let map = unsafe { self.0.as_ref() };
+        let entry = *map.entries.get(key)?;
+        // SAFETY: it is one of the map's entries.
+        let (run, object) = unsafe { map.resolve(entry) };
+        Some(Located { object, tag: NonNull::from(run).cast(), run: entry.run as usize })
+    }
+
+    #[inline(always)]
+    fn runs(&self) -> impl ExactSizeIterator<Item = Option<&'static Table>> {
+        // SAFETY: by the invariant.
+        unsafe { self.0.as_ref().bag.runs() }.iter().map(Run::table_in_use)
     }
 
     #[inline(always)]

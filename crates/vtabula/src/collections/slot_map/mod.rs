@@ -144,11 +144,18 @@ impl<D: ?Sized, K: Key> PolySlotMap<D, K> {
 
     #[inline(always)]
     fn find(&self, key: K) -> Option<(&Run<D>, NonNull<D>)> {
-        let entry = self.entries.get(key)?;
+        // SAFETY: it is one of the entries.
+        self.entries.get(key).map(|&entry| unsafe { self.resolve(entry) })
+    }
+
+    /// # Safety
+    /// `entry` is one of the map's.
+    #[inline(always)]
+    unsafe fn resolve(&self, entry: Entry<D>) -> (&Run<D>, NonNull<D>) {
         // SAFETY: by the invariant the entry names an element.
         unsafe {
             let run = self.bag.runs().get_unchecked(entry.run as usize);
-            Some((run, run.element_with(entry.index as usize, entry.metadata)))
+            (run, run.element_with(entry.index as usize, entry.metadata))
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{Interface, PolyBag};
 
 /// Invariant: the fields point into one borrowed `PolyVec`.
 pub struct Positions<D: ?Sized> {
-    runs: NonNull<Run<D>>,
+    runs: NonNull<[Run<D>]>,
     slots: NonNull<[Slot]>,
     order: NonNull<Order>,
 }
@@ -20,8 +20,7 @@ impl<D: ?Sized> Positions<D> {
     /// `order` is that of `bag`, and both stay borrowed while the result is in use.
     #[inline(always)]
     pub(crate) unsafe fn new(bag: &PolyBag<D>, order: &Order) -> Self {
-        let runs = NonNull::from(bag.runs()).cast();
-        Self { runs, slots: order.slots().into(), order: order.into() }
+        Self { runs: bag.runs().into(), slots: order.slots().into(), order: order.into() }
     }
 }
 
@@ -45,9 +44,19 @@ unsafe impl<D: ?Sized> Locate for Positions<D> {
         // SAFETY: by the invariant, and a slot names an element.
         unsafe {
             let slot = self.slots.as_ref().get(index)?;
-            let run = self.runs.add(slot.run());
-            Some(Located { object: run.as_ref().element(slot.index()), tag: run.cast() })
+            let run = self.runs.cast::<Run<D>>().add(slot.run());
+            Some(Located {
+                object: run.as_ref().element(slot.index()),
+                tag: run.cast(),
+                run: slot.run(),
+            })
         }
+    }
+
+    #[inline(always)]
+    fn runs(&self) -> impl ExactSizeIterator<Item = Option<&'static Table>> {
+        // SAFETY: by the invariant.
+        unsafe { self.runs.as_ref() }.iter().map(Run::table_in_use)
     }
 
     #[inline(always)]
