@@ -14,7 +14,7 @@ struct Arguments {
     /// Run this version once, untimed, as for a profiler
     version: Option<String>,
     /// How many times to run each version
-    #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
 }
 
