@@ -7,10 +7,12 @@ use std::error::Error;
 use modules::BARE_FLAGS;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rustc-check-cfg=cfg(fits_released)");
-    // Only one fixture does without the standard library, which is not at hand for MSVC.
-    if std::env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
-        modules::conventions().flag("-Imsvc-include").build()?;
+    println!("cargo::rustc-check-cfg=cfg(fits_released, is_cross)");
+    // One fixture is written for other targets, and does without the standard library.
+    if std::env::var("TARGET")? != std::env::var("HOST")? {
+        println!("cargo::rustc-cfg=is_cross");
+        let is_msvc = std::env::var("CARGO_CFG_TARGET_ENV")? == "msvc";
+        modules::conventions().flags(is_msvc.then_some("-Imsvc-include")).build()?;
         return Ok(());
     }
     for (_, builder) in modules::all() {

@@ -23,6 +23,7 @@ pub fn all() -> Vec<(&'static str, Builder)> {
         ("lending", lending()),
         ("bare", bare()),
         ("hidden", hidden()),
+        ("everyday", everyday()),
         ("conventions", conventions()),
     ]
 }
@@ -100,4 +101,28 @@ pub fn conventions() -> Builder {
     module("conventions", "conventions", "Api Handle Counted Span", "")
         .annotate("conventions::Color", |it| it.existing("crate::Color"))
         .annotate("conventions::Built", |it| it.existing("crate::Pair"))
+}
+
+fn everyday() -> Builder {
+    let instances = [
+        "Node::as<int>",
+        "Node::as<std::string>",
+        "Node::as<int>(int)",
+        "Node::operator[](const char *) const",
+        "Node::Node(double)",
+        "Node::of<3>",
+        "largest<short>",
+        "twice(long)",
+    ];
+    let constants = "LIMIT NEGATIVE RATIO GREETING NEXT_TICKET everyday::kMode everyday::kOn everyday::kUnnamed \
+                     everyday::tickets everyday::kName";
+    let builder = module("everyday", "everyday", "Options Op Fixed", "adder")
+        .class("std::function<int(int)>");
+    let builder =
+        instances.iter().fold(builder, |it, name| it.function(&format!("everyday::{name}")));
+    (constants.split_whitespace().fold(builder, Builder::constant))
+        .code("inline int triple(int n) { return 3 * n; }")
+        .annotate("everyday::Node::as", |it| it.safe())
+        .annotate("everyday::Node::as<std::string>", |it| it.throws())
+        .annotate("triple", |it| it.safe())
 }

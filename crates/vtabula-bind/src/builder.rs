@@ -22,6 +22,8 @@ pub struct Builder {
     pub(crate) classes: Vec<String>,
     pub(crate) exceptions: Vec<String>,
     pub(crate) functions: Vec<String>,
+    pub(crate) constants: Vec<String>,
+    pub(crate) code: Vec<String>,
     pub(crate) annotations: Vec<(String, Annotation)>,
     /// Keeps the symbols of two crates, or two versions of one, apart.
     pub(crate) package: String,
@@ -72,8 +74,28 @@ impl Builder {
     }
 
     /// Binds every overload of a free function, or one: `ns::f(int, const char *)`.
+    ///
+    /// It also binds an instance of a function or member template. Give its template arguments, the
+    /// types of the arguments that it is called with, or both: `Node::as<int>`,
+    /// `Node::operator[](const char *)`, `Mat::at<float>(int, int) const`.
     pub fn function(mut self, name: &str) -> Self {
         self.functions.push(name.to_owned());
+        self
+    }
+
+    /// Binds a macro that has a value, or a variable or enumerator outside a class.
+    ///
+    /// A number that is known at build time becomes a `const`. Anything else becomes a function, which
+    /// gives the value, or the address of a variable that is no constant scalar.
+    pub fn constant(mut self, name: &str) -> Self {
+        self.constants.push(name.to_owned());
+        self
+    }
+
+    /// Adds lines of C++ after the headers, and binds the functions, classes and enums that they
+    /// define. They become part of the support file.
+    pub fn code(mut self, cpp: &str) -> Self {
+        self.code.push(cpp.to_owned());
         self
     }
 
@@ -105,7 +127,7 @@ impl Builder {
     }
 
     fn source(&self) -> Result<Source, Error> {
-        Source::new(&self.headers, self.target.as_deref(), &self.flags)
+        Ok(Source::new(&self.headers, self.target.as_deref(), &self.flags)?.with_code(&self.code))
     }
 
     /// The start of every symbol. It differs between requests, so that their support files can be
@@ -116,8 +138,9 @@ impl Builder {
         let annotations: Vec<_> = annotations.collect();
         let lists = [&self.classes, &self.exceptions, &self.functions, &annotations];
         let lists = lists.map(|list| list.join("\n")).join("\n\n");
+        let more = [&self.constants[..], &self.code].concat().join("\n");
         let mut hasher = fnv::FnvHasher::default();
-        hasher.write(format!("{lists}\n\n{}", self.package).as_bytes());
+        hasher.write(format!("{lists}\n\n{}{more}", self.package).as_bytes());
         format!("{}_{:08x}", self.module, hasher.finish() as u32)
     }
 }

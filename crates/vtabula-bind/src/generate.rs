@@ -11,9 +11,10 @@ use crate::verify::verify;
 use crate::{Bindings, Builder, Error, emit};
 
 pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
+    let names = builder.classes.len() + builder.functions.len() + builder.constants.len();
     if identifier(&builder.module) != builder.module {
         return Err(Error::Request(format!("{:?} is no name for a Rust module", builder.module)));
-    } else if builder.headers.is_empty() || builder.classes.len() + builder.functions.len() == 0 {
+    } else if builder.code.is_empty() && (builder.headers.is_empty() || names == 0) {
         return Err(Error::Request("name a header, and a class or function in it".to_owned()));
     }
     let mut instances = BTreeSet::new();

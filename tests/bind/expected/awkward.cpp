@@ -227,6 +227,10 @@ extern "C" void awkward_32df0b4e_10Signatures_new(void* result) noexcept(false) 
   ::new (result) awkward_32df0b4e_10Signatures_0derived();
 }
 
+extern "C" void awkward_32df0b4e_10Signatures_names(::awkward::Signatures* self, ::awkward::Option a0, ::awkward::Self* a1, ::awkward::Blank a2, ::awkward::Opaque a3, ::awkward::Typedefed a4, ::awkward::TypedefedEnum a5, __int128 a6, wchar_t a7) noexcept(false) {
+  (self->names)(a0, static_cast<::awkward::Self&&>(*a1), a2, a3, a4, a5, a6, a7);
+}
+
 extern "C" double awkward_32df0b4e_10Signatures_run_pair(::awkward::Signatures* self) noexcept(false) {
   return (self->run_pair)();
 }
@@ -976,6 +980,94 @@ extern "C" int awkward_32df0b4e_self_test_2() noexcept(false) {
 
 extern "C" int awkward_32df0b4e_moved(int a0) noexcept(false) {
   return (::moved)(a0);
+}
+
+extern "C" void awkward_32df0b4e_10OnlyDelete_op_assign(::awkward::OnlyDelete* self, const ::awkward::OnlyDelete& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_7OnlyNew_op_assign(::awkward::OnlyNew* self, const ::awkward::OnlyNew& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_9StackOnly_op_assign(::awkward::StackOnly* self, const ::awkward::StackOnly& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_7Guarded_op_assign(::awkward::Guarded* self, const ::awkward::Guarded& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_6Placed_op_assign(::awkward::Placed* self, const ::awkward::Placed& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_5Child_op_assign(::awkward::Child* self, const ::awkward::Child& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_4Calm_op_assign(::awkward::Calm* self, const ::awkward::Calm& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_16TakesConstrained_op_assign(::awkward::TakesConstrained* self, const ::awkward::TakesConstrained& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_6Holder_op_assign(::Holder* self, const ::Holder& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_5Risky_op_assign(::awkward::Risky* self, const ::awkward::Risky& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_17StdUniquePtrPoint_op_assign_move(std::unique_ptr<::awkward::Point>* self, std::unique_ptr<::awkward::Point>&& a0) noexcept(false) {
+  *self = static_cast<std::unique_ptr<::awkward::Point>&&>(a0);
+}
+
+extern "C" void awkward_32df0b4e_17StdSharedPtrPoint_op_assign(std::shared_ptr<::awkward::Point>* self, const std::shared_ptr<::awkward::Point>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_16StdSharedPtrVoid_op_assign(std::shared_ptr<const void>* self, const std::shared_ptr<const void>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_15UniquePtrIntPtr_op_assign_move(vtabula_same<std::unique_ptr<int[]>>* self, vtabula_same<std::unique_ptr<int[]>>&& a0) noexcept(false) {
+  *self = static_cast<vtabula_same<std::unique_ptr<int[]>>&&>(a0);
+}
+
+extern "C" void awkward_32df0b4e_14OptionalString_op_assign(std::optional<std::basic_string<char>>* self, const std::optional<std::basic_string<char>>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_13FunctionFnInt_op_assign(vtabula_same<std::function<void (int)>>* self, const vtabula_same<std::function<void (int)>>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_5Self__op_assign(::awkward::Self* self, const ::awkward::Self& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_16StdVectorCharPtr_op_assign(std::vector<const char *>* self, const std::vector<const char *>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_14StdVectorPoint_op_assign(std::vector<::awkward::Point>* self, const std::vector<::awkward::Point>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_14StdVectorFnPtr_op_assign(vtabula_same<std::vector<void (*)()>>* self, const vtabula_same<std::vector<void (*)()>>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_5Owner_op_assign_move(::awkward::Owner* self, ::awkward::Owner&& a0) noexcept(false) {
+  *self = static_cast<::awkward::Owner&&>(a0);
+}
+
+extern "C" void awkward_32df0b4e_9StdString_op_assign(std::basic_string<char>* self, const std::basic_string<char>& a0) noexcept(false) {
+  *self = a0;
 }
 
 struct vtabula_ruler {

@@ -70,7 +70,7 @@ pub unsafe mod awkward {
         pub fn list(&self, arg0: *mut [VaListTag; 1], arg1: *mut [VaListTag; 1], arg2: InitializerListInt);
 
         /// C++: `awkward::Signatures::names(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t)`
-        #[cpp(virtual)]
+        #[cpp(virtual, shim = "awkward_32df0b4e_10Signatures_names")]
         pub fn names(&self, arg0: AwkwardOption, arg1: Self_, arg2: Blank, arg3: Opaque, arg4: Typedefed, arg5: TypedefedEnum, arg6: i128, arg7: i32);
 
         /// C++: `awkward::Signatures::vectors(std::vector<const char *>, std::vector<awkward::Point>, std::vector<void (*)()>)`
@@ -190,6 +190,13 @@ pub unsafe mod awkward {
         /// C++: `awkward::OnlyDelete::freed`
         #[cpp(shim = "awkward_32df0b4e_10OnlyDelete_freed")]
         pub safe fn freed() -> *mut i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_10OnlyDelete_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::OnlyNew`
@@ -218,6 +225,13 @@ pub unsafe mod awkward {
         /// C++: `awkward::OnlyNew::made`
         #[cpp(shim = "awkward_32df0b4e_7OnlyNew_made")]
         pub safe fn made() -> *mut i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_7OnlyNew_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::StackOnly`
@@ -242,6 +256,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_9StackOnly_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_9StackOnly_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::Guarded`
@@ -268,6 +289,13 @@ pub unsafe mod awkward {
         // awkward.h:95:16: `awkward::Guarded::operator new(unsigned long)` is not bound: Rust calls it only as `new` and `delete` of one object would
 
         // awkward.h:96:15: `awkward::Guarded::operator delete(void *)` is not bound: Rust calls it only as `new` and `delete` of one object would
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_7Guarded_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// Its \`operator delete\` expects memory that only the placement form makes.
@@ -296,6 +324,13 @@ pub unsafe mod awkward {
 
         #[cpp(virtual, shim = "awkward_32df0b4e_6Placed_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_6Placed_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::Child`
@@ -335,6 +370,13 @@ pub unsafe mod awkward {
         #[cpp(constructor, shim = "awkward_32df0b4e_5Child_new_mode")]
         pub fn new_mode(mode: ParentMode) -> Self;
 
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_5Child_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
         // awkward.h:126:17: `awkward::Child::Child` is not bound: the constructors that it inherits are bound one by one
     }
 
@@ -364,6 +406,13 @@ pub unsafe mod awkward {
 
         #[cpp(virtual, shim = "awkward_32df0b4e_4Calm_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_4Calm_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::TakesConstrained`
@@ -390,6 +439,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_16TakesConstrained_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_16TakesConstrained_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `Holder`
@@ -416,6 +472,13 @@ pub unsafe mod awkward {
         /// C++: `Holder::same(Error)`
         #[cpp(virtual)]
         pub fn same(&self, error: Error) -> Error;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_6Holder_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::Parent`
@@ -525,6 +588,13 @@ pub unsafe mod awkward {
         /// C++: `awkward::Risky::run()`
         #[cpp(virtual, shim = "awkward_32df0b4e_5Risky_run")]
         pub fn run(&self) -> Result<i32>;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_5Risky_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::unique_ptr<awkward::Point>`
@@ -546,6 +616,13 @@ pub unsafe mod awkward {
         /// The object, or null.
         #[cpp(shim = "awkward_32df0b4e_17StdUniquePtrPoint_get")]
         pub safe fn get(&self) -> *mut Point;
+
+        /// Assigns `other`, and leaves it moved from.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_17StdUniquePtrPoint_op_assign_move")]
+        pub fn op_assign_move(&self, other: &Self);
     }
 
     /// C++: `std::shared_ptr<awkward::Point>`
@@ -575,6 +652,13 @@ pub unsafe mod awkward {
         /// The number of owners.
         #[cpp(shim = "awkward_32df0b4e_17StdSharedPtrPoint_use_count")]
         pub safe fn use_count(&self) -> usize;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_17StdSharedPtrPoint_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::shared_ptr<const void>`
@@ -604,6 +688,13 @@ pub unsafe mod awkward {
         /// The number of owners.
         #[cpp(shim = "awkward_32df0b4e_16StdSharedPtrVoid_use_count")]
         pub safe fn use_count(&self) -> usize;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_16StdSharedPtrVoid_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::unique_ptr<int[]>`
@@ -617,6 +708,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_15UniquePtrIntPtr_drop")]
         fn drop(&mut self);
+
+        /// Assigns `other`, and leaves it moved from.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_15UniquePtrIntPtr_op_assign_move")]
+        pub fn op_assign_move(&self, other: &Self);
     }
 
     /// C++: `std::pair<int, double>`
@@ -642,6 +740,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_14OptionalString_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_14OptionalString_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::array<float, 3>`
@@ -666,6 +771,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_13FunctionFnInt_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_13FunctionFnInt_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::initializer_list<int>`
@@ -698,6 +810,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_5Self__drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_5Self__op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::Blank`
@@ -804,6 +923,13 @@ pub unsafe mod awkward {
             // SAFETY: the caller's promise. The elements are borrowed until they are copied.
             Own::new(unsafe { Self::from_range(range.start, range.end) })
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_16StdVectorCharPtr_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::vector<awkward::Point>`
@@ -884,6 +1010,13 @@ pub unsafe mod awkward {
             // SAFETY: the elements are borrowed until they are copied.
             Own::new(unsafe { Self::from_range(range.start, range.end) })
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_14StdVectorPoint_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::vector<void (*)()>`
@@ -967,6 +1100,13 @@ pub unsafe mod awkward {
             // SAFETY: the caller's promise. The elements are borrowed until they are copied.
             Own::new(unsafe { Self::from_range(range.start, range.end) })
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_14StdVectorFnPtr_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `status`
@@ -987,6 +1127,13 @@ pub unsafe mod awkward {
 
         #[cpp(shim = "awkward_32df0b4e_5Owner_drop")]
         fn drop(&mut self);
+
+        /// Assigns `other`, and leaves it moved from.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_5Owner_op_assign_move")]
+        pub fn op_assign_move(&self, other: &Self);
     }
 
     /// C++: `std::vector<awkward::Later>`
@@ -1097,6 +1244,13 @@ pub unsafe mod awkward {
         pub fn to_string_lossy(&self) -> String {
             String::from_utf8_lossy(&self.to_vec()).into_owned()
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_9StdString_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `awkward::Parent::Secret`

@@ -314,6 +314,10 @@ using calls_599dc410_10OtherPoint = ::other::Point;
 VTABULA_ASSERT(sizeof(calls_599dc410_10OtherPoint) == 4 && alignof(calls_599dc410_10OtherPoint) == 4);
 VTABULA_ASSERT(offsetof(calls_599dc410_10OtherPoint, z) == 0);
 
+extern "C" void calls_599dc410_4Bits_op_assign(::outer::geo::Bits* self, const ::outer::geo::Bits& a0) noexcept(false) {
+  *self = a0;
+}
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7();
 };

@@ -225,6 +225,13 @@ pub unsafe mod calls {
 
         #[cpp(shim = "calls_599dc410_4Bits_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "calls_599dc410_4Bits_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     const _: () = ::core::assert!(

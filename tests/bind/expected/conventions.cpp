@@ -239,6 +239,22 @@ VTABULA_ASSERT(sizeof(conventions_8ef95f11_5Point) == 8 && alignof(conventions_8
 VTABULA_ASSERT(offsetof(conventions_8ef95f11_5Point, x) == 0);
 VTABULA_ASSERT(offsetof(conventions_8ef95f11_5Point, y) == 4);
 
+extern "C" void conventions_8ef95f11_6Handle_op_assign(::conventions::Handle* self, const ::conventions::Handle& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void conventions_8ef95f11_7Counted_op_assign(::conventions::Counted* self, const ::conventions::Counted& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void conventions_8ef95f11_4Span_op_assign(::conventions::Span* self, const ::conventions::Span& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void conventions_8ef95f11_4Root_op_assign(::conventions::Root* self, const ::conventions::Root& a0) noexcept(false) {
+  *self = a0;
+}
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7(), at8(), at9();
   virtual void at10(), at11();

@@ -94,6 +94,13 @@ pub unsafe mod conventions {
 
         #[cpp(shim = "conventions_8ef95f11_6Handle_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "conventions_8ef95f11_6Handle_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `conventions::Counted`
@@ -118,6 +125,13 @@ pub unsafe mod conventions {
 
         #[cpp(shim = "conventions_8ef95f11_7Counted_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "conventions_8ef95f11_7Counted_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `conventions::Span`
@@ -144,6 +158,13 @@ pub unsafe mod conventions {
 
         #[cpp(shim = "conventions_8ef95f11_4Span_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "conventions_8ef95f11_4Span_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `conventions::Root`
@@ -172,6 +193,13 @@ pub unsafe mod conventions {
 
         #[cpp(shim = "conventions_8ef95f11_4Root_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "conventions_8ef95f11_4Root_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     const _: () = ::core::assert!(

@@ -442,6 +442,14 @@ using hidden_5f6ec8c1_6Cursor = ::Cursor;
 VTABULA_ASSERT(sizeof(hidden_5f6ec8c1_6Cursor) == 4 && alignof(hidden_5f6ec8c1_6Cursor) == 4);
 VTABULA_ASSERT(offsetof(hidden_5f6ec8c1_6Cursor, at) == 0);
 
+extern "C" void hidden_5f6ec8c1_5Stats_op_assign(vtabula_type_stats* self, const vtabula_type_stats& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void hidden_5f6ec8c1_5Entry_op_assign(::Entry* self, const ::Entry& a0) noexcept(false) {
+  *self = a0;
+}
+
 extern "C" void hidden_5f6ec8c1_5Array_new(void* result) noexcept(false) {
   ::new (result) ::_Array();
 }
@@ -458,6 +466,10 @@ extern "C" const volatile void* hidden_5f6ec8c1_5Array__size(::_Array* self) noe
   return __builtin_addressof(self->_Size);
 }
 
+extern "C" void hidden_5f6ec8c1_5Array_op_assign(::_Array* self, const ::_Array& a0) noexcept(false) {
+  *self = a0;
+}
+
 extern "C" bool hidden_5f6ec8c1_5Array_op_eq(const ::_Array* self, const ::_Array & a0) noexcept(false) {
   return operator==(*self, a0);
 }
@@ -468,6 +480,30 @@ extern "C" bool hidden_5f6ec8c1_5Array_op_lt_array(const ::_Array* self, const :
 
 extern "C" int hidden_5f6ec8c1_5Array_op_add(int a0, const ::_Array & a1) noexcept(false) {
   return operator+(a0, a1);
+}
+
+extern "C" void hidden_5f6ec8c1_4Call_op_assign(::Call* self, const ::Call& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void hidden_5f6ec8c1_5Local_op_assign(::Local* self, const ::Local& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void hidden_5f6ec8c1_4Wide_op_assign(::Wide* self, const ::Wide& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void hidden_5f6ec8c1_6NoCopy_op_assign(::NoCopy* self, const ::NoCopy& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void hidden_5f6ec8c1_6Getter_op_assign(::Getter* self, const ::Getter& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void hidden_5f6ec8c1_9LocalBase_op_assign(::LocalBase* self, const ::LocalBase& a0) noexcept(false) {
+  *self = a0;
 }
 
 struct vtabula_ruler {

@@ -76,6 +76,13 @@ pub unsafe mod hidden {
         /// C++: `stats::size()`
         #[cpp(virtual)]
         pub fn size(&self) -> i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_5Stats_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `Task`
@@ -125,6 +132,13 @@ pub unsafe mod hidden {
         #[cpp(virtual)]
         pub fn sum(&self) -> i32;
 
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_5Entry_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
         /// Cannot be called: C++ hides the base's method. Call it on the base.
         pub fn op_assign_move_pair_int_int(&self, _hidden_in_cpp: ::core::convert::Infallible) {}
 
@@ -169,6 +183,13 @@ pub unsafe mod hidden {
         #[cpp(shim = "hidden_5f6ec8c1_5Array__size")]
         pub safe fn _size(&self) -> *mut i32;
 
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_5Array_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
         /// C++: `operator==(const _Array &, const _Array &)`
         #[cpp(shim = "hidden_5f6ec8c1_5Array_op_eq")]
         pub fn op_eq(&self, b: &Array) -> bool;
@@ -210,6 +231,13 @@ pub unsafe mod hidden {
         /// C++: `Call::run()`
         #[cpp(shim = "hidden_5f6ec8c1_4Call_run")]
         pub fn run(&self) -> i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_4Call_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `(anonymous namespace)::Local`
@@ -238,6 +266,13 @@ pub unsafe mod hidden {
 
         #[cpp(virtual, shim = "hidden_5f6ec8c1_5Local_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_5Local_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `Mask`
@@ -271,6 +306,13 @@ pub unsafe mod hidden {
 
         #[cpp(shim = "hidden_5f6ec8c1_4Wide_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_4Wide_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `NoCopy`
@@ -293,6 +335,13 @@ pub unsafe mod hidden {
 
         #[cpp(shim = "hidden_5f6ec8c1_6NoCopy_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_6NoCopy_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::__pair_base<int, int>`
@@ -415,6 +464,13 @@ pub unsafe mod hidden {
         /// C++: `Getter::Getter()`
         #[cpp(constructor, shim = "hidden_5f6ec8c1_6Getter_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_6Getter_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `(anonymous namespace)::LocalBase`
@@ -437,6 +493,13 @@ pub unsafe mod hidden {
 
         #[cpp(virtual, shim = "hidden_5f6ec8c1_9LocalBase_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "hidden_5f6ec8c1_9LocalBase_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `Color`

@@ -337,6 +337,30 @@ extern "C" void lending_013787c1_fail(vtabula_exception* error, int a0) noexcept
   try { (::lending::fail)(a0); } catch (...) { vtabula_capture(error); }
 }
 
+extern "C" void lending_013787c1_5Model_op_assign(::lending::Model* self, const ::lending::Model& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void lending_013787c1_5Token_op_assign(::lending::Token* self, const ::lending::Token& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void lending_013787c1_5Blame_op_assign(::lending::Blame* self, const ::lending::Blame& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void lending_013787c1_5Blame_set_culprit(::lending::Blame* self, std::shared_ptr<::lending::Token>* a0) noexcept(false) {
+  self->culprit = static_cast<std::shared_ptr<::lending::Token>&&>(*a0);
+}
+
+extern "C" void lending_013787c1_4Code_op_assign(::lending::Code* self, const ::lending::Code& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void lending_013787c1_17StdSharedPtrToken_op_assign(std::shared_ptr<::lending::Token>* self, const std::shared_ptr<::lending::Token>& a0) noexcept(false) {
+  *self = a0;
+}
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4();
 };

@@ -66,6 +66,13 @@ pub unsafe mod lending {
         /// C++: `lending::Model::reset()`
         #[cpp(shim = "lending_013787c1_5Model_reset")]
         pub safe fn reset(&self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "lending_013787c1_5Model_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `lending::Token`
@@ -88,6 +95,13 @@ pub unsafe mod lending {
         /// C++: `lending::Token::Token()`
         #[cpp(constructor, shim = "lending_013787c1_5Token_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "lending_013787c1_5Token_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `lending::Blame`
@@ -112,6 +126,20 @@ pub unsafe mod lending {
 
         #[cpp(shim = "lending_013787c1_5Blame_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "lending_013787c1_5Blame_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
+        /// Assigns to the field.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "lending_013787c1_5Blame_set_culprit")]
+        pub fn set_culprit(&self, value: StdSharedPtrToken);
     }
 
     /// C++: `lending::Code`
@@ -136,6 +164,13 @@ pub unsafe mod lending {
 
         #[cpp(shim = "lending_013787c1_4Code_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "lending_013787c1_4Code_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::shared_ptr<lending::Token>`
@@ -169,6 +204,13 @@ pub unsafe mod lending {
         /// Shares `object`.
         #[cpp(constructor, shim = "lending_013787c1_17StdSharedPtrToken_from_own")]
         pub safe fn from_own(object: Own<Token>) -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "lending_013787c1_17StdSharedPtrToken_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `lending::blame(std::unique_ptr<lending::Token>)`

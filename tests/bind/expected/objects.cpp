@@ -541,6 +541,58 @@ extern "C" int objects_63e43e82_probe(const ::objects::Right & a0) noexcept(fals
   return (::objects::probe)(a0);
 }
 
+extern "C" void objects_63e43e82_4Tail_op_assign(::objects::Tail* self, const ::objects::Tail& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_4Fish_op_assign(::objects::Fish* self, const ::objects::Fish& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_6Square_op_assign(::objects::Square* self, const ::objects::Square& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_6Holder_op_assign(::objects::Holder* self, const ::objects::Holder& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_6Holder_set_first(::objects::Holder* self, ::objects::Empty* a0) noexcept(false) {
+  self->first = static_cast<::objects::Empty&&>(*a0);
+}
+
+extern "C" void objects_63e43e82_7Counted_op_assign(::objects::Counted* self, const ::objects::Counted& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_7Counter_op_assign(::objects::Counter* self, const ::objects::Counter& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_6Pooled_op_assign(::objects::Pooled* self, const ::objects::Pooled& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_7Padding_op_assign(::objects::Padding* self, const ::objects::Padding& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_5Shape_op_assign(::objects::Shape* self, const ::objects::Shape& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_4Root_op_assign(::objects::Root* self, const ::objects::Root& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_4Left_op_assign(::objects::Left* self, const ::objects::Left& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void objects_63e43e82_5Empty_op_assign(::objects::Empty* self, const ::objects::Empty& a0) noexcept(false) {
+  *self = a0;
+}
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3();
 };

@@ -38,6 +38,13 @@ pub unsafe mod objects {
 
         #[cpp(virtual, shim = "objects_63e43e82_4Tail_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_4Tail_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Listener`
@@ -84,6 +91,13 @@ pub unsafe mod objects {
 
         #[cpp(virtual, shim = "objects_63e43e82_4Fish_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_4Fish_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Square`
@@ -114,6 +128,13 @@ pub unsafe mod objects {
 
         #[cpp(virtual, shim = "objects_63e43e82_6Square_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_6Square_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Diamond`
@@ -176,6 +197,20 @@ pub unsafe mod objects {
         /// C++: `objects::Holder::bits`
         #[cpp(shim = "objects_63e43e82_6Holder_set_bits")]
         pub fn set_bits(&self, value: u32);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_6Holder_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
+        /// Assigns to the field.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_6Holder_set_first")]
+        pub fn set_first(&self, value: Empty);
     }
 
     /// C++: `objects::Numbers`
@@ -218,6 +253,13 @@ pub unsafe mod objects {
         /// C++: `objects::Counted::release()`
         #[cpp(virtual)]
         pub fn release(this: *mut Self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_7Counted_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Counter`
@@ -260,6 +302,13 @@ pub unsafe mod objects {
         /// C++: `objects::Counter::amount() const`
         #[cpp(virtual, const)]
         fn amount(&self) -> i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_7Counter_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Pooled`
@@ -290,6 +339,13 @@ pub unsafe mod objects {
 
         #[cpp(virtual, shim = "objects_63e43e82_6Pooled_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_6Pooled_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Padding`
@@ -314,6 +370,13 @@ pub unsafe mod objects {
         /// C++: `objects::Padding::Padding()`
         #[cpp(constructor, shim = "objects_63e43e82_7Padding_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_7Padding_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Shape`
@@ -342,6 +405,13 @@ pub unsafe mod objects {
         /// C++: `objects::Shape::Shape()`
         #[cpp(constructor, shim = "objects_63e43e82_5Shape_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_5Shape_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Root`
@@ -370,6 +440,13 @@ pub unsafe mod objects {
         /// C++: `objects::Root::Root()`
         #[cpp(constructor, shim = "objects_63e43e82_4Root_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_4Root_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Left`
@@ -400,6 +477,13 @@ pub unsafe mod objects {
         /// C++: `objects::Left::Left()`
         #[cpp(constructor, shim = "objects_63e43e82_4Left_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_4Left_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Right`
@@ -446,6 +530,13 @@ pub unsafe mod objects {
 
         #[cpp(shim = "objects_63e43e82_5Empty_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "objects_63e43e82_5Empty_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `objects::Source<long>`

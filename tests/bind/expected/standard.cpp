@@ -635,6 +635,50 @@ extern "C" void standard_31c4136b_16StdSharedPtrTask_from_own(void* result, ::st
   ::new (result) std::shared_ptr<::standard::Task>(a0);
 }
 
+extern "C" void standard_31c4136b_7Service_op_assign(::standard::Service* self, const ::standard::Service& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_8Anchored_op_assign(::standard::Anchored* self, const ::standard::Anchored& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_6Strict_op_assign(vtabula_exception* error, ::standard::Strict* self, const ::standard::Strict& a0) noexcept {
+  try { *self = a0; } catch (...) { vtabula_capture(error); }
+}
+
+extern "C" void standard_31c4136b_8Detailed_op_assign(::standard::Detailed* self, const ::standard::Detailed& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_5Fault_op_assign(::standard::Fault* self, const ::standard::Fault& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_9StdString_op_assign(std::basic_string<char>* self, const std::basic_string<char>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_12StdVectorInt_op_assign(std::vector<int>* self, const std::vector<int>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_15StdVectorString_op_assign(std::vector<std::basic_string<char>>* self, const std::vector<std::basic_string<char>>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_13StdVectorBool_op_assign(std::vector<bool>* self, const std::vector<bool>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void standard_31c4136b_22StdVectorUniquePtrTask_op_assign_move(std::vector<std::unique_ptr<::standard::Task>>* self, std::vector<std::unique_ptr<::standard::Task>>&& a0) noexcept(false) {
+  *self = static_cast<std::vector<std::unique_ptr<::standard::Task>>&&>(a0);
+}
+
+extern "C" void standard_31c4136b_16StdSharedPtrTask_op_assign(std::shared_ptr<::standard::Task>* self, const std::shared_ptr<::standard::Task>& a0) noexcept(false) {
+  *self = a0;
+}
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6();
 };

@@ -84,6 +84,13 @@ pub unsafe mod standard {
         /// C++: `standard::Service::share(std::shared_ptr<standard::Task>)`
         #[cpp(shim = "standard_31c4136b_7Service_share")]
         pub safe fn share(task: StdSharedPtrTask) -> i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_7Service_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// It points into itself, so it must be built where it stays.
@@ -114,6 +121,13 @@ pub unsafe mod standard {
 
         #[cpp(shim = "standard_31c4136b_8Anchored_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_8Anchored_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `standard::Strict`
@@ -150,6 +164,13 @@ pub unsafe mod standard {
         /// C++: `standard::Strict::quiet() const`
         #[cpp(shim = "standard_31c4136b_6Strict_quiet")]
         pub safe fn quiet(&self) -> i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_6Strict_op_assign")]
+        pub fn op_assign(&self, other: &Self) -> Result<()>;
     }
 
     /// C++: `standard::Detailed`
@@ -174,6 +195,13 @@ pub unsafe mod standard {
 
         #[cpp(virtual, shim = "standard_31c4136b_8Detailed_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_8Detailed_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `standard::Fault`
@@ -198,6 +226,13 @@ pub unsafe mod standard {
         /// C++: `standard::Fault::Fault()`
         #[cpp(constructor, shim = "standard_31c4136b_5Fault_new")]
         pub fn new() -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_5Fault_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `standard::Task`
@@ -310,6 +345,13 @@ pub unsafe mod standard {
         pub fn to_string_lossy(&self) -> String {
             String::from_utf8_lossy(&self.to_vec()).into_owned()
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_9StdString_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::basic_string_view<char>`
@@ -438,6 +480,13 @@ pub unsafe mod standard {
             // SAFETY: the elements are borrowed until they are copied.
             Own::new(unsafe { Self::from_range(range.start, range.end) })
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_12StdVectorInt_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::vector<std::basic_string<char>>`
@@ -498,6 +547,13 @@ pub unsafe mod standard {
             // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
             unsafe { self.get(index).as_ref() }.map(Own::<StdString>::new)
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_15StdVectorString_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::vector<bool>`
@@ -541,6 +597,13 @@ pub unsafe mod standard {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "standard_31c4136b_13StdVectorBool_push")]
         pub fn push(&self, element: bool);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_13StdVectorBool_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `std::vector<std::unique_ptr<standard::Task>>`
@@ -588,6 +651,13 @@ pub unsafe mod standard {
         /// The element at `index`, or null. It moves when the vector changes.
         #[cpp(shim = "standard_31c4136b_22StdVectorUniquePtrTask_get")]
         pub safe fn get(&self, index: usize) -> *mut UniquePtr<Task>;
+
+        /// Assigns `other`, and leaves it moved from.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_22StdVectorUniquePtrTask_op_assign_move")]
+        pub fn op_assign_move(&self, other: &Self);
     }
 
     /// C++: `std::shared_ptr<standard::Task>`
@@ -621,6 +691,13 @@ pub unsafe mod standard {
         /// Shares `object`.
         #[cpp(constructor, shim = "standard_31c4136b_16StdSharedPtrTask_from_own")]
         pub safe fn from_own(object: Own<Task>) -> Self;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "standard_31c4136b_16StdSharedPtrTask_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     #[cpp(shim = "standard_31c4136b_first_layout_fault")]

@@ -568,6 +568,50 @@ extern "C" void traps_1ee29a26_12StdVectorInt_from_range(void* result, int const
   ::new (result) std::vector<int>(a0, a1);
 }
 
+extern "C" void traps_1ee29a26_4Ring_op_assign(::traps::Ring* self, const ::traps::Ring& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_5Small_op_assign(::traps::Small* self, const ::traps::Small& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_4List_op_assign(::traps::List* self, const ::traps::List& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_7Derived_op_assign(::traps::Derived* self, const ::traps::Derived& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_6Dollar_op_assign(::traps::Dollar* self, const ::traps::Dollar& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_5Lists_op_assign(::traps::Lists* self, const ::traps::Lists& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_4Code_op_assign(::traps::Code* self, const ::traps::Code& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_4Base_op_assign(::traps::Base* self, const ::traps::Base& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_13StdVectorSole_op_assign_move(std::vector<::traps::Sole>* self, std::vector<::traps::Sole>&& a0) noexcept(false) {
+  *self = static_cast<std::vector<::traps::Sole>&&>(a0);
+}
+
+extern "C" void traps_1ee29a26_18StdVectorVectorInt_op_assign(std::vector<std::vector<int>>* self, const std::vector<std::vector<int>>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void traps_1ee29a26_12StdVectorInt_op_assign(std::vector<int>* self, const std::vector<int>& a0) noexcept(false) {
+  *self = a0;
+}
+
 struct vtabula_ruler {
   virtual void at0(), at1(), at2();
 };

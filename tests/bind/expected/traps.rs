@@ -34,6 +34,13 @@ pub unsafe mod traps {
 
         #[cpp(shim = "traps_1ee29a26_4Ring_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_4Ring_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Small`
@@ -64,6 +71,13 @@ pub unsafe mod traps {
 
         #[cpp(shim = "traps_1ee29a26_5Small_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_5Small_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::List`
@@ -92,6 +106,13 @@ pub unsafe mod traps {
 
         #[cpp(shim = "traps_1ee29a26_4List_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_4List_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Fussy`
@@ -149,6 +170,13 @@ pub unsafe mod traps {
         #[cpp(virtual, shim = "traps_1ee29a26_7Derived_drop")]
         fn drop(&mut self);
 
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_7Derived_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
         // traps.h:28:52: `traps::Derived::id` is not bound: it is a template
 
         /// Cannot be called: C++ hides the base's method. Call it on the base.
@@ -193,6 +221,13 @@ pub unsafe mod traps {
         /// C++: `traps::Dollar::ab`
         #[cpp(shim = "traps_1ee29a26_6Dollar_set_ab")]
         pub fn set_ab(&self, value: i32);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_6Dollar_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Lists`
@@ -223,6 +258,13 @@ pub unsafe mod traps {
 
         #[cpp(shim = "traps_1ee29a26_5Lists_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_5Lists_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Code`
@@ -247,6 +289,13 @@ pub unsafe mod traps {
 
         #[cpp(shim = "traps_1ee29a26_4Code_drop")]
         fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_4Code_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Base`
@@ -273,6 +322,13 @@ pub unsafe mod traps {
         /// C++: `traps::Base::id() const`
         #[cpp(shim = "traps_1ee29a26_4Base_id")]
         pub safe fn id(&self) -> i32;
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_4Base_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Link`
@@ -327,6 +383,13 @@ pub unsafe mod traps {
         /// The element at `index`, or null. It moves when the vector changes.
         #[cpp(shim = "traps_1ee29a26_13StdVectorSole_get")]
         pub safe fn get(&self, index: usize) -> *mut Sole;
+
+        /// Assigns `other`, and leaves it moved from.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_13StdVectorSole_op_assign_move")]
+        pub fn op_assign_move(&self, other: &Self);
     }
 
     /// C++: `std::vector<std::vector<int>>`
@@ -387,6 +450,13 @@ pub unsafe mod traps {
             // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
             unsafe { self.get(index).as_ref() }.map(Own::<StdVectorInt>::new)
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_18StdVectorVectorInt_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     /// C++: `traps::Sole`
@@ -480,6 +550,13 @@ pub unsafe mod traps {
             // SAFETY: the elements are borrowed until they are copied.
             Own::new(unsafe { Self::from_range(range.start, range.end) })
         }
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_op_assign")]
+        pub fn op_assign(&self, other: &Self);
     }
 
     #[cpp(shim = "traps_1ee29a26_first_layout_fault")]

@@ -19,8 +19,8 @@ macro_rules! include_generated {
 }
 
 include_generated!("conventions");
-#[cfg(not(target_env = "msvc"))]
-include_generated!("awkward" "bare" "calls" "hidden" "lending" "objects" "standard" "traps");
+#[cfg(not(is_cross))]
+include_generated!("awkward" "bare" "calls" "everyday" "hidden" "lending" "objects" "standard" "traps");
 #[cfg(fits_released)]
 include!("../released/shop.rs");
 
@@ -38,11 +38,12 @@ pub struct Color(pub i32);
 #[path = "tests/conventions.rs"]
 mod convention_tests;
 
-#[cfg(all(test, not(target_env = "msvc")))]
+#[cfg(all(test, not(is_cross)))]
 mod tests {
     mod awkward;
     mod bare;
     mod calls;
+    mod everyday;
     mod hidden;
     mod lending;
     mod manual;

@@ -102,6 +102,15 @@ pub mod convention {
     pub const THISCALL: c_int = 4;
 }
 
+/// `CXEvalResultKind`
+pub mod evaluated {
+    use std::ffi::c_int;
+
+    pub const INTEGER: c_int = 1;
+    pub const FLOAT: c_int = 2;
+    pub const STRING: c_int = 4;
+}
+
 /// `CXRefQualifierKind`
 pub mod qualifier {
     use std::ffi::c_int;

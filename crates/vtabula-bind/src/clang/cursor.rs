@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use vtabula_abi::Access;
 
-use super::constants::{access, cursor as kind, exceptions};
+use super::constants::{access, cursor as kind, evaluated, exceptions};
 use super::ffi::{CXCursor, Handle};
 use super::{Policy, Type, Unit, collect, lists_instances, place, push, text};
 use crate::Place;
@@ -50,6 +50,15 @@ pub enum Kind {
     /// An attribute that libclang has no name for.
     OtherAttribute,
     Other,
+}
+
+/// The value of a constant expression.
+#[derive(Clone, Debug)]
+pub enum Evaluated {
+    /// Of a wider integer, the lower 64 bits.
+    Integer(i128),
+    Float(f64),
+    StringLiteral,
 }
 
 macro_rules! predicates {
@@ -172,6 +181,29 @@ impl<'u> Cursor<'u> {
         }
     }
 
+    /// The value of a variable's initializer, if clang can compute it.
+    pub fn evaluate(self) -> Option<Evaluated> {
+        let result = Some(call!(Cursor_Evaluate(self.raw))).filter(|result| !result.is_null())?;
+        let value = match call!(EvalResult_getKind(result)) {
+            evaluated::INTEGER if call!(EvalResult_isUnsignedInt(result)) != 0 => {
+                Some(Evaluated::Integer(call!(EvalResult_getAsUnsigned(result)).into()))
+            }
+            evaluated::INTEGER => {
+                Some(Evaluated::Integer(call!(EvalResult_getAsLongLong(result)).into()))
+            }
+            evaluated::FLOAT => Some(Evaluated::Float(call!(EvalResult_getAsDouble(result)))),
+            evaluated::STRING => Some(Evaluated::StringLiteral),
+            _ => None,
+        };
+        call!(EvalResult_dispose(result));
+        value
+    }
+
+    /// The declaration that an expression uses.
+    pub fn referenced(self) -> Option<Self> {
+        Self::valid(call!(getCursorReferenced(self.raw)))
+    }
+
     /// The enclosing class or namespace.
     pub fn parent(self) -> Option<Self> {
         Self::valid(call!(getCursorSemanticParent(self.raw)))
@@ -263,7 +295,7 @@ impl<'u> Cursor<'u> {
         };
         let body = self.children().pop().filter(|last| last.raw.kind == COMPOUND_STATEMENT)?;
         let member = only(only(only(body, RETURN)?, UNEXPOSED_EXPRESSION)?, MEMBER_EXPRESSION)?;
-        let field = Self::valid(call!(getCursorReferenced(member.raw)))?;
+        let field = member.referenced()?;
         let is_own = member.children().iter().all(|object| object.raw.kind == THIS)
             && field.kind() == Kind::Field
             && field.parent().is_some_and(|class| class.kind() == Kind::Class)

@@ -145,6 +145,13 @@ functions! {
     getEnumConstantDeclUnsignedValue(CXCursor) -> c_ulonglong;
     getTypedefDeclUnderlyingType(CXCursor) -> CXType;
     Cursor_getOffsetOfField(CXCursor) -> c_longlong;
+    Cursor_Evaluate(CXCursor) -> Handle;
+    EvalResult_getKind(Handle) -> c_int;
+    EvalResult_isUnsignedInt(Handle) -> c_uint;
+    EvalResult_getAsLongLong(Handle) -> c_longlong;
+    EvalResult_getAsUnsigned(Handle) -> c_ulonglong;
+    EvalResult_getAsDouble(Handle) -> f64;
+    EvalResult_dispose(Handle);
     Cursor_getMangling(CXCursor) -> CXString;
     Cursor_getRawCommentText(CXCursor) -> CXString;
     Cursor_getNumArguments(CXCursor) -> c_int;

@@ -30,7 +30,7 @@ mod unit;
 
 use std::ffi::{CStr, c_int};
 
-pub use cursor::{Cursor, Kind};
+pub use cursor::{Cursor, Evaluated, Kind};
 use ffi::{CXCursor, CXSourceLocation, CXString, Handle};
 pub use load::{INSTALLING, LISTS_INSTANCES};
 pub use ty::{RefQualifier, Shape, Type};

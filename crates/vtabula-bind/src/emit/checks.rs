@@ -4,6 +4,7 @@ use vtabula_abi::Abi;
 
 use super::declarator::{name, pointer_to};
 use super::listing::Listing;
+use crate::plan::model::Number;
 use crate::plan::support::{Check, Key, SelfTest, VirtualBase};
 use crate::text::{cpp_string, printable};
 
@@ -11,7 +12,7 @@ use crate::text::{cpp_string, printable};
 pub fn checks(checks: &[Check], abi: Abi, listing: &mut Listing) {
     let slots = checks.iter().filter_map(|check| match check {
         Check::Slot { slot, .. } | Check::SlotCount { count: slot, .. } => Some(*slot),
-        Check::Bases { .. } => None,
+        Check::Bases { .. } | Check::Value { .. } => None,
     });
     if let (Abi::Itanium, Some(last)) = (abi, slots.max()) {
         let marks: Vec<_> = (0..=last).map(|slot| format!("at{slot}()")).collect();
@@ -51,6 +52,18 @@ fn check(id: &str, check: &Check, abi: Abi) -> String {
                 format!("&{id}_heir::vtabula_next"),
             );
             format!("struct {id}_heir : {class} {{ virtual void vtabula_next(); }};\n{next}")
+        }
+        Check::Value { expression, value } => {
+            let message = cpp_string(&format!("{expression} has another value"));
+            let claim = match *value {
+                Number::Integer(number) => {
+                    format!("(unsigned long long)({expression}) == {}ULL", number as u64)
+                }
+                Number::Float(bits) => {
+                    format!("double({expression}) == {:?}", f64::from_bits(bits))
+                }
+            };
+            format!("VTABULA_REQUIRE(({claim}), {message} VTABULA_ADVICE);")
         }
         Check::Bases { complete, name, bases } => {
             let bases = bases.iter().map(|base| {

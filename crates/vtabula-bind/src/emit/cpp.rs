@@ -150,11 +150,18 @@ fn piece(piece: &Piece) -> String {
              {}}};\nstatic_assert(sizeof({name}) == sizeof({base}), \"it adds no data\");",
             pure.iter().map(stopping_override).collect::<String>()
         ),
-        Piece::FunctionKey { name, class, function } => format!(
-            "struct {name} : {class} {{\n  static {} get() {{ return &{name}::{}; }}\n}};",
-            pointer_to(function, class),
-            declarator::name(function)
-        ),
+        Piece::FunctionKey { name, class, function } => {
+            let (pointer, member) = (pointer_to(function, class), declarator::name(function));
+            // The derived class's implicit assignment would hide the base's.
+            let using = if member == "operator=" {
+                format!("  using {class}::operator=;\n")
+            } else {
+                String::new()
+            };
+            format!(
+                "struct {name} : {class} {{\n{using}  static {pointer} get() {{ return &{name}::{member}; }}\n}};"
+            )
+        }
         Piece::DataKey { name, class, member } => {
             format!("struct {name} : {class} {{ using {class}::{member}; }};")
         }

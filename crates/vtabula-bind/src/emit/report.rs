@@ -49,16 +49,15 @@ impl fmt::Display for Skip {
                 f.write_str("it is a protected field of a plain struct")
             }
             Self::ProtectedCopier => {
-                f.write_str("it is protected, and a Rust subclass is never copied or moved")
+                f.write_str("it is protected, and a Rust subclass is never copied, moved or assigned")
             }
             Self::OtherCopier => {
                 f.write_str("Rust copies only from `const T&`, and moves only from `T&&`")
             }
             Self::NoCompleteObject => f.write_str(
-                "the class can only be a base, and a Rust subclass is never copied or moved",
+                "the class can only be a base, and a Rust subclass is never copied, moved or assigned",
             ),
             Self::HoldsUncopyable => f.write_str("the class holds something that cannot be copied"),
-            Self::DefaultedAssignment => f.write_str("it is a defaulted assignment"),
             Self::Template => f.write_str("it is a template"),
             Self::Variadic => f.write_str("it takes a variable number of arguments"),
             Self::NoRustType(ty) => write!(f, "Rust has no type for `{ty}`"),

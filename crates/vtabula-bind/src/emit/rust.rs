@@ -8,8 +8,8 @@ use vtabula_abi::rules::calls::Convention;
 
 use super::{helpers, notice, report};
 use crate::plan::model::{
-    Allocation, Class, Constant, Docs, Enum, Field, Function, Integer, Item, Member, Module,
-    ReceiverForm, Role, Struct, Structure, Ty, Unbound, Virtual,
+    Allocation, Class, Constant, Docs, Enum, Field, Function, Integer, Item, Literal, Member,
+    Module, Number, ReceiverForm, Role, Struct, Structure, Ty, Unbound, Virtual,
 };
 use crate::plan::spelling::convention_name;
 use crate::read::facts::Copier;
@@ -181,6 +181,10 @@ fn member(member: &Member) -> Lines {
             let value = number(*value, *integer);
             [docs(text), vec![format!("pub const {name}: {integer} = {value};")]].concat()
         }
+        Member::Literal(Literal { docs: text, name, ty, value, .. }) => {
+            [docs(text), vec![format!("pub const {name}: {ty} = {};", literal(*value, ty))]]
+                .concat()
+        }
         Member::Helper(helper) => lines(&helpers::text(helper)),
         Member::Obstacle(name) => vec![
             "/// Cannot be called: C++ hides the base's method. Call it on the base.".to_owned(),
@@ -331,6 +335,17 @@ impl fmt::Display for Integer {
 
 fn number(bits: i128, ty: Integer) -> String {
     if ty.is_signed { bits.to_string() } else { bits.cast_unsigned().to_string() }
+}
+
+fn literal(value: Number, ty: &Ty) -> String {
+    match (value, ty) {
+        (Number::Float(bits), Ty::F32) => format!("{:?}", f64::from_bits(bits) as f32),
+        (Number::Float(bits), _) => format!("{:?}", f64::from_bits(bits)),
+        (Number::Integer(number), Ty::Bool) => (number != 0).to_string(),
+        (Number::Integer(number), Ty::CChar) => format!("{}u8 as c_char", number as u8),
+        (Number::Integer(number), Ty::Declared(list)) => format!("{list}({number})"),
+        (Number::Integer(number), _) => number.to_string(),
+    }
 }
 
 fn arrow(result: &Ty) -> String {

@@ -79,6 +79,8 @@ fn expression(call: &Call, arguments: &str) -> String {
 fn place(datum: &Datum) -> String {
     match datum {
         Datum::Static { class, name } => format!("{class}::{name}"),
+        Datum::Object => "*self".to_owned(),
+        Datum::Global(expression) => format!("({expression})"),
         Datum::Field(name) => format!("self->{name}"),
     }
 }

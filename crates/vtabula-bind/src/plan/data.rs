@@ -120,6 +120,22 @@ fn add_named_fields<'a>(facts: &'a Facts, field: &'a Field, variables: &mut Vec<
     }
 }
 
+/// Whether a variable of this type is a constant scalar.
+pub fn is_read_by_value(ty: &Type) -> bool {
+    ty.is_const && !matches!(ty.shape, Shape::Record(_) | Shape::Array(..))
+}
+
+/// The result of a function that gives the address of a variable or field of this type.
+pub fn address_of(draft: &mut Draft<'_>, ty: &Type) -> Result<Value, Skip> {
+    let target = match &ty.shape {
+        Shape::Array(to, None) | Shape::Reference(to) => to,
+        _ => ty,
+    };
+    let stored = draft.types.stored(target).ok_or_else(|| Skip::NoRustType(ty.written.clone()))?;
+    let address = stored.pointer(ty.is_const || target.is_const);
+    Ok(Value::direct(address, CppType::builtin("const volatile void*")))
+}
+
 /// A constant or a bit-field gives its value, and anything else its address.
 fn bind_accessors(
     draft: &mut Draft<'_>,
@@ -149,16 +165,8 @@ fn bind_accessors(
         function.receiver = Some(Receiver { form: ReceiverForm::Shared, cpp: class.pointer() });
         Datum::Field(name.own.clone())
     };
-    let is_scalar = !matches!(ty.shape, Shape::Record(_) | Shape::Array(..));
-    if !(is_bit_field || is_static && ty.is_const && is_scalar) {
-        let target = match &ty.shape {
-            Shape::Array(to, None) | Shape::Reference(to) => to,
-            _ => ty,
-        };
-        let stored =
-            draft.types.stored(target).ok_or_else(|| Skip::NoRustType(ty.written.clone()))?;
-        let address = stored.pointer(ty.is_const || target.is_const);
-        function.result = Value::direct(address, CppType::builtin("const volatile void*"));
+    if !(is_bit_field || is_static && is_read_by_value(ty)) {
+        function.result = address_of(draft, ty)?;
         return owner.members.add_shim(&mut draft.support, &function, Call::AddressOf(datum));
     }
     function.result = draft.types.value(ty, Position::Result, &[])?;

@@ -96,8 +96,8 @@ impl Members {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Round {
     First,
-    /// Once all classes have had their first round: for friends, nested enums, and the names that
-    /// start with `__`, or with `_` and a capital.
+    /// Once all classes have had their first round: for friends, nested enums, assignments, and the
+    /// names that start with `__`, or with `_` and a capital.
     Second,
 }
 

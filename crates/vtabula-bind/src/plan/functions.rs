@@ -165,7 +165,7 @@ pub fn bind_friend(
     }
 }
 
-fn check_wanted(source: &facts::Function, is_skipped: bool) -> Result<(), Skip> {
+pub fn check_wanted(source: &facts::Function, is_skipped: bool) -> Result<(), Skip> {
     if source.body.is_deleted {
         Err(Skip::Deleted)
     } else if is_skipped {
@@ -207,7 +207,7 @@ fn member_call(
 }
 
 /// Adds `NAME_default`, which leaves out every parameter that has a default argument.
-fn bind_defaults(
+pub fn bind_defaults(
     draft: &mut Draft<'_>,
     members: &mut Members,
     source: &facts::Function,

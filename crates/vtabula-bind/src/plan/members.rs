@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use vtabula_abi::Access;
 
+use super::assignment::{bind_assignments, bind_setters};
 use super::classify::standard;
 use super::context::Context;
 use super::data::bind_data;
 use super::draft::{Draft, Owner, Round};
 use super::functions::{bind_direct, bind_friend, bind_virtual};
 use super::hiding::inherited_names;
+use super::instances::bind_member_instance;
 use super::lifetime::{self, Copiers, bind_copiers, bind_implicit_constructor};
 use super::model::{Member, Skip};
 use super::overloads::Overloads;
@@ -67,20 +69,41 @@ pub fn bind_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     }
 }
 
-/// Binds the members of the [second round](Round::Second), and reports those of which Rust has no kind.
+/// Binds the members of the [second round](Round::Second).
 pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     let (cx, class) = (draft.cx, owner.record);
     let record = &cx.facts[class];
-    if !gets_all_members(cx, class) {
-        if cx.request.name_of(class.into()).is_some() {
-            owner.members.leave_out(
-                &record.declaration.name,
-                format!("{}::*", record.spelling()),
-                Skip::HasHelpers,
-            );
-        }
-        return;
+    let gets_all = gets_all_members(cx, class);
+    if gets_all {
+        bind_reserved_names(draft, owner);
+    } else if cx.request.name_of(class.into()).is_some() {
+        let name = format!("{}::*", record.spelling());
+        owner.members.leave_out(&record.declaration.name, name, Skip::HasHelpers);
     }
+    // What follows must not take a name by which `Deref` finds a base's method. An assignment does
+    // hide the base's, as in C++, unless the class brings that back.
+    let is_using = |one: &facts::Member| {
+        matches!(one.kind, MemberKind::Using(_)) && one.name.own == "operator="
+    };
+    let uses_inherited = record.members.iter().any(is_using);
+    if !uses_inherited {
+        bind_assignments(draft, owner);
+    }
+    inherited_names(cx, class).iter().for_each(|name| owner.members.scope.take(name, ""));
+    if uses_inherited {
+        bind_assignments(draft, owner);
+    }
+    if gets_all {
+        bind_friends_and_types(draft, owner);
+        bind_setters(draft, owner);
+    }
+    for instance in cx.request.instances.iter().filter(|one| one.class == Some(class)) {
+        bind_member_instance(draft, owner, instance);
+    }
+}
+
+fn bind_reserved_names(draft: &mut Draft<'_>, owner: &mut Owner) {
+    let (cx, class) = (draft.cx, owner.record);
     let methods = methods(cx, class);
     let overloads = Overloads::of(cx.facts, &methods);
     for id in methods {
@@ -93,9 +116,12 @@ pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
         }
     }
     bind_data(draft, owner, Round::Second);
+}
 
-    // A friend must not take the name by which `Deref` finds a base's method.
-    inherited_names(cx, class).iter().for_each(|name| owner.members.scope.take(name, ""));
+/// Also reports the members of which Rust has no kind.
+fn bind_friends_and_types(draft: &mut Draft<'_>, owner: &mut Owner) {
+    let (cx, class) = (draft.cx, owner.record);
+    let record = &cx.facts[class];
     let friends = record.friends.iter().filter_map(|friend| match friend.kind {
         MemberKind::Friend(function) => Some(function),
         _ => None,
@@ -166,7 +192,8 @@ fn treatment(
         FunctionKind::Copier(copier) => copiers.outcome(facts, method, copier).map(|()| None),
         FunctionKind::Destructor if has_destructor => Ok(None),
         FunctionKind::Destructor => owner.built.clone().map(|_| None),
-        _ => Err(Skip::DefaultedAssignment),
+        // A defaulted assignment is bound along with the implicit ones.
+        _ => Ok(None),
     }
 }
 

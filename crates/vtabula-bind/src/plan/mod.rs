@@ -23,12 +23,15 @@ mod storage;
 
 // One draft.
 mod allocation;
+mod assignment;
 mod checks;
 mod class;
+mod constants;
 mod data;
 mod draft;
 mod functions;
 mod hiding;
+mod instances;
 mod lifetime;
 mod members;
 mod module;

@@ -78,6 +78,7 @@ impl Module {
         }
         origins.extend(self.members().filter_map(|member| match member {
             Member::Constant(constant, _) => Some(&constant.origin),
+            Member::Literal(literal) => Some(&literal.origin),
             _ => member.function()?.origin.as_ref(),
         }));
         origins
@@ -176,6 +177,22 @@ pub struct Constant {
     pub value: i128,
 }
 
+/// A `const` for a macro or variable.
+pub struct Literal {
+    pub origin: Name,
+    pub docs: Docs,
+    pub name: String,
+    pub ty: Ty,
+    pub value: Number,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Number {
+    Integer(i128),
+    /// The bits of a finite `f64`.
+    Float(u64),
+}
+
 pub enum Member {
     Function(Function),
     /// A method that only returns a field of a plain struct, written in Rust so that it is inlined.
@@ -190,6 +207,7 @@ pub enum Member {
         result: Option<String>,
     },
     Constant(Constant, Integer),
+    Literal(Literal),
     Helper(Helper),
     /// A method that cannot be called, in the way of a base's that C++ hides.
     Obstacle(String),
@@ -428,7 +446,7 @@ pub enum Docs {
     },
     /// Markdown of our own.
     Text(&'static str),
-    /// As `Text`, for a helper that changes its container.
+    /// As `Text`, for a function that changes its object.
     Changing(&'static str),
     /// It is that function with its default arguments.
     WithDefaults {
@@ -478,7 +496,6 @@ pub enum Skip {
     /// A copier of a class that is only ever built as a base.
     NoCompleteObject,
     HoldsUncopyable,
-    DefaultedAssignment,
     Template,
     Variadic,
     NoRustType(String),
@@ -520,6 +537,7 @@ impl Skip {
                 | NestedType
                 | InheritsConstructors
                 | InBase
+                | UnrelatedFriend
         )
     }
 }

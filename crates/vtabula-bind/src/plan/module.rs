@@ -4,10 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::checks::self_test;
 use super::class::declare_class;
+use super::constants::bind_constant;
 use super::context::Context;
 use super::draft::{Draft, Members, Owner};
 use super::functions::bind_free;
 use super::hiding::obstacles;
+use super::instances::bind_free_instance;
 use super::members::bind_remaining_members;
 use super::model::{Class, Item, Member, Module, Struct, Unbound};
 use super::names::Scope;
@@ -61,6 +63,12 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
     );
     for function in &request.functions {
         bind_free(draft, &mut free, function);
+    }
+    for instance in request.instances.iter().filter(|one| one.class.is_none()) {
+        bind_free_instance(draft, &mut free, instance);
+    }
+    for constant in &request.constants {
+        bind_constant(draft, &mut free, constant);
     }
     items.define_needs(draft);
     while !items.unfinished.is_empty() {

@@ -99,7 +99,7 @@ impl<'a> Overloads<'a> {
 }
 
 /// A function's name in Rust if it has no overloads.
-fn stem(facts: &Facts, function: &Function) -> String {
+pub fn stem(facts: &Facts, function: &Function) -> String {
     let name = &function.name.own;
     if function.is_constructor() {
         return "new".to_owned();

@@ -97,6 +97,11 @@ impl<'a> Safety<'a> {
         !is_bit_field
     }
 
+    /// A variable is reached as static data is. A macro may run any code, unless clang has its value.
+    pub fn is_constant_safe(is_variable: bool, is_evaluated: bool) -> bool {
+        is_variable || is_evaluated
+    }
+
     /// C++ will follow the pointers in a vector, so safe Rust may not put any there.
     pub fn is_safe_to_fill_vector(self, element: &'a Type) -> bool {
         !self.points_to(element, |_| true)

@@ -25,6 +25,7 @@ pub fn select(facts: &Facts, request: &Request) -> Vec<RecordId> {
     let mut wanted: Vec<_> = request.records().filter(is_structured).collect();
     wanted
         .extend(request.functions.iter().flat_map(|free| needed_by(facts, request, free.function)));
+    wanted.extend(request.instances.iter().flat_map(|one| needed_by(facts, request, one.function)));
 
     let (mut order, mut done) = (Vec::new(), HashSet::new());
     let mut next = 0;

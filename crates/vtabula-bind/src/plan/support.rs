@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use vtabula_abi::{Extent, OffsetLookup};
 
-use super::model::{Function, Skip};
+use super::model::{Function, Number, Skip};
 use super::spelling::{Alias, CppType, Declarator};
 use crate::read::facts::{AllocatorExtra, Operator, RecordId};
 
@@ -130,6 +130,10 @@ pub enum Datum {
     },
     /// A field of the receiver.
     Field(String),
+    /// The receiver itself.
+    Object,
+    /// A macro, or the qualified name of a variable.
+    Global(String),
 }
 
 pub enum AllocatorBody {
@@ -152,6 +156,11 @@ pub enum Check {
         function: Declarator,
         slot: usize,
         is_spelt: bool,
+    },
+    /// A macro or variable has this value.
+    Value {
+        expression: String,
+        value: Number,
     },
     /// How many slots the table has that a derived class would extend.
     SlotCount {

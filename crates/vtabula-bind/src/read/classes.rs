@@ -5,8 +5,9 @@ use std::path::Path;
 use vtabula_abi::{Class, ClassId, Layout, Target};
 
 use super::layout::Model;
+use super::path::is_type_like;
 use super::source::{Source, target_of};
-use super::syntax::{declarations, is_named_class, is_type_like, type_probe};
+use super::syntax::{declarations, is_named_class, type_probe};
 use crate::clang::{Cursor, Kind, Shape};
 use crate::{Error, Place};
 

@@ -341,7 +341,7 @@ fn definition(ty: Type<'_>) -> Cursor<'_> {
     ty.definition().expect("a class or enum has a declaration")
 }
 
-fn name(declaration: Cursor<'_>) -> Name {
+pub fn name(declaration: Cursor<'_>) -> Name {
     Name {
         own: declaration.name(),
         scopes: scopes(declaration),
@@ -392,13 +392,22 @@ fn special_members(methods: &[Cursor<'_>], members: &[Cursor<'_>]) -> SpecialMem
                 special.has_move_assignment = true
             }
             FunctionKind::Assignment => {
-                special.has_provided_copy_assignment |= body(method).is_provided()
+                special.has_provided_copy_assignment |=
+                    body(method).is_provided() && method.access() != Access::Private
             }
             _ => {}
         }
         special.has_provided_constructor |=
             method.kind() == Kind::Constructor && body(method).is_provided();
     }
+    let copy_assignment = methods.iter().find(|one| one.is_copy_assignment());
+    special.forbids_copy_assignment = match copy_assignment {
+        Some(declared) => declared.is_deleted() || declared.access() == Access::Private,
+        None => {
+            special.has_move_assignment
+                || special.move_constructors.iter().any(|one| one.body.is_provided())
+        }
+    };
     special.runs_code_when_built = members.iter().any(|&member| match member.kind() {
         Kind::Constructor => body(member).is_provided(),
         Kind::Field => member.has_initializer(),

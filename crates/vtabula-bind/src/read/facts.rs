@@ -10,6 +10,7 @@ use vtabula_abi::rules::calls::Convention;
 use vtabula_abi::{Access, ClassId, Extent, Layout, Target};
 
 use crate::Place;
+pub use crate::clang::Evaluated;
 use crate::clang::LISTS_INSTANCES;
 
 /// The requested classes and functions, and every type that they lead to.
@@ -46,6 +47,15 @@ index!(FunctionId, functions: Function);
 pub enum TypeId {
     Record(RecordId),
     Enum(EnumId),
+}
+
+impl TypeId {
+    pub fn record(self) -> Option<RecordId> {
+        match self {
+            Self::Record(record) => Some(record),
+            Self::Enum(_) => None,
+        }
+    }
 }
 
 impl From<RecordId> for TypeId {
@@ -345,6 +355,8 @@ pub struct SpecialMembers {
     pub has_pure_destructor: bool,
     pub has_move_assignment: bool,
     pub has_provided_copy_assignment: bool,
+    /// Its copy assignment is deleted or private, or is missing beside a move.
+    pub forbids_copy_assignment: bool,
     pub has_provided_constructor: bool,
     /// It has a constructor or constructor template with a body, or a field with a default value.
     pub runs_code_when_built: bool,

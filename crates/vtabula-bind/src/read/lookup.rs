@@ -5,13 +5,17 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use super::describe::Reader;
-use super::facts::{Copier, LayoutFault, TypeId};
-use super::request::{Annotations, Features, FreeFunction, Library, Request};
+use vtabula_abi::Access;
+
+use super::describe::{self, Reader};
+use super::expressions;
+use super::facts::{Copier, LayoutFault, Name, TypeId};
+use super::path::{Path, is_type_like};
+use super::request::{Annotations, Constant, Features, FreeFunction, Instance, Library, Request};
+use super::source::MAIN_FILE;
 use super::suggest::not_found;
 use super::syntax::{
-    ancestors, declarations, full_name, is_type_like, qualified, signature, type_probe,
-    unlisted_ancestor,
+    ancestors, declarations, full_name, qualified, signature, type_probe, unlisted_ancestor,
 };
 use crate::clang::{Cursor, INSTALLING, Kind, Shape, Type};
 use crate::text::printable;
@@ -38,42 +42,31 @@ using vtabula_has_libstdcxx = void;
 /// What clang made of the text after the headers.
 struct Probes<'u> {
     root: Cursor<'u>,
+    globals: Vec<Cursor<'u>>,
     aliases: HashMap<String, Type<'u>>,
     positions: HashMap<String, usize>,
     everything: OnceCell<Vec<Cursor<'u>>>,
 }
 
-/// A name such as `ns::C::f(int) const`, in parts.
-struct Path<'a> {
-    scope: &'a str,
-    name: &'a str,
-    signature: &'a str,
-}
-
-impl<'a> Path<'a> {
-    fn of(text: &'a str) -> Self {
-        let text = text.trim().trim_start_matches("::");
-        let start = text.find("operator()").map_or(0, |at| at + "operator()".len());
-        let (path, signature) =
-            text.split_at(text[start..].find('(').map_or(text.len(), |at| start + at));
-        let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
-        Self { scope, name: name.trim(), signature }
-    }
-
-    fn fits(&self, function: Cursor<'_>) -> bool {
-        self.signature.is_empty() || self.has_signature(&signature(function))
-    }
-
-    fn has_signature(&self, signature: &str) -> bool {
-        self.signature.replace(' ', "") == signature.replace(' ', "")
-    }
+fn fits(path: &Path<'_>, function: Cursor<'_>) -> bool {
+    path.signature.is_empty() || path.has_signature(&signature(function))
 }
 
 /// Every text in the request that may name a type.
 fn type_names(request: &Builder) -> impl Iterator<Item = &str> {
     let annotated = request.annotations.iter().map(|(name, _)| name.as_str());
     let annotated = annotated.flat_map(|name| [name, Path::of(name).scope]);
-    request.classes.iter().map(String::as_str).chain(annotated).filter(|name| is_type_like(name))
+    let instances = request.functions.iter().map(|name| Path::of(name));
+    let scopes = instances
+        .filter(|path| !(path.template_arguments.is_empty() && path.signature.is_empty()))
+        .map(|path| path.scope);
+    request
+        .classes
+        .iter()
+        .map(String::as_str)
+        .chain(annotated)
+        .chain(scopes)
+        .filter(|name| is_type_like(name))
 }
 
 /// The text to parse after the headers. `instances` are templates to instantiate.
@@ -85,7 +78,7 @@ pub fn probes(request: &Builder, instances: &BTreeSet<String>) -> String {
     for instance in instances {
         _ = writeln!(text, "static_assert(sizeof({instance}) > 0, \"\");");
     }
-    text
+    text + &expressions::probes(request)
 }
 
 impl<'u> Probes<'u> {
@@ -160,28 +153,42 @@ impl<'u> Probes<'u> {
 /// Looks up every name in `builder`.
 pub fn find(builder: &Builder, reader: &mut Reader<'_>) -> Result<Request, Error> {
     let root = reader.root;
-    let aliases = root.children().into_iter().filter(|one| one.kind() == Kind::Typedef);
+    let globals = root.children();
+    let aliases = globals.iter().filter(|one| one.kind() == Kind::Typedef);
     let probes = Probes {
         root,
         aliases: aliases.map(|alias| (alias.name(), alias.aliased())).collect(),
         positions: type_names(builder).map(str::to_owned).zip(0..).collect(),
         everything: OnceCell::new(),
+        globals,
     };
-    let mut lookup = Lookup { probes, reader, annotations: Annotations::default() };
+    let mut lookup =
+        Lookup { probes, reader, annotations: Annotations::default(), instances: Vec::new() };
     let types = builder.classes.iter().map(|name| Ok((lookup.class(name)?, name.clone())));
-    let types = types.collect::<Result<_, Error>>()?;
-    let mut functions: Vec<FreeFunction> = Vec::new();
-    for name in &builder.functions {
-        for free in lookup.functions(name)? {
-            functions.retain(|earlier| earlier.function != free.function);
-            functions.push(free);
+    let mut types: Vec<_> = types.collect::<Result<_, Error>>()?;
+    let (mut functions, mut instances) = (Vec::<FreeFunction>::new(), Vec::new());
+    for (index, name) in builder.functions.iter().enumerate() {
+        match lookup.functions(name) {
+            Ok(overloads) => {
+                functions.retain(|earlier| {
+                    overloads.iter().all(|free| free.function != earlier.function)
+                });
+                functions.extend(overloads);
+            }
+            Err(error) => instances.push(lookup.instance(index, name, &mut types)?.ok_or(error)?),
         }
     }
+    if !builder.code.is_empty() {
+        lookup.add_own_code(&mut types, &mut functions);
+    }
+    let constants =
+        builder.constants.iter().enumerate().map(|(index, name)| lookup.constant(index, name));
+    let constants = constants.collect::<Result<_, _>>()?;
     for (name, facts) in &builder.annotations {
         facts.check_names(name)?;
         lookup.annotate(name, facts)?;
     }
-    let Lookup { probes, reader, annotations } = lookup;
+    let Lookup { probes, reader, annotations, .. } = lookup;
     let exceptions = builder
         .exceptions
         .iter()
@@ -190,6 +197,8 @@ pub fn find(builder: &Builder, reader: &mut Reader<'_>) -> Result<Request, Error
         types,
         exceptions: exceptions.collect(),
         functions,
+        instances,
+        constants,
         annotations,
         features: probes.features(),
     })
@@ -199,6 +208,8 @@ struct Lookup<'r, 'u> {
     probes: Probes<'u>,
     reader: &'r mut Reader<'u>,
     annotations: Annotations,
+    /// Each instance of a function template, with the name that it was asked for by.
+    instances: Vec<(String, Cursor<'u>)>,
 }
 
 impl<'u> Lookup<'_, 'u> {
@@ -233,7 +244,10 @@ impl<'u> Lookup<'_, 'u> {
         // A hidden friend has no bearing on the names of the others.
         for (functions, is_hidden_friend) in [(visible, false), (hidden, true)] {
             overloads.extend(functions.iter().map(|&one| self.reader.function(one)));
-            for function in functions.into_iter().filter(|&one| path.fits(one)) {
+            for function in functions
+                .into_iter()
+                .filter(|&one| path.template_arguments.is_empty() && fits(&path, one))
+            {
                 let function = self.reader.function(function);
                 chosen.push(FreeFunction {
                     function,
@@ -249,12 +263,132 @@ impl<'u> Lookup<'_, 'u> {
         Ok(chosen)
     }
 
+    /// The instance that function number `index` stands for. Its class joins `types`.
+    fn instance(
+        &mut self,
+        index: usize,
+        name: &str,
+        types: &mut Vec<(TypeId, String)>,
+    ) -> Result<Option<Instance>, Error> {
+        let path = Path::of(name);
+        let Some(function) = expressions::instance(&self.probes.globals, index, &path) else {
+            let mut templates = self.probes.of_kind(&[Kind::FunctionTemplate]);
+            if templates.any(|one| {
+                qualified(one).trim_start_matches("::")
+                    == format!("{}::{}", path.scope, path.name).trim_start_matches("::")
+            }) {
+                let advice = "give its template arguments, the types of its arguments or both, as in `f<int>(const char *)`";
+                return Err(Error::Request(printable(&format!(
+                    "`{name}` picks no one instance of the template: {advice}"
+                ))));
+            }
+            return Ok(None);
+        };
+        let class =
+            if function.kind() == Kind::Function { None } else { Some(self.class(path.scope)?) };
+        if let Some(class) = class.filter(|&class| types.iter().all(|&(named, _)| named != class)) {
+            types.push((class, path.scope.to_owned()));
+        }
+        self.instances.push((name.to_owned(), function));
+        Ok(Some(Instance {
+            function: self.reader.function(function),
+            class: class.and_then(TypeId::record),
+            template_arguments: path.template_arguments.to_owned(),
+            has_signature: !path.signature.is_empty(),
+            is_named_const: path.is_const(),
+        }))
+    }
+
+    /// Adds the classes, enums and free functions that the builder's own code declares.
+    fn add_own_code(
+        &mut self,
+        types: &mut Vec<(TypeId, String)>,
+        functions: &mut Vec<FreeFunction>,
+    ) {
+        let is_own = |one: &Cursor<'u>| {
+            one.place().is_some_and(|place| place.file == MAIN_FILE)
+                && !one.name().starts_with("vtabula_")
+                && one.is_definition()
+        };
+        let own: Vec<_> = self
+            .probes
+            .of_kind(&[Kind::Class, Kind::Union, Kind::Enum, Kind::Function])
+            .filter(is_own)
+            .collect();
+        let (own_functions, own_types): (Vec<_>, Vec<_>) =
+            own.into_iter().partition(|one| one.kind() == Kind::Function);
+        for ty in own_types
+            .into_iter()
+            .filter(|one| !one.is_anonymous() && one.access() == Access::Public)
+        {
+            types.push((self.type_id(ty.ty()), qualified(ty)));
+        }
+        let overloads: Vec<_> =
+            own_functions.into_iter().map(|one| self.reader.function(one)).collect();
+        functions.retain(|named| !overloads.contains(&named.function));
+        functions.extend(overloads.iter().map(|&function| FreeFunction {
+            function,
+            overloads: overloads.clone(),
+            is_hidden_friend: false,
+        }));
+    }
+
+    /// Looks up constant number `index`.
+    fn constant(&mut self, index: usize, name: &str) -> Result<Constant, Error> {
+        let path = Path::of(name);
+        let candidates = || {
+            self.probes.of_kind(&[Kind::Variable]).filter(|one| !one.name().starts_with("vtabula_"))
+        };
+        let variable = candidates().find(|&one| {
+            one.name() == path.name && qualified(one) == name.trim_start_matches("::")
+        });
+        let probed =
+            self.probes.aliases.get(&format!("vtabula_type_of_{index}")).map(|ty| ty.canonical());
+        let Some(ty) = variable.map(Cursor::ty).or(probed) else {
+            return Err(not_found(
+                "variable, or macro with a value,",
+                name,
+                candidates().map(qualified),
+            ));
+        };
+        let probe = format!("vtabula_value_of_{index}");
+        let value = self
+            .probes
+            .globals
+            .iter()
+            .rfind(|one| one.kind() == Kind::Variable && one.name() == probe);
+        Ok(Constant {
+            name: variable
+                .map_or(Name { own: path.name.to_owned(), ..Name::default() }, describe::name),
+            expression: name.to_owned(),
+            ty: self.reader.ty(ty),
+            is_variable: variable.is_some(),
+            value: value.and_then(|probe| probe.evaluate()),
+        })
+    }
+
+    /// The named instances that `path` stands for: the one written so, or all of a template.
+    fn instances_called(&self, path: &Path<'_>) -> Vec<Cursor<'u>> {
+        let is_called = |name: &str| {
+            let own = Path::of(name);
+            (own.scope, own.name) == (path.scope, path.name)
+                && (path.template_arguments.is_empty()
+                    || own.template_arguments == path.template_arguments)
+                && (path.signature.is_empty() || path.has_signature(own.signature))
+        };
+        self.instances
+            .iter()
+            .filter(|(name, _)| is_called(name))
+            .map(|&(_, instance)| instance)
+            .collect()
+    }
+
     fn annotate(&mut self, name: &str, facts: &Annotation) -> Result<(), Error> {
         let path = Path::of(name);
         let class =
             self.probes.ty_even_if_hidden(path.scope).filter(|ty| ty.shape() == Shape::Record);
         let is_constructor = class.is_some_and(|class| {
-            path.scope.rsplit("::").next() == Some(path.name)
+            path.is_constructor()
                 || class.declaration().is_some_and(|class| class.name() == path.name)
         });
         if let Some(ty) = self.probes.ty(name).filter(|_| !is_constructor) {
@@ -278,10 +412,11 @@ impl<'u> Lookup<'_, 'u> {
             Some(_) => members.iter().copied().filter(|one| one.name() == path.name).collect(),
             None => self.probes.free_functions(&path).concat(),
         };
-        functions.retain(|&function| path.fits(function));
+        functions.retain(|&function| path.template_arguments.is_empty() && fits(&path, function));
         // As in C++, a name in a derived class hides the same name in its bases.
         let nearest = functions.first().and_then(|function| function.parent());
         functions.retain(|function| class.is_none() || function.parent() == nearest);
+        functions.extend(self.instances_called(&path));
         if let Some(class) = class.filter(|_| is_constructor && !path.signature.is_empty()) {
             // An implicit one may have no declaration.
             let own = self.probes.root.spell(class);

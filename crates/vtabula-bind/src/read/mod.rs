@@ -2,9 +2,11 @@
 
 mod classes;
 mod describe;
+mod expressions;
 pub mod facts;
 mod layout;
 mod lookup;
+mod path;
 pub mod request;
 mod source;
 mod suggest;

@@ -1,8 +1,9 @@
 //! What the user asked for, in terms of [`Facts`].
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::facts::{Copier, Facts, FunctionId, RecordId, TypeId};
+use super::facts::{Copier, Evaluated, Facts, FunctionId, Name, RecordId, Type, TypeId};
 use crate::Annotation;
 
 /// The names of a [`Builder`](crate::Builder), looked up.
@@ -12,6 +13,8 @@ pub struct Request {
     pub types: Vec<(TypeId, String)>,
     pub exceptions: Vec<RecordId>,
     pub functions: Vec<FreeFunction>,
+    pub instances: Vec<Instance>,
+    pub constants: Vec<Constant>,
     pub annotations: Annotations,
     pub features: Features,
 }
@@ -22,6 +25,28 @@ pub struct FreeFunction {
     pub overloads: Vec<FunctionId>,
     /// Only a class declares it, as a friend, so no qualified name leads to it.
     pub is_hidden_friend: bool,
+}
+
+/// An instance of a function template.
+pub struct Instance {
+    pub function: FunctionId,
+    /// The class that it was named in, which may inherit it.
+    pub class: Option<RecordId>,
+    /// As the user wrote them: `<int>`, or nothing if they are deduced.
+    pub template_arguments: String,
+    /// The user gave the types of its arguments.
+    pub has_signature: bool,
+    pub is_named_const: bool,
+}
+
+/// A macro, or a variable or enumerator outside a class.
+pub struct Constant {
+    pub name: Name,
+    /// As the user wrote it.
+    pub expression: String,
+    pub ty: Rc<Type>,
+    pub is_variable: bool,
+    pub value: Option<Evaluated>,
 }
 
 /// What the headers were read with.
@@ -44,10 +69,7 @@ pub enum Library {
 impl Request {
     /// The named classes.
     pub fn records(&self) -> impl Iterator<Item = RecordId> {
-        self.types.iter().filter_map(|&(ty, _)| match ty {
-            TypeId::Record(record) => Some(record),
-            TypeId::Enum(_) => None,
-        })
+        self.types.iter().filter_map(|&(ty, _)| ty.record())
     }
 
     /// The name that `ty` was asked for by, if it was.

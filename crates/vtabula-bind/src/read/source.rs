@@ -10,7 +10,7 @@ use crate::clang::{Diagnostic, Kind, Unit};
 use crate::{Error, Place};
 
 /// The name of the source file that includes the headers. It exists only in memory.
-const MAIN_FILE: &str = "<vtabula>";
+pub(super) const MAIN_FILE: &str = "<vtabula>";
 /// The language, unless a later flag says otherwise.
 pub const STANDARD: &str = "-std=gnu++17";
 
@@ -27,7 +27,7 @@ const FALLBACKS: [(&str, &str); 4] = [
 
 /// Headers, and how to compile them.
 pub struct Source {
-    /// One `#include` line for each header.
+    /// One `#include` line for each header, and then the user's own code.
     pub includes: String,
     arguments: Vec<String>,
 }
@@ -70,6 +70,12 @@ impl Source {
         arguments.push(format!("-idirafter{FALLBACK_FOLDER}"));
         let includes = headers.iter().map(|header| include(header)).collect::<Result<_, _>>()?;
         Ok(Self { includes, arguments })
+    }
+
+    /// Adds lines of C++ after the headers.
+    pub fn with_code(mut self, code: &[String]) -> Self {
+        self.includes.extend(code.iter().map(|lines| format!("{lines}\n")));
+        self
     }
 
     /// Compiles `text`, and gives all that is wrong with it.

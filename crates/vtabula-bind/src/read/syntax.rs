@@ -4,11 +4,6 @@ use std::collections::HashSet;
 
 use crate::clang::{Cursor, Kind, RefQualifier, Type};
 
-/// Whether `name` has only characters that the name of a type can have.
-pub fn is_type_like(name: &str) -> bool {
-    name.chars().all(|c| c.is_alphanumeric() || " _:<>,*&-$".contains(c)) && !name.is_empty()
-}
-
 /// C++ that makes clang look `name` up, as `vtabula_type_INDEX`, and instantiate it.
 pub fn type_probe(index: usize, name: &str) -> String {
     let alias = format!("vtabula_type_{index}");

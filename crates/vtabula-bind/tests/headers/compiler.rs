@@ -6,13 +6,17 @@ use std::process::Command;
 
 use vtabula_bind::Builder;
 
-use crate::{fixture, scratch};
+use crate::{MSVC_HEADERS, fixture, scratch};
 
 const HOST: &str = "x86_64-unknown-linux-gnu";
-const MSVC_HEADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/bind/msvc-include");
 
 fn shifting() -> Builder {
-    Builder::new("ffi").header(fixture("shifting.h")).class("Account").class("Both").class("Shared")
+    Builder::new("ffi")
+        .header(fixture("shifting.h"))
+        .class("Account")
+        .class("Both")
+        .class("Shared")
+        .constant("LIMIT")
 }
 
 /// Whether a command succeeded, and all that it printed.
@@ -42,6 +46,7 @@ fn assert_every_shift_stops_the_build(name: &str, builder: Builder, compilers: &
         ("WITH_RESET", "Account::balance() is not in slot 0"),
         ("SWAPPED", "Account::operator%(int) is not in slot"),
         ("ONE_MORE", "Account does not have"),
+        ("LIMIT=4", "LIMIT has another value"),
         ("BASES_SWAPPED", "Left is not at offset 0 of Both"),
         ("VIRTUAL_BASES_SWAPPED", "Left is not at offset"),
     ];

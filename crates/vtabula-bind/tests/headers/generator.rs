@@ -306,8 +306,11 @@ fn what_cpp_hides_cannot_be_called() {
     let rust = builder.annotate("Derived::skipped", |it| it.skip()).generate().unwrap().rust;
     let hidden = rust.lines().filter_map(|line| line.split_once("(&self, _hidden_in_cpp"));
     let hidden: Vec<_> = hidden.filter_map(|(start, _)| start.rsplit(' ').next()).collect();
-    let expected = ["generic", "op_assign", "secret", "skipped", "variadic", "variadic_default"];
+    let expected = ["generic", "secret", "skipped", "variadic", "variadic_default"];
     assert_eq!(hidden, expected);
+    assert!(
+        rust.split("impl Derived").nth(1).unwrap().contains("fn op_assign(&self, other: &Self)")
+    );
 }
 
 #[test]
@@ -356,4 +359,34 @@ fn a_vector_is_copied_safely_only_if_its_elements_are() {
     };
     let elements = ["PairBufferInt", "OptionalBuffer", "PairIntInt"];
     assert_eq!(elements.map(is_copied_safely), [false, false, true]);
+}
+
+#[test]
+fn a_method_states_a_convention_that_is_not_the_targets_own() {
+    let source =
+        "struct Api { virtual int __cdecl plain(int); virtual int __thiscall usual(int); };";
+    let header = scratch("conventions.h", source);
+    let conventions = |target| {
+        let builder =
+            builder(&header, "Api").target(target).flag(format!("-I{}", crate::MSVC_HEADERS));
+        let rust = builder.flag("-nostdlibinc").generate().unwrap().rust;
+        let stated = rust.split("convention = ").skip(1);
+        stated.map(|rest| rest.split('"').nth(1).unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(conventions("i686-pc-windows-msvc"), ["cdecl"]);
+    assert_eq!(conventions("i686-unknown-linux-gnu"), ["thiscall"]);
+    assert_eq!(conventions("x86_64-pc-windows-msvc"), [""; 0]);
+}
+
+#[test]
+fn a_template_or_constant_that_is_not_found_gets_advice() {
+    let source = "struct Mat { template <class T> T at(int); template <class T> T at(int, int); };\n\
+                  const int kLimit = 1;\n#define FLAG\n";
+    let mat = || builder(scratch("mat.h", source), "Mat");
+    assert!(error(mat().function("Mat::at<float>")).contains("picks no one instance"));
+    assert!(error(mat().constant("kLimt")).contains("did you mean `kLimit`?"));
+    assert!(error(mat().constant("FLAG")).contains("macro with a value"));
+    assert!(error(mat().code("int broken(")).contains("expected"));
+    let bindings = mat().function("Mat::at<float>(int, int)").generate().unwrap();
+    assert_eq!(functions(&bindings, "at"), ["at_float_int_int"]);
 }

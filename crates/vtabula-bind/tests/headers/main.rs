@@ -7,6 +7,9 @@ mod reader;
 
 use std::path::{Path, PathBuf};
 
+/// Stand-ins for the standard headers that a support file includes.
+const MSVC_HEADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/bind/msvc-include");
+
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/headers/fixtures").join(name)
 }

@@ -14,11 +14,17 @@ pub struct Args {
     #[arg(required = true, value_name = "HEADER")]
     headers: Vec<PathBuf>,
     /// Classes to bind, with their namespaces
-    #[arg(long, value_name = "NAME", num_args = 1.., required_unless_present_any = ["function", "exception"])]
+    #[arg(long, value_name = "NAME", num_args = 1.., required_unless_present_any = ["function", "exception", "constant", "code"])]
     class: Vec<String>,
-    /// Free functions to bind
+    /// Free functions to bind, or instances of function and member templates such as 'Node::as<int>'
     #[arg(long, value_name = "NAME", num_args = 1..)]
     function: Vec<String>,
+    /// Macros to bind, or variables outside a class
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    constant: Vec<String>,
+    /// Lines of C++ to add after the headers; what they define is bound
+    #[arg(long, value_name = "CPP")]
+    code: Vec<String>,
     /// Classes to bind that a caught exception can be downcast to
     #[arg(long, value_name = "NAME", num_args = 1..)]
     exception: Vec<String>,
@@ -46,6 +52,8 @@ impl Args {
         builder = self.target.as_deref().into_iter().fold(builder, Builder::target);
         builder = self.class.iter().map(String::as_str).fold(builder, Builder::class);
         builder = self.function.iter().map(String::as_str).fold(builder, Builder::function);
+        builder = self.constant.iter().map(String::as_str).fold(builder, Builder::constant);
+        builder = self.code.iter().map(String::as_str).fold(builder, Builder::code);
         builder = self.exception.iter().map(String::as_str).fold(builder, Builder::exception);
         for [name, facts] in self.annotate.as_chunks().0 {
             let facts: Annotation = facts.parse()?;

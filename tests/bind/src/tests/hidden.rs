@@ -80,7 +80,6 @@ fn a_virtual_function_may_be_called_this() {
 }
 
 #[test]
-#[cfg(target_pointer_width = "64")]
 fn enumerators_keep_all_128_bits() {
     assert_eq!((Mask::HIGH.0, Mask::ALL.0), (1 << 64, u128::MAX));
     assert_eq!(WideDepth::kDeep.0, -(3 << 70));

@@ -1,0 +1,185 @@
+//! Assignment that the compiler writes, and setters for the fields of class type.
+//!
+//! None is safe: a `&T` may stand for a `const` object, or for one that something borrows from.
+
+use vtabula_abi::Access;
+
+use super::classify::{Standard, holds_uncopyable, standard};
+use super::draft::{Draft, Owner};
+use super::model::{Docs, Function, Parameter, Passing, Skip, Ty, Value};
+use super::names::snake;
+use super::parts::{direct_parts, template_arguments};
+use super::safety::Position;
+use super::support::{Call, Datum};
+use crate::read::facts::{self, Copier, Facts, FunctionKind, RecordId, Shape, Type, breadth_first};
+
+/// Binds `operator=` unless the class has one with a body, and reports one that is defaulted in vain.
+pub fn bind_assignments(draft: &mut Draft<'_>, owner: &mut Owner) {
+    let cx = draft.cx;
+    let record = &cx.facts[owner.record];
+    if owner.is_plain {
+        return;
+    }
+    let methods = record.methods.iter().map(|&method| &cx.facts[method]);
+    let declared: Vec<_> =
+        methods.filter(|one| one.kind == FunctionKind::Assignment && !one.is_implicit).collect();
+    let is_copied = can_copy_assign(cx.facts, owner.record);
+    for copier in [Copier::Copy, Copier::Move] {
+        let moves = |one: &facts::Function| {
+            matches!(one.prototype.parameters[0].shape, Shape::RvalueReference(_))
+        };
+        let written = declared.iter().copied().find(|one| moves(one) == (copier == Copier::Move));
+        let is_wanted = match written {
+            Some(written) => {
+                written.body.is_defaulted
+                    && !written.body.is_deleted
+                    && written.name.access != Access::Private
+            }
+            // Assigning to an abstract class would change only a part of an object.
+            None => {
+                declared.is_empty() && !record.is_abstract && is_copied == (copier == Copier::Copy)
+            }
+        };
+        if !is_wanted
+            || !(written.is_some() || is_copied || can_move_assign(cx.facts, owner.record))
+        {
+            continue;
+        }
+        let outcome = match written {
+            _ if cx.request.annotations.of_type(owner.record).skip => Err(Skip::Annotated),
+            Some(written) if written.name.access == Access::Protected => Err(Skip::ProtectedCopier),
+            Some(_) if copier == Copier::Copy && !is_copied => Err(Skip::HoldsUncopyable),
+            _ => bind_assignment(draft, owner, copier, written),
+        };
+        if let (Err(reason), Some(written)) = (outcome, written) {
+            owner.members.leave_out(&written.name, written.full_name(), reason);
+        }
+    }
+}
+
+fn bind_assignment(
+    draft: &mut Draft<'_>,
+    owner: &mut Owner,
+    copier: Copier,
+    written: Option<&facts::Function>,
+) -> Result<(), Skip> {
+    let (names, docs, cpp, passing) = match copier {
+        Copier::Copy => (
+            ["op_assign", "op_assign_copy"],
+            "Assigns a copy of `other`.",
+            owner.cpp.const_reference(),
+            Passing::Direct,
+        ),
+        Copier::Move => (
+            ["op_assign_move"; 2],
+            "Assigns `other`, and leaves it moved from.",
+            owner.cpp.rvalue_reference(),
+            Passing::RvalueReference,
+        ),
+    };
+    let value = Value { rust: Ty::Reference(Box::new(Ty::SelfType)), cpp, passing };
+    let function = Function {
+        origin: written.map(|one| one.name.clone()),
+        throws: draft.cx.request.annotations.of_type(owner.record).throws,
+        receiver: Some(owner.receiver(false)),
+        parameters: vec![Parameter { name: "other".to_owned(), value }],
+        ..Function::new(owner.members.claim(&names.map(str::to_owned)), Docs::Changing(docs))
+    };
+    owner.members.add_shim(&mut draft.support, &function, Call::Write(Datum::Object))
+}
+
+/// Adds `set_NAME` for each public field that is a class, where C++ can assign to it.
+pub fn bind_setters(draft: &mut Draft<'_>, owner: &mut Owner) {
+    let facts = draft.cx.facts;
+    let promise = draft.cx.request.annotations.of_type(owner.record);
+    if owner.is_plain || promise.skip {
+        return;
+    }
+    for field in &facts[owner.record].fields {
+        let Some(class) = field.ty.record().filter(|&class| !draft.cx.hierarchy.is_plain(class))
+        else {
+            continue;
+        };
+        let is_named = !field.name.own.is_empty()
+            && !field.name.is_reserved()
+            && !facts[class].declaration.is_anonymous;
+        let is_assignable =
+            !field.ty.is_const && (can_copy_assign(facts, class) || can_move_assign(facts, class));
+        if field.name.access != Access::Public || !is_named || !is_assignable {
+            continue;
+        }
+        // The field's address is bound either way, so a failure here is no loss to report.
+        _ = draft.attempt(|draft| {
+            let value = draft.types.value(&field.ty, Position::Parameter, &[])?;
+            let candidates =
+                ["", " field"].map(|end| snake(&format!("set {}{end}", field.name.own)));
+            let function = Function {
+                throws: promise.throws,
+                receiver: Some(owner.receiver(false)),
+                parameters: vec![Parameter { name: "value".to_owned(), value }],
+                ..Function::new(
+                    owner.members.claim(&candidates),
+                    Docs::Changing("Assigns to the field."),
+                )
+            };
+            owner.members.add_shim(
+                &mut draft.support,
+                &function,
+                Call::Write(Datum::Field(field.name.own.clone())),
+            )
+        });
+    }
+}
+
+/// Whether nothing that a copy assignment would assign to forbids it. A container declares one
+/// whatever its elements are, so C++ finds out only on use, and does not say at which.
+fn can_copy_assign(facts: &Facts, class: RecordId) -> bool {
+    let parts = breadth_first(&*facts[class].declaration.ty, |ty| match ty.record() {
+        // A map builds its entries anew, and never assigns to them.
+        Some(part)
+            if is_container(facts, part) && facts[part].declaration.name.own.contains("map") =>
+        {
+            Vec::new()
+        }
+        Some(part) if is_container(facts, part) => template_arguments(facts, part)[..1].to_vec(),
+        Some(part) if facts[part].special.has_provided_copy_assignment => Vec::new(),
+        _ => direct_parts(facts, ty),
+    });
+    let forbids = |part: RecordId| {
+        let record = &facts[part];
+        let is_fixed = |ty: &Type| {
+            ty.element().is_const
+                || matches!(ty.shape, Shape::Reference(_) | Shape::RvalueReference(_))
+        };
+        !record.special.has_provided_copy_assignment
+            && !is_container(facts, part)
+            && (record.special.forbids_copy_assignment
+                || record.fields.iter().any(|field| is_fixed(&field.ty)))
+    };
+    (facts[class].special.has_provided_copy_assignment && !is_container(facts, class)
+        || !holds_uncopyable(facts, class))
+        && !parts.into_iter().filter_map(Type::record).any(forbids)
+}
+
+/// Whether the class has a move assignment of its own that compiles.
+fn can_move_assign(facts: &Facts, class: RecordId) -> bool {
+    let special = &facts[class].special;
+    // Assigning to a `unique_ptr` deletes its object, which takes the definition of that class.
+    let owns_undefined = |part: RecordId| matches!(standard(facts, part), Some(Standard::UniquePtr(owned)) if facts[owned].extent().is_none());
+    let parts = breadth_first(&*facts[class].declaration.ty, |ty| match ty.record() {
+        Some(part) if is_container(facts, part) => template_arguments(facts, part),
+        _ => direct_parts(facts, ty),
+    });
+    if parts.into_iter().filter_map(Type::record).any(owns_undefined) {
+        return false;
+    }
+    special.has_move_assignment
+        || special.copiers().all(|one| one.body.is_defaulted)
+            && special.destructor.is_none_or(|one| one.body.is_defaulted)
+}
+
+fn is_container(facts: &Facts, class: RecordId) -> bool {
+    let mut arguments =
+        facts[class].template_arguments.iter().skip(1).filter_map(|one| one.record());
+    arguments.any(|one| facts[one].declaration.name.own == "allocator")
+}

@@ -1,0 +1,111 @@
+//! Binds the instances of function templates that the user has named.
+
+use super::draft::{Draft, Members, Owner};
+use super::functions::{bind_defaults, check_wanted};
+use super::model::{Function, Member, Skip, Unbound};
+use super::names::{head_words, snake};
+use super::overloads::stem;
+use super::signature::{self, Subject};
+use super::support::Call;
+use crate::read::facts::{Facts, FunctionKind};
+use crate::read::request::Instance;
+
+pub fn bind_free_instance(draft: &mut Draft<'_>, module: &mut Members, instance: &Instance) {
+    let outcome = draft.attempt(|draft| {
+        let function = declare(draft, None, &claim(draft, module, instance), instance)?;
+        let name = draft.cx.facts[instance.function].name.qualified();
+        add(draft, module, instance, function, Call::Free(with_arguments(&name, instance)))
+    });
+    report(draft.cx.facts, module, instance, outcome);
+}
+
+pub fn bind_member_instance(draft: &mut Draft<'_>, owner: &mut Owner, instance: &Instance) {
+    let source = &draft.cx.facts[instance.function];
+    let outcome = draft.attempt(|draft| {
+        let rust_name = claim(draft, &mut owner.members, instance);
+        let function = declare(draft, Some(owner), &rust_name, instance)?;
+        let name = with_arguments(&source.name.own, instance);
+        let call = match source.kind {
+            FunctionKind::Constructor => Call::Construct(owner.built.clone()?),
+            FunctionKind::Static => Call::Static { class: owner.cpp.clone(), name },
+            _ => Call::Method { name, takes_rvalue: source.takes_rvalue },
+        };
+        add(draft, &mut owner.members, instance, function, call)
+    });
+    report(draft.cx.facts, &mut owner.members, instance, outcome);
+}
+
+/// The space keeps `operator<` apart from the bracket.
+fn with_arguments(name: &str, instance: &Instance) -> String {
+    format!("{name} {}", instance.template_arguments).trim_end().to_owned()
+}
+
+/// Takes a name that has all that the user wrote, so that no other instance bears on it.
+fn claim(draft: &Draft<'_>, members: &mut Members, instance: &Instance) -> String {
+    let (facts, source) = (draft.cx.facts, &draft.cx.facts[instance.function]);
+    let mut words = vec![stem(facts, source)];
+    let arguments = instance.template_arguments.replace('*', " ptr");
+    let qualified = arguments.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+    words.extend(
+        qualified
+            .filter_map(|name| name.rsplit(':').next())
+            .filter(|&word| word != "const")
+            .map(str::to_owned),
+    );
+    if instance.has_signature {
+        words.extend(
+            source.parameters[..source.required_parameters()]
+                .iter()
+                .map(|one| head_words(facts, &one.ty)),
+        );
+    }
+    if instance.is_named_const {
+        words.push("const".to_owned());
+    }
+    let rename = draft.cx.promise(instance.function).rename;
+    members.claim(&rename.into_iter().chain([snake(&words.join(" "))]).collect::<Vec<_>>())
+}
+
+fn declare(
+    draft: &mut Draft<'_>,
+    owner: Option<&Owner>,
+    name: &str,
+    instance: &Instance,
+) -> Result<Function, Skip> {
+    let (source, promise) =
+        (&draft.cx.facts[instance.function], draft.cx.promise(instance.function));
+    check_wanted(source, promise.skip)?;
+    let function =
+        signature::map(draft, owner, Subject { name, source, first: source, promise: &promise })?;
+    Ok(Function {
+        docs: super::draft::documentation(&source.name, full_name(draft.cx.facts, instance)),
+        ..function
+    })
+}
+
+fn add(
+    draft: &mut Draft<'_>,
+    members: &mut Members,
+    instance: &Instance,
+    function: Function,
+    call: Call,
+) -> Result<(), Skip> {
+    members.add_shim(&mut draft.support, &function, call.clone())?;
+    let facts = draft.cx.facts;
+    bind_defaults(draft, members, &facts[instance.function], function, call);
+    Ok(())
+}
+
+fn report(facts: &Facts, members: &mut Members, instance: &Instance, outcome: Result<(), Skip>) {
+    if let Err(reason) = outcome {
+        let (name, place) =
+            (full_name(facts, instance), facts[instance.function].name.place.clone());
+        members.list.push(Member::Unbound(Unbound { name, place, reason, is_named: true }));
+    }
+}
+
+/// `ns::Class::name<int>(double) const`
+fn full_name(facts: &Facts, instance: &Instance) -> String {
+    let source = &facts[instance.function];
+    format!("{}{}{}", source.name.qualified(), instance.template_arguments, source.signature)
+}
