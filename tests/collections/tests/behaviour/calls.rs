@@ -218,6 +218,28 @@ fn a_list_ends_at_its_first_none() {
 }
 
 #[test]
+fn a_list_ends_at_its_first_none_also_where_stale_keys_are_left_out() {
+    let mut map = PolySlotMap::new();
+    let keys = workers::<[u32; 1]>(2, Mix::OneType).into_iter().map(|it| map.insert_box(it));
+    let [live, stale] = Vec::from_iter(keys)[..] else { unreachable!() };
+    map.remove(stale);
+    // It promises two keys, ends after them, and would then go on.
+    let mut later = [None, Some(live)].into_iter();
+    struct Unfused<I, F>(I, F);
+    impl<I: Iterator, F: FnMut() -> Option<I::Item>> Iterator for Unfused<I, F> {
+        type Item = I::Item;
+        fn next(&mut self) -> Option<I::Item> {
+            self.0.next().or_else(&mut self.1)
+        }
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            self.0.size_hint()
+        }
+    }
+    let list = Unfused([live, stale].into_iter(), || later.next().flatten());
+    assert_eq!(map.live_calls().state(list).into_vec().len(), 1);
+}
+
+#[test]
 fn a_bad_index_or_stale_key_panics_after_the_calls_before_it() {
     type P = Parcel<0>;
     macro_rules! check {
