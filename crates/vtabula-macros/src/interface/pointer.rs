@@ -14,7 +14,8 @@ use quote::quote;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Generics, Lifetime, TraitItemFn, Type, TypePath, TypeReference, TypeTraitObject, parse_quote,
+    Generics, Lifetime, TraitItemFn, Type, TypePath, TypeReference, TypeTraitObject,
+    WherePredicate, parse_quote,
 };
 
 use super::method::{named_lifetime, typed_arguments};
@@ -48,22 +49,82 @@ impl Pointer {
         result: Option<&Type>,
         of_trait: &Generics,
     ) -> Self {
-        let generics = &method.sig.generics;
-        let (mut in_arguments, mut in_result, mut in_bounds) = <(Uses, Uses, Uses)>::default();
-        typed_arguments(method).for_each(|argument| in_arguments.visit_type(&argument.ty));
-        result.into_iter().for_each(|ty| in_result.visit_type(ty));
-        let is_generic = |ty: &Type| {
-            let is_parameter = |name: &Ident| of_trait.type_params().any(|it| it.ident == *name);
-            find_name(ty, |name| name == "Self" || is_parameter(name)).is_some()
-        };
-        let mut in_generic_types = Uses::default();
-        let types = typed_arguments(method).map(|argument| &*argument.ty).chain(result);
-        types.filter(|ty| is_generic(ty)).for_each(|ty| in_generic_types.visit_type(ty));
-        let mut bounds: Vec<syn::WherePredicate> = predicates(generics).cloned().collect();
-        for syn::LifetimeParam { lifetime, bounds: outlived, .. } in generics.lifetimes() {
-            bounds.extend(outlived.iter().map(|outlived| parse_quote!(#lifetime: #outlived)));
+        let is_generic = |ty: &Type| is_generic(ty, of_trait);
+        let bounds = own_bounds(&method.sig.generics);
+        let Lifetimes { bound, mut free, self_lifetime, shows_borrow_of_receiver } =
+            Lifetimes::new(method, receiver, result, of_trait);
+
+        let mut arguments: Vec<Type> = typed_arguments(method).map(|it| (*it.ty).clone()).collect();
+        for ty in &mut arguments {
+            Namer { names: &mut free, enters_dyn: is_generic(ty) }.visit_type_mut(ty);
         }
-        bounds.iter().for_each(|bound| in_bounds.visit_where_predicate(bound));
+        let mut scope = of_trait.clone();
+        scope.params.extend(free.iter().map(|free| -> syn::GenericParam { parse_quote!(#free) }));
+        let implied = implied_inside_projections(arguments.iter().chain(result), &scope);
+
+        let projections = (arguments.iter().enumerate())
+            .filter(|(_, ty)| is_generic(ty) && has_projection(ty, of_trait))
+            .map(|(position, ty)| (position, rename_self(ty)))
+            .collect();
+        let generic_result = (result.filter(|ty| is_generic(ty)))
+            .map(|ty| rename_self(result_for(&parse_quote!('__borrow), ty)));
+        let result = result.map_or(quote!(((),)), |ty| result_for(&self_lifetime, ty));
+        let (arguments, mutability) = (nested_pairs(arguments), receiver.mutability);
+        let without_result =
+            quote!(for<#(#bound),*> fn(&#self_lifetime #mutability __Self, #arguments));
+        Self {
+            ty: rename_self(quote!((#without_result -> #result))),
+            ty_without_result: rename_self(without_result),
+            generic_result,
+            projections,
+            lifetimes: free,
+            predicates: rename_self(quote!(#(#bounds,)* #implied)),
+            shows_borrow_of_receiver,
+        }
+    }
+}
+
+/// The result `ty` in a tuple, with `lifetime` for those that it elides.
+fn result_for(lifetime: &Lifetime, ty: &Type) -> TokenStream {
+    quote!(<fn(&#lifetime ()) -> (#ty,) as __batch::Returns>::Output)
+}
+
+/// A method's bounds, from its `where` clause and its parameters.
+fn own_bounds(generics: &Generics) -> Vec<WherePredicate> {
+    let mut bounds: Vec<WherePredicate> = predicates(generics).cloned().collect();
+    for syn::LifetimeParam { lifetime, bounds: outlived, .. } in generics.lifetimes() {
+        bounds.extend(outlived.iter().map(|outlived| parse_quote!(#lifetime: #outlived)));
+    }
+    bounds
+}
+
+fn is_generic(ty: &Type, of_trait: &Generics) -> bool {
+    let is_parameter = |name: &Ident| of_trait.type_params().any(|it| it.ident == *name);
+    find_name(ty, |name| name == "Self" || is_parameter(name)).is_some()
+}
+
+/// A method's named lifetimes and its receiver's, by whether the pointer's type binds them.
+struct Lifetimes {
+    bound: Vec<Lifetime>,
+    free: Vec<Lifetime>,
+    self_lifetime: Lifetime,
+    shows_borrow_of_receiver: bool,
+}
+
+impl Lifetimes {
+    fn new(
+        method: &TraitItemFn,
+        receiver: &TypeReference,
+        result: Option<&Type>,
+        of_trait: &Generics,
+    ) -> Self {
+        let generics = &method.sig.generics;
+        let arguments = || typed_arguments(method).map(|argument| &*argument.ty);
+        let (in_arguments, in_result) = (Uses::of(arguments()), Uses::of(result));
+        let in_generic_types =
+            Uses::of(arguments().chain(result).filter(|ty| is_generic(ty, of_trait)));
+        let mut in_bounds = Uses::default();
+        own_bounds(generics).iter().for_each(|bound| in_bounds.visit_where_predicate(bound));
 
         let named_receiver = named_lifetime(receiver);
         let (mut bound, mut free) = (Vec::new(), Vec::new());
@@ -94,35 +155,7 @@ impl Pointer {
             bound.push(parse_quote!('__self));
             parse_quote!('__self)
         });
-
-        let mut arguments: Vec<Type> = typed_arguments(method).map(|it| (*it.ty).clone()).collect();
-        for ty in &mut arguments {
-            Namer { names: &mut free, enters_dyn: is_generic(ty) }.visit_type_mut(ty);
-        }
-        let mut scope = of_trait.clone();
-        scope.params.extend(free.iter().map(|free| -> syn::GenericParam { parse_quote!(#free) }));
-        let implied = implied_inside_projections(arguments.iter().chain(result), &scope);
-
-        let projections = (arguments.iter().enumerate())
-            .filter(|(_, ty)| is_generic(ty) && has_projection(ty, of_trait))
-            .map(|(position, ty)| (position, rename_self(ty)))
-            .collect();
-        let result_for = |lifetime: &Lifetime, ty: &Type| quote!(<fn(&#lifetime ()) -> (#ty,) as __batch::Returns>::Output);
-        let generic_result = (result.filter(|ty| is_generic(ty)))
-            .map(|ty| rename_self(result_for(&parse_quote!('__borrow), ty)));
-        let result = result.map_or(quote!(((),)), |ty| result_for(&self_lifetime, ty));
-        let (arguments, mutability) = (nested_pairs(arguments), receiver.mutability);
-        let without_result =
-            quote!(for<#(#bound),*> fn(&#self_lifetime #mutability __Self, #arguments));
-        Self {
-            ty: rename_self(quote!((#without_result -> #result))),
-            ty_without_result: rename_self(without_result),
-            generic_result,
-            projections,
-            lifetimes: free,
-            predicates: rename_self(quote!(#(#bounds,)* #implied)),
-            shows_borrow_of_receiver,
-        }
+        Self { bound, free, self_lifetime, shows_borrow_of_receiver }
     }
 }
 
@@ -165,6 +198,12 @@ struct Inside {
 }
 
 impl Uses {
+    fn of<'a>(types: impl IntoIterator<Item = &'a Type>) -> Self {
+        let mut uses = Self::default();
+        types.into_iter().for_each(|ty| uses.visit_type(ty));
+        uses
+    }
+
     fn within(&mut self, inside: Inside, visit: impl FnOnce(&mut Self)) {
         let outside = std::mem::replace(&mut self.inside, inside);
         visit(self);

@@ -1,6 +1,6 @@
 //! `batch` and `calls` beside a loop over boxes, for every container, length and size of payload.
 
-use vtabula::{Batch, PolyBag, PolyVec, interface};
+use vtabula::{Batch, PolyBag, PolySlotMap, PolyVec, interface};
 
 use crate::elements::{Counted, burn, live, panic_message, with_each_panic};
 use crate::workers::{

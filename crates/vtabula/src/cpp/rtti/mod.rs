@@ -43,7 +43,7 @@ pub trait Described {
     const INFO: &'static ClassInfo;
 }
 
-/// A class for which [`dynamic_cast`] and [`typeid`] work.
+/// A class for which [`dynamic_cast`] and [`typeid()`] work.
 ///
 /// # Safety
 /// Its objects have RTTI, which knows the class by the name in `INFO`.
