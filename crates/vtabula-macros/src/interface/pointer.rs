@@ -5,23 +5,27 @@
 //!
 //! One thing the coercion does not prove. A function may assume the bounds that its types imply, as
 //! `K::Of<&'a &'b ()>` implies `'b: 'a`. Where the pointer's type binds such a lifetime and the caller's
-//! `K` drops the type, rustc checks the bound nowhere. That takes a *generic* type: one that mentions
-//! a parameter of the trait, or `Self`. So the pointer binds no lifetime of a generic type that it can
-//! see, but for the receiver's, which has a check of its own.
+//! `K` drops the type, rustc checks the bound nowhere. That takes a [generic](is_generic) type, in which
+//! an alias may hide the projection. So the pointer binds no lifetime of a generic type, but for the
+//! receiver's, which has a check of its own. One that a path hides, the view refuses.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Generics, Lifetime, TraitItemFn, Type, TypePath, TypeReference, TypeTraitObject,
-    WherePredicate, parse_quote,
+    Generics, Lifetime, Token, TraitBoundModifier, TraitItemFn, Type, TypeParamBound, TypePath,
+    TypeReference, TypeTraitObject, WherePredicate, parse_quote,
 };
 
 use super::method::{named_lifetime, typed_arguments};
 use super::object::predicates;
 use super::outlives::implied_inside_projections;
-use super::tokens::{find_name, generated_lifetime, nested_pairs, rename_self};
+use super::tokens::{
+    find_name, generated_lifetime, mentions_self, nested_pairs, rename_self, ungrouped,
+};
 
 pub(super) struct Pointer {
     /// `(for<'s> fn(&'s __Self, (A, (B, ()))) -> (R,))`
@@ -36,8 +40,8 @@ pub(super) struct Pointer {
     pub generic_result: Option<TokenStream>,
     /// As `ty`, with no result.
     pub ty_without_result: TokenStream,
-    /// The positions and types of the generic arguments that have a projection.
-    pub projections: Vec<(usize, TokenStream)>,
+    /// The positions and types of the generic arguments.
+    pub generic_arguments: Vec<(usize, TokenStream)>,
     /// Whether the result or an argument is seen to borrow from the receiver.
     pub shows_borrow_of_receiver: bool,
 }
@@ -62,8 +66,8 @@ impl Pointer {
         scope.params.extend(free.iter().map(|free| -> syn::GenericParam { parse_quote!(#free) }));
         let implied = implied_inside_projections(arguments.iter().chain(result), &scope);
 
-        let projections = (arguments.iter().enumerate())
-            .filter(|(_, ty)| is_generic(ty) && has_projection(ty, of_trait))
+        let generic_arguments = (arguments.iter().enumerate())
+            .filter(|(_, ty)| is_generic(ty))
             .map(|(position, ty)| (position, rename_self(ty)))
             .collect();
         let generic_result = (result.filter(|ty| is_generic(ty)))
@@ -76,7 +80,7 @@ impl Pointer {
             ty: rename_self(quote!((#without_result -> #result))),
             ty_without_result: rename_self(without_result),
             generic_result,
-            projections,
+            generic_arguments,
             lifetimes: free,
             predicates: rename_self(quote!(#(#bounds,)* #implied)),
             shows_borrow_of_receiver,
@@ -98,9 +102,33 @@ fn own_bounds(generics: &Generics) -> Vec<WherePredicate> {
     bounds
 }
 
+/// Whether `ty` could have a projection that only a caller can resolve. Those come from the trait's
+/// bounds, so it has to mention `Self`, or something that they are on.
 fn is_generic(ty: &Type, of_trait: &Generics) -> bool {
-    let is_parameter = |name: &Ident| of_trait.type_params().any(|it| it.ident == *name);
-    find_name(ty, |name| name == "Self" || is_parameter(name)).is_some()
+    let has_trait = |bounds: &Punctuated<TypeParamBound, Token![+]>| {
+        bounds.iter().any(|bound| match bound {
+            TypeParamBound::Trait(bound) => matches!(bound.modifier, TraitBoundModifier::None),
+            bound => !matches!(bound, TypeParamBound::Lifetime(_)),
+        })
+    };
+    let mentions =
+        |subject: &Ident| find_name(ty, |name| name.unraw() == subject.unraw()).is_some();
+    let is_bounded_in_where_clause = predicates(of_trait).any(|predicate| match predicate {
+        WherePredicate::Type(on) if has_trait(&on.bounds) => {
+            // If the subject does not start with a parameter, any type could stand for it.
+            let Type::Path(TypePath { qself: None, path }) = ungrouped(&on.bounded_ty) else {
+                return true;
+            };
+            let subject = &path.segments[0].ident;
+            let is_parameter = path.leading_colon.is_none()
+                && (subject == "Self" || of_trait.type_params().any(|it| it.ident == *subject));
+            !is_parameter || mentions(subject)
+        }
+        _ => false,
+    });
+    mentions_self(ty)
+        || is_bounded_in_where_clause
+        || of_trait.type_params().any(|it| has_trait(&it.bounds) && mentions(&it.ident))
 }
 
 /// A method's named lifetimes and its receiver's, by whether the pointer's type binds them.
@@ -157,24 +185,6 @@ impl Lifetimes {
         });
         Self { bound, free, self_lifetime, shows_borrow_of_receiver }
     }
-}
-
-/// Whether `ty` has a `<T as Trait>::Name`, or a `K::Name<..>` of a parameter or of `Self`.
-fn has_projection(ty: &Type, of_trait: &Generics) -> bool {
-    struct Finder<'a>(&'a Generics, bool);
-    impl Visit<'_> for Finder<'_> {
-        fn visit_type_path(&mut self, ty: &TypePath) {
-            let first = &ty.path.segments[0].ident;
-            let is_on_parameter =
-                first == "Self" || self.0.type_params().any(|it| it.ident == *first);
-            let has_arguments = ty.path.segments.iter().any(|segment| !segment.arguments.is_none());
-            self.1 |= ty.qself.is_some() || (is_on_parameter && has_arguments);
-            visit::visit_type_path(self, ty);
-        }
-    }
-    let mut finder = Finder(of_trait, false);
-    finder.visit_type(ty);
-    finder.1
 }
 
 /// Where lifetimes stand in some types.

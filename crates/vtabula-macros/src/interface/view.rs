@@ -258,7 +258,7 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
     // It equals `'__view`. Under that name, the result's elided lifetimes would trip a lint.
     let borrow = generic_result.as_ref().map(|_| quote!('__borrow: '__view,));
     let borrow_bound = generic_result.as_ref().map(|_| quote!('__view: '__borrow,));
-    let named_lifetimes = method.pointer.projections.iter().map(|(position, ty)| {
+    let named_lifetimes = method.pointer.generic_arguments.iter().map(|(position, ty)| {
         let alias = &method.arguments[*position].alias;
         quote!((fn(#ty)): __batch::HidesNoLifetime<#alias>,)
     });

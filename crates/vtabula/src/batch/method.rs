@@ -20,7 +20,7 @@ impl<Receiver, R> Returns for fn(Receiver) -> R {
 
 /// Holds for `fn(T)` if `T` is `Argument`, and so has no lifetime that the function binds.
 #[diagnostic::on_unimplemented(
-    message = "this method cannot be batched, because a projection in its signature hides a lifetime",
+    message = "this method cannot be batched, because a generic type in its signature hides a lifetime",
     note = "write the lifetime out, as in `Context<'_>`"
 )]
 pub trait HidesNoLifetime<Argument> {}

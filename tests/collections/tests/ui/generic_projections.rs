@@ -38,6 +38,22 @@ fn hidden(all: &PolyVec<dyn Pick<()>>) {
     all.batch().hidden("", None);
 }
 
+type Lasting<'a, K> = <K as Family>::Of<'a, &'static &'a ()>;
+
+#[interface]
+trait Keep<K: Family> {
+    fn hidden(&self, text: Lasting<K>) -> &'static str;
+    fn written(&self, text: Lasting<'_, K>) -> &'static str;
+}
+
+fn through_an_alias(all: &PolyVec<dyn Keep<()>>, text: &str) -> &'static str {
+    all.batch().hidden(text).into_vec()[0]
+}
+
+fn through_an_alias_with_its_lifetime(all: &PolyVec<dyn Keep<()>>, text: &str) -> &'static str {
+    all.batch().written(text).into_vec()[0]
+}
+
 /// Two calls on one element could each keep its `&mut`.
 #[interface]
 trait Lend<K: Family> {
