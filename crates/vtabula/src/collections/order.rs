@@ -48,11 +48,17 @@ pub struct Order {
     is_rising: bool,
     /// For a batch call's table of runs.
     spare: Spare,
+    /// Room for a number per run.
+    counts: Vec<u32>,
 }
 
 impl Order {
     pub(super) const fn new() -> Self {
-        Self { slots: Vec::new(), positions: Vec::new(), is_rising: true, spare: Spare::new() }
+        Self::of(Vec::new(), Vec::new(), true)
+    }
+
+    const fn of(slots: Vec<Slot>, positions: Vec<Vec<u32>>, is_rising: bool) -> Self {
+        Self { slots, positions, is_rising, spare: Spare::new(), counts: Vec::new() }
     }
 
     #[inline(always)]
@@ -222,7 +228,7 @@ impl Order {
         if self.is_rising {
             return;
         }
-        let mut counts = alloc::vec![0; self.positions.len()];
+        let counts = zeroed(&mut self.counts, self.positions.len());
         for slot in &mut self.slots {
             slot.index = counts[slot.run()];
             counts[slot.run()] += 1;
@@ -247,18 +253,24 @@ impl Order {
     pub(super) fn retain(&mut self, is_kept: &[bool]) {
         debug_assert!(self.is_rising);
         let Some(first) = is_kept.iter().position(|is_kept| !is_kept) else { return };
-        for positions in &mut self.positions {
-            positions.truncate(rank(positions, first));
-        }
+        let removed = zeroed(&mut self.counts, self.positions.len());
         let mut len = first;
-        for position in (first..is_kept.len()).filter(|&position| is_kept[position]) {
-            let run = self.slots[position].run;
-            let positions = &mut self.positions[run as usize];
-            self.slots[len] = Slot { run, index: positions.len() as u32 };
-            positions.push(len as u32);
-            len += 1;
+        for (position, &is_kept) in is_kept.iter().enumerate().skip(first) {
+            let Slot { run, index } = self.slots[position];
+            let removed = &mut removed[run as usize];
+            if is_kept {
+                let slot = Slot { run, index: index - *removed };
+                self.slots[len] = slot;
+                self.positions[slot.run()][slot.index()] = len as u32;
+                len += 1;
+            } else {
+                *removed += 1;
+            }
         }
         self.slots.truncate(len);
+        for (positions, &removed) in self.positions.iter_mut().zip(&*removed) {
+            positions.truncate(positions.len() - removed as usize);
+        }
     }
 
     /// The slots at `positions`, if those are distinct.
@@ -284,8 +296,14 @@ impl Order {
         }
         self.positions.shrink_to_fit();
         self.slots.shrink_to_fit();
-        self.spare = Spare::new();
+        (self.spare, self.counts) = (Spare::new(), Vec::new());
     }
+}
+
+fn zeroed(counts: &mut Vec<u32>, len: usize) -> &mut [u32] {
+    counts.clear();
+    counts.resize(len, 0);
+    counts
 }
 
 /// How many of the rising `positions` come before `position`.
@@ -295,7 +313,6 @@ fn rank(positions: &[u32], position: usize) -> usize {
 
 impl Clone for Order {
     fn clone(&self) -> Self {
-        let (slots, positions) = (self.slots.clone(), self.positions.clone());
-        Self { slots, positions, is_rising: self.is_rising, spare: Spare::new() }
+        Self::of(self.slots.clone(), self.positions.clone(), self.is_rising)
     }
 }

@@ -189,7 +189,8 @@ impl<D: ?Sized> PolyVec<D> {
         let order = scopeguard::guard(&mut self.order, |order| order.retain(is_kept));
         self.bag.edit_runs(|number, run| {
             if let Some(positions) = order.positions().get(number) {
-                run.retain(removal, |index| is_kept[positions[index] as usize]);
+                let positions = &positions[..run.len()];
+                run.retain(removal, move |index| is_kept[positions[index] as usize]);
             }
         });
     }
