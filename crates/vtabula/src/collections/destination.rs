@@ -65,8 +65,8 @@ pub(super) unsafe fn adopt<D: ?Sized, C: Destination<D>>(
     collection: &mut C,
     element: &Element<D>,
 ) -> C::Key {
-    let size = element.ty.layout.size();
-    // SAFETY: as in `push_to`. The element keeps its library loaded, and the run has its type.
+    let size = element.ty.identity.layout.size();
+    // SAFETY: as in `push_to`. The run has the element's type.
     unsafe {
         let run = collection.bag_mut().run_of(&element.ty, &[]);
         collection.bag_mut().reserve_one(run, size);

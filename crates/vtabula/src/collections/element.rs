@@ -31,8 +31,7 @@ impl Identity {
 pub(super) struct ElementType<D: ?Sized> {
     pub metadata: Metadata<D>,
     pub kind: NonNull<Kind>,
-    pub type_id: TypeId,
-    pub layout: Layout,
+    pub identity: Identity,
 }
 
 impl<D: ?Sized> ElementType<D> {
@@ -43,7 +42,7 @@ impl<D: ?Sized> ElementType<D> {
     where
         D: Holds<T>,
     {
-        let Identity { type_id, layout, .. } = Identity::of::<T>();
+        let (type_id, kind) = (TypeId::of::<T>(), Kind::of::<D, T>());
         assert!(
             !D::is_own_box(type_id),
             "a `{}` cannot be added as a value: use `push_box`, `insert_box` or `from_boxes`, \
@@ -52,22 +51,14 @@ impl<D: ?Sized> ElementType<D> {
         );
         let object =
             NonNull::new(D::coerce(ptr::dangling_mut())).expect("a coercion keeps the address");
-        Self { metadata: fat::split(object).1, kind: Kind::of::<D, T>().into(), type_id, layout }
-    }
-
-    /// # Safety
-    /// The type's library is loaded, as it is while there is an element.
-    #[inline(always)]
-    pub unsafe fn identity(&self) -> Identity {
-        // SAFETY: the caller vouches for the library.
-        let library = unsafe { self.kind.as_ref() }.library;
-        Identity { type_id: self.type_id, layout: self.layout, library }
+        let identity = Identity { type_id, layout: Layout::new::<T>(), library: kind.library };
+        Self { metadata: fat::split(object).1, kind: kind.into(), identity }
     }
 
     /// Whether it is `T`, from any library.
     #[inline(always)]
     pub fn is<T: 'static>(&self) -> bool {
-        self.type_id == TypeId::of::<T>() && self.layout == Layout::new::<T>()
+        self.identity.type_id == TypeId::of::<T>() && self.identity.layout == Layout::new::<T>()
     }
 }
 
@@ -94,8 +85,8 @@ impl<D: ?Sized> Element<D> {
     {
         let (kind, layout) = (D::__kind(object), Layout::for_value(object));
         let (address, metadata) = fat::split(NonNull::from(object));
-        let type_id = (kind.type_id)();
-        Self { address, ty: ElementType { metadata, kind: kind.into(), type_id, layout } }
+        let identity = Identity { type_id: (kind.type_id)(), layout, library: kind.library };
+        Self { address, ty: ElementType { metadata, kind: kind.into(), identity } }
     }
 
     #[inline(always)]

@@ -47,14 +47,14 @@ fn dangling(element: Layout) -> NonNull<u8> {
 
 impl<D: ?Sized> Run<D> {
     pub(super) fn new(ty: ElementType<D>) -> Self {
-        let capacity = if ty.layout.size() == 0 { usize::MAX } else { 0 };
-        Self { data: dangling(ty.layout), len: 0, capacity, ty, elements: PhantomData }
+        let capacity = if ty.identity.layout.size() == 0 { usize::MAX } else { 0 };
+        Self { data: dangling(ty.identity.layout), len: 0, capacity, ty, elements: PhantomData }
     }
 
     /// Gives an empty run another type, and keeps its memory if that suits.
     pub(super) fn reuse_for(&mut self, ty: ElementType<D>) {
         assert_eq!(self.len, 0);
-        if self.ty.layout == ty.layout {
+        if self.ty.identity.layout == ty.identity.layout {
             self.ty = ty;
         } else {
             *self = Self::new(ty);
@@ -77,19 +77,18 @@ impl<D: ?Sized> Run<D> {
 
     #[inline(always)]
     pub fn type_id(&self) -> TypeId {
-        self.ty.type_id
+        self.ty.identity.type_id
     }
 
     #[inline(always)]
     pub fn size(&self) -> usize {
-        self.ty.layout.size()
+        self.ty.identity.layout.size()
     }
 
     /// Whether it has elements, and they have this identity.
     #[inline(always)]
     pub(super) fn holds(&self, identity: Identity) -> bool {
-        // SAFETY: there is an element.
-        self.len > 0 && unsafe { self.ty.identity() } == identity
+        self.ty.identity == identity && self.len > 0
     }
 
     /// # Safety
@@ -203,7 +202,7 @@ impl<D: ?Sized> Run<D> {
     }
 
     fn layout(&self, capacity: usize) -> Layout {
-        let (bytes, align) = (self.size().checked_mul(capacity), self.ty.layout.align());
+        let (bytes, align) = (self.size().checked_mul(capacity), self.ty.identity.layout.align());
         let layout = bytes.and_then(|bytes| Layout::from_size_align(bytes, align).ok());
         layout.expect("capacity overflow")
     }
@@ -221,7 +220,7 @@ impl<D: ?Sized> Run<D> {
                 (0, _) => alloc(new),
                 (_, 0) => {
                     dealloc(self.data.as_ptr(), old);
-                    dangling(self.ty.layout).as_ptr()
+                    dangling(self.ty.identity.layout).as_ptr()
                 }
                 (_, bytes) => realloc(self.data.as_ptr(), old, bytes),
             }

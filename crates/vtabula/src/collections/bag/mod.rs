@@ -212,8 +212,7 @@ impl<D: ?Sized> PolyBag<D> {
         assert!(other.len <= MAX_LEN.saturating_sub(self.len), "capacity overflow");
         let mut targets = Vec::with_capacity(other.runs.len());
         for run in &other.runs {
-            // SAFETY: the run has an element.
-            let target = (run.len() > 0).then(|| unsafe { self.run_of(run.ty(), &targets) });
+            let target = (run.len() > 0).then(|| self.run_of(run.ty(), &targets));
             if let Some(target) = target {
                 self.runs[target].reserve(run.len());
             }
@@ -322,22 +321,13 @@ impl<D: ?Sized> PolyBag<D> {
     where
         D: Holds<T>,
     {
-        // SAFETY: the type's library is the one that is running.
-        unsafe { self.run_of(&ElementType::of::<T>(), &[]) }
+        self.run_of(&ElementType::of::<T>(), &[])
     }
 
     /// The position of the run for values of `ty`. The empty runs in `claimed` are spoken for.
-    ///
-    /// # Safety
-    /// The type's library is loaded.
     #[inline]
-    pub(super) unsafe fn run_of(
-        &mut self,
-        ty: &ElementType<D>,
-        claimed: &[Option<usize>],
-    ) -> usize {
-        // SAFETY: the contract is the same.
-        self.position(unsafe { ty.identity() }).unwrap_or_else(|| self.start_run(*ty, claimed))
+    pub(super) fn run_of(&mut self, ty: &ElementType<D>, claimed: &[Option<usize>]) -> usize {
+        self.position(ty.identity).unwrap_or_else(|| self.start_run(*ty, claimed))
     }
 
     /// Finds or adds an empty run for `ty`. One that has its `TypeId` may be left from a library that
@@ -345,8 +335,10 @@ impl<D: ?Sized> PolyBag<D> {
     #[cold]
     #[inline(never)]
     fn start_run(&mut self, ty: ElementType<D>, claimed: &[Option<usize>]) -> usize {
-        let empty = self.directory.find(&self.runs, ty.type_id, |position, run| {
-            run.type_id() == ty.type_id && run.len() == 0 && !claimed.contains(&Some(position))
+        let empty = self.directory.find(&self.runs, ty.identity.type_id, |position, run| {
+            run.type_id() == ty.identity.type_id
+                && run.len() == 0
+                && !claimed.contains(&Some(position))
         });
         if let Some(position) = empty {
             self.runs[position].reuse_for(ty);

@@ -58,8 +58,7 @@ where
                     "the key {key:?} is stale or repeated"
                 )));
             }
-            // SAFETY: the element keeps its library loaded.
-            let run = unsafe { map.bag.run_of(&Element::of(&*boxed).ty, &[]) };
+            let run = map.bag.run_of(&Element::of(&*boxed).ty, &[]);
             map.entries[key] = map.next_entry(run);
             map.keys[run].push(key);
             unbox_into(&mut map.bag, boxed);
