@@ -52,11 +52,8 @@ fn start_module(options: &TokenStream, input: ParseStream) -> Result<TokenStream
     let body: TokenStream = content.parse()?;
 
     let message = "write `unsafe mod`: Rust cannot check that the declarations match the C++ code";
-    let unsafety = match promise {
-        // Lets `#![forbid(unsafe_code)]` see the promise.
-        Some(promise) => quote!(#[allow(unused_unsafe)] const _: () = #promise {};),
-        None => Error::new(keyword.span, message).into_compile_error(),
-    };
+    let unsafety =
+        promise.is_none().then(|| Error::new(keyword.span, message).into_compile_error());
     let identity = imports::identity(&name, &body);
     Ok(quote! {
         #(#attributes)*

@@ -116,7 +116,7 @@ fn guard_base(method: &mut ImplItemFn, promise: Option<Token![unsafe]>) {
     let attributes = std::mem::take(&mut base.attrs);
     *base = PatType {
         pat: Box::new(parse_quote!(#guarded)),
-        ty: Box::new(parse_quote!(::vtabula::__private::cpp::Guarded<#ty>)),
+        ty: Box::new(parse_quote!(::vtabula::__private::cpp::Guarded<#ty, Self>)),
         ..base.clone()
     };
     let opening = parse_quote! {

@@ -77,7 +77,7 @@ fn loops(method: &Method, trait_name: &TokenStream) -> TokenStream {
     let wrappers = method.arguments.iter().map(|argument| argument.passing.wrapper());
     let wrappers = nested_pairs(wrappers.map(|wrapper| quote!(#wrapper<_>)));
     let (parameters, call) = method.untyped_call(trait_name);
-    let names = method.arguments.iter().map(|argument| &argument.name);
+    let names = method.arguments.iter().map(|argument| &argument.local);
     let shared = nested_pairs(names.clone());
     let copies = nested_pairs(names.map(|name| quote!(#name.copy())));
     quote! {

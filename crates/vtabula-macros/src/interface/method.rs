@@ -71,7 +71,10 @@ impl Passing {
 }
 
 pub(super) struct Argument {
+    /// Its name in the view's signature.
     pub name: Ident,
+    /// Its name in closures, where no name of the user's may hide another variable.
+    pub local: Ident,
     /// The view's type parameter for it.
     pub alias: Ident,
     pub passing: Passing,
@@ -95,7 +98,9 @@ impl Argument {
         let is_exclusive =
             matches!(ungrouped(&argument.ty), Type::Reference(ty) if ty.mutability.is_some());
         let is_reborrowed = is_exclusive && passing == Passing::Lent;
-        Self { name, alias: format_ident!("__Argument{position}"), passing, is_reborrowed }
+        let (local, alias) =
+            (format_ident!("__local{position}"), format_ident!("__Argument{position}"));
+        Self { name, local, alias, passing, is_reborrowed }
     }
 }
 
@@ -244,7 +249,7 @@ impl<'a> Method<'a> {
     /// A closure's parameters, and its call of the method on a `__Self`. The parameters have no types
     /// until the call gives them the method's, so nothing is coerced.
     pub fn untyped_call(&self, trait_name: &TokenStream) -> (TokenStream, TokenStream) {
-        let names: Vec<_> = self.arguments.iter().map(|argument| &argument.name).collect();
+        let names: Vec<_> = self.arguments.iter().map(|argument| &argument.local).collect();
         let pattern = nested_pairs(&names);
         (quote!(__element, #pattern), self.call(trait_name, names))
     }

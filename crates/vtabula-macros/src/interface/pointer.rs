@@ -35,9 +35,10 @@ pub(super) struct Pointer {
     pub lifetimes: Vec<Lifetime>,
     /// The bounds on those, each followed by a comma.
     pub predicates: TokenStream,
-    /// If the result is generic: its type for a receiver of the lifetime `'__borrow`, for rustc to check
-    /// at each call.
-    pub generic_result: Option<TokenStream>,
+    /// The generic arguments and result, with `'__borrow` for the lifetimes that they elide. rustc
+    /// checks their bounds at each call.
+    pub generic_types: Vec<TokenStream>,
+    pub has_generic_result: bool,
     /// As `ty`, with no result.
     pub ty_without_result: TokenStream,
     /// The positions and types of the generic arguments.
@@ -70,8 +71,11 @@ impl Pointer {
             .filter(|(_, ty)| is_generic(ty))
             .map(|(position, ty)| (position, rename_self(ty)))
             .collect();
-        let generic_result = (result.filter(|ty| is_generic(ty)))
-            .map(|ty| rename_self(result_for(&parse_quote!('__borrow), ty)));
+        let generic_types = (arguments.iter().chain(result))
+            .filter(|ty| is_generic(ty))
+            .map(|ty| rename_self(result_for(&parse_quote!('__borrow), ty)))
+            .collect();
+        let has_generic_result = result.is_some_and(is_generic);
         let result = result.map_or(quote!(((),)), |ty| result_for(&self_lifetime, ty));
         let (arguments, mutability) = (nested_pairs(arguments), receiver.mutability);
         let without_result =
@@ -79,7 +83,8 @@ impl Pointer {
         Self {
             ty: rename_self(quote!((#without_result -> #result))),
             ty_without_result: rename_self(without_result),
-            generic_result,
+            generic_types,
+            has_generic_result,
             generic_arguments,
             lifetimes: free,
             predicates: rename_self(quote!(#(#bounds,)* #implied)),

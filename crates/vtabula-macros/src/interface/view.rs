@@ -118,12 +118,12 @@ fn direct_call(method: &Method, trait_name: &TokenStream) -> TokenStream {
 /// Code that builds only if each `&mut` that elements share is free again after the call.
 fn reborrow_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStream> {
     let reborrowed = method.arguments.iter().filter(|argument| argument.is_reborrowed);
-    let reborrowed: Vec<_> = reborrowed.map(|argument| &argument.name).collect();
+    let reborrowed: Vec<_> = reborrowed.map(|argument| &argument.local).collect();
     if reborrowed.is_empty() || method.refusal_to_share().is_some() {
         return None;
     }
-    let passed = method.arguments.iter().map(|Argument { name, is_reborrowed, .. }| {
-        if *is_reborrowed { quote!(&mut *#name) } else { quote!(#name) }
+    let passed = method.arguments.iter().map(|Argument { local, is_reborrowed, .. }| {
+        if *is_reborrowed { quote!(&mut *#local) } else { quote!(#local) }
     });
     let (ty, (parameters, _)) = (&method.pointer.ty, method.untyped_call(trait_name));
     let call = method.call(trait_name, passed);
@@ -138,10 +138,10 @@ fn reborrow_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStre
 
 /// Code that builds only if a generic result needs nothing of how long `&mut self` is borrowed.
 fn repeat_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStream> {
-    let Pointer { generic_result, ty_without_result, .. } = &method.pointer;
+    let Pointer { has_generic_result, ty_without_result, .. } = &method.pointer;
     let (parameters, call) = method.untyped_call(trait_name);
     let is_needed =
-        method.takes_mut_self && generic_result.is_some() && method.refusal_to_list().is_none();
+        method.takes_mut_self && *has_generic_result && method.refusal_to_list().is_none();
     is_needed.then(|| quote!(let _: #ty_without_result = |#parameters| { let _ = #call; };))
 }
 
@@ -254,10 +254,13 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
     let mutability = method.takes_mut_self.then(|| quote!(mut));
     let (mutates, direct_call) = (method.mutates(), direct_call_name(method));
     let values = value_types(method);
-    let generic_result = &method.pointer.generic_result;
-    // It equals `'__view`. Under that name, the result's elided lifetimes would trip a lint.
-    let borrow = generic_result.as_ref().map(|_| quote!('__borrow: '__view,));
-    let borrow_bound = generic_result.as_ref().map(|_| quote!('__view: '__borrow,));
+    let generic_types = &method.pointer.generic_types;
+    // It equals `'__view`. Under that name, the types' elided lifetimes would trip a lint.
+    let (borrow, borrow_bound) = if generic_types.is_empty() {
+        (quote!(), quote!())
+    } else {
+        (quote!('__borrow: '__view,), quote!('__view: '__borrow,))
+    };
     let named_lifetimes = method.pointer.generic_arguments.iter().map(|(position, ty)| {
         let alias = &method.arguments[*position].alias;
         quote!((fn(#ty)): __batch::HidesNoLifetime<#alias>,)
@@ -269,7 +272,7 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
         pub #unsafety fn #name<'__view, #borrow #(#lifetimes,)* #(#aliases,)* #result #generics>(
             &'__view #mutability self,
             #inputs
-        ) -> __Source::Same<(#ty, #generic_result), #output>
+        ) -> __Source::Same<(#ty, #(#generic_types,)*), #output>
         where #predicates __Self: '__view, #borrow_bound #bounds #(#named_lifetimes)*
         {
             __Source::same(unsafe {

@@ -39,10 +39,11 @@ impl SafeToOverride for Harmless {}
 )]
 pub unsafe trait SafeToReachBase {}
 
-/// A `Super` as a slot hands it to an override. No `impl` can use it without opening it.
-pub struct Guarded<Super>(pub(super) Super);
+/// A `Super` as a slot hands it to an override of `T`. No `impl` can use it without opening it, nor
+/// pass it to another type's.
+pub struct Guarded<Super, T>(pub(super) Super, pub(super) PhantomData<fn(T) -> T>);
 
-impl<'a, View> Guarded<&'a View> {
+impl<'a, View, T> Guarded<&'a View, T> {
     /// Opens it in a plain `impl`.
     #[inline(always)]
     pub fn open(self) -> &'a View

@@ -299,7 +299,7 @@ pub type Super<'a, C> = &'a <C as Subclassable>::View;
 #[inline(always)]
 pub unsafe fn receiver<'a, C: ExtendedBy<T>, T: 'static>(
     object: *mut u8,
-) -> (&'a T, Guarded<Super<'a, C>>) {
+) -> (&'a T, Guarded<Super<'a, C>, T>) {
     // SAFETY: as the caller promises.
-    unsafe { (&*Subclass::<C, T>::value_ptr(object), Guarded(&*object.cast())) }
+    unsafe { (&*Subclass::<C, T>::value_ptr(object), Guarded(&*object.cast(), PhantomData)) }
 }

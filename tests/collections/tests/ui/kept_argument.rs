@@ -13,4 +13,9 @@ trait Step {
     fn step(&self, holder: &mut <dyn Tag as Family>::Of);
 }
 
+#[vtabula::interface]
+trait WithTheNameOfAGeneratedVariable {
+    fn step(&self, __result: &mut <dyn Tag as Family>::Of);
+}
+
 fn main() {}

@@ -73,7 +73,7 @@ struct Smuggler;
 impl TaskImpl for Smuggler {
     const PUT_THE_VTABULA_CPP_ATTRIBUTE_ON_THIS_IMPL: () = ();
 
-    fn __with_base_run<'a>(&'a self, base: vtabula::__private::cpp::Guarded<Super<'a, Task>>) {
+    fn __with_base_run<'a>(&'a self, base: vtabula::__private::cpp::Guarded<Super<'a, Task>, Self>) {
         classes::count(base.open().this());
     }
 

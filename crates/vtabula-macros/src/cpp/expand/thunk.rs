@@ -93,7 +93,7 @@ impl<'a> Overridable<'a> {
                 #[allow(unused_unsafe)]
                 #safety fn #with_base #generics(
                     &#this self,
-                    _: #PRIVATE::Guarded<#API::Super<#this, #class>>,
+                    _: #PRIVATE::Guarded<#API::Super<#this, #class>, Self>,
                     #parameters
                 ) -> #result #bounds {
                     unsafe { Self::#name(self, #(#arguments),*) }
