@@ -2,7 +2,7 @@
 
 use super::data::{address_of, is_read_by_value};
 use super::draft::{Draft, Members, documentation};
-use super::model::{Function, Literal, Member, Number, Skip, Ty, Unbound};
+use super::model::{Function, Literal, Member, Number, Skip, Ty};
 use super::names::snake;
 use super::safety::{Position, Safety};
 use super::support::{Call, Check, Datum};
@@ -19,8 +19,7 @@ pub fn bind_constant(draft: &mut Draft<'_>, module: &mut Members, constant: &Con
         None => bind_accessor(draft, module, constant),
     });
     if let Err(reason) = outcome {
-        let (name, place) = (constant.expression.clone(), constant.name.place.clone());
-        module.list.push(Member::Unbound(Unbound { name, place, reason, is_named: true }));
+        module.leave_out_named(&constant.name, constant.expression.clone(), reason);
     }
 }
 

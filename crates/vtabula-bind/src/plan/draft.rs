@@ -90,6 +90,12 @@ impl Members {
         let unbound = Unbound { name: cpp, place: member.place.clone(), reason, is_named: false };
         self.list.push(Member::Unbound(unbound));
     }
+
+    /// As [`leave_out`](Self::leave_out), for something that the user asked for by name.
+    pub fn leave_out_named(&mut self, member: &Name, cpp: String, reason: Skip) {
+        let unbound = Unbound { name: cpp, place: member.place.clone(), reason, is_named: true };
+        self.list.push(Member::Unbound(unbound));
+    }
 }
 
 /// When a member is bound. Whatever comes first has the first choice of names, also for its types.

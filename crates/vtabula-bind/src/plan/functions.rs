@@ -6,7 +6,7 @@ use super::calls::can_call_slot;
 use super::draft::{Draft, Members, Owner};
 use super::families::Family;
 use super::lifetime::derived_class;
-use super::model::{Docs, Function, Member, Passing, Role, Skip, Ty, Unbound, Value, Virtual};
+use super::model::{Docs, Function, Member, Passing, Role, Skip, Ty, Value, Virtual};
 use super::names::{field_names, with_defaults};
 use super::overloads::Overloads;
 use super::signature::{self, Subject};
@@ -90,9 +90,7 @@ pub fn bind_direct(
             return Ok(());
         }
         let call = member_call(draft, owner, source, &name)?;
-        owner.members.add_shim(&mut draft.support, &function, call.clone())?;
-        bind_defaults(draft, &mut owner.members, source, function, call);
-        Ok(())
+        add_with_defaults(draft, &mut owner.members, source, function, call)
     });
     if let Err(reason) = outcome {
         owner.members.leave_out(&source.name, source.full_name(), reason);
@@ -115,18 +113,10 @@ pub fn bind_free(draft: &mut Draft<'_>, module: &mut Members, free: &FreeFunctio
         } else {
             Call::Free(source.name.qualified())
         };
-        module.add_shim(&mut draft.support, &function, call.clone())?;
-        bind_defaults(draft, module, source, function, call);
-        Ok(())
+        add_with_defaults(draft, module, source, function, call)
     });
     if let Err(reason) = outcome {
-        let place = source.name.place.clone();
-        module.list.push(Member::Unbound(Unbound {
-            name: source.full_name(),
-            place,
-            reason,
-            is_named: true,
-        }));
+        module.leave_out_named(&source.name, source.full_name(), reason);
     }
 }
 
@@ -206,8 +196,21 @@ fn member_call(
     }
 }
 
+/// Adds `function` with a shim, and then its form with the default arguments.
+pub fn add_with_defaults(
+    draft: &mut Draft<'_>,
+    members: &mut Members,
+    source: &facts::Function,
+    function: Function,
+    call: Call,
+) -> Result<(), Skip> {
+    members.add_shim(&mut draft.support, &function, call.clone())?;
+    bind_defaults(draft, members, source, function, call);
+    Ok(())
+}
+
 /// Adds `NAME_default`, which leaves out every parameter that has a default argument.
-pub fn bind_defaults(
+fn bind_defaults(
     draft: &mut Draft<'_>,
     members: &mut Members,
     source: &facts::Function,

@@ -1,8 +1,8 @@
 //! Binds the instances of function templates that the user has named.
 
 use super::draft::{Draft, Members, Owner};
-use super::functions::{bind_defaults, check_wanted};
-use super::model::{Function, Member, Skip, Unbound};
+use super::functions::{add_with_defaults, check_wanted};
+use super::model::{Function, Skip};
 use super::names::{head_words, snake};
 use super::overloads::stem;
 use super::signature::{self, Subject};
@@ -11,10 +11,11 @@ use crate::read::facts::{Facts, FunctionKind};
 use crate::read::request::Instance;
 
 pub fn bind_free_instance(draft: &mut Draft<'_>, module: &mut Members, instance: &Instance) {
+    let source = &draft.cx.facts[instance.function];
     let outcome = draft.attempt(|draft| {
         let function = declare(draft, None, &claim(draft, module, instance), instance)?;
-        let name = draft.cx.facts[instance.function].name.qualified();
-        add(draft, module, instance, function, Call::Free(with_arguments(&name, instance)))
+        let call = Call::Free(with_arguments(&source.name.qualified(), instance));
+        add_with_defaults(draft, module, source, function, call)
     });
     report(draft.cx.facts, module, instance, outcome);
 }
@@ -30,7 +31,7 @@ pub fn bind_member_instance(draft: &mut Draft<'_>, owner: &mut Owner, instance: 
             FunctionKind::Static => Call::Static { class: owner.cpp.clone(), name },
             _ => Call::Method { name, takes_rvalue: source.takes_rvalue },
         };
-        add(draft, &mut owner.members, instance, function, call)
+        add_with_defaults(draft, &mut owner.members, source, function, call)
     });
     report(draft.cx.facts, &mut owner.members, instance, outcome);
 }
@@ -83,24 +84,9 @@ fn declare(
     })
 }
 
-fn add(
-    draft: &mut Draft<'_>,
-    members: &mut Members,
-    instance: &Instance,
-    function: Function,
-    call: Call,
-) -> Result<(), Skip> {
-    members.add_shim(&mut draft.support, &function, call.clone())?;
-    let facts = draft.cx.facts;
-    bind_defaults(draft, members, &facts[instance.function], function, call);
-    Ok(())
-}
-
 fn report(facts: &Facts, members: &mut Members, instance: &Instance, outcome: Result<(), Skip>) {
     if let Err(reason) = outcome {
-        let (name, place) =
-            (full_name(facts, instance), facts[instance.function].name.place.clone());
-        members.list.push(Member::Unbound(Unbound { name, place, reason, is_named: true }));
+        members.leave_out_named(&facts[instance.function].name, full_name(facts, instance), reason);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use vtabula_abi::rules::names::{DESTRUCTOR, SUBCLASS, TRY_SUBCLASS, snake_case, words};
+use vtabula_abi::rules::names::{RESERVED_METHODS, snake_case, words};
 
 use crate::read::facts::{Facts, Name, Record, Shape, Type, TypeId};
 use crate::text::identifier;
@@ -28,7 +28,7 @@ impl Scope {
 
     /// A scope for the methods of a class, without those that the macro or the generator defines.
     pub fn of_methods() -> Self {
-        Self::with(&[DESTRUCTOR, SUBCLASS, TRY_SUBCLASS, COPY, MOVED])
+        Self::with(&[&RESERVED_METHODS[..], &[COPY, MOVED]].concat())
     }
 
     /// Whether `name` is free, along with the name that the macro derives by adding `suffix`.
