@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use vtabula_scan::model::{Language, Vtable};
+use vtabula_scan::model::{FileAddress, Language, Vtable};
 use vtabula_scan::{Model, Options};
 
 use super::list::{Json, Listing, is_unnamed};
@@ -54,8 +54,8 @@ fn find<'m>(model: &'m Model, query: &str) -> Vec<&'m Vtable> {
     let named = |query: &str| {
         search::best(query, &model.vtables, |table| names(table).chain(table.symbol.as_deref()))
     };
-    let mut tables = match search::address(query) {
-        Some(address) => {
+    let mut tables = match FileAddress::parse(query) {
+        Some(FileAddress(address)) => {
             model.vtables_at(address).into_iter().map(|id| &model.vtables[id]).collect()
         }
         // `nm` prints the underscore that Mach-O and 32-bit Windows put before each symbol.

@@ -23,11 +23,6 @@ pub fn best<'a, T, Names: IntoIterator<Item = &'a str>>(
     fitting.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, item)| item).collect()
 }
 
-/// The address that `query` is, if it is one: `0x3db8`.
-pub fn address(query: &str) -> Option<u64> {
-    u64::from_str_radix(query.strip_prefix("0x")?, 16).ok()
-}
-
 /// The lines to add to an error when `query` is none of `names`; empty if none is near.
 pub fn suggestions<'a>(query: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let query = last_segment(&without_arguments(query)).to_lowercase();

@@ -49,6 +49,11 @@ pub(crate) fn primary_table<'t>(
     })
 }
 
+/// The base whose slots come first behind a vptr of `class`.
+pub(crate) fn holder(class: &Class, point: &AddressPoint) -> Option<ClassId> {
+    if point.object_offset == Some(0) { class.primary_base } else { point.class }
+}
+
 /// A base is in use if a subclass is. One of which the file has no table is as foreign as its
 /// subclass, and without RTTI as visible.
 fn pass_on_to_bases(classes: &mut [Class], order: &[ClassId]) {

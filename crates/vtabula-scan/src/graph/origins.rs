@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::primary_table;
+use super::{holder, primary_table};
 use crate::model::{Abi, AddressPoint, Class, ClassId, Name, Origin, Slot, SlotKind, Vtable};
 use crate::names::{class_of, is_member_of};
 
@@ -68,11 +68,6 @@ pub(crate) fn mark_origins(classes: &[Class], vtables: &mut [Vtable]) {
                 || class.primary_base.is_some_and(|base| marker.has_virtual_destructor[base]),
         );
     }
-}
-
-/// The base whose slots come first behind a vptr of `class`.
-fn holder(class: &Class, point: &AddressPoint) -> Option<ClassId> {
-    if point.object_offset == Some(0) { class.primary_base } else { point.class }
 }
 
 /// Whether a slot's name is its function's own, rather than that of one that it was folded with.

@@ -57,6 +57,13 @@ id! {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct FileAddress(pub u64);
 
+impl FileAddress {
+    /// The address that `text` is, if it is one: `0x3db8`.
+    pub fn parse(text: &str) -> Option<Self> {
+        u64::from_str_radix(text.strip_prefix("0x")?, 16).ok().map(Self)
+    }
+}
+
 impl fmt::LowerHex for FileAddress {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)

@@ -14,6 +14,7 @@ use super::methods::methods;
 use super::{Division, Measurement};
 use crate::code::Program;
 use crate::image::SectionKind;
+use crate::model::FileAddress;
 use crate::{Image, Model};
 
 /// Stands among what a group keeps alive for the part that lies behind tables of other groups.
@@ -55,8 +56,7 @@ pub fn explain(
     let program = Program::new(image, &model.vtables);
     let measurement = Measurement::new(&program, model);
     let divisions: Vec<_> = groupings.iter().map(|&by| (by, measurement.divide(by))).collect();
-    let address = name.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
-    let tables = address.map(|address| model.vtables_at(address));
+    let tables = FileAddress::parse(name).map(|FileAddress(address)| model.vtables_at(address));
     let is_addressed = |&table: &usize| match measurement.graph.pieces
         [measurement.retention.pieces[table] as usize]
         .role

@@ -15,10 +15,7 @@ pub(super) fn start(found: &Findings<'_, '_>, part: &Group<'_, '_>, floor: u64) 
     if part.class.is_none_or(|class| !found.classes[class].ancestry.has_virtual_bases) {
         return top;
     }
-    // The flags that end a `type_info` are no multiple of a pointer's size.
-    let is_offset = |at| entries.integer(at).is_some_and(|n| n % entries.width() as i64 == 0);
-    let before = (1..).map(|count| entries.before(top, count));
-    let numbers: Vec<u64> = before.take_while(|&at| at >= floor.max(1) && is_offset(at)).collect();
+    let numbers: Vec<u64> = entries.offsets_before(top, floor).collect();
     let Some(last_sure) = numbers.iter().rposition(|&at| !entries.is_zero(at)) else { return top };
 
     // The two destructors share an offset. Without names, take it that they are there.

@@ -37,10 +37,7 @@ fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor
     else {
         return start;
     };
-    let before = (1..).map(|count| entries.before(start, count));
-    // The flags that end a `type_info` are no multiple of a pointer's size.
-    let is_offset = |at| entries.integer(at).is_some_and(|n| n % entries.width() as i64 == 0);
-    let first = before.take_while(|&at| at >= floor.max(1) && is_offset(at)).last();
+    let first = entries.offsets_before(start, floor).last();
     let is_virtual = || {
         let all = graph::subobjects(&found.classes, *complete).unwrap_or_default();
         all.iter().any(|subobject| subobject.is_virtual() && subobject.class == base)

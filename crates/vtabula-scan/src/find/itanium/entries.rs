@@ -33,6 +33,14 @@ impl<'i> Entries<'i, '_> {
         self.integer(place) == Some(0)
     }
 
+    /// The places before `place`, nearest first and down to `floor`, while each could hold an offset.
+    pub fn offsets_before(self, place: u64, floor: u64) -> impl Iterator<Item = u64> {
+        // The flags that end a `type_info` are no multiple of a pointer's size.
+        let is_offset = move |at| self.integer(at).is_some_and(|n| n % self.width() as i64 == 0);
+        let before = (1..).map(move |count| self.before(place, count));
+        before.take_while(move |&at| at >= floor.max(1) && is_offset(at))
+    }
+
     /// Whether two neighbours in `range` are null, as the destructors are that GCC leaves out.
     pub fn has_null_pair(self, range: Range<u64>) -> bool {
         let mut firsts = places(range.start..self.before(range.end, 1), self.width());
