@@ -60,6 +60,25 @@ pub(crate) fn class_of(method: &str) -> Option<&str> {
     split_method(method).map(|(class, _)| abbreviated(class))
 }
 
+/// The plain name of a demangled Rust or C++ method: `speak`.
+pub(crate) fn method_name(function: &str) -> Option<&str> {
+    let is_cpp = outer_matches(function, "(").next().is_some() || function.contains("::operator");
+    let method = if is_cpp { split_method(function)?.1 } else { last_segment(function) };
+    let parameters = outer_matches(method, "(").last().filter(|_| !method.starts_with("operator"));
+    let name = &method[..parameters.or_else(|| method.rfind('(')).unwrap_or(method.len())];
+    // A closure or a shim is in the slot, and has no name of the trait's.
+    Some(name).filter(|name| !name.is_empty() && !name.contains('{'))
+}
+
+/// Whether a demangled C++ method may be a static one whose first argument points to an object.
+/// Itanium's symbols do not tell those from the others.
+pub(crate) fn may_be_static(method: &str) -> bool {
+    let Some(open) = outer_matches(method, "(").last() else { return true };
+    let Some((parameters, qualifiers)) = method[open + 1..].rsplit_once(')') else { return true };
+    let first = split_top(parameters, ",").map_or(parameters, |(first, _)| first);
+    qualifiers.is_empty() && first.ends_with(['*', '&']) && constructed_class(method).is_none()
+}
+
 /// Whether a demangled method is one of `class` itself, or of a class nested in it.
 pub(crate) fn is_member_of(method: &str, class: &str) -> bool {
     method.strip_prefix(class).is_some_and(|rest| rest.starts_with("::"))
@@ -192,6 +211,29 @@ mod tests {
             ("main", None),
         ] {
             assert_eq!(constructed_class(name), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn plain_names_of_methods() {
+        for (function, expected) in [
+            ("zoo::Dog::speak(void (*)(int)) const", Some("speak")),
+            ("Less<a::B>::operator()(int, int)", Some("operator()")),
+            ("<fn(u8) as a::Shape<(u8, u8)>>::area", Some("area")),
+            ("a::Shape::area", Some("area")),
+            ("a::main::{{closure}}", None),
+        ] {
+            assert_eq!(method_name(function), expected, "{function}");
+        }
+    }
+
+    #[test]
+    fn static_methods() {
+        for method in ["A::f(B*)", "A::f(B<int, int> const&, int)"] {
+            assert!(may_be_static(method), "{method}");
+        }
+        for method in ["A::f()", "A::f(int, B*)", "A::f(B*) const", "A::A(B*)"] {
+            assert!(!may_be_static(method), "{method}");
         }
     }
 

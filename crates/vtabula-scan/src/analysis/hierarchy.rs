@@ -39,9 +39,7 @@ impl<'m> Hierarchy<'m> {
             }
             for table in model.vtables_of(class) {
                 for point in &table.address_points {
-                    let sharers =
-                        std::iter::successors(point.class, |&id| fixed_primary_base(model, id));
-                    for base in sharers.filter(|&id| id != class).take(MOST_BASES) {
+                    for base in vptr_sharers(model, point.class).filter(|&id| id != class) {
                         hierarchy.views[base].push(View { class, slots: table.slots_at(point) });
                     }
                 }
@@ -68,6 +66,11 @@ impl<'m> Hierarchy<'m> {
     /// In order of their ids.
     pub fn descendants(&self, class: ClassId) -> &[ClassId] {
         &self.descendants[class]
+    }
+
+    /// The class, and then the bases that have their vptr at its start in every subclass.
+    pub fn vptr_sharers(&self, class: ClassId) -> impl Iterator<Item = ClassId> + use<'m> {
+        vptr_sharers(self.model, Some(class))
     }
 
     pub fn views(&self, class: ClassId) -> &[View<'m>] {
@@ -154,6 +157,10 @@ impl<'m> Hierarchy<'m> {
         };
         self.views(class).iter().copied().filter(differs)
     }
+}
+
+fn vptr_sharers(model: &Model, class: Option<ClassId>) -> impl Iterator<Item = ClassId> {
+    std::iter::successors(class, |&id| fixed_primary_base(model, id)).take(MOST_BASES + 1)
 }
 
 /// The primary base, unless it is a virtual one: a subclass may put that elsewhere.

@@ -1,5 +1,6 @@
 //! What the model tells about size, hazards and compatibility.
 
+pub mod calls;
 pub mod check;
 mod copies;
 pub mod diff;

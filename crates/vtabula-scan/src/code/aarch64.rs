@@ -1,23 +1,52 @@
 //! AArch64, decoded by yaxpeax-arm.
 
 use yaxpeax_arch::{Decoder, U8Reader};
-use yaxpeax_arm::armv8::a64::{InstDecoder, Opcode, Operand, SIMDSizeCode, SizeCode};
+use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand, SIMDSizeCode, SizeCode};
 
-use super::cpu::{Cpu, Flow};
+use super::cpu::{Cpu, Flow, Transfer};
+use super::program::Program;
 use super::references::Use;
 use super::state::{State, Value};
 
 /// The register number that means the stack pointer in some operands and zero in others.
 const SP_OR_ZERO: u16 = 31;
 
+fn decode(code: &[u8]) -> Option<Instruction> {
+    InstDecoder::default().decode(&mut U8Reader::new(code)).ok()
+}
+
+pub(super) fn outline(program: &Program<'_, '_>, address: u64) -> Transfer {
+    use Opcode::*;
+    let Some(code) = program.code_at(address) else { return Transfer::End };
+    let Some(Instruction { opcode, operands }) = decode(code) else { return Transfer::Next };
+    let to = |transfer: fn(u64) -> Transfer| {
+        let target = operands.iter().find_map(|operand| match *operand {
+            Operand::PCOffset(offset) => Some(address.wrapping_add_signed(offset)),
+            _ => None,
+        });
+        let relocated = program.relocated_operand(address..address.saturating_add(4));
+        relocated.or(target).map_or(Transfer::Next, transfer)
+    };
+    match (opcode, operands) {
+        (B, _) => to(Transfer::Jump),
+        (BL, _) => to(Transfer::Call),
+        (Bcc(_) | BCcc(_) | CBZ | CBNZ | TBZ | TBNZ, _) => to(Transfer::Branch),
+        (BR | BRAA | BRAB | BRAAZ | BRABZ, _) => Transfer::IndirectJump,
+        (BLR | BLRAA | BLRAB | BLRAAZ | BLRABZ, _) => Transfer::IndirectCall,
+        (RET | RETAA | RETAB, _) => Transfer::Return,
+        (BRK | UDF | HLT, _) => Transfer::End,
+        (HINT, _) => Transfer::Padding,
+        (_, [_, Operand::RegRegOffset(..), ..]) => Transfer::IndexedLoad,
+        _ => Transfer::Next,
+    }
+}
+
 pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> Flow {
     let Some(bytes) = cpu.program.code_at(address) else { return Flow::Stop };
     // What the decoder does not know, such as SVE, is stepped over.
-    let Ok(instruction) = InstDecoder::default().decode(&mut U8Reader::new(bytes)) else {
-        return Flow::Next;
-    };
-    let operand = cpu.program.relocated_operands(address..address.saturating_add(4)).next();
-    let relocated = operand.map(|(_, target)| Value::Address(target));
+    let Some(instruction) = decode(bytes) else { return Flow::Next };
+    let operand = cpu.program.relocated_operand(address..address.saturating_add(4));
+    let relocated = operand.map(Value::Address);
     Step { cpu, state, address, relocated }.run(instruction.opcode, instruction.operands)
 }
 
@@ -65,7 +94,8 @@ impl Step<'_, '_, '_> {
                 self.write(first, page);
             }
             ADD => {
-                let sum = self.relocated.unwrap_or(self.read(second).plus(self.read(third)));
+                let (base, index) = (self.read(second), self.read(third));
+                let sum = self.relocated.unwrap_or_else(|| self.cpu.sum(base, index, 1));
                 let sum = self.cpu.touch(sum, Use::Address);
                 self.write(first, sum);
             }
@@ -82,10 +112,13 @@ impl Step<'_, '_, '_> {
                 self.state.compared = Some((self.read(second), self.read(third)));
                 self.write(first, Value::Unknown);
             }
-            ORR if matches!(second, Operand::Register(_, SP_OR_ZERO)) => {
-                self.write(first, self.read(third))
+            ORR if matches!(second, Operand::Register(_, SP_OR_ZERO)) => self.copy(first, third),
+            MOVZ => self.copy(first, second),
+            CSEL => {
+                let (a, b) = (self.read(second), self.read(third));
+                let value = self.cpu.either(a, b);
+                self.write(first, value);
             }
-            MOVZ => self.write(first, self.read(second)),
             LDR | LDUR | LDRSW | LDURSW => {
                 let width = if matches!(opcode, LDR | LDUR) { width(first) } else { 4 };
                 let place = self.place(second);
@@ -99,7 +132,7 @@ impl Step<'_, '_, '_> {
                         let value = self.cpu.load(self.state, place, width);
                         self.write(register, value);
                     } else {
-                        self.state.store(place, width, self.read(register));
+                        self.store(place, width, register);
                     }
                 }
             }
@@ -111,10 +144,10 @@ impl Step<'_, '_, '_> {
             STR | STUR | STLR | STRB | STURB | STRH | STURH => {
                 let width = if matches!(opcode, STR | STUR | STLR) { width(first) } else { 1 };
                 let place = self.place(second);
-                self.state.store(place, width, self.read(first));
+                self.store(place, width, first);
             }
             // Signing or authenticating a pointer leaves it the same pointer.
-            PACDA | PACDZA | AUTDA | AUTDZA | HINT => {}
+            PACDA | PACDZA | AUTDA | AUTDZA | AUTIA | AUTIZA | XPACD | XPACI | HINT => {}
             CCMP | CCMN | FCMP | FCMPE | FCCMP | FCCMPE => self.state.compared = None,
             _ => {
                 if matches!(opcode, ADDS | ANDS | BICS | ADCS | SBCS) {
@@ -127,20 +160,30 @@ impl Step<'_, '_, '_> {
         Flow::Next
     }
 
-    fn branch(&self, target: Operand, if_equal: Option<bool>) -> Flow {
+    fn copy(&mut self, to: Operand, from: Operand) {
+        let value = self.read(from);
+        self.write(to, value);
+    }
+
+    fn store(&mut self, place: Value, width: u64, from: Operand) {
+        let value = self.read(from);
+        self.cpu.store(self.state, place, width, value);
+    }
+
+    fn branch(&mut self, target: Operand, if_equal: Option<bool>) -> Flow {
         match self.read(target) {
             Value::Address(target) => Flow::Branch { target, if_equal },
             _ => Flow::Next,
         }
     }
 
-    fn read(&self, operand: Operand) -> Value {
+    fn read(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Register(_, SP_OR_ZERO) => Value::Number(0),
             Operand::Register(SizeCode::X, register)
             | Operand::RegisterOrSP(SizeCode::X, register)
             | Operand::RegShift(_, 0, SizeCode::X, register) => {
-                self.state.registers[usize::from(register)]
+                self.cpu.register(self.state, register.into())
             }
             Operand::Immediate(number) => Value::Number(number.into()),
             Operand::Imm64(number) => Value::Number(number),
@@ -171,12 +214,21 @@ impl Step<'_, '_, '_> {
                 (register, offset, update.then_some(offset))
             }
             Operand::RegPostIndex(register, offset) => (register, 0, Some(offset)),
-            Operand::PCOffset(_) => return self.cpu.touch(self.read(operand), Use::Access),
+            Operand::PCOffset(_) => {
+                let place = self.read(operand);
+                return self.cpu.touch(place, Use::Access);
+            }
+            Operand::RegRegOffset(base, index, _, _, shift) if self.cpu.provenance.is_some() => {
+                let base = self.cpu.register(self.state, base.into());
+                // Whether all of the index counts makes no odds to where it came from.
+                let index = self.read(Operand::Register(SizeCode::X, index));
+                return self.cpu.sum(base, index, 1 << shift.min(4));
+            }
             _ => return Value::Unknown,
         };
-        let base = &mut self.state.registers[usize::from(register)];
+        let base = self.cpu.register(self.state, register.into());
         let place = self.relocated.unwrap_or(base.offset_by(before.into()));
-        *base = base.offset_by(after.unwrap_or(0).into());
+        self.state.registers[usize::from(register)] = base.offset_by(after.unwrap_or(0).into());
         self.cpu.touch(place, Use::Access)
     }
 }

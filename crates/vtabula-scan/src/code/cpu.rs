@@ -1,6 +1,9 @@
 //! Steps through machine code, whatever its instruction set, keeping track of pointers.
 
+use std::ops::Range;
+
 use super::program::{Convention, Program};
+use super::provenance::{Derivation, Provenance};
 use super::references::Use;
 use super::state::{Origin, State, Value};
 use super::{aarch64, guard, x86};
@@ -20,6 +23,49 @@ pub(crate) enum Flow {
     Return,
     /// A trap, or bytes that are no instruction.
     Stop,
+}
+
+/// What an instruction alone tells of control flow, which is far quicker to learn than a [`Flow`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transfer {
+    Next,
+    /// An instruction that does nothing.
+    Padding,
+    /// A load from an array, as a `switch` makes before it jumps.
+    IndexedLoad,
+    /// A call to a function, or through a constant pointer to it.
+    Call(u64),
+    Jump(u64),
+    /// A conditional jump.
+    Branch(u64),
+    IndirectCall,
+    IndirectJump,
+    /// A jump through an array.
+    Switch,
+    Return,
+    /// Control goes no further.
+    End,
+}
+
+impl Transfer {
+    pub fn jump_target(self) -> Option<u64> {
+        match self {
+            Self::Jump(target) | Self::Branch(target) => Some(target),
+            _ => None,
+        }
+    }
+
+    pub fn is_indirect(self) -> bool {
+        matches!(self, Self::IndirectCall | Self::IndirectJump)
+    }
+}
+
+/// An instruction's extent, and where it sends control.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outline {
+    pub address: u64,
+    pub next: u64,
+    pub transfer: Transfer,
 }
 
 /// The registers that a calling convention gives a role, by their index in [`State::registers`].
@@ -49,20 +95,26 @@ pub(crate) struct Cpu<'a, 'f> {
     pub program: &'a Program<'a, 'f>,
     /// Addresses that the instructions run so far have computed or accessed, if anyone listens.
     pub touched: Option<Vec<(u64, Use)>>,
+    /// How each pointer was made, if anyone listens. Only the stack is remembered then, so that
+    /// every other word that is read shows as a load.
+    pub(super) provenance: Option<Provenance>,
+    /// The number of the latest origin.
+    origins: usize,
     pub(super) x86: x86::Context<'a>,
 }
 
 impl<'a, 'f> Cpu<'a, 'f> {
     pub fn new(program: &'a Program<'a, 'f>) -> Self {
-        Self { program, touched: None, x86: x86::Context::new() }
+        let origins = Origin::THIS.number();
+        Self { program, touched: None, provenance: None, origins, x86: x86::Context::new() }
     }
 
     /// The state at a method's first instruction.
-    pub fn method_entry(&self) -> State {
+    pub fn method_entry(&mut self) -> State {
         let (roles, word) = (self.program.convention.roles(), self.program.word);
         let mut state = State::new(word);
-        for &register in roles.arguments {
-            state.registers[register] = state.fresh_pointer();
+        for (index, &register) in roles.arguments.iter().enumerate().skip(1) {
+            state.registers[register] = self.fresh(Derivation::Argument(index));
         }
         state.registers[roles.stack] = Origin::STACK.at(0);
         match roles.arguments.first() {
@@ -72,31 +124,85 @@ impl<'a, 'f> Cpu<'a, 'f> {
         state
     }
 
+    /// The state where nothing is known of the way there.
+    pub(super) fn unknown_entry(&mut self) -> State {
+        let mut state = State::new(self.program.word);
+        state.registers[self.stack_register()] = self.fresh(Derivation::Frame);
+        state
+    }
+
+    pub(super) fn stack_register(&self) -> usize {
+        self.program.convention.roles().stack
+    }
+
+    pub fn outline(&mut self, address: u64) -> Outline {
+        let (next, transfer) = match self.program.convention {
+            Convention::Aapcs64 => {
+                (address.wrapping_add(4), aarch64::outline(self.program, address))
+            }
+            _ => x86::outline(self, address),
+        };
+        Outline { address, next, transfer }
+    }
+
+    pub fn outlines(&mut self, code: Range<u64>) -> impl Iterator<Item = Outline> {
+        let mut address = code.start;
+        std::iter::from_fn(move || {
+            let outline = code.contains(&address).then(|| self.outline(address))?;
+            address = outline.next;
+            Some(outline)
+        })
+    }
+
     /// Runs the instruction at `address`. Gives the address after it, and where control goes.
     pub fn step(&mut self, address: u64, state: &mut State) -> (u64, Flow) {
-        let (next, flow) = match self.program.convention {
-            Convention::Aapcs64 => (address.wrapping_add(4), aarch64::step(self, address, state)),
-            _ => x86::step(self, address, state),
-        };
+        let (next, flow) = self.step_into_guards(address, state);
         (next, self.without_guard(flow, state))
     }
 
-    /// Where control would go if Control Flow Guard were off.
-    fn without_guard(&self, flow: Flow, state: &State) -> Flow {
+    /// Like [`step`](Self::step), but a call to Control Flow Guard shows as one.
+    pub(super) fn step_into_guards(&mut self, address: u64, state: &mut State) -> (u64, Flow) {
+        match self.program.convention {
+            Convention::Aapcs64 => (address.wrapping_add(4), aarch64::step(self, address, state)),
+            _ => x86::step(self, address, state),
+        }
+    }
+
+    /// The function of Control Flow Guard that a call to `target` reaches.
+    pub(super) fn guard_at(&self, target: Value) -> Option<Guard> {
         let Program { image, guards, .. } = self.program;
-        let (Flow::Call(target) | Flow::Jump(target)) = flow else { return flow };
-        let guard = match target {
+        match target {
             Value::Guard(guard) => Some(guard),
             Value::Address(address) if !guards.is_empty() => {
                 guard::behind_thunk(image, guards, address)
             }
             _ => None,
-        };
-        let rax = state.registers[0];
-        match (guard, flow) {
+        }
+    }
+
+    pub(super) fn is_guard_thunk(&self, address: u64) -> bool {
+        self.guard_at(Value::Address(address)) == Some(Guard::Dispatch)
+    }
+
+    /// The target that a function of Control Flow Guard is handed.
+    pub(super) fn guarded_target(&self, guard: Guard, state: &State) -> Value {
+        let (rax, rcx, x9, x15) = (0, 1, 9, 15);
+        state.registers[match (guard, self.program.convention) {
+            (Guard::Check, Convention::Aapcs64) => x15,
+            (Guard::Dispatch, Convention::Aapcs64) => x9,
+            (Guard::Check, _) => rcx,
+            (Guard::Dispatch, _) => rax,
+        }]
+    }
+
+    /// Where control would go if Control Flow Guard were off.
+    fn without_guard(&self, flow: Flow, state: &State) -> Flow {
+        let (Flow::Call(target) | Flow::Jump(target)) = flow else { return flow };
+        let guarded = || self.guarded_target(Guard::Dispatch, state);
+        match (self.guard_at(target), flow) {
             (Some(Guard::Check), Flow::Call(_)) => Flow::Next,
-            (Some(Guard::Dispatch), Flow::Call(_)) => Flow::Call(rax),
-            (Some(Guard::Dispatch), _) => Flow::Jump(rax),
+            (Some(Guard::Dispatch), Flow::Call(_)) => Flow::Call(guarded()),
+            (Some(Guard::Dispatch), _) => Flow::Jump(guarded()),
             _ => flow,
         }
     }
@@ -111,11 +217,21 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// The first few arguments, in the state at a function's first instruction.
     pub fn arguments(&self, state: &State) -> [Value; 4] {
+        self.arguments_above(state, 1)
+    }
+
+    /// The first few arguments, in the state just before a call.
+    pub(super) fn passed(&self, state: &State) -> [Value; 4] {
+        self.arguments_above(state, 0)
+    }
+
+    /// `skipped` words lie on the stack before the first argument there.
+    fn arguments_above(&self, state: &State, skipped: u64) -> [Value; 4] {
         let roles = self.program.convention.roles();
         std::array::from_fn(|index| match index.checked_sub(roles.arguments.len()) {
             None => state.registers[roles.arguments[index]],
             Some(on_stack) => {
-                let offset = (on_stack as u64 + 1) * self.program.word;
+                let offset = (on_stack as u64 + skipped) * self.program.word;
                 let place = state.registers[roles.stack].offset_by(offset as i64);
                 state.remembered(place).unwrap_or(Value::Unknown)
             }
@@ -123,14 +239,14 @@ impl<'a, 'f> Cpu<'a, 'f> {
     }
 
     /// Forgets the registers that a call may have changed.
-    pub fn leave(&self, state: &mut State) {
+    pub fn leave(&mut self, state: &mut State) {
         let preserved = self.program.convention.roles().preserved;
         for (index, register) in state.registers.iter_mut().enumerate() {
             if preserved >> index & 1 == 0 {
                 *register = Value::Unknown;
             }
         }
-        state.registers[0] = state.fresh_pointer();
+        state.registers[0] = self.fresh(Derivation::Opaque);
         state.compared = None;
     }
 
@@ -141,15 +257,79 @@ impl<'a, 'f> Cpu<'a, 'f> {
         value
     }
 
-    pub(super) fn load(&self, state: &mut State, place: Value, width: u64) -> Value {
+    /// A pointer that equals no other.
+    pub(super) fn fresh(&mut self, derivation: Derivation) -> Value {
+        match &mut self.provenance {
+            Some(provenance) => provenance.add(derivation),
+            None => {
+                self.origins = self.origins.wrapping_add(1);
+                Origin::numbered(self.origins).at(0)
+            }
+        }
+    }
+
+    /// What a register holds. For the sake of provenance, even an unknown value gets an origin,
+    /// which its copies then share.
+    pub(super) fn register(&mut self, state: &mut State, index: usize) -> Value {
+        if self.provenance.is_some() && state.registers[index] == Value::Unknown {
+            let is_stack = index == self.stack_register();
+            state.registers[index] =
+                self.fresh(if is_stack { Derivation::Frame } else { Derivation::Opaque });
+        }
+        state.registers[index]
+    }
+
+    /// `base + index * scale`.
+    pub(super) fn sum(&mut self, base: Value, index: Value, scale: u8) -> Value {
+        match (base, index) {
+            (
+                Value::Pointer { origin: base, offset: start },
+                Value::Pointer { origin: index, offset: step },
+            ) if self.provenance.is_some() => {
+                let offset = start.wrapping_add(step.wrapping_mul(scale.into()));
+                self.fresh(Derivation::Sum { base, index, scale }).offset_by(offset)
+            }
+            _ if scale == 1 => base.plus(index),
+            _ => Value::Unknown,
+        }
+    }
+
+    /// The result of a conditional move.
+    pub(super) fn either(&mut self, a: Value, b: Value) -> Value {
+        let Some(provenance) = &mut self.provenance else { return Value::Unknown };
+        let merge = provenance.merge(a);
+        provenance.widen(merge, b);
+        merge
+    }
+
+    pub(super) fn store(&mut self, state: &mut State, place: Value, width: u64, value: Value) {
+        match &mut self.provenance {
+            Some(provenance) if !provenance.is_in_frame(place) => {
+                provenance.data_accesses.push(place)
+            }
+            _ => state.store(place, width, value),
+        }
+    }
+
+    pub(super) fn load(&mut self, state: &mut State, place: Value, width: u64) -> Value {
         let whole = width == self.program.word;
+        if let Some(provenance) = &mut self.provenance
+            && place.origin().is_some()
+            && !provenance.is_in_frame(place)
+        {
+            let list = if whole { &mut provenance.reads } else { &mut provenance.data_accesses };
+            list.push(place);
+        }
         let known = match place {
             Value::Address(address) => self.program.constant_at(address, width),
             _ => None,
         };
         match known.or_else(|| state.remembered(place).filter(|_| whole)) {
             Some(value) => value,
-            None if whole => state.fresh_pointer(),
+            None if whole => self.fresh(Derivation::Word(place)),
+            None if width == 4 && self.provenance.is_some() => {
+                self.fresh(Derivation::HalfWord(place))
+            }
             None => Value::Unknown,
         }
     }

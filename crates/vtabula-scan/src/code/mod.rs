@@ -1,14 +1,24 @@
 //! Reads machine code: what it refers to, and what it does with pointers.
 
 mod aarch64;
+mod blocks;
 mod cpu;
 mod guard;
+mod indirect;
 mod program;
+mod provenance;
 mod references;
+mod returns;
 mod state;
+mod thunks;
 mod x86;
 
-pub(crate) use cpu::{Cpu, Flow};
-pub(crate) use program::Program;
+pub(crate) use blocks::Blocks;
+pub(crate) use cpu::{Cpu, Flow, Transfer};
+pub use indirect::Hardening;
+pub(crate) use indirect::{IndirectCall, IndirectCalls, Trace};
+pub(crate) use program::{Convention, Program};
+pub(crate) use provenance::{Derivation, Provenance};
 pub(crate) use references::{Reference, Sweep, Use};
+pub(crate) use returns::never_returns;
 pub(crate) use state::{Origin, State, Value};

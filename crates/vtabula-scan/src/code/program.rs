@@ -6,7 +6,7 @@ use super::guard;
 use super::state::Value;
 use crate::Image;
 use crate::demangle::demangle;
-use crate::image::{Architecture, Format, Guard, ImageKind, Pointer, SectionKind};
+use crate::image::{Architecture, Format, Guard, ImageKind, Pointer, SectionKind, Symbol};
 use crate::model::{Abi, Slot, Vtable};
 
 /// Imports get stand-in addresses from here up, so that any call target is a number.
@@ -81,9 +81,8 @@ impl<'a, 'f> Program<'a, 'f> {
             imports,
         };
         for symbol in image.symbols().iter().filter(|_| image.format == Format::Pe) {
-            let pointer = Pointer { address: symbol.address, symbol: Some(symbol), addend: 0 };
             if let Some(guard) = guard::named(symbol.name)
-                && let Some(address) = program.address_of(pointer)
+                && let Some(address) = program.address_of_symbol(symbol)
                 && guard::at(&program.guards, address).is_none()
                 && program.guards.len() < MOST_GUARDS
             {
@@ -99,6 +98,10 @@ impl<'a, 'f> Program<'a, 'f> {
             let index = self.imports.binary_search(&pointer.symbol?.name).ok()? as u64;
             Some(FIRST_IMPORT + index * IMPORT_SPACING + pointer.addend as u64 % IMPORT_SPACING)
         })
+    }
+
+    pub(super) fn address_of_symbol(&self, symbol: &'a Symbol<'a>) -> Option<u64> {
+        self.address_of(Pointer { address: symbol.address, symbol: Some(symbol), addend: 0 })
     }
 
     /// The symbols at an address or a stand-in.
@@ -121,13 +124,6 @@ impl<'a, 'f> Program<'a, 'f> {
             .stub_target(target)
             .and_then(|pointer| self.address_of(pointer))
             .unwrap_or(target)
-    }
-
-    /// The extent of the function that holds `address`.
-    pub fn function_at(&self, address: u64) -> Option<Range<u64>> {
-        let functions = self.image.functions();
-        let after = functions.partition_point(|function| function.start <= address);
-        functions[..after].last().filter(|function| function.contains(&address)).cloned()
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &'a Vtable> {
@@ -180,6 +176,11 @@ impl<'a, 'f> Program<'a, 'f> {
         pointers.filter_map(|(place, pointer)| Some((place, self.address_of(pointer)?)))
     }
 
+    /// In an object file, the target of an instruction's first relocated operand.
+    pub(super) fn relocated_operand(&self, instruction: Range<u64>) -> Option<u64> {
+        self.relocated_operands(instruction).next().map(|(_, target)| target)
+    }
+
     /// The instructions from `address` to the end of their section.
     pub fn code_at(&self, address: u64) -> Option<&'a [u8]> {
         let section =
@@ -225,5 +226,40 @@ impl<'a, 'f> Program<'a, 'f> {
         }
         runs.retain(|(range, _)| !range.is_empty());
         runs
+    }
+
+    /// Where functions start in Windows code for x86, as far as the padding before them shows it.
+    pub fn starts_after_padding(&self, run: &Range<u64>) -> impl Iterator<Item = u64> + use<'a> {
+        const INT3: u8 = 0xcc;
+        const RET: u8 = 0xc3;
+        let places = self.code_in(run).windows(3).zip(run.start + 2..);
+        let padded =
+            places.filter(|(bytes, _)| matches!(bytes, [INT3 | RET, INT3, next] if *next != INT3));
+        padded.map(|(_, address)| address).filter(|address| address.is_multiple_of(16))
+    }
+
+    /// Like [`code_runs`](Self::code_runs), with each gap cut where a function is seen to start:
+    /// at what a slot points to, and after padding.
+    pub fn functions_and_pieces(&self) -> Vec<(Range<u64>, bool)> {
+        let slots = self.tables().flat_map(|table| &table.slots);
+        let mut methods: Vec<u64> = slots.filter_map(|slot| slot.target).collect();
+        methods.sort_unstable();
+        let mut pieces = Vec::new();
+        for (run, is_function) in self.code_runs() {
+            if is_function {
+                pieces.push((run, true));
+                continue;
+            }
+            let from = |address| methods.partition_point(|&method| method < address);
+            let mut starts = methods[from(run.start)..from(run.end)].to_vec();
+            starts.extend([run.start, run.end]);
+            if self.image.format == Format::Pe && self.convention != Convention::Aapcs64 {
+                starts.extend(self.starts_after_padding(&run));
+            }
+            starts.sort_unstable();
+            starts.dedup();
+            pieces.extend(starts.windows(2).map(|ends| (ends[0]..ends[1], false)));
+        }
+        pieces
     }
 }

@@ -3,10 +3,10 @@
 use crate::image::Guard;
 
 /// The most words of memory remembered at once. The oldest is forgotten first.
-const MEMORY_WORDS: usize = 64;
+const MEMORY_WORDS: usize = 128;
 
 /// What a register or a word of memory holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Value {
     Unknown,
     /// A constant that is no address.
@@ -25,12 +25,20 @@ pub(crate) enum Value {
 }
 
 /// Where a run-time pointer came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Origin(u32);
 
 impl Origin {
     pub const STACK: Self = Self(0);
     pub const THIS: Self = Self(1);
+
+    pub fn numbered(number: usize) -> Self {
+        Self(number as u32)
+    }
+
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
 
     pub fn at(self, offset: i64) -> Value {
         Value::Pointer { origin: self, offset }
@@ -72,6 +80,13 @@ impl Value {
         }
     }
 
+    pub fn address(self) -> Option<u64> {
+        match self {
+            Self::Address(address) => Some(address),
+            _ => None,
+        }
+    }
+
     pub fn origin(self) -> Option<Origin> {
         match self {
             Self::Pointer { origin, .. } => Some(origin),
@@ -89,19 +104,12 @@ pub(crate) struct State {
     /// The operands of the comparison that set the flags.
     pub compared: Option<(Value, Value)>,
     word: u64,
-    origins: u32,
 }
 
 impl State {
     pub fn new(word: u64) -> Self {
         let registers = [Value::Unknown; 32];
-        Self { registers, memory: Vec::new(), compared: None, word, origins: Origin::THIS.0 }
-    }
-
-    /// A pointer that equals no other on this path.
-    pub fn fresh_pointer(&mut self) -> Value {
-        self.origins = self.origins.wrapping_add(1);
-        Origin(self.origins).at(0)
+        Self { registers, memory: Vec::new(), compared: None, word }
     }
 
     pub fn remembered(&self, place: Value) -> Option<Value> {

@@ -5,8 +5,9 @@ use iced_x86::{
     InstructionInfoOptions, Mnemonic, OpAccess, OpKind, Register,
 };
 
-use super::cpu::{Cpu, Flow};
+use super::cpu::{Cpu, Flow, Transfer};
 use super::program::Program;
+use super::provenance::Derivation;
 use super::references::{Reference, Use};
 use super::state::{State, Value};
 use crate::image::SectionKind;
@@ -96,6 +97,55 @@ fn memory_use(instruction: &Instruction, is_displacement: bool) -> Use {
     if is_array || instruction.mnemonic() == Mnemonic::Lea { Use::Address } else { Use::Access }
 }
 
+pub(super) fn outline(cpu: &mut Cpu<'_, '_>, address: u64) -> (u64, Transfer) {
+    let Some(instruction) = cpu.x86.decode(cpu.program, address) else {
+        return (address.wrapping_add(1), Transfer::End);
+    };
+    let is_indexed = instruction.memory_index_scale() >= 4;
+    let is_fixed =
+        matches!(instruction.memory_base(), Register::RIP | Register::None) && !is_indexed;
+    let relocated = || cpu.program.relocated_operand(address..instruction.next_ip());
+    let target = || match instruction.op0_kind() {
+        OpKind::NearBranch32 | OpKind::NearBranch64 => {
+            Some(relocated().unwrap_or(instruction.near_branch_target()))
+        }
+        OpKind::Memory if is_fixed => {
+            let place = relocated().unwrap_or(instruction.memory_displacement64());
+            match cpu.program.constant_at(place, cpu.program.word) {
+                Some(Value::Address(function)) => Some(function),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let transfer = match instruction.flow_control() {
+        FlowControl::Next if instruction.mnemonic() == Mnemonic::Nop => Transfer::Padding,
+        FlowControl::Next if is_indexed => Transfer::IndexedLoad,
+        // A system call has no operand.
+        FlowControl::Call => target().map_or(Transfer::Next, Transfer::Call),
+        FlowControl::IndirectCall => target().map_or(Transfer::IndirectCall, Transfer::Call),
+        FlowControl::IndirectBranch if is_indexed => Transfer::Switch,
+        FlowControl::UnconditionalBranch | FlowControl::IndirectBranch => {
+            target().map_or(Transfer::IndirectJump, Transfer::Jump)
+        }
+        FlowControl::ConditionalBranch => target().map_or(Transfer::Next, Transfer::Branch),
+        FlowControl::Return => Transfer::Return,
+        FlowControl::Interrupt | FlowControl::Exception => Transfer::End,
+        _ => Transfer::Next,
+    };
+    (instruction.next_ip(), transfer)
+}
+
+/// The register that `code` puts in place of its return address, if it then returns.
+pub(super) fn returns_to_register(code: &[u8], word: u64) -> Option<usize> {
+    let mut decoder = Decoder::new(word as u32 * 8, code, DecoderOptions::NONE);
+    let (store, exit) = (decoder.decode(), decoder.decode());
+    let replaces = store.mnemonic() == Mnemonic::Mov
+        && store.op0_kind() == OpKind::Memory
+        && (index(store.memory_base()), store.memory_displacement64()) == (Some(ESP), 0);
+    index(store.op1_register()).filter(|_| replaces && exit.mnemonic() == Mnemonic::Ret)
+}
+
 pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> (u64, Flow) {
     match cpu.x86.decode(cpu.program, address) {
         Some(instruction) => (instruction.next_ip(), Step { cpu, state, instruction }.run()),
@@ -173,6 +223,7 @@ impl Step<'_, '_, '_> {
             self.state.compared = None;
         }
         match instruction.mnemonic() {
+            Mnemonic::Nop | Mnemonic::Endbr64 | Mnemonic::Endbr32 => {}
             Mnemonic::Mov | Mnemonic::Movsxd | Mnemonic::Movq => {
                 let value = self.read(1);
                 self.write(0, [value, Value::Unknown]);
@@ -182,13 +233,28 @@ impl Step<'_, '_, '_> {
                 self.write(0, [value, Value::Unknown]);
             }
             Mnemonic::Add => {
-                let sum = self.read(0).plus(self.read(1));
+                let (base, index) = (self.read(0), self.read(1));
+                let sum = self.cpu.sum(base, index, 1);
                 self.write(0, [sum, Value::Unknown]);
             }
             Mnemonic::Sub if instruction.try_immediate(1).is_ok() => {
                 let difference =
                     self.read(0).offset_by(self.signed(instruction.immediate(1)).wrapping_neg());
                 self.write(0, [difference, Value::Unknown]);
+            }
+            Mnemonic::Cmove
+            | Mnemonic::Cmovne
+            | Mnemonic::Cmova
+            | Mnemonic::Cmovae
+            | Mnemonic::Cmovb
+            | Mnemonic::Cmovbe
+            | Mnemonic::Cmovg
+            | Mnemonic::Cmovge
+            | Mnemonic::Cmovl
+            | Mnemonic::Cmovle => {
+                let (old, new) = (self.read(0), self.read(1));
+                let value = self.cpu.either(old, new);
+                self.write(0, [value, Value::Unknown]);
             }
             Mnemonic::Cmp => self.state.compared = Some((self.read(0), self.read(1))),
             Mnemonic::Test if instruction.op0_register() == instruction.op1_register() => {
@@ -234,21 +300,27 @@ impl Step<'_, '_, '_> {
             self.cpu.x86.info.info_options(&instruction, InstructionInfoOptions::NO_MEMORY_USAGE);
         let writes =
             |access| !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead);
-        if let Some(place) = place
-            && instruction.op0_kind() == OpKind::Memory
-            && writes(info.op0_access())
-        {
-            self.state.store(place, instruction.memory_size().size() as u64, Value::Unknown);
-        }
+        let writes_memory = instruction.op0_kind() == OpKind::Memory && writes(info.op0_access());
+        let mut moves_stack = false;
         for used in info.used_registers().iter().filter(|used| writes(used.access())) {
             match index(used.register()) {
-                // An aligned stack pointer is still a pointer.
-                Some(ESP) => self.state.registers[ESP] = self.state.fresh_pointer(),
+                Some(ESP) => moves_stack = true,
                 Some(low @ 16..) => self.state.registers[low..low + 2].fill(Value::Unknown),
                 Some(register) => self.state.registers[register] = Value::Unknown,
                 None => {}
             }
         }
+        if moves_stack {
+            // An aligned stack pointer is still a pointer.
+            self.state.registers[ESP] = self.cpu.fresh(Derivation::Frame);
+        }
+        if let Some(place) = place.filter(|_| writes_memory) {
+            self.store(place, instruction.memory_size().size() as u64, Value::Unknown);
+        }
+    }
+
+    fn store(&mut self, place: Value, width: u64, value: Value) {
+        self.cpu.store(self.state, place, width, value);
     }
 
     fn signed(&self, number: u64) -> i64 {
@@ -269,10 +341,10 @@ impl Step<'_, '_, '_> {
             .map(|operand| Value::Address(operand.1))
     }
 
-    fn register(&self, register: Register) -> Value {
+    fn register(&mut self, register: Register) -> Value {
         match index(register) {
             Some(index) if register.size() as u64 >= self.cpu.program.word => {
-                self.state.registers[index]
+                self.cpu.register(self.state, index)
             }
             _ => Value::Unknown,
         }
@@ -297,8 +369,10 @@ impl Step<'_, '_, '_> {
         self.cpu.touch(start, memory_use(&instruction, false));
         match instruction.memory_index() {
             Register::None => start,
-            index if instruction.memory_index_scale() == 1 => start.plus(self.register(index)),
-            _ => Value::Unknown,
+            index => {
+                let index = self.register(index);
+                self.cpu.sum(start, index, instruction.memory_index_scale() as u8)
+            }
         }
     }
 
@@ -331,10 +405,10 @@ impl Step<'_, '_, '_> {
             let place = self.place();
             match instruction.memory_size().size() as u64 {
                 16 => {
-                    self.state.store(place, 8, lanes[0]);
-                    self.state.store(place.offset_by(8), 8, lanes[1]);
+                    self.store(place, 8, lanes[0]);
+                    self.store(place.offset_by(8), 8, lanes[1]);
                 }
-                width => self.state.store(place, width, lanes[0]),
+                width => self.store(place, width, lanes[0]),
             }
             return;
         }
@@ -355,7 +429,7 @@ impl Step<'_, '_, '_> {
         let word = self.cpu.program.word;
         let top = self.state.registers[ESP].offset_by(-(word as i64));
         self.state.registers[ESP] = top;
-        self.state.store(top, word, value);
+        self.store(top, word, value);
     }
 
     fn pop(&mut self) -> Value {

@@ -1,27 +1,44 @@
-//! The source lines at which functions start.
+//! The source lines of functions and of instructions.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gimli::{FileEntry, LineProgramHeader, UnitRef};
+use gimli::{FileEntry, LineProgramHeader, LineRow, UnitRef};
 use rustc_hash::FxHashMap;
 
 use super::dwarf::Role;
 use super::locate::path_from;
 use super::map::Relinked;
 use super::{DebugInfo, Reader};
+use crate::Image;
 use crate::model::{Name, Source};
 
 /// The addresses asked for, each with its answer once there is one.
-pub(crate) type Sources = FxHashMap<u64, Option<Arc<Source>>>;
+pub(crate) type Sources = BTreeMap<u64, Option<Arc<Source>>>;
+
+/// Which row of a line table gives the line of an address. Several rows may start at one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Row {
+    /// The first that starts there, which is a function's own. Later ones may be of inlined code.
+    Opening,
+    /// The one that is in force there.
+    Covering,
+}
 
 impl DebugInfo<'_> {
     /// Fills in `sources` as far as the line tables are readable, and says what is not.
-    pub(crate) fn find_sources(&self, base: u64, sources: &mut Sources) -> Option<String> {
-        let mut problem = self.pdb_sources(base, sources).err().map(|error| error.to_string());
+    pub(crate) fn find_sources(
+        &self,
+        image: &Image<'_>,
+        row: Row,
+        sources: &mut Sources,
+    ) -> Option<String> {
+        let mut problem = self.pdb_sources(image, row, sources).err().map(|it| it.to_string());
         for (unit, map) in self.units_but(Role::Split) {
-            if let Err(error) = unit_sources(unit, map, sources) {
+            if let Err(error) = unit_sources(image, (unit, map), row, sources) {
                 problem = Some(error.to_string());
             }
         }
@@ -29,30 +46,50 @@ impl DebugInfo<'_> {
     }
 }
 
-/// The first row at a function's address is its own line; later ones may be of inlined code.
+impl Row {
+    /// The unanswered among `sources` for which this kind of row is the one that spans `code`.
+    pub(super) fn answers(
+        self,
+        code: Range<u64>,
+        sources: &mut Sources,
+    ) -> impl Iterator<Item = &mut Option<Arc<Source>>> {
+        let end = if self == Self::Opening { code.start.saturating_add(1) } else { code.end };
+        let within = sources.range_mut(code.start..end.max(code.start));
+        within.map(|(_, source)| source).filter(|source| source.is_none())
+    }
+}
+
 fn unit_sources(
-    unit: UnitRef<'_, Reader<'_>>,
-    map: Option<&Relinked<'_>>,
+    image: &Image<'_>,
+    (unit, map): (UnitRef<'_, Reader<'_>>, Option<&Relinked<'_>>),
+    wanted: Row,
     sources: &mut Sources,
 ) -> gimli::Result<()> {
     let is_type_unit = matches!(unit.header.type_(), gimli::UnitType::Type { .. });
     let Some(program) = unit.line_program.as_ref().filter(|_| !is_type_unit) else { return Ok(()) };
     let mut paths = FxHashMap::<u64, Name>::default();
     let mut rows = program.clone().rows();
-    let mut sequence_start = None;
-    while let Some((header, row)) = rows.next_row()? {
-        // Linkers move the lines of the functions that they discard to address 0.
-        let is_discarded = *sequence_start.get_or_insert(row.address()) == 0;
-        let address = match map {
-            Some(map) => map.function(row.address()),
-            None => Some(row.address()).filter(|_| !is_discarded),
+    let mut previous: Option<LineRow> = None;
+    // The part of the image that the rows are in, and how far from their own addresses.
+    let (mut extent, mut shift) = (0..0, 0);
+    while let Some((header, &next)) = rows.next_row()? {
+        let row = std::mem::replace(&mut previous, Some(next).filter(|it| !it.end_sequence()));
+        let Some(row) = row else {
+            // Linkers move the lines of the functions that they discard to address 0.
+            extent = if map.is_some() || next.address() == 0 { 0..0 } else { 0..u64::MAX };
+            continue;
         };
-        if row.end_sequence() {
-            sequence_start = None;
-        } else if let Some(address) = address
-            && let Some(source @ None) = sources.get_mut(&address)
-            && let (Some(line), Some(entry)) = (row.line(), row.file(header))
-        {
+        if let Some(start) = map.and_then(|map| map.function(row.address())) {
+            extent = image.function_at(start).unwrap_or(start..start.saturating_add(1));
+            shift = start.wrapping_sub(row.address());
+        }
+        let code = row.address().wrapping_add(shift)..next.address().wrapping_add(shift);
+        let (true, Some(line), Some(entry)) =
+            (extent.contains(&code.start), row.line(), row.file(header))
+        else {
+            continue;
+        };
+        for source in wanted.answers(code.start..code.end.min(extent.end), sources) {
             let file = match paths.entry(row.file_index()) {
                 Entry::Occupied(known) => known.get().clone(),
                 Entry::Vacant(unknown) => unknown.insert(path(unit, header, entry)?).clone(),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use pdb2::{FallibleIterator, ModuleInfo, PdbInternalSectionOffset, SymbolData};
 use rustc_hash::FxHashSet;
 
-use super::lines::Sources;
+use super::lines::{Row, Sources};
 use super::{DebugInfo, Pdb};
-use crate::image::Symbol;
+use crate::image::{Image, Symbol};
 use crate::model::Source;
 
 /// How rustc's name for a vtable ends in a PDB.
@@ -63,16 +63,27 @@ impl<'a> DebugInfo<'a> {
         Ok(symbols)
     }
 
-    pub(super) fn pdb_sources(&self, base: u64, sources: &mut Sources) -> pdb2::Result<()> {
+    pub(super) fn pdb_sources(
+        &self,
+        image: &Image<'_>,
+        wanted: Row,
+        sources: &mut Sources,
+    ) -> pdb2::Result<()> {
+        /// Marks code that has no line, as 0 does.
+        const HIDDEN_LINES: [u32; 2] = [0xfe_efee, 0xf0_0f00];
+
         let Some(mut pdb) = self.pdb() else { return Ok(()) };
         let (addresses, strings) = (pdb.address_map()?, pdb.string_table()?);
         for_each_module(&mut pdb, |module| {
             let program = module.line_program()?;
             program.lines().for_each(|line| {
-                if let Some(rva) = line.offset.to_rva(&addresses)
-                    && let Some(source @ None) = sources.get_mut(&base.wrapping_add(rva.0.into()))
-                    && line.line_start > 0
-                {
+                let has_line = line.line_start > 0 && !HIDDEN_LINES.contains(&line.line_start);
+                let Some(rva) = line.offset.to_rva(&addresses).filter(|_| has_line) else {
+                    return Ok(());
+                };
+                let start = image.base.wrapping_add(rva.0.into());
+                let code = start..start.saturating_add(line.length.unwrap_or(1).into());
+                for source in wanted.answers(code, sources) {
                     let file = program.get_file_info(line.file_index)?.name;
                     let file = file.to_string_lossy(&strings)?.into();
                     *source = Some(Arc::new(Source { file, line: line.line_start.into() }));

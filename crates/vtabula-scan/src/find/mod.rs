@@ -15,7 +15,7 @@ use std::ops::Range;
 use self::functions::Functions;
 use self::references::{Extent, References};
 use crate::debug::declarations::Declarations;
-use crate::debug::lines::Sources;
+use crate::debug::lines::{Row, Sources};
 use crate::model::{Class, Language, Relocations, SlotKind, Vtable, Vtt};
 use crate::{Image, Model, graph};
 
@@ -133,7 +133,7 @@ fn places(range: Range<u64>, width: u64) -> impl DoubleEndedIterator<Item = u64>
 fn add_sources(image: &Image<'_>, vtables: &mut [Vtable]) -> Option<String> {
     let slots = vtables.iter().flat_map(|table| &table.slots);
     let mut sources: Sources = slots.filter_map(|slot| Some((slot.target?, None))).collect();
-    let problem = image.debug().find_sources(image.base, &mut sources);
+    let problem = image.debug().find_sources(image, Row::Opening, &mut sources);
     // The line of a folded function may be that of any of its namesakes.
     let slots = vtables.iter_mut().flat_map(|table| &mut table.slots);
     for slot in slots.filter(|slot| slot.shared.is_none()) {

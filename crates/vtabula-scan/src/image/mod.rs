@@ -141,7 +141,7 @@ pub struct Pointer<'i> {
 }
 
 /// A function of Control Flow Guard, which code calls through a pointer that the loader sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Guard {
     /// Checks the target of the call that follows, and preserves that call's arguments.
     Check,
@@ -345,6 +345,13 @@ impl<'a> Image<'a> {
     /// The extent of every function, in order and without overlap, from symbols and unwind tables.
     pub fn functions(&self) -> &[Range<u64>] {
         self.functions.get_or_init(|| functions::find(self))
+    }
+
+    /// The extent of the function that holds `address`.
+    pub(crate) fn function_at(&self, address: u64) -> Option<Range<u64>> {
+        let functions = self.functions();
+        let after = functions.partition_point(|function| function.start <= address);
+        functions[..after].last().filter(|function| function.contains(&address)).cloned()
     }
 
     /// Whether each of [`functions`](Self::functions) may hold further ones. A stripped 32-bit

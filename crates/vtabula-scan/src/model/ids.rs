@@ -62,6 +62,10 @@ impl FileAddress {
     pub fn parse(text: &str) -> Option<Self> {
         u64::from_str_radix(text.strip_prefix("0x")?, 16).ok().map(Self)
     }
+
+    pub(crate) fn offset_by(self, bytes: u64) -> Self {
+        Self(self.0.wrapping_add(bytes))
+    }
 }
 
 impl fmt::LowerHex for FileAddress {

@@ -1,6 +1,7 @@
 //! The scanner against compilers' own dumps, binutils, and programs that print their vtables.
 
 mod bad_input;
+mod calls;
 mod clang_dump;
 mod containers;
 mod cpp;

@@ -84,7 +84,8 @@ impl<'a, 'f> Tracer<'a, 'f> {
     pub fn after_setting_vptrs(&mut self, function: u64) -> Vec<Call<'a>> {
         self.owns_this = self.purposes.of(function) == Purpose::ConstructorOrDestructor;
         self.helper_instructions = HELPER_INSTRUCTIONS;
-        self.walk(function, self.cpu.method_entry());
+        let entry = self.cpu.method_entry();
+        self.walk(function, entry);
         std::mem::take(&mut self.calls)
     }
 
@@ -174,7 +175,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
     }
 
     fn starts_function(&self, address: u64) -> bool {
-        self.program.function_at(address).is_some_and(|function| function.start == address)
+        self.program.image.function_at(address).is_some_and(|function| function.start == address)
             || self.purposes.is_pure_handler(address)
     }
 

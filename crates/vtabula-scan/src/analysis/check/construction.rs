@@ -100,7 +100,7 @@ fn candidates(
                 interest => sites.push((reference.from, interest)),
             }
             if reference.kind == Use::Call
-                && (lacks_ends || program.function_at(reference.to).is_none())
+                && (lacks_ends || program.image.function_at(reference.to).is_none())
             {
                 unlisted.insert(reference.to);
             }
@@ -109,7 +109,7 @@ fn candidates(
 
     let mut found = BTreeSet::new();
     for (site, interest) in sites {
-        let listed = program.function_at(site).map(|function| function.start);
+        let listed = program.image.function_at(site).map(|function| function.start);
         let function = listed.max(unlisted.range(..=site).next_back().copied());
         if let Some(function) = function.filter(|&function| {
             program.callee(function) == function && !is_stub_section(program, function)

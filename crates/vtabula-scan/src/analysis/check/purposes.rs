@@ -2,29 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::code::Program;
+use crate::code::{Program, never_returns};
 use crate::demangle::demangle;
 use crate::model::SlotKind;
 use crate::names::constructed_class;
 
 /// The functions that runtimes put in pure slots.
 pub(super) const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", "__purecall"];
-
-/// Parts of the names of functions that never return, after which unrelated code may follow.
-const NO_RETURN: [&str; 12] = [
-    "__throw_",
-    "__cxa_throw",
-    "__cxa_rethrow",
-    "__cxa_bad_",
-    "__cxa_call_",
-    "_call_terminate",
-    "_ZSt9terminatev",
-    "_Unwind_Resume",
-    "__stack_chk_fail",
-    "__assert_",
-    "_CxxThrowException",
-    "__glibcxx_assert_fail",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -67,9 +51,7 @@ impl<'a, 'f> Purposes<'a, 'f> {
 fn purpose(symbol: &str) -> Option<Purpose> {
     if PURE_HANDLERS.contains(&symbol) {
         Some(Purpose::PureHandler)
-    } else if matches!(symbol, "abort" | "exit")
-        || NO_RETURN.iter().any(|part| symbol.contains(part))
-    {
+    } else if never_returns(symbol) {
         Some(Purpose::NoReturn)
     } else if constructed_class(&demangle(symbol)?).is_some() {
         Some(Purpose::ConstructorOrDestructor)

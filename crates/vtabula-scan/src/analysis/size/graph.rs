@@ -185,23 +185,13 @@ fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<u64>) {
             }
         }
         if program.image.lacks_function_ends() {
-            starts.extend(after_padding(program.code_in(&run), run.start));
+            starts.extend(program.starts_after_padding(&run));
         }
         of_run.sort_unstable();
         of_run.dedup();
         links.append(&mut of_run);
     }
     (links, starts)
-}
-
-/// Where functions start in 32-bit Windows code, as far as the padding before them shows it.
-fn after_padding(code: &[u8], start: u64) -> impl Iterator<Item = u64> {
-    const INT3: u8 = 0xcc;
-    const RET: u8 = 0xc3;
-    let places = code.windows(3).zip(start + 2..);
-    let padded =
-        places.filter(|(bytes, _)| matches!(bytes, [INT3 | RET, INT3, next] if *next != INT3));
-    padded.map(|(_, address)| address).filter(|address| address.is_multiple_of(16))
 }
 
 /// Tiles the code and data. What has a known extent is one piece, with the padding after it; the

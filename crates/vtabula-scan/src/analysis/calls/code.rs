@@ -1,0 +1,86 @@
+//! Questions about a linked file's code, as a profile raises them.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Target;
+use crate::Image;
+use crate::code::{Blocks, Cpu, Program, Transfer};
+use crate::demangle::demangle;
+use crate::model::{FileAddress, Name};
+
+/// A function of a linked file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Function {
+    /// Its demangled name.
+    pub name: Option<Name>,
+    /// Its instructions.
+    pub range: Range<FileAddress>,
+}
+
+/// A call or a jump, conditional or not.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Branch {
+    /// The instruction after it.
+    pub return_address: FileAddress,
+    /// Whether it is a call.
+    pub is_call: bool,
+    /// Where it goes, if that is a fixed address of this file.
+    pub target: Option<FileAddress>,
+}
+
+/// The function of a linked file that holds an address.
+pub fn function_at(image: &Image<'_>, address: FileAddress) -> Option<Function> {
+    let range = image.function_at(address.0)?;
+    let mut symbols = image.symbols_at(range.start).map(|symbol| symbol.name).peekable();
+    let plain = symbols.peek().copied().map(Name::from);
+    let name = symbols.find_map(demangle).map(Name::from).or(plain);
+    Some(Function { name, range: FileAddress(range.start)..FileAddress(range.end) })
+}
+
+/// The instructions of a linked file.
+pub struct Code<'a, 'f>(Program<'a, 'f>);
+
+impl<'a, 'f> Code<'a, 'f> {
+    /// Prepares to decode an image. This sorts its imports, so keep the result.
+    pub fn new(image: &'a Image<'f>) -> Self {
+        Self(Program::new(image, &[]))
+    }
+
+    /// The instruction at `address`, if it is a call or a jump.
+    pub fn branch_at(&self, address: FileAddress) -> Option<Branch> {
+        let instruction = Cpu::new(&self.0).outline(address.0);
+        let (is_call, target) = match instruction.transfer {
+            Transfer::Call(target) => (true, Some(target)),
+            Transfer::Jump(target) | Transfer::Branch(target) => (false, Some(target)),
+            Transfer::IndirectCall => (true, None),
+            Transfer::IndirectJump | Transfer::Switch => (false, None),
+            _ => return None,
+        };
+        let target = target.filter(|&target| self.0.code_at(target).is_some()).map(FileAddress);
+        Some(Branch { return_address: FileAddress(instruction.next), is_call, target })
+    }
+
+    /// The stretches of a function that can run again before it returns, in order.
+    pub fn loops_of(&self, function: &Function) -> Vec<Range<FileAddress>> {
+        let code = function.range.start.0..function.range.end.0;
+        let mut blocks = Blocks::default();
+        blocks.cut(&Cpu::new(&self.0).outlines(code).collect::<Vec<_>>());
+        blocks.loops().map(|code| FileAddress(code.start)..FileAddress(code.end)).collect()
+    }
+}
+
+impl fmt::Debug for Code<'_, '_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Code").finish_non_exhaustive()
+    }
+}
+
+/// The function at an address or at an import's stand-in.
+pub(super) fn target(program: &Program<'_, '_>, function: u64) -> Target {
+    let function = program.callee(function);
+    let address = program.code_at(function).map(|_| program.image.file_address(function));
+    Target { name: program.name_at(function).map(Name::from), address }
+}

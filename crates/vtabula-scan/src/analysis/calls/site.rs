@@ -1,0 +1,71 @@
+//! What is known of one virtual call.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Guard;
+use crate::model::{FileAddress, Language, Name, Source};
+
+/// An instruction that calls through a vtable. What the file does not tell is `None`.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct CallSite {
+    /// Where the instruction is in the image.
+    #[serde(skip)]
+    pub(super) location: u64,
+    /// The call or jump instruction.
+    pub address: FileAddress,
+    /// The instruction after it.
+    #[serde(skip)]
+    pub return_address: FileAddress,
+    /// The archive member that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member: Option<Name>,
+    /// The function that holds it, demangled.
+    pub function: Option<Name>,
+    /// Where that function starts.
+    pub function_address: Option<FileAddress>,
+    /// Its line. Filled in by [`add_sources`](super::add_sources).
+    pub source: Option<Arc<Source>>,
+    /// The language whose kind of table it calls through.
+    pub language: Option<Language>,
+    /// Bytes from the address that the vptr or fat pointer holds. A call through a pointer to a
+    /// member has none, nor has one instruction that the compiler uses for several methods.
+    pub slot_offset: Option<u64>,
+    /// Whether it is a jump, after which the callee returns to this function's caller.
+    #[serde(rename = "tail_call")]
+    pub is_tail_call: bool,
+    /// Whether it can run again before its function returns.
+    pub in_loop: bool,
+    /// What stands between it and its target.
+    pub guard: Option<Guard>,
+    /// The targets that the compiler tests for first. Calls to those do not come by here.
+    pub guesses: Vec<Guess>,
+    /// The class or trait.
+    pub interface: Option<Name>,
+    /// The method's plain name, such as `draw`.
+    pub method: Option<Name>,
+    /// What this file's tables for the interface hold in the slot. Other binaries may add more.
+    pub targets: Option<Arc<[Target]>>,
+}
+
+/// A function that a call may reach.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Target {
+    /// Its demangled name. For a thunk, that of the function which the thunk leads to.
+    pub name: Option<Name>,
+    /// Where it starts; `None` if it is in another binary.
+    pub address: Option<FileAddress>,
+}
+
+/// A target that the compiler expects, and calls directly or has inline.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Guess {
+    /// The conditional jump that tests for it.
+    pub branch: FileAddress,
+    /// The target.
+    pub target: Target,
+}

@@ -1,0 +1,223 @@
+//! From a function to the slots that hold it, and from a slot to its counterparts in other tables.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use crate::Model;
+use crate::analysis::hierarchy::Hierarchy;
+use crate::model::{
+    AddressPoint, ClassId, FileAddress, Language, Name, Slot, SlotKind, Vtable, VtableId,
+};
+use crate::names::{implemented_trait, method_name, without_arguments};
+
+/// A virtual method, whoever implements it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Method {
+    /// Rust or C++.
+    pub language: Language,
+    /// The class or trait.
+    pub interface: Option<Name>,
+    /// The plain name, such as `draw`.
+    pub name: Option<Name>,
+}
+
+/// A slot, as a call sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Holder<'m> {
+    id: VtableId,
+    pub table: &'m Vtable,
+    pub point: &'m AddressPoint,
+    pub slot: &'m Slot,
+}
+
+impl Holder<'_> {
+    pub fn slot_offset(&self) -> u64 {
+        self.slot.offset - self.point.offset
+    }
+}
+
+/// The slots of a model, by the function that they hold.
+pub struct SlotIndex<'m> {
+    pub(super) hierarchy: Hierarchy<'m>,
+    /// In order of the function's address.
+    holders: Vec<(u64, Holder<'m>)>,
+    /// The Rust tables that name each trait, by its name without arguments.
+    implementors: FxHashMap<String, Vec<&'m Vtable>>,
+    /// The Rust tables whose trait is not known.
+    unnamed: Vec<&'m Vtable>,
+}
+
+impl<'m> SlotIndex<'m> {
+    /// Indexes a model.
+    pub fn new(model: &'m Model) -> Self {
+        let (mut holders, mut unnamed) = (Vec::new(), Vec::new());
+        let mut implementors = FxHashMap::<String, Vec<&Vtable>>::default();
+        for (id, table) in model.vtables.iter().enumerate() {
+            for point in &table.address_points {
+                let slots = table.slots_at(point).iter().filter(|slot| slot.kind.is_function());
+                let holder = |slot| Holder { id: VtableId(id), table, point, slot };
+                holders.extend(slots.filter_map(|slot| Some((slot.target?, holder(slot)))));
+            }
+            if table.language == Language::Cpp {
+                continue;
+            }
+            // The table of a subtrait starts as that of its first supertrait does.
+            let own = table.identities().filter_map(|(_, interface)| interface.map(|it| &**it));
+            let mut traits: Vec<&str> = own.collect();
+            if traits.is_empty() {
+                unnamed.push(table);
+            }
+            traits.extend(table.slots.iter().filter_map(trait_of));
+            traits.dedup();
+            for name in traits {
+                implementors.entry(without_arguments(name)).or_default().push(table);
+            }
+        }
+        holders.sort_by_key(|&(function, _)| function);
+        Self { hierarchy: Hierarchy::new(model), holders, implementors, unnamed }
+    }
+
+    /// The tables that hold a function of a linked file, each with the slot's offset from the
+    /// address that a vptr holds. A slot that holds a thunk is found by the thunk's address.
+    pub fn holding(&self, function: FileAddress) -> impl Iterator<Item = (VtableId, u64)> {
+        self.holders(function.0).map(|holder| (holder.id, holder.slot_offset()))
+    }
+
+    /// The method that a call through `slot_offset` is to, given the functions that it reached:
+    /// `None` unless tables hold each of them there. The class is the most derived that fits all.
+    pub fn method(&self, slot_offset: u64, targets: &[FileAddress]) -> Option<Method> {
+        let at_offset = |target: &FileAddress| -> Vec<Holder<'m>> {
+            self.holders(target.0).filter(|holder| holder.slot_offset() == slot_offset).collect()
+        };
+        let mut by_target: Vec<_> = targets.iter().map(at_offset).collect();
+        if by_target.iter().any(Vec::is_empty) {
+            return None;
+        }
+        // Code that several methods share tells the least, so it counts only if there is no other.
+        let family = |holder: &Holder<'m>| match holder.point.class {
+            Some(class) => self.introducer(class, slot_offset).map(|id| self.hierarchy.name(id)),
+            None => trait_of(holder.slot).or(holder.table.interface.as_deref()),
+        };
+        let is_telling = |holders: &Vec<Holder<'m>>| agreed(holders.iter().map(family)).is_some();
+        if by_target.iter().any(is_telling) {
+            by_target.retain(is_telling);
+        }
+        let holders = by_target.concat();
+        let language = agreed(holders.iter().map(|holder| Some(holder.table.language)))?;
+        let interface = match language {
+            Language::Rust => agreed(holders.iter().filter_map(family).map(Some)),
+            Language::Cpp => self
+                .common_class(holders.iter().filter_map(|holder| holder.point.class))
+                .map(|class| self.hierarchy.name(class)),
+        };
+        let name = name_of(holders.iter().map(|holder| holder.slot));
+        Some(Method { language, interface: interface.map(Name::from), name })
+    }
+
+    pub(super) fn holders(&self, function: u64) -> impl Iterator<Item = Holder<'m>> + Clone {
+        let first = self.holders.partition_point(|&(address, _)| address < function);
+        let here =
+            self.holders[first..].iter().take_while(move |(address, _)| *address == function);
+        here.map(|&(_, holder)| holder)
+    }
+
+    /// The most derived class that shares a vptr with each of `classes`.
+    pub(super) fn common_class(
+        &self,
+        mut classes: impl Iterator<Item = ClassId>,
+    ) -> Option<ClassId> {
+        let first = classes.next()?;
+        classes.try_fold(first, |mut common, mut other| {
+            // A class comes after its bases.
+            while common != other {
+                let later = if common > other { &mut common } else { &mut other };
+                *later = self.hierarchy.vptr_sharers(*later).nth(1)?;
+            }
+            Some(common)
+        })
+    }
+
+    /// What the class, and each subclass, has at `offset` from the vptr that they share. `None` for
+    /// a table that ends before it.
+    pub(super) fn cpp_slots(
+        &self,
+        class: ClassId,
+        offset: u64,
+    ) -> impl Iterator<Item = Option<&'m Slot>> + Clone {
+        let own = self.hierarchy.primary_table(class).map(|(_, slots)| slots);
+        let views = self.hierarchy.views(class).iter().map(|view| view.slots);
+        own.into_iter().chain(views).map(move |slots| slot_at(slots, offset))
+    }
+
+    /// Whether the class is known to have a slot at `offset`, or all its subclasses agree on one.
+    pub(super) fn has_slot(&self, class: ClassId, offset: u64) -> bool {
+        if let Some((_, slots)) = self.hierarchy.primary_table(class) {
+            return slot_at(slots, offset).is_some();
+        }
+        let slots = self.cpp_slots(class, offset);
+        let mut names = slots.clone().flatten().filter_map(plain_name);
+        self.hierarchy.may_be_polymorphic(class)
+            && slots.clone().all(|slot| slot.is_some())
+            && names.next().is_none_or(|first| names.all(|name| name == first))
+    }
+
+    /// The furthest base of a class that has its slot at `offset`.
+    pub(super) fn introducer(&self, class: ClassId, offset: u64) -> Option<ClassId> {
+        self.hierarchy.vptr_sharers(class).take_while(|&base| self.has_slot(base, offset)).last()
+    }
+
+    /// What a Rust trait's tables have at `offset`. Tables of unknown traits count if they are as
+    /// long as one of those, and the slot's own name does not speak against it.
+    pub(super) fn rust_slots(&self, interface: &str, offset: u64) -> Vec<&'m Slot> {
+        let interface = without_arguments(interface);
+        let named = self.implementors.get(&interface).map_or(&[][..], Vec::as_slice);
+        let mut lengths: Vec<u64> = named.iter().map(|table| table.bytes).collect();
+        lengths.sort_unstable();
+        let may_be_one = |table: &&&Vtable| {
+            lengths.binary_search(&table.bytes).is_ok()
+                && table.slots.iter().all(|it| trait_of(it).is_none())
+        };
+        let tables = named.iter().chain(self.unnamed.iter().filter(may_be_one));
+        tables.filter_map(|table| slot_at(&table.slots, offset)).collect()
+    }
+}
+
+impl fmt::Debug for SlotIndex<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("SlotIndex").finish_non_exhaustive()
+    }
+}
+
+/// The slot that lies `offset` bytes after the first.
+fn slot_at(slots: &[Slot], offset: u64) -> Option<&Slot> {
+    let wanted = slots.first()?.offset + offset;
+    slots.binary_search_by_key(&wanted, |slot| slot.offset).ok().map(|index| &slots[index])
+}
+
+/// The trait whose method a slot holds, by the function's name.
+fn trait_of(slot: &Slot) -> Option<&str> {
+    let is_sure = slot.kind == SlotKind::Method && slot.shared.is_none();
+    implemented_trait(slot.name.as_deref().filter(|_| is_sure)?)
+}
+
+fn plain_name(slot: &Slot) -> Option<&str> {
+    match slot.kind {
+        SlotKind::Drop => Some("drop"),
+        kind if kind.is_destructor() => Some("destructor"),
+        SlotKind::Method if slot.shared.is_none() => method_name(slot.name.as_deref()?),
+        _ => None,
+    }
+}
+
+/// The plain name of the method that the slots are for, if those that tell one agree.
+pub(super) fn name_of<'m>(slots: impl Iterator<Item = &'m Slot>) -> Option<Name> {
+    agreed(slots.filter_map(plain_name).map(Some)).map(Name::from)
+}
+
+/// The value that all have.
+pub(super) fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>) -> Option<T> {
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(first)?
+}

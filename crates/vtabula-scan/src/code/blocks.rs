@@ -1,0 +1,139 @@
+//! A function's basic blocks, and the ways between them.
+
+use std::ops::Range;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+
+use super::cpu::{Outline, Transfer};
+
+/// How many instructions may lie between the load from a `switch` table and the jump.
+const SWITCH_LENGTH: usize = 6;
+
+/// Instructions that run one after the other. Calls that return do not end a block.
+pub(super) struct Block {
+    pub code: Range<u64>,
+    pub is_in_loop: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Blocks {
+    /// In order of address.
+    pub(super) graph: DiGraph<Block, ()>,
+    /// Each block before those that it leads to, but for the ways back in a loop. Those that the
+    /// entry does not lead to come last.
+    pub(super) order: Vec<NodeIndex>,
+}
+
+impl Blocks {
+    /// Cuts a function's instructions, which are in order, into blocks.
+    ///
+    /// The tables of `switch` statements are not read. Instead, a block that nothing leads to is
+    /// taken for a case of the nearest `switch` before it.
+    pub fn cut(&mut self, instructions: &[Outline]) {
+        self.graph.clear();
+        let index_of = |address| instructions.binary_search_by_key(&address, |it| it.address).ok();
+        let mut is_target = vec![false; instructions.len()];
+        for index in instructions.iter().filter_map(|it| index_of(it.transfer.jump_target()?)) {
+            is_target[index] = true;
+        }
+
+        let (mut jumps, mut switches, mut indirect_jumps) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut open, mut falls_from) = (None, None);
+        for (index, instruction) in instructions.iter().enumerate() {
+            let Outline { address, next, transfer } = *instruction;
+            if is_target[index] {
+                falls_from = open.take().or(falls_from);
+            } else if transfer == Transfer::Padding && index > 0 && open.or(falls_from).is_none() {
+                continue;
+            }
+            let block = *open.get_or_insert_with(|| {
+                self.graph.add_node(Block { code: address..next, is_in_loop: false })
+            });
+            if let Some(earlier) = falls_from.take() {
+                self.graph.add_edge(earlier, block, ());
+            }
+            self.graph[block].code.end = next;
+            jumps.extend(transfer.jump_target().map(|target| (block, target)));
+            let before = &instructions[index.saturating_sub(SWITCH_LENGTH)..index];
+            let mut in_block =
+                before.iter().filter(|it| it.address >= self.graph[block].code.start);
+            match transfer {
+                Transfer::Branch(_) => falls_from = open.take(),
+                Transfer::Switch => {
+                    switches.push(block);
+                    open = None;
+                }
+                Transfer::IndirectJump => {
+                    if in_block.any(|it| it.transfer == Transfer::IndexedLoad) {
+                        switches.push(block);
+                    }
+                    indirect_jumps.push(block);
+                    open = None;
+                }
+                Transfer::Jump(_) | Transfer::Return | Transfer::End => open = None,
+                _ => {}
+            }
+        }
+        for (from, target) in jumps {
+            let blocks = self.graph.raw_nodes();
+            if let Ok(to) = blocks.binary_search_by_key(&target, |block| block.weight.code.start) {
+                self.graph.add_edge(from, NodeIndex::new(to), ());
+            }
+        }
+        // Unoptimized code may reach its table in another way.
+        self.add_cases(if switches.is_empty() { &indirect_jumps } else { &switches });
+        self.sort();
+    }
+
+    /// The code of the blocks that lie in a loop.
+    pub fn loops(&self) -> impl Iterator<Item = Range<u64>> {
+        self.graph.node_weights().filter(|block| block.is_in_loop).map(|block| block.code.clone())
+    }
+
+    fn add_cases(&mut self, switches: &[NodeIndex]) {
+        let Some(&first) = switches.first() else { return };
+        let unreached: Vec<_> = self.graph.externals(petgraph::Incoming).collect();
+        for case in unreached.into_iter().filter(|case| case.index() > 0) {
+            let before = &switches[..switches.partition_point(|&switch| switch < case)];
+            self.graph.add_edge(before.last().copied().unwrap_or(first), case, ());
+        }
+    }
+
+    /// Orders the blocks, and marks those in loops, by Kosaraju's algorithm.
+    fn sort(&mut self) {
+        self.order.clear();
+        let mut search = DfsPostOrder::empty(&self.graph);
+        let mut finished = Vec::with_capacity(self.graph.node_count());
+        for root in self.graph.node_indices() {
+            if !search.finished.contains(root.index()) {
+                search.move_to(root);
+                finished.extend(std::iter::from_fn(|| search.next(&self.graph)));
+                self.order.extend(finished[self.order.len()..].iter().rev());
+            }
+        }
+
+        // Going backwards from the block that was finished last reaches just those of its loop.
+        let mut is_placed = vec![false; self.order.len()];
+        let mut pending = Vec::new();
+        for first in finished.into_iter().rev() {
+            if std::mem::replace(&mut is_placed[first.index()], true) {
+                continue;
+            }
+            pending.push(first);
+            while let Some(block) = pending.pop() {
+                let mut earlier = self.graph.neighbors_directed(block, petgraph::Incoming).detach();
+                while let Some(from) = earlier.next_node(&self.graph) {
+                    let is_new = !std::mem::replace(&mut is_placed[from.index()], true);
+                    if is_new {
+                        pending.push(from);
+                    }
+                    if is_new || from == block {
+                        self.graph[from].is_in_loop = true;
+                        self.graph[block].is_in_loop = true;
+                    }
+                }
+            }
+        }
+    }
+}

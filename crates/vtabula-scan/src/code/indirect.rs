@@ -1,0 +1,298 @@
+//! Finds a function's indirect calls, and how it came by their targets and arguments.
+//!
+//! Each block is run once, after the blocks that lead to it. Where paths meet with different values
+//! in a register or on the stack, a merge stands for them. At the head of a loop every pointer
+//! becomes a merge, to which the ways back add later.
+
+use std::ops::Range;
+
+use petgraph::graph::NodeIndex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::blocks::Blocks;
+use super::cpu::{Cpu, Flow, Outline, Transfer};
+use super::program::Program;
+use super::provenance::Provenance;
+use super::state::{State, Value};
+use super::{returns, thunks};
+use crate::image::Guard;
+
+/// A call or jump to an address that is known only at run time.
+pub(crate) struct IndirectCall {
+    pub code: Range<u64>,
+    pub target: Value,
+    pub arguments: [Value; 4],
+    pub is_jump: bool,
+    pub is_in_loop: bool,
+    pub hardening: Option<Hardening>,
+}
+
+/// What stands between an indirect call and its target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Hardening {
+    /// Windows checks the target first.
+    ControlFlowGuard,
+    /// A thunk keeps the processor from predicting the target, or on AArch64 from running past it.
+    Retpoline,
+}
+
+/// A branch on whether a run-time value is an address of the image.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparison {
+    pub branch: u64,
+    pub value: Value,
+    pub address: u64,
+}
+
+/// What one function does.
+pub(crate) struct Trace<'t> {
+    pub calls: &'t [IndirectCall],
+    /// In order of their values.
+    comparisons: &'t [Comparison],
+    pub provenance: &'t Provenance,
+}
+
+impl Trace<'_> {
+    /// The comparisons with any of `values`, in order of address.
+    pub fn comparisons_of<'v>(&self, values: impl Iterator<Item = &'v Value>) -> Vec<Comparison> {
+        let mut found: Vec<Comparison> = Vec::new();
+        if self.comparisons.is_empty() {
+            return found;
+        }
+        for value in values.flat_map(|&value| self.provenance.alternatives(value).values) {
+            let first = self.comparisons.partition_point(|comparison| comparison.value < value);
+            found.extend(self.comparisons[first..].iter().take_while(|it| it.value == value));
+        }
+        found.sort_unstable_by_key(|comparison| comparison.branch);
+        found.dedup_by_key(|comparison| comparison.branch);
+        found
+    }
+}
+
+/// The state at the start of a block.
+struct Entrance {
+    state: State,
+    /// The merges that were made for this block, in order.
+    merges: Vec<Value>,
+    /// Whether the block has been run, so that further ways in can only add to its merges.
+    is_run: bool,
+}
+
+pub(crate) struct IndirectCalls<'a, 'f> {
+    cpu: Cpu<'a, 'f>,
+    thunks: FxHashMap<u64, usize>,
+    dead_ends: FxHashSet<u64>,
+    instructions: Vec<Outline>,
+    blocks: Blocks,
+    calls: Vec<IndirectCall>,
+    comparisons: Vec<Comparison>,
+    /// The targets that Control Flow Guard has checked.
+    checked: Vec<Value>,
+}
+
+impl<'a, 'f> IndirectCalls<'a, 'f> {
+    pub fn new(program: &'a Program<'a, 'f>) -> Self {
+        let mut cpu = Cpu::new(program);
+        cpu.provenance = Some(Provenance::default());
+        Self {
+            thunks: thunks::find(program),
+            dead_ends: returns::dead_ends(&mut cpu),
+            cpu,
+            instructions: Vec::new(),
+            blocks: Blocks::default(),
+            calls: Vec::new(),
+            comparisons: Vec::new(),
+            checked: Vec::new(),
+        }
+    }
+
+    /// `None` if the function has no indirect call.
+    pub fn of(&mut self, function: Range<u64>) -> Option<Trace<'_>> {
+        self.outline(function);
+        if !self.instructions.iter().any(|instruction| instruction.transfer.is_indirect()) {
+            return None;
+        }
+        self.blocks.cut(&self.instructions);
+        self.calls.clear();
+        self.comparisons.clear();
+        self.checked.clear();
+        self.provenance().restart();
+        self.run_blocks();
+        self.calls.sort_unstable_by_key(|call| call.code.start);
+        let provenance = self.cpu.provenance.as_ref()?;
+        self.comparisons.iter_mut().for_each(|it| it.value = provenance.resolved(it.value));
+        self.comparisons.sort_unstable_by_key(|comparison| comparison.value);
+        Some(Trace { calls: &self.calls, comparisons: &self.comparisons, provenance })
+    }
+
+    fn provenance(&mut self) -> &mut Provenance {
+        self.cpu.provenance.get_or_insert_default()
+    }
+
+    fn outline(&mut self, function: Range<u64>) {
+        self.instructions.clear();
+        self.instructions.extend(self.cpu.outlines(function));
+        for Outline { address, transfer, .. } in &mut self.instructions {
+            let is_thunk = |to| self.thunks.contains_key(&to) || self.cpu.is_guard_thunk(to);
+            *transfer = match *transfer {
+                // The thunk itself may be inline, in place of a jump.
+                Transfer::Call(_) if self.thunks.contains_key(address) => Transfer::IndirectJump,
+                Transfer::Call(to) if self.dead_ends.contains(&to) => Transfer::End,
+                Transfer::Call(to) if is_thunk(to) => Transfer::IndirectCall,
+                Transfer::Jump(to) if is_thunk(to) => Transfer::IndirectJump,
+                _ => continue,
+            };
+        }
+    }
+
+    fn run_blocks(&mut self) {
+        let blocks = std::mem::take(&mut self.blocks);
+        let graph = &blocks.graph;
+        let mut rank = vec![0; graph.node_count()];
+        blocks.order.iter().enumerate().for_each(|(at, block)| rank[block.index()] = at);
+        let mut entrances: Vec<Option<Box<Entrance>>> = rank.iter().map(|_| None).collect();
+        let entry = self.cpu.method_entry();
+        self.arrive(&mut entrances[0], entry);
+
+        for &block in &blocks.order {
+            let comes_back = |from: NodeIndex| {
+                graph[from].is_in_loop && rank[from.index()] >= rank[block.index()]
+            };
+            let heads_loop = graph.neighbors_directed(block, petgraph::Incoming).any(comes_back);
+            let mut state = match entrances[block.index()].take() {
+                Some(entrance) => entrance.state,
+                // A landing pad, or a function of its own that nothing tells of.
+                None => self.cpu.unknown_entry(),
+            };
+            if heads_loop {
+                entrances[block.index()] = Some(self.open_loop(&mut state));
+            }
+            self.run(graph[block].code.clone(), graph[block].is_in_loop, &mut state);
+            let mut successors = graph.neighbors(block);
+            let Some(last) = successors.next() else { continue };
+            for next in successors {
+                self.arrive(&mut entrances[next.index()], state.clone());
+            }
+            self.arrive(&mut entrances[last.index()], state);
+        }
+        self.blocks = blocks;
+    }
+
+    /// Allows for what a loop may change. Addresses and the stack frame are taken to stay.
+    fn open_loop(&mut self, state: &mut State) -> Box<Entrance> {
+        let provenance = self.provenance();
+        let mut merges = Vec::new();
+        let words = state.memory.iter_mut().map(|(_, value)| value);
+        for value in state.registers.iter_mut().chain(words) {
+            match *value {
+                Value::Number(_) => *value = Value::Unknown,
+                Value::Pointer { .. } if !provenance.is_in_frame(*value) => {
+                    *value = provenance.merge(*value);
+                    merges.push(*value);
+                }
+                _ => {}
+            }
+        }
+        Box::new(Entrance { state: state.clone(), merges, is_run: true })
+    }
+
+    /// Adds a way into a block.
+    fn arrive(&mut self, entrance: &mut Option<Box<Entrance>>, other: State) {
+        let Some(Entrance { state, merges, is_run }) = entrance.as_deref_mut() else {
+            *entrance =
+                Some(Box::new(Entrance { state: other, merges: Vec::new(), is_run: false }));
+            return;
+        };
+        let stack = self.cpu.stack_register();
+        let provenance = self.provenance();
+        let mut meet = |value: &mut Value, other: Value| {
+            if *value == other {
+                return;
+            }
+            // Origins are numbered as they are made, so the merges are in order.
+            let is_own = merges.binary_search_by_key(&value.origin(), |it| it.origin()).is_ok();
+            if !is_own && !*is_run {
+                *value = provenance.merge(*value);
+                merges.push(*value);
+            }
+            if is_own || !*is_run {
+                provenance.widen(*value, other);
+            }
+        };
+        for (index, (value, &other)) in state.registers.iter_mut().zip(&other.registers).enumerate()
+        {
+            if index != stack {
+                meet(value, other);
+            }
+        }
+        for (index, (place, value)) in state.memory.iter_mut().enumerate() {
+            let in_same_order = other.memory.get(index).filter(|word| word.0 == *place);
+            let word = in_same_order.map(|word| word.1).or_else(|| other.remembered(*place));
+            meet(value, word.unwrap_or(Value::Unknown));
+        }
+        if state.compared != other.compared {
+            state.compared = None;
+        }
+    }
+
+    fn run(&mut self, code: Range<u64>, is_in_loop: bool, state: &mut State) {
+        let mut address = code.start;
+        while code.contains(&address) {
+            let (next, flow) = self.cpu.step_into_guards(address, state);
+            match flow {
+                Flow::Call(_) | Flow::Jump(_) => self.call(address..next, flow, is_in_loop, state),
+                Flow::Branch { if_equal: Some(_), .. } => self.compare(address, state),
+                _ => {}
+            }
+            address = next;
+        }
+    }
+
+    fn compare(&mut self, branch: u64, state: &State) {
+        if let Some(
+            (value @ Value::Pointer { .. }, Value::Address(address))
+            | (Value::Address(address), value @ Value::Pointer { .. }),
+        ) = state.compared
+        {
+            self.comparisons.push(Comparison { branch, value, address });
+        }
+    }
+
+    fn call(&mut self, code: Range<u64>, flow: Flow, is_in_loop: bool, state: &mut State) {
+        let (Flow::Call(target) | Flow::Jump(target)) = flow else { return };
+        let inline_thunk = self.thunks.get(&code.start);
+        let is_jump = matches!(flow, Flow::Jump(_)) || inline_thunk.is_some();
+        let thunk = match target {
+            Value::Address(address) => inline_thunk.or(self.thunks.get(&address)),
+            _ => None,
+        };
+        let (target, hardening) = match (self.cpu.guard_at(target), thunk) {
+            (Some(Guard::Check), _) => {
+                self.checked.push(self.cpu.guarded_target(Guard::Check, state));
+                return;
+            }
+            (Some(guard), _) => {
+                (self.cpu.guarded_target(guard, state), Some(Hardening::ControlFlowGuard))
+            }
+            (None, Some(&register)) => (state.registers[register], Some(Hardening::Retpoline)),
+            (None, None) if self.checked.last() == Some(&target) => {
+                (target, Some(Hardening::ControlFlowGuard))
+            }
+            (None, None) => (target, None),
+        };
+        let arguments = if is_jump { self.cpu.arguments(state) } else { self.cpu.passed(state) };
+        if matches!(target, Value::Pointer { .. } | Value::Slot(_)) {
+            let call = IndirectCall { code, target, arguments, is_jump, is_in_loop, hardening };
+            self.calls.push(call);
+        }
+        if !is_jump {
+            // The callee may leave a result, such as a fat pointer, where an argument points.
+            for place in arguments {
+                state.store(place, 2 * self.cpu.program.word, Value::Unknown);
+            }
+            self.cpu.leave(state);
+        }
+    }
+}

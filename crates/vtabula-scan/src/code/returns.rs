@@ -1,0 +1,53 @@
+//! Which functions never return. Unrelated code may follow a call to one.
+
+use rustc_hash::FxHashSet;
+
+use super::cpu::{Cpu, Transfer};
+
+/// Parts of the names that runtimes have for such functions.
+const NO_RETURN: [&str; 12] = [
+    "__throw_",
+    "__cxa_throw",
+    "__cxa_rethrow",
+    "__cxa_bad_",
+    "__cxa_call_",
+    "_call_terminate",
+    "_ZSt9terminatev",
+    "_Unwind_Resume",
+    "__stack_chk_fail",
+    "__assert_",
+    "_CxxThrowException",
+    "__glibcxx_assert_fail",
+];
+
+/// The lengths of a call on AArch64, of a direct one on x86, and of one through the GOT.
+const CALL_LENGTHS: [u64; 3] = [4, 5, 6];
+
+pub(crate) fn never_returns(symbol: &str) -> bool {
+    matches!(symbol, "abort" | "exit") || NO_RETURN.iter().any(|part| symbol.contains(part))
+}
+
+/// The addresses that calls which never return go to, as far as a function ends in such a call.
+pub(super) fn dead_ends(cpu: &mut Cpu<'_, '_>) -> FxHashSet<u64> {
+    let program = cpu.program;
+    let mut called_last = FxHashSet::default();
+    for function in program.image.functions() {
+        called_last.extend(CALL_LENGTHS.into_iter().filter_map(|length| {
+            let last = cpu.outline(function.end.checked_sub(length)?);
+            let Transfer::Call(target) = last.transfer else { return None };
+            (last.next == function.end).then_some(target)
+        }));
+    }
+    // Any call may be the last one, if the compiler was told that what follows is unreachable.
+    called_last.retain(|&target| {
+        let callee = program.callee(target);
+        match program.image.function_at(callee).filter(|function| function.start == callee) {
+            Some(function) => cpu.outlines(function.clone()).all(|it| match it.transfer {
+                Transfer::Jump(to) => function.contains(&to),
+                transfer => !matches!(transfer, Transfer::Return | Transfer::IndirectJump),
+            }),
+            None => program.names_at(callee).any(never_returns),
+        }
+    });
+    called_last
+}
