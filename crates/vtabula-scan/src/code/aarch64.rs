@@ -1,9 +1,12 @@
 //! AArch64, decoded by yaxpeax-arm.
 
+use std::ops::Range;
+
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand, SIMDSizeCode, SizeCode};
 
-use super::cpu::{Cpu, Flow, Transfer};
+use super::cpu::{Cpu, Flow};
+use super::outline::{Outline, Transfer};
 use super::program::Program;
 use super::references::Use;
 use super::state::{State, Value};
@@ -15,9 +18,17 @@ fn decode(code: &[u8]) -> Option<Instruction> {
     InstDecoder::default().decode(&mut U8Reader::new(code)).ok()
 }
 
-pub(super) fn outline(program: &Program<'_, '_>, address: u64) -> Transfer {
+pub(super) fn outline(program: &Program<'_, '_>, code: Range<u64>, found: &mut Vec<Outline>) {
+    let words = program.code_at(code.start).unwrap_or_default().chunks_exact(4);
+    found.extend(code.step_by(4).zip(words).map(|(address, word)| Outline {
+        address,
+        next: address.wrapping_add(4),
+        transfer: transfer(program, address, word),
+    }));
+}
+
+fn transfer(program: &Program<'_, '_>, address: u64, code: &[u8]) -> Transfer {
     use Opcode::*;
-    let Some(code) = program.code_at(address) else { return Transfer::End };
     let Some(Instruction { opcode, operands }) = decode(code) else { return Transfer::Next };
     let to = |transfer: fn(u64) -> Transfer| {
         let target = operands.iter().find_map(|operand| match *operand {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::cpu::{Outline, Transfer};
+use super::outline::{Outline, Transfer};
 
 /// How many instructions may lie between the load from a `switch` table and the jump.
 const SWITCH_LENGTH: usize = 6;
@@ -14,6 +14,8 @@ const SWITCH_LENGTH: usize = 6;
 pub(super) struct Block {
     pub code: Range<u64>,
     pub is_in_loop: bool,
+    /// Whether it has an indirect call, or a path from it has.
+    pub leads_to_call: bool,
 }
 
 #[derive(Default)]
@@ -39,7 +41,7 @@ impl Blocks {
         }
 
         let (mut jumps, mut switches, mut indirect_jumps) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut open, mut falls_from) = (None, None);
+        let (mut open, mut falls_from, mut callers) = (None, None, Vec::new());
         for (index, instruction) in instructions.iter().enumerate() {
             let Outline { address, next, transfer } = *instruction;
             if is_target[index] {
@@ -48,7 +50,11 @@ impl Blocks {
                 continue;
             }
             let block = *open.get_or_insert_with(|| {
-                self.graph.add_node(Block { code: address..next, is_in_loop: false })
+                self.graph.add_node(Block {
+                    code: address..next,
+                    is_in_loop: false,
+                    leads_to_call: false,
+                })
             });
             if let Some(earlier) = falls_from.take() {
                 self.graph.add_edge(earlier, block, ());
@@ -58,6 +64,9 @@ impl Blocks {
             let before = &instructions[index.saturating_sub(SWITCH_LENGTH)..index];
             let mut in_block =
                 before.iter().filter(|it| it.address >= self.graph[block].code.start);
+            if transfer.is_indirect() {
+                callers.push(block);
+            }
             match transfer {
                 Transfer::Branch(_) => falls_from = open.take(),
                 Transfer::Switch => {
@@ -84,6 +93,11 @@ impl Blocks {
         // Unoptimized code may reach its table in another way.
         self.add_cases(if switches.is_empty() { &indirect_jumps } else { &switches });
         self.sort();
+        while let Some(block) = callers.pop() {
+            if !std::mem::replace(&mut self.graph[block].leads_to_call, true) {
+                callers.extend(self.graph.neighbors_directed(block, petgraph::Incoming));
+            }
+        }
     }
 
     /// The code of the blocks that lie in a loop.

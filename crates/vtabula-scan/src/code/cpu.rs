@@ -1,7 +1,5 @@
 //! Steps through machine code, whatever its instruction set, keeping track of pointers.
 
-use std::ops::Range;
-
 use super::program::{Convention, Program};
 use super::provenance::{Derivation, Provenance};
 use super::references::Use;
@@ -23,49 +21,6 @@ pub(crate) enum Flow {
     Return,
     /// A trap, or bytes that are no instruction.
     Stop,
-}
-
-/// What an instruction alone tells of control flow, which is far quicker to learn than a [`Flow`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Transfer {
-    Next,
-    /// An instruction that does nothing.
-    Padding,
-    /// A load from an array, as a `switch` makes before it jumps.
-    IndexedLoad,
-    /// A call to a function, or through a constant pointer to it.
-    Call(u64),
-    Jump(u64),
-    /// A conditional jump.
-    Branch(u64),
-    IndirectCall,
-    IndirectJump,
-    /// A jump through an array.
-    Switch,
-    Return,
-    /// Control goes no further.
-    End,
-}
-
-impl Transfer {
-    pub fn jump_target(self) -> Option<u64> {
-        match self {
-            Self::Jump(target) | Self::Branch(target) => Some(target),
-            _ => None,
-        }
-    }
-
-    pub fn is_indirect(self) -> bool {
-        matches!(self, Self::IndirectCall | Self::IndirectJump)
-    }
-}
-
-/// An instruction's extent, and where it sends control.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Outline {
-    pub address: u64,
-    pub next: u64,
-    pub transfer: Transfer,
 }
 
 /// The registers that a calling convention gives a role, by their index in [`State::registers`].
@@ -133,25 +88,6 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     pub(super) fn stack_register(&self) -> usize {
         self.program.convention.roles().stack
-    }
-
-    pub fn outline(&mut self, address: u64) -> Outline {
-        let (next, transfer) = match self.program.convention {
-            Convention::Aapcs64 => {
-                (address.wrapping_add(4), aarch64::outline(self.program, address))
-            }
-            _ => x86::outline(self, address),
-        };
-        Outline { address, next, transfer }
-    }
-
-    pub fn outlines(&mut self, code: Range<u64>) -> impl Iterator<Item = Outline> {
-        let mut address = code.start;
-        std::iter::from_fn(move || {
-            let outline = code.contains(&address).then(|| self.outline(address))?;
-            address = outline.next;
-            Some(outline)
-        })
     }
 
     /// Runs the instruction at `address`. Gives the address after it, and where control goes.
@@ -296,10 +232,7 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// The result of a conditional move.
     pub(super) fn either(&mut self, a: Value, b: Value) -> Value {
-        let Some(provenance) = &mut self.provenance else { return Value::Unknown };
-        let merge = provenance.merge(a);
-        provenance.widen(merge, b);
-        merge
+        self.provenance.as_mut().map_or(Value::Unknown, |provenance| provenance.either(a, b))
     }
 
     pub(super) fn store(&mut self, state: &mut State, place: Value, width: u64, value: Value) {

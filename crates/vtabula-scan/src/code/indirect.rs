@@ -10,12 +10,16 @@ use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocks::Blocks;
-use super::cpu::{Cpu, Flow, Outline, Transfer};
+use super::cpu::{Cpu, Flow};
+use super::outline::{Outline, Transfer};
 use super::program::Program;
 use super::provenance::Provenance;
 use super::state::{State, Value};
 use super::{returns, thunks};
 use crate::image::Guard;
+
+/// How many states are kept for use in later blocks.
+const MOST_SPARE: usize = 256;
 
 /// A call or jump to an address that is known only at run time.
 pub(crate) struct IndirectCall {
@@ -44,6 +48,14 @@ pub(crate) struct Comparison {
     pub branch: u64,
     pub value: Value,
     pub address: u64,
+}
+
+/// How much of a function is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// The blocks from which an indirect call can be reached.
+    UpToCalls,
+    Whole,
 }
 
 /// What one function does.
@@ -90,6 +102,9 @@ pub(crate) struct IndirectCalls<'a, 'f> {
     comparisons: Vec<Comparison>,
     /// The targets that Control Flow Guard has checked.
     checked: Vec<Value>,
+    /// Entrances whose memory can be used again.
+    #[expect(clippy::vec_box, reason = "they are large, and are moved often")]
+    spare: Vec<Box<Entrance>>,
 }
 
 impl<'a, 'f> IndirectCalls<'a, 'f> {
@@ -98,18 +113,19 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         cpu.provenance = Some(Provenance::default());
         Self {
             thunks: thunks::find(program),
-            dead_ends: returns::dead_ends(&mut cpu),
+            dead_ends: returns::dead_ends(program),
             cpu,
             instructions: Vec::new(),
             blocks: Blocks::default(),
             calls: Vec::new(),
             comparisons: Vec::new(),
             checked: Vec::new(),
+            spare: Vec::new(),
         }
     }
 
     /// `None` if the function has no indirect call.
-    pub fn of(&mut self, function: Range<u64>) -> Option<Trace<'_>> {
+    pub fn of(&mut self, function: Range<u64>, reach: Reach) -> Option<Trace<'_>> {
         self.outline(function);
         if !self.instructions.iter().any(|instruction| instruction.transfer.is_indirect()) {
             return None;
@@ -119,7 +135,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         self.comparisons.clear();
         self.checked.clear();
         self.provenance().restart();
-        self.run_blocks();
+        self.run_blocks(reach);
         self.calls.sort_unstable_by_key(|call| call.code.start);
         let provenance = self.cpu.provenance.as_ref()?;
         self.comparisons.iter_mut().for_each(|it| it.value = provenance.resolved(it.value));
@@ -132,8 +148,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
     }
 
     fn outline(&mut self, function: Range<u64>) {
-        self.instructions.clear();
-        self.instructions.extend(self.cpu.outlines(function));
+        self.cpu.program.outline(function, &mut self.instructions);
         for Outline { address, transfer, .. } in &mut self.instructions {
             let is_thunk = |to| self.thunks.contains_key(&to) || self.cpu.is_guard_thunk(to);
             *transfer = match *transfer {
@@ -147,35 +162,37 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         }
     }
 
-    fn run_blocks(&mut self) {
+    fn run_blocks(&mut self, reach: Reach) {
         let blocks = std::mem::take(&mut self.blocks);
         let graph = &blocks.graph;
         let mut rank = vec![0; graph.node_count()];
         blocks.order.iter().enumerate().for_each(|(at, block)| rank[block.index()] = at);
         let mut entrances: Vec<Option<Box<Entrance>>> = rank.iter().map(|_| None).collect();
         let entry = self.cpu.method_entry();
-        self.arrive(&mut entrances[0], entry);
+        self.arrive(&mut entrances[0], &entry);
 
-        for &block in &blocks.order {
+        let is_wanted = |block: &NodeIndex| reach == Reach::Whole || graph[*block].leads_to_call;
+        for block in blocks.order.iter().copied().filter(is_wanted) {
             let comes_back = |from: NodeIndex| {
                 graph[from].is_in_loop && rank[from.index()] >= rank[block.index()]
             };
             let heads_loop = graph.neighbors_directed(block, petgraph::Incoming).any(comes_back);
-            let mut state = match entrances[block.index()].take() {
-                Some(entrance) => entrance.state,
+            let mut entrance = entrances[block.index()].take().unwrap_or_else(|| {
                 // A landing pad, or a function of its own that nothing tells of.
-                None => self.cpu.unknown_entry(),
-            };
+                let state = self.cpu.unknown_entry();
+                self.entrance(&state)
+            });
+            let state = &mut entrance.state;
             if heads_loop {
-                entrances[block.index()] = Some(self.open_loop(&mut state));
+                entrances[block.index()] = Some(self.open_loop(state));
             }
-            self.run(graph[block].code.clone(), graph[block].is_in_loop, &mut state);
-            let mut successors = graph.neighbors(block);
-            let Some(last) = successors.next() else { continue };
-            for next in successors {
-                self.arrive(&mut entrances[next.index()], state.clone());
+            self.run(graph[block].code.clone(), graph[block].is_in_loop, state);
+            for next in graph.neighbors(block).filter(is_wanted) {
+                self.arrive(&mut entrances[next.index()], state);
             }
-            self.arrive(&mut entrances[last.index()], state);
+            if self.spare.len() < MOST_SPARE {
+                self.spare.push(entrance);
+            }
         }
         self.blocks = blocks;
     }
@@ -195,43 +212,61 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
                 _ => {}
             }
         }
-        Box::new(Entrance { state: state.clone(), merges, is_run: true })
+        let mut entrance = self.entrance(state);
+        (entrance.merges, entrance.is_run) = (merges, true);
+        entrance
+    }
+
+    fn entrance(&mut self, state: &State) -> Box<Entrance> {
+        let Some(mut entrance) = self.spare.pop() else {
+            return Box::new(Entrance { state: state.clone(), merges: Vec::new(), is_run: false });
+        };
+        entrance.state.clone_from(state);
+        entrance.merges.clear();
+        entrance
     }
 
     /// Adds a way into a block.
-    fn arrive(&mut self, entrance: &mut Option<Box<Entrance>>, other: State) {
+    fn arrive(&mut self, entrance: &mut Option<Box<Entrance>>, other: &State) {
         let Some(Entrance { state, merges, is_run }) = entrance.as_deref_mut() else {
-            *entrance =
-                Some(Box::new(Entrance { state: other, merges: Vec::new(), is_run: false }));
+            *entrance = Some(self.entrance(other));
             return;
         };
         let stack = self.cpu.stack_register();
         let provenance = self.provenance();
+        let is_plain = |value| matches!(value, Value::Unknown | Value::Number(_));
         let mut meet = |value: &mut Value, other: Value| {
-            if *value == other {
-                return;
-            }
             // Origins are numbered as they are made, so the merges are in order.
-            let is_own = merges.binary_search_by_key(&value.origin(), |it| it.origin()).is_ok();
-            if !is_own && !*is_run {
-                *value = provenance.merge(*value);
-                merges.push(*value);
-            }
-            if is_own || !*is_run {
+            if merges.binary_search(value).is_ok() {
                 provenance.widen(*value, other);
+            } else if *is_run {
+                // The loop's body has relied on the value already.
+            } else if is_plain(*value) && is_plain(other) {
+                *value = Value::Unknown;
+            } else {
+                *value = provenance.either(*value, other);
+                merges.push(*value);
             }
         };
         for (index, (value, &other)) in state.registers.iter_mut().zip(&other.registers).enumerate()
         {
-            if index != stack {
+            if *value != other && index != stack {
                 meet(value, other);
             }
         }
-        for (index, (place, value)) in state.memory.iter_mut().enumerate() {
-            let in_same_order = other.memory.get(index).filter(|word| word.0 == *place);
-            let word = in_same_order.map(|word| word.1).or_else(|| other.remembered(*place));
-            meet(value, word.unwrap_or(Value::Unknown));
-        }
+        // Words are mostly in the same order on both ways.
+        let mut next = 0;
+        state.memory.retain_mut(|(place, value)| {
+            let mut from_next = (next..other.memory.len()).chain(0..next);
+            let found = from_next.find(|&index| other.memory[index].0 == *place);
+            // What only some ways have stored is seldom read.
+            let Some(index) = found else { return false };
+            next = index + 1;
+            if *value != other.memory[index].1 {
+                meet(value, other.memory[index].1);
+            }
+            true
+        });
         if state.compared != other.compared {
             state.compared = None;
         }

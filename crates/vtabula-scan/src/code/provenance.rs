@@ -70,6 +70,12 @@ impl Provenance {
         self.add(Derivation::Merge(self.merges.len() - 1))
     }
 
+    pub fn either(&mut self, a: Value, b: Value) -> Value {
+        let merge = self.merge(a);
+        self.widen(merge, b);
+        merge
+    }
+
     pub fn widen(&mut self, merge: Value, input: Value) {
         if let Some(origin) = merge.origin().filter(|_| input != merge)
             && let Derivation::Merge(latest) = &mut self.derivations[origin.number()]

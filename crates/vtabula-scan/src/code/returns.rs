@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cpu::{Cpu, Transfer};
+use super::outline::Transfer;
+use super::program::Program;
 
 /// Parts of the names that runtimes have for such functions.
 const NO_RETURN: [&str; 12] = [
@@ -28,12 +29,13 @@ pub(crate) fn never_returns(symbol: &str) -> bool {
 }
 
 /// The addresses that calls which never return go to, as far as a function ends in such a call.
-pub(super) fn dead_ends(cpu: &mut Cpu<'_, '_>) -> FxHashSet<u64> {
-    let program = cpu.program;
-    let mut called_last = FxHashSet::default();
+pub(super) fn dead_ends(program: &Program<'_, '_>) -> FxHashSet<u64> {
+    let (mut called_last, mut instructions) = (FxHashSet::default(), Vec::new());
     for function in program.image.functions() {
         called_last.extend(CALL_LENGTHS.into_iter().filter_map(|length| {
-            let last = cpu.outline(function.end.checked_sub(length)?);
+            let start = function.end.checked_sub(length)?;
+            program.outline(start..start + 1, &mut instructions);
+            let last = instructions.first()?;
             let Transfer::Call(target) = last.transfer else { return None };
             (last.next == function.end).then_some(target)
         }));
@@ -41,13 +43,15 @@ pub(super) fn dead_ends(cpu: &mut Cpu<'_, '_>) -> FxHashSet<u64> {
     // Any call may be the last one, if the compiler was told that what follows is unreachable.
     called_last.retain(|&target| {
         let callee = program.callee(target);
-        match program.image.function_at(callee).filter(|function| function.start == callee) {
-            Some(function) => cpu.outlines(function.clone()).all(|it| match it.transfer {
-                Transfer::Jump(to) => function.contains(&to),
-                transfer => !matches!(transfer, Transfer::Return | Transfer::IndirectJump),
-            }),
-            None => program.names_at(callee).any(never_returns),
-        }
+        let Some(function) = program.image.function_at(callee).filter(|it| it.start == callee)
+        else {
+            return program.names_at(callee).any(never_returns);
+        };
+        program.outline(function.clone(), &mut instructions);
+        instructions.iter().all(|instruction| match instruction.transfer {
+            Transfer::Jump(to) => function.contains(&to),
+            transfer => !matches!(transfer, Transfer::Return | Transfer::IndirectJump),
+        })
     });
     called_last
 }

@@ -96,7 +96,7 @@ impl Value {
 }
 
 /// Registers, the words of memory whose contents are known, and the last comparison.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct State {
     pub registers: [Value; 32],
     /// Places and their contents, oldest first.
@@ -104,6 +104,19 @@ pub(crate) struct State {
     /// The operands of the comparison that set the flags.
     pub compared: Option<(Value, Value)>,
     word: u64,
+}
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self { memory: self.memory.clone(), ..*self }
+    }
+
+    /// Keeps the allocation.
+    fn clone_from(&mut self, source: &Self) {
+        self.memory.clone_from(&source.memory);
+        (self.registers, self.compared, self.word) =
+            (source.registers, source.compared, source.word);
+    }
 }
 
 impl State {

@@ -1,11 +1,14 @@
 //! x86 and x86-64, decoded by iced-x86.
 
+use std::ops::Range;
+
 use iced_x86::{
     ConditionCode, Decoder, DecoderOptions, FlowControl, Instruction, InstructionInfoFactory,
     InstructionInfoOptions, Mnemonic, OpAccess, OpKind, Register,
 };
 
-use super::cpu::{Cpu, Flow, Transfer};
+use super::cpu::{Cpu, Flow};
+use super::outline::{Outline, Transfer};
 use super::program::Program;
 use super::provenance::Derivation;
 use super::references::{Reference, Use};
@@ -27,7 +30,13 @@ impl<'a> Context<'a> {
         Self { decoder: None, info: InstructionInfoFactory::new() }
     }
 
-    fn decode(&mut self, program: &Program<'a, '_>, address: u64) -> Option<Instruction> {
+    /// `None` where there is no valid instruction. Writing in place spares a slow copy.
+    fn decode(
+        &mut self,
+        program: &Program<'a, '_>,
+        address: u64,
+        instruction: &mut Instruction,
+    ) -> Option<()> {
         let covers = |(decoder, start): &(Decoder<'_>, u64)| {
             address.wrapping_sub(*start) < decoder.max_position() as u64
         };
@@ -40,7 +49,8 @@ impl<'a> Context<'a> {
         let (decoder, start) = self.decoder.as_mut()?;
         decoder.set_position((address - *start) as usize).ok()?;
         decoder.set_ip(address);
-        Some(decoder.decode()).filter(|instruction| !instruction.is_invalid())
+        decoder.decode_out(instruction);
+        (!instruction.is_invalid()).then_some(())
     }
 }
 
@@ -97,28 +107,37 @@ fn memory_use(instruction: &Instruction, is_displacement: bool) -> Use {
     if is_array || instruction.mnemonic() == Mnemonic::Lea { Use::Address } else { Use::Access }
 }
 
-pub(super) fn outline(cpu: &mut Cpu<'_, '_>, address: u64) -> (u64, Transfer) {
-    let Some(instruction) = cpu.x86.decode(cpu.program, address) else {
-        return (address.wrapping_add(1), Transfer::End);
-    };
+pub(super) fn outline(program: &Program<'_, '_>, code: Range<u64>, found: &mut Vec<Outline>) {
+    let bytes = program.code_at(code.start).unwrap_or_default();
+    let mut decoder =
+        Decoder::with_ip(program.word as u32 * 8, bytes, code.start, DecoderOptions::NONE);
+    let mut instruction = Instruction::default();
+    while decoder.can_decode() && code.contains(&decoder.ip()) {
+        decoder.decode_out(&mut instruction);
+        let (address, next) = (instruction.ip(), instruction.next_ip());
+        found.push(Outline { address, next, transfer: transfer(program, &instruction) });
+    }
+}
+
+fn transfer(program: &Program<'_, '_>, instruction: &Instruction) -> Transfer {
     let is_indexed = instruction.memory_index_scale() >= 4;
     let is_fixed =
         matches!(instruction.memory_base(), Register::RIP | Register::None) && !is_indexed;
-    let relocated = || cpu.program.relocated_operand(address..instruction.next_ip());
+    let relocated = || program.relocated_operand(instruction.ip()..instruction.next_ip());
     let target = || match instruction.op0_kind() {
         OpKind::NearBranch32 | OpKind::NearBranch64 => {
             Some(relocated().unwrap_or(instruction.near_branch_target()))
         }
         OpKind::Memory if is_fixed => {
             let place = relocated().unwrap_or(instruction.memory_displacement64());
-            match cpu.program.constant_at(place, cpu.program.word) {
+            match program.constant_at(place, program.word) {
                 Some(Value::Address(function)) => Some(function),
                 _ => None,
             }
         }
         _ => None,
     };
-    let transfer = match instruction.flow_control() {
+    match instruction.flow_control() {
         FlowControl::Next if instruction.mnemonic() == Mnemonic::Nop => Transfer::Padding,
         FlowControl::Next if is_indexed => Transfer::IndexedLoad,
         // A system call has no operand.
@@ -132,8 +151,7 @@ pub(super) fn outline(cpu: &mut Cpu<'_, '_>, address: u64) -> (u64, Transfer) {
         FlowControl::Return => Transfer::Return,
         FlowControl::Interrupt | FlowControl::Exception => Transfer::End,
         _ => Transfer::Next,
-    };
-    (instruction.next_ip(), transfer)
+    }
 }
 
 /// The register that `code` puts in place of its return address, if it then returns.
@@ -147,8 +165,9 @@ pub(super) fn returns_to_register(code: &[u8], word: u64) -> Option<usize> {
 }
 
 pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> (u64, Flow) {
-    match cpu.x86.decode(cpu.program, address) {
-        Some(instruction) => (instruction.next_ip(), Step { cpu, state, instruction }.run()),
+    let instruction = &mut Instruction::default();
+    match cpu.x86.decode(cpu.program, address, instruction) {
+        Some(()) => (instruction.next_ip(), Step { cpu, state, instruction }.run()),
         None => (address.wrapping_add(1), Flow::Stop),
     }
 }
@@ -166,7 +185,7 @@ fn index(register: Register) -> Option<usize> {
 struct Step<'s, 'a, 'f> {
     cpu: &'s mut Cpu<'a, 'f>,
     state: &'s mut State,
-    instruction: Instruction,
+    instruction: &'s Instruction,
 }
 
 impl Step<'_, '_, '_> {
@@ -203,7 +222,8 @@ impl Step<'_, '_, '_> {
                 self.push(target);
                 return Flow::Next;
             }
-            let first = self.cpu.x86.decode(self.cpu.program, address).unwrap_or_default();
+            let mut first = Instruction::default();
+            self.cpu.x86.decode(self.cpu.program, address, &mut first);
             if first.mnemonic() == Mnemonic::Mov
                 && first.op0_kind() == OpKind::Register
                 && (first.memory_base(), first.memory_displacement32()) == (Register::ESP, 0)
@@ -297,7 +317,7 @@ impl Step<'_, '_, '_> {
         let instruction = self.instruction;
         let place = instruction.op_kinds().any(|kind| kind == OpKind::Memory).then(|| self.place());
         let info =
-            self.cpu.x86.info.info_options(&instruction, InstructionInfoOptions::NO_MEMORY_USAGE);
+            self.cpu.x86.info.info_options(instruction, InstructionInfoOptions::NO_MEMORY_USAGE);
         let writes =
             |access| !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead);
         let writes_memory = instruction.op0_kind() == OpKind::Memory && writes(info.op0_access());
@@ -361,12 +381,12 @@ impl Step<'_, '_, '_> {
             (Some(value), _) => value,
             (None, Register::RIP | Register::None) => Value::Address(displacement),
             (None, base) if self.cpu.program.may_be_address(displacement) => {
-                let kind = memory_use(&instruction, true);
+                let kind = memory_use(instruction, true);
                 self.cpu.touch(Value::Address(displacement), kind).plus(self.register(base))
             }
             (None, base) => self.register(base).offset_by(self.signed(displacement)),
         };
-        self.cpu.touch(start, memory_use(&instruction, false));
+        self.cpu.touch(start, memory_use(instruction, false));
         match instruction.memory_index() {
             Register::None => start,
             index => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Target;
 use crate::Image;
-use crate::code::{Blocks, Cpu, Program, Transfer};
+use crate::code::{Blocks, Program, Transfer};
 use crate::demangle::demangle;
 use crate::model::{FileAddress, Name};
 
@@ -27,6 +27,8 @@ pub struct Branch {
     pub return_address: FileAddress,
     /// Whether it is a call.
     pub is_call: bool,
+    /// Whether it may go to another place each time. A call through the GOT does not.
+    pub is_indirect: bool,
     /// Where it goes, if that is a fixed address of this file.
     pub target: Option<FileAddress>,
 }
@@ -49,9 +51,13 @@ impl<'a, 'f> Code<'a, 'f> {
         Self(Program::new(image, &[]))
     }
 
+    pub(super) fn image(&self) -> &'a Image<'f> {
+        self.0.image
+    }
+
     /// The instruction at `address`, if it is a call or a jump.
     pub fn branch_at(&self, address: FileAddress) -> Option<Branch> {
-        let instruction = Cpu::new(&self.0).outline(address.0);
+        let instruction = self.0.outline_at(address.0)?;
         let (is_call, target) = match instruction.transfer {
             Transfer::Call(target) => (true, Some(target)),
             Transfer::Jump(target) | Transfer::Branch(target) => (false, Some(target)),
@@ -59,15 +65,17 @@ impl<'a, 'f> Code<'a, 'f> {
             Transfer::IndirectJump | Transfer::Switch => (false, None),
             _ => return None,
         };
+        let is_indirect = target.is_none();
         let target = target.filter(|&target| self.0.code_at(target).is_some()).map(FileAddress);
-        Some(Branch { return_address: FileAddress(instruction.next), is_call, target })
+        Some(Branch { return_address: FileAddress(instruction.next), is_call, is_indirect, target })
     }
 
     /// The stretches of a function that can run again before it returns, in order.
     pub fn loops_of(&self, function: &Function) -> Vec<Range<FileAddress>> {
         let code = function.range.start.0..function.range.end.0;
-        let mut blocks = Blocks::default();
-        blocks.cut(&Cpu::new(&self.0).outlines(code).collect::<Vec<_>>());
+        let (mut blocks, mut instructions) = (Blocks::default(), Vec::new());
+        self.0.outline(code, &mut instructions);
+        blocks.cut(&instructions);
         blocks.loops().map(|code| FileAddress(code.start)..FileAddress(code.end)).collect()
     }
 }

@@ -44,8 +44,9 @@ pub fn find(image: &Image<'_>, model: &Model) -> Vec<CallSite> {
 
     let mut sites = Vec::new();
     for (code, is_function) in program.functions_and_pieces() {
-        let Some(trace) = indirect_calls.of(code.clone()) else { continue };
-        let shapes = Shapes::new(&program, &trace, languages.of_function(image, code.start));
+        let languages = languages.of_function(image, code.start);
+        let Some(trace) = indirect_calls.of(code.clone(), languages.reach()) else { continue };
+        let shapes = Shapes::new(&program, &trace, languages);
         let mut name: Option<Option<Name>> = None;
         for call in trace.calls {
             let Some(shape) = shapes.of(call) else { continue };

@@ -6,7 +6,7 @@
 
 use std::cell::OnceCell;
 
-use crate::code::{Convention, Derivation, IndirectCall, Program, Provenance, Trace, Value};
+use crate::code::{Convention, Derivation, IndirectCall, Program, Provenance, Reach, Trace, Value};
 use crate::demangle::is_rust;
 use crate::image::ImageKind;
 use crate::model::{Language, SlotKind};
@@ -38,6 +38,11 @@ impl Languages {
         let rust = longest.is_some() || symbols.any(is_rust);
         let longest_rust_table = longest.filter(|_| is_closed).unwrap_or(LONGEST_TABLE);
         Self { cpp: cpp || !rust, rust, c: cpp, longest_rust_table }
+    }
+
+    /// What Rust does with a pointer after a call also tells whether that is a table's.
+    pub fn reach(self) -> Reach {
+        if self.rust { Reach::Whole } else { Reach::UpToCalls }
     }
 
     pub fn of_function(self, image: &Image<'_>, start: u64) -> Self {

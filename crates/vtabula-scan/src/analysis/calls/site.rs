@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Guard;
+use super::{Code, Guard, function_at};
 use crate::model::{FileAddress, Language, Name, Source};
 
 /// An instruction that calls through a vtable. What the file does not tell is `None`.
@@ -48,6 +48,34 @@ pub struct CallSite {
     pub method: Option<Name>,
     /// What this file's tables for the interface hold in the slot. Other binaries may add more.
     pub targets: Option<Arc<[Target]>>,
+}
+
+impl CallSite {
+    /// A site of a linked file that [`find`](super::find) missed, and that a profile shows to call
+    /// through a slot. `None` if no call or jump is at `address`.
+    pub fn at(code: &Code<'_, '_>, address: FileAddress, slot_offset: u64) -> Option<Self> {
+        let branch = code.branch_at(address)?;
+        let function = function_at(code.image(), address);
+        let loops = function.as_ref().map(|function| code.loops_of(function)).unwrap_or_default();
+        Some(Self {
+            location: address.0,
+            address,
+            return_address: branch.return_address,
+            member: None,
+            function_address: function.as_ref().map(|function| function.range.start),
+            function: function.and_then(|function| function.name),
+            source: None,
+            language: None,
+            slot_offset: Some(slot_offset),
+            is_tail_call: !branch.is_call,
+            in_loop: loops.iter().any(|stretch| stretch.contains(&address)),
+            guard: None,
+            guesses: Vec::new(),
+            interface: None,
+            method: None,
+            targets: None,
+        })
+    }
 }
 
 /// A function that a call may reach.

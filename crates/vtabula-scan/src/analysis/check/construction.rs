@@ -43,7 +43,12 @@ pub(super) fn check(
             let route = judge.route(function, &call);
             let site = program.image.file_address(call.site);
             let merged = findings
-                .entry((finding.rule, finding.type_name.clone(), finding.message.clone()))
+                .entry((
+                    finding.rule,
+                    finding.type_name.clone(),
+                    finding.class,
+                    finding.message.clone(),
+                ))
                 .or_insert(finding);
             if merged.evidence.len() < MOST_SITES
                 && !merged.evidence.iter().any(|known| known.starts_with(&route))
@@ -212,7 +217,7 @@ impl Judge<'_, '_, '_> {
         let finding = Finding {
             message: format!("a constructor or destructor of `{name}` calls {what}"),
             fix: "If this class's own version is meant, call a non-virtual helper; otherwise make the call on the finished object.".into(),
-            ..Finding::new(Rule::VirtualCallInConstructor, Some(name), overriders.len())
+            ..Finding::of_class(Rule::VirtualCallInConstructor, hierarchy.model, class, overriders.len())
         };
         Some(finding)
     }
@@ -251,6 +256,7 @@ impl Judge<'_, '_, '_> {
         Finding {
             message,
             fix: "Make the call on the finished object, or from the subclass's own constructor or destructor.".into(),
+            class,
             ..Finding::new(rule, name, subclasses)
         }
     }

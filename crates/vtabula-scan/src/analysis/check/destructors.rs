@@ -67,7 +67,7 @@ fn from_debug_info(
                 None => "declares no destructor, so it gets a public one that is not virtual",
             };
             let evidence = format!("debug information: the class{place} {destructor}");
-            report.findings.push(hazard(&class.name, subclasses, evidence));
+            report.findings.push(hazard(hierarchy, id, subclasses, evidence));
         }
     }
 }
@@ -109,7 +109,7 @@ fn from_tables(
                 "the symbol `{}...` is that of a public destructor that is not virtual",
                 symbol(class, 'Q')
             );
-            report.findings.push(hazard(&class.name, subclasses, evidence));
+            report.findings.push(hazard(hierarchy, id, subclasses, evidence));
         } else if !has_symbol(class, &['A', 'I']) {
             report.findings.push(Finding {
                 message: format!(
@@ -118,7 +118,7 @@ fn from_tables(
                 ),
                 evidence: vec!["no slot of its table holds a destructor".into(), subclass_evidence(subclasses)],
                 fix: "Check a build with debug information, or see that the destructor is protected.".into(),
-                ..Finding::new(Rule::NonVirtualDestructor, Some(&class.name), subclasses.len())
+                ..Finding::of_class(Rule::NonVirtualDestructor, hierarchy.model, id, subclasses.len())
             });
         }
     }
@@ -131,7 +131,13 @@ fn from_tables(
     }
 }
 
-fn hazard(name: &str, subclasses: &[&str], evidence: String) -> Finding {
+fn hazard(
+    hierarchy: &Hierarchy<'_>,
+    class: ClassId,
+    subclasses: &[&str],
+    evidence: String,
+) -> Finding {
+    let name = hierarchy.name(class);
     Finding {
         message: format!(
             "`{name}` has virtual methods, subclasses and a public destructor that is not virtual: deleting a subclass through a pointer to it is undefined behaviour"
@@ -139,7 +145,12 @@ fn hazard(name: &str, subclasses: &[&str], evidence: String) -> Finding {
         evidence: vec![evidence, subclass_evidence(subclasses)],
         fix: "Make the destructor virtual, or protected if nothing deletes through this base."
             .into(),
-        ..Finding::new(Rule::MissingVirtualDestructor, Some(name), subclasses.len())
+        ..Finding::of_class(
+            Rule::MissingVirtualDestructor,
+            hierarchy.model,
+            class,
+            subclasses.len(),
+        )
     }
 }
 

@@ -6,6 +6,9 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::Model;
+use crate::model::ClassId;
+
 /// The findings for one file.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct CheckReport {
@@ -65,6 +68,9 @@ pub struct Finding {
     /// The class, trait or type concerned, where the file names it.
     #[serde(rename = "type")]
     pub type_name: Option<String>,
+    /// That class, if it is one. Classes in anonymous namespaces can share a name.
+    #[serde(skip)]
+    pub class: Option<ClassId>,
     /// What was found, in one sentence.
     pub message: String,
     /// The facts in the file that show it.
@@ -79,11 +85,16 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub(super) fn of_class(rule: Rule, model: &Model, class: ClassId, gain: usize) -> Self {
+        Self { class: Some(class), ..Self::new(rule, Some(&model.class(class).name), gain) }
+    }
+
     pub(super) fn new(rule: Rule, type_name: Option<&str>, gain: usize) -> Self {
         Self {
             rule,
             severity: rule.severity(),
             type_name: type_name.map(str::to_owned),
+            class: None,
             message: String::new(),
             evidence: Vec::new(),
             methods: Vec::new(),

@@ -44,7 +44,7 @@ pub(super) fn check(hierarchy: &Hierarchy<'_>, report: &mut CheckReport) {
                 .chain(definition.source.as_ref().map(|source| format!("defined at {source}")))
                 .collect(),
             fix: fix.into(),
-            ..Finding::new(Rule::VptrOverhead, Some(name), overhead as usize)
+            ..Finding::of_class(Rule::VptrOverhead, model, class, overhead as usize)
         });
     }
 }

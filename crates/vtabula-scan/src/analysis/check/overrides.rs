@@ -116,7 +116,7 @@ impl Rules<'_, '_, '_> {
             message: format!("no class in this file derives from `{name}`{}", self.elsewhere(class)),
             evidence: vec![evidence],
             fix: "Unless it is `final` already, which leaves no trace in a binary, or is meant as a base, mark it `final`.".into(),
-            ..Finding::new(Rule::CouldBeFinal, Some(name), calls)
+            ..Finding::of_class(Rule::CouldBeFinal, self.hierarchy.model, class, calls)
         };
         Some((class, finding))
     }
@@ -163,7 +163,7 @@ impl Rules<'_, '_, '_> {
             fix: format!(
                 "Unless the interface is there for other files, tests or compile times, use `{implementor}` directly and mark it `final`."
             ),
-            ..Finding::new(Rule::SingleImplementor, Some(name), methods)
+            ..Finding::of_class(Rule::SingleImplementor, self.hierarchy.model, class, methods)
         };
         Some((class, finding))
     }
@@ -250,7 +250,7 @@ impl Rules<'_, '_, '_> {
                 ],
                 methods: overrides.iter().map(|&(_, method)| method.into()).collect(),
                 fix: "Unless they are `final` already, which leaves no trace in a binary, or are meant to be overridden, mark them `final`.".into(),
-                ..Finding::new(Rule::MethodCouldBeFinal, Some(name), calls)
+                ..Finding::of_class(Rule::MethodCouldBeFinal, self.hierarchy.model, class, calls)
             });
         }
         if !shared.is_empty() {
@@ -264,7 +264,7 @@ impl Rules<'_, '_, '_> {
                 evidence: vec![subclass_evidence],
                 methods: shared.iter().map(|&method| method.into()).collect(),
                 fix: format!("Unless they are hooks for other files, make them non-virtual: in `{name}`, or in the subclass that defines them."),
-                ..Finding::new(Rule::SharedSlot, Some(name), shared.len() * (views.len() + usize::from(has_table)))
+                ..Finding::of_class(Rule::SharedSlot, self.hierarchy.model, class, shared.len() * (views.len() + usize::from(has_table)))
             });
         }
         findings.into_iter().map(|finding| (class, finding)).collect()

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
-use crate::model::{FileAddress, Language};
+use crate::model::{FileAddress, Language, VtableId};
 
 /// What dynamic dispatch costs one file.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -86,13 +86,16 @@ pub struct Breakdown {
     pub shared: Cost,
 }
 
-/// The tables of one type, interface or namespace.
+/// The tables of one type, interface or namespace. Classes that only share a name are apart.
 #[derive(Clone, Debug, Serialize)]
 pub struct Group {
     /// `None` gathers the tables that the file does not name.
     pub name: Option<String>,
     /// The language of the tables.
     pub language: Language,
+    /// The tables, in order.
+    #[serde(skip)]
+    pub vtables: Vec<VtableId>,
     /// What belongs to this group and to no other.
     #[serde(flatten)]
     pub cost: Cost,

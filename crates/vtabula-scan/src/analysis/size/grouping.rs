@@ -7,14 +7,23 @@ use serde::Serialize;
 use super::graph::Role;
 use crate::Model;
 use crate::analysis::hierarchy::Hierarchy;
-use crate::model::{ClassId, Language, SlotKind, Vtable};
-use crate::names::namespace;
+use crate::model::{ClassId, Language, Name, SlotKind, Vtable};
+use crate::names::{is_local_class, namespace};
 
 /// The group of types that are in no crate or namespace.
 const GLOBAL: &str = "(global)";
 
 /// What identifies a group.
-pub(super) type Key<'m> = (Language, Option<Cow<'m, str>>);
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key<'m> {
+    pub language: Language,
+    pub name: Option<Cow<'m, str>>,
+    /// The class that it is named for, if others may have that name too.
+    local_class: Option<ClassId>,
+}
+
+/// A name, with its class if the file has that.
+type Named<'m> = (&'m str, Option<ClassId>);
 
 /// A way to group tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -31,7 +40,7 @@ pub enum Grouping {
 pub(super) struct Grouper<'m> {
     model: &'m Model,
     /// For each class, the base at the top of its hierarchy.
-    roots: Vec<&'m str>,
+    roots: Vec<Named<'m>>,
     /// How many classes are placed by the methods that they inherit alone.
     pub classes_without_bases: usize,
 }
@@ -46,32 +55,43 @@ impl<'m> Grouper<'m> {
     /// The group of a table, VTT or RTTI record.
     pub fn key(&self, grouping: Grouping, role: Role) -> Option<Key<'m>> {
         let model = self.model;
+        let plain = |name: &'m Option<Name>| Some((name.as_deref()?, None));
         let root = |class: ClassId| self.roots[class];
         let (language, type_name, interface) = match role {
             Role::Code | Role::Data => return None,
             Role::Rtti(class) => {
-                (Language::Cpp, Some(&*model.class(class).name), Some(root(class)))
+                (Language::Cpp, Some((&*model.class(class).name, Some(class))), Some(root(class)))
             }
             Role::Vtt(index) => match model.vtts[index].entries.iter().flatten().next() {
                 Some(entry) => return self.key(grouping, Role::Table(entry.vtable)),
-                None => (Language::Cpp, model.vtts[index].type_name.as_deref(), None),
+                None => (Language::Cpp, plain(&model.vtts[index].type_name), None),
             },
             Role::Table(index) => {
                 let table = &model.vtables[index];
                 if let (Grouping::Type, None) = (grouping, &table.type_name) {
                     let name = telling_method(table).map(|name| format!("(unnamed, with {name})"));
-                    return Some((table.language, name.map(Cow::Owned)));
+                    let name = name.map(Cow::Owned);
+                    return Some(Key { language: table.language, name, local_class: None });
                 }
-                let interface = table.class.map(root).or(table.interface.as_deref());
-                (table.language, table.type_name.as_deref(), interface)
+                let interface = table.class.map(root).or(plain(&table.interface));
+                (
+                    table.language,
+                    table.type_name.as_deref().map(|name| (name, table.class)),
+                    interface,
+                )
             }
         };
         let name = match grouping {
             Grouping::Type => type_name,
             Grouping::Interface => interface,
-            Grouping::Namespace => type_name.map(|name| namespace(name).unwrap_or(GLOBAL)),
+            Grouping::Namespace => {
+                type_name.map(|(name, _)| (namespace(name).unwrap_or(GLOBAL), None))
+            }
         };
-        Some((language, name.map(Cow::Borrowed)))
+        let is_local =
+            |&id: &ClassId| is_local_class(&model.class(id).name, &model.class(id).mangled);
+        let local_class = name.and_then(|(_, class)| class).filter(is_local);
+        Some(Key { language, name: name.map(|(name, _)| name.into()), local_class })
     }
 }
 
@@ -85,22 +105,22 @@ fn telling_method(table: &Vtable) -> Option<&str> {
 /// Follows the first polymorphic base upwards, so that a mixin such as `noncopyable` does not
 /// gather unrelated hierarchies. Where the bases are not known, it follows the first inherited
 /// method.
-fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<&'m str> {
+fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<Named<'m>> {
     let model = hierarchy.model;
     let counts: Vec<bool> = model
         .classes()
         .map(|(id, class)| class.imported || hierarchy.may_be_polymorphic(id))
         .collect();
-    let mut roots: Vec<Option<&str>> = vec![None; model.classes.len()];
+    let mut roots: Vec<Option<Named<'m>>> = vec![None; model.classes.len()];
     for (class, _) in model.classes() {
-        let (mut chain, mut next, mut root) = (Vec::new(), Some(class), "");
+        let (mut chain, mut next, mut root) = (Vec::new(), Some(class), ("", None));
         while let Some(link) = next {
             if let Some(known) = roots[link] {
                 root = known;
                 break;
             }
             let ancestor = hierarchy.inherited_from(link).next();
-            root = ancestor.unwrap_or(hierarchy.name(link));
+            root = ancestor.map_or((hierarchy.name(link), Some(link)), |name| (name, None));
             // Set at once, so that names which lead in a circle end the walk.
             roots[link] = Some(root);
             chain.push(link);

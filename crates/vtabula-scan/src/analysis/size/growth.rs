@@ -73,7 +73,8 @@ fn changes(old: &Breakdown, new: &Breakdown) -> Changes {
     let mut pairs: BTreeMap<_, [Option<Cost>; 2]> = BTreeMap::new();
     for (side, breakdown) in [old, new].into_iter().enumerate() {
         for group in &breakdown.groups {
-            pairs.entry((&group.name, group.language)).or_default()[side] = Some(group.cost);
+            let pair = pairs.entry((&group.name, group.language)).or_default();
+            *pair[side].get_or_insert_default() += group.cost;
         }
     }
     let changed = pairs.into_iter().filter(|(_, [old, new])| old != new);

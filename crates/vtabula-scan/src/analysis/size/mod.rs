@@ -102,7 +102,7 @@ impl<'m> Measurement<'m> {
         // A subclass or a `dynamic_cast` can keep RTTI alive without the tables.
         let gates = owners
             .iter()
-            .zip(roles)
+            .zip(roles.clone())
             .map(|(owner, role)| owner.filter(|_| !matches!(role, Role::Rtti(_))));
         let dominators =
             Dominators::new(&self.retention, &self.costs, gates.collect(), distinct.len());
@@ -111,9 +111,10 @@ impl<'m> Measurement<'m> {
         let tables: Vec<&[usize]> = parts.iter().map(|parts| &parts.tables[..]).collect();
         let savings = self.savings.of(&tables, &self.costs);
 
-        let groups = distinct.into_iter().enumerate().map(|(index, (language, name))| Group {
-            name: name.as_deref().map(str::to_owned),
-            language: *language,
+        let groups = distinct.into_iter().enumerate().map(|(index, key)| Group {
+            name: key.name.as_deref().map(str::to_owned),
+            language: key.language,
+            vtables: Vec::new(),
             cost: Cost::default(),
             saving_bytes: savings[index],
         });
@@ -123,6 +124,16 @@ impl<'m> Measurement<'m> {
                 Some(group) => groups[group].cost += cost,
                 None => shared += cost,
             }
+        }
+        for (owner, role) in owners.into_iter().zip(roles) {
+            if let (Some(group), Role::Table(table)) = (owner, role) {
+                groups[group].vtables.push(table);
+            }
+        }
+        for group in &mut groups {
+            // A table may be in several pieces.
+            group.vtables.sort_unstable();
+            group.vtables.dedup();
         }
         Division { groups, shared, dominators }
     }

@@ -1,0 +1,128 @@
+#!/usr/bin/env python3
+"""Holds the call sites that `calls` finds without a profile against a run under callgrind.
+
+    benches/analysis/calls.py target/release/vtabula FILE COMMAND...
+
+FILE is the x86-64 program or library to judge, and COMMAND runs it. A call that ran counts as
+virtual if objdump shows an indirect call or jump there, and tables hold every function that it
+reached, all at one distance from their address points. The worst misses go to standard error.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+# A function's file, and its address there.
+Target = tuple[str, int]
+
+
+def vtabula(*arguments: str) -> Any:
+    command = [sys.argv[1], *arguments, "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def record(command: list[str], profile: Path) -> None:
+    options = "--dump-instr=yes --dump-line=no --compress-pos=no --compress-strings=no"
+    callgrind = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}"]
+    subprocess.run([*callgrind, *options.split(), *command], stdout=subprocess.DEVNULL)
+
+
+def read_calls(profile: Path, file: str) -> dict[int, Counter[Target]]:
+    """How often each instruction of `file` reached each function."""
+    calls: dict[int, Counter[Target]] = defaultdict(Counter)
+    caller = callee = ""
+    with profile.open(errors="replace") as lines:
+        for line in lines:
+            key, _, value = line.rstrip().partition("=")
+            if key == "ob":
+                caller = callee = value
+            elif key == "cob":
+                callee = value
+            elif key == "calls":
+                count, target = value.split()[:2]
+                site = next(lines).split()[0]
+                if caller == file:
+                    calls[int(site, 16)][callee, int(target, 16)] += int(count)
+                callee = caller
+    return calls
+
+
+def indirect_branches(file: str, addresses: set[int]) -> set[int]:
+    """Those of `addresses` at which objdump shows a call or jump through a register."""
+    pattern = r"^ *[0-9a-f]+:\s+(notrack )?(call|jmp)q?\s+\*"
+    listing = subprocess.Popen(["objdump", "-d", "--no-show-raw-insn", file], stdout=subprocess.PIPE)
+    lines = subprocess.run(["grep", "-E", pattern], stdin=listing.stdout, capture_output=True, text=True)
+    found = re.findall(r"^ *(\w+):(?!.*%rip)", lines.stdout, re.M)
+    return addresses & {int(address, 16) for address in found}
+
+
+@cache
+def slot_offsets(file: str) -> dict[int, set[int]]:
+    """For each function in a table of `file`, its distances from the address points."""
+    offsets: dict[int, set[int]] = defaultdict(set)
+    for table in vtabula("list", file)["vtables"] if Path(file).is_file() else []:
+        points = [point["offset"] for point in table["address_points"]]
+        for slot in table["slots"]:
+            before = [point for point in points if point <= slot["offset"]]
+            if before and "target" in slot:
+                offsets[slot["target"]].add(slot["offset"] - max(before))
+    return offsets
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part / whole:.2%}" if whole else "-"
+
+
+def main() -> None:
+    file = str(Path(sys.argv[2]).resolve())
+    with TemporaryDirectory() as folder:
+        record(sys.argv[3:], Path(folder, "profile"))
+        calls = read_calls(Path(folder, "profile"), file)
+    sites = {site["address"]: site for site in vtabula("calls", file)["sites"]}
+
+    total: Counter[str] = Counter()
+    faults: list[tuple[int, str]] = []
+    for address in indirect_branches(file, set(calls)):
+        targets, site = calls[address], sites.get(address)
+        count = targets.total()
+        held = [slot_offsets(where).get(function, set()) for where, function in targets]
+        offsets = set.intersection(*held)
+        # One instruction may serve several methods, and then has no offset.
+        is_virtual = bool(offsets) or all(held) and bool(site) and site["slot_offset"] is None
+        total.update(virtual=count * is_virtual, virtual_sites=is_virtual)
+        if not site:
+            faults += [(count, f"missed {address:#x}")] * is_virtual
+            continue
+        is_right = is_virtual and site["slot_offset"] in {None, *offsets}
+        total.update(found=count * is_virtual, found_sites=is_virtual, run=1, right=is_right)
+        faults += [(count, f"not through that slot {address:#x}")] * (not is_right)
+        if site["targets"]:
+            listed = {(file, target["address"]) for target in site["targets"]}
+            total.update(seen=len(targets), listed=len(listed & set(targets)), typed=count)
+            faults += [(count, f"unlisted target at {address:#x}")] * (not listed >= set(targets))
+    for count, fault in sorted(faults, reverse=True)[:40]:
+        print(count, fault, file=sys.stderr)
+
+    print("| File | Virtual calls | Found | Sites | Found | Right | With targets | Targets seen | Listed |")
+    cells = [
+        Path(file).name,
+        f"{total['virtual']:,}",
+        share(total["found"], total["virtual"]),
+        f"{total['virtual_sites']:,}",
+        share(total["found_sites"], total["virtual_sites"]),
+        share(total["right"], total["run"]),
+        share(total["typed"], total["virtual"]),
+        f"{total['seen']:,}",
+        share(total["listed"], total["seen"]),
+    ]
+    print("|", " | ".join(cells), "|")
+
+
+if __name__ == "__main__":
+    main()
