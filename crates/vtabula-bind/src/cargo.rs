@@ -60,7 +60,11 @@ impl Builder {
     fn compiler_flags(&self, tool: &cc::Tool) -> Vec<String> {
         let flags = [&[STANDARD.to_owned()], &self.flags[..]].concat();
         if !tool.is_like_msvc() {
-            return [flags, vec![PACKAGE_FOLDER.to_owned()]].concat();
+            // Line tables serve a backtrace through a shim. Describing every type of the headers
+            // would take a sixth longer.
+            let has_debug_information = env::var("DEBUG").is_ok_and(|level| level != "false");
+            let lines_only = Vec::from_iter(has_debug_information.then(|| "-g1".to_owned()));
+            return [lines_only, flags, vec![PACKAGE_FOLDER.to_owned()]].concat();
         }
         let mut translated = vec!["/EHsc".to_owned()];
         translated.extend(compiler::for_msvc(&flags, tool.is_like_clang_cl()));
@@ -93,12 +97,8 @@ impl Builder {
         let is_plain = |flag: &String| {
             !(flag.starts_with("-m") || flag.starts_with("-f") || flag.starts_with("-O"))
         };
-        let accepts = |flags: &[String]| -> Result<bool, Error> {
-            match Source::new(&[], self.target.as_deref(), flags)?.compile("") {
-                Err(Error::Request(_)) => Ok(false),
-                compiled => Ok(compiled?.errors.is_empty()),
-            }
-        };
+        let accepts =
+            |flags: &[String]| Source::new(&[], self.target.as_deref(), flags)?.has_valid_flags();
         let doubtful: Vec<_> = flags.iter().filter(|flag| !is_plain(flag)).cloned().collect();
         if !doubtful.is_empty() && !accepts(&doubtful)? {
             for flag in doubtful {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::plan::model::Member;
+use crate::plan::model::{Member, Unbound};
 use crate::plan::support::Findings;
-use crate::plan::{Context, plan, select};
-use crate::read::{Reading, Source, read};
+use crate::plan::{Context, Plan, plan, select};
+use crate::read::{Headers, Reading, Source, read};
 use crate::text::identifier;
 use crate::verify::verify;
-use crate::{Bindings, Builder, Error, emit};
+use crate::{Bindings, Builder, Error, Skipped, emit};
 
 pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
     let names = builder.classes.len() + builder.functions.len() + builder.constants.len();
@@ -17,10 +17,11 @@ pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
     } else if builder.code.is_empty() && (builder.headers.is_empty() || names == 0) {
         return Err(Error::Request("name a header, and a class or function in it".to_owned()));
     }
+    let headers = Headers::parse(source)?;
     let mut instances = BTreeSet::new();
     // The headers are read again while a needed template instance is not instantiated.
     loop {
-        let Reading { facts, request, inputs } = read(source, builder, &instances, select)?;
+        let Reading { facts, request } = read(&headers, builder, &instances, select)?;
         let cx = Context::new(&facts, &request, builder.symbol_prefix());
         let mut findings = Findings::default();
         let mut draft = plan(&cx, &builder.module, &findings)?;
@@ -31,25 +32,32 @@ pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
         // Even a good draft is planned again, with the manglings that compiling it has shown.
         let mut is_good = false;
         while !is_good {
-            is_good = verify(&draft, source, &cx.prefix, &mut findings)?;
+            is_good = verify(&draft, &headers, &cx.prefix, &mut findings)?;
             draft = plan(&cx, &builder.module, &findings)?;
         }
-        let unbound = draft.module.members().filter_map(|member| match member {
-            Member::Unbound(unbound) => Some(unbound),
-            _ => None,
-        });
-        let (omitted, skipped): (Vec<_>, Vec<_>) =
-            unbound.partition(|one| one.reason.is_harmless());
-        let origins = draft.module.origins().into_iter();
-        return Ok(Bindings {
-            rust: emit::rust::print(&draft.module),
-            support: emit::cpp::print(&draft, &source.includes, &cx.prefix).text(),
-            bound: origins
-                .filter_map(|name| Some((name.qualified(), name.place.clone()?)))
-                .collect(),
-            skipped: skipped.into_iter().map(emit::report::skipped).collect(),
-            omitted: omitted.into_iter().map(emit::report::skipped).collect(),
-            inputs,
-        });
+        return Ok(bindings(&draft, source, headers, &cx.prefix));
+    }
+}
+
+fn bindings(plan: &Plan, source: &Source, headers: Headers<'_>, prefix: &str) -> Bindings {
+    let unbound = plan.module.members().filter_map(|member| match member {
+        Member::Unbound(unbound) => Some(unbound),
+        _ => None,
+    });
+    let (omitted, skipped): (Vec<_>, Vec<_>) = unbound.partition(|one| one.reason.is_harmless());
+    let report = |unbound: &Unbound| {
+        let skipped = emit::report::skipped(unbound);
+        Skipped { place: skipped.place.map(|place| headers.as_included(place)), ..skipped }
+    };
+    let origins = plan.module.origins().into_iter();
+    let bound = origins
+        .filter_map(|name| Some((name.qualified(), headers.as_included(name.place.clone()?))));
+    Bindings {
+        rust: emit::rust::print(&plan.module),
+        support: emit::cpp::print(plan, &source.includes, prefix).text(),
+        bound: bound.collect(),
+        skipped: skipped.into_iter().map(report).collect(),
+        omitted: omitted.into_iter().map(report).collect(),
+        inputs: headers.inputs,
     }
 }

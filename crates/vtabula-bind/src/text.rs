@@ -1,9 +1,13 @@
 //! Keeps text from a header as text, wherever it is written.
 
-const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn \
-    else enum extern false final fn for gen if impl in let loop macro match mod move mut override \
-    priv pub ref return self static struct super trait true try type typeof unsafe unsized use \
-    virtual where while yield";
+/// Sorted.
+const KEYWORDS: [&str; 53] = [
+    "Self", "_", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue",
+    "crate", "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if",
+    "impl", "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub",
+    "ref", "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+];
 
 /// `name`, changed as little as makes it a Rust identifier.
 pub fn identifier(name: &str) -> String {
@@ -11,7 +15,7 @@ pub fn identifier(name: &str) -> String {
     let name: String = name.chars().map(letter).collect();
     if !name.starts_with(|c: char| !c.is_ascii_digit()) {
         identifier(&format!("_{name}"))
-    } else if KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
+    } else if KEYWORDS.binary_search(&name.as_str()).is_ok() {
         format!("{name}_")
     } else {
         name

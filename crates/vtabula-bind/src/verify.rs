@@ -6,19 +6,19 @@ use crate::emit::cpp;
 use crate::emit::listing::{Excerpt, Listing};
 use crate::plan::Plan;
 use crate::plan::support::{Findings, Key};
-use crate::read::{Complaint, Source};
+use crate::read::{Complaint, Headers};
 
 /// Compiles the plan's support file and adds to `findings`. Tells whether it is good as it is.
 pub fn verify(
     plan: &Plan,
-    source: &Source,
+    headers: &Headers<'_>,
     prefix: &str,
     findings: &mut Findings,
 ) -> Result<bool, Error> {
     let mut listing = cpp::draft_head();
-    listing.0.extend(cpp::print(plan, &source.includes, prefix).0);
+    listing.0.extend(cpp::print(plan, "", prefix).0);
     listing.0.extend(cpp::questions(plan, prefix).0);
-    let compiled = source.compile(&(listing.text() + &cpp::mangling_probes(plan)))?;
+    let compiled = headers.compile(&(listing.text() + &cpp::mangling_probes(plan)))?;
     for &(class, _) in &plan.support.manglings {
         let probe = cpp::mangling_probe(class);
         if let Some((_, mangled)) =
@@ -31,7 +31,7 @@ pub fn verify(
     let keys = keys_by_line(&listing);
     let mut errors = compiled.errors;
     // A class that cannot be named has no mangling, which is no fault.
-    errors.retain(|error| error.lines.first().is_none_or(|&line| line as usize <= keys.len()));
+    errors.retain(|error| error.lines.first().is_none_or(|&line| line < keys.len()));
     let known = findings.rejected.len();
     let mut reject = |key: &Key, error: &Complaint| {
         let message = error.message.replace(&format!("{prefix}_"), "");
@@ -40,12 +40,12 @@ pub fn verify(
     };
     let mut has_learnt = false;
     for error in &errors {
-        if let Some(key) = error.lines.iter().find_map(|&line| *keys.get(line as usize - 1)?) {
+        if let Some(key) = error.lines.iter().find_map(|&line| *keys.get(line)?) {
             has_learnt = reject(key, error);
         }
     }
     if !errors.is_empty() && !has_learnt {
-        let Some((key, error)) = first_faulty(&listing, source)? else {
+        let Some((key, error)) = first_faulty(&listing, headers)? else {
             let reports: Vec<_> = errors.iter().map(|error| error.report.as_str()).collect();
             return Err(Error::Diagnostics(reports.join("\n")));
         };
@@ -66,7 +66,7 @@ fn keys_by_line(listing: &Listing) -> Vec<Option<&Key>> {
 /// one it is when an implicit member fails to instantiate a template.
 fn first_faulty<'a>(
     listing: &'a Listing,
-    source: &Source,
+    headers: &Headers<'_>,
 ) -> Result<Option<(&'a Key, Complaint)>, Error> {
     let keyed =
         listing.0.iter().enumerate().filter_map(|(at, excerpt)| Some((at, excerpt.key.as_ref()?)));
@@ -77,7 +77,7 @@ fn first_faulty<'a>(
         let kept =
             listing.0.iter().enumerate().filter(|(at, excerpt)| *at < end || excerpt.key.is_none());
         let text: String = kept.map(|(_, Excerpt { text, .. })| text.as_str()).collect();
-        Ok(source.compile(&text)?.errors.into_iter().next())
+        Ok(headers.compile(&text)?.errors.into_iter().next())
     };
     let (mut low, mut high, mut found) = (0, keyed.len() + 1, None);
     while low < high {

@@ -99,6 +99,7 @@ functions! {
         Handle, *const c_char, *const *const c_char, c_int, *const CXUnsavedFile, c_uint, c_uint,
         *mut Handle
     ) -> c_int;
+    saveTranslationUnit(Handle, *const c_char, c_uint) -> c_int;
     disposeTranslationUnit(Handle);
     getTranslationUnitCursor(Handle) -> CXCursor;
     getTranslationUnitTargetInfo(Handle) -> Handle;

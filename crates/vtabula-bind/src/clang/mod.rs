@@ -34,7 +34,7 @@ pub use cursor::{Cursor, Evaluated, Kind};
 use ffi::{CXCursor, CXSourceLocation, CXString, Handle};
 pub use load::{INSTALLING, LISTS_INSTANCES};
 pub use ty::{RefQualifier, Shape, Type};
-pub use unit::{Diagnostic, Unit};
+pub use unit::{Diagnostic, Purpose, Unit};
 
 use crate::Place;
 

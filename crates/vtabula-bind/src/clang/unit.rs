@@ -21,16 +21,29 @@ pub struct Diagnostic {
     severity: c_int,
 }
 
+/// What a unit is parsed for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Reading,
+    /// To be [saved](Unit::save) as a precompiled header.
+    Saving,
+    /// To be checked. Its root leaves out what a precompiled header declares.
+    Checking,
+}
+
 const ERROR: c_int = 3;
 
 impl Unit {
     /// Parses the first of `files`. They are pairs of a name and a text, and need not be on disk.
-    pub fn parse(files: &[(&str, &str)], arguments: &[String]) -> Result<Self, Error> {
+    pub fn parse(
+        files: &[(&str, &str)],
+        arguments: &[String],
+        purpose: Purpose,
+    ) -> Result<Self, Error> {
+        const INCOMPLETE: c_uint = 0x2;
+        const FOR_SERIALIZATION: c_uint = 0x10;
         const VISIT_IMPLICIT_ATTRIBUTES: c_uint = 0x2000;
         load::load()?;
-        let terminated = |text: &str| {
-            CString::new(text).map_err(|_| Error::Request(format!("{text:?} holds a NUL byte")))
-        };
         let owned: Vec<_> =
             arguments.iter().map(|text| terminated(text)).collect::<Result<_, _>>()?;
         let pointers: Vec<_> = owned.iter().map(|argument| argument.as_ptr()).collect();
@@ -43,7 +56,9 @@ impl Unit {
                 length: text.len() as _,
             })
             .collect();
-        let mut parsed = Self { index: call!(createIndex(0, 0)), unit: std::ptr::null_mut() };
+        let index = call!(createIndex((purpose == Purpose::Checking).into(), 0));
+        let mut parsed = Self { index, unit: std::ptr::null_mut() };
+        let options = if purpose == Purpose::Saving { INCOMPLETE | FOR_SERIALIZATION } else { 0 };
         // The arrays and their strings outlive the call, and libclang copies what it keeps.
         let status = call!(parseTranslationUnit2(
             parsed.index,
@@ -52,7 +67,7 @@ impl Unit {
             pointers.len() as c_int,
             unsaved.as_ptr(),
             unsaved.len() as c_uint,
-            VISIT_IMPLICIT_ATTRIBUTES,
+            options | VISIT_IMPLICIT_ATTRIBUTES,
             &mut parsed.unit
         ));
         if status != 0 {
@@ -62,6 +77,15 @@ impl Unit {
             )));
         }
         Ok(parsed)
+    }
+
+    /// Writes a precompiled header, for `-include-pch`.
+    pub fn save(&self, path: &str) -> Result<(), Error> {
+        let name = terminated(path)?;
+        match call!(saveTranslationUnit(self.unit, name.as_ptr(), 0)) {
+            0 => Ok(()),
+            status => Err(Error::Build(format!("clang cannot write {path:?} (status {status})"))),
+        }
     }
 
     /// The global namespace.
@@ -102,6 +126,10 @@ impl Drop for Unit {
         call!(disposeTranslationUnit(self.unit));
         call!(disposeIndex(self.index));
     }
+}
+
+fn terminated(text: &str) -> Result<CString, Error> {
+    CString::new(text).map_err(|_| Error::Request(format!("{text:?} holds a NUL byte")))
 }
 
 /// Copies a set, which its unit owns and which may be null.

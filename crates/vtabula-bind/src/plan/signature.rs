@@ -45,9 +45,11 @@ pub fn map(
         let name = names.claim(&[written.map_or(format!("arg{index}"), |name| snake(name))], "");
         let pointer = promise.facts_about(&index.to_string());
         let value = draft.types.parameter(&inherited.ty, adjusted, position, &pointer)?;
-        let steady =
-            draft.types.parameter(&inherited.ty, adjusted, Position::Parameter, &pointer)?;
-        lacks_steady |= value.rust != steady.rust;
+        if position == Position::ChangingParameter && adjusted.pointee().is_some() {
+            let steady =
+                draft.types.parameter(&inherited.ty, adjusted, Position::Parameter, &pointer)?;
+            lacks_steady |= value.rust != steady.rust;
+        }
         function.parameters.push(Parameter { name, value });
     }
 

@@ -306,7 +306,7 @@ impl<'u> Lookup<'_, 'u> {
         functions: &mut Vec<FreeFunction>,
     ) {
         let is_own = |one: &Cursor<'u>| {
-            one.place().is_some_and(|place| place.file == MAIN_FILE)
+            one.place().is_some_and(|place| place.file.ends_with(MAIN_FILE))
                 && !one.name().starts_with("vtabula_")
                 && one.is_definition()
         };

@@ -4,6 +4,7 @@ mod classes;
 mod describe;
 mod expressions;
 pub mod facts;
+mod headers;
 mod layout;
 mod lookup;
 mod path;
@@ -14,26 +15,24 @@ mod syntax;
 mod wide;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use vtabula_abi::Access;
 
 pub use classes::{Classes, Details, read_classes, read_named_classes};
 use describe::Reader;
 use facts::{Facts, RecordId};
+pub use headers::{Complaint, Headers};
 use request::Request;
-pub use source::{Complaint, STANDARD, Source};
+pub use source::{STANDARD, Source};
 use syntax::{ancestors, declarations, is_named_class};
 
-use crate::clang::{Cursor, Type};
+use crate::clang::{Cursor, Purpose, Type};
 use crate::{Builder, Error, Place};
 
 /// What the headers say about a request.
 pub struct Reading {
     pub facts: Facts,
     pub request: Request,
-    /// Every file that was read.
-    pub inputs: Vec<PathBuf>,
 }
 
 /// Reads the headers, with the templates in `instances` instantiated.
@@ -41,13 +40,13 @@ pub struct Reading {
 /// `choose` picks the classes whose members and layouts are read. It is asked again while the
 /// members of its choice lead it to more.
 pub fn read(
-    source: &Source,
+    headers: &Headers<'_>,
     builder: &Builder,
     instances: &BTreeSet<String>,
     choose: impl Fn(&Facts, &Request) -> Vec<RecordId>,
 ) -> Result<Reading, Error> {
     let probes = lookup::probes(builder, instances);
-    let unit = source.parse_headers(&probes)?;
+    let unit = headers.followed_by(&probes, &[], Purpose::Reading)?;
     let mut reader = Reader::new(unit.root(), source::target_of(&unit)?);
     let request = lookup::find(builder, &mut reader)?;
     for record in request.records() {
@@ -57,11 +56,9 @@ pub fn read(
         let chosen = choose(reader.facts(), &request);
         let unread = chosen.iter().filter(|&&record| reader.read_members(record));
         if unread.count() == 0 {
-            let files = unit.includes().into_iter().map(|(file, _)| PathBuf::from(file));
-            let inputs = BTreeSet::from_iter(files).into_iter().filter(|file| file.exists());
             let mut facts = reader.finish(&chosen);
-            wide::complete_enumerators(&mut facts, source, &probes)?;
-            return Ok(Reading { facts, request, inputs: inputs.collect() });
+            wide::complete_enumerators(&mut facts, headers, &probes)?;
+            return Ok(Reading { facts, request });
         }
     }
 }

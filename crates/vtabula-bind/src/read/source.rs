@@ -1,16 +1,17 @@
 //! Headers and flags in, a parsed unit out.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use vtabula_abi::{Platform, Target};
 
-use crate::clang::{Diagnostic, Kind, Unit};
-use crate::{Error, Place};
+use crate::Error;
+use crate::clang::{Diagnostic, Purpose, Unit};
 
 /// The name of the source file that includes the headers. It exists only in memory.
 pub(super) const MAIN_FILE: &str = "<vtabula>";
+/// The name of a source file that follows the precompiled headers.
+pub(super) const TEXT_FILE: &str = "<vtabula text>";
 /// The language, unless a later flag says otherwise.
 pub const STANDARD: &str = "-std=gnu++17";
 
@@ -30,23 +31,6 @@ pub struct Source {
     /// One `#include` line for each header, and then the user's own code.
     pub includes: String,
     arguments: Vec<String>,
-}
-
-/// What clang made of a text.
-pub struct Compiled {
-    pub errors: Vec<Complaint>,
-    /// The symbol of each global function that the text itself declares, by its name.
-    pub symbols: HashMap<String, String>,
-}
-
-/// One of clang's errors.
-pub struct Complaint {
-    pub message: String,
-    /// The message with its place and notes.
-    pub report: String,
-    /// The lines of the text at which the error and its notes are. An error within a template has
-    /// a note at the line that used it.
-    pub lines: Vec<u32>,
 }
 
 impl Source {
@@ -78,27 +62,29 @@ impl Source {
         self
     }
 
-    /// Compiles `text`, and gives all that is wrong with it.
-    pub fn compile(&self, text: &str) -> Result<Compiled, Error> {
-        let unit = self.parse(text, &["-ferror-limit=0", "-ftemplate-backtrace-limit=0"])?;
-        let errors = unit.errors().into_iter().map(|error| Complaint {
-            lines: [&error].into_iter().chain(&error.notes).filter_map(main_line).collect(),
-            report: report(std::slice::from_ref(&error), &unit).to_string(),
-            message: error.message,
-        });
-        let is_own = |place: Place| place.file == MAIN_FILE;
-        let functions = unit.root().children().into_iter();
-        let functions =
-            functions.filter(|one| one.kind() == Kind::Function && one.place().is_some_and(is_own));
-        let symbols = functions.map(|function| (function.name(), function.symbol())).collect();
-        Ok(Compiled { errors: errors.collect(), symbols })
+    /// Whether clang accepts the flags.
+    pub fn has_valid_flags(&self) -> Result<bool, Error> {
+        match self.parse("", &[]) {
+            Err(Error::Request(_)) => Ok(false),
+            parsed => Ok(parsed?.errors().is_empty()),
+        }
     }
 
     /// Parses `text`, whatever its errors.
     pub(super) fn parse(&self, text: &str, more_arguments: &[&str]) -> Result<Unit, Error> {
+        self.parse_file((MAIN_FILE, text), more_arguments, Purpose::Reading)
+    }
+
+    /// Parses a file that is not on disk, given its name and text.
+    pub(super) fn parse_file(
+        &self,
+        file: (&str, &str),
+        more_arguments: &[&str],
+        purpose: Purpose,
+    ) -> Result<Unit, Error> {
         let mut arguments = self.arguments.clone();
         arguments.extend(more_arguments.iter().map(|&argument| argument.to_owned()));
-        Unit::parse(&[&[(MAIN_FILE, text)], &FALLBACKS[..]].concat(), &arguments)
+        Unit::parse(&[&[file], &FALLBACKS[..]].concat(), &arguments, purpose)
     }
 
     /// Parses the headers, which must compile, and then `probes`, which need not.
@@ -154,23 +140,25 @@ pub(super) fn target_of(unit: &Unit) -> Result<Target, Error> {
         .map_err(|error| Error::Request(format!("{error}")))
 }
 
-/// The line of the main file that a diagnostic is at, if it is in that file.
-fn main_line(diagnostic: &Diagnostic) -> Option<u32> {
-    diagnostic.place.as_ref().filter(|place| place.file == MAIN_FILE).map(|place| place.line)
+/// Whether a diagnostic is in a file that exists only in memory.
+fn is_in_memory(diagnostic: &Diagnostic) -> bool {
+    let is_ours = |file: &str| file.ends_with(MAIN_FILE) || file == TEXT_FILE;
+    diagnostic.place.as_ref().is_some_and(|place| is_ours(&place.file))
 }
 
 /// Puts clang's errors into words, without mention of the main file.
-fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
+pub(super) fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
     let mut text = String::new();
     for error in errors {
-        _ = match main_line(error) {
-            Some(_) => writeln!(text, "{}", crate::text::printable(&error.message)),
-            None => writeln!(text, "{error}"),
+        _ = if is_in_memory(error) {
+            writeln!(text, "{}", crate::text::printable(&error.message))
+        } else {
+            writeln!(text, "{error}")
         };
-        for note in error.notes.iter().filter(|note| main_line(note).is_none()) {
+        for note in error.notes.iter().filter(|note| !is_in_memory(note)) {
             _ = writeln!(text, "{note}");
         }
-        if error.message.ends_with("file not found") && main_line(error).is_none() {
+        if error.message.ends_with("file not found") && !is_in_memory(error) {
             _ = writeln!(
                 text,
                 "help: name its folder with -I, which on the command line goes after `--`; \

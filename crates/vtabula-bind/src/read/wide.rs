@@ -4,12 +4,16 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::facts::{Enum, Facts};
-use super::source::Source;
+use super::headers::Headers;
 use crate::Error;
-use crate::clang::Kind;
+use crate::clang::{Kind, Purpose};
 
 /// Has clang compute the upper halves, from an enum that is added after the headers and `probes`.
-pub fn complete_enumerators(facts: &mut Facts, source: &Source, probes: &str) -> Result<(), Error> {
+pub fn complete_enumerators(
+    facts: &mut Facts,
+    headers: &Headers<'_>,
+    probes: &str,
+) -> Result<(), Error> {
     let is_wide = |list: &Enum| list.integer.extent.is_some_and(|extent| extent.size > 8);
     let mut halves = String::new();
     for (number, list) in facts.enums.iter().enumerate().filter(|(_, list)| is_wide(list)) {
@@ -28,11 +32,8 @@ pub fn complete_enumerators(facts: &mut Facts, source: &Source, probes: &str) ->
     if halves.is_empty() {
         return Ok(());
     }
-    let text = format!(
-        "{}{probes}enum class vtabula_halves : unsigned long long {{\n{halves}}};",
-        source.includes
-    );
-    let unit = source.parse(&text, &["-fno-access-control", "-ferror-limit=0"])?;
+    let text = format!("{probes}enum class vtabula_halves : unsigned long long {{\n{halves}}};");
+    let unit = headers.followed_by(&text, &["-fno-access-control"], Purpose::Checking)?;
     let added = unit.root().children().into_iter().rfind(|one| one.kind() == Kind::Enum);
     let computed =
         added.into_iter().flat_map(|list| list.children()).filter(|one| !one.children().is_empty());
