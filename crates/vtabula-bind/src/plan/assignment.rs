@@ -5,10 +5,11 @@
 use vtabula_abi::Access;
 
 use super::classify::{Standard, holds_uncopyable, standard};
+use super::containers::container;
 use super::draft::{Draft, Owner};
 use super::model::{Docs, Function, Parameter, Passing, Skip, Ty, Value};
 use super::names::snake;
-use super::parts::{direct_parts, template_arguments};
+use super::parts::direct_parts;
 use super::safety::Position;
 use super::support::{Call, Datum};
 use crate::read::facts::{self, Copier, Facts, FunctionKind, RecordId, Shape, Type, breadth_first};
@@ -131,19 +132,19 @@ pub fn bind_setters(draft: &mut Draft<'_>, owner: &mut Owner) {
     }
 }
 
-/// Whether nothing that a copy assignment would assign to forbids it. A container declares one
-/// whatever its elements are, so C++ finds out only on use, and does not say at which.
+/// Whether nothing that a copy assignment would assign to forbids it.
 fn can_copy_assign(facts: &Facts, class: RecordId) -> bool {
-    let parts = breadth_first(&*facts[class].declaration.ty, |ty| match ty.record() {
-        // A map builds its entries anew, and never assigns to them.
-        Some(part)
-            if is_container(facts, part) && facts[part].declaration.name.own.contains("map") =>
-        {
-            Vec::new()
+    // That of a container only passes the question on to its elements.
+    let has_own_assignment = |class: RecordId| {
+        facts[class].special.has_provided_copy_assignment && container(facts, class).is_none()
+    };
+    let parts = breadth_first(&*facts[class].declaration.ty, |ty| {
+        match ty.record().and_then(|part| container(facts, part)) {
+            Some(container) if container.is_keyed(facts) => Vec::new(),
+            Some(container) => vec![container.element],
+            None if ty.record().is_some_and(has_own_assignment) => Vec::new(),
+            None => direct_parts(facts, ty),
         }
-        Some(part) if is_container(facts, part) => template_arguments(facts, part)[..1].to_vec(),
-        Some(part) if facts[part].special.has_provided_copy_assignment => Vec::new(),
-        _ => direct_parts(facts, ty),
     });
     let forbids = |part: RecordId| {
         let record = &facts[part];
@@ -152,12 +153,11 @@ fn can_copy_assign(facts: &Facts, class: RecordId) -> bool {
                 || matches!(ty.shape, Shape::Reference(_) | Shape::RvalueReference(_))
         };
         !record.special.has_provided_copy_assignment
-            && !is_container(facts, part)
+            && container(facts, part).is_none()
             && (record.special.forbids_copy_assignment
                 || record.fields.iter().any(|field| is_fixed(&field.ty)))
     };
-    (facts[class].special.has_provided_copy_assignment && !is_container(facts, class)
-        || !holds_uncopyable(facts, class))
+    (has_own_assignment(class) || !holds_uncopyable(facts, class))
         && !parts.into_iter().filter_map(Type::record).any(forbids)
 }
 
@@ -166,9 +166,9 @@ fn can_move_assign(facts: &Facts, class: RecordId) -> bool {
     let special = &facts[class].special;
     // Assigning to a `unique_ptr` deletes its object, which takes the definition of that class.
     let owns_undefined = |part: RecordId| matches!(standard(facts, part), Some(Standard::UniquePtr(owned)) if facts[owned].extent().is_none());
-    let parts = breadth_first(&*facts[class].declaration.ty, |ty| match ty.record() {
-        Some(part) if is_container(facts, part) => template_arguments(facts, part),
-        _ => direct_parts(facts, ty),
+    let parts = breadth_first(&*facts[class].declaration.ty, |ty| {
+        let container = ty.record().and_then(|part| container(facts, part));
+        container.map_or_else(|| direct_parts(facts, ty), |container| container.arguments)
     });
     if parts.into_iter().filter_map(Type::record).any(owns_undefined) {
         return false;
@@ -176,10 +176,4 @@ fn can_move_assign(facts: &Facts, class: RecordId) -> bool {
     special.has_move_assignment
         || special.copiers().all(|one| one.body.is_defaulted)
             && special.destructor.is_none_or(|one| one.body.is_defaulted)
-}
-
-fn is_container(facts: &Facts, class: RecordId) -> bool {
-    let mut arguments =
-        facts[class].template_arguments.iter().skip(1).filter_map(|one| one.record());
-    arguments.any(|one| facts[one].declaration.name.own == "allocator")
 }

@@ -6,19 +6,16 @@ use std::collections::{HashMap, HashSet};
 use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
 use vtabula_abi::{Abi, Access, Extent};
 
-use super::parts::{direct_parts, may_point_into_itself, template_arguments};
+use super::containers::container;
+use super::parts::{direct_parts, may_point_into_itself};
 use crate::read::facts::{Facts, Record, RecordId, Shape, SpecialMember, Type, breadth_first};
 
-/// Whether the class's copy constructor would copy something that forbids it. A container declares
-/// one whatever its elements are, so C++ finds out only on use, and does not say at which.
+/// Whether the class's copy constructor would copy something that forbids it.
 pub fn holds_uncopyable(facts: &Facts, class: RecordId) -> bool {
     let copy = |class: RecordId| facts[class].special.copy_constructors.first().map(|one| one.body);
-    let is_allocator =
-        |ty: &&Type| ty.declared().is_some_and(|it| facts[it].name.own == "allocator");
     let copied = breadth_first(class, |class| {
-        let arguments = template_arguments(facts, class);
-        let parts = if arguments.iter().any(is_allocator) {
-            arguments
+        let parts = if let Some(container) = container(facts, class) {
+            container.arguments
         } else if facts[class].extent().is_none()
             || copy(class).is_some_and(|body| body.is_provided())
         {

@@ -7,6 +7,7 @@ pub mod support;
 
 // Questions about facts.
 mod classify;
+mod containers;
 mod names;
 mod operators;
 mod overloads;

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use vtabula_abi::rules::{Contents, holds_pointer};
 
 use super::classify::{Classifier, Passage, Standard, standard};
+use super::containers::{Holding, holding};
 use super::model::{Function, Ty};
 use super::parts::{direct_parts, may_point_into_itself, template_arguments};
 use crate::Annotation;
@@ -186,16 +187,19 @@ impl<'a> Safety<'a> {
     /// Whether a pointer or reference in a value, or in its containers, may lead to a type that `fits`.
     fn points_to(self, ty: &'a Type, fits: impl Fn(&Type) -> bool) -> bool {
         let facts = self.facts;
-        // Its own pointers lead to what it owns.
-        let is_container = |&class: &RecordId| {
-            facts[class].declaration.name.is_in_std()
-                && facts[class].special.has_provided_destructor()
+        // The standard library's own pointers lead to what it holds. Another's may lead anywhere.
+        let held = |class: RecordId| match holding(facts, class) {
+            Holding::Container(container) => {
+                (container.arguments, facts[class].declaration.name.is_in_std())
+            }
+            Holding::Owner(arguments) => (arguments, true),
+            Holding::Fields => (Vec::new(), false),
         };
-        let parts = breadth_first(ty, |ty| match ty.record().filter(is_container) {
-            Some(container) => template_arguments(facts, container),
-            None => direct_parts(facts, ty),
+        let parts = breadth_first(ty, |ty| match ty.record().map(held).unwrap_or_default() {
+            (contents, true) => contents,
+            (contents, false) => [contents, direct_parts(facts, ty)].concat(),
         });
-        let is_unknown = |class: RecordId| facts[class].has_unlisted_bases && !is_container(&class);
+        let is_unknown = |class: RecordId| facts[class].has_unlisted_bases && !held(class).1;
         parts
             .into_iter()
             .any(|part| part.pointee().is_some_and(&fits) || part.record().is_some_and(is_unknown))
