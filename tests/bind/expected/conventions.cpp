@@ -108,6 +108,35 @@ template <class T> union vtabula_storage {
   };                                                                                              \
   template struct check<__VA_ARGS__>
 
+// The offset of a virtual base must be `distance` bytes before the address point.
+#ifdef __clang__
+// The thunk that converts a covariant result has that distance in its symbol (Itanium ABI, 5.1.4),
+// so the assembler looks for one with any of the `others`.
+#define VTABULA_TEXT(...) #__VA_ARGS__
+#define VTABULA_EXPANDED_TEXT(...) VTABULA_TEXT(__VA_ARGS__)
+#define VTABULA_ENTRY(check, distance, message, symbol, others)                                   \
+  struct check##_root { virtual check##_base* get() = 0; };                                       \
+  struct check final : check##_root { check##_derived* get() override; void run(); };             \
+  check##_derived* check::get() { return nullptr; }                                               \
+  void check::run() {                                                                             \
+    __asm__(".irp at," others "\n.ifdef " VTABULA_EXPANDED_TEXT(__USER_LABEL_PREFIX__)            \
+            "_ZTch0_v0_n\\at\\()_" symbol "\n.error \"" message VTABULA_ADVICE "\"\n.endif\n.endr" : :); \
+  }                                                                                               \
+  static_assert(true, "")
+#else
+// GCC folds the conversion of a made-up object, in whose table only that entry is not zero.
+#define VTABULA_ENTRY(check, distance, message, symbol, others)                                   \
+  VTABULA_FOLDED __attribute__((used, no_sanitize("address", "undefined", "vptr"))) static void check() { \
+    std::ptrdiff_t table[64 + distance / sizeof(std::ptrdiff_t)] = {};                            \
+    table[64] = alignof(check##_derived);                                                         \
+    alignas(check##_derived) const void* object = table + sizeof table / sizeof *table;           \
+    const void* base = (check##_base*)reinterpret_cast<check##_derived*>(&object);                \
+    const bool is_wrong = base != reinterpret_cast<char*>(&object) + alignof(check##_derived);    \
+    if (__builtin_constant_p(is_wrong) && is_wrong) __asm__(".error \"" message VTABULA_ADVICE "\"" : :); \
+  }                                                                                               \
+  static_assert(true, "")
+#endif
+
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
 template <class Derived, class Base, std::size_t kPointerOffset>
@@ -294,12 +323,17 @@ VTABULA_SLOT(vtabula_check9, 11, "conventions::Api does not have 11 slots",
 extern vtabula_storage<conventions_8ef95f11_3Api_0derived> vtabula_check10;
 VTABULA_BASE(vtabula_check10, 8, "conventions::Root is not at offset 8 of conventions::Api", ::conventions::Root);
 
-VTABULA_SLOT(vtabula_check11, 0, "conventions::Root::id() const is not in slot 0",
+using vtabula_check11_derived = ::conventions::Api;
+using vtabula_check11_base = ::conventions::Root;
+VTABULA_ENTRY(vtabula_check11, 24, "conventions::Api : conventions::Root is not where the table should give it",
+  "N28vtabula_conventions_8ef95f1115vtabula_check113getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+
+VTABULA_SLOT(vtabula_check12, 0, "conventions::Root::id() const is not in slot 0",
   vtabula_same<int (::conventions::Root::*)() const>, &::conventions::Root::id);
 
-struct vtabula_check12_heir : ::conventions::Root { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check12, 1, "conventions::Root does not have 1 slots",
-  void (vtabula_check12_heir::*)(), &vtabula_check12_heir::vtabula_next);
+struct vtabula_check13_heir : ::conventions::Root { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check13, 1, "conventions::Root does not have 1 slots",
+  void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
 
 extern "C" const char* conventions_8ef95f11_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::conventions::Api, ::conventions::Root, 0>(-24))

@@ -108,6 +108,35 @@ template <class T> union vtabula_storage {
   };                                                                                              \
   template struct check<__VA_ARGS__>
 
+// The offset of a virtual base must be `distance` bytes before the address point.
+#ifdef __clang__
+// The thunk that converts a covariant result has that distance in its symbol (Itanium ABI, 5.1.4),
+// so the assembler looks for one with any of the `others`.
+#define VTABULA_TEXT(...) #__VA_ARGS__
+#define VTABULA_EXPANDED_TEXT(...) VTABULA_TEXT(__VA_ARGS__)
+#define VTABULA_ENTRY(check, distance, message, symbol, others)                                   \
+  struct check##_root { virtual check##_base* get() = 0; };                                       \
+  struct check final : check##_root { check##_derived* get() override; void run(); };             \
+  check##_derived* check::get() { return nullptr; }                                               \
+  void check::run() {                                                                             \
+    __asm__(".irp at," others "\n.ifdef " VTABULA_EXPANDED_TEXT(__USER_LABEL_PREFIX__)            \
+            "_ZTch0_v0_n\\at\\()_" symbol "\n.error \"" message VTABULA_ADVICE "\"\n.endif\n.endr" : :); \
+  }                                                                                               \
+  static_assert(true, "")
+#else
+// GCC folds the conversion of a made-up object, in whose table only that entry is not zero.
+#define VTABULA_ENTRY(check, distance, message, symbol, others)                                   \
+  VTABULA_FOLDED __attribute__((used, no_sanitize("address", "undefined", "vptr"))) static void check() { \
+    std::ptrdiff_t table[64 + distance / sizeof(std::ptrdiff_t)] = {};                            \
+    table[64] = alignof(check##_derived);                                                         \
+    alignas(check##_derived) const void* object = table + sizeof table / sizeof *table;           \
+    const void* base = (check##_base*)reinterpret_cast<check##_derived*>(&object);                \
+    const bool is_wrong = base != reinterpret_cast<char*>(&object) + alignof(check##_derived);    \
+    if (__builtin_constant_p(is_wrong) && is_wrong) __asm__(".error \"" message VTABULA_ADVICE "\"" : :); \
+  }                                                                                               \
+  static_assert(true, "")
+#endif
+
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
 template <class Derived, class Base, std::size_t kPointerOffset>
@@ -577,16 +606,21 @@ VTABULA_SLOT(vtabula_check18, 3, "(anonymous namespace)::Local does not have 3 s
 extern vtabula_storage<::Local> vtabula_check19;
 VTABULA_BASE(vtabula_check19, 0, "(anonymous namespace)::LocalBase is not at offset 0 of (anonymous namespace)::Local", ::LocalBase);
 
-extern vtabula_storage<std::pair<int, int>> vtabula_check20;
-VTABULA_BASE(vtabula_check20, 0, "std::__pair_base<int, int> is not at offset 0 of std::pair<int, int>", std::__pair_base<int, int>);
+using vtabula_check20_derived = ::Local;
+using vtabula_check20_base = ::LocalBase;
+VTABULA_ENTRY(vtabula_check20, 32, "(anonymous namespace)::Local : (anonymous namespace)::LocalBase is not where the table should give it",
+  "N23vtabula_hidden_5f6ec8c115vtabula_check203getEv", "8,16,24,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152,160");
 
-struct vtabula_check21_heir : ::Getter { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check21, 2, "Getter does not have 2 slots",
-  void (vtabula_check21_heir::*)(), &vtabula_check21_heir::vtabula_next);
+extern vtabula_storage<std::pair<int, int>> vtabula_check21;
+VTABULA_BASE(vtabula_check21, 0, "std::__pair_base<int, int> is not at offset 0 of std::pair<int, int>", std::__pair_base<int, int>);
 
-struct vtabula_check22_heir : ::LocalBase { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check22, 2, "(anonymous namespace)::LocalBase does not have 2 slots",
+struct vtabula_check22_heir : ::Getter { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check22, 2, "Getter does not have 2 slots",
   void (vtabula_check22_heir::*)(), &vtabula_check22_heir::vtabula_next);
+
+struct vtabula_check23_heir : ::LocalBase { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check23, 2, "(anonymous namespace)::LocalBase does not have 2 slots",
+  void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
 
 extern "C" const char* hidden_5f6ec8c1_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::Local, ::LocalBase, 0>(-32))

@@ -108,6 +108,35 @@ template <class T> union vtabula_storage {
   };                                                                                              \
   template struct check<__VA_ARGS__>
 
+// The offset of a virtual base must be `distance` bytes before the address point.
+#ifdef __clang__
+// The thunk that converts a covariant result has that distance in its symbol (Itanium ABI, 5.1.4),
+// so the assembler looks for one with any of the `others`.
+#define VTABULA_TEXT(...) #__VA_ARGS__
+#define VTABULA_EXPANDED_TEXT(...) VTABULA_TEXT(__VA_ARGS__)
+#define VTABULA_ENTRY(check, distance, message, symbol, others)                                   \
+  struct check##_root { virtual check##_base* get() = 0; };                                       \
+  struct check final : check##_root { check##_derived* get() override; void run(); };             \
+  check##_derived* check::get() { return nullptr; }                                               \
+  void check::run() {                                                                             \
+    __asm__(".irp at," others "\n.ifdef " VTABULA_EXPANDED_TEXT(__USER_LABEL_PREFIX__)            \
+            "_ZTch0_v0_n\\at\\()_" symbol "\n.error \"" message VTABULA_ADVICE "\"\n.endif\n.endr" : :); \
+  }                                                                                               \
+  static_assert(true, "")
+#else
+// GCC folds the conversion of a made-up object, in whose table only that entry is not zero.
+#define VTABULA_ENTRY(check, distance, message, symbol, others)                                   \
+  VTABULA_FOLDED __attribute__((used, no_sanitize("address", "undefined", "vptr"))) static void check() { \
+    std::ptrdiff_t table[64 + distance / sizeof(std::ptrdiff_t)] = {};                            \
+    table[64] = alignof(check##_derived);                                                         \
+    alignas(check##_derived) const void* object = table + sizeof table / sizeof *table;           \
+    const void* base = (check##_base*)reinterpret_cast<check##_derived*>(&object);                \
+    const bool is_wrong = base != reinterpret_cast<char*>(&object) + alignof(check##_derived);    \
+    if (__builtin_constant_p(is_wrong) && is_wrong) __asm__(".error \"" message VTABULA_ADVICE "\"" : :); \
+  }                                                                                               \
+  static_assert(true, "")
+#endif
+
 // Whether the compiler reads the offset of a virtual base that many bytes from the address point.
 // It is shown a made-up object, in whose table only that entry is not zero.
 template <class Derived, class Base, std::size_t kPointerOffset>
@@ -641,78 +670,93 @@ VTABULA_BASE(vtabula_check11, 0, "objects::Left is not at offset 0 of objects::D
 VTABULA_BASE(vtabula_check11, 16, "objects::Right is not at offset 16 of objects::Diamond", ::objects::Right);
 VTABULA_BASE(vtabula_check11, 32, "objects::Root is not at offset 32 of objects::Diamond", ::objects::Root);
 
-extern vtabula_storage<::objects::Holder> vtabula_check12;
-VTABULA_BASE(vtabula_check12, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
+using vtabula_check12_derived = ::objects::Diamond;
+using vtabula_check12_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check12, 24, "objects::Diamond : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check123getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 
-struct vtabula_check13_heir : ::objects::Numbers { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check13, 3, "objects::Numbers does not have 3 slots",
-  void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
+extern vtabula_storage<::objects::Holder> vtabula_check13;
+VTABULA_BASE(vtabula_check13, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
 
-extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check14;
-VTABULA_BASE(vtabula_check14, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
+struct vtabula_check14_heir : ::objects::Numbers { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check14, 3, "objects::Numbers does not have 3 slots",
+  void (vtabula_check14_heir::*)(), &vtabula_check14_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check15, 2, "objects::Counted::release() is not in slot 2",
+extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check15;
+VTABULA_BASE(vtabula_check15, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
+
+VTABULA_SLOT(vtabula_check16, 2, "objects::Counted::release() is not in slot 2",
   vtabula_same<void (::objects::Counted::*)()>, &::objects::Counted::release);
 
-struct vtabula_check16_heir : ::objects::Counted { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check16, 3, "objects::Counted does not have 3 slots",
-  void (vtabula_check16_heir::*)(), &vtabula_check16_heir::vtabula_next);
+struct vtabula_check17_heir : ::objects::Counted { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check17, 3, "objects::Counted does not have 3 slots",
+  void (vtabula_check17_heir::*)(), &vtabula_check17_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check17, 2, "objects::Counter::amount() const is not in slot 2",
+VTABULA_SLOT(vtabula_check18, 2, "objects::Counter::amount() const is not in slot 2",
   vtabula_same<int (::objects::Counter::*)() const>, &::objects::Counter::amount);
 
-struct vtabula_check18_heir : ::objects::Counter { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check18, 3, "objects::Counter does not have 3 slots",
-  void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
-
-struct vtabula_check19_heir : ::objects::Pooled { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check19, 2, "objects::Pooled does not have 2 slots",
+struct vtabula_check19_heir : ::objects::Counter { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check19, 3, "objects::Counter does not have 3 slots",
   void (vtabula_check19_heir::*)(), &vtabula_check19_heir::vtabula_next);
 
-struct vtabula_check20_heir : ::objects::Padding { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check20, 2, "objects::Padding does not have 2 slots",
+struct vtabula_check20_heir : ::objects::Pooled { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check20, 2, "objects::Pooled does not have 2 slots",
   void (vtabula_check20_heir::*)(), &vtabula_check20_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check21, 2, "objects::Shape::self() is not in slot 2",
+struct vtabula_check21_heir : ::objects::Padding { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check21, 2, "objects::Padding does not have 2 slots",
+  void (vtabula_check21_heir::*)(), &vtabula_check21_heir::vtabula_next);
+
+VTABULA_SLOT(vtabula_check22, 2, "objects::Shape::self() is not in slot 2",
   vtabula_same<::objects::Shape * (::objects::Shape::*)()>, &::objects::Shape::self);
 
-struct vtabula_check22_heir : ::objects::Shape { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check22, 3, "objects::Shape does not have 3 slots",
-  void (vtabula_check22_heir::*)(), &vtabula_check22_heir::vtabula_next);
+struct vtabula_check23_heir : ::objects::Shape { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check23, 3, "objects::Shape does not have 3 slots",
+  void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check23, 2, "objects::Root::id() const is not in slot 2",
+VTABULA_SLOT(vtabula_check24, 2, "objects::Root::id() const is not in slot 2",
   vtabula_same<int (::objects::Root::*)() const>, &::objects::Root::id);
 
-struct vtabula_check24_heir : ::objects::Root { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check24, 3, "objects::Root does not have 3 slots",
-  void (vtabula_check24_heir::*)(), &vtabula_check24_heir::vtabula_next);
+struct vtabula_check25_heir : ::objects::Root { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check25, 3, "objects::Root does not have 3 slots",
+  void (vtabula_check25_heir::*)(), &vtabula_check25_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check25, 0, "objects::Left::id() const is not in slot 0",
+VTABULA_SLOT(vtabula_check26, 0, "objects::Left::id() const is not in slot 0",
   vtabula_same<int (::objects::Left::*)() const>, &::objects::Left::id);
 
-struct vtabula_check26_heir : ::objects::Left { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check26, 3, "objects::Left does not have 3 slots",
-  void (vtabula_check26_heir::*)(), &vtabula_check26_heir::vtabula_next);
+struct vtabula_check27_heir : ::objects::Left { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check27, 3, "objects::Left does not have 3 slots",
+  void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
 
-extern vtabula_storage<::objects::Left> vtabula_check27;
-VTABULA_BASE(vtabula_check27, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
+extern vtabula_storage<::objects::Left> vtabula_check28;
+VTABULA_BASE(vtabula_check28, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
 
-VTABULA_SLOT(vtabula_check28, 0, "objects::Right::side() const is not in slot 0",
+using vtabula_check29_derived = ::objects::Left;
+using vtabula_check29_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check29, 24, "objects::Left : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check293getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+
+VTABULA_SLOT(vtabula_check30, 0, "objects::Right::side() const is not in slot 0",
   vtabula_same<int (::objects::Right::*)() const>, &::objects::Right::side);
 
-struct vtabula_check29_heir : ::objects::Right { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check29, 3, "objects::Right does not have 3 slots",
-  void (vtabula_check29_heir::*)(), &vtabula_check29_heir::vtabula_next);
+struct vtabula_check31_heir : ::objects::Right { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check31, 3, "objects::Right does not have 3 slots",
+  void (vtabula_check31_heir::*)(), &vtabula_check31_heir::vtabula_next);
 
-extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check30;
-VTABULA_BASE(vtabula_check30, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
+extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check32;
+VTABULA_BASE(vtabula_check32, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
 
-VTABULA_SLOT(vtabula_check31, 2, "objects::Source::next() is not in slot 2",
+using vtabula_check33_derived = ::objects::Right;
+using vtabula_check33_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check33, 24, "objects::Right : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check333getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+
+VTABULA_SLOT(vtabula_check34, 2, "objects::Source::next() is not in slot 2",
   vtabula_same<long (::objects::Source<long>::*)()>, &::objects::Source<long>::next);
 
-struct vtabula_check32_heir : ::objects::Source<long> { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check32, 3, "objects::Source<long> does not have 3 slots",
-  void (vtabula_check32_heir::*)(), &vtabula_check32_heir::vtabula_next);
+struct vtabula_check35_heir : ::objects::Source<long> { virtual void vtabula_next(); };
+VTABULA_SLOT(vtabula_check35, 3, "objects::Source<long> does not have 3 slots",
+  void (vtabula_check35_heir::*)(), &vtabula_check35_heir::vtabula_next);
 
 extern "C" const char* objects_63e43e82_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::objects::Left, ::objects::Root, 0>(-24))

@@ -1,6 +1,6 @@
 //! Prints the checks by which the compiler of the support file confirms slots and bases.
 
-use vtabula_abi::Abi;
+use vtabula_abi::{Abi, Target};
 
 use super::declarator::{name, pointer_to};
 use super::listing::Listing;
@@ -9,10 +9,11 @@ use crate::plan::support::{Check, Key, SelfTest, VirtualBase};
 use crate::text::{cpp_string, printable};
 
 /// The checks that stop the build.
-pub fn checks(checks: &[Check], abi: Abi, listing: &mut Listing) {
+pub fn checks(checks: &[Check], target: Target, namespace: &str, listing: &mut Listing) {
+    let abi = target.abi();
     let slots = checks.iter().filter_map(|check| match check {
         Check::Slot { slot, .. } | Check::SlotCount { count: slot, .. } => Some(*slot),
-        Check::Bases { .. } | Check::Value { .. } => None,
+        _ => None,
     });
     if let (Abi::Itanium, Some(last)) = (abi, slots.max()) {
         let marks: Vec<_> = (0..=last).map(|slot| format!("at{slot}()")).collect();
@@ -23,12 +24,13 @@ pub fn checks(checks: &[Check], abi: Abi, listing: &mut Listing) {
     for (index, one) in checks.iter().enumerate() {
         listing.paragraph(
             Some(Key::Check(one.clone())),
-            &check(&format!("vtabula_check{index}"), one, abi),
+            &check(&format!("vtabula_check{index}"), one, target, namespace),
         );
     }
 }
 
-fn check(id: &str, check: &Check, abi: Abi) -> String {
+fn check(id: &str, check: &Check, target: Target, namespace: &str) -> String {
+    let abi = target.abi();
     let slot_check = |slot: usize, message: String, ty: String, pointer: String| {
         let message = if abi == Abi::Itanium { for_assembler(&message) } else { message };
         format!("VTABULA_SLOT({id}, {slot}, {},\n  {ty}, {pointer});", cpp_string(&message))
@@ -75,7 +77,34 @@ fn check(id: &str, check: &Check, abi: Abi) -> String {
             });
             format!("extern vtabula_storage<{complete}> {id};{}", bases.collect::<String>())
         }
+        Check::Entry(base) => entry(id, base, target.pointer_size(), namespace),
+        Check::EntryCount { class, name, count } => {
+            let message = cpp_string(&format!("{name} does not have {count} virtual bases"));
+            format!("VTABULA_ENTRIES({id}, {count}, {message}, {class});")
+        }
     }
+}
+
+/// How many more entries than expected a table may have for clang's check to notice.
+const MOST_EXTRA_ENTRIES: u64 = 16;
+
+fn entry(id: &str, base: &VirtualBase, word: u64, namespace: &str) -> String {
+    let distance = base.lookup.entry_offset.unsigned_abs();
+    let others = (1..=distance / word + MOST_EXTRA_ENTRIES).map(|entry| entry * word);
+    let others: Vec<_> =
+        others.filter(|&other| other != distance).map(|it| it.to_string()).collect();
+    let symbol = format!("N{}{namespace}{}{id}3getEv", namespace.len(), id.len());
+    format!(
+        "using {id}_derived = {};\nusing {id}_base = {};\nVTABULA_ENTRY({id}, {distance}, {},\n  \"{symbol}\", \"{}\");",
+        base.class,
+        base.base,
+        cpp_string(&for_assembler(&misplaced(base))),
+        others.join(",")
+    )
+}
+
+fn misplaced(base: &VirtualBase) -> String {
+    format!("{} is not where the table should give it", base.name)
 }
 
 /// `text` for a string within inline assembly. Assemblers differ on escapes, so the rare character
@@ -84,17 +113,17 @@ fn for_assembler(text: &str) -> String {
     printable(text).replace('%', "%%").replace(['"', '\\', '{', '}'], "?")
 }
 
-/// The check that only a running program can make, which it makes as it starts.
+/// The check that the program makes as it starts.
 pub fn self_test(test: &SelfTest, listing: &mut Listing) {
     let symbol = &test.symbol;
     listing.paragraph(None, &format!("extern \"C\" const char* {symbol}() noexcept {{"));
     for one in &test.virtual_bases {
-        let VirtualBase { class, base, name, lookup } = one;
+        let VirtualBase { class, base, lookup, .. } = one;
         let is_right = format!(
             "vtabula_is_base_found_at<{class}, {base}, {}>({})",
             lookup.pointer_offset, lookup.entry_offset
         );
-        let message = cpp_string(&format!("{name} is not where the table should give it"));
+        let message = cpp_string(&misplaced(one));
         listing.line(
             Some(Key::VirtualBase(one.clone())),
             &format!("  if (!{is_right})\n    return {message} VTABULA_ADVICE;"),

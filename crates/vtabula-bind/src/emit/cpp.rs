@@ -52,7 +52,7 @@ pub fn print(plan: &Plan, includes: &str, prefix: &str) -> Listing {
     for (key, one) in &support.pieces {
         listing.paragraph(key.clone(), &piece(one));
     }
-    checks(&support.checks, abi, &mut listing);
+    checks(&support.checks, plan.module.target, &format!("vtabula_{prefix}"), &mut listing);
     self_test(&support.self_test, &mut listing);
     if let Some(table) = &support.exceptions {
         exception_table(table, &mut listing);

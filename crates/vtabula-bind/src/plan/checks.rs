@@ -91,24 +91,42 @@ pub fn check_bases(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>)
     }
 }
 
-/// Adds the check of the table entries that lead to virtual bases, which no constant expression
-/// can read. Gives the function that runs it.
+/// Checks which entries of a table lead to a class's virtual bases.
+pub fn check_entries(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>) {
+    let (record, count) = (&draft.cx.facts[class.record], class.layout.virtual_bases.len());
+    if !draft.cx.is_msvc() {
+        for base in virtual_bases(draft.cx, class) {
+            draft.support.check(Check::Entry(base));
+        }
+    } else if count > 0 && !record.is_final {
+        let name = record.spelling().to_owned();
+        draft.support.check(Check::EntryCount { class: owner.cpp.clone(), name, count });
+    }
+}
+
+fn virtual_bases(cx: &Context<'_>, class: &Structured<'_>) -> Vec<VirtualBase> {
+    let bases = class.layout.virtual_bases.iter().map(|base| {
+        let record = cx.facts.layouts.sources[base.class.0].record;
+        VirtualBase {
+            class: cx.cpp(class.record),
+            base: cx.cpp(record),
+            name: format!(
+                "{} : {}",
+                cx.facts[class.record].spelling(),
+                cx.facts[record].spelling()
+            ),
+            lookup: base.lookup,
+        }
+    });
+    bases.collect()
+}
+
+/// Has the program check those entries again as it starts, since not every compiler shows them
+/// while it builds. Gives the function that does so.
 pub fn self_test(draft: &mut Draft<'_>) -> Function {
     let cx = draft.cx;
-    let mut virtual_bases = Vec::new();
-    for class in &cx.hierarchy.classes {
-        for base in &class.layout.virtual_bases {
-            let record = cx.facts.layouts.sources[base.class.0].record;
-            let name =
-                format!("{} : {}", cx.facts[class.record].spelling(), cx.facts[record].spelling());
-            virtual_bases.push(VirtualBase {
-                class: cx.cpp(class.record),
-                base: cx.cpp(record),
-                name,
-                lookup: base.lookup,
-            });
-        }
-    }
+    let classes = cx.hierarchy.classes.iter();
+    let mut virtual_bases = classes.flat_map(|class| virtual_bases(cx, class)).collect();
     // An ambiguous base cannot be checked.
     draft.support.keep_accepted(&mut virtual_bases, Key::VirtualBase);
     let symbol = format!("{}_first_layout_fault", cx.prefix);

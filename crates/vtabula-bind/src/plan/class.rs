@@ -4,7 +4,7 @@ use vtabula_abi::rules::names;
 use vtabula_abi::{Abi, Access, Extent};
 
 use super::allocation::allocation;
-use super::checks::{check_bases, check_layout, check_slots};
+use super::checks::{check_bases, check_entries, check_layout, check_slots};
 use super::draft::{Draft, Owner, documentation};
 use super::hierarchy::Structured;
 use super::members::bind_members;
@@ -24,6 +24,7 @@ pub fn declare_class(draft: &mut Draft<'_>, owner: &mut Owner) -> Class {
     if let Some(structured) = structured {
         check_slots(draft, owner, structured);
         check_bases(draft, owner, structured);
+        check_entries(draft, owner, structured);
     }
     let promise = cx.request.annotations.of_type(class);
     Class {

@@ -173,6 +173,14 @@ pub enum Check {
         name: String,
         bases: Vec<BaseOffset>,
     },
+    /// Under the Itanium ABI: which entry of the vtable leads to a virtual base.
+    Entry(VirtualBase),
+    /// Under MSVC: how many entries the table of virtual bases has, which follow their offsets.
+    EntryCount {
+        class: CppType,
+        name: String,
+        count: usize,
+    },
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

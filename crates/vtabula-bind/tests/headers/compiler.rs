@@ -16,6 +16,7 @@ fn shifting() -> Builder {
         .class("Account")
         .class("Both")
         .class("Shared")
+        .class("Secret")
         .constant("LIMIT")
 }
 
@@ -56,7 +57,11 @@ fn assert_every_shift_stops_the_build(name: &str, builder: Builder, compilers: &
             (true, String::new()),
             "{compiler}"
         );
-        for (define, expected) in shifts {
+        let entry = match compiler.contains("msvc") {
+            true => "Shared does not have 2 virtual bases",
+            false => "Shared : Left is not where the table should give it",
+        };
+        for (define, expected) in shifts.into_iter().chain([("EMPTY_VIRTUAL_BASE", entry)]) {
             let (is_built, message) = compile(&format!("{compiler} -c -D{define}"), &support);
             assert!(!is_built && message.contains(expected), "{compiler} {define}: {message}");
         }
@@ -80,7 +85,7 @@ fn so_it_does_under_msvc() {
 }
 
 #[test]
-fn a_shifted_entry_for_a_virtual_base_stops_the_program_as_it_starts() {
+fn a_shifted_entry_that_the_build_cannot_see_stops_the_program_as_it_starts() {
     let support =
         scratch("starting.cpp", shifting().generate().unwrap().support + "int main() {}\n");
     let outcome = |flags| {
@@ -89,8 +94,8 @@ fn a_shifted_entry_for_a_virtual_base_stops_the_program_as_it_starts() {
         run(&mut Command::new(support.with_extension("out")))
     };
     assert_eq!(outcome(""), (true, String::new()));
-    let (has_run, message) = outcome("-DEMPTY_VIRTUAL_BASE");
-    assert!(!has_run && message.starts_with("Shared : Left is not where"), "{message}");
+    let (has_run, message) = outcome("-DEMPTY_PRIVATE_BASE");
+    assert!(!has_run && message.starts_with("Secret : Left is not where"), "{message}");
 }
 
 /// A package's folder, in which this test program runs again as its build script.
