@@ -8,7 +8,10 @@ use std::{env, fs};
 /// The seeds of the random hierarchies, as `FIRST..END`.
 const SEEDS: &str = "CPP_TEST_SEEDS";
 
+const HEADERS: &str = "../../crates/vtabula-abi/include";
+
 fn main() {
+    println!("cargo::rerun-if-changed={HEADERS}");
     println!("cargo::rerun-if-changed=cpp\ncargo::rerun-if-env-changed={SEEDS}");
     let seeds = env::var(SEEDS).unwrap_or("0..16".into());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
@@ -18,8 +21,9 @@ fn main() {
     fs::write(out.join("hierarchies.cpp"), cpp).unwrap();
     fs::write(out.join("hierarchies.rs"), rust).unwrap();
 
-    let files = ["cpp/values.cpp".into(), "cpp/zoo.cpp".into(), out.join("hierarchies.cpp")];
+    let files = ["cpp/everyday.cpp", "cpp/values.cpp", "cpp/zoo.cpp"];
     let mut build = cc::Build::new();
+    build.include(HEADERS).file(out.join("hierarchies.cpp"));
     // Clang lets no class derive from one with a private virtual base that has a destructor.
     build.flag("-fno-access-control");
     build.cpp(true).std("c++17").warnings(false).include("cpp").files(files).compile("fixtures");

@@ -15,6 +15,7 @@ mod order;
 mod overriders;
 pub mod rules;
 mod subobjects;
+pub mod support;
 mod tables;
 mod target;
 

@@ -1,21 +1,9 @@
 // Classes and structs passed and returned by value, and exceptions.
-#include "prelude.h"
+#include "anchor.h"
 
 struct Point { float x, y; };
 struct Triple { long long a, b, c; };
 enum class Colour : unsigned char { red, green };
-
-// Points into itself, as libstdc++'s string does, so it notices being moved by its bytes.
-struct Anchor {
-  explicit Anchor(int value) : self(this), value(value) { note("Anchor()"); }
-  Anchor(const Anchor& other) : Anchor(other.get()) {}
-  ~Anchor() { note(self == this ? "~Anchor()" : "~Anchor() after a move"); }
-  int get() const { return self == this ? value : -1; }
-  const Anchor* self;
-  int value;
-};
-
-struct Failure { int code; };
 
 struct Mixer {
   virtual ~Mixer() {}
@@ -29,15 +17,6 @@ struct Mixer {
   virtual Colour next(Colour colour, bool skip) { return Colour(int(colour) + 1 + skip); }
   virtual int risky(int code) { if (code) throw Failure{code}; return 1; }
   virtual Anchor risky_anchor(int code) { return Anchor(risky(code)); }
-};
-
-// Passed as std::unique_ptr is.
-template <class T>
-struct Unique {
-  explicit Unique(T* held) : held(held) {}
-  Unique(Unique&& other) : held(other.held) { other.held = nullptr; }
-  ~Unique() { delete held; }
-  T* held;
 };
 
 struct Trader {

@@ -7,10 +7,12 @@ use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
 mod declarations {
+    pub mod everyday;
     pub mod values;
     pub mod zoo;
 }
 
+pub use declarations::everyday::everyday;
 pub use declarations::values::values;
 pub use declarations::zoo::{kennel, zoo};
 

@@ -48,7 +48,13 @@ pub enum Callee {
     /// An `extern "C"` function that takes each class by address, and builds a class result at its
     /// first parameter. Any other pointers that it takes, such as `self`, are among its parameters.
     Shim,
+    /// A function of [`vtabula/calls.h`](crate::support::CALLS), or one that it calls. Only scalars of up
+    /// to [`MOST_BRIDGED_BYTES`] travel by value, so there is no obstacle on any target.
+    Bridge,
 }
+
+/// The size of the largest scalar that crosses a [bridge](Callee::Bridge) by value.
+pub const MOST_BRIDGED_BYTES: u64 = 8;
 
 /// A calling convention.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -216,6 +222,9 @@ impl Signature {
     /// # Errors
     /// If Rust has no form for it, or if it depends on a fact that is not known.
     pub fn lower(&self, target: Target) -> Result<Lowering, Obstacle> {
+        if self.callee == Callee::Bridge {
+            return Ok(self.lower_for_bridge(target));
+        }
         let arguments = (0..self.parameters.len()).map(|index| self.argument(index, target));
         let arguments = arguments.collect::<Result<_, _>>()?;
         let result_address = self.result_address(target)?;
@@ -230,6 +239,22 @@ impl Signature {
             result_address,
             callee_destroys: target.abi() == Abi::Msvc && self.callee != Callee::Shim,
         })
+    }
+
+    fn lower_for_bridge(&self, target: Target) -> Lowering {
+        let passing = |value: &Value| match *value {
+            Value::Scalar(scalar) if target.extent(scalar).size <= MOST_BRIDGED_BYTES => {
+                Argument::AsInC
+            }
+            _ => Argument::Address,
+        };
+        let has_place = self.result.as_ref().map(passing) == Some(Argument::Address);
+        Lowering {
+            rust_abi: "C",
+            arguments: self.parameters.iter().map(passing).collect(),
+            result_address: has_place.then_some(ResultAddress::First),
+            callee_destroys: false,
+        }
     }
 
     fn rust_abi(&self, target: Target) -> Result<&'static str, Obstacle> {

@@ -17,11 +17,21 @@ pub const SUBCLASS: &str = "subclass";
 /// As [`SUBCLASS`], for constructors that throw.
 pub const TRY_SUBCLASS: &str = "try_subclass";
 
+/// As [`SUBCLASS`], for an object that lives for one scope.
+pub const SUBCLASS_SCOPED: &str = "subclass_scoped";
+
+/// As [`SUBCLASS_SCOPED`], for constructors that throw.
+pub const TRY_SUBCLASS_SCOPED: &str = "try_subclass_scoped";
+
+/// Added to the name of a function that takes a closure, it names the form whose closure may borrow.
+pub const SCOPED_SUFFIX: &str = "_scoped";
+
 /// The method of a `Super` that gives the object itself. A class may have a method of this name too.
 pub const THIS: &str = "this";
 
 /// The methods to which the macro gives a meaning in every class.
-pub const RESERVED_METHODS: [&str; 3] = [DESTRUCTOR, SUBCLASS, TRY_SUBCLASS];
+pub const RESERVED_METHODS: [&str; 5] =
+    [DESTRUCTOR, SUBCLASS, TRY_SUBCLASS, SUBCLASS_SCOPED, TRY_SUBCLASS_SCOPED];
 
 /// Where a word starts after capitals, as `Node` does in `XMLNode`.
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,11 @@ use vtabula_abi::{self as abi, ClassId, Member, Target};
 use super::Errors;
 use super::analysis::convention::convention;
 use super::program::Program;
-use super::syntax::{Function, Receiver, Role};
+use super::syntax::{Closure, Function, Range, Receiver, Role};
 use super::types::{self, Passing};
+
+const NEEDS_EXCEPTIONS: &str =
+    "only C++ can catch: name its table in `#[cpp(exceptions = \"symbol\")]`";
 
 struct Checker<'a> {
     program: &'a Program,
@@ -41,6 +44,12 @@ pub fn check(program: &Program) -> Result<()> {
         checker.record(id);
         for function in &program.record(id).functions {
             checker.function(Some(id), function);
+        }
+        for closure in &program.record(id).closures {
+            checker.closure(id, closure);
+        }
+        for range in &program.record(id).ranges {
+            checker.range(id, range);
         }
     }
     checker.errors.finish()
@@ -178,11 +187,38 @@ impl Checker<'_> {
         if let Some(message) = self.fault(owner, function) {
             self.errors.add(function.name.ident.span(), message);
         }
-        if function.options.is_skipped {
-            return;
+        if !function.options.is_skipped {
+            self.values(owner, function.values());
         }
+    }
+
+    fn closure(&mut self, id: ClassId, Closure { call, .. }: &Closure) {
+        let (program, span) = (self.program, call.name.ident.span());
+        let record = program.record(id);
+        if record.is_plain || record.destructor().is_none() || !program.is_concrete(id) {
+            let message = "a closure is dropped by the destructor of its class, so that needs \
+                           `fn drop(&mut self);` with a `link_name` or `shim`";
+            self.errors.add(span, message);
+        }
+        if call.throws && program.sources[0].module.exceptions.is_none() {
+            self.errors.add(span, NEEDS_EXCEPTIONS);
+        }
+        self.values(Some(id), call.values());
+    }
+
+    fn range(&mut self, id: ClassId, Range { item, .. }: &Range) {
+        let Some(pair) = types::pair(item) else { return self.values(Some(id), [item]) };
+        let scope = self.program.scope(id);
+        for ty in pair.into_iter().filter(|ty| types::pointee(scope.resolve(ty).1).is_none()) {
+            self.errors.add(ty.span(), "a key or a value is a reference or a pointer");
+        }
+        self.values(Some(id), pair);
+    }
+
+    /// Types that cross between the languages.
+    fn values<'t>(&mut self, owner: Option<ClassId>, values: impl IntoIterator<Item = &'t Type>) {
         let scope = self.program.scope(owner);
-        for ty in function.parameters.iter().map(|(_, ty)| ty).chain(&function.result) {
+        for ty in values {
             let has_integer = types::marked_integer(ty).is_some_and(types::is_universal);
             if types::argument_of(ty, "Enum").is_some() && !has_integer {
                 self.errors.add(ty.span(), "expected a type and its integer: `Enum<Colour, i32>`");
@@ -234,6 +270,9 @@ impl Checker<'_> {
                 "a constructor or destructor with a calling convention needs a `shim` alone",
             );
         }
+        if options.bridge.is_some() && !(options.is_virtual && function.role == Role::Ordinary) {
+            return fault("a `bridge` is for a virtual method: any other function takes a `shim`");
+        }
         if leaves_virtual_bases && is_direct && function.role != Role::Ordinary {
             return fault(
                 "an abstract class neither builds nor destroys its virtual bases: \
@@ -241,6 +280,12 @@ impl Checker<'_> {
             );
         }
         if function.role == Role::Destructor {
+            if is_class
+                && options.is_virtual
+                && owner.is_some_and(|id| !program.layout(id).has_virtual_destructor)
+            {
+                return fault("an `implicit` destructor is virtual only if a base's is");
+            }
             let is_bare = function.parameters.is_empty() && function.result.is_none();
             if !is_class {
                 return fault("a `#[repr(C)]` struct has no destructor: declare a class");
@@ -268,9 +313,7 @@ impl Checker<'_> {
             }
         }
         if function.throws && program.sources[0].module.exceptions.is_none() {
-            return fault(
-                "only C++ can catch: name its table in `#[cpp(exceptions = \"symbol\")]`",
-            );
+            return fault(NEEDS_EXCEPTIONS);
         }
         if !options.is_virtual && !program.has_symbol(function) {
             return fault("a function that is not virtual needs a `link_name` or a `shim`");

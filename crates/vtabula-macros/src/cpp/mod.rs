@@ -6,6 +6,7 @@
 
 mod analysis;
 mod check;
+mod exits;
 mod expand;
 mod imports;
 mod invocation;

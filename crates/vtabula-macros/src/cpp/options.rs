@@ -128,6 +128,17 @@ impl Options {
     }
 }
 
+/// The text of `#[doc(alias = "text")]`.
+pub fn doc_alias(attribute: &Attribute) -> Option<String> {
+    let list = attribute.meta.require_list().ok().filter(|list| list.path.is_ident("doc"))?;
+    Some(Options::from_tokens(list.tokens.clone()).ok()?.text("alias").ok()??.value())
+}
+
+/// Removes an alias that is the item's own name, which rustc refuses.
+pub fn drop_idle_alias(attributes: &mut Vec<Attribute>, name: &Ident) {
+    attributes.retain(|attribute| doc_alias(attribute).is_none_or(|alias| name.unraw() != alias));
+}
+
 /// Whether it is a `cfg`, or a `cfg_attr` that could bear on a layout. The macro sees neither's outcome.
 pub fn is_conditional(attribute: &Attribute) -> bool {
     let Meta::List(list) = &attribute.meta else { return false };

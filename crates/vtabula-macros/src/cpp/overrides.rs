@@ -9,6 +9,7 @@ use syn::{
     PathArguments, Result, ReturnType, Signature, Token, Type, parse_quote,
 };
 
+use super::exits::{Exit, build_at_exits};
 use super::invocation::compiles_dead_code;
 use super::options::Options;
 use super::types::{argument_of, last_name, name_elided};
@@ -21,6 +22,8 @@ pub struct Companions {
     pub kind: Ident,
     /// The method again, with a guarded `Super`. This is the one that C++ calls.
     pub with_base: Ident,
+    /// A method that may throw and returns a class, again, with a result that fails as it is built.
+    pub fallible: Ident,
 }
 
 impl Companions {
@@ -29,6 +32,7 @@ impl Companions {
             state: format_ident!("__overrides_{}", method, span = method.span()),
             kind: format_ident!("__kind_of_{}", method, span = method.span()),
             with_base: format_ident!("__with_base_{}", method, span = method.span()),
+            fallible: format_ident!("__fallible_{}", method, span = method.span()),
         }
     }
 }
@@ -57,8 +61,8 @@ pub fn keeps_dead_code() -> Ident {
 /// does so only if something calls that function.
 pub fn refuse_bare_call(method: &Ident, is_allowed: &TokenStream) -> TokenStream {
     let message = format!(
-        "`{method}` needs the C++ object, as it is inherited or takes a `Super`: call it on the \
-         `Subclass` or on `base.this()`, not on the Rust value"
+        "`{method}` needs the C++ object, as it is inherited, takes a `Super`, or returns a `Result` \
+         of a class: call it on the `Subclass` or on `base.this()`, not on the Rust value"
     );
     quote!(const { ::core::assert!(#is_allowed, #message) };)
 }
@@ -150,10 +154,10 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
             return Err(Error::new(call.mac.path.span(), message));
         }
         let ImplItem::Fn(method) = member else { continue };
-        let Companions { state, kind, with_base } = Companions::of(&method.sig.ident);
+        let Companions { state, kind, with_base, fallible } = Companions::of(&method.sig.ident);
         let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         let conditions = quote!(#(#conditions)*);
-        let stand_in = without_base(method);
+        let written = method.sig.clone();
         let identity = trait_identity();
         let value = match promise {
             Some(promise) => {
@@ -168,25 +172,37 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
             #[allow(non_upper_case_globals, clippy::undocumented_unsafe_blocks)]
             const #state: #private::Override<Self> = #value;
         });
-        if let Some(stand_in) = stand_in {
-            added.extend(quote!(#conditions #[allow(unused)] #[inline] #stand_in));
+        let exit = build_at_exits(method);
+        let shown = if let Some(shown) = without_base(&written) {
             method.sig.ident = with_base;
             tie_base_to_self(&mut method.sig);
             guard_base(method, promise);
-        }
+            shown
+        } else if exit == Some(Exit::Result) {
+            method.sig.ident = fallible;
+            written
+        } else {
+            continue;
+        };
+        let stand_in = stand_in(&shown);
+        added.extend(quote!(#conditions #[allow(unused)] #[inline] #stand_in));
     }
     item.items.push(ImplItem::Verbatim(added));
     Ok(item.into_token_stream())
 }
 
-/// For a method that takes a `Super`, the one that the trait shows.
-fn without_base(method: &ImplItemFn) -> Option<TokenStream> {
-    let mut signature = method.sig.clone();
+/// For a method that takes a `Super`, the signature that the trait shows.
+fn without_base(signature: &Signature) -> Option<Signature> {
+    let mut signature = signature.clone();
     let Some(FnArg::Typed(base)) = signature.inputs.iter().nth(1) else { return None };
     last_name(&base.ty).filter(|name| *name == "Super")?;
     let others = signature.inputs.into_iter().enumerate().filter(|(index, _)| *index != 1);
     signature.inputs = others.map(|(_, input)| input).collect();
+    Some(signature)
+}
 
+/// The method that the trait shows, where a hidden one has the override's body.
+fn stand_in(signature: &Signature) -> TokenStream {
     let (mut returns_init, mut throws) = (false, false);
     if let ReturnType::Type(_, ty) = &signature.output {
         let success = argument_of(ty, "Result");
@@ -198,7 +214,7 @@ fn without_base(method: &ImplItemFn) -> Option<TokenStream> {
     let refusal = (!compiles_dead_code()).then(|| refuse_bare_call(&signature.ident, &never));
     let value = needs_object(&signature.ident, returns_init, throws);
     // This method need not be generic, so the refusal stands in a function that is.
-    Some(quote! {
+    quote! {
         #signature {
             #[inline(never)]
             fn called_on_rust_value<Subclass>() {
@@ -207,5 +223,5 @@ fn without_base(method: &ImplItemFn) -> Option<TokenStream> {
             called_on_rust_value::<Self>();
             #value
         }
-    })
+    }
 }

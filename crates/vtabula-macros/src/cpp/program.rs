@@ -127,7 +127,7 @@ impl Program {
         match scope.record(ty).map(|id| self.record(id).is_plain) {
             Some(true) => Passing::Plain,
             Some(false) => Passing::Object,
-            None if is("Plain") || is("NonAggregate") => Passing::Plain,
+            None if is("Plain") || is("Aggregate") || is("NonAggregate") => Passing::Plain,
             None if is("ByValue") => Passing::Object,
             None if is("UniquePtr") => Passing::Unique,
             None => Passing::Scalar,

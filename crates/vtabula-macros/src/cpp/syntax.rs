@@ -1,10 +1,12 @@
 //! A `#[cpp]` module as it is written. `docs/cpp-reference.md` explains each option.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
 use syn::{Attribute, Generics, Ident, ItemEnum, Lifetime, LitStr, Type, Visibility};
 use vtabula_abi::Abi;
+use vtabula_abi::rules::calls::Lowering;
 
 use super::types::argument_of;
 
@@ -69,6 +71,31 @@ pub struct Record {
     pub bases: Vec<Base>,
     pub fields: Vec<Field>,
     pub functions: Vec<Function>,
+    pub closures: Vec<Closure>,
+    pub ranges: Vec<Range>,
+}
+
+/// A function without a body.
+pub enum Declaration {
+    Function(Function),
+    Closure(Closure),
+    Range(Range),
+}
+
+/// A constructor that takes a closure.
+pub struct Closure {
+    pub symbol: LitStr,
+    /// The signature of the closure, under the constructor's name.
+    pub call: Function,
+    pub is_safe: bool,
+}
+
+/// A method that walks its object, as a range-based `for` does.
+pub struct Range {
+    pub symbol: LitStr,
+    pub name: Name,
+    pub is_safe: bool,
+    pub item: Type,
 }
 
 pub struct RecordOptions {
@@ -138,6 +165,8 @@ pub struct Function {
     pub throws: bool,
     pub role: Role,
     pub options: FunctionOptions,
+    /// For each [`Route`](super::analysis::convention::Route), the call once it has been lowered.
+    pub lowerings: [OnceCell<Result<Lowering, String>>; 3],
 }
 
 #[derive(Clone)]
@@ -158,6 +187,7 @@ pub enum Role {
     Destructor,
 }
 
+#[derive(Default)]
 pub struct FunctionOptions {
     pub cpp_name: Option<LitStr>,
     pub signature: Option<LitStr>,
@@ -172,6 +202,7 @@ pub struct FunctionOptions {
     pub is_implicit: bool,
     pub link_name: [Option<LitStr>; 2],
     pub shim: Option<LitStr>,
+    pub bridge: Option<LitStr>,
 }
 
 /// Picks from the pair that `Options::text_by_abi` gives.
@@ -185,6 +216,11 @@ pub fn for_abi([itanium, msvc]: &[Option<LitStr>; 2], abi: Abi) -> Option<&LitSt
 impl Function {
     pub fn is_constructor(&self) -> bool {
         matches!(self.role, Role::Constructor | Role::Copy | Role::Move)
+    }
+
+    /// The types of the parameters, and then of the result.
+    pub fn values(&self) -> impl Iterator<Item = &Type> {
+        self.parameters.iter().map(|(_, ty)| ty).chain(&self.result)
     }
 
     pub fn has_receiver(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type};
+use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type, TypeParamBound};
 use vtabula_abi::{self as abi, ClassId, Primitive};
 
 use super::imports::Source;
@@ -65,7 +65,7 @@ pub fn marked_integer(ty: &Type) -> Option<&Type> {
 
 /// Without a marker that says how a type from elsewhere is passed.
 pub fn unmarked(ty: &Type) -> &Type {
-    let markers = ["Plain", "NonAggregate", "ByValue", "Enum"];
+    let markers = ["Plain", "Aggregate", "NonAggregate", "ByValue", "Enum"];
     markers.iter().find_map(|marker| argument_of(ty, marker)).unwrap_or(ty)
 }
 
@@ -75,6 +75,46 @@ fn without_option(ty: &Type) -> &Type {
 
 pub fn is_function_pointer(ty: &Type) -> bool {
     matches!(without_option(ty), Type::BareFn(_))
+}
+
+pub fn function_pointer(ty: &Type) -> Option<&syn::TypeBareFn> {
+    match bare(ty) {
+        Type::BareFn(function) => Some(function),
+        _ => None,
+    }
+}
+
+/// The first argument of the trait in `impl Trait<..>`, if that has the name and at most `'_` follows.
+fn argument_of_impl<'a>(ty: &'a Type, name: &str) -> Option<&'a GenericArgument> {
+    let Type::ImplTrait(opaque) = bare(ty) else { return None };
+    let mut bounds = opaque.bounds.iter();
+    let TypeParamBound::Trait(first) = bounds.next()? else { return None };
+    let segment = first.path.segments.last().filter(|segment| segment.ident == name)?;
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    let is_elided = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "_");
+    arguments.args.first().filter(|_| bounds.all(is_elided))
+}
+
+/// The `T` of `impl Iterator<Item = T>`.
+pub fn iterator_item(ty: &Type) -> Option<&Type> {
+    match argument_of_impl(ty, "Iterator")? {
+        GenericArgument::AssocType(item) if item.ident == "Item" => Some(&item.ty),
+        _ => None,
+    }
+}
+
+/// The `T` of `impl Init<T>`.
+pub fn initialized(ty: &Type) -> Option<&Type> {
+    match argument_of_impl(ty, "Init")? {
+        GenericArgument::Type(class) => Some(class),
+        _ => None,
+    }
+}
+
+/// The `K` and `V` of `(K, V)`.
+pub fn pair(ty: &Type) -> Option<[&Type; 2]> {
+    let Type::Tuple(tuple) = bare(ty) else { return None };
+    Vec::from_iter(&tuple.elems).try_into().ok()
 }
 
 /// Whether it points to a function with Rust's own calling convention.

@@ -184,7 +184,7 @@ pub fn abort_on_unwind<R>(body: impl FnOnce() -> R) -> R {
         #[cold]
         fn drop(&mut self) {
             fail(
-                "a panic or C++ exception cannot unwind out of a subclass's override or destructor",
+                "a panic or C++ exception cannot unwind out of a subclass's override, a closure, or their `drop`",
             )
         }
     }

@@ -13,6 +13,11 @@ use super::{Class, Concrete, Delete, Exception, Own};
 /// # Safety
 /// `build` leaves an object of exactly the class `T` if it returns `Ok`, and otherwise none.
 #[must_use = "nothing is built until this is given a place, as by `Own::try_new`"]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not build a `{T}`",
+    note = "a `&{T}` needs a `safe` constructor marked `copy`, and an `Own<{T}>` that or one marked `move`",
+    note = "with `vtabula-bind`, annotate `ns::Class::Class(const ns::Class&)` or `ns::Class::Class(ns::Class&&)` as `safe()`"
+)]
 pub unsafe trait TryInit<T>: Sized {
     /// Builds the object.
     ///
@@ -33,7 +38,8 @@ pub unsafe trait TryInit<T>: Sized {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not build a `{T}` without throwing",
     note = "a constructor that returns `Result` needs `Own::try_new`, `Local::try_build` or `try_subclass`",
-    note = "`&T` and `Own<T>` need a `safe` constructor marked `copy` or `move`"
+    note = "a `&{T}` needs a `safe` constructor marked `copy`, and an `Own<{T}>` that or one marked `move`",
+    note = "with `vtabula-bind`, annotate `ns::Class::Class(const ns::Class&)` or `ns::Class::Class(ns::Class&&)` as `safe()`"
 )]
 pub trait Init<T>: TryInit<T> {}
 
@@ -96,6 +102,7 @@ pub unsafe trait MoveConstruct: Class {
 }
 
 // SAFETY: `copy_to` builds the object.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: CopyConstruct> TryInit<T> for &T {
     #[inline]
     unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
@@ -105,9 +112,11 @@ unsafe impl<T: CopyConstruct> TryInit<T> for &T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: CopyConstruct> Init<T> for &T {}
 
 // SAFETY: `move_to` builds the object.
+#[diagnostic::do_not_recommend]
 unsafe impl<T: MoveConstruct + Delete> TryInit<T> for Own<T> {
     #[inline]
     unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
@@ -117,7 +126,17 @@ unsafe impl<T: MoveConstruct + Delete> TryInit<T> for Own<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: MoveConstruct + Delete> Init<T> for Own<T> {}
+
+// SAFETY: an `Ok` keeps the promise, and an `Err` builds nothing.
+unsafe impl<T, I: TryInit<T>> TryInit<T> for Result<I, Exception> {
+    #[inline]
+    unsafe fn build(self, place: *mut T) -> Result<(), Exception> {
+        // SAFETY: the same contract.
+        unsafe { self?.build(place) }
+    }
+}
 
 /// One of two ways to build an object, for the branches of an `if` or `match`.
 #[derive(Clone, Copy, Debug)]

@@ -36,15 +36,19 @@
 //! The manual's pages `docs/cpp.md` and `docs/cpp-reference.md` hold the guide and the full syntax.
 
 mod class;
+mod closure;
 mod exception;
 mod heap;
 mod indirect;
 mod init;
 mod overrides;
 mod own;
+mod place;
 #[doc(hidden)]
 pub mod private;
+mod range;
 mod rtti;
+mod scoped;
 mod subclass;
 mod symbols;
 mod tables;
@@ -55,5 +59,7 @@ pub use exception::Exception;
 pub use init::{Either, Init, Local, TryInit};
 pub use overrides::AbortOnUnbound;
 pub use own::{Own, UniquePtr};
+pub use range::Iter;
 pub use rtti::{Rtti, TypeInfo, complete_object, dynamic_cast, typeid};
+pub use scoped::ScopedSubclass;
 pub use subclass::{Subclass, Super};

@@ -28,6 +28,17 @@ pub trait SafeToOverride {}
 
 impl SafeToOverride for Harmless {}
 
+/// What C++ may call and drop on any thread.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `Send + Sync`, and C++ may use it from any thread",
+    note = "if C++ uses the object only on the thread that made it, declare its class or a base `single_thread`",
+    note = "with `vtabula-bind`, that is `.annotate(\"ns::Class\", |it| it.single_thread())`"
+)]
+pub trait SendAndSyncUnlessSingleThread: Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync> SendAndSyncUnlessSingleThread for T {}
+
 /// The view behind a `Super` that overrides may use from any thread on which C++ calls them.
 ///
 /// # Safety
@@ -35,7 +46,7 @@ impl SafeToOverride for Harmless {}
 #[diagnostic::on_unimplemented(
     message = "this override takes a `Super` of a class that is not `Sync`, so it needs an `unsafe impl`",
     label = "if C++ calls it from several threads at once, `safe` functions could race on the base",
-    note = "or declare the class `sync` or `single_thread`"
+    note = "or declare the class `sync` or `single_thread`; with `vtabula-bind`, annotate it `sync()` or `single_thread()`"
 )]
 pub unsafe trait SafeToReachBase {}
 

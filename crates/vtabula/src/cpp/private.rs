@@ -4,6 +4,7 @@ use core::mem::{ManuallyDrop, transmute_copy};
 
 use super::Scalar;
 pub use super::class::{Adjustment, Destroy, Opaque};
+pub use super::closure::{Holder, Lent, Owned, closure, closure_scoped, holder};
 pub use super::exception::{Caught, Exceptions, abort_on_unwind};
 #[cfg(all(any(target_arch = "aarch64", target_arch = "x86"), not(target_env = "msvc")))]
 pub use super::indirect::{IndirectCall, call_indirect};
@@ -13,12 +14,15 @@ pub use super::init::{
 };
 pub use super::overrides::{
     Guarded, HandsOutPointers, Harmless, Override, PureMethodHasNoBaseVersion, SafeToReachBase,
-    VirtualCallNeedsThis, needs_object,
+    SendAndSyncUnlessSingleThread, VirtualCallNeedsThis, needs_object,
 };
 pub use super::own::delete_exactly;
+pub use super::place::{Exit, init_with, try_init_with};
+pub use super::range::{Range, RangeShims, Room, Step, iter};
 pub use super::rtti::{BaseInfo, ClassInfo, Described};
+pub use super::scoped::subclass_scoped;
 pub use super::subclass::{ExtendedBy, Part, Subclassable, receiver, subclass};
-pub use super::tables::{Blueprint, Patch, Table, base_table};
+pub use super::tables::{Blueprint, Bridge, Patch, Table, base_table};
 
 /// Compiles only for a [`Scalar`].
 pub const fn assert_scalar<T: Scalar>() {}

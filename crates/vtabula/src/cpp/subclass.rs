@@ -5,6 +5,7 @@
 //! vptrs point to the subclass's tables exactly while the value is there.
 
 use core::alloc::Layout;
+use core::fmt;
 use core::marker::PhantomData;
 use core::mem::{self, MaybeUninit, offset_of};
 use core::ops::Deref;
@@ -51,7 +52,7 @@ pub unsafe trait ExtendedBy<T>: Subclassable {
 pub struct Subclass<C, T>(C, PhantomData<Invariant<T>>);
 
 /// Has the auto traits of `T`, and no subtypes.
-type Invariant<T> = (T, fn(T) -> T);
+pub(super) type Invariant<T> = (T, fn(T) -> T);
 
 #[repr(C)]
 pub struct Storage<Base, T> {
@@ -64,7 +65,7 @@ impl<C: ExtendedBy<T>, T: 'static> Subclass<C, T> {
     #[inline(always)]
     pub fn value(&self) -> &T {
         // SAFETY: a `&Subclass` exists only while the value does.
-        unsafe { &*Self::value_ptr(self.as_ptr().cast()) }
+        unsafe { &*value_ptr::<C, T>(self.as_ptr().cast()) }
     }
 
     /// The base's versions of the virtual methods, for an override that takes a raw `this`.
@@ -81,16 +82,71 @@ impl<C: ExtendedBy<T>, T: 'static> Subclass<C, T> {
         // only while they hold their value.
         unsafe {
             let vptr = Base::VPTR.apply(base.as_ptr().cast());
-            let index =
-                Tables::find::<C, T>()?.position(vptr.cast::<*const Word>().read_unaligned())?;
+            let index = Tables::find::<C, T, Heap>()?
+                .position(vptr.cast::<*const Word>().read_unaligned())?;
             Some(&*vptr.wrapping_sub(C::BLUEPRINT.tables[index].offset).cast())
         }
     }
+}
 
-    #[inline(always)]
-    fn value_ptr(object: *mut u8) -> *mut T {
-        object.wrapping_add(offset_of!(Storage<C::Storage, T>, value)).cast()
+impl<C: ExtendedBy<T>, T: fmt::Debug + 'static> fmt::Debug for Subclass<C, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Subclass").field(self.value()).finish()
     }
+}
+
+#[inline(always)]
+pub(super) fn value_ptr<C: Class, T>(object: *mut u8) -> *mut T {
+    object.wrapping_add(offset_of!(Storage<C::Storage, T>, value)).cast()
+}
+
+/// Who destroys the objects of a subclass. Each kind of owner has its own tables.
+pub(super) trait Ownership<C, T> {
+    /// What goes into the destructor's slots.
+    fn destructors() -> impl IntoIterator<Item = Word>;
+}
+
+/// The object is on the heap, and either language may delete it.
+struct Heap;
+
+impl<C: ExtendedBy<T>, T: 'static> Ownership<C, T> for Heap {
+    fn destructors() -> impl IntoIterator<Item = Word> {
+        destructors::<C, T>()
+    }
+}
+
+/// Leaves a whole object, or fails and leaves none.
+///
+/// # Safety
+/// `object` fits a `Storage`, and `build_parts` is as for [`subclass`].
+#[inline(always)]
+pub(super) unsafe fn construct<C: ExtendedBy<T>, T, O: Ownership<C, T>>(
+    object: *mut u8,
+    value: T,
+    build_parts: impl FnOnce(*mut u8) -> Result<(), Exception>,
+) -> Result<(), Exception> {
+    // SAFETY: as the caller promises. The value is there before any vptr leads to it.
+    unsafe {
+        C::BLUEPRINT.prepare(object, C::LAYOUT.size());
+        build_parts(object)?;
+        value_ptr::<C, T>(object).write(value);
+        Tables::find_or_build::<C, T, O>(object).install(C::BLUEPRINT, object);
+    }
+    Ok(())
+}
+
+/// Undoes [`construct`], step by step.
+///
+/// # Safety
+/// The object is whole, and is not used again.
+#[inline(always)]
+pub(super) unsafe fn destroy<C: ExtendedBy<T>, T>(object: *mut u8) {
+    // SAFETY: as the caller promises. No vptr leads to the value while `drop` has it exclusively.
+    abort_on_unwind(|| unsafe {
+        C::BLUEPRINT.uninstall(object);
+        value_ptr::<C, T>(object).drop_in_place();
+        C::destroy_parts(object);
+    });
 }
 
 /// Makes an object, of which `build_parts` builds the C++ parts.
@@ -102,19 +158,12 @@ pub unsafe fn subclass<C: ExtendedBy<T>, T: 'static>(
     value: T,
     build_parts: impl FnOnce(*mut u8) -> Result<(), Exception>,
 ) -> Result<Own<Subclass<C, T>>, Exception> {
-    let build = |place: *mut Subclass<C, T>| {
-        let object = place.cast::<u8>();
-        // SAFETY: `place` fits a `Storage`. The value is there before any vptr leads to it.
-        unsafe {
-            C::BLUEPRINT.prepare(object, C::LAYOUT.size());
-            build_parts(object)?;
-            Subclass::<C, T>::value_ptr(object).write(value);
-            Tables::find_or_build::<C, T>(object).install(C::BLUEPRINT, object);
-        }
-        Ok(())
-    };
-    // SAFETY: `build` leaves a whole object or none.
-    Own::try_new(unsafe { try_init(build) })
+    // SAFETY: the place fits a `Storage`, and `construct` leaves a whole object or none.
+    Own::try_new(unsafe {
+        try_init(|place: *mut Subclass<C, T>| {
+            construct::<C, T, Heap>(place.cast(), value, build_parts)
+        })
+    })
 }
 
 /// Destroys an object in place when dropped, such as a part when a later one's constructor fails.
@@ -188,17 +237,12 @@ unsafe impl<C: ExtendedBy<T>, T: 'static> Class for Subclass<C, T> {
     }
 }
 
-// SAFETY: it undoes `subclass`, step by step.
+// SAFETY: it undoes `subclass`.
 unsafe impl<C: ExtendedBy<T>, T: 'static> Destroy for Subclass<C, T> {
     #[inline(always)]
     unsafe fn destroy(object: *mut Self) {
-        let object = object.cast::<u8>();
-        // SAFETY: the object is whole. No vptr leads to the value while `drop` has it exclusively.
-        abort_on_unwind(|| unsafe {
-            C::BLUEPRINT.uninstall(object);
-            Self::value_ptr(object).drop_in_place();
-            C::destroy_parts(object);
-        });
+        // SAFETY: the same contract.
+        unsafe { destroy::<C, T>(object.cast()) }
     }
 }
 
@@ -230,8 +274,8 @@ impl<C, T> Deref for Subclass<C, T> {
     }
 }
 
-/// What goes into the destructor's slots.
-pub(super) fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<Item = *const ()> {
+/// The destructors of an object on the heap.
+fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<Item = *const ()> {
     /// # Safety
     /// `this` is the address of a vptr of a live `Subclass<C, T>`, which is not used again.
     #[inline(always)]
@@ -295,11 +339,11 @@ pub type Super<'a, C> = &'a <C as Subclassable>::View;
 /// What an override is called with.
 ///
 /// # Safety
-/// `object` is a `Subclass<C, T>` that lives for `'a`.
+/// `object` is a `Subclass<C, T>` or a `ScopedSubclass<C, T>` that lives for `'a`.
 #[inline(always)]
-pub unsafe fn receiver<'a, C: ExtendedBy<T>, T: 'static>(
+pub unsafe fn receiver<'a, C: ExtendedBy<T>, T>(
     object: *mut u8,
 ) -> (&'a T, Guarded<Super<'a, C>, T>) {
     // SAFETY: as the caller promises.
-    unsafe { (&*Subclass::<C, T>::value_ptr(object), Guarded(&*object.cast(), PhantomData)) }
+    unsafe { (&*value_ptr::<C, T>(object), Guarded(&*object.cast(), PhantomData)) }
 }

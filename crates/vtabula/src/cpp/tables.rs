@@ -12,7 +12,7 @@ use std::io::Write;
 use std::sync::OnceLock;
 
 use super::rtti::{ClassInfo, abi};
-use super::subclass::{ExtendedBy, destructors};
+use super::subclass::{ExtendedBy, Ownership};
 
 /// An entry of a vtable.
 pub(super) type Word = *const ();
@@ -95,13 +95,48 @@ pub unsafe fn base_table(vptr: *mut u8, slots: usize) -> *const Word {
 }
 
 /// The slots of a subclass's tables, while they are filled in.
-pub struct Patch<'a>(&'a mut [Vec<Word>]);
+pub struct Patch<'a>(&'a mut [Draft]);
+
+/// A table that is being filled in.
+struct Draft {
+    slots: Vec<Word>,
+    /// Each override behind a bridge, and then that bridge's key.
+    bridged: Vec<[Word; 2]>,
+}
+
+/// What the function that `VTABULA_BRIDGE` defines points to. Its address is its key.
+#[repr(C)]
+pub struct Bridge {
+    /// Gives the C++ function for the slot, which looks for the key before the table's header.
+    entry: unsafe extern "C" fn() -> Word,
+    /// Calls the method at the address in its first argument.
+    pub call: Word,
+}
 
 impl Patch<'_> {
     /// Overrides one slot, unless there is no `function`.
     pub fn set(&mut self, table: usize, slot: usize, function: Option<Word>) {
         if let Some(function) = function {
-            self.0[table][slot] = function;
+            self.0[table].slots[slot] = function;
+        }
+    }
+
+    /// As [`set`](Self::set), for a function that C++ calls through a bridge.
+    ///
+    /// # Safety
+    /// `VTABULA_BRIDGE` defines `bridge`, and this table uses it for no other function.
+    pub unsafe fn set_bridged(
+        &mut self,
+        table: usize,
+        slot: usize,
+        function: Option<Word>,
+        bridge: impl FnOnce() -> *const Bridge,
+    ) {
+        if let Some(function) = function {
+            let bridge = bridge();
+            // SAFETY: as the caller promises.
+            self.0[table].slots[slot] = unsafe { ((*bridge).entry)() };
+            self.0[table].bridged.push([function, bridge.cast()]);
         }
     }
 }
@@ -122,7 +157,8 @@ unsafe impl Sync for Tables {}
 
 type Link = OnceLock<&'static Tables>;
 
-/// Rust has no generic statics, so every subclass's tables are found here by its `TypeId`.
+/// Rust has no generic statics, so every subclass's tables are found here by its `TypeId`. That
+/// leaves lifetimes out, on which no table depends.
 static BUCKETS: [Link; 256] = [const { OnceLock::new() }; 256];
 
 /// A `TypeId` is a hash already, and this one folds to a constant.
@@ -149,8 +185,8 @@ fn bucket(subclass: TypeId) -> &'static Link {
 
 impl Tables {
     #[inline(always)]
-    pub(super) fn find<C: 'static, T: 'static>() -> Option<&'static Self> {
-        let subclass = TypeId::of::<(C, T)>();
+    pub(super) fn find<C, T, O>() -> Option<&'static Self> {
+        let subclass = typeid::of::<(C, T, O)>();
         let mut tables = *bucket(subclass).get()?;
         while tables.subclass != subclass {
             tables = tables.next.get()?;
@@ -161,14 +197,16 @@ impl Tables {
     /// # Safety
     /// The C++ parts of `object` have just been built.
     #[inline(always)]
-    pub(super) unsafe fn find_or_build<C: ExtendedBy<T>, T: 'static>(
+    pub(super) unsafe fn find_or_build<C: ExtendedBy<T>, T, O: Ownership<C, T>>(
         object: *mut u8,
     ) -> &'static Self {
         #[cold]
         #[inline(never)]
-        unsafe extern "C" fn register<C: ExtendedBy<T>, T: 'static>(object: *mut u8) -> *const () {
-            let subclass = TypeId::of::<(C, T)>();
-            let destructors: Vec<Word> = destructors::<C, T>().into_iter().collect();
+        unsafe extern "C" fn register<C: ExtendedBy<T>, T, O: Ownership<C, T>>(
+            object: *mut u8,
+        ) -> *const () {
+            let subclass = typeid::of::<(C, T, O)>();
+            let destructors: Vec<Word> = O::destructors().into_iter().collect();
             // SAFETY: as the caller of `find_or_build` promises.
             let build = || unsafe {
                 Tables::build(
@@ -188,7 +226,7 @@ impl Tables {
         }
         // SAFETY: `register` has this contract, and returns leaked `Tables`. It cannot unwind, so no
         // half-built object is left.
-        Self::find::<C, T>().unwrap_or_else(|| unsafe { &*register::<C, T>(object).cast() })
+        Self::find::<C, T, O>().unwrap_or_else(|| unsafe { &*register::<C, T, O>(object).cast() })
     }
 
     /// # Safety
@@ -210,19 +248,23 @@ impl Tables {
             slots
         };
         let base_slots: Vec<Vec<Word>> = blueprint.tables.iter().map(inherit).collect();
-        let mut slots = base_slots.clone();
-        patch(&mut Patch(&mut slots));
+        let draft = |slots: &Vec<Word>| Draft { slots: slots.clone(), bridged: Vec::new() };
+        let mut drafts: Vec<Draft> = base_slots.iter().map(draft).collect();
+        patch(&mut Patch(&mut drafts));
 
         // SAFETY: the parts are built.
         let rtti = unsafe { abi::Descriptors::new(name, blueprint, object) };
-        let tables = blueprint.tables.iter().zip(base_slots).zip(slots);
-        let address_points = tables.map(|((table, base_slots), mut slots)| {
+        let tables = blueprint.tables.iter().zip(base_slots).zip(drafts);
+        let address_points = tables.map(|((table, base_slots), Draft { mut slots, bridged })| {
             if let Some(first) = table.destructor {
                 slots[first..][..destructors.len()].copy_from_slice(destructors);
             }
             let [base_header, header] = rtti.headers(table);
             slots.push(join(base_header, base_slots).cast());
-            join(header, slots)
+            if bridged.iter().any(|[_, key]| header.contains(key)) {
+                fail("an offset in a vtable equals the address of a bridge");
+            }
+            join([bridged.as_flattened(), &header].concat(), slots)
         });
         let address_points = address_points.collect();
         Box::leak(Box::new(Self { subclass, address_points, next: OnceLock::new() }))

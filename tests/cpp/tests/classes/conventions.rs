@@ -9,7 +9,8 @@ use vtabula::cpp::{Init, Local, Own, Super};
 /// Fails unless every `Anchor` so far was destroyed once, where it was built.
 #[track_caller]
 pub fn assert_anchors_are_gone() {
-    let events = events();
+    let mut events = events();
+    events.retain(|event| event.contains("Anchor"));
     let count = |event| events.iter().filter(|&noted| noted == event).count();
     assert!(count("Anchor()") > 0);
     assert_eq!([count("Anchor()"), count("~Anchor()")], [events.len() / 2; 2], "{events:?}");

@@ -118,33 +118,45 @@ fn an_exception_in_a_thread_local_is_destroyed_once() {
     assert_eq!([205, 206, 207, 208].map(releases), [[home]; 4]);
 }
 
-/// An emulated process cannot start itself again.
-#[test]
+/// Runs `fault` in a new process, as the test of that name. An emulated process cannot start itself.
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-fn unwinding_out_of_an_override_aborts() {
+pub fn assert_aborts(test: &str, message: &str, fault: impl FnOnce()) {
     use std::os::unix::process::ExitStatusExt;
 
-    struct Faulty(String);
+    if std::env::var_os("FAULT").is_some() {
+        return fault();
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = child.args([test, "--nocapture"]).env("FAULT", "").output().unwrap();
+    assert_eq!(output.status.signal(), Some(6));
+    assert!(String::from_utf8_lossy(&output.stderr).contains(message));
+}
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod aborts {
+    use super::*;
+
+    struct Faulty(fn());
 
     #[vtabula::cpp]
     impl MixerImpl for Faulty {
         fn risky(&self, _: i32) -> Result<i32, Exception> {
-            assert_ne!(self.0, "panic");
-            values::throw_unannounced();
+            self.0();
             Ok(0)
         }
     }
 
-    if let Ok(fault) = std::env::var("FAULT") {
-        return values::swallow(&Mixer::subclass(Mixer::new(), Faulty(fault)));
+    #[test]
+    fn a_panic_in_an_override() {
+        assert_aborts("a_panic_in_an_override", "cannot unwind out of a subclass", || {
+            values::swallow(&Mixer::subclass(Mixer::new(), Faulty(|| panic!())));
+        });
     }
-    for fault in ["panic", "exception"] {
-        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-        child.args(["unwinding_out_of_an_override_aborts", "--nocapture"]).env("FAULT", fault);
-        let output = child.output().unwrap();
-        assert_eq!(output.status.signal(), Some(6));
-        assert!(
-            String::from_utf8_lossy(&output.stderr).contains("cannot unwind out of a subclass")
-        );
+
+    #[test]
+    fn an_exception_in_an_override() {
+        assert_aborts("an_exception_in_an_override", "cannot unwind out of a subclass", || {
+            values::swallow(&Mixer::subclass(Mixer::new(), Faulty(values::throw_unannounced)));
+        });
     }
 }

@@ -15,12 +15,19 @@ pub enum Route {
     /// The C++ function itself, or an override in its slot.
     Direct,
     Shim,
+    /// The function in the slot or a closure, by way of `vtabula/calls.h`.
+    Bridge,
 }
 
 impl Route {
     /// The route of a call from Rust.
     pub fn of(function: &Function) -> Self {
-        if function.options.shim.is_some() { Self::Shim } else { Self::Direct }
+        if function.options.shim.is_some() { Self::Shim } else { Self::of_slot(function) }
+    }
+
+    /// The route of an override, and of a call that takes no shim.
+    pub fn of_slot(function: &Function) -> Self {
+        if function.options.bridge.is_some() { Self::Bridge } else { Self::Direct }
     }
 }
 
@@ -29,7 +36,20 @@ const MOST_BYTES_OF_FLOATS: u64 = 32;
 
 impl Program {
     /// The call in Rust's terms, or why there is no right one and what the user can do.
-    pub fn lower(
+    pub fn lower<'f>(
+        &self,
+        owner: Option<ClassId>,
+        function: &'f Function,
+        route: Route,
+    ) -> Result<&'f Lowering, &'f str> {
+        let known = &function.lowerings[route as usize];
+        known
+            .get_or_init(|| self.work_out_call(owner, function, route))
+            .as_ref()
+            .map_err(String::as_str)
+    }
+
+    fn work_out_call(
         &self,
         owner: Option<ClassId>,
         function: &Function,
@@ -46,16 +66,16 @@ impl Program {
         if let Some(id) = records.find(is_doubtful).filter(|_| route == Route::Direct) {
             return Err(format!(
                 "nothing shows that `{}` is non-trivial for calls: declare its destructor, mark it \
-                 `nontrivial`, make it a `#[repr(C)]` struct, or use a `shim`",
-                self.record(id).name.ident
+                 `nontrivial`, make it a `#[repr(C)]` struct, or use {}",
+                self.record(id).name.ident,
+                detour(function)
             ));
         }
 
         let mut arguments = types.clone().filter_map(|ty| scope.record(unmarked(ty)));
         if route == Route::Direct && arguments.any(|id| self.is_passed_as_one_byte(id)) {
-            return Err(
-                "MSVC passes an empty class so aligned as one byte: use a `shim`".to_owned()
-            );
+            let detour = detour(function);
+            return Err(format!("MSVC passes an empty class so aligned as one byte: use {detour}"));
         }
 
         // A shim is C, so its structs are aggregates unless they say otherwise. So are the
@@ -72,6 +92,7 @@ impl Program {
         let signature = Signature {
             callee: match route {
                 Route::Shim => Callee::Shim,
+                Route::Bridge => Callee::Bridge,
                 Route::Direct if is_method => Callee::Method,
                 Route::Direct => Callee::Free,
             },
@@ -105,6 +126,8 @@ impl Program {
                     && record.is_some_and(|id| self.has_odd_field(id));
                 let stated = if is_odd || argument_of(ty, "NonAggregate").is_some() {
                     Some(false)
+                } else if argument_of(ty, "Aggregate").is_some() {
+                    Some(true)
                 } else {
                     record.and_then(|id| self.record(id).options.is_aggregate)
                 };
@@ -201,6 +224,11 @@ pub fn convention(function: &Function) -> Convention {
     named.map_or(Convention::Default, |name| Convention::named(&name.value()))
 }
 
+/// What makes a call that Rust cannot. Only a bridge lets a virtual method be overridden too.
+fn detour(function: &Function) -> &'static str {
+    if function.options.is_virtual { "a `bridge`" } else { "a `shim`" }
+}
+
 /// `leading` is the number of parameters that come before the declared ones.
 fn advice(function: &Function, leading: usize, obstacle: Obstacle) -> String {
     let parameter = |index: usize| &function.parameters[index - leading].0;
@@ -216,7 +244,9 @@ fn advice(function: &Function, leading: usize, obstacle: Obstacle) -> String {
             "mark the struct of `{}` as `aggregate`, or use a `shim` that takes it by reference",
             parameter(index)
         ),
-        Obstacle::Int128AtLastRegister => "use a `shim` that takes it by reference".to_owned(),
-        _ => "use a `shim`".to_owned(),
+        Obstacle::Int128AtLastRegister if !function.options.is_virtual => {
+            "use a `shim` that takes it by reference".to_owned()
+        }
+        _ => format!("use {}", detour(function)),
     }
 }

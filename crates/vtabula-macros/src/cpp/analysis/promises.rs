@@ -33,11 +33,29 @@ impl Hash for Written<'_> {
 }
 
 impl Program {
+    /// Whether C++ uses an object only on the thread that made it. A class takes that from any base,
+    /// unless it crosses threads. A `join` needs it of all, as C++ may reach it through each alone.
+    pub fn is_single_thread(&self, id: ClassId) -> bool {
+        let options = |id| &self.record(id).options;
+        let lineage = self.lineage(id);
+        if options(id).is_single_thread {
+            true
+        } else if lineage.iter().any(|&id| options(id).is_send || options(id).is_sync) {
+            false
+        } else if options(id).is_join {
+            let bases = self.classes[id].bases.iter().map(|base| base.class);
+            let mut called = bases.filter(|&base| self.layout(base).is_polymorphic);
+            called.all(|base| self.is_single_thread(base))
+        } else {
+            lineage.iter().any(|&id| options(id).is_single_thread)
+        }
+    }
+
     /// Whether overrides on two threads could race on the C++ parts of an object. Its members do not
     /// tell, as a `safe` function of any crate may take the class.
     pub fn base_may_race(&self, id: ClassId) -> bool {
         let lineage = || self.lineage(id).into_iter().map(|id| self.record(id));
-        !self.record(id).options.is_single_thread
+        !self.is_single_thread(id)
             && !lineage().any(|record| record.options.is_sync)
             && lineage().any(|record| record.has_constructor())
     }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use quote::quote;
-use syn::Ident;
 use syn::ext::IdentExt;
+use syn::{Ident, LitStr};
 use vtabula_abi::rules::names::method_of_class;
 use vtabula_abi::{self as abi, ClassId, Member, SlotState, Upcast};
 
@@ -30,6 +30,21 @@ pub struct Virtual<'a> {
     /// The table and slot of the base's version.
     pub inherited: Option<(usize, usize)>,
     pub is_required: bool,
+}
+
+impl Virtual<'_> {
+    /// Why its bridge cannot find its override. In one table, a bridge leads to one function.
+    fn bridge_conflict(&self, others: &[Self]) -> Option<&'static str> {
+        let symbol = |entry: &Self| entry.function.options.bridge.as_ref().map(LitStr::value);
+        let own = symbol(self)?;
+        let own_in = |table| self.places.iter().filter(move |place| place.table == table);
+        let sharers = others.iter().filter(|other| symbol(other).as_ref() == Some(&own));
+        if sharers.flat_map(|other| &other.places).any(|place| own_in(place.table).count() > 0) {
+            return Some("another method has the same `bridge`");
+        }
+        let differs = |one: &Place| own_in(one.table).any(|other| other.result != one.result);
+        self.places.iter().any(differs).then_some("its `bridge` cannot adjust a covariant result")
+    }
 }
 
 /// A virtual method that a subclass cannot override.
@@ -89,9 +104,17 @@ impl Program {
         self.make_names_unique(&mut virtuals.bound);
         for entry in std::mem::take(&mut virtuals.bound) {
             let Virtual { overrider, function, is_required, .. } = entry;
-            match self.lower(Some(overrider.class), function, Route::Direct) {
-                Ok(_) => virtuals.bound.push(entry),
-                Err(reason) => virtuals.add_unbound(Unbound { function, reason, is_required }),
+            let obstacle =
+                self.lower(Some(overrider.class), function, Route::of_slot(function)).err();
+            match obstacle.or_else(|| entry.bridge_conflict(&virtuals.bound)) {
+                None => virtuals.bound.push(entry),
+                Some(reason) => {
+                    virtuals.add_unbound(Unbound {
+                        function,
+                        reason: reason.to_owned(),
+                        is_required,
+                    });
+                }
             }
         }
         virtuals
@@ -148,9 +171,9 @@ impl Program {
             _ => quote!(*),
         };
         let (types, bounds) = (parameters.iter().map(|(_, ty)| ty), &generics.where_clause);
-        let convention = &function.options.convention;
-        let tokens =
-            quote!(#convention #is_safe #throws #generics (#receiver #(, #types)*) #result #bounds);
+        let (convention, is_bridged) =
+            (&function.options.convention, function.options.bridge.is_some());
+        let tokens = quote!(#convention #is_bridged #is_safe #throws #generics (#receiver #(, #types)*) #result #bounds);
         self.scope(owner).spell(tokens)
     }
 

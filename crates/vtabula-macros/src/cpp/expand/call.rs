@@ -8,9 +8,10 @@ use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 use vtabula_abi::{Abi, VirtualCall};
 
 use super::signature::{Signature, Value, rust_abi};
-use super::{API, PRIVATE, RESULT, adjustment, local, number, symbol};
+use super::{API, PRIVATE, RESULT, adjustment, bridge, local, number, symbol};
 use crate::cpp::analysis::convention::Route;
-use crate::cpp::syntax::{Receiver, Role};
+use crate::cpp::options::doc_alias;
+use crate::cpp::syntax::{Function, Receiver, Role};
 use crate::cpp::types::Passing;
 
 /// Where a call goes.
@@ -51,8 +52,8 @@ impl<'a> Callee<'a> {
         }
     }
 
-    fn route(&self) -> Route {
-        if matches!(self, Self::Shim(_)) { Route::Shim } else { Route::Direct }
+    fn route(&self, function: &Function) -> Route {
+        if matches!(self, Self::Shim(_)) { Route::Shim } else { Route::of_slot(function) }
     }
 
     /// Statements that adjust `this`, and put the address to call in `function`.
@@ -163,7 +164,9 @@ pub fn wrapper(
     }
     let in_place = format_ident!("{}{IN_PLACE_SUFFIX}", name, span = name.span());
     let about = format!("As `{name}`, but the call waits until the result is given a place.");
-    let mut both = define(&quote!(#[doc = #about]), &in_place, pending, body);
+    let aliases =
+        function.name.attributes.iter().filter(|attribute| doc_alias(attribute).is_some());
+    let mut both = define(&quote!(#[doc = #about] #(#aliases)*), &in_place, pending, body);
     let fits_the_heap = |id| {
         program.is_concrete(id) && program.deletion(id).can_be_owned() && program.allows_new(id)
     };
@@ -185,9 +188,10 @@ pub fn wrapper(
 /// `None` if Rust cannot make the call.
 pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> Option<TokenStream> {
     let function = signature.function;
-    let lowering = signature.lower(callee.route()).ok()?;
+    let route = callee.route(function);
+    let lowering = signature.lower(route).ok()?;
     let (this, place, error) = (local("this"), local("place"), local("error"));
-    let is_shim = callee.route() == Route::Shim;
+    let is_shim = route == Route::Shim;
     let mut statements = match signature.receiver {
         Receiver::None => quote!(),
         Receiver::Shared(_) => quote!(let #this = ::core::ptr::from_ref(self) as *mut u8;),
@@ -195,7 +199,7 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> Option<TokenStrea
         Receiver::Exclusive(_) => quote!(let #this = ::core::ptr::from_mut(self) as *mut u8;),
         Receiver::Raw => quote!(let #this = this as *mut u8;),
     };
-    let (temporaries, arguments) = arguments(signature, &lowering);
+    let (temporaries, arguments) = arguments(signature, lowering);
     statements.extend(temporaries);
 
     let has_place = function.is_constructor()
@@ -211,7 +215,7 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> Option<TokenStrea
         });
     }
     let resolve = callee.resolve();
-    let call = raw_call(signature, &lowering, is_shim, has_place, arguments);
+    let call = raw_call(signature, lowering, route, has_place, arguments);
     let (call, exceptions) = (quote!({ #resolve #call }), signature.exceptions());
     let call = match (function.throws, is_shim) {
         (false, _) => call,
@@ -251,9 +255,18 @@ fn arguments(signature: &Signature<'_>, lowering: &Lowering) -> (TokenStream, Ve
                     let #name = &raw mut #temporary;
                 });
             }
+            Passing::Scalar | Passing::Plain if lowering.arguments[index] == Argument::Address => {
+                give_away.extend(quote! {
+                    let mut #temporary = ::core::mem::ManuallyDrop::new(#name);
+                    let #name = &raw mut #temporary;
+                });
+            }
             Passing::Scalar | Passing::Plain => {}
         }
-        arguments.push(parameter.to_raw(name));
+        arguments.push(match lowering.arguments[index] {
+            Argument::AsInC => parameter.to_raw(name),
+            Argument::Address | Argument::Bytes => quote!(#name),
+        });
     }
     (quote!(#build #give_away), arguments)
 }
@@ -262,25 +275,33 @@ fn arguments(signature: &Signature<'_>, lowering: &Lowering) -> (TokenStream, Ve
 fn raw_call(
     signature: &Signature<'_>,
     lowering: &Lowering,
-    is_shim: bool,
+    route: Route,
     has_place: bool,
     arguments: Vec<TokenStream>,
 ) -> TokenStream {
     let &Signature { program, function, owner, .. } = signature;
     let mut address = local("function").into_token_stream();
-    let error = (is_shim && function.throws).then(|| local("error").into_token_stream());
+    let is_shim = route == Route::Shim;
+    // A shim that catches takes its record first, and a bridge the function to call.
+    let first = match &function.options.bridge {
+        Some(symbol) if route == Route::Bridge => {
+            let table = bridge(symbol);
+            Some(std::mem::replace(&mut address, quote!((*#table).call)))
+        }
+        _ => (is_shim && function.throws).then(|| local("error").into_token_stream()),
+    };
     let place = has_place.then(|| local("place").into_token_stream());
     let this = function.has_receiver().then(|| local("this").into_token_stream());
     let hidden = match lowering.result_address {
-        None | Some(ResultAddress::First) => [error, place, this],
-        Some(ResultAddress::AfterThis) => [error, this, place],
+        None | Some(ResultAddress::First) => [first, place, this],
+        Some(ResultAddress::AfterThis) => [first, this, place],
         Some(ResultAddress::Trampoline) => {
             let bytes = signature.argument_bytes(lowering);
             let call = quote! {
                 &#PRIVATE::IndirectCall { result: #place.cast(), function: #address, argument_bytes: #bytes }
             };
             address = quote!(#PRIVATE::call_indirect as *const ());
-            [error, Some(call), this]
+            [first, Some(call), this]
         }
     };
     let mut arguments: Vec<TokenStream> = hidden.into_iter().flatten().chain(arguments).collect();

@@ -2,6 +2,9 @@
 
 mod call;
 mod class;
+mod closure;
+mod entry;
+mod range;
 mod signature;
 mod subclass;
 mod thunk;
@@ -10,7 +13,7 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, TokenStreamExt, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, ItemEnum, LitStr};
-use vtabula_abi::Upcast;
+use vtabula_abi::{ClassId, Upcast};
 
 use super::imports;
 use super::parse::enum_integer;
@@ -68,6 +71,17 @@ fn symbol(name: &LitStr) -> TokenStream {
     })
 }
 
+/// The table that a bridge's function gives.
+fn bridge(name: &LitStr) -> TokenStream {
+    let table = quote!(*const #PRIVATE::Bridge);
+    call::invoke(symbol(name), &quote!(extern "C-unwind"), &[], table)
+}
+
+/// The bound on what C++ calls back, unless it does so on one thread.
+fn thread_bound(program: &Program, id: ClassId) -> Option<TokenStream> {
+    (!program.is_single_thread(id)).then(|| quote!(+ #PRIVATE::SendAndSyncUnlessSingleThread))
+}
+
 pub fn module(program: &Program) -> TokenStream {
     let source = &program.sources[0];
     let module = &source.module;
@@ -82,7 +96,10 @@ pub fn module(program: &Program) -> TokenStream {
     }
     for id in program.own_ids().filter(|&id| !program.record(id).is_generic) {
         output.extend(class::record(program, id));
-        if !program.record(id).is_plain && program.layout(id).is_polymorphic {
+        let record = program.record(id);
+        output.extend(record.closures.iter().map(|one| closure::constructors(program, id, one)));
+        output.extend(record.ranges.iter().map(|one| range::iteration(program, id, one)));
+        if !record.is_plain && program.layout(id).is_polymorphic {
             output.extend(subclass::class(program, id));
         }
     }

@@ -4,10 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::{IdentFragment, ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Ident, Lifetime, Type};
-use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
+use vtabula_abi::rules::calls::{Argument, Lowering, MOST_BRIDGED_BYTES, ResultAddress};
 use vtabula_abi::{Abi, Arch, ClassId};
 
-use super::{API, PRIVATE, RESULT};
+use super::{API, PRIVATE, RESULT, number};
 use crate::cpp::analysis::convention::Route;
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Function, Receiver};
@@ -40,6 +40,12 @@ impl Value {
             Some(integer) => quote!(::core::mem::transmute::<_, #integer>(#value)),
             None => value.into_token_stream(),
         }
+    }
+
+    /// The type in which an override or a closure gets it.
+    pub fn received_type(&self) -> TokenStream {
+        let ty = &self.ty;
+        if self.passing == Passing::Object { quote!(&#ty) } else { quote!(#ty) }
     }
 
     /// Undoes [`to_raw`](Self::to_raw).
@@ -90,12 +96,12 @@ impl<'a> Signature<'a> {
         &self.program.sources[self.program.scope(self.owner).index].path
     }
 
-    pub fn lower(&self, route: Route) -> Result<Lowering, String> {
+    pub fn lower(&self, route: Route) -> Result<&'a Lowering, &'a str> {
         self.program.lower(self.owner, self.function, route)
     }
 
     /// A name in the declaring module for something that belongs to this function.
-    fn hidden_name(&self, ending: impl IdentFragment) -> Ident {
+    pub fn hidden_name(&self, ending: impl IdentFragment) -> Ident {
         let owner = self.owner.map(|id| format_ident!("{}", self.program.record(id).name.ident));
         let owner = owner.to_token_stream().to_string();
         format_ident!(
@@ -151,9 +157,10 @@ impl<'a> Signature<'a> {
     fn unseen_type_assertions(&self) -> Vec<TokenStream> {
         let Self { program, function, .. } = *self;
         let is_direct = function.options.is_virtual || Route::of(function) == Route::Direct;
-        let direct = self.lower(Route::Direct).ok().filter(|_| is_direct);
+        let is_bridged = Route::of_slot(function) == Route::Bridge;
+        let direct = if is_direct && !is_bridged { self.lower(Route::Direct).ok() } else { None };
         let is_shifted = program.target.arch() == Arch::Aarch64
-            && direct.as_ref().and_then(|it| it.result_address) == Some(ResultAddress::Trampoline);
+            && direct.and_then(|it| it.result_address) == Some(ResultAddress::Trampoline);
         let is_unseen = |value: &Value| value.class.and_then(|id| program.try_layout(id)).is_none();
 
         let mut assertions = Vec::new();
@@ -167,6 +174,13 @@ impl<'a> Signature<'a> {
             if value.passing == Passing::Plain {
                 let message = "Rust and C++ pass an empty struct differently";
                 require(value, quote!(::core::mem::size_of::<#ty>() != 0), message);
+            }
+            let is_number =
+                value.integer.is_some() || program.scope(self.owner).number(&ty).is_some();
+            if is_bridged && value.passing == Passing::Scalar && !is_number {
+                let (most, message) =
+                    (number(MOST_BRIDGED_BYTES), "write this type as `i128`, or with a marker");
+                require(value, quote!(::core::mem::size_of::<#ty>() <= #most), message);
             }
         }
         for value in self.parameters.iter().filter(|value| is_unseen(value)) {

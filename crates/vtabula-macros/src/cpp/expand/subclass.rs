@@ -8,14 +8,15 @@ use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
 use vtabula_abi::rules::names::{
-    IN_PLACE_SUFFIX, SUBCLASS, THIS, TRAIT_SUFFIX, TRY_SUBCLASS, snake_case,
+    IN_PLACE_SUFFIX, SUBCLASS, SUBCLASS_SCOPED, THIS, TRAIT_SUFFIX, TRY_SUBCLASS,
+    TRY_SUBCLASS_SCOPED, snake_case,
 };
 use vtabula_abi::{ClassId, HeaderEntry};
 
 use super::call::{self, Callee};
 use super::signature::Signature;
 use super::thunk::Overridable;
-use super::{API, OPTION, PRIVATE, RESULT, number};
+use super::{API, OPTION, PRIVATE, RESULT, number, thread_bound};
 use crate::cpp::analysis::parts::Part;
 use crate::cpp::analysis::virtuals::{Unbound, Virtual, Virtuals};
 use crate::cpp::overrides::{fills_every_slot, keeps_dead_code, reminder, trait_identity};
@@ -103,7 +104,8 @@ impl Subclass<'_> {
         let class = &self.class.ident;
         let mut text = format!(
             "The virtual methods of [`{class}`]. Implement it under `#[vtabula::cpp]`, and make an \
-             object with [`{class}::{SUBCLASS}`]. A method that is left out is inherited."
+             object with [`{class}::{SUBCLASS}`], or with [`{class}::{SUBCLASS_SCOPED}`] if the value \
+             borrows. A method that is left out is inherited."
         );
         for Unbound { function, reason, .. } in &self.unbound {
             text += &format!("\n\n`{}` cannot be overridden, as {reason}.", function.name.ident);
@@ -125,9 +127,7 @@ impl Subclass<'_> {
         let items = methods.iter().map(Overridable::trait_items);
         let identity = self.identity();
         let patches = methods.iter().map(|method| method.patch(identity));
-        let is_single_thread = program.record(*id).options.is_single_thread;
-        let threads =
-            (!is_single_thread).then(|| quote!(+ ::core::marker::Send + ::core::marker::Sync));
+        let threads = thread_bound(program, *id);
         let about = self.trait_documentation();
         let (reminder, identity_name) = (reminder(), trait_identity());
         let keeps_dead_code = keeps_dead_code();
@@ -137,7 +137,7 @@ impl Subclass<'_> {
             #guard_definition
 
             #[doc = #about]
-            #visibility trait #implementation: ::core::marker::Sized #threads + 'static {
+            #visibility trait #implementation: ::core::marker::Sized #threads {
                 #[doc(hidden)]
                 const #reminder: ();
                 #[doc(hidden)]
@@ -306,18 +306,26 @@ impl Subclass<'_> {
             number(if part.class == self.id { 0 } else { layout.size - used })
         });
         let (api, private) = (API, PRIVATE);
-        let (subclass, try_subclass) =
-            (format_ident!("{SUBCLASS}"), format_ident!("{TRY_SUBCLASS}"));
+        let [subclass, try_subclass, scoped, try_scoped] =
+            [SUBCLASS, TRY_SUBCLASS, SUBCLASS_SCOPED, TRY_SUBCLASS_SCOPED]
+                .map(|name| format_ident!("{name}"));
         let object = quote!(#API::Own<#API::Subclass<Self, __T>>);
+        let scope = quote!(impl ::core::ops::FnOnce(&#API::ScopedSubclass<Self, __T>) -> __R);
+        let inits = quote!(#(#names: impl #api::Init<#types>,)*);
+        let try_inits = quote!(#(#names: impl #api::TryInit<#types>,)*);
+        let build_parts = quote! {
+            |object| {
+                #(let #names = #private::Part::build::<#shared>(object.add(#offsets), #names)?;)*
+                #(#names.keep();)*
+                #RESULT::Ok(())
+            }
+        };
         quote! {
             impl #class {
                 /// Makes an object of a class that derives from this one, and holds `value`. The
                 /// other arguments are the constructors of its C++ parts.
                 #[inline]
-                #visibility fn #subclass<__T: #implementation>(
-                    #(#names: impl #api::Init<#types>,)*
-                    value: __T,
-                ) -> #object {
+                #visibility fn #subclass<__T: #implementation + 'static>(#inits value: __T) -> #object {
                     #PRIVATE::infallible(Self::#try_subclass(#(#names,)* value))
                 }
 
@@ -327,17 +335,36 @@ impl Subclass<'_> {
                 /// What C++ threw.
                 #[inline]
                 #[allow(unused_variables)]
-                #visibility fn #try_subclass<__T: #implementation>(
-                    #(#names: impl #api::TryInit<#types>,)*
+                #visibility fn #try_subclass<__T: #implementation + 'static>(
+                    #try_inits
                     value: __T,
                 ) -> #RESULT<#object, #API::Exception> {
-                    unsafe {
-                        #PRIVATE::subclass(value, |object| {
-                            #(let #names = #private::Part::build::<#shared>(object.add(#offsets), #names)?;)*
-                            #(#names.keep();)*
-                            #RESULT::Ok(())
-                        })
-                    }
+                    unsafe { #PRIVATE::subclass(value, #build_parts) }
+                }
+
+                /// As `subclass`, for a value that borrows: the object is lent to `scope`, and is
+                /// destroyed when that ends.
+                #[inline]
+                #visibility fn #scoped<__T: #implementation, __R>(
+                    #inits
+                    value: __T,
+                    scope: #scope,
+                ) -> __R {
+                    #PRIVATE::infallible(Self::#try_scoped(#(#names,)* value, scope))
+                }
+
+                /// As `subclass_scoped`, for constructors that may throw.
+                ///
+                /// # Errors
+                /// What a constructor threw. `scope` has not run then.
+                #[inline]
+                #[allow(unused_variables)]
+                #visibility fn #try_scoped<__T: #implementation, __R>(
+                    #try_inits
+                    value: __T,
+                    scope: #scope,
+                ) -> #RESULT<__R, #API::Exception> {
+                    unsafe { #PRIVATE::subclass_scoped(value, #build_parts, scope) }
                 }
             }
         }

@@ -1,21 +1,22 @@
 //! Calls from C++ into Rust: one method of a subclass's trait, and the functions in its slots.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::Ident;
-use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
+use vtabula_abi::rules::calls::ResultAddress;
 use vtabula_abi::{ClassId, Upcast};
 
-use super::signature::{Signature, Value, rust_abi, with_static_lifetimes};
-use super::{API, OPTION, PRIVATE, RESULT, adjustment, local, number};
-use crate::cpp::analysis::convention::Route;
+use super::entry::Entry;
+use super::signature::{Signature, Value};
+use super::{API, OPTION, PRIVATE, bridge, local, number};
 use crate::cpp::analysis::virtuals::Virtual;
+use crate::cpp::options::drop_idle_alias;
 use crate::cpp::overrides::{
     Companions, keeps_dead_code, name_borrow_of_self, needs_object, refuse_bare_call,
 };
 use crate::cpp::program::Program;
 use crate::cpp::syntax::Receiver;
-use crate::cpp::types::{Passing, name_elided};
+use crate::cpp::types::name_elided;
 
 pub struct Overridable<'a> {
     /// The class that is subclassed.
@@ -23,7 +24,6 @@ pub struct Overridable<'a> {
     implementation: &'a Ident,
     entry: &'a Virtual<'a>,
     signature: Signature<'a>,
-    lowering: Lowering,
     companions: Companions,
     hands_out_pointers: bool,
 }
@@ -41,7 +41,6 @@ impl<'a> Overridable<'a> {
             id,
             implementation,
             entry,
-            lowering: signature.lower(Route::Direct).expect("a bound method has a direct form"),
             signature,
             companions: Companions::of(&entry.name),
             hands_out_pointers: program.hands_out_pointers(owner, entry.function),
@@ -56,14 +55,25 @@ impl<'a> Overridable<'a> {
         matches!(self.entry.function.receiver, Receiver::Raw)
     }
 
+    /// The result, if it is a class and the method may throw.
+    fn fallible_result(&self) -> Option<&Value> {
+        self.signature.built_result().filter(|_| self.entry.function.throws)
+    }
+
+    /// The method of the trait that holds the body of an override without a `Super`.
+    fn called(&self) -> &Ident {
+        if self.fallible_result().is_some() { &self.companions.fallible } else { &self.entry.name }
+    }
+
     pub fn trait_items(&self) -> TokenStream {
         let Self { signature, entry: Virtual { name, function, is_required, .. }, .. } = self;
-        let Companions { state, kind, with_base } = &self.companions;
+        let Companions { state, kind, with_base, .. } = &self.companions;
         let (class, safety) = (self.class(), signature.safety());
         let receiver = signature.receiver(&quote!(#API::Subclass<#class, Self>));
         let (generics, bounds) = (&function.generics, &function.generics.where_clause);
-        let parameters = signature.parameters.iter().map(|Value { name, ty, passing, .. }| {
-            if *passing == Passing::Object { quote!(#name: &#ty) } else { quote!(#name: #ty) }
+        let parameters = signature.parameters.iter().map(|parameter| {
+            let (name, ty) = (&parameter.name, parameter.received_type());
+            quote!(#name: #ty)
         });
         let parameters = quote!(#(#parameters),*);
         let built = signature.built_result().map(|Value { ty, .. }| quote!(impl #API::Init<#ty>));
@@ -77,8 +87,29 @@ impl<'a> Overridable<'a> {
             quote!({ #refusal #value })
         };
         let result = signature.fallible(built.unwrap_or_else(|| signature.result_type()));
-        let documentation = function.name.attributes.iter().filter(|a| a.path().is_ident("doc"));
+        let mut documentation = function.name.attributes.clone();
+        documentation.retain(|attribute| attribute.path().is_ident("doc"));
+        drop_idle_alias(&mut documentation, name);
         let arguments = signature.parameters.iter().map(|parameter| &parameter.name);
+        let arguments = quote!(#(#arguments),*);
+
+        let called = self.called();
+        let (called_result, fallible) = match self.fallible_result() {
+            None => (result.clone(), None),
+            Some(Value { ty, .. }) => {
+                let this = if self.has_raw_receiver() { quote!(this) } else { quote!(self) };
+                let result = quote!(impl #API::TryInit<#ty>);
+                let method = quote! {
+                    #[doc(hidden)]
+                    #[inline(always)]
+                    #[allow(unused_unsafe)]
+                    #safety fn #called #generics(#receiver #parameters) -> #result #bounds {
+                        unsafe { Self::#name(#this, #arguments) }
+                    }
+                };
+                (result, Some(method))
+            }
+        };
         let with_base = (!self.has_raw_receiver()).then(|| {
             let mut generics = generics.clone();
             let named = match &function.receiver {
@@ -86,7 +117,7 @@ impl<'a> Overridable<'a> {
                 _ => None,
             };
             let this = name_borrow_of_self(named, &mut generics);
-            let result = name_elided(&syn::parse_quote!(#result), &this);
+            let result = name_elided(&syn::parse_quote!(#called_result), &this);
             quote! {
                 #[doc(hidden)]
                 #[inline(always)]
@@ -96,7 +127,7 @@ impl<'a> Overridable<'a> {
                     _: #PRIVATE::Guarded<#API::Super<#this, #class>, Self>,
                     #parameters
                 ) -> #result #bounds {
-                    unsafe { Self::#name(self, #(#arguments),*) }
+                    unsafe { Self::#called(self, #arguments) }
                 }
             }
         });
@@ -107,6 +138,7 @@ impl<'a> Overridable<'a> {
             #[allow(unused_variables, missing_docs)]
             #safety fn #name #generics(#receiver #parameters) -> #result #bounds #body
 
+            #fallible
             #with_base
             #[doc(hidden)]
             const #state: #PRIVATE::Override<Self> = #PRIVATE::Override::INHERITED;
@@ -133,14 +165,21 @@ impl<'a> Overridable<'a> {
                 let (table, slot, offset) =
                     (place.table, place.slot, number(tables[place.table].offset));
                 // The choice is a constant, so that rustc compiles no thunk for an inherited method.
-                quote! {
-                    patch.set(#table, #slot, const {
+                let function = quote! {
+                    const {
                         if <__T as #implementation>::#state.applies(#trait_identity, #hands_out_pointers) {
                             #OPTION::Some(__entry::<__T, #offset> as *const ())
                         } else {
                             #OPTION::None
                         }
-                    });
+                    }
+                };
+                match self.entry.function.options.bridge.as_ref().map(bridge) {
+                    None => quote!(patch.set(#table, #slot, #function);),
+                    Some(bridge) => quote! {
+                        #[allow(clippy::all)]
+                        unsafe { patch.set_bridged(#table, #slot, #function, || #bridge) };
+                    },
                 }
             });
             let thunk = self.thunk(result);
@@ -151,100 +190,35 @@ impl<'a> Overridable<'a> {
 
     /// Defines `__entry<T, OFFSET>`, for a slot of the vptr at that offset.
     fn thunk(&self, result_adjustment: Upcast) -> TokenStream {
-        let Self { signature, lowering, implementation, .. } = self;
-        let (this, place) = (local("this"), local("place"));
-        // A pointer to a generic function needs a value for each lifetime that is not elided.
-        let raw = |ty: &syn::Type| with_static_lifetimes(ty, |lifetime| lifetime.ident != "_");
-        let mut parameters = vec![quote!(#this: *mut u8)];
-        let result = match &signature.result {
-            None => quote!(()),
-            Some(Value { ty, .. }) if lowering.result_address.is_some() => {
-                let ty = with_static_lifetimes(ty, |_| true);
-                let is_second = lowering.result_address == Some(ResultAddress::AfterThis);
-                parameters.insert(usize::from(is_second), quote!(#place: *mut #ty));
-                quote!(*mut #ty)
+        let Self { signature, implementation, .. } = self;
+        let entry = Entry::new(signature, result_adjustment);
+        let (this, class) = (local("this"), self.class());
+        let object = quote!(#this.wrapping_sub(__OFFSET));
+        let body = entry.guard(&entry.forward(|arguments| {
+            if self.has_raw_receiver() {
+                let called = self.called();
+                return quote!(<__T as #implementation>::#called(#object.cast(), #arguments));
             }
-            Some(_) if !result_adjustment.is_identity() => quote!(*mut u8),
-            Some(value) => with_static_lifetimes(&value.raw_type(Argument::AsInC), |_| true)
-                .into_token_stream(),
-        };
-        for (parameter, &argument) in signature.parameters.iter().zip(&lowering.arguments) {
-            let (name, ty) = (&parameter.name, raw(&parameter.raw_type(argument)));
-            parameters.push(quote!(#name: #ty));
-        }
-
-        let convention = rust_abi(lowering, signature.function.throws);
-        let body = self.body(result_adjustment);
-        let generics = quote!(<__T: #implementation, const __OFFSET: usize>);
-        let is_entered_indirectly = lowering.result_address == Some(ResultAddress::Trampoline);
-        let name = if is_entered_indirectly { quote!(__thunk) } else { quote!(__entry) };
-        let trampoline = is_entered_indirectly.then(|| {
-            let bytes = signature.argument_bytes(lowering);
-            quote! {
-                #[unsafe(naked)]
-                unsafe extern "C-unwind" fn __entry #generics() {
-                    ::vtabula::__vtabula_enter_indirect!(__thunk::<__T, __OFFSET>, #bytes)
-                }
-            }
-        });
-        quote! {
-            #trampoline
-            #[allow(improper_ctypes_definitions, unused_unsafe, clippy::all)]
-            unsafe #convention fn #name #generics(#(#parameters),*) -> #result {
-                unsafe { #body }
-            }
-        }
-    }
-
-    fn body(&self, result_adjustment: Upcast) -> TokenStream {
-        let Self { signature, lowering, implementation, .. } = self;
-        let (this, place, result) = (local("this"), local("place"), local("result"));
-        let (class, object) = (self.class(), quote!(#this.wrapping_sub(__OFFSET)));
-
-        let (mut statements, mut arguments) = (quote!(), Vec::new());
-        for (parameter, &argument) in signature.parameters.iter().zip(&lowering.arguments) {
-            let Value { name, ty, passing, .. } = parameter;
-            if argument == Argument::Bytes {
-                statements.extend(quote! {
-                    let mut #name = #name;
-                    let #name = (&raw mut #name).cast::<#ty>();
-                });
-            }
-            if *passing == Passing::Object && lowering.callee_destroys {
-                let adopted = local("adopted");
-                statements.extend(quote!(let #adopted = #PRIVATE::Part::adopt(#name);));
-            }
-            arguments.push(match passing {
-                Passing::Object => quote!(&*#name),
-                Passing::Unique => quote!(::core::mem::take(&mut *#name)),
-                Passing::Scalar | Passing::Plain => parameter.to_declared(name),
-            });
-        }
-        let call = if self.has_raw_receiver() {
-            let name = &self.entry.name;
-            quote!(<__T as #implementation>::#name(#object.cast(), #(#arguments),*))
-        } else {
             let (with_base, value, base) =
                 (&self.companions.with_base, local("value"), local("base"));
-            statements
-                .extend(quote!(let (#value, #base) = #PRIVATE::receiver::<#class, __T>(#object);));
-            quote!(<__T as #implementation>::#with_base(#value, #base, #(#arguments),*))
-        };
-        let finish = if signature.built_result().is_some() {
-            quote!({ #PRIVATE::infallible(#API::TryInit::build(#result, #place)); #place })
-        } else if lowering.result_address.is_some() {
-            quote!({ #place.write(#result); #place })
-        } else if result_adjustment.is_identity() {
-            signature.result.as_ref().map_or(quote!(#result), |value| value.to_raw(&result))
-        } else {
-            let way = adjustment(result_adjustment);
-            quote!(#PRIVATE::covariant(#result, #way))
-        };
-        if signature.function.throws {
-            let exceptions = signature.exceptions();
-            quote!(#exceptions.throwing(|| { #statements let #result = #call?; #RESULT::Ok(#finish) }))
-        } else {
-            quote!(#PRIVATE::abort_on_unwind(|| { #statements let #result = #call; #finish }))
+            quote!({
+                let (#value, #base) = #PRIVATE::receiver::<#class, __T>(#object);
+                <__T as #implementation>::#with_base(#value, #base, #arguments)
+            })
+        }));
+
+        let generics = quote!(<__T: #implementation, const __OFFSET: usize>);
+        if entry.lowering.result_address != Some(ResultAddress::Trampoline) {
+            return entry.define(&quote!(__entry #generics), &body);
+        }
+        let thunk = entry.define(&quote!(__thunk #generics), &body);
+        let bytes = signature.argument_bytes(entry.lowering);
+        quote! {
+            #thunk
+            #[unsafe(naked)]
+            unsafe extern "C-unwind" fn __entry #generics() {
+                ::vtabula::__vtabula_enter_indirect!(__thunk::<__T, __OFFSET>, #bytes)
+            }
         }
     }
 }

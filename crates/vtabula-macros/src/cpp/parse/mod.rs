@@ -1,23 +1,22 @@
 //! From tokens to [`syntax`](super::syntax).
 
+mod functions;
+
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Error, Fields, FnArg, GenericParam, Ident, Item, ItemUse, Meta, Pat, Result,
-    ReturnType, Signature, Token, Type, UseTree, Visibility, braced, token,
+    Attribute, Error, Fields, Ident, Item, ItemUse, Meta, Result, Signature, Token, UseTree,
+    Visibility, braced, token,
 };
-use vtabula_abi::rules::names::DESTRUCTOR;
 
 use super::Errors;
-use super::options::{Options, is_conditional};
+use super::options::{Options, drop_idle_alias, is_conditional};
 use super::syntax::{
-    Base, Definition, Field, Function, FunctionOptions, Import, Module, Name, Receiver, Record,
-    RecordOptions, Role,
+    Base, Declaration, Definition, Field, Import, Module, Name, Record, RecordOptions,
 };
-use super::types::{argument_of, is_unit};
 
 syn::custom_keyword!(safe);
 
@@ -25,7 +24,7 @@ syn::custom_keyword!(safe);
 struct Reader {
     module: Module,
     /// The declarations of each `impl`, which may come before its struct.
-    members: Vec<(Ident, Vec<Function>)>,
+    members: Vec<(Ident, Vec<Declaration>)>,
     errors: Errors,
 }
 
@@ -47,10 +46,17 @@ pub fn module(options: TokenStream, body: TokenStream) -> Result<Module> {
     for (index, record) in module.records.iter().enumerate() {
         module.types.insert(record.name.ident.clone(), Definition::Record(index));
     }
-    for (owner, functions) in members {
+    for (owner, declarations) in members {
         match module.types.get(&owner) {
             Some(&Definition::Record(index)) if !module.records[index].is_generic => {
-                module.records[index].functions.extend(functions);
+                let record = &mut module.records[index];
+                for declaration in declarations {
+                    match declaration {
+                        Declaration::Function(function) => record.functions.push(function),
+                        Declaration::Closure(closure) => record.closures.push(closure),
+                        Declaration::Range(range) => record.ranges.push(range),
+                    }
+                }
             }
             _ => errors.add(owner.span(), format!("`{owner}` is no class of this module")),
         }
@@ -60,8 +66,11 @@ pub fn module(options: TokenStream, body: TokenStream) -> Result<Module> {
 
 impl Reader {
     fn item(&mut self, input: ParseStream) -> Result<()> {
-        if let Some(function) = self.declaration(input, None)? {
-            self.module.functions.extend(function);
+        if let Some(declaration) = self.declaration(input, None)? {
+            // The other kinds need a class, and have been refused without one.
+            if let Some(Declaration::Function(function)) = self.errors.keep(declaration) {
+                self.module.functions.push(function);
+            }
             return Ok(());
         }
         let ahead = input.fork();
@@ -77,6 +86,7 @@ impl Reader {
                 (input.parse()?, input.parse()?, input.parse()?);
             let mut options = Options::from_attributes(&mut attributes)?;
             options.text("name")?;
+            drop_idle_alias(&mut attributes, &ident);
             self.module.incomplete.push(Name { attributes, visibility, ident });
             return options.finish();
         }
@@ -101,6 +111,10 @@ impl Reader {
             Item::Enum(item) => {
                 let mut options = Options::from_attributes(&mut item.attrs)?;
                 options.text("name")?;
+                drop_idle_alias(&mut item.attrs, &item.ident);
+                for variant in &mut item.variants {
+                    drop_idle_alias(&mut variant.attrs, &variant.ident);
+                }
                 let integer = enum_integer(&item.attrs)?;
                 module
                     .types
@@ -153,7 +167,7 @@ impl Reader {
         let (mut declared, mut verbatim) = (Vec::new(), Vec::new());
         while !content.is_empty() {
             match self.declaration(&content, Some(&owner))? {
-                Some(function) => declared.extend(function),
+                Some(declaration) => declared.extend(self.errors.keep(declaration)),
                 None => verbatim.push(content.parse::<syn::ImplItem>()?),
             }
         }
@@ -166,16 +180,16 @@ impl Reader {
         Ok(())
     }
 
-    /// Reads a function without a body, if that comes next. The inner `None` is a faulty one.
+    /// Reads a function without a body, if that comes next. The inner error leaves the rest readable.
     fn declaration(
         &mut self,
         input: ParseStream,
         owner: Option<&Ident>,
-    ) -> Result<Option<Option<Function>>> {
+    ) -> Result<Option<Result<Declaration>>> {
         use syn::parse::discouraged::Speculative;
 
         let ahead = input.fork();
-        let (attributes, visibility) = (ahead.call(Attribute::parse_outer)?, ahead.parse()?);
+        let (mut attributes, visibility) = (ahead.call(Attribute::parse_outer)?, ahead.parse()?);
         let is_safe = ahead.peek2(Token![fn]) && ahead.parse::<Option<safe>>()?.is_some();
         if !(ahead.peek(Token![fn]) || ahead.peek(Token![unsafe]) && ahead.peek2(Token![fn])) {
             return Ok(None);
@@ -188,8 +202,9 @@ impl Reader {
         if let Some(owner) = owner {
             signature = syn::parse2(replace_self(signature.into_token_stream(), owner))?;
         }
+        drop_idle_alias(&mut attributes, &signature.ident);
         let name = Name { attributes, visibility, ident: signature.ident.clone() };
-        Ok(Some(self.errors.keep(function(name, is_safe, signature, owner))))
+        Ok(Some(functions::declaration(name, is_safe, signature, owner)))
     }
 }
 
@@ -274,6 +289,7 @@ fn record<'a>(
     (attributes, visibility, ident): (&mut Vec<Attribute>, &Visibility, &Ident),
     members: impl Iterator<Item = &'a mut syn::Field>,
 ) -> Result<Record> {
+    drop_idle_alias(attributes, ident);
     let representation = representation(attributes)?;
     let is_plain = representation.is_c;
     let mut given = Options::from_attributes(attributes)?;
@@ -315,6 +331,9 @@ fn record<'a>(
     let (mut bases, mut fields) = (Vec::new(), Vec::new());
     for (index, member) in members.enumerate() {
         let mut given = Options::from_attributes(&mut member.attrs)?;
+        if let Some(ident) = &member.ident {
+            drop_idle_alias(&mut member.attrs, ident);
+        }
         let (ty, span) = (member.ty.clone(), member.ty.span());
         let name = Name {
             attributes: member.attrs.clone(),
@@ -347,8 +366,20 @@ fn record<'a>(
         visibility: visibility.clone(),
         ident: ident.clone(),
     };
-    let (is_union, is_generic, is_unit, functions) = Default::default();
-    Ok(Record { name, options, is_plain, is_union, is_generic, is_unit, bases, fields, functions })
+    let (is_union, is_generic, is_unit, functions, closures, ranges) = Default::default();
+    Ok(Record {
+        name,
+        options,
+        is_plain,
+        is_union,
+        is_generic,
+        is_unit,
+        bases,
+        fields,
+        functions,
+        closures,
+        ranges,
+    })
 }
 
 fn extent(size: Option<u64>, align: Option<u64>, span: Span) -> Result<Option<(u64, u64)>> {
@@ -356,86 +387,4 @@ fn extent(size: Option<u64>, align: Option<u64>, span: Span) -> Result<Option<(u
         return Err(Error::new(span, "give both `size` and `align`"));
     }
     Ok(size.zip(align))
-}
-
-fn function(
-    mut name: Name,
-    is_safe: bool,
-    signature: Signature,
-    owner: Option<&Ident>,
-) -> Result<Function> {
-    let mut given = Options::from_attributes(&mut name.attributes)?;
-    let (is_pure, is_override) = (given.flag("pure")?, given.flag("override")?);
-    let is_final = given.flag("final")?;
-    given.flag("const")?;
-    let options = FunctionOptions {
-        is_virtual: given.flag("virtual")? || is_pure || is_override || is_final,
-        is_pure,
-        is_override,
-        is_final,
-        cpp_name: given.text("name")?,
-        signature: given.text("signature")?,
-        convention: given.text("convention")?,
-        is_skipped: given.flag("skip")?,
-        dispatches: given.flag("dispatches")?,
-        is_protected: given.flag("protected")?,
-        is_implicit: given.flag("implicit")?,
-        link_name: given.text_by_abi("link_name")?,
-        shim: given.text("shim")?,
-    };
-    let role = match (given.flag("constructor")?, given.flag("copy")?, given.flag("move")?) {
-        (_, true, _) => Role::Copy,
-        (_, _, true) => Role::Move,
-        (true, ..) => Role::Constructor,
-        _ if name.ident == DESTRUCTOR && owner.is_some() => Role::Destructor,
-        _ => Role::Ordinary,
-    };
-    given.finish()?;
-
-    let generics = signature.generics;
-    if let Some(generic) = generics.params.iter().find(|p| !matches!(p, GenericParam::Lifetime(_)))
-    {
-        return Err(Error::new(generic.span(), "a C++ function can have only lifetime parameters"));
-    }
-    if let Some(variadic) = signature.variadic {
-        return Err(Error::new(
-            variadic.span(),
-            "a variadic function needs a shim with fixed parameters",
-        ));
-    }
-    let (mut receiver, mut parameters) = (Receiver::None, Vec::new());
-    for (index, input) in signature.inputs.into_iter().enumerate() {
-        match input {
-            FnArg::Receiver(given) => match (&given.reference, given.mutability, owner) {
-                (Some((_, life)), None, Some(_)) => receiver = Receiver::Shared(life.clone()),
-                (Some((_, life)), Some(_), Some(_)) => receiver = Receiver::Exclusive(life.clone()),
-                _ => {
-                    let message = "the receiver of a method is `&self` or `this: *mut Self`";
-                    return Err(Error::new(given.span(), message));
-                }
-            },
-            FnArg::Typed(typed) => {
-                let ident = match *typed.pat {
-                    Pat::Ident(pattern) => pattern.ident,
-                    Pat::Wild(wild) => format_ident!("argument{index}", span = wild.span()),
-                    other => return Err(Error::new(other.span(), "expected a name")),
-                };
-                let points_to_owner = matches!(&*typed.ty, Type::Ptr(pointer)
-                    if matches!(&*pointer.elem, Type::Path(to) if to.path.get_ident() == owner));
-                if index == 0 && ident == "this" && owner.is_some() && points_to_owner {
-                    receiver = Receiver::Raw;
-                } else {
-                    parameters.push((ident, *typed.ty));
-                }
-            }
-        }
-    }
-    let declared = match signature.output {
-        ReturnType::Type(_, ty) => Some(*ty),
-        ReturnType::Default => None,
-    };
-    let success = declared.as_ref().and_then(|ty| argument_of(ty, "Result")).cloned();
-    let throws = success.is_some();
-    let result = success.or(declared).filter(|ty| !is_unit(ty));
-    Ok(Function { name, is_safe, generics, receiver, parameters, result, throws, role, options })
 }

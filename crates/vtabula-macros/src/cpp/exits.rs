@@ -1,0 +1,135 @@
+//! An override that returns a class builds it at each of its exits.
+//!
+//! As written, the body would have to give one type of constructor from every branch, which could
+//! borrow none of its variables. The runtime's `place` module has the other half.
+
+use std::mem;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Ident, ImplItemFn, ReturnType, Stmt, parse_quote};
+
+use super::types::{argument_of, initialized};
+
+/// What an exit gives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exit {
+    /// An `impl Init<T>`.
+    Init,
+    /// A `Result<impl Init<T>, Exception>`.
+    Result,
+    /// What stands within the `Ok` of such a result.
+    Ok,
+}
+
+/// Rewrites a method that returns a class, and says which kind it is. One that returns a `Result` then
+/// returns `impl TryInit<T>`.
+pub fn build_at_exits(method: &mut ImplItemFn) -> Option<Exit> {
+    let ReturnType::Type(_, result) = &mut method.sig.output else { return None };
+    let success = argument_of(result, "Result");
+    let class = initialized(success.unwrap_or(result))?.clone();
+    let mut exit = if success.is_some() { Exit::Result } else { Exit::Init };
+
+    let body = &mut method.block;
+    exit.visit_block_mut(body);
+    exit.at_end_of(body);
+    let private = quote!(::vtabula::__private::cpp);
+    let mut defer = quote!(init_with);
+    if exit == Exit::Result {
+        defer = quote!(try_init_with);
+        **result = parse_quote!(impl ::vtabula::cpp::TryInit<#class>);
+    }
+    let place = place();
+    *body = parse_quote!({
+        #[allow(unused_imports)]
+        use #private::Exit as _;
+        #private::#defer::<#class>(move |#place| #body)
+    });
+    Some(exit)
+}
+
+fn place() -> Ident {
+    Ident::new("__place", Span::mixed_site())
+}
+
+impl Exit {
+    fn at_end_of(self, block: &mut Block) {
+        match block.stmts.last_mut() {
+            Some(Stmt::Expr(value, None)) => self.at(value),
+            Some(Stmt::Macro(call)) if call.semi_token.is_none() => {
+                let mut value = Expr::Verbatim(call.to_token_stream());
+                self.at(&mut value);
+                block.stmts.pop();
+                block.stmts.push(Stmt::Expr(value, None));
+            }
+            _ => {}
+        }
+    }
+
+    /// Has each branch of `value` build the result.
+    fn at(self, value: &mut Expr) {
+        match value {
+            Expr::Block(inner) if inner.label.is_none() => self.at_end_of(&mut inner.block),
+            Expr::Unsafe(inner) => self.at_end_of(&mut inner.block),
+            Expr::Group(inner) => self.at(&mut inner.expr),
+            Expr::Paren(inner) => self.at(&mut inner.expr),
+            Expr::If(branches) => {
+                self.at_end_of(&mut branches.then_branch);
+                if let Some((_, other)) = &mut branches.else_branch {
+                    self.at(other);
+                }
+            }
+            Expr::Match(branches) => {
+                branches.arms.iter_mut().for_each(|arm| self.at(&mut arm.body))
+            }
+            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {}
+            Expr::Call(call) if self == Self::Result && calls(call, "Err") => {}
+            Expr::Call(call) if self == Self::Result && calls(call, "Ok") => {
+                Self::Ok.at(&mut call.args[0]);
+            }
+            _ => {
+                let written = mem::replace(value, Expr::Verbatim(TokenStream::new()));
+                *value = Expr::Verbatim(self.build(&written));
+            }
+        }
+    }
+
+    fn build(self, value: &Expr) -> TokenStream {
+        // An error points to the value, but lints see that the macro wrote this.
+        let (span, place) = (Span::call_site().located_at(value.span()), place());
+        let build = match self {
+            Self::Init => quote_spanned!(span=> build_at(#place)),
+            Self::Result => quote_spanned!(span=> try_build_at(#place)),
+            Self::Ok => quote_spanned!(span=> try_build_at(#place)?),
+        };
+        quote_spanned!(span=> {
+            #[allow(unreachable_code, clippy::diverging_sub_expression)]
+            let __built = (#value).#build;
+            #[allow(unreachable_code)]
+            __built
+        })
+    }
+}
+
+fn calls(call: &syn::ExprCall, variant: &str) -> bool {
+    let Expr::Path(function) = &*call.func else { return false };
+    call.args.len() == 1 && function.path.is_ident(variant)
+}
+
+/// Finds each `return` of the method itself.
+impl VisitMut for Exit {
+    fn visit_expr_return_mut(&mut self, exit: &mut syn::ExprReturn) {
+        visit_mut::visit_expr_return_mut(self, exit);
+        if let Some(value) = &mut exit.expr {
+            self.at(value);
+        }
+    }
+
+    fn visit_expr_closure_mut(&mut self, _: &mut syn::ExprClosure) {}
+
+    fn visit_expr_async_mut(&mut self, _: &mut syn::ExprAsync) {}
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}

@@ -1,0 +1,195 @@
+//! Functions without a body.
+
+use quote::format_ident;
+use syn::spanned::Spanned;
+use syn::{
+    Error, FnArg, GenericParam, Generics, Ident, LitStr, Pat, Result, ReturnType, Signature, Type,
+};
+use vtabula_abi::rules::names::DESTRUCTOR;
+
+use crate::cpp::options::Options;
+use crate::cpp::syntax::{
+    Closure, Declaration, Function, FunctionOptions, Name, Range, Receiver, Role,
+};
+use crate::cpp::types::{self, argument_of, is_unit};
+
+pub fn declaration(
+    mut name: Name,
+    is_safe: bool,
+    signature: Signature,
+    owner: Option<&Ident>,
+) -> Result<Declaration> {
+    let mut given = Options::from_attributes(&mut name.attributes)?;
+    if let Some(symbol) = given.text("closure")? {
+        given.finish()?;
+        closure(symbol, name, is_safe, &signature, owner).map(Declaration::Closure)
+    } else if let Some(symbol) = given.text("range")? {
+        given.finish()?;
+        range(symbol, name, is_safe, &signature, owner).map(Declaration::Range)
+    } else {
+        function(given, name, is_safe, signature, owner).map(Declaration::Function)
+    }
+}
+
+fn closure(
+    symbol: LitStr,
+    name: Name,
+    is_safe: bool,
+    signature: &Signature,
+    owner: Option<&Ident>,
+) -> Result<Closure> {
+    let pointer = match Vec::from_iter(&signature.inputs)[..] {
+        [FnArg::Typed(only)] => types::function_pointer(&only.ty),
+        _ => None,
+    };
+    let returns_owner = matches!(&signature.output, ReturnType::Type(_, ty)
+        if owner.is_some() && types::last_name(ty) == owner);
+    let is_plain = |pointer: &&syn::TypeBareFn| {
+        pointer.abi.is_none() && pointer.unsafety.is_none() && pointer.variadic.is_none()
+    };
+    let Some(pointer) =
+        pointer.filter(is_plain).filter(|_| returns_owner && signature.generics.params.is_empty())
+    else {
+        let message = "expected the form `fn from_fn(closure: fn(i32) -> bool) -> Self;`";
+        return Err(Error::new(name.ident.span(), message));
+    };
+    let parameters = pointer.inputs.iter().enumerate();
+    let parameters =
+        parameters.map(|(index, input)| (format_ident!("argument{index}"), input.ty.clone()));
+    let lifetimes = pointer.lifetimes.iter().flat_map(|bound| bound.lifetimes.iter().cloned());
+    let (result, throws) = result(pointer.output.clone());
+    let call = Function {
+        name,
+        // Nothing vouches for the lifetime of a reference that the closure returns.
+        is_safe: false,
+        generics: Generics { params: lifetimes.collect(), ..Generics::default() },
+        receiver: Receiver::Raw,
+        parameters: parameters.collect(),
+        result,
+        throws,
+        role: Role::Ordinary,
+        options: FunctionOptions { bridge: Some(symbol.clone()), ..FunctionOptions::default() },
+        lowerings: Default::default(),
+    };
+    Ok(Closure { symbol, call, is_safe })
+}
+
+fn range(
+    symbol: LitStr,
+    name: Name,
+    is_safe: bool,
+    signature: &Signature,
+    owner: Option<&Ident>,
+) -> Result<Range> {
+    let borrows_self = matches!(Vec::from_iter(&signature.inputs)[..], [FnArg::Receiver(only)]
+        if only.reference.is_some() && only.mutability.is_none());
+    let item = match &signature.output {
+        ReturnType::Type(_, ty) => types::iterator_item(ty),
+        ReturnType::Default => None,
+    };
+    match item {
+        Some(item) if owner.is_some() && borrows_self && signature.generics.params.is_empty() => {
+            Ok(Range { symbol, name, is_safe, item: item.clone() })
+        }
+        _ => {
+            let message = "expected the form `fn iter(&self) -> impl Iterator<Item = T>;`";
+            Err(Error::new(name.ident.span(), message))
+        }
+    }
+}
+
+/// The result without its `Result`, and whether it had one.
+fn result(output: ReturnType) -> (Option<Type>, bool) {
+    let ReturnType::Type(_, declared) = output else { return (None, false) };
+    let success = argument_of(&declared, "Result").cloned();
+    let throws = success.is_some();
+    (Some(success.unwrap_or(*declared)).filter(|ty| !is_unit(ty)), throws)
+}
+
+fn function(
+    mut given: Options,
+    name: Name,
+    is_safe: bool,
+    signature: Signature,
+    owner: Option<&Ident>,
+) -> Result<Function> {
+    let (is_pure, is_override) = (given.flag("pure")?, given.flag("override")?);
+    let is_final = given.flag("final")?;
+    given.flag("const")?;
+    let options = FunctionOptions {
+        is_virtual: given.flag("virtual")? || is_pure || is_override || is_final,
+        is_pure,
+        is_override,
+        is_final,
+        cpp_name: given.text("name")?,
+        signature: given.text("signature")?,
+        convention: given.text("convention")?,
+        is_skipped: given.flag("skip")?,
+        dispatches: given.flag("dispatches")?,
+        is_protected: given.flag("protected")?,
+        is_implicit: given.flag("implicit")?,
+        link_name: given.text_by_abi("link_name")?,
+        shim: given.text("shim")?,
+        bridge: given.text("bridge")?,
+    };
+    let role = match (given.flag("constructor")?, given.flag("copy")?, given.flag("move")?) {
+        (_, true, _) => Role::Copy,
+        (_, _, true) => Role::Move,
+        (true, ..) => Role::Constructor,
+        _ if name.ident == DESTRUCTOR && owner.is_some() => Role::Destructor,
+        _ => Role::Ordinary,
+    };
+    given.finish()?;
+
+    let generics = signature.generics;
+    if let Some(generic) = generics.params.iter().find(|p| !matches!(p, GenericParam::Lifetime(_)))
+    {
+        return Err(Error::new(generic.span(), "a C++ function can have only lifetime parameters"));
+    }
+    if let Some(variadic) = signature.variadic {
+        return Err(Error::new(
+            variadic.span(),
+            "a variadic function needs a shim with fixed parameters",
+        ));
+    }
+    let (mut receiver, mut parameters) = (Receiver::None, Vec::new());
+    for (index, input) in signature.inputs.into_iter().enumerate() {
+        match input {
+            FnArg::Receiver(given) => match (&given.reference, given.mutability, owner) {
+                (Some((_, life)), None, Some(_)) => receiver = Receiver::Shared(life.clone()),
+                (Some((_, life)), Some(_), Some(_)) => receiver = Receiver::Exclusive(life.clone()),
+                _ => {
+                    let message = "the receiver of a method is `&self` or `this: *mut Self`";
+                    return Err(Error::new(given.span(), message));
+                }
+            },
+            FnArg::Typed(typed) => {
+                let ident = match *typed.pat {
+                    Pat::Ident(pattern) => pattern.ident,
+                    Pat::Wild(wild) => format_ident!("argument{index}", span = wild.span()),
+                    other => return Err(Error::new(other.span(), "expected a name")),
+                };
+                let points_to_owner = matches!(&*typed.ty, Type::Ptr(pointer)
+                    if matches!(&*pointer.elem, Type::Path(to) if to.path.get_ident() == owner));
+                if index == 0 && ident == "this" && owner.is_some() && points_to_owner {
+                    receiver = Receiver::Raw;
+                } else {
+                    parameters.push((ident, *typed.ty));
+                }
+            }
+        }
+    }
+    let (result, throws) = result(signature.output);
+    Ok(Function {
+        name,
+        is_safe,
+        generics,
+        receiver,
+        parameters,
+        result,
+        throws,
+        role,
+        options,
+        lowerings: Default::default(),
+    })
+}

@@ -1,0 +1,119 @@
+//! How an override builds the class that it returns, where each exit has its own constructor.
+//!
+//! `#[cpp]` turns the override's body into a closure that takes the [`Place`] of the result, and each
+//! value `x` that the body returns into `x.build_at(place)`. The body's variables are still alive then.
+
+use core::cell::Cell;
+use core::mem;
+
+use super::init::{infallible, init, try_init};
+use super::tables::fail;
+use super::{Exception, Init, TryInit};
+
+/// Room for the result, which is used once.
+pub struct Place<'a, T> {
+    object: *mut T,
+    is_built: &'a Cell<bool>,
+}
+
+/// What an exit gives once it has built the result.
+pub struct Built(());
+
+impl<T> Place<'_, T> {
+    #[inline(always)]
+    fn build(self, init: impl TryInit<T>) -> Result<Built, Exception> {
+        // SAFETY: `run` made this of the room for a `T`, which holds none yet.
+        unsafe { init.build(self.object)? };
+        self.is_built.set(true);
+        Ok(Built(()))
+    }
+}
+
+/// Runs a body. If that returns `Ok` there is an object, and otherwise there is none.
+///
+/// # Safety
+/// As for [`TryInit::build`].
+#[inline(always)]
+unsafe fn run<T>(
+    object: *mut T,
+    body: impl FnOnce(Place<'_, T>) -> Result<Built, Exception>,
+) -> Result<(), Exception> {
+    let is_built = Cell::new(false);
+    let failure = scopeguard::guard((), |()| {
+        if is_built.get() {
+            fail("an override failed after it had built its result");
+        }
+    });
+    body(Place { object, is_built: &is_built })?;
+    assert!(is_built.get(), "an override built another's result");
+    mem::forget(failure);
+    Ok(())
+}
+
+/// The body of an override that returns `impl Init<T>`.
+#[inline(always)]
+pub fn init_with<T>(body: impl FnOnce(Place<'_, T>) -> Built) -> impl Init<T> {
+    // SAFETY: `build` has `run`'s contract, and `run` leaves an object.
+    unsafe { init(|object| infallible(run(object, |place| Ok(body(place))))) }
+}
+
+/// The body of an override that returns `Result<impl Init<T>, Exception>`.
+#[inline(always)]
+pub fn try_init_with<T>(
+    body: impl FnOnce(Place<'_, T>) -> Result<Built, Exception>,
+) -> impl TryInit<T> {
+    // SAFETY: `build` has `run`'s contract, and `run` keeps `try_init`'s.
+    unsafe { try_init(|object| run(object, body)) }
+}
+
+/// A value that an override returns. These are methods, because a receiver such as `panic!()` keeps
+/// the type `!`, where an argument would have none.
+pub trait Exit: Sized {
+    /// Builds the result.
+    #[inline(always)]
+    fn build_at<T>(self, place: Place<'_, T>) -> Built
+    where
+        Self: Init<T>,
+    {
+        infallible(place.build(self))
+    }
+
+    /// Builds the result of an override that may throw.
+    ///
+    /// # Errors
+    /// The `Err` that `self` is, or what C++ threw.
+    #[inline(always)]
+    fn try_build_at<T>(self, place: Place<'_, T>) -> Result<Built, Exception>
+    where
+        Self: TryInit<T>,
+    {
+        place.build(self)
+    }
+}
+
+impl<X> Exit for X {}
+
+/// Names the type `!`.
+pub trait Function {
+    /// What it returns.
+    type Output;
+}
+
+impl<R> Function for fn() -> R {
+    type Output = R;
+}
+
+type Diverging = <fn() -> ! as Function>::Output;
+
+// SAFETY: there is no value to call it on.
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+unsafe impl<T> TryInit<T> for Diverging {
+    unsafe fn build(self, _: *mut T) -> Result<(), Exception> {
+        self
+    }
+}
+
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<T> Init<T> for Diverging {}
