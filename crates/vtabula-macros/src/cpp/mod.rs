@@ -67,6 +67,7 @@ fn start_module(options: &TokenStream, input: ParseStream) -> Result<TokenStream
             non_upper_case_globals,
             private_bounds,
             private_interfaces,
+            clippy::crate_in_macro_def,
             clippy::missing_safety_doc,
             clippy::new_ret_no_self,
             clippy::not_unsafe_ptr_arg_deref,
