@@ -4,6 +4,7 @@
 #[cfg(feature = "cpp")]
 mod cpp;
 mod interface;
+mod unique;
 
 /// Lets vtabula's collections and pointers hold a trait's objects, and batch its methods.
 #[proc_macro_attribute]
@@ -29,6 +30,13 @@ pub fn interface_dyn_types(input: proc_macro::TokenStream) -> proc_macro::TokenS
 #[proc_macro_derive(interface_methods, attributes(interface_input))]
 pub fn interface_methods(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     interface::derive(input.into(), interface::expand::expand).into()
+}
+
+/// Continues `#[interface]` with a trait's impl for the `dyn` twin of a subtrait.
+#[doc(hidden)]
+#[proc_macro]
+pub fn interface_subtrait(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    interface::twin::inheritance::implement_for_subtrait(input.into()).into()
 }
 
 /// Declares C++ classes to call and subclass. The `vtabula::cpp` module describes the syntax.

@@ -17,6 +17,7 @@
 //! | `std` (default) | `alloc`, AVX2 and AVX-512 loops, and the `std::io` traits |
 //! | `rayon` | parallel batch calls |
 //! | `serde` | `Serialize` and `Deserialize` for the collections |
+//! | `futures-core` | `Stream` for the pointers |
 //! | `cpp` | the C++ object model |
 #![no_std]
 
@@ -25,17 +26,20 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod async_call;
 #[cfg(feature = "alloc")]
 pub mod batch;
 mod coerce;
 #[cfg(feature = "alloc")]
 mod collections;
+mod const_message;
 #[cfg(feature = "alloc")]
 mod copy;
 #[cfg(feature = "cpp")]
 pub mod cpp;
 mod fat;
 mod pointers;
+mod returns;
 mod standard;
 
 #[cfg(feature = "alloc")]
@@ -87,8 +91,34 @@ pub use pointers::*;
 ///   only if the trait does not mention the type, or if several supertraits could declare it.
 /// - `skip(Supertrait)` leaves a supertrait out of batches. One that is less visible than the trait
 ///   needs this.
+/// - `forward(Box, Small)` implements the trait for those pointers to an implementor.
 /// - `crate = path` says where `vtabula` is. The macro's `unsafe` code trusts what it finds there, as
 ///   any macro trusts its paths.
+///
+/// # Async methods and `impl Trait`
+/// rustc cannot put these in a vtable. `dyn = Name` declares a *twin* of the trait that it can, and
+/// `dyn Name` implements the trait. A call keeps the implementor's future inside its own, so it
+/// allocates only for one that does not fit.
+///
+/// ```
+/// #[vtabula::interface(dyn = DynStore)]
+/// trait Store {
+///     async fn get(&self, key: u64) -> Option<u64>;
+/// }
+///
+/// impl Store for Vec<u64> {
+///     async fn get(&self, key: u64) -> Option<u64> { self.iter().copied().find(|&it| it == key) }
+/// }
+///
+/// async fn has_seven(store: &dyn DynStore) -> bool {
+///     store.get(7).await.is_some()
+/// }
+/// ```
+///
+/// - `send` makes the futures `Send`, and adds the supertraits that this takes.
+/// - `room = 512` gives a future or `impl Trait` value that many bytes. It also goes on a method.
+/// - `twins(Parent = DynParent)` names the twin of a supertrait.
+/// - `eager`, on a method, calls the implementor at once, and not at the first poll.
 pub use vtabula_macros::interface;
 
 #[cfg(feature = "cpp")]
@@ -97,13 +127,17 @@ pub use vtabula_macros::cpp;
 /// What generated code calls. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__if_alloc as if_alloc;
+    pub use crate::async_call::{AsyncCall, FUTURE_ROOM, FirstPoll, Returned, VALUE_ROOM};
     #[cfg(feature = "alloc")]
     pub use crate::batch::private as batch;
     pub use crate::coerce::{Coerce, InterfaceObject, ListsAnyAsSupertrait, auto_traits};
     #[cfg(feature = "alloc")]
     pub use crate::collections::Runs;
-    pub use vtabula_macros::{interface_methods, name_inherited_types_with_inherits};
+    pub use crate::returns::Returns;
+    pub use crate::{__if_alloc as if_alloc, __items as items};
+    pub use vtabula_macros::{
+        interface_methods, interface_subtrait, name_inherited_types_with_inherits,
+    };
     #[cfg(feature = "cpp")]
     pub use {crate::cpp::private as cpp, vtabula_macros::cpp_continue};
 }
@@ -121,4 +155,11 @@ macro_rules! __if_alloc {
 #[macro_export]
 macro_rules! __if_alloc {
     ($($items:tt)*) => {};
+}
+
+/// Lets one `cfg` stand before several items.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __items {
+    ($($items:tt)*) => { $($items)* };
 }

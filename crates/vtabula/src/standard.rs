@@ -50,6 +50,10 @@ standard!([][Display]);
 standard!([][core::fmt::Write]);
 standard!([R] [Future<Output = R>]);
 standard!([R] [Future<Output = R> + Unpin]);
+#[cfg(feature = "futures-core")]
+standard!([I] [futures_core::Stream<Item = I>]);
+#[cfg(feature = "futures-core")]
+standard!([I] [futures_core::Stream<Item = I> + Unpin]);
 standard!([A, R] [CallOnce<A, R>]);
 standard!([I] [Iterator<Item = I>]);
 standard!([I] [DoubleEndedIterator<Item = I>]);

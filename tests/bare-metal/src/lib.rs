@@ -3,6 +3,9 @@
 
 use core::any::Any;
 use core::fmt::Debug;
+use core::hint::black_box;
+use core::pin::pin;
+use core::task::{Context, Poll, Waker};
 use vtabula::{CallOnce, CloneDyn, CrossCast, CrossCastExt, FatPtr, Inline, cross_cast, interface};
 
 /// Opts in to everything.
@@ -31,6 +34,36 @@ pub fn without_a_heap(reading: u32) -> Option<u32> {
     let constant = sensor.clone().downcast::<Constant>().ok()?;
     let task: Inline<dyn CallOnce<(), u32>, 16> = Inline::new(move || constant.0 + size as u32);
     Some(task.call_once(()))
+}
+
+/// Has a twin, whose futures must fit their room where there is no heap.
+#[interface(dyn = DynBus, room = 64)]
+#[allow(async_fn_in_trait)]
+pub trait Bus {
+    /// Fills `bytes`.
+    async fn read(&mut self, bytes: &mut [u8]) -> usize;
+    /// The devices that answer.
+    fn addresses(&self) -> impl Iterator<Item = u8>;
+}
+
+impl Bus for Constant {
+    async fn read(&mut self, bytes: &mut [u8]) -> usize {
+        let sent = [self.0 as u8; if cfg!(feature = "oversized-future") { 100 } else { 4 }];
+        core::future::ready(()).await;
+        bytes.iter_mut().zip(sent).map(|(byte, sent)| *byte = sent).count()
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = u8> {
+        0..self.0 as u8
+    }
+}
+
+/// Calls an async method through `dyn`.
+#[inline(never)]
+pub fn through_a_twin(reading: u32, bytes: &mut [u8]) -> Poll<usize> {
+    let mut bus: Inline<dyn DynBus, 4> = black_box(Inline::new(Constant(reading)));
+    let devices = bus.addresses().count();
+    pin!(bus.read(bytes)).poll(&mut Context::from_waker(Waker::noop())).map(|len| len + devices)
 }
 
 /// Uses what needs an allocator, but no atomics.

@@ -78,3 +78,9 @@ pub(super) fn allowed_lints(attributes: &[Attribute]) -> TokenStream {
         lowers.then(|| quote!(allow(#tokens)))
     })
 }
+
+/// The attributes that any copy of an item needs.
+pub(super) fn conditions_and_lints(attributes: &[Attribute]) -> TokenStream {
+    let (condition, lints) = (condition(attributes).into_iter(), allowed_lints(attributes));
+    quote!(#(#[cfg(#condition)])* #lints)
+}

@@ -5,12 +5,15 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{
-    Attribute, Error, FnArg, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait, TypePath,
+    Attribute, Error, FnArg, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait,
+    TypeParamBound, TypePath,
 };
 
 use super::attributes::condition;
-use super::object::{bounds_on_self, supertraits};
+use super::object::{bounds_on_self, is_self, supertraits};
+use super::options::Options;
 use super::tokens::find_name;
+use super::twin::result::{is_named, opaque_result};
 
 const HOW_TO_EXEMPT: &str = "add `where Self: Sized` to leave it off the trait object";
 
@@ -34,8 +37,9 @@ impl ToTokens for Problem {
     }
 }
 
-pub(super) fn problems(definition: &ItemTrait) -> Vec<Problem> {
-    let mut checker = Checker { definition, attributes: &[], problems: Vec::new() };
+pub(super) fn problems(definition: &ItemTrait, options: &Options) -> Vec<Problem> {
+    let has_twin = options.twin.is_some();
+    let mut checker = Checker { definition, has_twin, attributes: &[], problems: Vec::new() };
     for bound in supertraits(definition) {
         // These are the prelude's. rustc reports any other supertrait itself.
         match bound.path.get_ident().map(ToString::to_string).as_deref() {
@@ -77,6 +81,8 @@ fn reserved_name(definition: &ItemTrait) -> Option<Problem> {
 
 struct Checker<'a> {
     definition: &'a ItemTrait,
+    /// Whether the `dyn` type is that of a twin, which takes async methods and `impl Trait` results.
+    has_twin: bool,
     /// Those of the item being checked.
     attributes: &'a [Attribute],
     problems: Vec<Problem>,
@@ -84,7 +90,9 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn report(&mut self, place: impl ToTokens, reason: &str) {
-        let message = format!("`{}` is not dyn-compatible: {reason}", self.definition.ident);
+        let verdict =
+            if self.has_twin { "can have no `dyn` twin" } else { "is not dyn-compatible" };
+        let message = format!("`{}` {verdict}: {reason}", self.definition.ident);
         self.problems.push(Problem::new(self.attributes, Error::new_spanned(place, message)));
     }
 
@@ -123,14 +131,16 @@ impl<'a> Checker<'a> {
         let Some(receiver) = signature.receiver() else {
             return self.report_exemptible(&signature.ident, "this function takes no `self`");
         };
-        // Taking `self` by value implies `where Self: Sized`.
-        if receiver.reference.is_none() && receiver.colon_token.is_none() {
+        // Taking `self` by value implies `where Self: Sized`, but not in an impl for a `dyn` type.
+        if receiver.reference.is_none() && is_self(&receiver.ty) {
+            if self.has_twin {
+                let reason = "this method takes `self` by value; take `self: Box<Self>`, or";
+                self.report(receiver, &format!("{reason} {HOW_TO_EXEMPT}"));
+            }
             return;
         }
-        if let Some(keyword) = signature.asyncness {
-            let reason =
-                "this method is `async`; return `Inline<dyn Future<Output = _>, N>` or a box";
-            self.report(keyword, reason);
+        if let Some(keyword) = signature.asyncness.filter(|_| !self.has_twin) {
+            self.report(keyword, &format!("this method is `async`; {}", self.how_to_twin()));
         }
         for parameter in &signature.generics.params {
             if !matches!(parameter, GenericParam::Lifetime(_)) {
@@ -142,13 +152,38 @@ impl<'a> Checker<'a> {
                 self.visit_type(&argument.ty);
             }
         }
-        self.visit_return_type(&signature.output);
+        match opaque_result(signature) {
+            Some(opaque) if self.has_twin => self.check_opaque_result(opaque),
+            Some(opaque) => {
+                let reason = format!("this method returns `impl Trait`; {}", self.how_to_twin());
+                self.report(opaque, &reason);
+            }
+            None => self.visit_return_type(&signature.output),
+        }
+    }
+
+    fn how_to_twin(&self) -> String {
+        format!("add the option `dyn = Dyn{}`", self.definition.ident.unraw())
+    }
+
+    fn check_opaque_result(&mut self, opaque: &'a TypeImplTrait) {
+        for bound in &opaque.bounds {
+            if let TypeParamBound::PreciseCapture(_) = bound {
+                let reason = "a trait object has one lifetime; name it in place of `use<..>`";
+                self.report(bound, reason);
+            } else if is_named(bound, "FnOnce") {
+                self.report(bound, "only a box can call a `dyn FnOnce`; return one");
+            } else {
+                self.visit_type_param_bound(bound);
+            }
+        }
     }
 }
 
 impl<'a> Visit<'a> for Checker<'a> {
     fn visit_type_impl_trait(&mut self, ty: &'a TypeImplTrait) {
-        self.report_exemptible(ty, "this method uses `impl Trait`");
+        let place = if self.has_twin { " other than as its whole result" } else { "" };
+        self.report_exemptible(ty, &format!("this method uses `impl Trait`{place}"));
     }
 
     fn visit_type_path(&mut self, ty: &'a TypePath) {

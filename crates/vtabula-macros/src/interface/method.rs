@@ -152,23 +152,25 @@ fn has_exclusive_reference(ty: &Type) -> bool {
 /// A trait's methods, by whether they can be batched.
 pub(super) struct Methods<'a> {
     pub batched: Vec<Method<'a>>,
-    pub refused: Vec<(&'a TraitItemFn, Refusal)>,
+    pub refused: Vec<Refused<'a>>,
     /// What the loops need of the trait's parameters.
     pub implied: Implied,
 }
 
 impl<'a> Methods<'a> {
-    pub fn new(definition: &'a ItemTrait, options: &Options) -> Self {
+    pub fn new(definition: &'a ItemTrait, options: &'a Options) -> Self {
         let (mut batched, mut refused) = (Vec::new(), Vec::new());
-        for (position, item) in definition.items.iter().enumerate() {
+        for (item, marks) in definition.items.iter().zip(&options.items) {
             let TraitItem::Fn(source) = item else { continue };
-            if options.skipped_methods.contains(&position) {
-                refused.push((source, Refusal::Skipped));
-                continue;
-            }
-            match Method::new(source, batched.len(), &definition.generics) {
+            let name = marks.batch_name.as_ref().unwrap_or(&source.sig.ident);
+            let method = if marks.is_skipped {
+                Err(Refusal::Skipped)
+            } else {
+                Method::new(source, name, batched.len(), &definition.generics)
+            };
+            match method {
                 Ok(method) => batched.push(method),
-                Err(refusal) => refused.push((source, refusal)),
+                Err(refusal) => refused.push(Refused { source, name, refusal }),
             }
         }
         let signatures = batched.iter().map(|method| &method.source.sig);
@@ -176,9 +178,19 @@ impl<'a> Methods<'a> {
     }
 }
 
+/// A method that has no loops.
+pub(super) struct Refused<'a> {
+    pub source: &'a TraitItemFn,
+    /// Its name in views.
+    pub name: &'a Ident,
+    pub refusal: Refusal,
+}
+
 /// A method that has loops.
 pub(super) struct Method<'a> {
     pub source: &'a TraitItemFn,
+    /// Its name in views.
+    pub name: &'a Ident,
     /// Its place among the trait's loops.
     pub index: usize,
     pub takes_mut_self: bool,
@@ -189,7 +201,12 @@ pub(super) struct Method<'a> {
 }
 
 impl<'a> Method<'a> {
-    fn new(source: &'a TraitItemFn, index: usize, of_trait: &'a Generics) -> Result<Self, Refusal> {
+    fn new(
+        source: &'a TraitItemFn,
+        name: &'a Ident,
+        index: usize,
+        of_trait: &'a Generics,
+    ) -> Result<Self, Refusal> {
         let signature = &source.sig;
         let receiver = match signature.receiver().map(|receiver| ungrouped(&receiver.ty)) {
             Some(Type::Reference(receiver)) if is_self(&receiver.elem) => receiver,
@@ -216,6 +233,7 @@ impl<'a> Method<'a> {
         let arguments = typed_arguments(source).enumerate();
         Ok(Self {
             source,
+            name,
             index,
             takes_mut_self: receiver.mutability.is_some(),
             arguments: arguments

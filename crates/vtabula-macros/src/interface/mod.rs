@@ -9,6 +9,7 @@ mod boxes;
 mod check;
 pub(crate) mod dyn_types;
 pub(crate) mod expand;
+mod forward;
 mod inherited;
 mod method;
 mod object;
@@ -16,6 +17,7 @@ mod options;
 mod outlives;
 mod pointer;
 mod tokens;
+pub(crate) mod twin;
 mod view;
 
 use proc_macro2::TokenStream;
@@ -38,24 +40,39 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
     let outline = without_bodies(definition.clone());
     let generated = match Options::take(arguments.clone(), &mut definition) {
         Ok(options) => {
-            let problems = check::problems(&definition);
-            let conditions = problems.iter().map(|problem| &problem.condition);
-            let carrier = options.boxes.then(|| boxes::add_carrier(&mut definition, &options));
-            let (library, lints) = (&options.library, attributes::allowed_lints(&definition.attrs));
-            quote! {
-                #(#problems)*
-                #carrier
-                #[cfg(not(any(#(#conditions),*)))]
-                #lints
-                const _: () = {
-                    #[derive(
-                        #library::__private::name_inherited_types_with_inherits,
-                        #library::__private::interface_methods,
-                    )]
-                    #[interface_input(unsafe (#arguments) #outline)]
-                    struct __Interface;
-                };
+            if options.twin.as_ref().is_some_and(|twin| twin.is_send) {
+                twin::send::promise_send_futures(&mut definition);
             }
+            let problems = check::problems(&definition, &options);
+            let conditions = problems.iter().map(|problem| &problem.condition);
+            let if_no_problem = quote!(#[cfg(not(any(#(#conditions),*)))]);
+            let (library, lints) = (&options.library, attributes::allowed_lints(&definition.attrs));
+            let pointers = forward::implement_for_pointers(&definition, &options);
+            let items = match &options.twin {
+                Some(twin) => {
+                    let items =
+                        twin::expand(&definition, &options, twin, quote!((#arguments) #outline));
+                    quote!(#if_no_problem #library::__private::items! { #items })
+                }
+                None => {
+                    let carrier =
+                        options.boxes.then(|| boxes::add_carrier(&mut definition, &options));
+                    quote! {
+                        #carrier
+                        #if_no_problem
+                        #lints
+                        const _: () = {
+                            #[derive(
+                                #library::__private::name_inherited_types_with_inherits,
+                                #library::__private::interface_methods,
+                            )]
+                            #[interface_input(unsafe (#arguments) #outline)]
+                            struct __Interface;
+                        };
+                    }
+                }
+            };
+            quote!(#(#problems)* #items #if_no_problem const _: () = { #pointers };)
         }
         Err(error) => error.into_compile_error(),
     };

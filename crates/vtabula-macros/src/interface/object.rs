@@ -4,7 +4,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
     GenericArgument, GenericParam, Generics, Ident, ItemTrait, PathArguments, TraitBound,
-    TraitItem, Type, TypeParamBound, WherePredicate, parse_quote,
+    TraitBoundModifier, TraitItem, TraitItemType, Type, TypeParam, TypeParamBound, WherePredicate,
+    parse_quote,
 };
 
 use super::inherited::Inherited;
@@ -26,6 +27,34 @@ pub(super) fn bounds_on_self(generics: &Generics) -> impl Iterator<Item = &Trait
         WherePredicate::Type(on) if is_self(&on.bounded_ty) => traits(&on.bounds).collect(),
         _ => Vec::new(),
     })
+}
+
+/// Whether an item is plainly for sized implementors alone, so that no `dyn` type has it.
+pub(super) fn needs_sized_self(item: &TraitItem) -> bool {
+    let generics = match item {
+        TraitItem::Fn(method) => &method.sig.generics,
+        TraitItem::Type(ty) => &ty.generics,
+        _ => return false,
+    };
+    bounds_on_self(generics)
+        .any(|bound| ["Sized", "Clone", "Copy", "Default"].iter().any(|it| last_name(bound) == it))
+}
+
+/// Whether it is `?Sized`.
+pub(super) fn is_relaxed(bound: &TypeParamBound) -> bool {
+    matches!(bound, TypeParamBound::Trait(it) if matches!(it.modifier, TraitBoundModifier::Maybe(_)))
+}
+
+pub(super) fn may_be_unsized(parameter: &TypeParam, generics: &Generics) -> bool {
+    let is_parameter =
+        |ty| matches!(ungrouped(ty), Type::Path(ty) if ty.path.is_ident(&parameter.ident));
+    parameter.bounds.iter().any(is_relaxed)
+        || predicates(generics).any(|predicate| match predicate {
+            WherePredicate::Type(on) => {
+                is_parameter(&on.bounded_ty) && on.bounds.iter().any(is_relaxed)
+            }
+            _ => false,
+        })
 }
 
 pub(super) fn predicates(generics: &Generics) -> impl Iterator<Item = &WherePredicate> {
@@ -52,16 +81,20 @@ fn traits<'a>(
 pub(super) struct Object {
     /// The trait's parameters, without bounds.
     pub parameters: TokenStream,
-    /// The same, with every type `?Sized`.
+    /// The same, with `?Sized` where the trait has it, so that they need no predicates.
     pub unbounded_parameters: TokenStream,
     /// The same, as arguments.
     pub arguments: TokenStream,
+    /// The associated types that the `dyn` type must name.
+    pub associated: Vec<Ident>,
     pub stand_ins: Vec<Ident>,
     /// The associated types of the implementor `__Self`, in the order of `stand_ins`.
     projections: Vec<TokenStream>,
     /// The trait's predicates that do not involve `Self`.
     pub predicates: TokenStream,
-    /// All of its predicates, for an impl that has the parameter `__Self`.
+    /// All of its predicates.
+    pub predicates_with_self: TokenStream,
+    /// The same, for an impl that has the parameter `__Self`.
     pub implementor_predicates: TokenStream,
     /// `Trait<X>`
     pub name: TokenStream,
@@ -88,10 +121,12 @@ impl Object {
                     let ident = generated(ident);
                     (quote!(#ident), quote!(const #ident: #ty), None)
                 }
-                GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
+                GenericParam::Type(ty @ TypeParam { ident, bounds, .. }) => {
                     all_predicates.extend(bounds.iter().map(|bound| quote!(#ident: #bound)));
                     let ident = generated(ident);
-                    (quote!(#ident), quote!(#ident), Some(quote!(: ?::core::marker::Sized)))
+                    let relaxed = may_be_unsized(ty, &definition.generics)
+                        .then(|| quote!(: ?::core::marker::Sized));
+                    (quote!(#ident), quote!(#ident), relaxed)
                 }
             };
             parameters.extend(quote!(#kind,));
@@ -101,7 +136,8 @@ impl Object {
         let ident = generated(&definition.ident);
         let name = quote!(#ident<#arguments>);
 
-        let mut associated: Vec<Ident> = own_associated_types(definition).map(generated).collect();
+        let mut associated: Vec<Ident> =
+            own_associated_types(definition).map(|ty| generated(&ty.ident)).collect();
         let mut projections: Vec<_> =
             associated.iter().map(|own| quote!(<__Self as #name>::#own)).collect();
         let inherited = Inherited::new(definition, options);
@@ -130,11 +166,13 @@ impl Object {
         let without_self = all_predicates.iter().filter(|predicate| !mentions_self(predicate));
         Self {
             predicates: quote!(#(#without_self,)*),
+            predicates_with_self: quote!(#(#all_predicates,)*),
             implementor_predicates: rename_self(quote!(#(#all_predicates,)*)),
             bound: quote!(#ident<#arguments #(#associated = #stand_ins,)*>),
             parameters,
             unbounded_parameters,
             arguments,
+            associated,
             stand_ins,
             projections,
             name,
@@ -162,14 +200,14 @@ impl Object {
 }
 
 /// The type parameter that stands for an associated type.
-fn stand_in(name: &Ident) -> Ident {
+pub(super) fn stand_in(name: &Ident) -> Ident {
     format_ident!("__Associated{}", name, span = Span::call_site())
 }
 
 /// Those that a `dyn` type must name, which leaves out the ones with `where Self: Sized`.
-fn own_associated_types(definition: &ItemTrait) -> impl Iterator<Item = &Ident> {
+pub(super) fn own_associated_types(definition: &ItemTrait) -> impl Iterator<Item = &TraitItemType> {
     definition.items.iter().filter_map(|item| match item {
-        TraitItem::Type(ty) if bounds_on_self(&ty.generics).next().is_none() => Some(&ty.ident),
+        TraitItem::Type(ty) if bounds_on_self(&ty.generics).next().is_none() => Some(ty),
         _ => None,
     })
 }

@@ -95,7 +95,7 @@ impl Pointer {
 
 /// The result `ty` in a tuple, with `lifetime` for those that it elides.
 fn result_for(lifetime: &Lifetime, ty: &Type) -> TokenStream {
-    quote!(<fn(&#lifetime ()) -> (#ty,) as __batch::Returns>::Output)
+    quote!(<fn(&#lifetime ()) -> (#ty,) as __library::Returns>::Output)
 }
 
 /// A method's bounds, from its `where` clause and its parameters.

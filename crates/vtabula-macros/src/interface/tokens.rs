@@ -38,16 +38,27 @@ pub(super) fn has_macro(signature: &Signature) -> bool {
 /// `syntax` with `Self` renamed to `__Self`, the type parameter that stands for it in generated
 /// impls. rustc then resolves `Self::Item` there as it does in the trait.
 pub(super) fn rename_self(syntax: impl ToTokens) -> TokenStream {
-    let rename = |token| match token {
-        TokenTree::Ident(name) if name == "Self" => Ident::new("__Self", name.span()).into(),
+    replace_names(syntax, &|name| {
+        (name == "Self").then(|| Ident::new("__Self", name.span()).into_token_stream())
+    })
+}
+
+/// `syntax` with each name replaced for which `replacement` gives tokens.
+pub(super) fn replace_names(
+    syntax: impl ToTokens,
+    replacement: &dyn Fn(&Ident) -> Option<TokenStream>,
+) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(name) => replacement(&name).unwrap_or_else(|| name.into_token_stream()),
         TokenTree::Group(group) => {
-            let mut renamed = Group::new(group.delimiter(), rename_self(group.stream()));
-            renamed.set_span(group.span());
-            renamed.into()
+            let mut replaced =
+                Group::new(group.delimiter(), replace_names(group.stream(), replacement));
+            replaced.set_span(group.span());
+            replaced.into_token_stream()
         }
-        other => other,
+        other => other.into_token_stream(),
     };
-    syntax.into_token_stream().into_iter().map(rename).collect()
+    syntax.into_token_stream().into_iter().map(replace).collect()
 }
 
 /// `ty` without parentheses, or the invisible ones that `macro_rules!` puts around a `$ty`.

@@ -10,7 +10,7 @@ use quote::{format_ident, quote};
 use syn::{TraitItemFn, Type, Visibility};
 
 use super::attributes;
-use super::method::{Argument, Method, Passing, Refusal, typed_arguments};
+use super::method::{Argument, Method, Passing, Refusal, Refused, typed_arguments};
 use super::object::Object;
 use super::pointer::Pointer;
 use super::tokens::{generated, nested_pairs, ungrouped};
@@ -18,7 +18,7 @@ use super::tokens::{generated, nested_pairs, ungrouped};
 pub(super) fn views(
     object: &Object,
     methods: &[Method],
-    refused: &[(&TraitItemFn, Refusal)],
+    refused: &[Refused],
     visibility: &Visibility,
 ) -> TokenStream {
     let Object { parameters, implementor_predicates, name, .. } = object;
@@ -28,16 +28,18 @@ pub(super) fn views(
         direct_calls.push(direct_call(method, name));
         on_every_element.push(match method.refusal_to_share() {
             None => every_element(method),
-            Some(refusal) => refusing(method.source, refusal, method.arguments.len()),
+            Some(refusal) => refusing(method.source, method.name, refusal, method.arguments.len()),
         });
         on_listed_calls.push(match method.refusal_to_list() {
             None => listed_calls(method),
-            Some(refusal) => refusing(method.source, refusal, 1),
+            Some(refusal) => refusing(method.source, method.name, refusal, 1),
         });
     }
-    for &(source, refusal) in refused.iter().filter(|(source, _)| source.sig.receiver().is_some()) {
-        on_every_element.push(refusing(source, refusal, typed_arguments(source).count()));
-        on_listed_calls.push(refusing(source, refusal, 1));
+    for &Refused { source, name, refusal } in
+        refused.iter().filter(|it| it.source.sig.receiver().is_some())
+    {
+        on_every_element.push(refusing(source, name, refusal, typed_arguments(source).count()));
+        on_listed_calls.push(refusing(source, name, refusal, 1));
     }
 
     let maybe_sized = quote!(?::core::marker::Sized);
@@ -84,13 +86,6 @@ pub(super) fn views(
     }
 }
 
-/// The attributes that any copy of a method's signature needs.
-fn conditions_and_lints(source: &TraitItemFn) -> TokenStream {
-    let condition = attributes::condition(&source.attrs).into_iter();
-    let lints = attributes::allowed_lints(&source.attrs);
-    quote!(#(#[cfg(#condition)])* #lints)
-}
-
 fn direct_call_name(method: &Method) -> Ident {
     format_ident!("__direct{}", method.index)
 }
@@ -98,7 +93,8 @@ fn direct_call_name(method: &Method) -> Ident {
 /// A function that gives the pointer to an ordinary call of the method. This is the proof of the
 /// view: it is safe code, and the view's method builds only for arguments that the pointer takes.
 fn direct_call(method: &Method, trait_name: &TokenStream) -> TokenStream {
-    let (attributes, name) = (conditions_and_lints(method.source), direct_call_name(method));
+    let (attributes, name) =
+        (attributes::conditions_and_lints(&method.source.attrs), direct_call_name(method));
     let Pointer { ty, lifetimes, predicates, .. } = &method.pointer;
     let (parameters, call) = method.untyped_call(trait_name);
     let proofs = [reborrow_proof(method, trait_name), repeat_proof(method, trait_name)];
@@ -245,12 +241,11 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
             (Some(quote!(__Result,)), quote!(__batch::Results<'__view, #call_type>), quote!())
         }
     };
-    let attributes = conditions_and_lints(source);
+    let attributes = attributes::conditions_and_lints(&source.attrs);
     let deprecation = attributes::named(&source.attrs, "deprecated");
     let must_use = must_use(method);
-    let (name, unsafety) =
-        (generated(&source.sig.ident), source.sig.unsafety.map(|_| quote!(unsafe)));
-    let summary = format!("Makes batch calls of the trait's `{}`.", source.sig.ident);
+    let (name, unsafety) = (generated(method.name), source.sig.unsafety.map(|_| quote!(unsafe)));
+    let summary = format!("Makes batch calls of the trait's `{}`.", method.name);
     let mutability = method.takes_mut_self.then(|| quote!(mut));
     let (mutates, direct_call) = (method.mutates(), direct_call_name(method));
     let values = value_types(method);
@@ -297,12 +292,12 @@ fn must_use(method: &Method) -> Option<TokenStream> {
 }
 
 /// A method with `inputs` arguments that nobody can call, and whose error says why.
-fn refusing(source: &TraitItemFn, refusal: Refusal, inputs: usize) -> TokenStream {
-    let condition = attributes::condition(&source.attrs).into_iter();
-    let (name, unmet_bound) = (generated(&source.sig.ident), refusal.unmet_bound());
+fn refusing(source: &TraitItemFn, name: &Ident, refusal: Refusal, inputs: usize) -> TokenStream {
+    let attributes = attributes::conditions_and_lints(&source.attrs);
+    let (name, unmet_bound) = (generated(name), refusal.unmet_bound());
     let aliases: Vec<_> = (0..inputs).map(|at| format_ident!("__Argument{at}")).collect();
     quote! {
-        #(#[cfg(#condition)])*
+        #attributes
         #[doc(hidden)]
         pub fn #name<#(#aliases,)* __Result>(&self, #(_: #aliases),*) -> __Result
         where __Source: #unmet_bound

@@ -8,16 +8,6 @@ use super::lineage::Table;
 use super::loops::{Loops, Receiver};
 use super::view::Source;
 
-/// Names a method's result type, which may have elided lifetimes: in `fn(&'a ()) -> R` they are `'a`.
-pub trait Returns {
-    /// `R`.
-    type Output;
-}
-
-impl<Receiver, R> Returns for fn(Receiver) -> R {
-    type Output = R;
-}
-
 /// Holds for `fn(T)` if `T` is `Argument`, and so has no lifetime that the function binds.
 #[diagnostic::on_unimplemented(
     message = "this method cannot be batched, because a generic type in its signature hides a lifetime",

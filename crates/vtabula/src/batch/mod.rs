@@ -70,7 +70,7 @@ pub mod private {
     };
     pub use super::listed::{Listed, listed};
     pub use super::loops::Loops;
-    pub use super::method::{HidesNoLifetime, Method, Returns};
+    pub use super::method::{HidesNoLifetime, Method};
     pub use super::refusal::*;
     pub use super::results::Results;
     pub use super::schedule::{Schedule, ScheduleList};

@@ -192,6 +192,35 @@ macro_rules! forward_pinning {
                     self.as_pin_mut().poll(context)
                 }
             }
+
+            forward_stream!([$($generics)*] $container, where [], Self::as_pin_mut);
+        };
+    };
+}
+
+/// `Stream`, for a container whose pinned value `$pin` gives, if `D` has the bounds in brackets.
+macro_rules! forward_stream {
+    ([$($generics:tt)*] $container:ty, where [$($bounds:tt)*], $pin:expr) => {
+        #[cfg(feature = "futures-core")]
+        const _: () = {
+            use core::pin::Pin;
+            use core::task::{Context, Poll};
+            use futures_core::{FusedStream, Stream};
+
+            impl<D: ?Sized + Stream + $($bounds)*, $($generics)*> Stream for $container {
+                type Item = D::Item;
+
+                #[inline]
+                fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<D::Item>> {
+                    D::poll_next($pin(self), context)
+                }
+
+                fn size_hint(&self) -> (usize, Option<usize>) { D::size_hint(self) }
+            }
+
+            impl<D: ?Sized + FusedStream + $($bounds)*, $($generics)*> FusedStream for $container {
+                fn is_terminated(&self) -> bool { D::is_terminated(self) }
+            }
         };
     };
 }

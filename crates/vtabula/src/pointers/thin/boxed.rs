@@ -208,9 +208,17 @@ impl<D: ?Sized + Future + Unpin> Future for ThinBox<D> {
     type Output = D::Output;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<D::Output> {
-        D::poll(Pin::new(&mut **self.get_mut()), context)
+        D::poll(self.as_pin_mut(), context)
     }
 }
+
+impl<D: ?Sized + Unpin> ThinBox<D> {
+    fn as_pin_mut(self: Pin<&mut Self>) -> Pin<&mut D> {
+        Pin::new(&mut **self.get_mut())
+    }
+}
+
+forward_stream!([] ThinBox<D>, where [Unpin], Self::as_pin_mut);
 
 // SAFETY: it owns a `D` and nothing else.
 unsafe impl<D: ?Sized + Send> Send for ThinBox<D> {}

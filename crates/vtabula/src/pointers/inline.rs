@@ -1,9 +1,8 @@
 //! A trait object stored in place.
 
-mod fit;
-
 use super::cross_cast::find;
 use super::owner::Owner;
+use crate::const_message::Message;
 use crate::fat::{Metadata, join};
 use crate::{CloneDyn, CoerceFrom, Coerced, CrossCast};
 use core::alloc::Layout;
@@ -64,7 +63,7 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
         D: CoerceFrom<T>,
     {
         // Not left to `from`, so that the error points at the caller.
-        const { fit::assert_fits(Layout::new::<T>(), N, align_of::<Self>()) };
+        const { Self::assert_fits(Layout::new::<T>()) };
         // SAFETY: just checked.
         unsafe { Self::holding(Coerced::new(value)) }
     }
@@ -95,7 +94,23 @@ impl<D: ?Sized, const N: usize, A> Inline<D, N, A> {
 
     #[inline]
     pub(super) const fn fits(value: Layout) -> bool {
-        fit::fits(value, N, align_of::<Self>())
+        value.size() <= N && value.align() <= align_of::<Self>()
+    }
+
+    /// Evaluated at compile time only.
+    const fn assert_fits(value: Layout) {
+        if !Self::fits(value) {
+            Message::new()
+                .text("the value does not fit in this `Inline`: it needs ")
+                .number(value.size())
+                .text(" bytes aligned to ")
+                .number(value.align())
+                .text(", and there are ")
+                .number(N)
+                .text(" bytes aligned to ")
+                .number(align_of::<Self>())
+                .panic();
+        }
     }
 
     /// # Safety
@@ -150,7 +165,7 @@ owner_methods!([const N: usize, A] Inline<D, N, A>);
 impl<T, D: ?Sized, const N: usize, A> From<Coerced<T, D>> for Inline<D, N, A> {
     #[inline]
     fn from(coerced: Coerced<T, D>) -> Self {
-        const { fit::assert_fits(Layout::new::<T>(), N, align_of::<Self>()) };
+        const { Self::assert_fits(Layout::new::<T>()) };
         // SAFETY: just checked.
         unsafe { Self::holding(coerced) }
     }

@@ -1,0 +1,67 @@
+//! Gives names to the lifetimes that a method leaves out, so that bounds can mention them.
+
+use proc_macro2::Span;
+use syn::visit_mut::{self, VisitMut};
+use syn::{FnArg, Lifetime, Signature, Type, TypeReference, parse_quote};
+
+/// Names each elided lifetime among the inputs, and declares it. Gives the lifetime that an elided
+/// one in the result stands for: the first among the inputs.
+pub(super) fn name_inputs(signature: &mut Signature) -> Lifetime {
+    let (mut added, mut first) = (Vec::new(), None);
+    let mut namer = EachLifetime(|lifetime: &mut Lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = Lifetime::new(&format!("'__input{}", added.len()), Span::call_site());
+            added.push(lifetime.clone());
+        }
+        first.get_or_insert_with(|| lifetime.clone());
+    });
+    for input in &mut signature.inputs {
+        match input {
+            FnArg::Receiver(receiver) => {
+                namer.visit_type_mut(&mut receiver.ty);
+                // `&self` is printed from its own lifetime, and not from its type's.
+                if let (Some((_, lifetime)), Type::Reference(ty)) =
+                    (&mut receiver.reference, &*receiver.ty)
+                {
+                    lifetime.clone_from(&ty.lifetime);
+                }
+            }
+            FnArg::Typed(argument) => namer.visit_type_mut(&mut argument.ty),
+        }
+    }
+    for lifetime in added {
+        signature.generics.params.push(parse_quote!(#lifetime));
+    }
+    first.unwrap_or_else(|| parse_quote!('static))
+}
+
+/// A visitor that writes `elided` out in a result.
+pub(super) fn name_in_result(elided: &Lifetime) -> impl VisitMut {
+    EachLifetime(move |lifetime: &mut Lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = elided.clone();
+        }
+    })
+}
+
+/// Visits the lifetimes in a type. That of a plain `&` comes as `'_`.
+struct EachLifetime<F>(F);
+
+impl<F: FnMut(&mut Lifetime)> VisitMut for EachLifetime<F> {
+    fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
+        reference.lifetime.get_or_insert_with(|| parse_quote!('_));
+        visit_mut::visit_type_reference_mut(self, reference);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        self.0(lifetime);
+    }
+
+    // A function's signature binds its own elided lifetimes.
+    fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+    fn visit_parenthesized_generic_arguments_mut(
+        &mut self,
+        _: &mut syn::ParenthesizedGenericArguments,
+    ) {
+    }
+}

@@ -1,0 +1,248 @@
+//! One method in its three forms: declared in the twin, defined for every implementor, and defined for
+//! `dyn Twin`.
+//!
+//! In the twin, `'__call` stands for the time in which all of a call's inputs are valid. Each
+//! definition is checked by rustc against that.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::visit_mut::VisitMut;
+use syn::{
+    Expr, FnArg, Generics, Ident, Path, Signature, TraitItemFn, Type, TypeParamBound, parse_quote,
+};
+
+use super::lifetimes::{name_in_result, name_inputs};
+use super::result::{Bounds, Outcome, closure_arity, future_output};
+use super::send::AutoTrait;
+use crate::interface::attributes;
+use crate::interface::forward::Forwarder;
+use crate::interface::options::{ItemOptions, TwinOptions};
+use crate::interface::tokens::find_name;
+
+const CLIPPY_MOST_ARGUMENTS: usize = 7;
+
+pub(super) struct TwinMethod<'a> {
+    source: &'a TraitItemFn,
+    is_skipped: bool,
+    forwarder: Forwarder,
+    outcome: Outcome,
+    /// In bytes.
+    room: Expr,
+    /// `vtabula::__private`
+    library: Path,
+    /// `vtabula::coerce`
+    coerce: Path,
+}
+
+impl<'a> TwinMethod<'a> {
+    pub fn new(
+        source: &'a TraitItemFn,
+        marks: &ItemOptions,
+        twin: &TwinOptions,
+        library: &Path,
+    ) -> Self {
+        let coerce = parse_quote!(#library::coerce);
+        let library: Path = parse_quote!(#library::__private);
+        let outcome = Outcome::of(&source.sig, marks.is_eager);
+        let default_room = match &outcome {
+            Outcome::Held(bounds) if bounds.iter().all(|bound| future_output(bound).is_none()) => {
+                parse_quote!(#library::VALUE_ROOM)
+            }
+            _ => parse_quote!(#library::FUTURE_ROOM),
+        };
+        let room = marks.room.clone().or_else(|| twin.room.clone()).unwrap_or(default_room);
+        let (forwarder, is_skipped) = (Forwarder::new(source), marks.is_skipped);
+        Self { source, is_skipped, forwarder, outcome, room, library, coerce }
+    }
+
+    fn hidden_name(&self) -> Ident {
+        format_ident!("__{}", self.forwarder.signature.ident)
+    }
+
+    /// What `Self` must be for the caller's future, which holds the receiver, to keep its promise.
+    pub fn needed_auto_traits(&self) -> &'static [AutoTrait] {
+        match self.outcome {
+            Outcome::Lazy { is_send: true, .. } => AutoTrait::needed_by(&self.source.sig),
+            _ => &[],
+        }
+    }
+
+    /// The same for each argument whose type depends on a name that `is_generic`.
+    pub fn send_predicates(&self, is_generic: impl Fn(&Ident) -> bool + Copy) -> TokenStream {
+        // A `where` clause can have no `cfg`, and the types may be gone with the method.
+        let is_conditional = attributes::condition(&self.source.attrs).is_some();
+        if is_conditional || !matches!(self.outcome, Outcome::Lazy { is_send: true, .. }) {
+            return quote!();
+        }
+        let mut signature = self.forwarder.signature.clone();
+        name_inputs(&mut signature);
+        let lifetimes: Vec<_> = signature.generics.lifetimes().map(|it| &it.lifetime).collect();
+        let predicate = |input: &FnArg| {
+            let FnArg::Typed(argument) = input else { return None };
+            let (ty, auto_trait) = AutoTrait::Send.behind_references(&argument.ty);
+            let bound = auto_trait.bound();
+            let is_open =
+                find_name(ty, is_generic).is_some() && !matches!(ty, Type::TraitObject(_));
+            is_open.then(|| quote!(for<#(#lifetimes),*> #ty: #bound,))
+        };
+        signature.inputs.iter().filter_map(predicate).collect()
+    }
+
+    /// The `dyn` type that holds a result. If its bounds name no lifetime, it lives for `otherwise`.
+    fn held_object(bounds: &Bounds, otherwise: TokenStream) -> TokenStream {
+        if names_lifetime(bounds) { quote!(dyn #bounds) } else { quote!(dyn #bounds + #otherwise) }
+    }
+
+    fn holder(&self, bounds: &Bounds, lifetime: TokenStream) -> TokenStream {
+        let (Self { library, room, .. }, object) = (self, Self::held_object(bounds, lifetime));
+        quote!(#library::Returned<#object, { #room }>)
+    }
+
+    /// The signature in the twin, whose parameters are `of_trait`.
+    fn hidden_signature(&self, of_trait: &Generics) -> Signature {
+        let Self { library, room, .. } = self;
+        let mut signature = self.forwarder.signature.clone();
+        (signature.ident, signature.asyncness) = (self.hidden_name(), None);
+        match &self.outcome {
+            Outcome::Plain => {}
+            Outcome::Held(bounds) => {
+                let (elided, mut bounds) = (name_inputs(&mut signature), bounds.clone());
+                for bound in &mut bounds {
+                    name_in_result(&elided).visit_type_param_bound_mut(bound);
+                }
+                declare_call_lifetime(&mut signature, of_trait);
+                let holder = self.holder(&bounds, quote!('__call));
+                signature.output = parse_quote!(-> #holder);
+            }
+            Outcome::Lazy { output, is_send } => {
+                let (elided, mut output) = (name_inputs(&mut signature), output.clone());
+                name_in_result(&elided).visit_type_mut(&mut output);
+                declare_call_lifetime(&mut signature, of_trait);
+                // This names a lifetime that a path hides, too.
+                let output = quote!(<fn(&#elided ()) -> #output as #library::Returns>::Output);
+                let auto = if *is_send { quote!(#library::auto_traits::Send) } else { quote!(()) };
+                signature.inputs.push(parse_quote! {
+                    __first_poll: #library::FirstPoll<'_, '_, '__call, #output, { #room }, #auto>
+                });
+                signature.output = parse_quote!(-> ::core::task::Poll<#output>);
+            }
+        }
+        signature
+    }
+
+    /// Its declaration in the twin. Batch calls of a plain method have the name that the user gave it.
+    pub fn declare(&self, of_trait: &Generics) -> TraitItemFn {
+        let Forwarder { attributes, signature: Signature { ident, .. }, .. } = &self.forwarder;
+        let signature = self.hidden_signature(of_trait);
+        let marks = match self.outcome {
+            Outcome::Plain if self.is_skipped => quote!(skip, __batch_name = #ident),
+            Outcome::Plain => quote!(__batch_name = #ident),
+            _ => quote!(skip),
+        };
+        let must_use = attributes::named(&self.source.attrs, "must_use");
+        // A lazy method gains an argument.
+        let allowance = (signature.inputs.len() > CLIPPY_MOST_ARGUMENTS)
+            .then(|| quote!(#[allow(clippy::too_many_arguments)]));
+        parse_quote!(#attributes #allowance #must_use #[doc(hidden)] #[interface(#marks)] #signature;)
+    }
+
+    /// Its definition in the twin's impl for `__Self`, which implements `trait_name`.
+    pub fn define_for_implementor(
+        &self,
+        of_trait: &Generics,
+        trait_name: &TokenStream,
+    ) -> syn::ImplItemFn {
+        let Self { forwarder, coerce, .. } = self;
+        let (attributes, signature) = (&forwarder.attributes, self.hidden_signature(of_trait));
+        let name = &forwarder.signature.ident;
+        let call =
+            forwarder.call(quote!(<Self as #trait_name>::#name), forwarder.receiver(), quote!());
+        let body = match &self.outcome {
+            Outcome::Plain => call,
+            Outcome::Lazy { .. } => quote!(__first_poll.start(move || #call)),
+            Outcome::Held(bounds) => {
+                let object = Self::held_object(bounds, quote!('__call));
+                quote!(::core::convert::From::from(#coerce!(#call => #object)))
+            }
+        };
+        parse_quote!(#attributes #[inline] #signature { #body })
+    }
+
+    /// Its definition in the trait's impl for a `dyn` type that implements `twin_name`.
+    pub fn define_for_object(
+        &self,
+        twin_name: &TokenStream,
+    ) -> (TokenStream, Signature, TokenStream) {
+        let Self { forwarder, library, .. } = self;
+        let (mut signature, hidden_name) = (forwarder.signature.clone(), self.hidden_name());
+        let call = |last| {
+            forwarder.call(quote!(<Self as #twin_name>::#hidden_name), forwarder.receiver(), last)
+        };
+        let body = match &self.outcome {
+            Outcome::Plain => call(quote!()),
+            Outcome::Lazy { output, .. } => {
+                if signature.asyncness.take().is_some() {
+                    let output = nameable(output, library);
+                    signature.output =
+                        parse_quote!(-> impl ::core::future::Future<Output = #output>);
+                }
+                // An `impl Future` that names no lifetime captures those of all inputs.
+                let call = call(quote!(__first_poll));
+                quote! {
+                    #library::AsyncCall::new(move |__first_poll| {
+                        let __first_poll = unsafe { __first_poll.borrowing() };
+                        #call
+                    })
+                }
+            }
+            Outcome::Held(bounds) => {
+                signature.asyncness = None;
+                signature.output = parse_quote!(-> impl #bounds);
+                self.hand_out(bounds, call(quote!()))
+            }
+        };
+        (forwarder.attributes.clone(), signature, body)
+    }
+
+    /// Turns the holder that `call` gives into the method's `impl Trait`.
+    fn hand_out(&self, bounds: &Bounds, call: TokenStream) -> TokenStream {
+        // `'__call` has no name here, so the holder forgets it. Callers see only the `impl Trait`, which
+        // lives no longer than any of the call's inputs.
+        let erase = (!names_lifetime(bounds)).then(|| {
+            let (from, to) =
+                (self.holder(bounds, quote!('_)), self.holder(bounds, quote!('static)));
+            quote!(let mut __held = unsafe { ::core::mem::transmute::<#from, #to>(__held) };)
+        });
+        let result = match bounds.iter().find_map(closure_arity) {
+            Some(arity) => {
+                let names: Vec<_> = (0..arity).map(|at| format_ident!("__argument{at}")).collect();
+                quote!(move |#(#names),*| (*__held)(#(#names),*))
+            }
+            None => quote!(__held),
+        };
+        quote!(let mut __held = #call; #erase #result)
+    }
+}
+
+/// `ty`, or a way to write it outside a function's signature if it is `!`.
+fn nameable(ty: &Type, library: &Path) -> TokenStream {
+    match ty {
+        Type::Never(_) => quote!(<fn(()) -> ! as #library::Returns>::Output),
+        _ => quote!(#ty),
+    }
+}
+
+fn names_lifetime(bounds: &Bounds) -> bool {
+    bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_)))
+}
+
+/// Declares `'__call`, which `Self` and each parameter of the method and of the trait outlive.
+fn declare_call_lifetime(signature: &mut Signature, of_trait: &Generics) {
+    let generics = &mut signature.generics;
+    let lifetimes = generics.lifetimes().chain(of_trait.lifetimes()).map(|it| &it.lifetime);
+    let types = of_trait.type_params().map(|it| &it.ident);
+    let bounds: syn::WhereClause =
+        parse_quote!(where Self: '__call, #(#lifetimes: '__call,)* #(#types: '__call,)*);
+    generics.params.push(parse_quote!('__call));
+    generics.make_where_clause().predicates.extend(bounds.predicates);
+}
