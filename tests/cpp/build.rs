@@ -23,6 +23,12 @@ fn main() {
 
     let files = ["cpp/everyday.cpp", "cpp/values.cpp", "cpp/zoo.cpp"];
     let mut build = cc::Build::new();
+    // The other targets have no standard library here, or other sizes.
+    println!("cargo::rustc-check-cfg=cfg(has_standard)");
+    if target == vtabula_abi::Target::X86_64_LINUX || target == vtabula_abi::Target::AARCH64_LINUX {
+        println!("cargo::rustc-cfg=has_standard");
+        build.files(["cpp/standard.cpp", "cpp/standard_again.cpp"]);
+    }
     build.include(HEADERS).file(out.join("hierarchies.cpp"));
     // Clang lets no class derive from one with a private virtual base that has a destructor.
     build.flag("-fno-access-control");

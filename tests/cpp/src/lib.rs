@@ -8,11 +8,15 @@ use std::thread::{self, ThreadId};
 
 mod declarations {
     pub mod everyday;
+    #[cfg(has_standard)]
+    pub mod standard;
     pub mod values;
     pub mod zoo;
 }
 
 pub use declarations::everyday::everyday;
+#[cfg(has_standard)]
+pub use declarations::standard::{old_abi, reader, writer};
 pub use declarations::values::values;
 pub use declarations::zoo::{kennel, zoo};
 

@@ -1,6 +1,6 @@
 //! The names that the macro derives from a declaration, which a generated one must leave free.
 
-use crate::Abi;
+use crate::{Abi, Primitive};
 
 /// Added to a class's name, it names the trait that a subclass implements.
 pub const TRAIT_SUFFIX: &str = "Impl";
@@ -32,6 +32,23 @@ pub const THIS: &str = "this";
 /// The methods to which the macro gives a meaning in every class.
 pub const RESERVED_METHODS: [&str; 5] =
     [DESTRUCTOR, SUBCLASS, TRY_SUBCLASS, SUBCLASS_SCOPED, TRY_SUBCLASS_SCOPED];
+
+/// The C++ type that has the layout of the Rust type of that name, such as `u8` or `c_long`.
+pub fn primitive(name: &str) -> Option<Primitive> {
+    Some(match name {
+        "bool" => Primitive::Bool,
+        "i8" | "u8" | "c_char" | "c_schar" | "c_uchar" => Primitive::Char,
+        "i16" | "u16" | "c_short" | "c_ushort" => Primitive::Short,
+        "i32" | "u32" | "c_int" | "c_uint" => Primitive::Int,
+        "c_long" | "c_ulong" => Primitive::Long,
+        "i64" | "u64" | "c_longlong" | "c_ulonglong" => Primitive::LongLong,
+        "i128" | "u128" => Primitive::Int128,
+        "isize" | "usize" => Primitive::Pointer,
+        "f32" | "c_float" => Primitive::Float,
+        "f64" | "c_double" => Primitive::Double,
+        _ => return None,
+    })
+}
 
 /// Where a word starts after capitals, as `Node` does in `XMLNode`.
 #[derive(Clone, Copy, PartialEq)]

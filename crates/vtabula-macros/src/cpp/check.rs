@@ -2,12 +2,12 @@
 
 use syn::spanned::Spanned;
 use syn::{Result, Type};
-use vtabula_abi::{self as abi, ClassId, Member, Target};
+use vtabula_abi::{self as abi, ClassId, Member, Primitive, Target};
 
 use super::Errors;
 use super::analysis::convention::convention;
 use super::program::Program;
-use super::syntax::{Closure, Function, Range, Receiver, Role};
+use super::syntax::{Closure, Function, Range, Receiver, Role, Standard};
 use super::types::{self, Passing};
 
 const NEEDS_EXCEPTIONS: &str =
@@ -70,6 +70,26 @@ impl Checker<'_> {
             refuse(format!(
                 "as declared, `{name}` has size {size} and alignment {align} on {target}"
             ));
+        }
+        if let Some(Standard { element, .. }) = &options.standard {
+            let scope = program.scope(id);
+            let is_string = |id| {
+                program.record(id).options.standard.as_ref().is_some_and(|it| it.element.is_none())
+            };
+            let is_element = |ty| {
+                scope.record(ty).is_some_and(is_string)
+                    || scope.number(ty).is_some_and(|it| it != Primitive::Bool)
+            };
+            if !record.is_unit
+                || record.is_plain
+                || options.size.is_none()
+                || !record.functions.is_empty()
+            {
+                refuse("a `string` or `vector` states its `size`, and has no members".to_owned());
+            } else if !element.as_ref().is_none_or(is_element) {
+                refuse("the `element` of a `vector` is a number or a `string`".to_owned());
+            }
+            return;
         }
         if record.is_plain {
             if options.has_trivial_copy.is_some() {

@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
-use syn::{Attribute, Generics, Ident, ItemEnum, Lifetime, LitStr, Type, Visibility};
+use syn::{
+    Attribute, Generics, Ident, ItemEnum, Lifetime, LitStr, Pat, Signature, Type, Visibility,
+};
 use vtabula_abi::Abi;
 use vtabula_abi::rules::calls::Lowering;
 
@@ -73,6 +75,7 @@ pub struct Record {
     pub functions: Vec<Function>,
     pub closures: Vec<Closure>,
     pub ranges: Vec<Range>,
+    pub helpers: Vec<Helper>,
 }
 
 /// A function without a body.
@@ -80,6 +83,31 @@ pub enum Declaration {
     Function(Function),
     Closure(Closure),
     Range(Range),
+    Helper(Helper),
+}
+
+/// A method of a vector, whose body the runtime supplies.
+pub struct Helper {
+    pub kind: HelperKind,
+    pub name: Name,
+    pub is_safe: bool,
+    pub signature: Signature,
+}
+
+pub enum HelperKind {
+    AsSlice,
+    ToVec,
+    /// With the name of its parameter.
+    FromSlice(Box<Pat>),
+    /// With the name of its parameter, and the class of the elements.
+    GetCloned(Box<Pat>, Box<Type>),
+}
+
+/// A class that is the runtime's string or vector.
+pub struct Standard {
+    pub symbol: LitStr,
+    /// `None` for a string.
+    pub element: Option<Type>,
 }
 
 /// A constructor that takes a closure.
@@ -127,6 +155,7 @@ pub struct RecordOptions {
     pub is_send: bool,
     pub is_sync: bool,
     pub is_single_thread: bool,
+    pub standard: Option<Standard>,
 }
 
 impl RecordOptions {
@@ -238,6 +267,7 @@ impl Record {
     }
 
     pub fn has_constructor(&self) -> bool {
-        self.functions.iter().any(|f| f.is_constructor() && !f.options.is_skipped)
+        self.options.standard.is_some()
+            || self.functions.iter().any(|f| f.is_constructor() && !f.options.is_skipped)
     }
 }

@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type, TypeParamBound};
+use vtabula_abi::rules::names;
 use vtabula_abi::{self as abi, ClassId, Primitive};
 
 use super::imports::Source;
@@ -144,19 +145,7 @@ pub fn is_reference(ty: &Type) -> bool {
 }
 
 pub fn primitive(ty: &Type) -> Option<Primitive> {
-    Some(match last_name(ty)?.to_string().as_str() {
-        "bool" => Primitive::Bool,
-        "i8" | "u8" | "c_char" | "c_schar" | "c_uchar" => Primitive::Char,
-        "i16" | "u16" | "c_short" | "c_ushort" => Primitive::Short,
-        "i32" | "u32" | "c_int" | "c_uint" => Primitive::Int,
-        "c_long" | "c_ulong" => Primitive::Long,
-        "i64" | "u64" | "c_longlong" | "c_ulonglong" => Primitive::LongLong,
-        "i128" | "u128" => Primitive::Int128,
-        "isize" | "usize" => Primitive::Pointer,
-        "f32" | "c_float" => Primitive::Float,
-        "f64" | "c_double" => Primitive::Double,
-        _ => return None,
-    })
+    names::primitive(&last_name(ty)?.to_string())
 }
 
 /// Whether a type means the same in every module.

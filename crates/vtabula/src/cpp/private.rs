@@ -21,6 +21,7 @@ pub use super::place::{Exit, init_with, try_init_with};
 pub use super::range::{Range, RangeShims, Room, Step, iter};
 pub use super::rtti::{BaseInfo, ClassInfo, Described};
 pub use super::scoped::subclass_scoped;
+pub use super::standard::container::{Characters, Functions, Provides, cloned, contents};
 pub use super::subclass::{ExtendedBy, Part, Subclassable, receiver, subclass};
 pub use super::tables::{Blueprint, Bridge, Patch, Table, base_table};
 

@@ -8,5 +8,7 @@ mod hierarchies;
 mod ranges;
 mod results;
 mod scopes;
+#[cfg(has_standard)]
+mod standard;
 mod subclassing;
 mod unwinding;

@@ -12,21 +12,29 @@ pub enum Destruction<'a> {
     /// By the destructor's `shim` or `link_name`.
     Direct(&'a Function),
     Virtual,
+    /// The runtime has the class, and its destructor.
+    Runtime,
 }
 
 impl Program {
     /// `None` if the declarations give Rust no way to destroy it.
     pub fn destruction(&self, id: ClassId) -> Option<Destruction<'_>> {
         let layout = self.layout(id);
-        if let Some(destructor) = self.record(id).destructor().filter(|f| self.has_symbol(f)) {
+        if self.record(id).options.standard.is_some() {
+            Some(Destruction::Runtime)
+        } else if let Some(destructor) = self.record(id).destructor().filter(|f| self.has_symbol(f))
+        {
             Some(Destruction::Direct(destructor))
         } else if layout.has_virtual_destructor {
             // GCC leaves an abstract class's slots empty.
             (!layout.is_abstract).then_some(Destruction::Virtual)
         } else {
             let mut records = self.contents(id).into_iter().map(|id| self.record(id));
-            let runs_code =
-                records.any(|record| record.destructor().is_some() || record.holds_unique_ptr());
+            let runs_code = records.any(|record| {
+                record.destructor().is_some()
+                    || record.holds_unique_ptr()
+                    || record.options.standard.is_some()
+            });
             (!runs_code).then_some(Destruction::Trivial)
         }
     }

@@ -6,4 +6,5 @@ pub mod lifetime;
 pub mod parts;
 mod promises;
 mod rtti;
+mod standard;
 pub mod virtuals;

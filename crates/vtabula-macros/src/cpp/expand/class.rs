@@ -147,14 +147,21 @@ impl Class<'_> {
         };
         let direct = layout.subobject(SubobjectId::COMPLETE).bases.iter().zip(&self.record.bases);
         let bases = direct.map(|(&subobject, base)| {
-            let class = program.path(layout.subobject(subobject).class);
+            let class = layout.subobject(subobject).class;
+            let info = if program.record(class).options.standard.is_some() {
+                let name = c_string(rtti_name(class));
+                quote!(&#PRIVATE::ClassInfo { name: #name, type_info: ::core::ptr::null, bases: &[], virtual_bases: &[] })
+            } else {
+                let class = program.path(class);
+                quote!(<#class as #PRIVATE::Described>::INFO)
+            };
             let (upcast, is_public) = (layout.upcast(subobject), base.name.is_public());
             let is_virtual = base.is_virtual;
             let offset =
                 upcast.virtual_base.map_or(upcast.offset as i64, |way| way.entry_offset) as isize;
             quote! {
                 #PRIVATE::BaseInfo {
-                    class: <#class as #PRIVATE::Described>::INFO,
+                    class: #info,
                     offset: #offset,
                     is_virtual: #is_virtual,
                     is_public: #is_public,
@@ -327,7 +334,7 @@ impl Class<'_> {
     fn destruction(&self) -> TokenStream {
         let &Self { program, id, name, .. } = self;
         let body = match program.destruction(id) {
-            None => return quote!(),
+            None | Some(Destruction::Runtime) => return quote!(),
             Some(Destruction::Trivial) => quote!(),
             Some(Destruction::Virtual) => self.virtual_destructor(false),
             Some(Destruction::Direct(function)) => {

@@ -6,6 +6,7 @@ mod closure;
 mod entry;
 mod range;
 mod signature;
+mod standard;
 mod subclass;
 mod thunk;
 
@@ -95,8 +96,13 @@ pub fn module(program: &Program) -> TokenStream {
         output.extend([call::declared(&signature), signature.assertions()]);
     }
     for id in program.own_ids().filter(|&id| !program.record(id).is_generic) {
-        output.extend(class::record(program, id));
         let record = program.record(id);
+        if let Some(container) = &record.options.standard {
+            output.extend(standard::alias(program, id, container));
+            continue;
+        }
+        output.extend(class::record(program, id));
+        output.extend(record.helpers.iter().map(|one| standard::helper(&record.name.ident, one)));
         output.extend(record.closures.iter().map(|one| closure::constructors(program, id, one)));
         output.extend(record.ranges.iter().map(|one| range::iteration(program, id, one)));
         if !record.is_plain && program.layout(id).is_polymorphic {

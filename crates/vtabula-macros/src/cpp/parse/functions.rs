@@ -9,7 +9,8 @@ use vtabula_abi::rules::names::DESTRUCTOR;
 
 use crate::cpp::options::Options;
 use crate::cpp::syntax::{
-    Closure, Declaration, Function, FunctionOptions, Name, Range, Receiver, Role,
+    Closure, Declaration, Function, FunctionOptions, Helper, HelperKind, Name, Range, Receiver,
+    Role,
 };
 use crate::cpp::types::{self, argument_of, is_unit};
 
@@ -26,6 +27,12 @@ pub fn declaration(
     } else if let Some(symbol) = given.text("range")? {
         given.finish()?;
         range(symbol, name, is_safe, &signature, owner).map(Declaration::Range)
+    } else if given.flag("helper")? {
+        given.finish()?;
+        let message = "expected a vector's `as_slice`, `to_vec`, `from_slice` or `get_cloned`";
+        let kind = owner.and_then(|_| helper_kind(&signature, is_safe));
+        let kind = kind.ok_or_else(|| Error::new(name.ident.span(), message))?;
+        Ok(Declaration::Helper(Helper { kind, name, is_safe, signature }))
     } else {
         function(given, name, is_safe, signature, owner).map(Declaration::Function)
     }
@@ -96,6 +103,20 @@ fn range(
             Err(Error::new(name.ident.span(), message))
         }
     }
+}
+
+fn helper_kind(signature: &Signature, is_safe: bool) -> Option<HelperKind> {
+    let ReturnType::Type(_, result) = &signature.output else { return None };
+    Some(match (signature.ident.to_string().as_str(), signature.inputs.last()?) {
+        ("as_slice", FnArg::Receiver(_)) if !is_safe => HelperKind::AsSlice,
+        ("to_vec", FnArg::Receiver(_)) => HelperKind::ToVec,
+        ("from_slice", FnArg::Typed(elements)) => HelperKind::FromSlice(elements.pat.clone()),
+        ("get_cloned", FnArg::Typed(index)) => {
+            let element = argument_of(argument_of(result, "Option")?, "Own")?;
+            HelperKind::GetCloned(index.pat.clone(), Box::new(element.clone()))
+        }
+        _ => return None,
+    })
 }
 
 /// The result without its `Result`, and whether it had one.

@@ -15,7 +15,7 @@ use syn::{
 use super::Errors;
 use super::options::{Options, drop_idle_alias, is_conditional};
 use super::syntax::{
-    Base, Declaration, Definition, Field, Import, Module, Name, Record, RecordOptions,
+    Base, Declaration, Definition, Field, Import, Module, Name, Record, RecordOptions, Standard,
 };
 
 syn::custom_keyword!(safe);
@@ -55,6 +55,7 @@ pub fn module(options: TokenStream, body: TokenStream) -> Result<Module> {
                         Declaration::Function(function) => record.functions.push(function),
                         Declaration::Closure(closure) => record.closures.push(closure),
                         Declaration::Range(range) => record.ranges.push(range),
+                        Declaration::Helper(helper) => record.helpers.push(helper),
                     }
                 }
             }
@@ -294,6 +295,7 @@ fn record<'a>(
     let is_plain = representation.is_c;
     let mut given = Options::from_attributes(attributes)?;
     let cpp_name = given.text("name")?;
+    let standard = standard(&mut given, ident.span())?;
     let options = RecordOptions {
         is_named: cpp_name.is_some(),
         cpp_name: cpp_name.map_or_else(|| ident.unraw().to_string(), |name| name.value()),
@@ -308,8 +310,10 @@ fn record<'a>(
         is_packed: given.flag("packed")?,
         empty_bases: given.flag("empty_bases")?,
         is_pod: (given.flag("pod")? || is_plain) & !given.flag("non_pod")?,
-        is_nontrivial: given.flag("nontrivial")?,
-        has_trivial_copy: given.either("trivial_copy", "nontrivial_copy")?,
+        is_nontrivial: given.flag("nontrivial")? || standard.is_some(),
+        has_trivial_copy: given
+            .either("trivial_copy", "nontrivial_copy")?
+            .or(standard.is_some().then_some(false)),
         is_aggregate: given.either("aggregate", "non_aggregate")?,
         new: given.text("new")?,
         delete: given.text("delete")?,
@@ -319,6 +323,7 @@ fn record<'a>(
         is_send: given.flag("send")?,
         is_sync: given.flag("sync")?,
         is_single_thread: given.flag("single_thread")?,
+        standard,
     };
     given.finish()?;
     let stray =
@@ -366,7 +371,7 @@ fn record<'a>(
         visibility: visibility.clone(),
         ident: ident.clone(),
     };
-    let (is_union, is_generic, is_unit, functions, closures, ranges) = Default::default();
+    let (is_union, is_generic, is_unit, functions, closures, ranges, helpers) = Default::default();
     Ok(Record {
         name,
         options,
@@ -379,6 +384,18 @@ fn record<'a>(
         functions,
         closures,
         ranges,
+        helpers,
+    })
+}
+
+fn standard(given: &mut Options, span: Span) -> Result<Option<Standard>> {
+    Ok(match (given.text("string")?, given.text("vector")?, given.text("element")?) {
+        (None, None, None) => None,
+        (Some(symbol), None, None) => Some(Standard { symbol, element: None }),
+        (None, Some(symbol), Some(element)) => {
+            Some(Standard { symbol, element: Some(element.parse()?) })
+        }
+        _ => return Err(Error::new(span, "give either `string`, or `vector` and `element`")),
     })
 }
 
