@@ -4,11 +4,14 @@ use alloc::boxed::Box;
 use alloc::ffi::CString;
 use alloc::string::String;
 use core::ffi::{CStr, c_char, c_void};
+use core::marker::PhantomData;
+use core::ops::Deref;
+use core::ptr::NonNull;
 use core::{fmt, mem, ptr};
 
 use super::Class;
 use super::tables::fail;
-use super::thrown::Thrown;
+use super::thrown::{Claim, Thrown};
 
 /// `vtabula_exception` of the support code.
 #[repr(C)]
@@ -62,29 +65,39 @@ impl Exception {
         &self.0.what
     }
 
-    /// Calls `read` on the thrown object, if it is a `T`, the support code knows that class, and this
-    /// thread may have it.
+    /// The thrown object, if it is a `T`, the support code knows that class, and this thread may have it.
     ///
     /// The borrow is exclusive because an `Exception` is `Sync` and a `T` need not be.
-    pub fn inspect<T: Class, R>(&mut self, read: impl FnOnce(&T) -> R) -> Option<R> {
-        // SAFETY: the object lives at least until this thread starts to end, which is after the call.
-        self.object::<T>().map(|object| read(unsafe { &*object }))
-    }
-
-    /// The thrown object, where [`inspect`](Self::inspect) would find it.
-    ///
-    /// The reference may outlast this thread, so the thread then leaves the object alone when it ends.
-    /// Use `inspect` on an exception that goes to another thread and may be dropped after that.
-    pub fn downcast<T: Class>(&mut self) -> Option<&T> {
-        let object = self.object::<T>()?;
-        self.0.thrown.as_mut()?.detach();
-        // SAFETY: once detached, the object lives as long as the exception.
-        Some(unsafe { &*object })
-    }
-
-    fn object<T: Class>(&self) -> Option<*const T> {
+    pub fn downcast<T: Class>(&mut self) -> Option<Downcast<'_, T>> {
         let name = CString::new(T::NAME).ok()?;
-        Some(self.0.thrown.as_ref()?.cast(&name)?.cast())
+        let (object, claim) = self.0.thrown.as_ref()?.cast(&name)?;
+        Some(Downcast { object: object.cast(), _claim: claim, exception: PhantomData })
+    }
+}
+
+/// A thrown object, as [`Exception::downcast`] lends it. It derefs to `T`.
+///
+/// It is no plain reference, because that could outlast the thread that has to destroy the object.
+pub struct Downcast<'a, T> {
+    object: NonNull<T>,
+    /// Its `drop` does not need the exception. So the borrow ends at the last use, as a reference's does.
+    _claim: Option<Claim>,
+    exception: PhantomData<&'a T>,
+}
+
+impl<T> Deref for Downcast<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the exception is borrowed, and the claim keeps this thread's end from destroying it.
+        unsafe { self.object.as_ref() }
+    }
+}
+
+impl<T: Class> fmt::Debug for Downcast<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Downcast<{}>({:p})", T::NAME, self.object)
     }
 }
 

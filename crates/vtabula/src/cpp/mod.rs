@@ -56,7 +56,7 @@ mod tables;
 mod thrown;
 
 pub use class::{Class, Concrete, Delete, Polymorphic, Scalar, Upcast, VirtualDestructor, upcast};
-pub use exception::Exception;
+pub use exception::{Downcast, Exception};
 pub use init::{Either, Init, Local, TryInit};
 pub use overrides::AbortOnUnbound;
 pub use own::{Own, UniquePtr};

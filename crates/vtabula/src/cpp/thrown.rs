@@ -1,11 +1,13 @@
 //! Keeps a thrown object on the thread that caught it, since it may own what is not `Send`.
 //!
 //! That thread destroys the object: when it drops the exception, at its next catch after another thread
-//! has dropped it, or at the latest when it ends.
+//! has dropped it, or at the latest when it ends and no [`Claim`] is left.
 
-use core::cell::RefCell;
+use alloc::rc::Rc;
+use core::cell::{Cell, RefCell};
 use core::ffi::{CStr, c_void};
 use core::mem::ManuallyDrop;
+use core::ptr::NonNull;
 use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Weak};
@@ -51,10 +53,27 @@ impl Handle {
     }
 }
 
+/// A share in an object that is bound to this thread. The last one destroys it, unless its exception
+/// has taken it back.
+#[derive(Clone)]
+pub(super) struct Claim(Rc<Claimed>);
+
+struct Claimed(Cell<Option<Handle>>);
+
+impl Drop for Claimed {
+    fn drop(&mut self) {
+        if let Some(handle) = self.0.take() {
+            // SAFETY: this thread caught it, and nothing borrows it. The keeper has given up its claim,
+            // so its `Thrown` never uses the handle again.
+            unsafe { handle.release() }
+        }
+    }
+}
+
 /// The objects that are bound to one thread.
 struct Keeper {
     /// Those to destroy when the thread ends, by the address of their handle.
-    kept: RefCell<HashMap<*mut c_void, Handle>>,
+    kept: RefCell<HashMap<*mut c_void, Claim>>,
     /// The way back for those that other threads drop.
     sender: Sender<Handle>,
     receiver: Receiver<Handle>,
@@ -63,9 +82,16 @@ struct Keeper {
 }
 
 impl Keeper {
+    /// Voids every claim, for an exception that nothing borrows any more.
+    fn give_up(&self, handle: Handle) {
+        if let Some(claim) = self.kept.borrow_mut().remove(&handle.0) {
+            claim.0.0.set(None);
+        }
+    }
+
     fn release_returned(&self) {
         for handle in self.receiver.try_iter() {
-            self.kept.borrow_mut().remove(&handle.0);
+            self.give_up(handle);
             // SAFETY: its owner gave it up, and this thread caught it.
             unsafe { handle.release() }
         }
@@ -76,11 +102,6 @@ impl Drop for Keeper {
     fn drop(&mut self) {
         self.life = None;
         self.release_returned();
-        for handle in self.kept.take().into_values() {
-            // SAFETY: this thread caught it, and nothing borrows it. From now on its `Thrown` finds
-            // no keeper, and so never uses the handle again.
-            unsafe { handle.release() }
-        }
     }
 }
 
@@ -96,8 +117,8 @@ struct Home {
     thread: ThreadId,
     way_back: Sender<Handle>,
     keeper_life: Weak<()>,
-    /// The keeper no longer has the object, so it outlives the thread.
-    is_detached: bool,
+    /// It was caught when the thread's keeper had already gone, so only the exception has it.
+    is_unkept: bool,
 }
 
 /// A thrown object. It is alive for as long as it [is usable](Self::is_usable) on some thread.
@@ -119,13 +140,13 @@ impl Thrown {
             return Self { handle, home: None };
         }
         let keeper = KEEPER.try_with(|keeper| {
-            keeper.kept.borrow_mut().insert(handle.0, handle);
+            let claim = Claim(Rc::new(Claimed(Cell::new(Some(handle)))));
+            keeper.kept.borrow_mut().insert(handle.0, claim);
             (keeper.sender.clone(), keeper.life.as_ref().map_or_else(Weak::new, Arc::downgrade))
         });
-        // A thread that catches while it ends has no keeper left.
-        let is_detached = keeper.is_err();
+        let is_unkept = keeper.is_err();
         let (way_back, keeper_life) = keeper.unwrap_or_else(|_| (channel().0, Weak::new()));
-        let home = Home { thread: thread::current().id(), way_back, keeper_life, is_detached };
+        let home = Home { thread: thread::current().id(), way_back, keeper_life, is_unkept };
         Self { handle, home: Some(home) }
     }
 
@@ -133,32 +154,34 @@ impl Thrown {
     pub fn is_usable(&self) -> bool {
         self.home.as_ref().is_none_or(|home| {
             home.thread == thread::current().id()
-                && (home.is_detached || home.keeper_life.strong_count() > 0)
+                && (home.is_unkept || home.keeper_life.strong_count() > 0)
         })
     }
 
-    /// The object as the class of that name, if it is usable. The address holds until this thread
-    /// starts to end, or after [`detach`](Self::detach) for as long as `self` lives.
-    pub fn cast(&self, name: &CStr) -> Option<*const c_void> {
+    /// The object as the class of that name, if it is usable. The address holds while `self` is borrowed
+    /// and the claim, if there is one, is kept.
+    pub fn cast(&self, name: &CStr) -> Option<(NonNull<c_void>, Option<Claim>)> {
         // SAFETY: a usable object is alive.
-        let object = self.is_usable().then(|| unsafe { self.handle.cast(name) });
-        object.filter(|object| !object.is_null())
+        let object = self.is_usable().then(|| unsafe { self.handle.cast(name) })?;
+        let claim = self.with_keeper(|keeper| keeper.kept.borrow().get(&self.handle.0).cloned());
+        Some((NonNull::new(object.cast_mut())?, claim.flatten()))
     }
 
-    /// Keeps a usable object from being destroyed when the thread ends.
-    pub fn detach(&mut self) {
-        if self.is_usable()
-            && let Some(home) = &mut self.home
-        {
-            _ = KEEPER.try_with(|keeper| keeper.kept.borrow_mut().remove(&self.handle.0));
-            home.is_detached = true;
-        }
+    /// Makes `self` the only owner of a usable object.
+    fn take_back(&mut self) {
+        self.with_keeper(|keeper| keeper.give_up(self.handle));
+    }
+
+    /// Visits the keeper that has a usable object, if one does.
+    fn with_keeper<R>(&self, visit: impl FnOnce(&Keeper) -> R) -> Option<R> {
+        self.home.as_ref().filter(|home| !home.is_unkept)?;
+        KEEPER.try_with(visit).ok()
     }
 
     /// # Safety
     /// The object is usable.
     pub unsafe fn rethrow(mut self) -> ! {
-        self.detach();
+        self.take_back();
         let mut this = ManuallyDrop::new(self);
         this.home = None;
         let Handle(handle, table) = this.handle;
@@ -170,11 +193,11 @@ impl Thrown {
 impl Drop for Thrown {
     fn drop(&mut self) {
         if self.is_usable() {
-            self.detach();
+            self.take_back();
             // SAFETY: the object is usable, and no keeper has it now.
             unsafe { self.handle.release() }
         } else if let Some(home) = &self.home {
-            // This fails once the keeper is gone. It has then destroyed all that it had.
+            // This fails once the keeper is gone. The last claim then destroys the object.
             _ = home.way_back.send(self.handle);
         }
     }

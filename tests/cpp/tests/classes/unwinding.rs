@@ -1,10 +1,12 @@
 use std::cell::RefCell;
-use std::sync::mpsc::channel;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
 use cpp_tests::values::{self, Anchor, Failure, Mixer, MixerImpl};
 use cpp_tests::{events, note, releases};
-use vtabula::cpp::{Exception, Own, Super};
+use vtabula::cpp::{Downcast, Exception, Own, Super};
 
 use crate::conventions::assert_anchors_are_gone;
 
@@ -73,7 +75,8 @@ fn catch(code: i32) -> Exception {
 fn a_thread_that_ends_destroys_the_objects_it_caught() {
     let catcher = thread::spawn(|| {
         let mut error = catch(201);
-        assert_eq!(error.inspect(|failure: &Failure| failure.code().get()), Some(201));
+        let failure = error.downcast::<Failure>().unwrap();
+        assert_eq!(failure.code().get(), 201);
         error
     });
     let home = catcher.thread().id();
@@ -93,6 +96,38 @@ fn an_object_that_another_thread_drops_is_destroyed_at_home() {
     assert_eq!([releases(202), releases(203)], [[], []]);
     drop(catch(204));
     assert_eq!([202, 203, 204].map(releases), [[thread::current().id()]; 3]);
+}
+
+#[test]
+fn an_object_that_is_lent_past_the_keeper_s_end_stays_alive() {
+    struct Reader(Downcast<'static, Failure>, Sender<(i32, usize)>);
+
+    impl Drop for Reader {
+        fn drop(&mut self) {
+            self.1.send((self.0.code().get(), releases(self.0.code().get()).len())).unwrap();
+        }
+    }
+
+    thread_local! {
+        static EARLY: RefCell<Option<Reader>> = const { RefCell::new(None) };
+        static LATE: RefCell<Option<Reader>> = const { RefCell::new(None) };
+    }
+    static ERRORS: [AtomicPtr<Exception>; 2] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 2];
+    let (sender, receiver) = channel();
+    let catcher = thread::spawn(move || {
+        for ((local, code), kept) in [(&EARLY, 209), (&LATE, 210)].into_iter().zip(&ERRORS) {
+            local.with_borrow_mut(|reader| {
+                let error = Box::leak(Box::new(catch(code)));
+                // A leak checker must see the exception, which lives for ever.
+                kept.store(error, Ordering::Relaxed);
+                *reader = Some(Reader(error.downcast().unwrap(), sender.clone()));
+            });
+        }
+    });
+    let home = catcher.thread().id();
+    catcher.join().unwrap();
+    assert_eq!(BTreeSet::from_iter(receiver), BTreeSet::from([(209, 0), (210, 0)]));
+    assert_eq!([209, 210].map(releases), [[home]; 2]);
 }
 
 /// Thread-local values are dropped in an order that differs by system, so one is made before the
