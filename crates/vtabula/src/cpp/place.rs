@@ -6,7 +6,7 @@
 use core::cell::Cell;
 use core::mem;
 
-use super::init::{infallible, init, try_init};
+use super::init::{Never, infallible, init, try_init};
 use super::tables::fail;
 use super::{Exception, Init, TryInit};
 
@@ -71,11 +71,11 @@ pub fn try_init_with<T>(
 pub trait Exit: Sized {
     /// Builds the result.
     #[inline(always)]
-    fn build_at<T>(self, place: Place<'_, T>) -> Built
+    fn build_at<T, Kind>(self, place: Place<'_, T>) -> Built
     where
-        Self: Init<T>,
+        Self: Builds<T, Kind, false>,
     {
-        infallible(place.build(self))
+        infallible(self.build_in(place))
     }
 
     /// Builds the result of an override that may throw.
@@ -83,19 +83,39 @@ pub trait Exit: Sized {
     /// # Errors
     /// The `Err` that `self` is, or what C++ threw.
     #[inline(always)]
-    fn try_build_at<T>(self, place: Place<'_, T>) -> Result<Built, Exception>
+    fn try_build_at<T, Kind>(self, place: Place<'_, T>) -> Result<Built, Exception>
     where
-        Self: TryInit<T>,
+        Self: Builds<T, Kind, true>,
     {
-        place.build(self)
+        self.build_in(place)
     }
 }
 
 impl<X> Exit for X {}
 
+/// A constructor, or `!`. `Kind` tells the two apart, so that their `impl`s do not overlap.
+pub trait Builds<T, Kind, const MAY_THROW: bool> {
+    fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception>;
+}
+
+pub enum Constructor {}
+
+impl<T, I: Init<T>> Builds<T, Constructor, false> for I {
+    #[inline(always)]
+    fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception> {
+        place.build(self)
+    }
+}
+
+impl<T, I: TryInit<T>> Builds<T, Constructor, true> for I {
+    #[inline(always)]
+    fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception> {
+        place.build(self)
+    }
+}
+
 /// Names the type `!`.
 pub trait Function {
-    /// What it returns.
     type Output;
 }
 
@@ -103,17 +123,8 @@ impl<R> Function for fn() -> R {
     type Output = R;
 }
 
-type Diverging = <fn() -> ! as Function>::Output;
-
-// SAFETY: there is no value to call it on.
-#[doc(hidden)]
-#[diagnostic::do_not_recommend]
-unsafe impl<T> TryInit<T> for Diverging {
-    unsafe fn build(self, _: *mut T) -> Result<(), Exception> {
+impl<T, const MAY_THROW: bool> Builds<T, Never, MAY_THROW> for <fn() -> ! as Function>::Output {
+    fn build_in(self, _: Place<'_, T>) -> Result<Built, Exception> {
         self
     }
 }
-
-#[doc(hidden)]
-#[diagnostic::do_not_recommend]
-impl<T> Init<T> for Diverging {}

@@ -2,7 +2,7 @@
 #![deny(warnings)]
 
 use cpp_tests::values::{self, Anchor, Mixer, MixerImpl};
-use vtabula::cpp::{Either, Exception, Init, Own};
+use vtabula::cpp::{Either, Exception, Init, Own, TryInit};
 
 use crate::conventions::assert_anchors_are_gone;
 
@@ -79,4 +79,21 @@ fn each_exit_may_throw() {
 fn the_rust_value_alone_gives_a_constructor() {
     let given = Own::new(Anchor::new(9));
     assert_eq!(Own::new(Branching.add(1, &given, 0.0, 0)).get(), 200);
+}
+
+#[test]
+fn another_crate_may_define_a_constructor() {
+    struct Seven;
+
+    // SAFETY: `Anchor::new` builds the object.
+    unsafe impl TryInit<Anchor> for Seven {
+        unsafe fn build(self, place: *mut Anchor) -> Result<(), Exception> {
+            // SAFETY: the same contract.
+            unsafe { Anchor::new(7).build(place) }
+        }
+    }
+
+    impl Init<Anchor> for Seven {}
+
+    assert_eq!(Own::new(Seven).get(), 7);
 }
