@@ -103,13 +103,15 @@ def main() -> None:
         total.update(found=count * is_virtual, found_sites=is_virtual, run=1, right=is_right)
         faults += [(count, f"not through that slot {address:#x}")] * (not is_right)
         if site["targets"]:
-            listed = {(file, target["address"]) for target in site["targets"]}
-            total.update(seen=len(targets), listed=len(listed & set(targets)), typed=count)
-            faults += [(count, f"unlisted target at {address:#x}")] * (not listed >= set(targets))
+            listed = {target["address"] for target in site["targets"]}
+            seen = {function for where, function in targets if where == file}
+            total.update(seen=len(seen), listed=len(listed & seen), typed=count)
+            total.update(elsewhere=len(targets) - len(seen))
+            faults += [(count, f"unlisted target at {address:#x}")] * (not listed >= seen)
     for count, fault in sorted(faults, reverse=True)[:40]:
         print(count, fault, file=sys.stderr)
 
-    print("| File | Virtual calls | Found | Sites | Found | Right | With targets | Targets seen | Listed |")
+    print("| File | Calls | Found | Sites | Found | Right | With targets | Seen | Listed | Elsewhere |")
     cells = [
         Path(file).name,
         f"{total['virtual']:,}",
@@ -120,6 +122,7 @@ def main() -> None:
         share(total["typed"], total["virtual"]),
         f"{total['seen']:,}",
         share(total["listed"], total["seen"]),
+        str(total["elsewhere"]),
     ]
     print("|", " | ".join(cells), "|")
 

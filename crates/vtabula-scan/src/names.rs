@@ -61,7 +61,7 @@ pub(crate) fn class_of(method: &str) -> Option<&str> {
 }
 
 /// The plain name of a demangled Rust or C++ method: `speak`.
-pub(crate) fn method_name(function: &str) -> Option<&str> {
+pub fn method_name(function: &str) -> Option<&str> {
     let is_cpp = outer_matches(function, "(").next().is_some() || function.contains("::operator");
     let method = if is_cpp { split_method(function)?.1 } else { last_segment(function) };
     let parameters = outer_matches(method, "(").last().filter(|_| !method.starts_with("operator"));
@@ -76,7 +76,11 @@ pub(crate) fn may_be_static(method: &str) -> bool {
     let Some(open) = outer_matches(method, "(").last() else { return true };
     let Some((parameters, qualifiers)) = method[open + 1..].rsplit_once(')') else { return true };
     let first = split_top(parameters, ",").map_or(parameters, |(first, _)| first);
-    qualifiers.is_empty() && first.ends_with(['*', '&']) && constructed_class(method).is_none()
+    // Any other may be a pointer, or leave the first register to the parameter after it.
+    let is_integer = first.split(' ').all(|word| {
+        matches!(word, "" | "bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned")
+    });
+    qualifiers.is_empty() && !is_integer && constructed_class(method).is_none()
 }
 
 /// Whether a demangled method is one of `class` itself, or of a class nested in it.
@@ -151,6 +155,26 @@ pub(crate) fn constructed_class(function: &str) -> Option<&str> {
 /// The trait in `<Type as Trait>::method`.
 pub(crate) fn implemented_trait(function: &str) -> Option<&str> {
     split_qualified(function).map(|(_, interface, _)| interface)
+}
+
+/// The trait that has the methods of a `dyn` type, without its associated types: `Fn<(u8)>` for
+/// `(dyn Fn<(u8), Output=u8> + Send)`.
+pub(crate) fn principal_trait(type_name: &str) -> Option<String> {
+    let inner =
+        type_name.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(type_name);
+    let traits = inner.strip_prefix("dyn ")?;
+    let principal = split_top(traits, " + ").map_or(traits, |(first, _)| first);
+    let Some((path, arguments)) = principal.strip_suffix('>').and_then(|it| it.split_once('<'))
+    else {
+        return Some(principal.to_owned());
+    };
+    let Some((before_value, _)) = split_top(arguments, "=") else {
+        return Some(principal.to_owned());
+    };
+    Some(match outer_matches(before_value, ", ").last() {
+        Some(end) => format!("{path}<{}>", &before_value[..end]),
+        None => path.to_owned(),
+    })
 }
 
 /// A name without its template or generic arguments: `List<int>::Node` gives `List::Node`.
@@ -228,8 +252,22 @@ mod tests {
     }
 
     #[test]
+    fn principal_traits() {
+        for (name, expected) in [
+            ("dyn a::Shape<u8>", Some("a::Shape<u8>")),
+            ("(dyn a::Fn<(u8, u8), Output=b::C<u8>> + a::Send)", Some("a::Fn<(u8, u8)>")),
+            ("dyn a::Iterator<Item=u8>", Some("a::Iterator")),
+            ("ArcInner<dyn a::Shape>", None),
+        ] {
+            assert_eq!(principal_trait(name).as_deref(), expected, "{name}");
+        }
+    }
+
+    #[test]
     fn static_methods() {
-        for method in ["A::f(B*)", "A::f(B<int, int> const&, int)"] {
+        for method in
+            ["A::f(B*)", "A::f(B<int, int> const&, int)", "A::f(Large, B&)", "A::f(float, B*)"]
+        {
             assert!(may_be_static(method), "{method}");
         }
         for method in ["A::f()", "A::f(int, B*)", "A::f(B*) const", "A::A(B*)"] {

@@ -1,6 +1,7 @@
 //! Steps through machine code, whatever its instruction set, keeping track of pointers.
 
-use super::program::{Convention, Program};
+use super::convention::Convention;
+use super::program::Program;
 use super::provenance::{Derivation, Provenance};
 use super::references::Use;
 use super::state::{Origin, State, Value};
@@ -23,28 +24,6 @@ pub(crate) enum Flow {
     Stop,
 }
 
-/// The registers that a calling convention gives a role, by their index in [`State::registers`].
-struct Roles {
-    stack: usize,
-    /// Further arguments are passed on the stack.
-    arguments: &'static [usize],
-    /// One bit for each register that a call preserves.
-    preserved: u32,
-}
-
-impl Convention {
-    fn roles(self) -> Roles {
-        let (stack, arguments, preserved): (_, &[_], _) = match self {
-            Self::SystemV => (4, &[7, 6, 2, 1], 0xf038),
-            Self::Windows64 => (4, &[1, 2, 8, 9], 0xf0f8),
-            Self::Cdecl => (4, &[], 0xf8),
-            Self::Thiscall => (4, &[1], 0xf8),
-            Self::Aapcs64 => (31, &[0, 1, 2, 3], 0xbff8_0000),
-        };
-        Roles { stack, arguments, preserved }
-    }
-}
-
 /// Runs the instructions of one program on abstract states.
 pub(crate) struct Cpu<'a, 'f> {
     pub program: &'a Program<'a, 'f>,
@@ -64,12 +43,18 @@ impl<'a, 'f> Cpu<'a, 'f> {
         Self { program, touched: None, provenance: None, origins, x86: x86::Context::new() }
     }
 
-    /// The state at a method's first instruction.
+    /// The state at a method's first instruction. Provenance starts anew there.
     pub fn method_entry(&mut self) -> State {
         let (roles, word) = (self.program.convention.roles(), self.program.word);
         let mut state = State::new(word);
-        for (index, &register) in roles.arguments.iter().enumerate().skip(1) {
-            state.registers[register] = self.fresh(Derivation::Argument(index));
+        if let Some(provenance) = &mut self.provenance {
+            provenance.restart(match roles.arguments.first() {
+                Some(&register) => Derivation::Entry(register),
+                None => Derivation::Word(Origin::STACK.at(word as i64)),
+            });
+        }
+        for &register in roles.arguments.iter().chain(roles.more_arguments) {
+            state.registers[register] = self.fresh(Derivation::Entry(register));
         }
         state.registers[roles.stack] = Origin::STACK.at(0);
         match roles.arguments.first() {
@@ -145,10 +130,8 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// Pushes a return address, where calls do that.
     pub fn enter(&self, state: &mut State) {
-        if self.program.convention != Convention::Aapcs64 {
-            let stack = &mut state.registers[self.program.convention.roles().stack];
-            *stack = stack.offset_by(-(self.program.word as i64));
-        }
+        let stack = &mut state.registers[self.stack_register()];
+        *stack = stack.offset_by(-self.program.return_address_bytes());
     }
 
     /// The first few arguments, in the state at a function's first instruction.

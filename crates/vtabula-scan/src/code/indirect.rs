@@ -9,11 +9,11 @@ use std::ops::Range;
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blocks::Blocks;
+use super::blocks::{Block, Blocks};
 use super::cpu::{Cpu, Flow};
 use super::outline::{Outline, Transfer};
 use super::program::Program;
-use super::provenance::Provenance;
+use super::provenance::{Derivation, Provenance};
 use super::state::{State, Value};
 use super::{returns, thunks};
 use crate::image::Guard;
@@ -124,30 +124,26 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         }
     }
 
-    /// `None` if the function has no indirect call.
-    pub fn of(&mut self, function: Range<u64>, reach: Reach) -> Option<Trace<'_>> {
-        self.outline(function);
-        if !self.instructions.iter().any(|instruction| instruction.transfer.is_indirect()) {
-            return None;
-        }
+    /// Runs the function that was outlined last. `look` is shown the state before each instruction.
+    pub fn run(&mut self, reach: Reach, look: impl FnMut(u64, &State)) -> Trace<'_> {
         self.blocks.cut(&self.instructions);
         self.calls.clear();
         self.comparisons.clear();
         self.checked.clear();
-        self.provenance().restart();
-        self.run_blocks(reach);
+        self.run_blocks(reach, look);
         self.calls.sort_unstable_by_key(|call| call.code.start);
-        let provenance = self.cpu.provenance.as_ref()?;
+        let provenance = &*self.cpu.provenance.get_or_insert_default();
         self.comparisons.iter_mut().for_each(|it| it.value = provenance.resolved(it.value));
         self.comparisons.sort_unstable_by_key(|comparison| comparison.value);
-        Some(Trace { calls: &self.calls, comparisons: &self.comparisons, provenance })
+        Trace { calls: &self.calls, comparisons: &self.comparisons, provenance }
     }
 
     fn provenance(&mut self) -> &mut Provenance {
         self.cpu.provenance.get_or_insert_default()
     }
 
-    fn outline(&mut self, function: Range<u64>) {
+    /// A function's instructions, with calls to thunks as the indirect calls that they stand for.
+    pub fn outline(&mut self, function: Range<u64>) -> &[Outline] {
         self.cpu.program.outline(function, &mut self.instructions);
         for Outline { address, transfer, .. } in &mut self.instructions {
             let is_thunk = |to| self.thunks.contains_key(&to) || self.cpu.is_guard_thunk(to);
@@ -160,16 +156,19 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
                 _ => continue,
             };
         }
+        &self.instructions
     }
 
-    fn run_blocks(&mut self, reach: Reach) {
+    fn run_blocks(&mut self, reach: Reach, mut look: impl FnMut(u64, &State)) {
         let blocks = std::mem::take(&mut self.blocks);
         let graph = &blocks.graph;
         let mut rank = vec![0; graph.node_count()];
         blocks.order.iter().enumerate().for_each(|(at, block)| rank[block.index()] = at);
         let mut entrances: Vec<Option<Box<Entrance>>> = rank.iter().map(|_| None).collect();
         let entry = self.cpu.method_entry();
-        self.arrive(&mut entrances[0], &entry);
+        if let Some(first) = entrances.first_mut() {
+            self.arrive(first, &entry);
+        }
 
         let is_wanted = |block: &NodeIndex| reach == Reach::Whole || graph[*block].leads_to_call;
         for block in blocks.order.iter().copied().filter(is_wanted) {
@@ -186,7 +185,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
             if heads_loop {
                 entrances[block.index()] = Some(self.open_loop(state));
             }
-            self.run(graph[block].code.clone(), graph[block].is_in_loop, state);
+            self.run_block(&graph[block], state, &mut look);
             for next in graph.neighbors(block).filter(is_wanted) {
                 self.arrive(&mut entrances[next.index()], state);
             }
@@ -272,9 +271,11 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         }
     }
 
-    fn run(&mut self, code: Range<u64>, is_in_loop: bool, state: &mut State) {
+    fn run_block(&mut self, block: &Block, state: &mut State, look: &mut impl FnMut(u64, &State)) {
+        let Block { ref code, is_in_loop, .. } = *block;
         let mut address = code.start;
         while code.contains(&address) {
+            look(address, state);
             let (next, flow) = self.cpu.step_into_guards(address, state);
             match flow {
                 Flow::Call(_) | Flow::Jump(_) => self.call(address..next, flow, is_in_loop, state),
@@ -328,6 +329,13 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
                 state.store(place, 2 * self.cpu.program.word, Value::Unknown);
             }
             self.cpu.leave(state);
+            if let Value::Address(function) = target {
+                let second = self.cpu.program.convention.roles().second_result;
+                for (word, register) in [(0, 0), (1, second)] {
+                    state.registers[register] =
+                        self.cpu.fresh(Derivation::Result { function, word });
+                }
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod blocks;
+mod convention;
 mod cpu;
 mod guard;
 mod indirect;
@@ -15,11 +16,12 @@ mod thunks;
 mod x86;
 
 pub(crate) use blocks::Blocks;
+pub(crate) use convention::{Convention, Parameter};
 pub(crate) use cpu::{Cpu, Flow};
 pub use indirect::Hardening;
 pub(crate) use indirect::{IndirectCall, IndirectCalls, Reach, Trace};
 pub(crate) use outline::Transfer;
-pub(crate) use program::{Convention, Program};
+pub(crate) use program::Program;
 pub(crate) use provenance::{Derivation, Provenance};
 pub(crate) use references::{Reference, Sweep, Use};
 pub(crate) use returns::never_returns;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::program::{Convention, Program};
+use super::convention::Convention;
+use super::program::Program;
 use super::{aarch64, x86};
 
 /// What an instruction alone tells of control flow, which is far quicker to learn than a [`Flow`](super::Flow).

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::convention::Convention;
 use super::guard;
 use super::state::Value;
 use crate::Image;
@@ -15,16 +16,6 @@ const FIRST_IMPORT: u64 = 0xffff_0000_0000_0000;
 const IMPORT_SPACING: u64 = 1 << 16;
 /// A file has at most one pointer for each of the guard's functions.
 const MOST_GUARDS: usize = 8;
-
-/// An instruction set, with the way that methods receive `this` there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Convention {
-    SystemV,
-    Windows64,
-    Cdecl,
-    Thiscall,
-    Aapcs64,
-}
 
 /// `'f` is the life of the file's bytes.
 pub(crate) struct Program<'a, 'f> {

@@ -12,12 +12,14 @@ const COMPARED_ALTERNATIVES: usize = 4;
 /// What made a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Derivation {
-    /// A result, or something computed in a way that is not followed.
+    /// Something computed in a way that is not followed.
     Opaque,
+    /// The first or second word that a function returned in registers.
+    Result { function: u64, word: u8 },
     /// The stack pointer, as it was on entry or after it was aligned.
     Frame,
-    /// What the argument register with this index held on entry.
-    Argument(usize),
+    /// What a register held on entry.
+    Entry(usize),
     /// The word at a place.
     Word(Value),
     /// The signed 32 bits at a place, on a 64-bit processor.
@@ -50,10 +52,10 @@ pub(crate) struct Provenance {
 }
 
 impl Provenance {
-    /// Forgets all but [`Origin::STACK`] and [`Origin::THIS`].
-    pub fn restart(&mut self) {
+    /// Forgets all but [`Origin::STACK`] and [`Origin::THIS`], which `this` made.
+    pub fn restart(&mut self, this: Derivation) {
         self.derivations.clear();
-        self.derivations.extend([Derivation::Frame, Derivation::Argument(0)]);
+        self.derivations.extend([Derivation::Frame, this]);
         self.merges.clear();
         self.reads.clear();
         self.data_accesses.clear();

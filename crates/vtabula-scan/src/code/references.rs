@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::convention::Convention;
 use super::cpu::{Cpu, Flow};
-use super::program::{Convention, Program};
+use super::program::Program;
 use super::state::Value;
 use super::x86;
 

@@ -25,7 +25,7 @@ pub(crate) enum Value {
 }
 
 /// Where a run-time pointer came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Origin(u32);
 
 impl Origin {

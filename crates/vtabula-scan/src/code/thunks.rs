@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::program::{Convention, Program};
+use super::convention::Convention;
+use super::program::Program;
 use super::x86;
 use crate::image::{SectionKind, signed};
 

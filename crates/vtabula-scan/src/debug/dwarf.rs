@@ -1,9 +1,14 @@
 //! Loads DWARF units, wherever and however they are stored.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
-use gimli::{Dwarf, DwarfPackage, DwoId, LittleEndian, SectionId, Unit, UnitRef};
+use gimli::{
+    AttributeValue, Dwarf, DwarfFileType, DwarfPackage, DwoId, LittleEndian, LocListIter,
+    LocationLists, SectionId, Unit, UnitRef,
+};
 use object::{BinaryFormat, File, Object, ObjectSection, RelocationKind, SectionFlags, elf};
+use rustc_hash::FxHashMap;
 
 use super::locate::{self, Gaps};
 use super::{Addresses, DwarfFile, Reader};
@@ -31,6 +36,10 @@ pub(super) struct Units<'a> {
     files: Vec<(Dwarf<Reader<'a>>, usize)>,
     /// Each with the index of its file.
     units: Vec<(usize, Role, Unit<Reader<'a>>)>,
+    /// The indices of the skeletons among `units`.
+    skeletons: FxHashMap<DwoId, usize>,
+    /// Those of each [`DwarfFile`]. They are large and seldom needed, so they are read on first use.
+    locations: Vec<OnceLock<Option<LocationLists<Reader<'a>>>>>,
     pub gaps: Gaps,
 }
 
@@ -43,6 +52,7 @@ impl<'a> Units<'a> {
             }
         }
         units.add_split_units(binary);
+        units.locations.resize_with(files.len(), OnceLock::new);
         units.gaps.problems.dedup();
         units
     }
@@ -53,11 +63,44 @@ impl<'a> Units<'a> {
         others.map(|(file, _, unit)| (unit.unit_ref(&self.files[*file].0), self.files[*file].1))
     }
 
-    fn add_file(&mut self, binary: &'a Binary, file: &DwarfFile<'a>, source: usize) -> Result<()> {
-        let placement = match &file.addresses {
-            Addresses::Placed(placement) => Some(placement),
-            _ => None,
+    pub fn skeleton(&self, id: DwoId) -> Option<UnitRef<'_, Reader<'a>>> {
+        let (file, _, unit) = &self.units[*self.skeletons.get(&id)?];
+        Some(unit.unit_ref(&self.files[*file].0))
+    }
+
+    /// The location list that an attribute refers to. `file` holds the unit, and has that index.
+    pub fn locations(
+        &self,
+        binary: &'a Binary,
+        unit: UnitRef<'_, Reader<'a>>,
+        (index, file): (usize, &DwarfFile<'a>),
+        attribute: AttributeValue<Reader<'a>>,
+    ) -> Option<LocListIter<Reader<'a>>> {
+        if unit.dwarf.file_type == DwarfFileType::Dwo {
+            return unit.attr_locations(attribute).ok()?;
+        }
+        let lists = self.locations[index].get_or_init(|| {
+            let parsed = File::parse(file.data).ok()?;
+            let load =
+                |id: SectionId| section(binary, &parsed, Some(id.name()), placement(file)).ok();
+            Some(LocationLists::new(
+                load(SectionId::DebugLoc)?.into(),
+                load(SectionId::DebugLocLists)?.into(),
+            ))
+        });
+        let (lists, encoding) = (lists.as_ref()?, unit.encoding());
+        let offset = match attribute {
+            AttributeValue::LocationListsRef(offset) => offset,
+            AttributeValue::DebugLocListsIndex(index) => {
+                lists.get_offset(encoding, unit.loclists_base, index).ok()?
+            }
+            _ => return None,
         };
+        lists.locations(offset, encoding, unit.low_pc, &unit.dwarf.debug_addr, unit.addr_base).ok()
+    }
+
+    fn add_file(&mut self, binary: &'a Binary, file: &DwarfFile<'a>, source: usize) -> Result<()> {
+        let placement = placement(file);
         let file = File::parse(file.data)?;
         let mut dwarf = Dwarf::load(|id| section(binary, &file, needed(id), placement))?;
         if let Some(supplement) = locate::supplement(binary, &file, &mut self.gaps) {
@@ -130,7 +173,15 @@ impl<'a> Units<'a> {
         };
         split.copy_relocated_attributes(&earlier[skeleton].2);
         earlier[skeleton].1 = Role::Skeleton;
+        self.skeletons.insert(id, skeleton);
         Ok(())
+    }
+}
+
+fn placement<'f>(file: &'f DwarfFile<'_>) -> Option<&'f Placement> {
+    match &file.addresses {
+        Addresses::Placed(placement) => Some(placement),
+        _ => None,
     }
 }
 

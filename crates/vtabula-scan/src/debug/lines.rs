@@ -100,7 +100,7 @@ fn unit_sources(
     Ok(())
 }
 
-fn path<'a>(
+pub(super) fn path<'a>(
     unit: UnitRef<'_, Reader<'a>>,
     header: &LineProgramHeader<Reader<'a>>,
     file: &FileEntry<Reader<'a>>,

@@ -2,6 +2,9 @@
 
 pub(crate) mod declarations;
 mod dwarf;
+mod entries;
+pub(crate) mod functions;
+mod index;
 pub(crate) mod lines;
 pub(crate) mod locate;
 pub(crate) mod map;
@@ -86,10 +89,37 @@ impl<'a> DebugInfo<'a> {
     }
 
     fn units_but(&self, role: dwarf::Role) -> impl Iterator<Item = MappedUnit<'_, 'a>> {
-        self.dwarf().all_but(role).map(|(unit, file)| match &self.dwarf_files[file].addresses {
-            Addresses::Relinked(relinked) => (unit, Some(relinked)),
-            _ => (unit, None),
-        })
+        self.dwarf().all_but(role).map(|(unit, file)| (unit, self.map_of(file)))
+    }
+
+    /// Like [`units`](Self::units), each with the index of the file that holds it or leads to it.
+    fn units_with_files(&self) -> impl Iterator<Item = (gimli::UnitRef<'_, Reader<'a>>, usize)> {
+        self.dwarf().all_but(dwarf::Role::Skeleton)
+    }
+
+    fn map_of(&self, file: usize) -> Option<&Relinked<'a>> {
+        match &self.dwarf_files[file].addresses {
+            Addresses::Relinked(relinked) => Some(relinked),
+            _ => None,
+        }
+    }
+
+    /// The unit that has the line table of `unit`: itself, or its skeleton.
+    fn with_lines<'d>(
+        &'d self,
+        unit: gimli::UnitRef<'d, Reader<'a>>,
+    ) -> gimli::UnitRef<'d, Reader<'a>> {
+        unit.dwo_id.and_then(|id| self.dwarf().skeleton(id)).unwrap_or(unit)
+    }
+
+    /// The location list that an attribute of a unit in the file with this index refers to.
+    fn locations(
+        &self,
+        unit: gimli::UnitRef<'_, Reader<'a>>,
+        file: usize,
+        attribute: gimli::AttributeValue<Reader<'a>>,
+    ) -> Option<gimli::LocListIter<Reader<'a>>> {
+        self.dwarf().locations(self.binary, unit, (file, &self.dwarf_files[file]), attribute)
     }
 
     /// Opens the PDB that matches the image.

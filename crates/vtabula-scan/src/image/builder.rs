@@ -69,6 +69,7 @@ impl<'a> Builder<'a> {
             fixup_directory: Directory::default(),
             got_base: None,
             listed_functions: Vec::new(),
+            unwind_entries: Vec::new(),
             functions: OnceLock::new(),
             debug: DebugInfo::new(binary),
         };
@@ -144,7 +145,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a symbol and returns its index.
-    pub fn add_symbol(&mut self, symbol: Symbol<'a>) -> Result<u32> {
+    pub fn add_symbol(&mut self, mut symbol: Symbol<'a>) -> Result<u32> {
+        symbol.address = symbol.address.map(|address| address.min(LAST_ADDRESS));
         self.spend(symbol.name.len())?;
         self.image.symbols.push(symbol);
         Ok(self.image.symbols.len() as u32 - 1)

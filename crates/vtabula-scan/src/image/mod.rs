@@ -14,6 +14,7 @@ mod identify;
 pub(crate) mod link;
 mod load;
 mod macho;
+pub(crate) mod pdata;
 mod pe;
 
 use std::ops::Range;
@@ -185,6 +186,8 @@ pub struct Image<'a> {
     got_base: Option<u64>,
     /// The functions that the format's own tables list; an empty range gives only a start.
     listed_functions: Vec<Range<u64>>,
+    /// What a Windows file's exception table lists.
+    pub(crate) unwind_entries: Vec<pdata::UnwindEntry>,
     functions: OnceLock<Vec<Range<u64>>>,
     debug: DebugInfo<'a>,
 }

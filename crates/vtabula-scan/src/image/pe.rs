@@ -1,13 +1,13 @@
 //! Linked PE files.
 
-use object::read::pe::{ImageNtHeaders, Import, PeFile};
 use std::mem::offset_of;
 
+use object::read::pe::{ImageNtHeaders, Import, PeFile};
 use object::{LittleEndian as LE, Object, pe};
 
 use super::builder::Builder;
 use super::identify::check_length;
-use super::{Architecture, Guard, Image, Symbol};
+use super::{Guard, Image, Symbol, pdata};
 use crate::Result;
 
 pub(super) fn load<'a, Pe: ImageNtHeaders>(
@@ -37,7 +37,9 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
     }
     let unwind_table = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_EXCEPTION);
     if let Some(table) = unwind_table.and_then(|table| table.data(file.data(), &sections).ok()) {
-        add_functions(builder, table);
+        let image = &mut builder.image;
+        image.unwind_entries = pdata::entries(image, table);
+        image.listed_functions = pdata::functions(image, &image.unwind_entries);
     }
     if let Some(directory) = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG) {
         let start = base.wrapping_add(directory.virtual_address.get(LE).into());
@@ -84,28 +86,4 @@ fn add_imports<'a, Pe: ImageNtHeaders>(
         }
     }
     Ok(())
-}
-
-fn add_functions(builder: &mut Builder<'_>, table: &[u8]) {
-    fn entries<T: object::Pod>(table: &[u8]) -> &[T] {
-        object::slice_from_all_bytes(table).unwrap_or_default()
-    }
-    let image = &mut builder.image;
-    let base = image.base;
-    let address = |rva: object::U32<LE>| base.wrapping_add(rva.get(LE).into());
-    // A length counts instructions. It is in the entry, or starts the record that the entry names.
-    let arm_length = |entry: &pe::ImageArm64RuntimeFunctionEntry| match entry.unwind_data.get(LE) {
-        data if data & 3 != 0 => u64::from(data >> 2 & 0x7ff),
-        _ => image.signed_at(address(entry.unwind_data), 4).unwrap_or(0) as u64 & 0x3_ffff,
-    };
-    image.listed_functions = match image.architecture {
-        Architecture::X86_64 => (entries::<pe::ImageRuntimeFunctionEntry>(table).iter())
-            .map(|entry| address(entry.begin_address)..address(entry.end_address))
-            .collect(),
-        Architecture::Aarch64 => (entries::<pe::ImageArm64RuntimeFunctionEntry>(table).iter())
-            .map(|entry| (address(entry.begin_address), arm_length(entry)))
-            .map(|(start, length)| start..start.saturating_add(4 * length))
-            .collect(),
-        Architecture::X86 => Vec::new(),
-    };
 }

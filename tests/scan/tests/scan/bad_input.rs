@@ -1,3 +1,4 @@
+use vtabula_scan::analysis::calls;
 use vtabula_scan::demangle::demangle;
 use vtabula_scan::{Binary, Options, scan};
 use vtabula_scan_tests::{Target, Workshop, table};
@@ -66,7 +67,13 @@ fn a_file_that_is_cut_short_is_refused() {
 fn corrupt_bytes_cause_no_panic() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut scanned = 0;
-    for sample in samples() {
+    let workshop = Workshop::with("calls.cpp", include_str!("../../fixtures/calls.cpp"));
+    let with_calls = [Target::GCC, Target::Elf("aarch64-linux-gnu")].map(|target| {
+        workshop.compile(target, "calls.cpp", "-O2 -g", "calls.o");
+        workshop.link(target, "calls.o", "", "calls.so");
+        workshop.read("calls.so")
+    });
+    for sample in samples().into_iter().chain(with_calls) {
         for _ in 0..150 {
             let mut bytes = sample.clone();
             for _ in 0..random.usize(1..12) {
@@ -77,8 +84,9 @@ fn corrupt_bytes_cause_no_panic() {
                 bytes[at..at + width].copy_from_slice(&word.to_le_bytes()[..width]);
             }
             for image in Binary::from_bytes(bytes).images().iter().flatten() {
-                scanned += scan(image, Options { sources: true }).vtables.len();
-                image.functions();
+                let model = scan(image, Options { sources: true });
+                scanned += model.vtables.len();
+                calls::add_sources(image, &mut calls::find(image, &model));
             }
         }
     }

@@ -65,8 +65,10 @@ fn targets(site: &CallSite) -> Vec<&str> {
     targets.map(|target| target.name.as_deref().unwrap().split('(').next().unwrap()).collect()
 }
 
-fn line_of_once(source: &str) -> u64 {
-    source.lines().position(|line| line.contains("The line of `once`")).unwrap() as u64 + 1
+fn line_of(function: &str, source: &str) -> u64 {
+    source.lines().position(|line| line.contains(&format!("The line of `{function}`"))).unwrap()
+        as u64
+        + 1
 }
 
 /// `width` is that of a slot.
@@ -90,6 +92,41 @@ fn check_cpp(sites: &Sites, width: u64) {
     assert_ne!(in_static_method.interface.as_deref(), Some("Shape"), "{}", sites.build);
 }
 
+/// What only DWARF tells.
+fn check_declared_classes(sites: &Sites) {
+    for (function, class) in [
+        ("once", "Shape"),
+        ("each", "Shape"),
+        ("in_members", "Shape"),
+        ("of_result", "Named"),
+        ("second_base", "Named"),
+        ("Shape::of_other", "Named"),
+    ] {
+        let site = sites.within(function)[0];
+        assert_eq!(site.interface.as_deref(), Some(class), "{function} in {}", sites.build);
+    }
+    assert_eq!(
+        targets(sites.within("tail")[0]),
+        ["Circle::sides", "Shape::sides", "Square::sides"]
+    );
+    assert_ne!(sites.within("virtual_base")[0].interface.as_deref(), Some("Label"));
+}
+
+#[test]
+fn every_form_of_dwarf_tells_classes() {
+    for target in [Target::GCC, Target::CLANG] {
+        for flags in [
+            "-gdwarf-4",
+            "-gsplit-dwarf",
+            "-gdwarf-4 -gsplit-dwarf",
+            "-fdebug-types-section",
+            "-gz",
+        ] {
+            check_declared_classes(&library(target, &format!("-O2 -g {flags}")).1);
+        }
+    }
+}
+
 #[test]
 fn cpp_on_every_target() {
     for (target, width) in [
@@ -110,10 +147,14 @@ fn cpp_on_every_target() {
             check_cpp(&sites, width);
             check_cpp(&Sites::of(&workshop, "a.o", (target, level, "object")), width);
             let source = sites.within("once")[0].source.as_deref().expect(&sites.build);
-            assert_eq!(source.line, line_of_once(CPP), "{}", sites.build);
+            assert_eq!(source.line, line_of("once", CPP), "{}", sites.build);
             // For 32-bit Linux, clang makes no tail call from position-independent code.
             let jumps = level == "-O2" && target != Target::Elf("i686-linux-gnu");
             assert_eq!(sites.within("tail")[0].is_tail_call, jumps, "{}", sites.build);
+            // There, clang places variables by a stack pointer that moves.
+            if !is_msvc && target != Target::Elf("i686-linux-gnu") {
+                check_declared_classes(&sites);
+            }
             // Microsoft's pointers to members lead to thunks, which make the call.
             if !is_msvc {
                 let slots: Vec<_> =
@@ -243,12 +284,24 @@ fn rust() {
         workshop.run(&format!("rustc --edition 2024 {flags} a.rs"));
         let sites = Sites::of(&workshop, "a", flags);
         let once = sites.expect("a::once", 32, false);
-        assert_eq!(once.source.as_ref().unwrap().line, line_of_once(RUST));
-        sites.expect("a::each", 24, true);
-        sites.expect("a::hoisted", 32, true);
+        assert_eq!(once.source.as_ref().unwrap().line, line_of("once", RUST));
+        let inlining = sites.expect("a::inlining", 24, false);
+        let lines: Vec<u64> = inlining.inlined_at.iter().map(|source| source.line).collect();
+        assert_eq!(lines, [line_of("inlining", RUST)]);
+        for site in [
+            once,
+            inlining,
+            sites.expect("a::each", 24, true),
+            sites.expect("a::hoisted", 32, true),
+            sites.expect("a::promoted", 32, true),
+            sites.expect("a::shared", 24, false),
+            sites.expect("a::in_vector", 24, false),
+            sites.expect("a::in_option", 24, false),
+        ] {
+            assert_eq!(site.interface.as_deref(), Some("a::Shape"), "{flags}: {site:#?}");
+        }
         sites.expect("a::spilled", 32, true);
         assert_eq!(sites.within("a::spilled").len(), 8);
-        sites.expect("a::shared", 24, false);
         sites.expect_none(&["a::plain_pointer", "a::pointer_in_struct"]);
         let chosen = sites.expect("a::chosen", 24, false);
         assert_eq!(chosen.interface.as_deref(), Some("a::Shape"), "{flags}");
@@ -262,4 +315,33 @@ fn rust() {
         };
         assert!(sites.all.iter().any(drops_box), "{flags}");
     }
+}
+
+/// Microsoft's compiler gives each part of a function that saves more registers an entry of its own.
+#[test]
+fn a_windows_function_in_parts_is_one() {
+    let assembly = "
+        .intel_syntax noprefix
+        .globl parted
+        .seh_proc parted
+        parted: push rbx
+        .seh_pushreg rbx
+        .seh_endprologue
+            mov rbx, rcx
+        again: mov rax, [rbx]
+        .seh_startchained
+        .seh_endprologue
+            mov rcx, rbx
+            call [rax + 16]
+            test eax, eax
+            jne again
+            pop rbx
+            ret
+        .seh_endchained
+        .seh_endproc";
+    let (workshop, target) = (Workshop::with("a.s", assembly), Target::Msvc("x86_64"));
+    workshop.compile(target, "a.s", "", "a.o");
+    workshop.link(target, "a.o", "-export:parted", "a.dll");
+    assert_eq!(workshop.run("llvm-readobj-19 --unwind a.dll | grep -c Chained"), "1\n");
+    Sites::of(&workshop, "a.dll", target).expect("parted", 16, true);
 }

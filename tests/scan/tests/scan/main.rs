@@ -11,6 +11,7 @@ mod hardened;
 mod hierarchies;
 mod libraries;
 mod merging;
+mod namesakes;
 mod origins;
 mod rust;
 

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::declared::Declared;
 use super::shapes::Shape;
 use super::site::Target;
 use super::slots::{SlotIndex, agreed, name_of};
-use crate::code::{Origin, Program, Trace};
+use crate::code::{Origin, Program, Provenance};
+use crate::debug::declarations::{Key, readable_class};
 use crate::model::{self, ClassId, Language, Name, Slot, SlotKind};
 use crate::names::{class_of, may_be_static};
 
@@ -26,9 +28,22 @@ pub(super) struct Callee {
     pub targets: Option<Arc<[Target]>>,
 }
 
+/// What there is to go by at one call.
+pub(super) struct Evidence<'q, 't, 'd, 'a> {
+    pub shape: &'q Shape,
+    pub provenance: &'q Provenance,
+    /// The function that makes the call.
+    pub function: u64,
+    /// Each branch that tests for a target, with that target.
+    pub guesses: &'q [(u64, u64)],
+    pub declared: Option<Declared<'q, 't, 'd, 'a>>,
+}
+
 pub(super) struct Receivers<'r, 'a, 'f> {
     program: &'r Program<'a, 'f>,
     index: &'r SlotIndex<'a>,
+    /// The classes that DWARF defines.
+    defined: FxHashMap<&'a Key, ClassId>,
     /// By interface and slot offset.
     callees: FxHashMap<(Interface, u64), Callee>,
     /// The class of `this`, by function.
@@ -40,21 +55,18 @@ pub(super) struct Receivers<'r, 'a, 'f> {
 impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     pub fn new(program: &'r Program<'a, 'f>, index: &'r SlotIndex<'a>) -> Self {
         let (callees, classes, introducers) = Default::default();
-        Self { program, index, callees, classes, introducers }
+        let classes_of_model = index.hierarchy.model.classes();
+        let defined =
+            classes_of_model.filter_map(|(id, it)| Some((&it.definition.as_ref()?.key, id)));
+        Self { program, index, defined: defined.collect(), callees, classes, introducers }
     }
 
-    /// `function` and `name` are those of the caller.
-    pub fn callee(
-        &mut self,
-        trace: &Trace<'_>,
-        function: u64,
-        name: Option<&str>,
-        shape: &Shape,
-        guesses: &[(u64, u64)],
-    ) -> Callee {
+    pub fn callee(&mut self, evidence: &Evidence<'_, '_, '_, '_>) -> Callee {
+        let Evidence { shape, guesses, .. } = *evidence;
         let Some(offset) = shape.slot_offset else { return Callee::default() };
         let interface = self
-            .of_this(trace, function, name, shape, offset)
+            .of_this(evidence, offset)
+            .or_else(|| self.as_declared(evidence, offset))
             .or_else(|| self.of_known_tables(shape, offset))
             .or_else(|| self.of_methods(guesses.iter().map(|guess| guess.1), offset))
             .or_else(|| self.of_methods(shape.methods.iter().copied(), offset));
@@ -68,18 +80,12 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     }
 
     /// The caller's own class, or a base of it, if the call is on `this`.
-    fn of_this(
-        &mut self,
-        trace: &Trace<'_>,
-        function: u64,
-        name: Option<&str>,
-        shape: &Shape,
-        offset: u64,
-    ) -> Option<Interface> {
-        let object = trace.provenance.resolved(shape.object?);
+    fn of_this(&mut self, evidence: &Evidence<'_, '_, '_, '_>, offset: u64) -> Option<Interface> {
+        let (function, object) =
+            (evidence.function, evidence.provenance.resolved(evidence.shape.object?));
         let within = object.distance_from(Origin::THIS.at(0))?;
         if !self.classes.contains_key(&function) {
-            self.classes.insert(function, self.class_of_method(function, name));
+            self.classes.insert(function, self.class_of_method(function));
         }
         let class = self.classes[&function]?;
         let owner = match within {
@@ -94,7 +100,7 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     }
 
     /// The class that a function's first argument points to, if it is a method.
-    fn class_of_method(&self, function: u64, name: Option<&str>) -> Option<ClassId> {
+    fn class_of_method(&self, function: u64) -> Option<ClassId> {
         let hierarchy = &self.index.hierarchy;
         let mut symbols = self.program.names_at(function);
         // Folded functions have several classes. GCC's parts and clones have other arguments.
@@ -105,7 +111,8 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
         }));
         let holders = self.index.holders(function).filter(|holder| !holder.table.construction);
         let Some(first) = holders.clone().next() else {
-            return named.filter(|_| name.is_some_and(|name| !may_be_static(name)));
+            return named
+                .filter(|_| self.program.name_at(function).is_some_and(|it| !may_be_static(&it)));
         };
         let common = self.index.common_class(holders.clone().filter_map(|it| it.point.class))?;
         // Subclasses of the one that defines it may override it, and still call it.
@@ -119,6 +126,21 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
             None if is_defined_there => Some(common),
             None => self.index.introducer(common, first.slot_offset()),
         }
+    }
+
+    /// One pointer may be in variables of several classes. Only their common base is sure to fit.
+    fn as_declared(&self, evidence: &Evidence<'_, '_, '_, '_>, offset: u64) -> Option<Interface> {
+        let (declared, index) = (evidence.declared.as_ref()?, self.index);
+        if evidence.shape.language == Language::Rust {
+            return agreed(declared.traits(evidence.shape).into_iter().map(Some))
+                .map(Interface::Trait);
+        }
+        let classes = declared.classes(evidence.shape.object?).into_iter().filter_map(|key| {
+            self.defined.get(&key).copied().or_else(|| index.hierarchy.named(&readable_class(&key)))
+        });
+        index
+            .common_class(classes.filter(|&class| index.has_slot(class, offset)))
+            .map(Interface::Class)
     }
 
     /// On other paths, the object may be of any type that has the same method.

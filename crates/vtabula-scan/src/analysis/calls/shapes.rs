@@ -6,7 +6,9 @@
 
 use std::cell::OnceCell;
 
-use crate::code::{Convention, Derivation, IndirectCall, Program, Provenance, Reach, Trace, Value};
+use crate::code::{
+    Convention, Derivation, IndirectCall, Parameter, Program, Provenance, Reach, Trace, Value,
+};
 use crate::demangle::is_rust;
 use crate::image::ImageKind;
 use crate::model::{Language, SlotKind};
@@ -43,6 +45,10 @@ impl Languages {
     /// What Rust does with a pointer after a call also tells whether that is a table's.
     pub fn reach(self) -> Reach {
         if self.rust { Reach::Whole } else { Reach::UpToCalls }
+    }
+
+    pub fn has_rust(self) -> bool {
+        self.rust
     }
 
     pub fn of_function(self, image: &Image<'_>, start: u64) -> Self {
@@ -99,12 +105,26 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
 
     /// `None` if the call is not a virtual one.
     pub fn of(&self, call: &IndirectCall) -> Option<Shape> {
-        let targets = self.provenance.alternatives(call.target).values;
+        self.shape(call.target, &call.arguments)
+    }
+
+    /// The parameter that a Rust function's call goes through.
+    pub fn parameter(&self, call: &IndirectCall) -> Option<Parameter> {
+        Parameter::of(self.provenance, call.target).filter(|_| self.languages.rust)
+    }
+
+    /// `None` unless a value that is passed on was read from a Rust table.
+    pub fn of_passed_method(&self, method: Value) -> Option<Shape> {
+        self.shape(method, &[Value::Unknown; 4]).filter(|shape| shape.language == Language::Rust)
+    }
+
+    fn shape(&self, target: Value, arguments: &[Value; 4]) -> Option<Shape> {
+        let targets = self.provenance.alternatives(target).values;
         let lookups: Vec<Lookup> = targets.iter().flat_map(|&it| self.lookups(it)).collect();
         let known = lookups.iter().find_map(|lookup| self.language_of(lookup.table));
-        let object = self.object(call, &lookups).filter(|_| self.languages.cpp);
+        let object = self.object(arguments, &lookups).filter(|_| self.languages.cpp);
         let language = known.or(object.map(|_| Language::Cpp)).or_else(|| {
-            let is_rust = self.languages.rust && self.is_rust_call(call, &lookups);
+            let is_rust = self.languages.rust && self.is_rust_call(arguments, &lookups);
             is_rust.then_some(Language::Rust)
         })?;
         let first = lookups.first()?.offset;
@@ -196,11 +216,11 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
     }
 
     /// The argument whose vptr a table was read from.
-    fn object(&self, call: &IndirectCall, lookups: &[Lookup]) -> Option<Value> {
+    fn object(&self, arguments: &[Value; 4], lookups: &[Lookup]) -> Option<Value> {
         // There, the address for a large result comes before `this`.
         let may_be_second =
             matches!(self.program.convention, Convention::SystemV | Convention::Cdecl);
-        let arguments = &call.arguments[..1 + usize::from(may_be_second)];
+        let arguments = &arguments[..1 + usize::from(may_be_second)];
         let tables = lookups.iter().flat_map(|it| self.provenance.alternatives(it.table).values);
         let mut places = tables.filter_map(|table| self.provenance.place_of(table));
         places.find_map(|place| {
@@ -208,9 +228,9 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
         })
     }
 
-    fn is_rust_call(&self, call: &IndirectCall, lookups: &[Lookup]) -> bool {
+    fn is_rust_call(&self, arguments: &[Value; 4], lookups: &[Lookup]) -> bool {
         let word = self.program.word as i64;
-        let receivers = self.provenance.alternatives(call.arguments[0]).values;
+        let receivers = self.provenance.alternatives(arguments[0]).values;
         lookups.iter().any(|&Lookup { table, offset }| {
             let Some(offset) = offset else { return false };
             let is_slot = offset % word == 0
@@ -222,7 +242,7 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
             let reads_layout = [word, 2 * word].iter().any(|&at| self.reads(table.offset_by(at)));
             let is_before = |distance: i64| {
                 let place = self.provenance.place_of(table).map(|place| place.offset_by(distance));
-                let mut data = call.arguments[..2].iter().flat_map(|&argument| {
+                let mut data = arguments[..2].iter().flat_map(|&argument| {
                     let values = self.provenance.alternatives(argument).values;
                     values.into_iter().filter_map(|value| self.provenance.place_of(value))
                 });
@@ -230,10 +250,15 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
             };
             // A fat pointer has its data first. A `Waker`, whose table is made by hand, has it last.
             let is_fat_pointer = is_before(-word);
+            // Such a table's functions may also be handed the pair itself.
+            let passes_pair = self
+                .provenance
+                .place_of(table)
+                .is_some_and(|place| arguments[0] == place.offset_by(-word));
             if offset == 0 || self.languages.c {
                 reads_layout || is_fat_pointer
             } else {
-                reads_layout || is_fat_pointer || !is_before(word)
+                reads_layout || is_fat_pointer || !is_before(word) && !passes_pair
             }
         })
     }

@@ -1,10 +1,12 @@
 //! What is known of one virtual call.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Code, Guard, function_at};
+use crate::Image;
 use crate::model::{FileAddress, Language, Name, Source};
 
 /// An instruction that calls through a vtable. What the file does not tell is `None`.
@@ -28,6 +30,9 @@ pub struct CallSite {
     pub function_address: Option<FileAddress>,
     /// Its line. Filled in by [`add_sources`](super::add_sources).
     pub source: Option<Arc<Source>>,
+    /// If `source` is in an inlined function: the lines of the calls that lead there, the innermost
+    /// first. The last is in `function` itself. Filled in likewise, from DWARF.
+    pub inlined_at: Vec<Source>,
     /// The language whose kind of table it calls through.
     pub language: Option<Language>,
     /// Bytes from the address that the vptr or fat pointer holds. A call through a pointer to a
@@ -58,23 +63,37 @@ impl CallSite {
         let function = function_at(code.image(), address);
         let loops = function.as_ref().map(|function| code.loops_of(function)).unwrap_or_default();
         Some(Self {
-            location: address.0,
-            address,
-            return_address: branch.return_address,
-            member: None,
             function_address: function.as_ref().map(|function| function.range.start),
             function: function.and_then(|function| function.name),
-            source: None,
-            language: None,
             slot_offset: Some(slot_offset),
             is_tail_call: !branch.is_call,
             in_loop: loops.iter().any(|stretch| stretch.contains(&address)),
+            ..Self::new(code.image(), address.0..branch.return_address.0)
+        })
+    }
+
+    /// A site of which nothing is known but its instruction.
+    pub(super) fn new(image: &Image<'_>, instruction: Range<u64>) -> Self {
+        let (location, address) = (instruction.start, image.file_address(instruction.start));
+        Self {
+            location,
+            address,
+            return_address: address.offset_by(instruction.end.wrapping_sub(location)),
+            member: image.section_at(location).and_then(|section| section.member).map(Name::from),
+            function: None,
+            function_address: None,
+            source: None,
+            inlined_at: Vec::new(),
+            language: None,
+            slot_offset: None,
+            is_tail_call: false,
+            in_loop: false,
             guard: None,
             guesses: Vec::new(),
             interface: None,
             method: None,
             targets: None,
-        })
+        }
     }
 }
 

@@ -1,51 +1,13 @@
 //! What only a 64-bit Windows function's unwind data refers to: the further parts of the function,
 //! and the funclets that run its destructors and `catch` blocks. A linker drops them with it.
 
-use object::LittleEndian as Le;
-use object::pe::{ImageArm64RuntimeFunctionEntry, ImageRuntimeFunctionEntry};
-
 use crate::Image;
-use crate::image::{Architecture, SectionKind, signed};
+use crate::image::{Architecture, SectionKind, pdata, signed};
 
-/// Flags of x64's `UNWIND_INFO`.
+/// The flags of x64's `UNWIND_INFO` for a function with a handler.
 const HAS_HANDLER: u8 = 0b011;
-const IS_CHAINED: u8 = 0b100;
 /// The versions of the `FuncInfo` that `__CxxFrameHandler3` reads.
 const FUNC_INFO_MAGIC: std::ops::RangeInclusive<u32> = 0x1993_0520..=0x1993_0522;
-
-/// A function's entry in `.pdata`.
-pub(super) struct Entry {
-    pub function: u64,
-    pub bytes: u64,
-    /// Where its unwind record is, unless the entry itself holds it all.
-    pub record: Option<u64>,
-}
-
-pub(super) fn entries(image: &Image<'_>) -> Vec<Entry> {
-    fn all<T: object::Pod>(data: &[u8]) -> &[T] {
-        object::slice_from_bytes(data, data.len() / size_of::<T>()).map_or(&[], |(all, _)| all)
-    }
-    let section = image.sections().iter().find(|section| section.name == ".pdata");
-    let data = section.filter(|_| image.is_linked()).map_or(&[][..], |section| section.data);
-    let address = |rva: u32| image.base.wrapping_add(rva.into());
-    match image.architecture {
-        Architecture::X86_64 => (all::<ImageRuntimeFunctionEntry>(data).iter())
-            .map(|entry| Entry {
-                function: address(entry.begin_address.get(Le)),
-                bytes: size_of_val(entry) as u64,
-                record: Some(address(entry.unwind_info_address_or_data.get(Le))),
-            })
-            .collect(),
-        Architecture::Aarch64 => (all::<ImageArm64RuntimeFunctionEntry>(data).iter())
-            .map(|entry| Entry {
-                function: address(entry.begin_address.get(Le)),
-                bytes: size_of_val(entry) as u64,
-                record: Some(entry.unwind_data.get(Le)).filter(|data| data & 3 == 0).map(address),
-            })
-            .collect(),
-        Architecture::X86 => Vec::new(),
-    }
-}
 
 /// Each function with a piece of code that its unwind data keeps alive.
 pub(super) fn links(image: &Image<'_>) -> Vec<(u64, u64)> {
@@ -54,31 +16,22 @@ pub(super) fn links(image: &Image<'_>) -> Vec<(u64, u64)> {
     let mut seen = rustc_hash::FxHashSet::default();
     // Records can overlap, and so describe far more than the file could honestly hold.
     let mut allowance = image.sections().iter().map(|section| section.data.len()).sum();
-    for Entry { function, record, .. } in entries(image) {
-        let mut reader = Reader { image, allowance: &mut allowance, at: record.unwrap_or(0) };
-        match reader.unwind_record() {
-            Some(Tail::Parent(parent)) => links.push((parent, function)),
-            Some(Tail::HandlerData(data)) if seen.insert(data) => {
-                let mut funclets = Vec::new();
-                reader.at = data;
-                if reader.func_info(&mut funclets).is_some()
-                    && funclets.iter().all(|&funclet| image.is_in(SectionKind::Code, funclet))
-                {
-                    links.extend(funclets.into_iter().map(|funclet| (function, funclet)));
-                }
+    for entry in &image.unwind_entries {
+        let (function, Some(record)) = (entry.code.start, entry.record) else { continue };
+        let mut reader = Reader { image, allowance: &mut allowance, at: record };
+        if let Some(parent) = pdata::parent(image, record) {
+            links.push((parent, function));
+        } else if let Some(data) = reader.handler_data().filter(|&data| seen.insert(data)) {
+            let mut funclets = Vec::new();
+            reader.at = data;
+            if reader.func_info(&mut funclets).is_some()
+                && funclets.iter().all(|&funclet| image.is_in(SectionKind::Code, funclet))
+            {
+                links.extend(funclets.into_iter().map(|funclet| (function, funclet)));
             }
-            _ => {}
         }
     }
     links
-}
-
-/// What follows a record's unwind codes.
-enum Tail {
-    /// The function that this one is a part of.
-    Parent(u64),
-    /// The address that the handler's data starts with.
-    HandlerData(u64),
 }
 
 struct Reader<'r, 'a> {
@@ -133,16 +86,13 @@ impl Reader<'_, '_> {
         Some(number >> (more + 1))
     }
 
-    fn unwind_record(&mut self) -> Option<Tail> {
+    /// Reads an unwind record, up to the address that its handler's data starts with.
+    fn handler_data(&mut self) -> Option<u64> {
         let header = self.word()?;
         if self.image.architecture == Architecture::X86_64 {
             let [version_and_flags, _, codes, _] = header.to_le_bytes();
             self.skip_words(u32::from(codes).div_ceil(2));
-            match version_and_flags >> 3 {
-                flags if flags & IS_CHAINED != 0 => return self.address().map(Tail::Parent),
-                flags if flags & HAS_HANDLER == 0 => return None,
-                _ => {}
-            }
+            (version_and_flags >> 3 & HAS_HANDLER != 0).then_some(())?;
         } else {
             let (has_handler, has_one_epilogue) = (header >> 20 & 1 != 0, header >> 21 & 1 != 0);
             let (mut epilogues, mut code_words) = (header >> 22 & 31, header >> 27);
@@ -154,7 +104,7 @@ impl Reader<'_, '_> {
             has_handler.then_some(())?;
         }
         self.skip_words(1);
-        self.address().map(Tail::HandlerData)
+        self.address()
     }
 
     fn func_info(&mut self, funclets: &mut Vec<u64>) -> Option<()> {

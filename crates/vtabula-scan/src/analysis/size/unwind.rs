@@ -1,6 +1,5 @@
 //! The bytes of unwind tables that each function needs.
 
-use super::handlers;
 use crate::Image;
 use crate::image::ImageKind;
 use crate::image::functions::frames;
@@ -18,9 +17,9 @@ pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
         found.push((frame.function.start, frame.bytes + index_entry));
         records.extend(frame.handlers.map(|handlers| (handlers, frame.function.start)));
     }
-    for entry in handlers::entries(image) {
-        found.push((entry.function, entry.bytes));
-        records.extend(entry.record.map(|record| (record, entry.function)));
+    for entry in &image.unwind_entries {
+        found.push((entry.code.start, entry.bytes));
+        records.extend(entry.record.map(|record| (record, entry.code.start)));
     }
     // A record of handlers does not state its length, and runs up to the next one.
     records.sort_unstable();

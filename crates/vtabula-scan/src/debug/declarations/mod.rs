@@ -50,6 +50,8 @@ pub(crate) struct Declarations {
 /// A class as debug information defines it.
 #[derive(Debug, Default)]
 pub(crate) struct Definition {
+    /// Its key in DWARF; empty in a PDB.
+    pub key: Key,
     /// The qualified name; as the demangler spells it, where a symbol gives that.
     pub name: Name,
     pub size: u64,

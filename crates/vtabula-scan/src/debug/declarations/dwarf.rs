@@ -1,16 +1,13 @@
 //! Class definitions from DWARF.
 
-mod index;
-mod units;
-
 use gimli::{AttributeValue, constants as dw};
-use index::Index;
-use units::{Entry, Place, Units, is_class, number};
 
 use super::{
     Base, Constructor, DEEPEST_TYPE, Declarations, Definition, Key, Method, Type, readable_class,
 };
 use crate::Image;
+use crate::debug::entries::{Entry, Place, Units, is_class, number};
+use crate::debug::index::Index;
 use crate::demangle::demangle;
 use crate::model::Name;
 use crate::names::split_method;
@@ -20,10 +17,7 @@ pub(super) fn read(image: &Image<'_>) -> Declarations {
     let exports = image.symbols().iter().filter(|s| s.exported && !s.weak && s.address.is_some());
     let exports = exports.map(|symbol| symbol.name).collect();
     let units = Units::new(image.debug().units().collect());
-    let mut index = Index::default();
-    for unit in 0..units.units.len() {
-        index.add(&units, unit, &exports);
-    }
+    let index = Index::new(&units, &exports);
     let reader = Reader { units: &units, index: &index };
     let classes = (index.definitions.iter())
         .filter_map(|(key, &place)| Some((key.clone(), reader.class(key, place)?.into())));
@@ -124,12 +118,7 @@ impl<'a> Reader<'_, 'a> {
             | dw::DW_TAG_const_type
             | dw::DW_TAG_volatile_type
             | dw::DW_TAG_restrict_type => inner(),
-            dw::DW_TAG_array_type => {
-                self.units.children(place).iter().try_fold(inner()?, |size, dimension| {
-                    let last = || number(dimension, dw::DW_AT_upper_bound)?.checked_add(1);
-                    size.checked_mul(number(dimension, dw::DW_AT_count).or_else(last)?)
-                })
-            }
+            dw::DW_TAG_array_type => self.units.array_size(place, inner()?),
             // A class that this unit only declares.
             _ => {
                 let definition = self.index.definitions.get(self.index.keys.get(&place)?)?;
@@ -142,6 +131,7 @@ impl<'a> Reader<'_, 'a> {
         let (unit, definition) = (place.0, self.units.entry(place)?);
         let own_name = self.units.text(unit, &definition, dw::DW_AT_name).unwrap_or_default();
         let mut class = Definition {
+            key: key.clone(),
             name: readable_class(key),
             size: number(&definition, dw::DW_AT_byte_size)?,
             member_bits: Some(0),

@@ -1,10 +1,10 @@
 //! One pass over all entries, which names the classes and finds the exported functions.
 
-use gimli::{AttributeValue, constants as dw};
+use gimli::constants as dw;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::units::{Entry, Place, Units, is_class};
-use crate::debug::declarations::Key;
+use super::declarations::Key;
+use super::entries::{Entry, Place, Units, is_class};
 
 /// The longest qualified name kept. Each nested scope repeats the name around it.
 const LONGEST_NAME: usize = 1 << 14;
@@ -29,16 +29,20 @@ struct Scope {
 }
 
 impl Index {
+    /// `exports` are the symbols of the exported functions.
+    pub fn new(units: &Units<'_, '_>, exports: &FxHashSet<&str>) -> Self {
+        let mut index = Self::default();
+        for unit in 0..units.units.len() {
+            index.add(units, unit, exports);
+        }
+        index
+    }
+
     /// What was read before an error still stands.
-    pub fn add(
-        &mut self,
-        units: &Units<'_, '_>,
-        unit: usize,
-        exports: &FxHashSet<&str>,
-    ) -> Option<()> {
+    fn add(&mut self, units: &Units<'_, '_>, unit: usize, exports: &FxHashSet<&str>) -> Option<()> {
         let mut cursor = units.units[unit].unit.entries();
         let root = cursor.next_dfs().ok()??;
-        if root.attr_value(dw::DW_AT_language) == Some(AttributeValue::Language(dw::DW_LANG_Rust)) {
+        if units.is_rust(unit) {
             return None;
         }
         if let Some(producer) = units.text(unit, root, dw::DW_AT_producer) {

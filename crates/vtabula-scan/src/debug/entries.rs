@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use gimli::{AttributeValue, DwAt, UnitOffset, UnitType, constants as dw};
 use rustc_hash::FxHashMap;
 
-use crate::debug::Reader;
+use super::Reader;
 
 pub(super) type Entry<'a> = gimli::DebuggingInformationEntry<Reader<'a>>;
 
@@ -52,6 +52,12 @@ impl<'u, 'a> Units<'u, 'a> {
         self.units[unit].entry(offset).ok()
     }
 
+    pub fn is_rust(&self, unit: usize) -> bool {
+        let root = self.entry((unit, self.units[unit].header.root_offset()));
+        let language = root.and_then(|root| root.attr_value(dw::DW_AT_language));
+        language == Some(AttributeValue::Language(dw::DW_LANG_Rust))
+    }
+
     pub fn text(&self, unit: usize, entry: &Entry<'a>, attribute: DwAt) -> Option<Cow<'a, str>> {
         let text = self.units[unit].attr_string(entry.attr_value(attribute)?).ok()?;
         Some(String::from_utf8_lossy(text.slice()))
@@ -87,6 +93,14 @@ impl<'u, 'a> Units<'u, 'a> {
             }
         }
         children
+    }
+
+    /// The bytes that an array takes, given those of an element.
+    pub fn array_size(&self, array: Place, element: u64) -> Option<u64> {
+        self.children(array).iter().try_fold(element, |size, dimension| {
+            let last = || number(dimension, dw::DW_AT_upper_bound)?.checked_add(1);
+            size.checked_mul(number(dimension, dw::DW_AT_count).or_else(last)?)
+        })
     }
 
     /// The access of a member or base, given the tag of its class.
