@@ -8,11 +8,13 @@ use modules::BARE_FLAGS;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-check-cfg=cfg(fits_released, is_cross)");
-    // One fixture is written for other targets, and does without the standard library.
+    // Two fixtures are written for other targets, and do without the standard library.
     if std::env::var("TARGET")? != std::env::var("HOST")? {
         println!("cargo::rustc-cfg=is_cross");
         let is_msvc = std::env::var("CARGO_CFG_TARGET_ENV")? == "msvc";
-        modules::conventions().flags(is_msvc.then_some("-Imsvc-include")).build()?;
+        for builder in [modules::conventions(), modules::values()] {
+            builder.flags(is_msvc.then_some("-Imsvc-include")).build()?;
+        }
         return Ok(());
     }
     for (_, builder) in modules::all() {

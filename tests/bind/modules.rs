@@ -25,6 +25,10 @@ pub fn all() -> Vec<(&'static str, Builder)> {
         ("hidden", hidden()),
         ("everyday", everyday()),
         ("conventions", conventions()),
+        ("vocabulary", vocabulary()),
+        ("ranges", ranges()),
+        ("naming", naming()),
+        ("values", values()),
     ]
 }
 
@@ -125,4 +129,40 @@ fn everyday() -> Builder {
         .annotate("everyday::Node::as", |it| it.safe())
         .annotate("everyday::Node::as<std::string>", |it| it.throws())
         .annotate("triple", |it| it.safe())
+}
+
+/// Annotates each of `names`, a list of names in `namespace`, as safe.
+fn vouch_for(builder: Builder, namespace: &str, names: &str) -> Builder {
+    let names = names.split_whitespace().map(|name| format!("{namespace}::{name}"));
+    names.fold(builder, |builder, name| builder.annotate(&name, |it| it.safe()))
+}
+
+fn vocabulary() -> Builder {
+    let functions = "half length flip ages at make take look adder twice each attempt";
+    let builder = module("vocabulary", "vocabulary", "Lines Bus", functions);
+    vouch_for(builder, "vocabulary", &format!("Lines Bus {functions}"))
+        .annotate("vocabulary::Lines", |it| it.single_thread())
+        .annotate("std::function<int(int)>", |it| it.safe())
+        .annotate("std::function<void(long)>", |it| it.single_thread())
+        .annotate("std::function<void()>", |it| it.safe().throws())
+}
+
+fn ranges() -> Builder {
+    let classes = "Step Stage LongPlan Countdown Transaction";
+    let builder = module("ranges", "ranges", classes, "primes corners bits words");
+    vouch_for(builder, "ranges", "Step LongPlan corners bits words")
+        .annotate("ranges::Plan", |it| it.safe_iter())
+        .annotate("ranges::Stage", |it| it.safe_iter())
+}
+
+fn naming() -> Builder {
+    let builder = module("naming", "naming", "Vec Word Cursor", "operator* operator| nested");
+    let safe =
+        "Vec Word Word::operator[] Word::operator+ operator== operator* operator| Iterator Cursor";
+    vouch_for(builder, "naming", safe)
+}
+
+pub fn values() -> Builder {
+    let builder = module("values", "values", "Shop Empty Leaf Flags Packed Aligned Ticket", "");
+    vouch_for(builder, "values", "Shop Empty Leaf Packed Ticket")
 }

@@ -20,6 +20,7 @@ pub struct Annotation {
     pub(crate) safe: bool,
     /// `safe` was said of the function's class.
     pub(crate) has_safe_class: bool,
+    pub(crate) safe_iter: bool,
     pub(crate) throws: bool,
     pub(crate) steady: bool,
     /// `steady` was said of the function's class.
@@ -54,6 +55,12 @@ impl Annotation {
     /// destructor releases. Vouch for these one by one.
     pub fn safe(self) -> Self {
         Self { safe: true, ..self }
+    }
+
+    /// The class's `iter()` is safe: no safe call changes or destroys what it walks or has given out,
+    /// and no item lies within C++'s iterator.
+    pub fn safe_iter(self) -> Self {
+        Self { safe_iter: true, ..self }
     }
 
     /// It may throw, so it returns a `Result`. On a class: all its functions but the `noexcept` ones.
@@ -130,6 +137,7 @@ impl Annotation {
     pub(crate) fn merge(&mut self, other: &Self) {
         self.safe |= other.safe;
         self.has_safe_class |= other.has_safe_class;
+        self.safe_iter |= other.safe_iter;
         self.throws |= other.throws;
         self.steady |= other.steady;
         self.has_steady_class |= other.has_steady_class;
@@ -172,6 +180,7 @@ impl fmt::Display for Annotation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let flags = [
             (self.safe, "safe"),
+            (self.safe_iter, "safe_iter"),
             (self.throws, "throws"),
             (self.steady, "steady"),
             (self.skip, "skip"),
@@ -200,6 +209,7 @@ impl FromStr for Annotation {
         list.split(',').map(str::trim).try_fold(Self::default(), |so_far, word| {
             Ok(match word.split_once('=').unwrap_or((word, "")) {
                 ("safe", "") => so_far.safe(),
+                ("safe_iter", "") => so_far.safe_iter(),
                 ("throws", "") => so_far.throws(),
                 ("steady", "") => so_far.steady(),
                 ("skip", "") => so_far.skip(),
@@ -214,8 +224,8 @@ impl FromStr for Annotation {
                 ("nullable", pointer) => so_far.nullable(pointer),
                 _ => {
                     return Err(Error::Request(format!(
-                        "{word:?} is none of safe, throws, steady, skip, deletes_this, send, sync, \
-                         single_thread, rename=NAME, existing=PATH, owned=POINTER, \
+                        "{word:?} is none of safe, safe_iter, throws, steady, skip, deletes_this, send, \
+                         sync, single_thread, rename=NAME, existing=PATH, owned=POINTER, \
                          non_null=POINTER, nullable=POINTER"
                     )));
                 }

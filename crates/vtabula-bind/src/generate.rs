@@ -1,11 +1,9 @@
 //! Runs the stages: read, plan, verify and emit.
 
-use std::collections::BTreeSet;
-
 use crate::plan::model::{Member, Unbound};
 use crate::plan::support::Findings;
 use crate::plan::{Context, Plan, plan, select};
-use crate::read::{Headers, Reading, Source, read};
+use crate::read::{Headers, Inquiries, Reading, Source, read};
 use crate::text::identifier;
 use crate::verify::verify;
 use crate::{Bindings, Builder, Error, Skipped, emit};
@@ -18,15 +16,14 @@ pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
         return Err(Error::Request("name a header, and a class or function in it".to_owned()));
     }
     let headers = Headers::parse(source)?;
-    let mut instances = BTreeSet::new();
-    // The headers are read again while a needed template instance is not instantiated.
+    let mut inquiries = Inquiries::default();
+    // The headers are read again while the plan has new questions about them.
     loop {
-        let Reading { facts, request } = read(&headers, builder, &instances, select)?;
+        let Reading { facts, request } = read(&headers, builder, &inquiries, select)?;
         let cx = Context::new(&facts, &request, builder.symbol_prefix());
         let mut findings = Findings::default();
         let mut draft = plan(&cx, &builder.module, &findings)?;
-        if !draft.uninstantiated.is_subset(&instances) {
-            instances.append(&mut draft.uninstantiated);
+        if inquiries.extend(&draft.inquiries) {
             continue;
         }
         // Even a good draft is planned again, with the manglings that compiling it has shown.

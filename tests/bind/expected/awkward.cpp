@@ -33,6 +33,343 @@
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
+// The C++ side of the `#[cpp]` options `bridge`, `closure` and `range`. The namespace holds the version
+// of the contract with Rust.
+#ifndef VTABULA_CALLS_1
+#define VTABULA_CALLS_1
+
+namespace vtabula_1 {
+// Where an object is to be built.
+struct place { void* address; };
+}
+inline void* operator new(decltype(sizeof 0), vtabula_1::place at) { return at.address; }
+inline void operator delete(void*, vtabula_1::place) noexcept {}
+
+namespace vtabula_1 {
+
+template <class T> struct without_const { using type = T; };
+template <class T> struct without_const<const T> { using type = T; };
+
+// How a value crosses between the languages, alike on every target. A scalar of up to 8 bytes crosses
+// as itself, a reference as a pointer, and anything else by its address.
+template <class T> struct by_address {
+  static constexpr bool value = __is_class(T) || __is_union(T) || sizeof(T) > 8;
+};
+template <class T> struct by_address<T&> { static constexpr bool value = false; };
+template <class T> struct by_address<T&&> { static constexpr bool value = false; };
+template <> struct by_address<void> { static constexpr bool value = false; };
+
+template <class T, bool = by_address<T>::value> struct crossing {
+  using raw = T;
+  using parameter = T;
+  static T to_raw(T value) { return value; }
+  static T from_raw(T value) { return value; }
+};
+template <class T, class Reference> struct crossing_pointer {
+  using raw = void*;
+  using parameter = Reference;
+  static void* to_raw(const volatile T& value) { return (void*)__builtin_addressof(value); }
+  static Reference from_raw(void* address) { return static_cast<Reference>(*(T*)address); }
+};
+template <class T> struct crossing<T, true> : crossing_pointer<T, T&&> {};
+template <class T> struct crossing<T&, false> : crossing_pointer<T, T&> {};
+template <class T> struct crossing<T&&, false> : crossing_pointer<T, T&&> {};
+template <class T> using raw = typename crossing<T>::raw;
+
+// `to_rust` calls `function([result,] self, arguments..)`. `from_rust` is what Rust calls in that way,
+// with the address of a C++ method before the rest.
+template <class Signature, bool HasPlace> struct convention;
+
+template <class... A> struct convention<void(A...), false> {
+  static void to_rust(const void* function, void* self, A&... arguments) {
+    ((void (*)(void*, raw<A>...))function)(self, crossing<A>::to_raw(arguments)...);
+  }
+  template <class Slot> static void from_rust(const void* method, void* self, raw<A>... arguments) {
+    Slot::call(method, self, crossing<A>::from_raw(arguments)...);
+  }
+};
+
+template <class R, class... A> struct convention<R(A...), false> {
+  static R to_rust(const void* function, void* self, A&... arguments) {
+    return crossing<R>::from_raw(((raw<R>(*)(void*, raw<A>...))function)(self, crossing<A>::to_raw(arguments)...));
+  }
+  template <class Slot> static raw<R> from_rust(const void* method, void* self, raw<A>... arguments) {
+    R result = Slot::call(method, self, crossing<A>::from_raw(arguments)...);
+    return crossing<R>::to_raw(result);
+  }
+};
+
+template <class R, class... A> struct convention<R(A...), true> {
+  static R to_rust(const void* function, void* self, A&... arguments) {
+    union Room { R result; Room() {} ~Room() {} } room;
+    void* address = __builtin_addressof(room.result);
+    ((void (*)(void*, void*, raw<A>...))function)(address, self, crossing<A>::to_raw(arguments)...);
+    struct Built { R& result; ~Built() { result.~R(); } } built{room.result};
+    return R(static_cast<R&&>(built.result));
+  }
+  template <class Slot>
+  static void from_rust(const void* method, void* result, void* self, raw<A>... arguments) {
+    ::new (place{result}) R(Slot::call(method, self, crossing<A>::from_raw(arguments)...));
+  }
+};
+
+template <class R, class... A>
+using convention_of = convention<typename without_const<R>::type(A...),
+                                 by_address<typename without_const<R>::type>::value>;
+
+// ---- `bridge`: a virtual method whose calling convention Rust cannot say
+
+// `Slot::enter` has the method's convention, and stands in the vtable of a Rust subclass.
+template <class Slot, class R, class... A> struct bridge {
+  using calls = convention_of<R, A...>;
+  using Call = decltype(&calls::template from_rust<Slot>);
+
+  // The table is not const, so that no linker merges two: its address is the bridge's key.
+  static void* table() {
+    static struct { const void* (*entry)(); Call call; } table = {&Slot::entry, &calls::template from_rust<Slot>};
+    return &table;
+  }
+
+  // Rust has put the key before the vtable's header, and the override before the key.
+  static R call_override(void* self, A&... arguments) {
+    const void* const* word = *static_cast<const void* const**>(self);
+    while (*--word != table()) {}
+    return calls::to_rust(word[-1], self, arguments...);
+  }
+};
+
+#ifdef _MSC_VER
+// MSVC calls a method unlike a function, so this goes through a pointer to a member.
+template <class Member> union method {
+  struct { const void* address; int adjustments[3]; } parts;
+  Member member;
+};
+#define VTABULA_SLOT(Slot, attribute)                                                             \
+  R attribute enter(A... arguments) { return Bridge::call_override(this, arguments...); }         \
+  static const void* entry() {                                                                    \
+    ::vtabula_1::method<decltype(&Slot::enter)> method = {};                                      \
+    method.member = &Slot::enter;                                                                 \
+    return method.parts.address;                                                                  \
+  }                                                                                               \
+  static R call(const void* address, void* self,                                                  \
+                typename ::vtabula_1::crossing<A>::parameter... arguments) {                      \
+    ::vtabula_1::method<decltype(&Slot::enter)> method = {{address, {}}};                         \
+    return (static_cast<Slot*>(self)->*method.member)(static_cast<A&&>(arguments)...);            \
+  }
+#else
+#define VTABULA_SLOT(Slot, attribute)                                                             \
+  static R attribute enter(void* self, A... arguments) {                                          \
+    return Bridge::call_override(self, arguments...);                                             \
+  }                                                                                               \
+  static const void* entry() { return (const void*)&enter; }                                      \
+  static R call(const void* address, void* self,                                                  \
+                typename ::vtabula_1::crossing<A>::parameter... arguments) {                      \
+    return ((decltype(&enter))address)(self, static_cast<A&&>(arguments)...);                     \
+  }
+#endif
+
+// VTABULA_BRIDGE(symbol, calling convention or nothing, Result(Parameters..));
+#define VTABULA_BRIDGE(symbol, attribute, ...)                                                    \
+  template <class Signature> struct symbol##_slot;                                                \
+  template <class R, class... A> struct symbol##_slot<R(A...)> {                                  \
+    using Bridge = ::vtabula_1::bridge<symbol##_slot, R, A...>;                                   \
+    VTABULA_SLOT(symbol##_slot, attribute)                                                        \
+  };                                                                                              \
+  extern "C" void* symbol() { return symbol##_slot<__VA_ARGS__>::Bridge::table(); }               \
+  static_assert(true, "")
+
+// ---- `closure`: a Rust closure in a `std::function`, or in any class that takes a function object
+
+// The start of a closure, which counts its owners.
+struct closure {
+  const void* call;
+  void (*retain)(closure*);
+  void (*release)(closure*);
+};
+
+template <class Signature> class function_object;
+template <class R, class... A> class function_object<R(A...)> {
+ public:
+  explicit function_object(closure* shared) noexcept : shared(shared) { shared->retain(shared); }
+  function_object(const function_object& other) noexcept : function_object(other.shared) {}
+  function_object& operator=(const function_object&) = delete;
+  ~function_object() { shared->release(shared); }
+
+  R operator()(typename crossing<A>::parameter... arguments) const {
+    return convention_of<R, A...>::to_rust(shared->call, shared, arguments...);
+  }
+
+ private:
+  closure* shared;
+};
+
+// VTABULA_CLOSURE(symbol, Class, Result(Parameters..));
+#define VTABULA_CLOSURE(symbol, Class, ...)                                                       \
+  extern "C" void symbol(void* result, ::vtabula_1::closure* closure) noexcept(false) {           \
+    ::new (::vtabula_1::place{result}) Class(::vtabula_1::function_object<__VA_ARGS__>(closure)); \
+  }                                                                                               \
+  static_assert(true, "")
+
+// ---- `range`: the steps of a range-based `for`
+
+// As in that loop, members come first, and then functions found by their argument.
+template <class Range> auto start_of(Range& range, int) -> decltype((void)range.end(), range.begin()) {
+  return range.begin();
+}
+template <class Range> auto start_of(Range& range, long) -> decltype(begin(range)) { return begin(range); }
+template <class Range> auto end_of(Range& range, int) -> decltype((void)range.begin(), range.end()) {
+  return range.end();
+}
+template <class Range> auto end_of(Range& range, long) -> decltype(end(range)) { return end(range); }
+template <class T> T copy_of(T value);
+
+// The item of a map.
+struct key_and_value { const volatile void *key, *value; };
+
+// Rust passes no `result` to ask only whether a class's range has an item.
+template <class Item> struct item {
+  template <class Iterator> static void read(Iterator& at, void* result) {
+    if (!by_address<Item>::value || result) ::new (place{result}) Item(static_cast<Item>(*at));
+  }
+};
+template <class T> struct item<T&> {
+  template <class Iterator> static void read(Iterator& at, void* result) {
+    *static_cast<T**>(result) = __builtin_addressof(*at);
+  }
+};
+template <> struct item<key_and_value> {
+  template <class Iterator> static void read(Iterator& at, void* result) {
+    *static_cast<key_and_value*>(result) = {__builtin_addressof((*at).first), __builtin_addressof((*at).second)};
+  }
+};
+
+// Rust gives the cursor a room of four pointers, which it may move. A cursor that is larger, or that
+// cannot be moved by its bytes, is on the heap.
+template <class Signature> struct cursor;
+template <class Item, class Range> struct cursor<Item(Range&)> {
+  static Range& some_range();
+  decltype(vtabula_1::copy_of(vtabula_1::start_of(some_range(), 0))) at;
+  decltype(vtabula_1::copy_of(vtabula_1::end_of(some_range(), 0))) last;
+
+  static constexpr bool fits() {
+    return sizeof(cursor) <= 4 * sizeof(void*) && alignof(cursor) <= alignof(void*) && __is_trivially_copyable(cursor);
+  }
+  static cursor& in(void* room) { return fits() ? *static_cast<cursor*>(room) : **static_cast<cursor**>(room); }
+
+  static void open(void* room, void* self) {
+    Range& range = *static_cast<Range*>(self);
+    if (fits()) {
+      ::new (place{room}) cursor{vtabula_1::start_of(range, 0), vtabula_1::end_of(range, 0)};
+    } else {
+      *static_cast<cursor**>(room) = new cursor{vtabula_1::start_of(range, 0), vtabula_1::end_of(range, 0)};
+    }
+  }
+  static void close(void* room) {
+    if (!fits()) delete &in(room);
+  }
+  bool read(void* result) {
+    if (at != last) return item<typename without_const<Item>::type>::read(at, result), true;
+    return false;
+  }
+  bool next(void* result) { return (void)++at, read(result); }
+};
+
+// VTABULA_RANGE(symbol, Item(Range&));
+#define VTABULA_RANGE(symbol, ...)                                                                \
+  using symbol##_cursor = ::vtabula_1::cursor<__VA_ARGS__>;                                       \
+  extern "C" void symbol##_open(void* room, void* self) noexcept(false) {                         \
+    symbol##_cursor::open(room, self);                                                            \
+  }                                                                                               \
+  extern "C" bool symbol##_read(void* room, void* result) noexcept(false) {                       \
+    return symbol##_cursor::in(room).read(result);                                                \
+  }                                                                                               \
+  extern "C" bool symbol##_next(void* room, void* result) noexcept(false) {                       \
+    return symbol##_cursor::in(room).next(result);                                                \
+  }                                                                                               \
+  extern "C" void symbol##_close(void* room) noexcept { symbol##_cursor::close(room); }           \
+  static_assert(true, "")
+
+}  // namespace vtabula_1
+#endif
+
+// The C++ side of the `#[cpp]` options `string` and `vector`. The namespace holds the version of the
+// contract with Rust.
+#ifndef VTABULA_STANDARD_1
+#define VTABULA_STANDARD_1
+
+#include <cstddef>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace vtabula_1 {
+
+struct container_functions {
+  void (*create)(void* place, const void* start, const void* end);
+  void (*copy)(void* place, const void* other);
+  void (*move)(void* place, void* other);
+  void (*destroy)(void* self);
+  void (*assign)(void* self, const void* other);
+  void (*clear)(void* self);
+  // Moves from the elements.
+  void (*append)(void* self, void* start, std::size_t count);
+  std::size_t (*size)(const void* self);
+  const void* (*data)(const void* self);
+  // Null past the end.
+  const void* (*get)(const void* self, std::size_t index);
+};
+
+inline void append_to(std::string& self, char* start, std::size_t count) { self.append(start, count); }
+template <class T> void append_to(std::vector<T>& self, T* start, std::size_t count) {
+  for (T* element = start; element != start + count; ++element) self.push_back(std::move(*element));
+}
+
+template <class C> struct container {
+  using T = typename C::value_type;
+  static C& at(const void* address) { return *static_cast<C*>(const_cast<void*>(address)); }
+
+  static void create(void* place, const void* start, const void* end) {
+    ::new (place) C(static_cast<const T*>(start), static_cast<const T*>(end));
+  }
+  static void copy(void* place, const void* other) { ::new (place) C(at(other)); }
+  static void move(void* place, void* other) { ::new (place) C(std::move(at(other))); }
+  static void destroy(void* self) { at(self).~C(); }
+  static void assign(void* self, const void* other) { at(self) = at(other); }
+  static void clear(void* self) { at(self).clear(); }
+  static void append(void* self, void* start, std::size_t count) {
+    append_to(at(self), static_cast<T*>(start), count);
+  }
+  static std::size_t size(const void* self) { return at(self).size(); }
+  static const void* data(const void* self) { return static_cast<const C&>(at(self)).data(); }
+  static const void* get(const void* self, std::size_t index) {
+    return index < size(self) ? static_cast<const T*>(data(self)) + index : nullptr;
+  }
+
+  static constexpr container_functions functions() {
+    return {create, copy, move, destroy, assign, clear, append, size, data, get};
+  }
+};
+
+}  // namespace vtabula_1
+
+// Several files may define one symbol, and the linker keeps any of them.
+#ifdef _MSC_VER
+#define VTABULA_ONE_OF_MANY __declspec(selectany)
+#else
+#define VTABULA_ONE_OF_MANY __attribute__((weak))
+#endif
+
+// VTABULA_VECTOR(symbol, std::vector<T>);
+#define VTABULA_VECTOR(symbol, ...)                                                               \
+  extern "C" VTABULA_ONE_OF_MANY const ::vtabula_1::container_functions symbol =                  \
+      ::vtabula_1::container<__VA_ARGS__>::functions()
+
+// VTABULA_STRING(symbol, std::string);
+#define VTABULA_STRING(symbol, ...) VTABULA_VECTOR(symbol, __VA_ARGS__)
+
+#endif
+
 namespace vtabula_awkward_32df0b4e {
 
 // A draft is compiled only to see whether C++ accepts the wording of each check.
@@ -106,7 +443,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -255,6 +592,14 @@ extern "C" void awkward_32df0b4e_10Signatures_drop(void* self) noexcept {
 extern "C" void awkward_32df0b4e_10Signatures_new(void* result) noexcept(false) {
   ::new (result) awkward_32df0b4e_10Signatures_0derived();
 }
+
+VTABULA_BRIDGE(awkward_32df0b4e_10Signatures_0bridge_maybe_number, , std::optional<int>());
+
+extern "C" void awkward_32df0b4e_10Signatures_maybe_number(void* result, ::awkward::Signatures* self) noexcept(false) {
+  ::new (result) std::optional<int>((self->maybe_number)());
+}
+
+VTABULA_BRIDGE(awkward_32df0b4e_10Signatures_0bridge_names, , void(::awkward::Option, ::awkward::Self, ::awkward::Blank, ::awkward::Opaque, ::awkward::Typedefed, ::awkward::TypedefedEnum, __int128, wchar_t));
 
 extern "C" void awkward_32df0b4e_10Signatures_names(::awkward::Signatures* self, ::awkward::Option a0, ::awkward::Self* a1, ::awkward::Blank a2, ::awkward::Opaque a3, ::awkward::Typedefed a4, ::awkward::TypedefedEnum a5, __int128 a6, wchar_t a7) noexcept(false) {
   (self->names)(a0, static_cast<::awkward::Self&&>(*a1), a2, a3, a4, a5, a6, a7);
@@ -729,6 +1074,21 @@ extern "C" void awkward_32df0b4e_14OptionalString_moved(void* result, std::optio
   ::new (result) std::optional<std::basic_string<char>>(static_cast<std::optional<std::basic_string<char>>&&>(a0));
 }
 
+using awkward_32df0b4e_11OptionalInt = std::optional<int>;
+VTABULA_ASSERT(sizeof(awkward_32df0b4e_11OptionalInt) == 8 && alignof(awkward_32df0b4e_11OptionalInt) == 4);
+
+extern "C" void awkward_32df0b4e_11OptionalInt_drop(void* self) noexcept {
+  vtabula_destroy<std::optional<int>>(self);
+}
+
+extern "C" void awkward_32df0b4e_11OptionalInt_copy(void* result, const std::optional<int>& a0) noexcept(false) {
+  ::new (result) std::optional<int>(a0);
+}
+
+extern "C" void awkward_32df0b4e_11OptionalInt_moved(void* result, std::optional<int>&& a0) noexcept(false) {
+  ::new (result) std::optional<int>(static_cast<std::optional<int>&&>(a0));
+}
+
 using awkward_32df0b4e_10ArrayFloat = std::array<float, 3>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_10ArrayFloat) == 12 && alignof(awkward_32df0b4e_10ArrayFloat) == 4);
 VTABULA_ASSERT(offsetof(awkward_32df0b4e_10ArrayFloat, _M_elems) == 0);
@@ -746,6 +1106,21 @@ extern "C" void awkward_32df0b4e_13FunctionFnInt_copy(void* result, const vtabul
 
 extern "C" void awkward_32df0b4e_13FunctionFnInt_moved(void* result, vtabula_same<std::function<void (int)>>&& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<void (int)>>(static_cast<vtabula_same<std::function<void (int)>>&&>(a0));
+}
+
+using awkward_32df0b4e_12MapIntString = std::map<int, std::basic_string<char>>;
+VTABULA_ASSERT(sizeof(awkward_32df0b4e_12MapIntString) == 48 && alignof(awkward_32df0b4e_12MapIntString) == 8);
+
+extern "C" void awkward_32df0b4e_12MapIntString_drop(void* self) noexcept {
+  vtabula_destroy<std::map<int, std::basic_string<char>>>(self);
+}
+
+extern "C" void awkward_32df0b4e_12MapIntString_copy(void* result, const std::map<int, std::basic_string<char>>& a0) noexcept(false) {
+  ::new (result) std::map<int, std::basic_string<char>>(a0);
+}
+
+extern "C" void awkward_32df0b4e_12MapIntString_moved(void* result, std::map<int, std::basic_string<char>>&& a0) noexcept(false) {
+  ::new (result) std::map<int, std::basic_string<char>>(static_cast<std::map<int, std::basic_string<char>>&&>(a0));
 }
 
 using awkward_32df0b4e_18InitializerListInt = std::initializer_list<int>;
@@ -946,45 +1321,7 @@ extern "C" ::awkward::Later* awkward_32df0b4e_14StdVectorLater_data(std::vector<
 using awkward_32df0b4e_9StdString = std::basic_string<char>;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_9StdString) == 32 && alignof(awkward_32df0b4e_9StdString) == 8);
 
-extern "C" void awkward_32df0b4e_9StdString_drop(void* self) noexcept {
-  vtabula_destroy<std::basic_string<char>>(self);
-}
-
-extern "C" void awkward_32df0b4e_9StdString_copy(void* result, const std::basic_string<char>& a0) noexcept(false) {
-  ::new (result) std::basic_string<char>(a0);
-}
-
-extern "C" void awkward_32df0b4e_9StdString_moved(void* result, std::basic_string<char>&& a0) noexcept(false) {
-  ::new (result) std::basic_string<char>(static_cast<std::basic_string<char>&&>(a0));
-}
-
-extern "C" void awkward_32df0b4e_9StdString_new(void* result) noexcept(false) {
-  ::new (result) std::basic_string<char>();
-}
-
-extern "C" std::size_t awkward_32df0b4e_9StdString_len(std::basic_string<char>* self) noexcept(false) {
-  return self->size();
-}
-
-extern "C" bool awkward_32df0b4e_9StdString_is_empty(std::basic_string<char>* self) noexcept(false) {
-  return self->empty();
-}
-
-extern "C" void awkward_32df0b4e_9StdString_clear(std::basic_string<char>* self) noexcept(false) {
-  self->clear();
-}
-
-extern "C" void awkward_32df0b4e_9StdString_from_raw_parts(void* result, const char* a0, std::size_t a1) noexcept(false) {
-  ::new (result) std::basic_string<char>(a0, a1);
-}
-
-extern "C" const char* awkward_32df0b4e_9StdString_data(std::basic_string<char>* self) noexcept(false) {
-  return self->data();
-}
-
-extern "C" void awkward_32df0b4e_9StdString_append(std::basic_string<char>* self, const char* a0, std::size_t a1) noexcept(false) {
-  self->append(a0, a1);
-}
+VTABULA_STRING(vtabula_1_libstdcxx_string, std::basic_string<char>);
 
 using awkward_32df0b4e_12ParentSecret = vtabula_type_Secret;
 VTABULA_ASSERT(sizeof(awkward_32df0b4e_12ParentSecret) == 4 && alignof(awkward_32df0b4e_12ParentSecret) == 4);
@@ -1071,9 +1408,102 @@ extern "C" void awkward_32df0b4e_14OptionalString_op_assign(std::optional<std::b
   *self = a0;
 }
 
+extern "C" void awkward_32df0b4e_14OptionalString_none(void* result) noexcept(false) {
+  ::new (result) std::optional<std::basic_string<char>>();
+}
+
+extern "C" bool awkward_32df0b4e_14OptionalString_is_some(std::optional<std::basic_string<char>>* self) noexcept(false) {
+  return self->has_value();
+}
+
+extern "C" const void* awkward_32df0b4e_14OptionalString_get(std::optional<std::basic_string<char>>* self) noexcept(false) {
+  return self->has_value() ? __builtin_addressof(**self) : nullptr;
+}
+
+extern "C" void awkward_32df0b4e_14OptionalString_some(void* result, std::basic_string<char>* a0) noexcept(false) {
+  ::new (result) std::optional<std::basic_string<char>>(static_cast<std::basic_string<char>&&>(*a0));
+}
+
+extern "C" void awkward_32df0b4e_11OptionalInt_op_assign(std::optional<int>* self, const std::optional<int>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_11OptionalInt_none(void* result) noexcept(false) {
+  ::new (result) std::optional<int>();
+}
+
+extern "C" bool awkward_32df0b4e_11OptionalInt_is_some(std::optional<int>* self) noexcept(false) {
+  return self->has_value();
+}
+
+extern "C" const void* awkward_32df0b4e_11OptionalInt_get(std::optional<int>* self) noexcept(false) {
+  return self->has_value() ? __builtin_addressof(**self) : nullptr;
+}
+
+extern "C" void awkward_32df0b4e_11OptionalInt_some(void* result, int a0) noexcept(false) {
+  ::new (result) std::optional<int>(a0);
+}
+
+VTABULA_RANGE(awkward_32df0b4e_10ArrayFloat_0range, float(const std::array<float, 3>&));
+
 extern "C" void awkward_32df0b4e_13FunctionFnInt_op_assign(vtabula_same<std::function<void (int)>>* self, const vtabula_same<std::function<void (int)>>& a0) noexcept(false) {
   *self = a0;
 }
+
+extern "C" void awkward_32df0b4e_13FunctionFnInt_new(void* result) noexcept(false) {
+  ::new (result) vtabula_same<std::function<void (int)>>();
+}
+
+extern "C" bool awkward_32df0b4e_13FunctionFnInt_is_empty(vtabula_same<std::function<void (int)>>* self) noexcept(false) {
+  return !*self;
+}
+
+extern "C" void awkward_32df0b4e_13FunctionFnInt_call(const vtabula_same<std::function<void (int)>>* self, int a0) noexcept(false) {
+  (self->operator())(a0);
+}
+
+using awkward_32df0b4e_13FunctionFnInt_from_fn_class = vtabula_same<std::function<void (int)>>;
+VTABULA_CLOSURE(awkward_32df0b4e_13FunctionFnInt_from_fn, awkward_32df0b4e_13FunctionFnInt_from_fn_class, void(int));
+
+extern "C" void awkward_32df0b4e_12MapIntString_op_assign(std::map<int, std::basic_string<char>>* self, const std::map<int, std::basic_string<char>>& a0) noexcept(false) {
+  *self = a0;
+}
+
+extern "C" void awkward_32df0b4e_12MapIntString_new(void* result) noexcept(false) {
+  ::new (result) std::map<int, std::basic_string<char>>();
+}
+
+extern "C" std::size_t awkward_32df0b4e_12MapIntString_len(std::map<int, std::basic_string<char>>* self) noexcept(false) {
+  return self->size();
+}
+
+extern "C" bool awkward_32df0b4e_12MapIntString_is_empty(std::map<int, std::basic_string<char>>* self) noexcept(false) {
+  return self->empty();
+}
+
+extern "C" void awkward_32df0b4e_12MapIntString_clear(std::map<int, std::basic_string<char>>* self) noexcept(false) {
+  self->clear();
+}
+
+extern "C" bool awkward_32df0b4e_12MapIntString_contains_key(std::map<int, std::basic_string<char>>* self, int a0) noexcept(false) {
+  return self->count(a0);
+}
+
+extern "C" const void* awkward_32df0b4e_12MapIntString_get(std::map<int, std::basic_string<char>>* self, int a0) noexcept(false) {
+  return [&]() -> const void* { auto found = self->find(a0); return found == self->end() ? nullptr : __builtin_addressof(found->second); }();
+}
+
+extern "C" bool awkward_32df0b4e_12MapIntString_remove(std::map<int, std::basic_string<char>>* self, int a0) noexcept(false) {
+  return self->erase(a0);
+}
+
+extern "C" bool awkward_32df0b4e_12MapIntString_insert(std::map<int, std::basic_string<char>>* self, int a0, std::basic_string<char>* a1) noexcept(false) {
+  return self->insert_or_assign(a0, static_cast<std::basic_string<char>&&>(*a1)).second;
+}
+
+VTABULA_RANGE(awkward_32df0b4e_12MapIntString_0range, vtabula_1::key_and_value(const std::map<int, std::basic_string<char>>&));
+
+VTABULA_RANGE(awkward_32df0b4e_18InitializerListInt_0range, int(const std::initializer_list<int>&));
 
 extern "C" void awkward_32df0b4e_5Self__op_assign(::awkward::Self* self, const ::awkward::Self& a0) noexcept(false) {
   *self = a0;
@@ -1083,20 +1513,22 @@ extern "C" void awkward_32df0b4e_16StdVectorCharPtr_op_assign(std::vector<const 
   *self = a0;
 }
 
+VTABULA_RANGE(awkward_32df0b4e_16StdVectorCharPtr_0range, const char *(const std::vector<const char *>&));
+
 extern "C" void awkward_32df0b4e_14StdVectorPoint_op_assign(std::vector<::awkward::Point>* self, const std::vector<::awkward::Point>& a0) noexcept(false) {
   *self = a0;
 }
+
+VTABULA_RANGE(awkward_32df0b4e_14StdVectorPoint_0range, ::awkward::Point(const std::vector<::awkward::Point>&));
 
 extern "C" void awkward_32df0b4e_14StdVectorFnPtr_op_assign(vtabula_same<std::vector<void (*)()>>* self, const vtabula_same<std::vector<void (*)()>>& a0) noexcept(false) {
   *self = a0;
 }
 
+VTABULA_RANGE(awkward_32df0b4e_14StdVectorFnPtr_0range, vtabula_same<void (*)()>(const vtabula_same<std::vector<void (*)()>>&));
+
 extern "C" void awkward_32df0b4e_5Owner_op_assign_move(::awkward::Owner* self, ::awkward::Owner&& a0) noexcept(false) {
   *self = static_cast<::awkward::Owner&&>(a0);
-}
-
-extern "C" void awkward_32df0b4e_9StdString_op_assign(std::basic_string<char>* self, const std::basic_string<char>& a0) noexcept(false) {
-  *self = a0;
 }
 
 struct vtabula_ruler {
@@ -1105,143 +1537,143 @@ struct vtabula_ruler {
   virtual void at20(), at21(), at22(), at23(), at24(), at25(), at26(), at27();
 };
 
-VTABULA_SLOT(vtabula_check0, 2, "awkward::Signatures::boxed() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check0, 2, "awkward::Signatures::boxed() is not in slot 2",
   vtabula_same<std::unique_ptr<::awkward::Point> (::awkward::Signatures::*)()>, &::awkward::Signatures::boxed);
 
-VTABULA_SLOT(vtabula_check1, 3, "awkward::Signatures::shared() is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check1, 3, "awkward::Signatures::shared() is not in slot 3",
   vtabula_same<std::shared_ptr<::awkward::Point> (::awkward::Signatures::*)()>, &::awkward::Signatures::shared);
 
-VTABULA_SLOT(vtabula_check2, 4, "awkward::Signatures::anything() is not in slot 4",
+VTABULA_CHECK_SLOT(vtabula_check2, 4, "awkward::Signatures::anything() is not in slot 4",
   vtabula_same<std::shared_ptr<const void> (::awkward::Signatures::*)()>, &::awkward::Signatures::anything);
 
-VTABULA_SLOT(vtabula_check3, 5, "awkward::Signatures::array() is not in slot 5",
+VTABULA_CHECK_SLOT(vtabula_check3, 5, "awkward::Signatures::array() is not in slot 5",
   vtabula_same<vtabula_same<std::unique_ptr<int[]>> (::awkward::Signatures::*)()>, &::awkward::Signatures::array);
 
-VTABULA_SLOT(vtabula_check4, 6, "awkward::Signatures::pair(std::pair<int, double>) is not in slot 6",
+VTABULA_CHECK_SLOT(vtabula_check4, 6, "awkward::Signatures::pair(std::pair<int, double>) is not in slot 6",
   vtabula_same<std::pair<int, double> (::awkward::Signatures::*)(std::pair<int, double>)>, &::awkward::Signatures::pair);
 
-VTABULA_SLOT(vtabula_check5, 7, "awkward::Signatures::maybe() is not in slot 7",
+VTABULA_CHECK_SLOT(vtabula_check5, 7, "awkward::Signatures::maybe() is not in slot 7",
   vtabula_same<std::optional<std::basic_string<char>> (::awkward::Signatures::*)()>, &::awkward::Signatures::maybe);
 
-VTABULA_SLOT(vtabula_check6, 8, "awkward::Signatures::maybe_number() is not in slot 8",
+VTABULA_CHECK_SLOT(vtabula_check6, 8, "awkward::Signatures::maybe_number() is not in slot 8",
   vtabula_same<std::optional<int> (::awkward::Signatures::*)()>, &::awkward::Signatures::maybe_number);
 
-VTABULA_SLOT(vtabula_check7, 9, "awkward::Signatures::triple(std::array<float, 3>) is not in slot 9",
+VTABULA_CHECK_SLOT(vtabula_check7, 9, "awkward::Signatures::triple(std::array<float, 3>) is not in slot 9",
   vtabula_same<std::array<float, 3> (::awkward::Signatures::*)(std::array<float, 3>)>, &::awkward::Signatures::triple);
 
-VTABULA_SLOT(vtabula_check8, 10, "awkward::Signatures::call(std::function<void (int)>, const std::map<int, std::basic_string<char>> &) is not in slot 10",
+VTABULA_CHECK_SLOT(vtabula_check8, 10, "awkward::Signatures::call(std::function<void (int)>, const std::map<int, std::basic_string<char>> &) is not in slot 10",
   vtabula_same<void (::awkward::Signatures::*)(vtabula_same<std::function<void (int)>>, const std::map<int, std::basic_string<char>> &)>, &::awkward::Signatures::call);
 
-VTABULA_SLOT(vtabula_check9, 11, "awkward::Signatures::arrays(int (&)[3], const char *, int (*)[2][2], void (&)(int), void (*)(int) noexcept) is not in slot 11",
+VTABULA_CHECK_SLOT(vtabula_check9, 11, "awkward::Signatures::arrays(int (&)[3], const char *, int (*)[2][2], void (&)(int), void (*)(int) noexcept) is not in slot 11",
   vtabula_same<void (::awkward::Signatures::*)(vtabula_same<int (&)[3]>, const char *, vtabula_same<int (*)[2][2]>, vtabula_same<void (&)(int)>, vtabula_same<void (*)(int) noexcept>)>, &::awkward::Signatures::arrays);
 
-VTABULA_SLOT(vtabula_check10, 12, "awkward::Signatures::members(int awkward::Point::*, void (awkward::Point::**)()) is not in slot 12",
+VTABULA_CHECK_SLOT(vtabula_check10, 12, "awkward::Signatures::members(int awkward::Point::*, void (awkward::Point::**)()) is not in slot 12",
   vtabula_same<void (::awkward::Signatures::*)(int awkward::Point::*, vtabula_same<void (awkward::Point::**)()>)>, &::awkward::Signatures::members);
 
-VTABULA_SLOT(vtabula_check11, 13, "awkward::Signatures::list(__va_list_tag (*)[1], __va_list_tag (&)[1], std::initializer_list<int>) is not in slot 13",
+VTABULA_CHECK_SLOT(vtabula_check11, 13, "awkward::Signatures::list(__va_list_tag (*)[1], __va_list_tag (&)[1], std::initializer_list<int>) is not in slot 13",
   vtabula_same<void (::awkward::Signatures::*)(__builtin_va_list *, __builtin_va_list &, std::initializer_list<int>)>, &::awkward::Signatures::list);
 
-VTABULA_SLOT(vtabula_check12, 14, "awkward::Signatures::names(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t) is not in slot 14",
+VTABULA_CHECK_SLOT(vtabula_check12, 14, "awkward::Signatures::names(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t) is not in slot 14",
   vtabula_same<void (::awkward::Signatures::*)(::awkward::Option, ::awkward::Self, ::awkward::Blank, ::awkward::Opaque, ::awkward::Typedefed, ::awkward::TypedefedEnum, __int128, wchar_t)>, &::awkward::Signatures::names);
 
-VTABULA_SLOT(vtabula_check13, 15, "awkward::Signatures::vectors(std::vector<const char *>, std::vector<awkward::Point>, std::vector<void (*)()>) is not in slot 15",
+VTABULA_CHECK_SLOT(vtabula_check13, 15, "awkward::Signatures::vectors(std::vector<const char *>, std::vector<awkward::Point>, std::vector<void (*)()>) is not in slot 15",
   vtabula_same<void (::awkward::Signatures::*)(std::vector<const char *>, std::vector<::awkward::Point>, vtabula_same<std::vector<void (*)()>>)>, &::awkward::Signatures::vectors);
 
-VTABULA_SLOT(vtabula_check14, 16, "awkward::Signatures::qualified() volatile is not in slot 16",
+VTABULA_CHECK_SLOT(vtabula_check14, 16, "awkward::Signatures::qualified() volatile is not in slot 16",
   vtabula_same<void (::awkward::Signatures::*)() volatile>, &::awkward::Signatures::qualified);
 
-VTABULA_SLOT(vtabula_check15, 17, "awkward::Signatures::qualified() const is not in slot 17",
+VTABULA_CHECK_SLOT(vtabula_check15, 17, "awkward::Signatures::qualified() const is not in slot 17",
   vtabula_same<void (::awkward::Signatures::*)() const>, &::awkward::Signatures::qualified);
 
-VTABULA_SLOT(vtabula_check16, 18, "awkward::Signatures::category() & is not in slot 18",
+VTABULA_CHECK_SLOT(vtabula_check16, 18, "awkward::Signatures::category() & is not in slot 18",
   vtabula_same<void (::awkward::Signatures::*)() &>, &::awkward::Signatures::category);
 
-VTABULA_SLOT(vtabula_check17, 19, "awkward::Signatures::category() && is not in slot 19",
+VTABULA_CHECK_SLOT(vtabula_check17, 19, "awkward::Signatures::category() && is not in slot 19",
   vtabula_same<void (::awkward::Signatures::*)() &&>, &::awkward::Signatures::category);
 
-VTABULA_SLOT(vtabula_check18, 20, "awkward::Signatures::operator const char *() const is not in slot 20",
+VTABULA_CHECK_SLOT(vtabula_check18, 20, "awkward::Signatures::operator const char *() const is not in slot 20",
   vtabula_same<const char * (::awkward::Signatures::*)() const>, &::awkward::Signatures::operator const char *);
 
-VTABULA_SLOT(vtabula_check19, 21, "awkward::Signatures::operator()(int) is not in slot 21",
+VTABULA_CHECK_SLOT(vtabula_check19, 21, "awkward::Signatures::operator()(int) is not in slot 21",
   vtabula_same<int (::awkward::Signatures::*)(int)>, &::awkward::Signatures::operator());
 
-VTABULA_SLOT(vtabula_check20, 22, "awkward::Signatures::gr\303\266\303\237e() const is not in slot 22",
+VTABULA_CHECK_SLOT(vtabula_check20, 22, "awkward::Signatures::gr\303\266\303\237e() const is not in slot 22",
   vtabula_same<int (::awkward::Signatures::*)() const>, &::awkward::Signatures::größe);
 
-VTABULA_SLOT(vtabula_check21, 23, "awkward::Signatures::drop() is not in slot 23",
+VTABULA_CHECK_SLOT(vtabula_check21, 23, "awkward::Signatures::drop() is not in slot 23",
   vtabula_same<void (::awkward::Signatures::*)()>, &::awkward::Signatures::drop);
 
-VTABULA_SLOT(vtabula_check22, 24, "awkward::Signatures::subclass() is not in slot 24",
+VTABULA_CHECK_SLOT(vtabula_check22, 24, "awkward::Signatures::subclass() is not in slot 24",
   vtabula_same<void (::awkward::Signatures::*)()>, &::awkward::Signatures::subclass);
 
-VTABULA_SLOT(vtabula_check23, 25, "awkward::Signatures::deref(int, int, int, int, int, int) is not in slot 25",
+VTABULA_CHECK_SLOT(vtabula_check23, 25, "awkward::Signatures::deref(int, int, int, int, int, int) is not in slot 25",
   vtabula_same<void (::awkward::Signatures::*)(int, int, int, int, int, int)>, &::awkward::Signatures::deref);
 
-VTABULA_SLOT(vtabula_check24, 26, "awkward::Signatures::derived(status *) is not in slot 26",
+VTABULA_CHECK_SLOT(vtabula_check24, 26, "awkward::Signatures::derived(status *) is not in slot 26",
   vtabula_same<int (::awkward::Signatures::*)(vtabula_type_status *)>, &::awkward::Signatures::derived);
 
 struct vtabula_check25_heir : ::awkward::Signatures { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check25, 27, "awkward::Signatures does not have 27 slots",
+VTABULA_CHECK_SLOT(vtabula_check25, 27, "awkward::Signatures does not have 27 slots",
   void (vtabula_check25_heir::*)(), &vtabula_check25_heir::vtabula_next);
 
 struct vtabula_check26_heir : ::awkward::OnlyDelete { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check26, 2, "awkward::OnlyDelete does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check26, 2, "awkward::OnlyDelete does not have 2 slots",
   void (vtabula_check26_heir::*)(), &vtabula_check26_heir::vtabula_next);
 
 struct vtabula_check27_heir : ::awkward::Guarded { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check27, 2, "awkward::Guarded does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check27, 2, "awkward::Guarded does not have 2 slots",
   void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
 
 struct vtabula_check28_heir : ::awkward::Placed { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check28, 2, "awkward::Placed does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check28, 2, "awkward::Placed does not have 2 slots",
   void (vtabula_check28_heir::*)(), &vtabula_check28_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check29, 2, "awkward::Child::mode(const awkward::Parent::Secret &) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check29, 2, "awkward::Child::mode(const awkward::Parent::Secret &) is not in slot 2",
   vtabula_same<vtabula_type_Mode (::awkward::Child::*)(const vtabula_type_Secret &)>, &::awkward::Child::mode);
 
 struct vtabula_check30_heir : ::awkward::Child { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check30, 3, "awkward::Child does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check30, 3, "awkward::Child does not have 3 slots",
   void (vtabula_check30_heir::*)(), &vtabula_check30_heir::vtabula_next);
 
 extern vtabula_storage<::awkward::Child> vtabula_check31;
 VTABULA_BASE(vtabula_check31, 0, "awkward::Parent is not at offset 0 of awkward::Child", ::awkward::Parent);
 
-VTABULA_SLOT(vtabula_check32, 2, "awkward::Calm::run() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check32, 2, "awkward::Calm::run() is not in slot 2",
   vtabula_same<int (::awkward::Calm::*)()>, &::awkward::Calm::run);
 
 struct vtabula_check33_heir : ::awkward::Calm { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check33, 3, "awkward::Calm does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check33, 3, "awkward::Calm does not have 3 slots",
   void (vtabula_check33_heir::*)(), &vtabula_check33_heir::vtabula_next);
 
 extern vtabula_storage<::awkward::Calm> vtabula_check34;
 VTABULA_BASE(vtabula_check34, 0, "awkward::Risky is not at offset 0 of awkward::Calm", ::awkward::Risky);
 
-VTABULA_SLOT(vtabula_check35, 0, "awkward::TakesConstrained::take(awkward::Constrained<false>) is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check35, 0, "awkward::TakesConstrained::take(awkward::Constrained<false>) is not in slot 0",
   vtabula_same<int (::awkward::TakesConstrained::*)(::awkward::Constrained<false>)>, &::awkward::TakesConstrained::take);
 
 struct vtabula_check36_heir : ::awkward::TakesConstrained { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check36, 1, "awkward::TakesConstrained does not have 1 slots",
+VTABULA_CHECK_SLOT(vtabula_check36, 1, "awkward::TakesConstrained does not have 1 slots",
   void (vtabula_check36_heir::*)(), &vtabula_check36_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check37, 2, "Holder::same(Error) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check37, 2, "Holder::same(Error) is not in slot 2",
   vtabula_same<::Error (::Holder::*)(::Error)>, &::Holder::same);
 
 struct vtabula_check38_heir : ::Holder { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check38, 3, "Holder does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check38, 3, "Holder does not have 3 slots",
   void (vtabula_check38_heir::*)(), &vtabula_check38_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check39, 2, "awkward::Parent::mode(const awkward::Parent::Secret &) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check39, 2, "awkward::Parent::mode(const awkward::Parent::Secret &) is not in slot 2",
   vtabula_same<vtabula_type_Mode (::awkward::Parent::*)(const vtabula_type_Secret &)>, &::awkward::Parent::mode);
 
 struct vtabula_check40_heir : ::awkward::Parent { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check40, 3, "awkward::Parent does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check40, 3, "awkward::Parent does not have 3 slots",
   void (vtabula_check40_heir::*)(), &vtabula_check40_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check41, 2, "awkward::Risky::run() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check41, 2, "awkward::Risky::run() is not in slot 2",
   vtabula_same<int (::awkward::Risky::*)()>, &::awkward::Risky::run);
 
 struct vtabula_check42_heir : ::awkward::Risky { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check42, 3, "awkward::Risky does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check42, 3, "awkward::Risky does not have 3 slots",
   void (vtabula_check42_heir::*)(), &vtabula_check42_heir::vtabula_next);
 
 extern "C" const char* awkward_32df0b4e_first_layout_fault() noexcept {

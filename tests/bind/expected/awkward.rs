@@ -45,9 +45,9 @@ pub unsafe mod awkward {
         #[cpp(virtual)]
         pub fn maybe(&self) -> OptionalString;
 
-        // awkward.h:44:30: `awkward::Signatures::maybe_number()` is not bound: it passes by value a class that Rust can neither mirror nor pass by address
-        #[cpp(virtual, skip)]
-        fn maybe_number(&self);
+        /// C++: `awkward::Signatures::maybe_number()`
+        #[cpp(virtual, bridge = "awkward_32df0b4e_10Signatures_0bridge_maybe_number", shim = "awkward_32df0b4e_10Signatures_maybe_number")]
+        pub fn maybe_number(&self) -> OptionalInt;
 
         /// C++: `awkward::Signatures::triple(std::array<float, 3>)`
         #[cpp(virtual)]
@@ -70,7 +70,7 @@ pub unsafe mod awkward {
         pub fn list(&self, arg0: *mut [VaListTag; 1], arg1: *mut [VaListTag; 1], arg2: InitializerListInt);
 
         /// C++: `awkward::Signatures::names(awkward::Option, awkward::Self, awkward::Blank, awkward::Opaque, awkward::Typedefed, awkward::TypedefedEnum, __int128, wchar_t)`
-        #[cpp(virtual, shim = "awkward_32df0b4e_10Signatures_names")]
+        #[cpp(virtual, bridge = "awkward_32df0b4e_10Signatures_0bridge_names", shim = "awkward_32df0b4e_10Signatures_names")]
         pub fn names(&self, arg0: AwkwardOption, arg1: Self_, arg2: Blank, arg3: Opaque, arg4: Typedefed, arg5: TypedefedEnum, arg6: i128, arg7: i32);
 
         /// C++: `awkward::Signatures::vectors(std::vector<const char *>, std::vector<awkward::Point>, std::vector<void (*)()>)`
@@ -78,6 +78,7 @@ pub unsafe mod awkward {
         pub fn vectors(&self, arg0: StdVectorCharPtr, arg1: StdVectorPoint, arg2: StdVectorFnPtr);
 
         /// C++: `awkward::Signatures::qualified() volatile`
+        #[doc(alias = "qualified")]
         #[cpp(virtual)]
         pub fn qualified_mut(&self);
 
@@ -90,26 +91,32 @@ pub unsafe mod awkward {
         pub fn category(&self);
 
         /// C++: `awkward::Signatures::category() &&`
+        #[doc(alias = "category")]
         #[cpp(virtual)]
         pub fn category_move(&self);
 
         /// C++: `awkward::Signatures::operator const char *() const`
+        #[doc(alias = "operator const char *")]
         #[cpp(virtual, const)]
         pub fn to_char_ptr(&self) -> *const c_char;
 
         /// C++: `awkward::Signatures::operator()(int)`
+        #[doc(alias = "operator()")]
         #[cpp(virtual)]
         pub fn op_call(&self, arg0: i32) -> i32;
 
         /// C++: `awkward::Signatures::größe() const`
+        #[doc(alias = "größe")]
         #[cpp(virtual, const)]
         pub fn gr_e(&self) -> i32;
 
         /// C++: `awkward::Signatures::drop()`
+        #[doc(alias = "drop")]
         #[cpp(virtual)]
         pub fn drop_2(&self);
 
         /// C++: `awkward::Signatures::subclass()`
+        #[doc(alias = "subclass")]
         #[cpp(virtual)]
         pub fn subclass_2(&self);
 
@@ -138,6 +145,7 @@ pub unsafe mod awkward {
         // awkward.h:68:8: `awkward::Signatures::take(awkward::Pimpl)` is not bound: invalid application of 'sizeof' to an incomplete type 'awkward::Later'
 
         /// C++: `awkward::Signatures::take(const std::vector<awkward::Later> &)`
+        #[doc(alias = "take")]
         #[cpp(shim = "awkward_32df0b4e_10Signatures_take_vector")]
         pub fn take_vector(&self, arg0: &StdVectorLater);
 
@@ -152,6 +160,7 @@ pub unsafe mod awkward {
         pub fn as_ptr(&self) -> i32;
 
         /// C++: `awkward::Signatures::copy() const`
+        #[doc(alias = "copy")]
         #[cpp(shim = "awkward_32df0b4e_10Signatures_copy_2")]
         pub fn copy_2(&self) -> i32;
 
@@ -160,6 +169,7 @@ pub unsafe mod awkward {
         pub fn make_in_place(&self) -> i32;
 
         /// C++: `awkward::Signatures::make() const`
+        #[doc(alias = "make")]
         #[cpp(shim = "awkward_32df0b4e_10Signatures_make_2")]
         pub fn make_2(&self) -> StdString;
     }
@@ -517,14 +527,17 @@ pub unsafe mod awkward {
         pub fn mode(&self, arg0: &ParentSecret) -> ParentMode;
 
         /// C++: `awkward::Parent::kRatio`
+        #[doc(alias = "kRatio")]
         #[cpp(shim = "awkward_32df0b4e_6Parent_k_ratio")]
         pub safe fn k_ratio() -> f64;
 
         /// C++: `awkward::Parent::kLabel`
+        #[doc(alias = "kLabel")]
         #[cpp(shim = "awkward_32df0b4e_6Parent_k_label")]
         pub safe fn k_label() -> *const c_char;
 
         /// C++: `awkward::Parent::kTable`
+        #[doc(alias = "kTable")]
         #[cpp(shim = "awkward_32df0b4e_6Parent_k_table")]
         pub safe fn k_table() -> *const [i16; 2];
 
@@ -561,7 +574,7 @@ pub unsafe mod awkward {
         /// C++: `awkward::Parent::kLimit`
         pub const kLimit: i32 = -3;
 
-        // awkward.h:118:10: `awkward::Parent::Secret` is not bound: a nested type gets its members only if it is named
+        // awkward.h:118:10: `awkward::Parent::Secret` is not bound: a nested type gets its members only if it is named with `class`
     }
 
     /// C++: `awkward::Risky`
@@ -598,6 +611,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::unique_ptr<awkward::Point>`
+    #[doc(alias = "unique_ptr")]
     #[cpp(name = "std::unique_ptr<awkward::Point>", size = 8, align = 8)]
     pub struct StdUniquePtrPoint;
 
@@ -626,6 +640,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::shared_ptr<awkward::Point>`
+    #[doc(alias = "shared_ptr")]
     #[cpp(name = "std::shared_ptr<awkward::Point>", size = 16, align = 8)]
     pub struct StdSharedPtrPoint;
 
@@ -662,6 +677,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::shared_ptr<const void>`
+    #[doc(alias = "shared_ptr")]
     #[cpp(name = "std::shared_ptr<const void>", size = 16, align = 8)]
     pub struct StdSharedPtrVoid;
 
@@ -698,6 +714,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::unique_ptr<int[]>`
+    #[doc(alias = "unique_ptr")]
     #[cpp(name = "std::unique_ptr<int[]>", size = 8, align = 8)]
     pub struct UniquePtrIntPtr;
 
@@ -718,6 +735,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::pair<int, double>`
+    #[doc(alias = "pair")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct PairIntDouble {
@@ -726,17 +744,22 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::optional<std::basic_string<char>>`
+    #[doc(alias = "optional")]
     #[cpp(name = "std::optional<std::basic_string<char>>", size = 40, align = 8)]
     pub struct OptionalString;
 
     impl OptionalString {
         /// The copy constructor.
         #[cpp(copy, shim = "awkward_32df0b4e_14OptionalString_copy")]
-        pub fn copy(other: &Self) -> Self;
+        pub safe fn copy(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(constructor, shim = "awkward_32df0b4e_14OptionalString_moved")]
+        pub fn moved(other: &Self) -> Self;
 
         /// The move constructor.
         #[cpp(move, shim = "awkward_32df0b4e_14OptionalString_moved")]
-        pub fn moved(other: &Self) -> Self;
+        safe fn moved_from_own(other: &Self) -> Self;
 
         #[cpp(shim = "awkward_32df0b4e_14OptionalString_drop")]
         fn drop(&mut self);
@@ -747,27 +770,121 @@ pub unsafe mod awkward {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "awkward_32df0b4e_14OptionalString_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// One without a value.
+        #[cpp(constructor, shim = "awkward_32df0b4e_14OptionalString_none")]
+        pub safe fn none() -> Self;
+
+        /// Whether it has a value.
+        #[cpp(shim = "awkward_32df0b4e_14OptionalString_is_some")]
+        pub safe fn is_some(&self) -> bool;
+
+        /// The value, or null.
+        #[cpp(shim = "awkward_32df0b4e_14OptionalString_get")]
+        pub safe fn get(&self) -> *mut StdString;
+
+        /// A copy of the value.
+        pub fn to_option(&self) -> Option<Own<StdString>>
+        where
+            for<'a> &'a StdString: ::vtabula::cpp::Init<StdString>,
+        {
+            // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
+            unsafe { self.get().as_ref() }.map(Own::<StdString>::new)
+        }
+
+        /// One with this value.
+        #[cpp(constructor, shim = "awkward_32df0b4e_14OptionalString_some")]
+        pub safe fn some(value: StdString) -> Self;
+    }
+
+    /// C++: `std::optional<int>`
+    #[doc(alias = "optional")]
+    #[cpp(name = "std::optional<int>", size = 8, align = 4)]
+    pub struct OptionalInt;
+
+    impl OptionalInt {
+        /// The copy constructor.
+        #[cpp(copy, shim = "awkward_32df0b4e_11OptionalInt_copy")]
+        pub safe fn copy(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(constructor, shim = "awkward_32df0b4e_11OptionalInt_moved")]
+        pub fn moved(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(move, shim = "awkward_32df0b4e_11OptionalInt_moved")]
+        safe fn moved_from_own(other: &Self) -> Self;
+
+        #[cpp(shim = "awkward_32df0b4e_11OptionalInt_drop")]
+        fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_11OptionalInt_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
+        /// One without a value.
+        #[cpp(constructor, shim = "awkward_32df0b4e_11OptionalInt_none")]
+        pub safe fn none() -> Self;
+
+        /// Whether it has a value.
+        #[cpp(shim = "awkward_32df0b4e_11OptionalInt_is_some")]
+        pub safe fn is_some(&self) -> bool;
+
+        /// The value, or null.
+        #[cpp(shim = "awkward_32df0b4e_11OptionalInt_get")]
+        pub safe fn get(&self) -> *mut i32;
+
+        /// A copy of the value.
+        pub fn to_option(&self) -> Option<i32> {
+            // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
+            unsafe { self.get().as_ref() }.copied()
+        }
+
+        /// One with this value.
+        #[cpp(constructor, shim = "awkward_32df0b4e_11OptionalInt_some")]
+        pub safe fn some(value: i32) -> Self;
     }
 
     /// C++: `std::array<float, 3>`
+    #[doc(alias = "array")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct ArrayFloat {
+        #[doc(alias = "_M_elems")]
         pub m_elems: [f32; 3],
     }
 
+    impl ArrayFloat {
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "awkward_32df0b4e_10ArrayFloat_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = f32>;
+    }
+
     /// C++: `std::function<void (int)>`
+    #[doc(alias = "function")]
     #[cpp(name = "std::function<void (int)>", size = 32, align = 8)]
     pub struct FunctionFnInt;
 
     impl FunctionFnInt {
         /// The copy constructor.
         #[cpp(copy, shim = "awkward_32df0b4e_13FunctionFnInt_copy")]
-        pub fn copy(other: &Self) -> Self;
+        pub safe fn copy(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(constructor, shim = "awkward_32df0b4e_13FunctionFnInt_moved")]
+        pub fn moved(other: &Self) -> Self;
 
         /// The move constructor.
         #[cpp(move, shim = "awkward_32df0b4e_13FunctionFnInt_moved")]
-        pub fn moved(other: &Self) -> Self;
+        safe fn moved_from_own(other: &Self) -> Self;
 
         #[cpp(shim = "awkward_32df0b4e_13FunctionFnInt_drop")]
         fn drop(&mut self);
@@ -778,17 +895,136 @@ pub unsafe mod awkward {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "awkward_32df0b4e_13FunctionFnInt_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// An empty one.
+        #[cpp(constructor, shim = "awkward_32df0b4e_13FunctionFnInt_new")]
+        pub safe fn new() -> Self;
+
+        /// Whether it has nothing to call.
+        #[cpp(shim = "awkward_32df0b4e_13FunctionFnInt_is_empty")]
+        pub safe fn is_empty(&self) -> bool;
+
+        /// Calls it. An empty one throws `std::bad_function_call`.
+        #[cpp(shim = "awkward_32df0b4e_13FunctionFnInt_call")]
+        pub fn call(&self, arg0: i32);
+
+        /// One that calls `closure`.
+        #[cpp(closure = "awkward_32df0b4e_13FunctionFnInt_from_fn")]
+        pub safe fn from_fn(closure: fn(i32)) -> Self;
+    }
+
+    /// C++: `std::map<int, std::basic_string<char>>`
+    #[doc(alias = "map")]
+    #[cpp(name = "std::map<int, std::basic_string<char>>", size = 48, align = 8)]
+    pub struct MapIntString;
+
+    impl MapIntString {
+        /// The copy constructor.
+        #[cpp(copy, shim = "awkward_32df0b4e_12MapIntString_copy")]
+        pub safe fn copy(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(constructor, shim = "awkward_32df0b4e_12MapIntString_moved")]
+        pub fn moved(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(move, shim = "awkward_32df0b4e_12MapIntString_moved")]
+        safe fn moved_from_own(other: &Self) -> Self;
+
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_drop")]
+        fn drop(&mut self);
+
+        /// Assigns a copy of `other`.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_op_assign")]
+        pub fn op_assign(&self, other: &Self);
+
+        /// An empty one.
+        #[cpp(constructor, shim = "awkward_32df0b4e_12MapIntString_new")]
+        pub safe fn new() -> Self;
+
+        /// The number of elements.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_len")]
+        pub safe fn len(&self) -> usize;
+
+        /// Whether it has no elements.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_is_empty")]
+        pub safe fn is_empty(&self) -> bool;
+
+        /// Removes all elements.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_clear")]
+        pub fn clear(&self);
+
+        /// Whether it has a value for `key`.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_contains_key")]
+        pub safe fn contains_key(&self, key: i32) -> bool;
+
+        /// The value for `key`, or null.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_get")]
+        pub safe fn get(&self, key: i32) -> *mut StdString;
+
+        /// A copy of the value for `key`.
+        pub fn get_cloned(&self, key: i32) -> Option<Own<StdString>>
+        where
+            for<'a> &'a StdString: ::vtabula::cpp::Init<StdString>,
+        {
+            // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
+            unsafe { self.get(key).as_ref() }.map(Own::<StdString>::new)
+        }
+
+        /// Removes `key`, and tells whether it was there.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_remove")]
+        pub fn remove(&self, key: i32) -> bool;
+
+        /// Sets the value for `key`, and tells whether the key is new.
+        ///
+        /// # Safety
+        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
+        #[cpp(shim = "awkward_32df0b4e_12MapIntString_insert")]
+        pub fn insert(&self, key: i32, value: StdString) -> bool;
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "awkward_32df0b4e_12MapIntString_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = (&i32, &StdString)>;
     }
 
     /// C++: `std::initializer_list<int>`
+    #[doc(alias = "initializer_list")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct InitializerListInt {
+        #[doc(alias = "_M_array")]
         m_array: *const i32,
+        #[doc(alias = "_M_len")]
         m_len: usize,
     }
 
+    impl InitializerListInt {
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "awkward_32df0b4e_18InitializerListInt_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = i32>;
+    }
+
     /// C++: `awkward::Option`
+    #[doc(alias = "Option")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct AwkwardOption {
@@ -796,6 +1032,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `awkward::Self`
+    #[doc(alias = "Self")]
     #[cpp(name = "awkward::Self", size = 32, align = 8)]
     pub struct Self_;
 
@@ -843,6 +1080,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::vector<const char *>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<const char *>", size = 24, align = 8)]
     pub struct StdVectorCharPtr;
 
@@ -896,19 +1134,12 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_slice(&self) -> &[*const c_char] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const *const c_char, length) },
-            }
-        }
+        #[cpp(helper)]
+        pub fn as_slice(&self) -> &[*const c_char];
 
         /// A copy of the elements.
-        pub fn to_vec(&self) -> Vec<*const c_char> {
-            // SAFETY: nothing changes the vector during the copy.
-            unsafe { self.as_slice() }.to_vec()
-        }
+        #[cpp(helper)]
+        pub safe fn to_vec(&self) -> Vec<*const c_char>;
 
         /// A copy of a range.
         #[cpp(constructor, shim = "awkward_32df0b4e_16StdVectorCharPtr_from_range")]
@@ -918,11 +1149,8 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Each pointer in them is valid for what C++ does with it, while the vector or a copy is in use.
-        pub unsafe fn from_slice(elements: &[*const c_char]) -> Own<Self> {
-            let range = elements.as_ptr_range();
-            // SAFETY: the caller's promise. The elements are borrowed until they are copied.
-            Own::new(unsafe { Self::from_range(range.start, range.end) })
-        }
+        #[cpp(helper)]
+        pub fn from_slice(elements: &[*const c_char]) -> Own<Self>;
 
         /// Assigns a copy of `other`.
         ///
@@ -930,9 +1158,19 @@ pub unsafe mod awkward {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "awkward_32df0b4e_16StdVectorCharPtr_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "awkward_32df0b4e_16StdVectorCharPtr_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = *const c_char>;
     }
 
     /// C++: `std::vector<awkward::Point>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<awkward::Point>", size = 24, align = 8)]
     pub struct StdVectorPoint;
 
@@ -986,30 +1224,20 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_slice(&self) -> &[Point] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const Point, length) },
-            }
-        }
+        #[cpp(helper)]
+        pub fn as_slice(&self) -> &[Point];
 
         /// A copy of the elements.
-        pub fn to_vec(&self) -> Vec<Point> {
-            // SAFETY: nothing changes the vector during the copy.
-            unsafe { self.as_slice() }.to_vec()
-        }
+        #[cpp(helper)]
+        pub safe fn to_vec(&self) -> Vec<Point>;
 
         /// A copy of a range.
         #[cpp(constructor, shim = "awkward_32df0b4e_14StdVectorPoint_from_range")]
         pub fn from_range(start: *const Point, end: *const Point) -> Self;
 
         /// A copy of `elements`.
-        pub fn from_slice(elements: &[Point]) -> Own<Self> {
-            let range = elements.as_ptr_range();
-            // SAFETY: the elements are borrowed until they are copied.
-            Own::new(unsafe { Self::from_range(range.start, range.end) })
-        }
+        #[cpp(helper)]
+        pub safe fn from_slice(elements: &[Point]) -> Own<Self>;
 
         /// Assigns a copy of `other`.
         ///
@@ -1017,9 +1245,19 @@ pub unsafe mod awkward {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "awkward_32df0b4e_14StdVectorPoint_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "awkward_32df0b4e_14StdVectorPoint_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = Point>;
     }
 
     /// C++: `std::vector<void (*)()>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<void (*)()>", size = 24, align = 8)]
     pub struct StdVectorFnPtr;
 
@@ -1073,19 +1311,12 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_slice(&self) -> &[Option<unsafe extern "C" fn()>] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const Option<unsafe extern "C" fn()>, length) },
-            }
-        }
+        #[cpp(helper)]
+        pub fn as_slice(&self) -> &[Option<unsafe extern "C" fn()>];
 
         /// A copy of the elements.
-        pub fn to_vec(&self) -> Vec<Option<unsafe extern "C" fn()>> {
-            // SAFETY: nothing changes the vector during the copy.
-            unsafe { self.as_slice() }.to_vec()
-        }
+        #[cpp(helper)]
+        pub safe fn to_vec(&self) -> Vec<Option<unsafe extern "C" fn()>>;
 
         /// A copy of a range.
         #[cpp(constructor, shim = "awkward_32df0b4e_14StdVectorFnPtr_from_range")]
@@ -1095,11 +1326,8 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Each pointer in them is valid for what C++ does with it, while the vector or a copy is in use.
-        pub unsafe fn from_slice(elements: &[Option<unsafe extern "C" fn()>]) -> Own<Self> {
-            let range = elements.as_ptr_range();
-            // SAFETY: the caller's promise. The elements are borrowed until they are copied.
-            Own::new(unsafe { Self::from_range(range.start, range.end) })
-        }
+        #[cpp(helper)]
+        pub fn from_slice(elements: &[Option<unsafe extern "C" fn()>]) -> Own<Self>;
 
         /// Assigns a copy of `other`.
         ///
@@ -1107,9 +1335,19 @@ pub unsafe mod awkward {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "awkward_32df0b4e_14StdVectorFnPtr_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "awkward_32df0b4e_14StdVectorFnPtr_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = Option<unsafe extern "C" fn()>>;
     }
 
     /// C++: `status`
+    #[doc(alias = "status")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct Status {
@@ -1137,6 +1375,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `std::vector<awkward::Later>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<awkward::Later>", size = 24, align = 8)]
     pub struct StdVectorLater;
 
@@ -1150,110 +1389,17 @@ pub unsafe mod awkward {
         /// The first element.
         #[cpp(shim = "awkward_32df0b4e_14StdVectorLater_data")]
         pub safe fn data(&self) -> *mut Later;
+
+        // stl_vector.h:423:11: `range-for over std::vector<awkward::Later>` is not bound: cannot increment value of type 'decltype(vtabula_1::copy_of(vtabula_1::start_of(some_range(), 0)))' (aka '__gnu_cxx::__normal_iterator<const awkward::Later *, std::vector<awkward::Later>>')
     }
 
     /// C++: `std::basic_string<char>`
-    #[cpp(name = "std::basic_string<char>", size = 32, align = 8)]
+    #[doc(alias = "basic_string")]
+    #[cpp(name = "std::basic_string<char>", size = 32, align = 8, string = "vtabula_1_libstdcxx_string")]
     pub struct StdString;
 
-    impl StdString {
-        /// The copy constructor.
-        #[cpp(copy, shim = "awkward_32df0b4e_9StdString_copy")]
-        pub safe fn copy(other: &Self) -> Self;
-
-        /// The move constructor.
-        #[cpp(move, shim = "awkward_32df0b4e_9StdString_moved")]
-        safe fn moved(other: &Self) -> Self;
-
-        #[cpp(shim = "awkward_32df0b4e_9StdString_drop")]
-        fn drop(&mut self);
-
-        /// An empty one.
-        #[cpp(constructor, shim = "awkward_32df0b4e_9StdString_new")]
-        pub safe fn new() -> Self;
-
-        /// The number of elements.
-        #[cpp(shim = "awkward_32df0b4e_9StdString_len")]
-        pub safe fn len(&self) -> usize;
-
-        /// Whether it has no elements.
-        #[cpp(shim = "awkward_32df0b4e_9StdString_is_empty")]
-        pub safe fn is_empty(&self) -> bool;
-
-        /// Removes all elements.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "awkward_32df0b4e_9StdString_clear")]
-        pub fn clear(&self);
-
-        /// The `length` bytes at `data`.
-        #[cpp(constructor, shim = "awkward_32df0b4e_9StdString_from_raw_parts")]
-        pub fn from_raw_parts(data: *const c_char, length: usize) -> Self;
-
-        /// The first byte.
-        #[cpp(shim = "awkward_32df0b4e_9StdString_data")]
-        pub safe fn data(&self) -> *const c_char;
-
-        /// The contents.
-        ///
-        /// # Safety
-        /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_bytes(&self) -> &[u8] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const u8, length) },
-            }
-        }
-
-        /// Appends the `length` bytes at `data`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "awkward_32df0b4e_9StdString_append")]
-        pub fn append(&self, data: *const c_char, length: usize);
-
-        /// A copy of `bytes`.
-        pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Own<Self> {
-            Own::new(Self::from_bytes_in_place(bytes.as_ref()))
-        }
-
-        /// A copy of `bytes`, to be built in place.
-        pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> + '_ {
-            // SAFETY: the bytes are borrowed until they are copied.
-            unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
-        }
-
-        /// Appends `bytes`.
-        ///
-        /// # Safety
-        /// The string is not `const` in C++, and nothing uses a pointer into it afterwards.
-        pub unsafe fn push_bytes(&self, bytes: &[u8]) {
-            // SAFETY: the caller's promise. The bytes are borrowed until they are copied.
-            unsafe { self.append(bytes.as_ptr().cast(), bytes.len()) }
-        }
-
-        /// A copy of the contents.
-        pub fn to_vec(&self) -> Vec<u8> {
-            // SAFETY: nothing changes the string during the copy.
-            unsafe { self.as_bytes() }.to_vec()
-        }
-
-        /// A copy of the contents, with invalid UTF-8 replaced.
-        pub fn to_string_lossy(&self) -> String {
-            String::from_utf8_lossy(&self.to_vec()).into_owned()
-        }
-
-        /// Assigns a copy of `other`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "awkward_32df0b4e_9StdString_op_assign")]
-        pub fn op_assign(&self, other: &Self);
-    }
-
     /// C++: `awkward::Parent::Secret`
+    #[doc(alias = "Secret")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct ParentSecret {
@@ -1261,6 +1407,7 @@ pub unsafe mod awkward {
     }
 
     /// C++: `awkward::Parent::Mode`
+    #[doc(alias = "Mode")]
     #[repr(u32)]
     pub enum ParentMode {
         kQuiet = 0,
@@ -1284,13 +1431,15 @@ pub unsafe mod awkward {
         pub y: i32,
     }
 
-    /// C++: `std::map<int, std::basic_string<char>>`
-    pub type MapIntString;
-
     /// C++: `__va_list_tag`
+    ///
+    /// It is only a name here. To get its members, name it with `class`.
+    #[doc(alias = "__va_list_tag")]
     pub type VaListTag;
 
     /// C++: `awkward::Later`
+    ///
+    /// It is only a name here. To get its members, name it with `class`.
     pub type Later;
 
     /// C++: `awkward::drop()`
@@ -1298,12 +1447,35 @@ pub unsafe mod awkward {
     pub fn drop() -> i32;
 
     /// C++: `awkward::self_test()`
+    #[doc(alias = "self_test")]
     #[cpp(shim = "awkward_32df0b4e_self_test_2")]
     pub fn self_test_2() -> i32;
 
     /// C++: `moved(int)`
     #[cpp(shim = "awkward_32df0b4e_moved")]
     pub fn moved(value: i32) -> i32;
+
+    // SAFETY: it passes the work on to an `Init` of the same class.
+    unsafe impl<__Value: ::vtabula::cpp::Init<StdString>> ::vtabula::cpp::TryInit<OptionalString> for Option<__Value> {
+        #[inline]
+        unsafe fn build(self, place: *mut OptionalString) -> ::core::result::Result<(), ::vtabula::cpp::Exception> {
+            // SAFETY: the same contract.
+            unsafe { match self { Some(value) => ::vtabula::cpp::TryInit::build(OptionalString::some(value), place), None => ::vtabula::cpp::TryInit::build(OptionalString::none(), place) } }
+        }
+    }
+
+    impl<__Value: ::vtabula::cpp::Init<StdString>> ::vtabula::cpp::Init<OptionalString> for Option<__Value> {}
+
+    // SAFETY: it passes the work on to an `Init` of the same class.
+    unsafe impl ::vtabula::cpp::TryInit<OptionalInt> for Option<i32> {
+        #[inline]
+        unsafe fn build(self, place: *mut OptionalInt) -> ::core::result::Result<(), ::vtabula::cpp::Exception> {
+            // SAFETY: the same contract.
+            unsafe { match self { Some(value) => ::vtabula::cpp::TryInit::build(OptionalInt::some(value), place), None => ::vtabula::cpp::TryInit::build(OptionalInt::none(), place) } }
+        }
+    }
+
+    impl ::vtabula::cpp::Init<OptionalInt> for Option<i32> {}
 
     #[cpp(shim = "awkward_32df0b4e_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;

@@ -99,7 +99,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -194,14 +194,14 @@ struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4();
 };
 
-VTABULA_SLOT(vtabula_check0, 2, "bare::Filter::accept(int) const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check0, 2, "bare::Filter::accept(int) const is not in slot 2",
   vtabula_same<int (::bare::Filter::*)(int) const>, &::bare::Filter::accept);
 
-VTABULA_SLOT(vtabula_check1, 3, "bare::Filter::bias() const is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check1, 3, "bare::Filter::bias() const is not in slot 3",
   vtabula_same<int (::bare::Filter::*)() const>, &::bare::Filter::bias);
 
 struct vtabula_check2_heir : ::bare::Filter { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check2, 4, "bare::Filter does not have 4 slots",
+VTABULA_CHECK_SLOT(vtabula_check2, 4, "bare::Filter does not have 4 slots",
   void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
 
 extern "C" const char* bare_c1dd8f4f_first_layout_fault() noexcept {

@@ -99,7 +99,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -351,23 +351,23 @@ struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7();
 };
 
-VTABULA_SLOT(vtabula_check0, 2, "outer::geo::Ruler::precise() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check0, 2, "outer::geo::Ruler::precise() const is not in slot 2",
   vtabula_same<long double (::outer::geo::Ruler::*)() const>, &::outer::geo::Ruler::precise);
 
-VTABULA_SLOT(vtabula_check1, 3, "outer::geo::Ruler::variadic(int, ...) is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check1, 3, "outer::geo::Ruler::variadic(int, ...) is not in slot 3",
   vtabula_same<int (::outer::geo::Ruler::*)(int, ...)>, &::outer::geo::Ruler::variadic);
 
-VTABULA_SLOT(vtabula_check2, 4, "outer::geo::Ruler::mirror(outer::geo::Point) const is not in slot 4",
+VTABULA_CHECK_SLOT(vtabula_check2, 4, "outer::geo::Ruler::mirror(outer::geo::Point) const is not in slot 4",
   vtabula_same<::outer::geo::Point (::outer::geo::Ruler::*)(::outer::geo::Point) const>, &::outer::geo::Ruler::mirror);
 
-VTABULA_SLOT(vtabula_check3, 5, "outer::geo::Ruler::scale(outer::geo::Large, outer::geo::Span) const is not in slot 5",
+VTABULA_CHECK_SLOT(vtabula_check3, 5, "outer::geo::Ruler::scale(outer::geo::Large, outer::geo::Span) const is not in slot 5",
   vtabula_same<::outer::geo::Large (::outer::geo::Ruler::*)(::outer::geo::Large, ::outer::geo::Span) const>, &::outer::geo::Ruler::scale);
 
-VTABULA_SLOT(vtabula_check4, 6, "outer::geo::Ruler::log(const char *, __va_list_tag *) is not in slot 6",
+VTABULA_CHECK_SLOT(vtabula_check4, 6, "outer::geo::Ruler::log(const char *, __va_list_tag *) is not in slot 6",
   vtabula_same<void (::outer::geo::Ruler::*)(const char *, __builtin_va_list)>, &::outer::geo::Ruler::log);
 
 struct vtabula_check5_heir : ::outer::geo::Ruler { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check5, 7, "outer::geo::Ruler does not have 7 slots",
+VTABULA_CHECK_SLOT(vtabula_check5, 7, "outer::geo::Ruler does not have 7 slots",
   void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
 
 extern "C" const char* calls_599dc410_first_layout_fault() noexcept {

@@ -14,7 +14,9 @@ pub unsafe mod calls {
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct Span {
+        #[doc(alias = "from_")]
         from: f64,
+        #[doc(alias = "length_")]
         length: i32,
     }
 
@@ -39,6 +41,7 @@ pub unsafe mod calls {
     }
 
     /// C++: `outer::geo::Ruler::Settings`
+    #[doc(alias = "Settings")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct RulerSettings {
@@ -81,14 +84,17 @@ pub unsafe mod calls {
         fn drop(&mut self);
 
         /// C++: `outer::geo::Ruler::measure(int) const`
+        #[doc(alias = "measure")]
         #[cpp(shim = "calls_599dc410_5Ruler_measure_int")]
         pub fn measure_int(&self, length: i32) -> i32;
 
         /// C++: `outer::geo::Ruler::measure(double) const`
+        #[doc(alias = "measure")]
         #[cpp(shim = "calls_599dc410_5Ruler_measure_real")]
         pub safe fn measure_real(&self, length: f64) -> f64;
 
         /// C++: `outer::geo::Ruler::measure(outer::geo::Point, outer::geo::Point) const`
+        #[doc(alias = "measure")]
         #[cpp(shim = "calls_599dc410_5Ruler_measure_point")]
         pub fn measure_point(&self, from: Point, to: Point) -> i32;
 
@@ -97,6 +103,7 @@ pub unsafe mod calls {
         pub fn which(&self) -> i32;
 
         /// C++: `outer::geo::Ruler::which()`
+        #[doc(alias = "which")]
         #[cpp(shim = "calls_599dc410_5Ruler_which_mut")]
         pub fn which_mut(&self) -> i32;
 
@@ -109,14 +116,17 @@ pub unsafe mod calls {
         pub fn offset_default(&self, base: i32) -> i32;
 
         /// C++: `outer::geo::Ruler::type(int, int) const`
+        #[doc(alias = "type")]
         #[cpp(shim = "calls_599dc410_5Ruler_type_")]
         pub fn type_(&self, self_: i32, match_: i32) -> i32;
 
         /// C++: `outer::geo::Ruler::operator==(const outer::geo::Ruler &) const`
+        #[doc(alias = "operator==")]
         #[cpp(shim = "calls_599dc410_5Ruler_op_eq")]
         pub fn op_eq(&self, other: &Ruler) -> bool;
 
         /// C++: `outer::geo::Ruler::operator int() const`
+        #[doc(alias = "operator int")]
         #[cpp(shim = "calls_599dc410_5Ruler_to_int")]
         pub fn to_int(&self) -> i32;
 
@@ -184,7 +194,7 @@ pub unsafe mod calls {
         #[cpp(shim = "calls_599dc410_5Ruler_run_log")]
         pub fn run_log(&self);
 
-        // calls.h:64:24: `outer::geo::Ruler::generic` is not bound: it is a template
+        // calls.h:64:24: `outer::geo::Ruler::generic` is not bound: it is a template: name an instance with `function`
     }
 
     /// C++: `outer::geo::Unit`
@@ -293,6 +303,7 @@ pub unsafe mod calls {
     }
 
     /// C++: `other::Point`
+    #[doc(alias = "Point")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct OtherPoint {
@@ -308,10 +319,12 @@ pub unsafe mod calls {
     }
 
     /// C++: `outer::geo::area(int)`
+    #[doc(alias = "area")]
     #[cpp(shim = "calls_599dc410_area_int")]
     pub fn area_int(side: i32) -> i32;
 
     /// C++: `outer::geo::area(int, int)`
+    #[doc(alias = "area")]
     #[cpp(shim = "calls_599dc410_area_int_int")]
     pub fn area_int_int(width: i32, height: i32) -> i32;
 

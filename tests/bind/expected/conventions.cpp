@@ -99,7 +99,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -289,35 +289,35 @@ struct vtabula_ruler {
   virtual void at10(), at11();
 };
 
-VTABULA_SLOT(vtabula_check0, 0, "conventions::Api::take(conventions::Handle) is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check0, 0, "conventions::Api::take(conventions::Handle) is not in slot 0",
   vtabula_same<int (::conventions::Api::*)(::conventions::Handle)>, &::conventions::Api::take);
 
-VTABULA_SLOT(vtabula_check1, 1, "conventions::Api::count(conventions::Counted) is not in slot 1",
+VTABULA_CHECK_SLOT(vtabula_check1, 1, "conventions::Api::count(conventions::Counted) is not in slot 1",
   vtabula_same<int (::conventions::Api::*)(::conventions::Counted)>, &::conventions::Api::count);
 
-VTABULA_SLOT(vtabula_check2, 2, "conventions::Api::color() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check2, 2, "conventions::Api::color() is not in slot 2",
   vtabula_same<::conventions::Color (::conventions::Api::*)()>, &::conventions::Api::color);
 
-VTABULA_SLOT(vtabula_check3, 3, "conventions::Api::span(conventions::Span) is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check3, 3, "conventions::Api::span(conventions::Span) is not in slot 3",
   vtabula_same<int (::conventions::Api::*)(::conventions::Span)>, &::conventions::Api::span);
 
-VTABULA_SLOT(vtabula_check4, 4, "conventions::Api::swap(conventions::Point) is not in slot 4",
+VTABULA_CHECK_SLOT(vtabula_check4, 4, "conventions::Api::swap(conventions::Point) is not in slot 4",
   vtabula_same<::conventions::Point (::conventions::Api::*)(::conventions::Point)>, &::conventions::Api::swap);
 
-VTABULA_SLOT(vtabula_check5, 5, "conventions::Api::built() is not in slot 5",
+VTABULA_CHECK_SLOT(vtabula_check5, 5, "conventions::Api::built() is not in slot 5",
   vtabula_same<::conventions::Built (::conventions::Api::*)()>, &::conventions::Api::built);
 
-VTABULA_SLOT(vtabula_check6, 6, "conventions::Api::unusual(int, int) is not in slot 6",
+VTABULA_CHECK_SLOT(vtabula_check6, 6, "conventions::Api::unusual(int, int) is not in slot 6",
   vtabula_same<int (::conventions::Api::*)(int, int)>, &::conventions::Api::unusual);
 
-VTABULA_SLOT(vtabula_check7, 7, "conventions::Api::other(int, int) is not in slot 7",
+VTABULA_CHECK_SLOT(vtabula_check7, 7, "conventions::Api::other(int, int) is not in slot 7",
   vtabula_same<int (::conventions::Api::*)(int, int)>, &::conventions::Api::other);
 
-VTABULA_SLOT(vtabula_check8, 10, "conventions::Api::secret() is not in slot 10",
+VTABULA_CHECK_SLOT(vtabula_check8, 10, "conventions::Api::secret() is not in slot 10",
   vtabula_same<int (::conventions::Api::*)()>, &::conventions::Api::secret);
 
 struct vtabula_check9_heir : ::conventions::Api { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check9, 11, "conventions::Api does not have 11 slots",
+VTABULA_CHECK_SLOT(vtabula_check9, 11, "conventions::Api does not have 11 slots",
   void (vtabula_check9_heir::*)(), &vtabula_check9_heir::vtabula_next);
 
 extern vtabula_storage<conventions_8ef95f11_3Api_0derived> vtabula_check10;
@@ -328,11 +328,11 @@ using vtabula_check11_base = ::conventions::Root;
 VTABULA_ENTRY(vtabula_check11, 24, "conventions::Api : conventions::Root is not where the table should give it",
   "N28vtabula_conventions_8ef95f1115vtabula_check113getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 
-VTABULA_SLOT(vtabula_check12, 0, "conventions::Root::id() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check12, 0, "conventions::Root::id() const is not in slot 0",
   vtabula_same<int (::conventions::Root::*)() const>, &::conventions::Root::id);
 
 struct vtabula_check13_heir : ::conventions::Root { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check13, 1, "conventions::Root does not have 1 slots",
+VTABULA_CHECK_SLOT(vtabula_check13, 1, "conventions::Root does not have 1 slots",
   void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
 
 extern "C" const char* conventions_8ef95f11_first_layout_fault() noexcept {

@@ -145,6 +145,7 @@ pub unsafe mod everyday {
     }
 
     /// C++: `std::function<int (int)>`
+    #[doc(alias = "function")]
     #[cpp(name = "std::function<int (int)>", rtti_name = "St8functionIFiiEE", size = 32, align = 8)]
     pub struct FunctionFnInt {
         #[cpp(base)]
@@ -158,11 +159,15 @@ pub unsafe mod everyday {
     impl FunctionFnInt {
         /// The copy constructor.
         #[cpp(copy, shim = "everyday_b266d138_13FunctionFnInt_copy")]
-        pub fn copy(other: &Self) -> Self;
+        pub safe fn copy(other: &Self) -> Self;
+
+        /// The move constructor.
+        #[cpp(constructor, shim = "everyday_b266d138_13FunctionFnInt_moved")]
+        pub fn moved(other: &Self) -> Self;
 
         /// The move constructor.
         #[cpp(move, shim = "everyday_b266d138_13FunctionFnInt_moved")]
-        pub fn moved(other: &Self) -> Self;
+        safe fn moved_from_own(other: &Self) -> Self;
 
         /// C++: `std::function::function()`
         #[cpp(constructor, shim = "everyday_b266d138_13FunctionFnInt_new")]
@@ -171,10 +176,12 @@ pub unsafe mod everyday {
         // std_function.h:375:7: `std::function::function(std::nullptr_t)` is not bound: Rust has no type for `nullptr_t`
 
         /// C++: `std::function::operator=(const std::function<int (int)> &)`
+        #[doc(alias = "operator=")]
         #[cpp(shim = "everyday_b266d138_13FunctionFnInt_op_assign_function_fn_int")]
         pub fn op_assign_function_fn_int(&self, x: &FunctionFnInt) -> &FunctionFnInt;
 
         /// C++: `std::function::operator=(std::function<int (int)> &&)`
+        #[doc(alias = "operator=")]
         #[cpp(shim = "everyday_b266d138_13FunctionFnInt_op_assign_move_function_fn_int")]
         pub fn op_assign_move_function_fn_int(&self, x: &FunctionFnInt) -> &FunctionFnInt;
 
@@ -185,10 +192,12 @@ pub unsafe mod everyday {
         pub fn swap(&self, x: &FunctionFnInt);
 
         /// C++: `std::function::operator bool() const`
+        #[doc(alias = "operator bool")]
         #[cpp(shim = "everyday_b266d138_13FunctionFnInt_to_bool")]
         pub fn to_bool(&self) -> bool;
 
         /// C++: `std::function::operator()(int) const`
+        #[doc(alias = "operator()")]
         #[cpp(shim = "everyday_b266d138_13FunctionFnInt_op_call")]
         pub fn op_call(&self, args: i32) -> i32;
 
@@ -201,15 +210,27 @@ pub unsafe mod everyday {
 
         // std_function.h:360:20: `std::function<int (int)>::result_type` is not bound: it is a typedef, and Rust uses the type that it stands for
 
-        // std_function.h:435:2: `std::function<int (int)>::function<_Res (_ArgTypes...)>` is not bound: it is a template
+        // std_function.h:435:2: `std::function<int (int)>::function<_Res (_ArgTypes...)>` is not bound: it is a template: name an instance with `function`
 
-        // std_function.h:531:2: `std::function<int (int)>::operator=` is not bound: it is a template
+        // std_function.h:531:2: `std::function<int (int)>::operator=` is not bound: it is a template: name an instance with `function`
 
-        // std_function.h:541:2: `std::function<int (int)>::operator=` is not bound: it is a template
+        // std_function.h:541:2: `std::function<int (int)>::operator=` is not bound: it is a template: name an instance with `function`
 
-        // std_function.h:632:2: `std::function<int (int)>::target` is not bound: it is a template
+        // std_function.h:632:2: `std::function<int (int)>::target` is not bound: it is a template: name an instance with `function`
 
-        // std_function.h:643:2: `std::function<int (int)>::target` is not bound: it is a template
+        // std_function.h:643:2: `std::function<int (int)>::target` is not bound: it is a template: name an instance with `function`
+
+        /// Whether it has nothing to call.
+        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_is_empty")]
+        pub safe fn is_empty(&self) -> bool;
+
+        /// Calls it. An empty one throws `std::bad_function_call`.
+        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_call")]
+        pub fn call(&self, arg0: i32) -> i32;
+
+        /// One that calls `closure`.
+        #[cpp(closure = "everyday_b266d138_13FunctionFnInt_from_fn")]
+        pub safe fn from_fn(closure: fn(i32) -> i32) -> Self;
     }
 
     /// C++: `everyday::Node`
@@ -238,15 +259,15 @@ pub unsafe mod everyday {
         #[cpp(shim = "everyday_b266d138_4Node_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
-        // everyday.h:26:31: `everyday::Node::Node` is not bound: it is a template
+        // everyday.h:26:31: `everyday::Node::Node` is not bound: it is a template: name an instance with `function`
 
-        // everyday.h:27:24: `everyday::Node::as` is not bound: it is a template
+        // everyday.h:27:24: `everyday::Node::as` is not bound: it is a template: name an instance with `function`
 
-        // everyday.h:28:40: `everyday::Node::as` is not bound: it is a template
+        // everyday.h:28:40: `everyday::Node::as` is not bound: it is a template: name an instance with `function`
 
-        // everyday.h:29:29: `everyday::Node::operator[]` is not bound: it is a template
+        // everyday.h:29:29: `everyday::Node::operator[]` is not bound: it is a template: name an instance with `function`
 
-        // everyday.h:30:37: `everyday::Node::of` is not bound: it is a template
+        // everyday.h:30:37: `everyday::Node::of` is not bound: it is a template: name an instance with `function`
 
         /// Assigns to the field.
         ///
@@ -256,18 +277,22 @@ pub unsafe mod everyday {
         pub fn set_text(&self, value: StdString);
 
         /// C++: `everyday::Node::as<int>() const`
+        #[doc(alias = "as")]
         #[cpp(shim = "everyday_b266d138_4Node_as_int")]
         pub safe fn as_int(&self) -> i32;
 
         /// C++: `everyday::Node::as<std::string>() const`
+        #[doc(alias = "as")]
         #[cpp(shim = "everyday_b266d138_4Node_as_string")]
         pub safe fn as_string(&self) -> Result<StdString>;
 
         /// C++: `everyday::Node::as<int>(const int &) const`
+        #[doc(alias = "as")]
         #[cpp(shim = "everyday_b266d138_4Node_as_int_int")]
         pub safe fn as_int_int(&self, fallback: &i32) -> i32;
 
         /// C++: `everyday::Node::operator[](const char *const &) const`
+        #[doc(alias = "operator[]")]
         #[cpp(shim = "everyday_b266d138_4Node_op_index_char_ptr_const")]
         pub fn op_index_char_ptr_const(&self, key: &*const c_char) -> Node;
 
@@ -276,11 +301,13 @@ pub unsafe mod everyday {
         pub fn new_double(value: f64) -> Self;
 
         /// C++: `everyday::Node::of<3>()`
+        #[doc(alias = "of")]
         #[cpp(shim = "everyday_b266d138_4Node_of_3")]
         pub fn of_3() -> Node;
     }
 
     /// C++: `std::unary_function<int, int>`
+    #[doc(alias = "unary_function")]
     #[cpp(name = "std::unary_function<int, int>", rtti_name = "St14unary_functionIiiE", size = 1, align = 1, pod)]
     pub struct UnaryFunctionIntInt {
     }
@@ -314,6 +341,7 @@ pub unsafe mod everyday {
     }
 
     /// C++: `std::_Maybe_unary_or_binary_function<int, int>`
+    #[doc(alias = "_Maybe_unary_or_binary_function")]
     #[cpp(name = "std::_Maybe_unary_or_binary_function<int, int>", rtti_name = "St31_Maybe_unary_or_binary_functionIiJiEE", size = 1, align = 1)]
     pub struct MaybeUnaryOrBinaryFunctionIntInt {
         #[cpp(base)]
@@ -343,6 +371,7 @@ pub unsafe mod everyday {
     }
 
     /// C++: `std::_Function_base`
+    #[doc(alias = "_Function_base")]
     #[cpp(name = "std::_Function_base", size = 24, align = 8, pod)]
     pub struct FunctionBase {
         #[cpp(size = 24, align = 8)]
@@ -386,6 +415,7 @@ pub unsafe mod everyday {
     }
 
     /// C++: `std::shared_ptr<everyday::Op>`
+    #[doc(alias = "shared_ptr")]
     #[cpp(name = "std::shared_ptr<everyday::Op>", size = 16, align = 8)]
     pub struct StdSharedPtrOp;
 
@@ -426,107 +456,12 @@ pub unsafe mod everyday {
     }
 
     /// C++: `std::basic_string<char>`
-    #[cpp(name = "std::basic_string<char>", size = 32, align = 8)]
+    #[doc(alias = "basic_string")]
+    #[cpp(name = "std::basic_string<char>", size = 32, align = 8, string = "vtabula_1_libstdcxx_string")]
     pub struct StdString;
 
-    impl StdString {
-        /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_9StdString_copy")]
-        pub safe fn copy(other: &Self) -> Self;
-
-        /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_9StdString_moved")]
-        safe fn moved(other: &Self) -> Self;
-
-        #[cpp(shim = "everyday_b266d138_9StdString_drop")]
-        fn drop(&mut self);
-
-        /// An empty one.
-        #[cpp(constructor, shim = "everyday_b266d138_9StdString_new")]
-        pub safe fn new() -> Self;
-
-        /// The number of elements.
-        #[cpp(shim = "everyday_b266d138_9StdString_len")]
-        pub safe fn len(&self) -> usize;
-
-        /// Whether it has no elements.
-        #[cpp(shim = "everyday_b266d138_9StdString_is_empty")]
-        pub safe fn is_empty(&self) -> bool;
-
-        /// Removes all elements.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_9StdString_clear")]
-        pub fn clear(&self);
-
-        /// The `length` bytes at `data`.
-        #[cpp(constructor, shim = "everyday_b266d138_9StdString_from_raw_parts")]
-        pub fn from_raw_parts(data: *const c_char, length: usize) -> Self;
-
-        /// The first byte.
-        #[cpp(shim = "everyday_b266d138_9StdString_data")]
-        pub safe fn data(&self) -> *const c_char;
-
-        /// The contents.
-        ///
-        /// # Safety
-        /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_bytes(&self) -> &[u8] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const u8, length) },
-            }
-        }
-
-        /// Appends the `length` bytes at `data`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_9StdString_append")]
-        pub fn append(&self, data: *const c_char, length: usize);
-
-        /// A copy of `bytes`.
-        pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Own<Self> {
-            Own::new(Self::from_bytes_in_place(bytes.as_ref()))
-        }
-
-        /// A copy of `bytes`, to be built in place.
-        pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> + '_ {
-            // SAFETY: the bytes are borrowed until they are copied.
-            unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
-        }
-
-        /// Appends `bytes`.
-        ///
-        /// # Safety
-        /// The string is not `const` in C++, and nothing uses a pointer into it afterwards.
-        pub unsafe fn push_bytes(&self, bytes: &[u8]) {
-            // SAFETY: the caller's promise. The bytes are borrowed until they are copied.
-            unsafe { self.append(bytes.as_ptr().cast(), bytes.len()) }
-        }
-
-        /// A copy of the contents.
-        pub fn to_vec(&self) -> Vec<u8> {
-            // SAFETY: nothing changes the string during the copy.
-            unsafe { self.as_bytes() }.to_vec()
-        }
-
-        /// A copy of the contents, with invalid UTF-8 replaced.
-        pub fn to_string_lossy(&self) -> String {
-            String::from_utf8_lossy(&self.to_vec()).into_owned()
-        }
-
-        /// Assigns a copy of `other`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_9StdString_op_assign")]
-        pub fn op_assign(&self, other: &Self);
-    }
-
     /// C++: `std::vector<everyday::Frozen>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<everyday::Frozen>", size = 24, align = 8)]
     pub struct StdVectorFrozen;
 
@@ -580,30 +515,20 @@ pub unsafe mod everyday {
         ///
         /// # Safety
         /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_slice(&self) -> &[Frozen] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const Frozen, length) },
-            }
-        }
+        #[cpp(helper)]
+        pub fn as_slice(&self) -> &[Frozen];
 
         /// A copy of the elements.
-        pub fn to_vec(&self) -> Vec<Frozen> {
-            // SAFETY: nothing changes the vector during the copy.
-            unsafe { self.as_slice() }.to_vec()
-        }
+        #[cpp(helper)]
+        pub safe fn to_vec(&self) -> Vec<Frozen>;
 
         /// A copy of a range.
         #[cpp(constructor, shim = "everyday_b266d138_15StdVectorFrozen_from_range")]
         pub fn from_range(start: *const Frozen, end: *const Frozen) -> Self;
 
         /// A copy of `elements`.
-        pub fn from_slice(elements: &[Frozen]) -> Own<Self> {
-            let range = elements.as_ptr_range();
-            // SAFETY: the elements are borrowed until they are copied.
-            Own::new(unsafe { Self::from_range(range.start, range.end) })
-        }
+        #[cpp(helper)]
+        pub safe fn from_slice(elements: &[Frozen]) -> Own<Self>;
 
         /// Assigns `other`, and leaves it moved from.
         ///
@@ -611,6 +536,15 @@ pub unsafe mod everyday {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_op_assign_move")]
         pub fn op_assign_move(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "everyday_b266d138_15StdVectorFrozen_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = Frozen>;
     }
 
     /// C++: `everyday::Frozen`
@@ -651,6 +585,9 @@ pub unsafe mod everyday {
     }
 
     /// C++: `std::type_info`
+    ///
+    /// It is only a name here. To get its members, name it with `class`.
+    #[doc(alias = "type_info")]
     pub type TypeInfo;
 
     /// C++: `everyday::adder(int)`
@@ -662,10 +599,12 @@ pub unsafe mod everyday {
     pub safe fn triple(n: i32) -> i32;
 
     /// C++: `everyday::largest<short>()`
+    #[doc(alias = "largest")]
     #[cpp(shim = "everyday_b266d138_largest_short")]
     pub fn largest_short() -> i16;
 
     /// C++: `everyday::twice(long)`
+    #[doc(alias = "twice")]
     #[cpp(shim = "everyday_b266d138_twice_long")]
     pub fn twice_long(value: i64) -> i64;
 
@@ -679,10 +618,12 @@ pub unsafe mod everyday {
     pub const RATIO: f32 = 0.1;
 
     /// C++: `GREETING`
+    #[doc(alias = "GREETING")]
     #[cpp(shim = "everyday_b266d138_greeting")]
     pub safe fn greeting() -> *const c_char;
 
     /// C++: `NEXT_TICKET`
+    #[doc(alias = "NEXT_TICKET")]
     #[cpp(shim = "everyday_b266d138_next_ticket")]
     pub fn next_ticket() -> i32;
 
@@ -700,6 +641,7 @@ pub unsafe mod everyday {
     pub safe fn tickets() -> *mut i32;
 
     /// C++: `everyday::kName`
+    #[doc(alias = "kName")]
     #[cpp(shim = "everyday_b266d138_k_name")]
     pub safe fn k_name() -> *const StdString;
 

@@ -99,7 +99,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -527,6 +527,10 @@ extern "C" void hidden_5f6ec8c1_6NoCopy_op_assign(::NoCopy* self, const ::NoCopy
   *self = a0;
 }
 
+extern "C" void hidden_5f6ec8c1_10PairIntInt_from_parts(void* result, int a0, int a1) noexcept(false) {
+  ::new (result) std::pair<int, int>(a0, a1);
+}
+
 extern "C" void hidden_5f6ec8c1_6Getter_op_assign(::Getter* self, const ::Getter& a0) noexcept(false) {
   *self = a0;
 }
@@ -539,68 +543,68 @@ struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6();
 };
 
-VTABULA_SLOT(vtabula_check0, 2, "Canvas::Color() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check0, 2, "Canvas::Color() const is not in slot 2",
   vtabula_same<::Color (::Canvas::*)() const>, &::Canvas::Color);
 
-VTABULA_SLOT(vtabula_check1, 3, "Canvas::convert(Canvas::Node) is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check1, 3, "Canvas::convert(Canvas::Node) is not in slot 3",
   vtabula_same<::Node (::Canvas::*)(::Canvas::Node)>, &::Canvas::convert);
 
-VTABULA_SLOT(vtabula_check2, 4, "Canvas::stroke(paint::Brush, paint::Pen, paint::Shade) is not in slot 4",
+VTABULA_CHECK_SLOT(vtabula_check2, 4, "Canvas::stroke(paint::Brush, paint::Pen, paint::Shade) is not in slot 4",
   vtabula_same<int (::Canvas::*)(::paint::Brush, vtabula_type_Pen, vtabula_type_Shade)>, &::Canvas::stroke);
 
-VTABULA_SLOT(vtabula_check3, 5, "Canvas::redeem(Canvas::Secret, Canvas::Mood) is not in slot 5",
+VTABULA_CHECK_SLOT(vtabula_check3, 5, "Canvas::redeem(Canvas::Secret, Canvas::Mood) is not in slot 5",
   vtabula_same<int (::Canvas::*)(vtabula_type_Secret, vtabula_type_Mood)>, &::Canvas::redeem);
 
 struct vtabula_check4_heir : ::Canvas { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check4, 6, "Canvas does not have 6 slots",
+VTABULA_CHECK_SLOT(vtabula_check4, 6, "Canvas does not have 6 slots",
   void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check5, 2, "stats::size() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check5, 2, "stats::size() is not in slot 2",
   vtabula_same<int (vtabula_type_stats::*)()>, &vtabula_type_stats::size);
 
 struct vtabula_check6_heir : vtabula_type_stats { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check6, 3, "stats does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check6, 3, "stats does not have 3 slots",
   void (vtabula_check6_heir::*)(), &vtabula_check6_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check7, 2, "Task::run() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check7, 2, "Task::run() is not in slot 2",
   vtabula_same<int (::Task::*)()>, &::Task::run);
 
 struct vtabula_check8_heir : ::Task { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check8, 3, "Task does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check8, 3, "Task does not have 3 slots",
   void (vtabula_check8_heir::*)(), &vtabula_check8_heir::vtabula_next);
 
 extern vtabula_storage<hidden_5f6ec8c1_4Task_0derived> vtabula_check9;
 VTABULA_BASE(vtabula_check9, 0, "NoCopy is not at offset 0 of Task", ::NoCopy);
 
-VTABULA_SLOT(vtabula_check10, 2, "Entry::sum() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check10, 2, "Entry::sum() is not in slot 2",
   vtabula_same<int (::Entry::*)()>, &::Entry::sum);
 
 struct vtabula_check11_heir : ::Entry { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check11, 3, "Entry does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check11, 3, "Entry does not have 3 slots",
   void (vtabula_check11_heir::*)(), &vtabula_check11_heir::vtabula_next);
 
 extern vtabula_storage<::Entry> vtabula_check12;
 VTABULA_BASE(vtabula_check12, 8, "std::pair<int, int> is not at offset 8 of Entry", std::pair<int, int>);
 
 struct vtabula_check13_heir : ::_Array { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check13, 2, "_Array does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check13, 2, "_Array does not have 2 slots",
   void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
 
 extern vtabula_storage<::_Array> vtabula_check14;
 VTABULA_BASE(vtabula_check14, 0, "Getter is not at offset 0 of _Array", ::Getter);
 
-VTABULA_SLOT(vtabula_check15, 2, "Call::This() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check15, 2, "Call::This() is not in slot 2",
   vtabula_same<int (::Call::*)()>, &::Call::This);
 
 struct vtabula_check16_heir : ::Call { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check16, 3, "Call does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check16, 3, "Call does not have 3 slots",
   void (vtabula_check16_heir::*)(), &vtabula_check16_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check17, 2, "Local::operator%%(int) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check17, 2, "Local::operator%%(int) is not in slot 2",
   vtabula_same<int (::Local::*)(int)>, &::Local::operator%);
 
 struct vtabula_check18_heir : ::Local { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check18, 3, "(anonymous namespace)::Local does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check18, 3, "(anonymous namespace)::Local does not have 3 slots",
   void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
 
 extern vtabula_storage<::Local> vtabula_check19;
@@ -615,11 +619,11 @@ extern vtabula_storage<std::pair<int, int>> vtabula_check21;
 VTABULA_BASE(vtabula_check21, 0, "std::__pair_base<int, int> is not at offset 0 of std::pair<int, int>", std::__pair_base<int, int>);
 
 struct vtabula_check22_heir : ::Getter { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check22, 2, "Getter does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check22, 2, "Getter does not have 2 slots",
   void (vtabula_check22_heir::*)(), &vtabula_check22_heir::vtabula_next);
 
 struct vtabula_check23_heir : ::LocalBase { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check23, 2, "(anonymous namespace)::LocalBase does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check23, 2, "(anonymous namespace)::LocalBase does not have 2 slots",
   void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
 
 extern "C" const char* hidden_5f6ec8c1_first_layout_fault() noexcept {

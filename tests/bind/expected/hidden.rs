@@ -22,6 +22,7 @@ pub unsafe mod hidden {
         fn drop(&mut self);
 
         /// C++: `Canvas::Color() const`
+        #[doc(alias = "Color")]
         #[cpp(pure, const)]
         pub fn color(&self) -> Color;
 
@@ -45,14 +46,15 @@ pub unsafe mod hidden {
         #[cpp(shim = "hidden_5f6ec8c1_6Canvas_draw")]
         pub fn draw(&self) -> i32;
 
-        // hidden.h:27:10: `Canvas::Node` is not bound: a nested type gets its members only if it is named
+        // hidden.h:27:10: `Canvas::Node` is not bound: a nested type gets its members only if it is named with `class`
 
-        // hidden.h:28:10: `Canvas::paint` is not bound: a nested type gets its members only if it is named
+        // hidden.h:28:10: `Canvas::paint` is not bound: a nested type gets its members only if it is named with `class`
 
         // hidden.h:29:9: `Canvas::Token` is not bound: it is a typedef, and Rust uses the type that it stands for
     }
 
     /// C++: `stats`
+    #[doc(alias = "stats")]
     #[cpp(name = "stats", size = 8, align = 8)]
     pub struct Stats {
     }
@@ -147,6 +149,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `_Array`
+    #[doc(alias = "_Array")]
     #[cpp(name = "_Array", size = 16, align = 8)]
     pub struct Array {
         #[cpp(base)]
@@ -176,10 +179,12 @@ pub unsafe mod hidden {
         pub fn new_int(size: i32) -> Self;
 
         /// C++: `_Array::_Get() const`
+        #[doc(alias = "_Get")]
         #[cpp(shim = "hidden_5f6ec8c1_5Array__get")]
         pub fn _get(&self) -> i32;
 
         /// C++: `_Array::_Size`
+        #[doc(alias = "_Size")]
         #[cpp(shim = "hidden_5f6ec8c1_5Array__size")]
         pub safe fn _size(&self) -> *mut i32;
 
@@ -191,14 +196,17 @@ pub unsafe mod hidden {
         pub fn op_assign(&self, other: &Self);
 
         /// C++: `operator==(const _Array &, const _Array &)`
+        #[doc(alias = "operator==")]
         #[cpp(shim = "hidden_5f6ec8c1_5Array_op_eq")]
         pub fn op_eq(&self, b: &Array) -> bool;
 
         /// C++: `operator<(const _Array &, const _Array &)`
+        #[doc(alias = "operator<")]
         #[cpp(shim = "hidden_5f6ec8c1_5Array_op_lt_array")]
         pub fn op_lt_array(&self, b: &Array) -> bool;
 
         /// C++: `operator+(int, const _Array &)`
+        #[doc(alias = "operator+")]
         #[cpp(shim = "hidden_5f6ec8c1_5Array_op_add")]
         pub fn op_add(a: i32, b: &Array) -> i32;
     }
@@ -225,6 +233,7 @@ pub unsafe mod hidden {
         fn drop(&mut self);
 
         /// C++: `Call::This()`
+        #[doc(alias = "This")]
         #[cpp(virtual)]
         pub fn this(&self) -> i32;
 
@@ -261,6 +270,7 @@ pub unsafe mod hidden {
         pub fn moved(other: &Self) -> Self;
 
         /// C++: `Local::operator%(int)`
+        #[doc(alias = "operator%")]
         #[cpp(virtual)]
         pub fn op_rem(&self, n: i32) -> i32;
 
@@ -345,6 +355,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `std::__pair_base<int, int>`
+    #[doc(alias = "__pair_base")]
     #[cpp(name = "std::__pair_base<int, int>", rtti_name = "St11__pair_baseIiiE", size = 1, align = 1, pod)]
     pub struct PairBaseIntInt {
     }
@@ -355,6 +366,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `std::pair<int, int>`
+    #[doc(alias = "pair")]
     #[cpp(name = "std::pair<int, int>", rtti_name = "St4pairIiiE", size = 8, align = 4)]
     pub struct PairIntInt {
         #[cpp(base)]
@@ -375,18 +387,24 @@ pub unsafe mod hidden {
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
+        #[cpp(constructor, shim = "hidden_5f6ec8c1_10PairIntInt_moved")]
+        pub fn moved(other: &Self) -> Self;
+
+        /// The move constructor.
         #[cpp(move, shim = "hidden_5f6ec8c1_10PairIntInt_moved")]
-        safe fn moved(other: &Self) -> Self;
+        safe fn moved_from_own(other: &Self) -> Self;
 
         /// C++: `std::pair::swap(std::pair<int, int> &)`
         #[cpp(shim = "hidden_5f6ec8c1_10PairIntInt_swap")]
         pub fn swap(&self, p: &PairIntInt);
 
         /// C++: `std::pair::operator=(const std::pair<int, int> &)`
+        #[doc(alias = "operator=")]
         #[cpp(shim = "hidden_5f6ec8c1_10PairIntInt_op_assign_pair_int_int")]
         pub fn op_assign_pair_int_int(&self, p: &PairIntInt) -> &PairIntInt;
 
         /// C++: `std::pair::operator=(std::pair<int, int> &&)`
+        #[doc(alias = "operator=")]
         #[cpp(shim = "hidden_5f6ec8c1_10PairIntInt_op_assign_move_pair_int_int")]
         pub fn op_assign_move_pair_int_int(&self, p: &PairIntInt) -> &PairIntInt;
 
@@ -397,43 +415,53 @@ pub unsafe mod hidden {
 
         // stl_pair.h:189:19: `std::pair<int, int>::second_type` is not bound: it is a typedef, and Rust uses the type that it stands for
 
-        // stl_pair.h:200:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:200:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:384:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:384:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:396:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:396:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
         // stl_pair.h:401:13: `std::pair<int, int>::_PCCP` is not bound: it is internal to the standard library
 
-        // stl_pair.h:411:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:411:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:421:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:421:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
         // stl_pair.h:427:9: `std::pair<int, int>::_PCCFP` is not bound: it is internal to the standard library
 
-        // stl_pair.h:438:19: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:438:19: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:447:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:447:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:487:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:487:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:499:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:499:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:511:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:511:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:523:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:523:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:534:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:534:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:543:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:543:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:553:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:553:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:563:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template
+        // stl_pair.h:563:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:593:2: `std::pair<int, int>::operator=` is not bound: it is a template
+        // stl_pair.h:593:2: `std::pair<int, int>::operator=` is not bound: it is a template: name an instance with `function`
 
-        // stl_pair.h:604:2: `std::pair<int, int>::operator=` is not bound: it is a template
+        // stl_pair.h:604:2: `std::pair<int, int>::operator=` is not bound: it is a template: name an instance with `function`
+
+        /// A copy of each field.
+        pub fn to_tuple(&self) -> (i32, i32) {
+            // SAFETY: the fields are borrowed only until they are copied.
+            unsafe { (*self.first(), *self.second()) }
+        }
+
+        /// A pair of these.
+        #[cpp(constructor, shim = "hidden_5f6ec8c1_10PairIntInt_from_parts")]
+        pub safe fn from_parts(first: i32, second: i32) -> Self;
     }
 
     /// C++: `Getter`
@@ -458,6 +486,7 @@ pub unsafe mod hidden {
         pub fn get(&self) -> i32;
 
         /// C++: `Getter::operator<(int) const`
+        #[doc(alias = "operator<")]
         #[cpp(shim = "hidden_5f6ec8c1_6Getter_op_lt")]
         pub fn op_lt(&self, arg0: i32) -> bool;
 
@@ -510,6 +539,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `Canvas::Node`
+    #[doc(alias = "Node")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct CanvasNode {
@@ -544,6 +574,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `Canvas::Secret`
+    #[doc(alias = "Secret")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct CanvasSecret {
@@ -551,12 +582,14 @@ pub unsafe mod hidden {
     }
 
     /// C++: `Canvas::Mood`
+    #[doc(alias = "Mood")]
     #[repr(u32)]
     pub enum CanvasMood {
         kCalm = 6,
     }
 
     /// C++: `result`
+    #[doc(alias = "result")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct CppResult {
@@ -564,6 +597,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `Wide::Depth`
+    #[doc(alias = "Depth")]
     #[repr(i128)]
     pub enum WideDepth {
         kDeep = -3541774862152233910272,
@@ -577,6 +611,7 @@ pub unsafe mod hidden {
     }
 
     /// C++: `_Array::Kind`
+    #[doc(alias = "Kind")]
     #[repr(u32)]
     pub enum ArrayKind {
         kFixed = 4,
@@ -587,6 +622,7 @@ pub unsafe mod hidden {
     pub fn take_destroyed() -> i32;
 
     /// C++: `operator!=(Cursor, Cursor)`
+    #[doc(alias = "operator!=")]
     #[cpp(shim = "hidden_5f6ec8c1_op_ne")]
     pub fn op_ne(a: Cursor, b: Cursor) -> bool;
 

@@ -106,7 +106,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -394,18 +394,18 @@ struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4();
 };
 
-VTABULA_SLOT(vtabula_check0, 2, "lending::Model::changed(const int &) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check0, 2, "lending::Model::changed(const int &) is not in slot 2",
   vtabula_same<int (::lending::Model::*)(const int &)>, &::lending::Model::changed);
 
-VTABULA_SLOT(vtabula_check1, 3, "lending::Model::scale(int) is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check1, 3, "lending::Model::scale(int) is not in slot 3",
   vtabula_same<int (::lending::Model::*)(int)>, &::lending::Model::scale);
 
 struct vtabula_check2_heir : ::lending::Model { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check2, 4, "lending::Model does not have 4 slots",
+VTABULA_CHECK_SLOT(vtabula_check2, 4, "lending::Model does not have 4 slots",
   void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
 
 struct vtabula_check3_heir : ::lending::Token { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check3, 2, "lending::Token does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check3, 2, "lending::Token does not have 2 slots",
   void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
 
 extern "C" const char* lending_013787c1_first_layout_fault() noexcept {

@@ -48,6 +48,9 @@ pub unsafe mod lending {
         fn drop(&mut self);
 
         /// C++: `lending::Model::changed(const int &)`
+        ///
+        /// # Safety
+        /// C++ may change what it lends to an override. If it does not, annotate `lending::Model::changed(const int &)` `steady()`.
         #[cpp(virtual)]
         pub fn changed(&self, now: *const i32) -> i32;
 
@@ -174,6 +177,7 @@ pub unsafe mod lending {
     }
 
     /// C++: `std::shared_ptr<lending::Token>`
+    #[doc(alias = "shared_ptr")]
     #[cpp(name = "std::shared_ptr<lending::Token>", size = 16, align = 8)]
     pub struct StdSharedPtrToken;
 

@@ -99,7 +99,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -627,34 +627,34 @@ struct vtabula_ruler {
 };
 
 struct vtabula_check0_heir : ::objects::Tail { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check0, 3, "objects::Tail does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check0, 3, "objects::Tail does not have 3 slots",
   void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
 
 extern vtabula_storage<::objects::Tail> vtabula_check1;
 VTABULA_BASE(vtabula_check1, 0, "objects::Counter is not at offset 0 of objects::Tail", ::objects::Counter);
 
-VTABULA_SLOT(vtabula_check2, 0, "objects::Listener::hear(int) is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check2, 0, "objects::Listener::hear(int) is not in slot 0",
   vtabula_same<int (::objects::Listener::*)(int)>, &::objects::Listener::hear);
 
 struct vtabula_check3_heir : ::objects::Listener { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check3, 1, "objects::Listener does not have 1 slots",
+VTABULA_CHECK_SLOT(vtabula_check3, 1, "objects::Listener does not have 1 slots",
   void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check4, 2, "objects::Fish::fins() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check4, 2, "objects::Fish::fins() const is not in slot 2",
   vtabula_same<int (::objects::Fish::*)() const>, &::objects::Fish::fins);
 
 struct vtabula_check5_heir : ::objects::Fish { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check5, 3, "objects::Fish does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check5, 3, "objects::Fish does not have 3 slots",
   void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
 
 extern vtabula_storage<::objects::Fish> vtabula_check6;
 VTABULA_BASE(vtabula_check6, 0, "objects::Pooled is not at offset 0 of objects::Fish", ::objects::Pooled);
 
-VTABULA_SLOT(vtabula_check7, 2, "objects::Square::self() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check7, 2, "objects::Square::self() is not in slot 2",
   vtabula_same<::objects::Square * (::objects::Square::*)()>, &::objects::Square::self);
 
 struct vtabula_check8_heir : ::objects::Square { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check8, 3, "objects::Square does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check8, 3, "objects::Square does not have 3 slots",
   void (vtabula_check8_heir::*)(), &vtabula_check8_heir::vtabula_next);
 
 extern vtabula_storage<::objects::Square> vtabula_check9;
@@ -662,7 +662,7 @@ VTABULA_BASE(vtabula_check9, 0, "objects::Padding is not at offset 0 of objects:
 VTABULA_BASE(vtabula_check9, 16, "objects::Shape is not at offset 16 of objects::Square", ::objects::Shape);
 
 struct vtabula_check10_heir : ::objects::Diamond { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check10, 3, "objects::Diamond does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check10, 3, "objects::Diamond does not have 3 slots",
   void (vtabula_check10_heir::*)(), &vtabula_check10_heir::vtabula_next);
 
 extern vtabula_storage<objects_63e43e82_7Diamond_0derived> vtabula_check11;
@@ -679,53 +679,53 @@ extern vtabula_storage<::objects::Holder> vtabula_check13;
 VTABULA_BASE(vtabula_check13, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
 
 struct vtabula_check14_heir : ::objects::Numbers { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check14, 3, "objects::Numbers does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check14, 3, "objects::Numbers does not have 3 slots",
   void (vtabula_check14_heir::*)(), &vtabula_check14_heir::vtabula_next);
 
 extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check15;
 VTABULA_BASE(vtabula_check15, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
 
-VTABULA_SLOT(vtabula_check16, 2, "objects::Counted::release() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check16, 2, "objects::Counted::release() is not in slot 2",
   vtabula_same<void (::objects::Counted::*)()>, &::objects::Counted::release);
 
 struct vtabula_check17_heir : ::objects::Counted { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check17, 3, "objects::Counted does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check17, 3, "objects::Counted does not have 3 slots",
   void (vtabula_check17_heir::*)(), &vtabula_check17_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check18, 2, "objects::Counter::amount() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check18, 2, "objects::Counter::amount() const is not in slot 2",
   vtabula_same<int (::objects::Counter::*)() const>, &::objects::Counter::amount);
 
 struct vtabula_check19_heir : ::objects::Counter { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check19, 3, "objects::Counter does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check19, 3, "objects::Counter does not have 3 slots",
   void (vtabula_check19_heir::*)(), &vtabula_check19_heir::vtabula_next);
 
 struct vtabula_check20_heir : ::objects::Pooled { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check20, 2, "objects::Pooled does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check20, 2, "objects::Pooled does not have 2 slots",
   void (vtabula_check20_heir::*)(), &vtabula_check20_heir::vtabula_next);
 
 struct vtabula_check21_heir : ::objects::Padding { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check21, 2, "objects::Padding does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check21, 2, "objects::Padding does not have 2 slots",
   void (vtabula_check21_heir::*)(), &vtabula_check21_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check22, 2, "objects::Shape::self() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check22, 2, "objects::Shape::self() is not in slot 2",
   vtabula_same<::objects::Shape * (::objects::Shape::*)()>, &::objects::Shape::self);
 
 struct vtabula_check23_heir : ::objects::Shape { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check23, 3, "objects::Shape does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check23, 3, "objects::Shape does not have 3 slots",
   void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check24, 2, "objects::Root::id() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check24, 2, "objects::Root::id() const is not in slot 2",
   vtabula_same<int (::objects::Root::*)() const>, &::objects::Root::id);
 
 struct vtabula_check25_heir : ::objects::Root { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check25, 3, "objects::Root does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check25, 3, "objects::Root does not have 3 slots",
   void (vtabula_check25_heir::*)(), &vtabula_check25_heir::vtabula_next);
 
-VTABULA_SLOT(vtabula_check26, 0, "objects::Left::id() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check26, 0, "objects::Left::id() const is not in slot 0",
   vtabula_same<int (::objects::Left::*)() const>, &::objects::Left::id);
 
 struct vtabula_check27_heir : ::objects::Left { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check27, 3, "objects::Left does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check27, 3, "objects::Left does not have 3 slots",
   void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
 
 extern vtabula_storage<::objects::Left> vtabula_check28;
@@ -736,11 +736,11 @@ using vtabula_check29_base = ::objects::Root;
 VTABULA_ENTRY(vtabula_check29, 24, "objects::Left : objects::Root is not where the table should give it",
   "N24vtabula_objects_63e43e8215vtabula_check293getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 
-VTABULA_SLOT(vtabula_check30, 0, "objects::Right::side() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check30, 0, "objects::Right::side() const is not in slot 0",
   vtabula_same<int (::objects::Right::*)() const>, &::objects::Right::side);
 
 struct vtabula_check31_heir : ::objects::Right { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check31, 3, "objects::Right does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check31, 3, "objects::Right does not have 3 slots",
   void (vtabula_check31_heir::*)(), &vtabula_check31_heir::vtabula_next);
 
 extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check32;
@@ -751,11 +751,11 @@ using vtabula_check33_base = ::objects::Root;
 VTABULA_ENTRY(vtabula_check33, 24, "objects::Right : objects::Root is not where the table should give it",
   "N24vtabula_objects_63e43e8215vtabula_check333getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 
-VTABULA_SLOT(vtabula_check34, 2, "objects::Source::next() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check34, 2, "objects::Source::next() is not in slot 2",
   vtabula_same<long (::objects::Source<long>::*)()>, &::objects::Source<long>::next);
 
 struct vtabula_check35_heir : ::objects::Source<long> { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check35, 3, "objects::Source<long> does not have 3 slots",
+VTABULA_CHECK_SLOT(vtabula_check35, 3, "objects::Source<long> does not have 3 slots",
   void (vtabula_check35_heir::*)(), &vtabula_check35_heir::vtabula_next);
 
 extern "C" const char* objects_63e43e82_first_layout_fault() noexcept {

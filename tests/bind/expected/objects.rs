@@ -123,6 +123,7 @@ pub unsafe mod objects {
         pub fn new() -> Self;
 
         /// C++: `objects::Square::self()`
+        #[doc(alias = "self")]
         #[cpp(override)]
         pub fn self_(&self) -> *mut Square;
 
@@ -399,6 +400,7 @@ pub unsafe mod objects {
         fn drop(&mut self);
 
         /// C++: `objects::Shape::self()`
+        #[doc(alias = "self")]
         #[cpp(virtual)]
         pub fn self_(&self) -> *mut Shape;
 
@@ -540,6 +542,7 @@ pub unsafe mod objects {
     }
 
     /// C++: `objects::Source<long>`
+    #[doc(alias = "Source")]
     #[cpp(name = "objects::Source<long>", rtti_name = "N7objects6SourceIlEE", size = 8, align = 8)]
     pub struct SourceLong {
     }

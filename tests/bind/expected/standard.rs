@@ -30,6 +30,9 @@ pub unsafe mod standard {
         fn drop(&mut self);
 
         /// C++: `standard::Service::greet(std::basic_string<char>, std::basic_string_view<char>) const`
+        ///
+        /// # Safety
+        /// The class's `safe()` does not cover it. If no call can go wrong, annotate `standard::Service::greet(std::basic_string<char>, std::basic_string_view<char>) const` `safe()`.
         #[cpp(virtual, const)]
         pub fn greet(&self, name: StdString, mark: StdStringView) -> StdString;
 
@@ -254,111 +257,18 @@ pub unsafe mod standard {
     }
 
     /// C++: `std::basic_string<char>`
-    #[cpp(name = "std::basic_string<char>", size = 32, align = 8)]
+    #[doc(alias = "basic_string")]
+    #[cpp(name = "std::basic_string<char>", size = 32, align = 8, string = "vtabula_1_libstdcxx_string")]
     pub struct StdString;
 
-    impl StdString {
-        /// The copy constructor.
-        #[cpp(copy, shim = "standard_31c4136b_9StdString_copy")]
-        pub safe fn copy(other: &Self) -> Self;
-
-        /// The move constructor.
-        #[cpp(move, shim = "standard_31c4136b_9StdString_moved")]
-        safe fn moved(other: &Self) -> Self;
-
-        #[cpp(shim = "standard_31c4136b_9StdString_drop")]
-        fn drop(&mut self);
-
-        /// An empty one.
-        #[cpp(constructor, shim = "standard_31c4136b_9StdString_new")]
-        pub safe fn new() -> Self;
-
-        /// The number of elements.
-        #[cpp(shim = "standard_31c4136b_9StdString_len")]
-        pub safe fn len(&self) -> usize;
-
-        /// Whether it has no elements.
-        #[cpp(shim = "standard_31c4136b_9StdString_is_empty")]
-        pub safe fn is_empty(&self) -> bool;
-
-        /// Removes all elements.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_9StdString_clear")]
-        pub fn clear(&self);
-
-        /// The `length` bytes at `data`.
-        #[cpp(constructor, shim = "standard_31c4136b_9StdString_from_raw_parts")]
-        pub fn from_raw_parts(data: *const c_char, length: usize) -> Self;
-
-        /// The first byte.
-        #[cpp(shim = "standard_31c4136b_9StdString_data")]
-        pub safe fn data(&self) -> *const c_char;
-
-        /// The contents.
-        ///
-        /// # Safety
-        /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_bytes(&self) -> &[u8] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const u8, length) },
-            }
-        }
-
-        /// Appends the `length` bytes at `data`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_9StdString_append")]
-        pub fn append(&self, data: *const c_char, length: usize);
-
-        /// A copy of `bytes`.
-        pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Own<Self> {
-            Own::new(Self::from_bytes_in_place(bytes.as_ref()))
-        }
-
-        /// A copy of `bytes`, to be built in place.
-        pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> + '_ {
-            // SAFETY: the bytes are borrowed until they are copied.
-            unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
-        }
-
-        /// Appends `bytes`.
-        ///
-        /// # Safety
-        /// The string is not `const` in C++, and nothing uses a pointer into it afterwards.
-        pub unsafe fn push_bytes(&self, bytes: &[u8]) {
-            // SAFETY: the caller's promise. The bytes are borrowed until they are copied.
-            unsafe { self.append(bytes.as_ptr().cast(), bytes.len()) }
-        }
-
-        /// A copy of the contents.
-        pub fn to_vec(&self) -> Vec<u8> {
-            // SAFETY: nothing changes the string during the copy.
-            unsafe { self.as_bytes() }.to_vec()
-        }
-
-        /// A copy of the contents, with invalid UTF-8 replaced.
-        pub fn to_string_lossy(&self) -> String {
-            String::from_utf8_lossy(&self.to_vec()).into_owned()
-        }
-
-        /// Assigns a copy of `other`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_9StdString_op_assign")]
-        pub fn op_assign(&self, other: &Self);
-    }
-
     /// C++: `std::basic_string_view<char>`
+    #[doc(alias = "basic_string_view")]
     #[repr(C)]
     #[derive(Clone, Copy)]
     pub struct StdStringView {
+        #[doc(alias = "_M_len")]
         m_len: usize,
+        #[doc(alias = "_M_str")]
         m_str: *const c_char,
     }
 
@@ -391,7 +301,7 @@ pub unsafe mod standard {
             match self.len() {
                 0 => &[],
                 // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const u8, length) },
+                length => unsafe { ::core::slice::from_raw_parts(self.data().cast(), length) },
             }
         }
 
@@ -403,160 +313,17 @@ pub unsafe mod standard {
     }
 
     /// C++: `std::vector<int>`
-    #[cpp(name = "std::vector<int>", size = 24, align = 8)]
+    #[doc(alias = "vector")]
+    #[cpp(name = "std::vector<int>", size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_4", element = "i32")]
     pub struct StdVectorInt;
 
-    impl StdVectorInt {
-        /// The copy constructor.
-        #[cpp(copy, shim = "standard_31c4136b_12StdVectorInt_copy")]
-        pub safe fn copy(other: &Self) -> Self;
-
-        /// The move constructor.
-        #[cpp(move, shim = "standard_31c4136b_12StdVectorInt_moved")]
-        safe fn moved(other: &Self) -> Self;
-
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_drop")]
-        fn drop(&mut self);
-
-        /// An empty one.
-        #[cpp(constructor, shim = "standard_31c4136b_12StdVectorInt_new")]
-        pub safe fn new() -> Self;
-
-        /// The number of elements.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_len")]
-        pub safe fn len(&self) -> usize;
-
-        /// Whether it has no elements.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_is_empty")]
-        pub safe fn is_empty(&self) -> bool;
-
-        /// Removes all elements.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_clear")]
-        pub fn clear(&self);
-
-        /// Appends an element.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_push")]
-        pub fn push(&self, element: i32);
-
-        /// The first element.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_data")]
-        pub safe fn data(&self) -> *mut i32;
-
-        /// The element at `index`, or null. It moves when the vector changes.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_get")]
-        pub safe fn get(&self, index: usize) -> *mut i32;
-
-        /// The contents.
-        ///
-        /// # Safety
-        /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_slice(&self) -> &[i32] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const i32, length) },
-            }
-        }
-
-        /// A copy of the elements.
-        pub fn to_vec(&self) -> Vec<i32> {
-            // SAFETY: nothing changes the vector during the copy.
-            unsafe { self.as_slice() }.to_vec()
-        }
-
-        /// A copy of a range.
-        #[cpp(constructor, shim = "standard_31c4136b_12StdVectorInt_from_range")]
-        pub fn from_range(start: *const i32, end: *const i32) -> Self;
-
-        /// A copy of `elements`.
-        pub fn from_slice(elements: &[i32]) -> Own<Self> {
-            let range = elements.as_ptr_range();
-            // SAFETY: the elements are borrowed until they are copied.
-            Own::new(unsafe { Self::from_range(range.start, range.end) })
-        }
-
-        /// Assigns a copy of `other`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_12StdVectorInt_op_assign")]
-        pub fn op_assign(&self, other: &Self);
-    }
-
     /// C++: `std::vector<std::basic_string<char>>`
-    #[cpp(name = "std::vector<std::basic_string<char>>", size = 24, align = 8)]
+    #[doc(alias = "vector")]
+    #[cpp(name = "std::vector<std::basic_string<char>>", size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_string", element = "StdString")]
     pub struct StdVectorString;
 
-    impl StdVectorString {
-        /// The copy constructor.
-        #[cpp(copy, shim = "standard_31c4136b_15StdVectorString_copy")]
-        pub safe fn copy(other: &Self) -> Self;
-
-        /// The move constructor.
-        #[cpp(move, shim = "standard_31c4136b_15StdVectorString_moved")]
-        safe fn moved(other: &Self) -> Self;
-
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_drop")]
-        fn drop(&mut self);
-
-        /// An empty one.
-        #[cpp(constructor, shim = "standard_31c4136b_15StdVectorString_new")]
-        pub safe fn new() -> Self;
-
-        /// The number of elements.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_len")]
-        pub safe fn len(&self) -> usize;
-
-        /// Whether it has no elements.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_is_empty")]
-        pub safe fn is_empty(&self) -> bool;
-
-        /// Removes all elements.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_clear")]
-        pub fn clear(&self);
-
-        /// Appends an element.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_push")]
-        pub fn push(&self, element: StdString);
-
-        /// The first element.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_data")]
-        pub safe fn data(&self) -> *mut StdString;
-
-        /// The element at `index`, or null. It moves when the vector changes.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_get")]
-        pub safe fn get(&self, index: usize) -> *mut StdString;
-
-        /// A copy of the element at `index`.
-        pub fn get_cloned(&self, index: usize) -> Option<Own<StdString>>
-        where
-            for<'a> &'a StdString: ::vtabula::cpp::Init<StdString>,
-        {
-            // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
-            unsafe { self.get(index).as_ref() }.map(Own::<StdString>::new)
-        }
-
-        /// Assigns a copy of `other`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "standard_31c4136b_15StdVectorString_op_assign")]
-        pub fn op_assign(&self, other: &Self);
-    }
-
     /// C++: `std::vector<bool>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<bool>", size = 40, align = 8)]
     pub struct StdVectorBool;
 
@@ -604,9 +371,19 @@ pub unsafe mod standard {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "standard_31c4136b_13StdVectorBool_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "standard_31c4136b_13StdVectorBool_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = bool>;
     }
 
     /// C++: `std::vector<std::unique_ptr<standard::Task>>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<std::unique_ptr<standard::Task>>", size = 24, align = 8)]
     pub struct StdVectorUniquePtrTask;
 
@@ -658,9 +435,19 @@ pub unsafe mod standard {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "standard_31c4136b_22StdVectorUniquePtrTask_op_assign_move")]
         pub fn op_assign_move(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "standard_31c4136b_22StdVectorUniquePtrTask_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = &UniquePtr<Task>>;
     }
 
     /// C++: `std::shared_ptr<standard::Task>`
+    #[doc(alias = "shared_ptr")]
     #[cpp(name = "std::shared_ptr<standard::Task>", size = 16, align = 8)]
     pub struct StdSharedPtrTask;
 

@@ -33,6 +33,343 @@
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
 
+// The C++ side of the `#[cpp]` options `bridge`, `closure` and `range`. The namespace holds the version
+// of the contract with Rust.
+#ifndef VTABULA_CALLS_1
+#define VTABULA_CALLS_1
+
+namespace vtabula_1 {
+// Where an object is to be built.
+struct place { void* address; };
+}
+inline void* operator new(decltype(sizeof 0), vtabula_1::place at) { return at.address; }
+inline void operator delete(void*, vtabula_1::place) noexcept {}
+
+namespace vtabula_1 {
+
+template <class T> struct without_const { using type = T; };
+template <class T> struct without_const<const T> { using type = T; };
+
+// How a value crosses between the languages, alike on every target. A scalar of up to 8 bytes crosses
+// as itself, a reference as a pointer, and anything else by its address.
+template <class T> struct by_address {
+  static constexpr bool value = __is_class(T) || __is_union(T) || sizeof(T) > 8;
+};
+template <class T> struct by_address<T&> { static constexpr bool value = false; };
+template <class T> struct by_address<T&&> { static constexpr bool value = false; };
+template <> struct by_address<void> { static constexpr bool value = false; };
+
+template <class T, bool = by_address<T>::value> struct crossing {
+  using raw = T;
+  using parameter = T;
+  static T to_raw(T value) { return value; }
+  static T from_raw(T value) { return value; }
+};
+template <class T, class Reference> struct crossing_pointer {
+  using raw = void*;
+  using parameter = Reference;
+  static void* to_raw(const volatile T& value) { return (void*)__builtin_addressof(value); }
+  static Reference from_raw(void* address) { return static_cast<Reference>(*(T*)address); }
+};
+template <class T> struct crossing<T, true> : crossing_pointer<T, T&&> {};
+template <class T> struct crossing<T&, false> : crossing_pointer<T, T&> {};
+template <class T> struct crossing<T&&, false> : crossing_pointer<T, T&&> {};
+template <class T> using raw = typename crossing<T>::raw;
+
+// `to_rust` calls `function([result,] self, arguments..)`. `from_rust` is what Rust calls in that way,
+// with the address of a C++ method before the rest.
+template <class Signature, bool HasPlace> struct convention;
+
+template <class... A> struct convention<void(A...), false> {
+  static void to_rust(const void* function, void* self, A&... arguments) {
+    ((void (*)(void*, raw<A>...))function)(self, crossing<A>::to_raw(arguments)...);
+  }
+  template <class Slot> static void from_rust(const void* method, void* self, raw<A>... arguments) {
+    Slot::call(method, self, crossing<A>::from_raw(arguments)...);
+  }
+};
+
+template <class R, class... A> struct convention<R(A...), false> {
+  static R to_rust(const void* function, void* self, A&... arguments) {
+    return crossing<R>::from_raw(((raw<R>(*)(void*, raw<A>...))function)(self, crossing<A>::to_raw(arguments)...));
+  }
+  template <class Slot> static raw<R> from_rust(const void* method, void* self, raw<A>... arguments) {
+    R result = Slot::call(method, self, crossing<A>::from_raw(arguments)...);
+    return crossing<R>::to_raw(result);
+  }
+};
+
+template <class R, class... A> struct convention<R(A...), true> {
+  static R to_rust(const void* function, void* self, A&... arguments) {
+    union Room { R result; Room() {} ~Room() {} } room;
+    void* address = __builtin_addressof(room.result);
+    ((void (*)(void*, void*, raw<A>...))function)(address, self, crossing<A>::to_raw(arguments)...);
+    struct Built { R& result; ~Built() { result.~R(); } } built{room.result};
+    return R(static_cast<R&&>(built.result));
+  }
+  template <class Slot>
+  static void from_rust(const void* method, void* result, void* self, raw<A>... arguments) {
+    ::new (place{result}) R(Slot::call(method, self, crossing<A>::from_raw(arguments)...));
+  }
+};
+
+template <class R, class... A>
+using convention_of = convention<typename without_const<R>::type(A...),
+                                 by_address<typename without_const<R>::type>::value>;
+
+// ---- `bridge`: a virtual method whose calling convention Rust cannot say
+
+// `Slot::enter` has the method's convention, and stands in the vtable of a Rust subclass.
+template <class Slot, class R, class... A> struct bridge {
+  using calls = convention_of<R, A...>;
+  using Call = decltype(&calls::template from_rust<Slot>);
+
+  // The table is not const, so that no linker merges two: its address is the bridge's key.
+  static void* table() {
+    static struct { const void* (*entry)(); Call call; } table = {&Slot::entry, &calls::template from_rust<Slot>};
+    return &table;
+  }
+
+  // Rust has put the key before the vtable's header, and the override before the key.
+  static R call_override(void* self, A&... arguments) {
+    const void* const* word = *static_cast<const void* const**>(self);
+    while (*--word != table()) {}
+    return calls::to_rust(word[-1], self, arguments...);
+  }
+};
+
+#ifdef _MSC_VER
+// MSVC calls a method unlike a function, so this goes through a pointer to a member.
+template <class Member> union method {
+  struct { const void* address; int adjustments[3]; } parts;
+  Member member;
+};
+#define VTABULA_SLOT(Slot, attribute)                                                             \
+  R attribute enter(A... arguments) { return Bridge::call_override(this, arguments...); }         \
+  static const void* entry() {                                                                    \
+    ::vtabula_1::method<decltype(&Slot::enter)> method = {};                                      \
+    method.member = &Slot::enter;                                                                 \
+    return method.parts.address;                                                                  \
+  }                                                                                               \
+  static R call(const void* address, void* self,                                                  \
+                typename ::vtabula_1::crossing<A>::parameter... arguments) {                      \
+    ::vtabula_1::method<decltype(&Slot::enter)> method = {{address, {}}};                         \
+    return (static_cast<Slot*>(self)->*method.member)(static_cast<A&&>(arguments)...);            \
+  }
+#else
+#define VTABULA_SLOT(Slot, attribute)                                                             \
+  static R attribute enter(void* self, A... arguments) {                                          \
+    return Bridge::call_override(self, arguments...);                                             \
+  }                                                                                               \
+  static const void* entry() { return (const void*)&enter; }                                      \
+  static R call(const void* address, void* self,                                                  \
+                typename ::vtabula_1::crossing<A>::parameter... arguments) {                      \
+    return ((decltype(&enter))address)(self, static_cast<A&&>(arguments)...);                     \
+  }
+#endif
+
+// VTABULA_BRIDGE(symbol, calling convention or nothing, Result(Parameters..));
+#define VTABULA_BRIDGE(symbol, attribute, ...)                                                    \
+  template <class Signature> struct symbol##_slot;                                                \
+  template <class R, class... A> struct symbol##_slot<R(A...)> {                                  \
+    using Bridge = ::vtabula_1::bridge<symbol##_slot, R, A...>;                                   \
+    VTABULA_SLOT(symbol##_slot, attribute)                                                        \
+  };                                                                                              \
+  extern "C" void* symbol() { return symbol##_slot<__VA_ARGS__>::Bridge::table(); }               \
+  static_assert(true, "")
+
+// ---- `closure`: a Rust closure in a `std::function`, or in any class that takes a function object
+
+// The start of a closure, which counts its owners.
+struct closure {
+  const void* call;
+  void (*retain)(closure*);
+  void (*release)(closure*);
+};
+
+template <class Signature> class function_object;
+template <class R, class... A> class function_object<R(A...)> {
+ public:
+  explicit function_object(closure* shared) noexcept : shared(shared) { shared->retain(shared); }
+  function_object(const function_object& other) noexcept : function_object(other.shared) {}
+  function_object& operator=(const function_object&) = delete;
+  ~function_object() { shared->release(shared); }
+
+  R operator()(typename crossing<A>::parameter... arguments) const {
+    return convention_of<R, A...>::to_rust(shared->call, shared, arguments...);
+  }
+
+ private:
+  closure* shared;
+};
+
+// VTABULA_CLOSURE(symbol, Class, Result(Parameters..));
+#define VTABULA_CLOSURE(symbol, Class, ...)                                                       \
+  extern "C" void symbol(void* result, ::vtabula_1::closure* closure) noexcept(false) {           \
+    ::new (::vtabula_1::place{result}) Class(::vtabula_1::function_object<__VA_ARGS__>(closure)); \
+  }                                                                                               \
+  static_assert(true, "")
+
+// ---- `range`: the steps of a range-based `for`
+
+// As in that loop, members come first, and then functions found by their argument.
+template <class Range> auto start_of(Range& range, int) -> decltype((void)range.end(), range.begin()) {
+  return range.begin();
+}
+template <class Range> auto start_of(Range& range, long) -> decltype(begin(range)) { return begin(range); }
+template <class Range> auto end_of(Range& range, int) -> decltype((void)range.begin(), range.end()) {
+  return range.end();
+}
+template <class Range> auto end_of(Range& range, long) -> decltype(end(range)) { return end(range); }
+template <class T> T copy_of(T value);
+
+// The item of a map.
+struct key_and_value { const volatile void *key, *value; };
+
+// Rust passes no `result` to ask only whether a class's range has an item.
+template <class Item> struct item {
+  template <class Iterator> static void read(Iterator& at, void* result) {
+    if (!by_address<Item>::value || result) ::new (place{result}) Item(static_cast<Item>(*at));
+  }
+};
+template <class T> struct item<T&> {
+  template <class Iterator> static void read(Iterator& at, void* result) {
+    *static_cast<T**>(result) = __builtin_addressof(*at);
+  }
+};
+template <> struct item<key_and_value> {
+  template <class Iterator> static void read(Iterator& at, void* result) {
+    *static_cast<key_and_value*>(result) = {__builtin_addressof((*at).first), __builtin_addressof((*at).second)};
+  }
+};
+
+// Rust gives the cursor a room of four pointers, which it may move. A cursor that is larger, or that
+// cannot be moved by its bytes, is on the heap.
+template <class Signature> struct cursor;
+template <class Item, class Range> struct cursor<Item(Range&)> {
+  static Range& some_range();
+  decltype(vtabula_1::copy_of(vtabula_1::start_of(some_range(), 0))) at;
+  decltype(vtabula_1::copy_of(vtabula_1::end_of(some_range(), 0))) last;
+
+  static constexpr bool fits() {
+    return sizeof(cursor) <= 4 * sizeof(void*) && alignof(cursor) <= alignof(void*) && __is_trivially_copyable(cursor);
+  }
+  static cursor& in(void* room) { return fits() ? *static_cast<cursor*>(room) : **static_cast<cursor**>(room); }
+
+  static void open(void* room, void* self) {
+    Range& range = *static_cast<Range*>(self);
+    if (fits()) {
+      ::new (place{room}) cursor{vtabula_1::start_of(range, 0), vtabula_1::end_of(range, 0)};
+    } else {
+      *static_cast<cursor**>(room) = new cursor{vtabula_1::start_of(range, 0), vtabula_1::end_of(range, 0)};
+    }
+  }
+  static void close(void* room) {
+    if (!fits()) delete &in(room);
+  }
+  bool read(void* result) {
+    if (at != last) return item<typename without_const<Item>::type>::read(at, result), true;
+    return false;
+  }
+  bool next(void* result) { return (void)++at, read(result); }
+};
+
+// VTABULA_RANGE(symbol, Item(Range&));
+#define VTABULA_RANGE(symbol, ...)                                                                \
+  using symbol##_cursor = ::vtabula_1::cursor<__VA_ARGS__>;                                       \
+  extern "C" void symbol##_open(void* room, void* self) noexcept(false) {                         \
+    symbol##_cursor::open(room, self);                                                            \
+  }                                                                                               \
+  extern "C" bool symbol##_read(void* room, void* result) noexcept(false) {                       \
+    return symbol##_cursor::in(room).read(result);                                                \
+  }                                                                                               \
+  extern "C" bool symbol##_next(void* room, void* result) noexcept(false) {                       \
+    return symbol##_cursor::in(room).next(result);                                                \
+  }                                                                                               \
+  extern "C" void symbol##_close(void* room) noexcept { symbol##_cursor::close(room); }           \
+  static_assert(true, "")
+
+}  // namespace vtabula_1
+#endif
+
+// The C++ side of the `#[cpp]` options `string` and `vector`. The namespace holds the version of the
+// contract with Rust.
+#ifndef VTABULA_STANDARD_1
+#define VTABULA_STANDARD_1
+
+#include <cstddef>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace vtabula_1 {
+
+struct container_functions {
+  void (*create)(void* place, const void* start, const void* end);
+  void (*copy)(void* place, const void* other);
+  void (*move)(void* place, void* other);
+  void (*destroy)(void* self);
+  void (*assign)(void* self, const void* other);
+  void (*clear)(void* self);
+  // Moves from the elements.
+  void (*append)(void* self, void* start, std::size_t count);
+  std::size_t (*size)(const void* self);
+  const void* (*data)(const void* self);
+  // Null past the end.
+  const void* (*get)(const void* self, std::size_t index);
+};
+
+inline void append_to(std::string& self, char* start, std::size_t count) { self.append(start, count); }
+template <class T> void append_to(std::vector<T>& self, T* start, std::size_t count) {
+  for (T* element = start; element != start + count; ++element) self.push_back(std::move(*element));
+}
+
+template <class C> struct container {
+  using T = typename C::value_type;
+  static C& at(const void* address) { return *static_cast<C*>(const_cast<void*>(address)); }
+
+  static void create(void* place, const void* start, const void* end) {
+    ::new (place) C(static_cast<const T*>(start), static_cast<const T*>(end));
+  }
+  static void copy(void* place, const void* other) { ::new (place) C(at(other)); }
+  static void move(void* place, void* other) { ::new (place) C(std::move(at(other))); }
+  static void destroy(void* self) { at(self).~C(); }
+  static void assign(void* self, const void* other) { at(self) = at(other); }
+  static void clear(void* self) { at(self).clear(); }
+  static void append(void* self, void* start, std::size_t count) {
+    append_to(at(self), static_cast<T*>(start), count);
+  }
+  static std::size_t size(const void* self) { return at(self).size(); }
+  static const void* data(const void* self) { return static_cast<const C&>(at(self)).data(); }
+  static const void* get(const void* self, std::size_t index) {
+    return index < size(self) ? static_cast<const T*>(data(self)) + index : nullptr;
+  }
+
+  static constexpr container_functions functions() {
+    return {create, copy, move, destroy, assign, clear, append, size, data, get};
+  }
+};
+
+}  // namespace vtabula_1
+
+// Several files may define one symbol, and the linker keeps any of them.
+#ifdef _MSC_VER
+#define VTABULA_ONE_OF_MANY __declspec(selectany)
+#else
+#define VTABULA_ONE_OF_MANY __attribute__((weak))
+#endif
+
+// VTABULA_VECTOR(symbol, std::vector<T>);
+#define VTABULA_VECTOR(symbol, ...)                                                               \
+  extern "C" VTABULA_ONE_OF_MANY const ::vtabula_1::container_functions symbol =                  \
+      ::vtabula_1::container<__VA_ARGS__>::functions()
+
+// VTABULA_STRING(symbol, std::string);
+#define VTABULA_STRING(symbol, ...) VTABULA_VECTOR(symbol, __VA_ARGS__)
+
+#endif
+
 namespace vtabula_traps_1ee29a26 {
 
 // A draft is compiled only to see whether C++ accepts the wording of each check.
@@ -106,7 +443,7 @@ template <class T> union vtabula_storage {
 #else
 #define VTABULA_FOLDED __attribute__((optimize("O1")))
 #endif
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_FOLDED static void run() {                                                            \
       __asm__(".if %c0\n.error \"" message VTABULA_ADVICE "\"\n.endif" : : "i"(                   \
@@ -553,49 +890,7 @@ extern "C" void traps_1ee29a26_4Sole_moved(void* result, ::traps::Sole&& a0) noe
 using traps_1ee29a26_12StdVectorInt = std::vector<int>;
 VTABULA_ASSERT(sizeof(traps_1ee29a26_12StdVectorInt) == 24 && alignof(traps_1ee29a26_12StdVectorInt) == 8);
 
-extern "C" void traps_1ee29a26_12StdVectorInt_drop(void* self) noexcept {
-  vtabula_destroy<std::vector<int>>(self);
-}
-
-extern "C" void traps_1ee29a26_12StdVectorInt_copy(void* result, const std::vector<int>& a0) noexcept(false) {
-  ::new (result) std::vector<int>(a0);
-}
-
-extern "C" void traps_1ee29a26_12StdVectorInt_moved(void* result, std::vector<int>&& a0) noexcept(false) {
-  ::new (result) std::vector<int>(static_cast<std::vector<int>&&>(a0));
-}
-
-extern "C" void traps_1ee29a26_12StdVectorInt_new(void* result) noexcept(false) {
-  ::new (result) std::vector<int>();
-}
-
-extern "C" std::size_t traps_1ee29a26_12StdVectorInt_len(std::vector<int>* self) noexcept(false) {
-  return self->size();
-}
-
-extern "C" bool traps_1ee29a26_12StdVectorInt_is_empty(std::vector<int>* self) noexcept(false) {
-  return self->empty();
-}
-
-extern "C" void traps_1ee29a26_12StdVectorInt_clear(std::vector<int>* self) noexcept(false) {
-  self->clear();
-}
-
-extern "C" void traps_1ee29a26_12StdVectorInt_push(std::vector<int>* self, int a0) noexcept(false) {
-  self->push_back(a0);
-}
-
-extern "C" int* traps_1ee29a26_12StdVectorInt_data(std::vector<int>* self) noexcept(false) {
-  return self->data();
-}
-
-extern "C" int* traps_1ee29a26_12StdVectorInt_get(std::vector<int>* self, std::size_t a0) noexcept(false) {
-  return a0 < self->size() ? self->data() + a0 : nullptr;
-}
-
-extern "C" void traps_1ee29a26_12StdVectorInt_from_range(void* result, int const* a0, int const* a1) noexcept(false) {
-  ::new (result) std::vector<int>(a0, a1);
-}
+VTABULA_VECTOR(vtabula_1_libstdcxx_vector_4, std::vector<int>);
 
 extern "C" void traps_1ee29a26_4Ring_op_assign(::traps::Ring* self, const ::traps::Ring& a0) noexcept(false) {
   *self = a0;
@@ -633,27 +928,27 @@ extern "C" void traps_1ee29a26_13StdVectorSole_op_assign_move(std::vector<::trap
   *self = static_cast<std::vector<::traps::Sole>&&>(a0);
 }
 
+VTABULA_RANGE(traps_1ee29a26_13StdVectorSole_0range, const ::traps::Sole&(const std::vector<::traps::Sole>&));
+
 extern "C" void traps_1ee29a26_18StdVectorVectorInt_op_assign(std::vector<std::vector<int>>* self, const std::vector<std::vector<int>>& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void traps_1ee29a26_12StdVectorInt_op_assign(std::vector<int>* self, const std::vector<int>& a0) noexcept(false) {
-  *self = a0;
-}
+VTABULA_RANGE(traps_1ee29a26_18StdVectorVectorInt_0range, const std::vector<int>&(const std::vector<std::vector<int>>&));
 
 struct vtabula_ruler {
   virtual void at0(), at1(), at2();
 };
 
 struct vtabula_check0_heir : ::traps::Derived { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check0, 2, "traps::Derived does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check0, 2, "traps::Derived does not have 2 slots",
   void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
 
 extern vtabula_storage<::traps::Derived> vtabula_check1;
 VTABULA_BASE(vtabula_check1, 0, "traps::Base is not at offset 0 of traps::Derived", ::traps::Base);
 
 struct vtabula_check2_heir : ::traps::Base { virtual void vtabula_next(); };
-VTABULA_SLOT(vtabula_check2, 2, "traps::Base does not have 2 slots",
+VTABULA_CHECK_SLOT(vtabula_check2, 2, "traps::Base does not have 2 slots",
   void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
 
 extern "C" const char* traps_1ee29a26_first_layout_fault() noexcept {

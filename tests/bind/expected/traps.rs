@@ -177,7 +177,7 @@ pub unsafe mod traps {
         #[cpp(shim = "traps_1ee29a26_7Derived_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
-        // traps.h:28:52: `traps::Derived::id` is not bound: it is a template
+        // traps.h:28:52: `traps::Derived::id` is not bound: it is a template: name an instance with `function`
 
         /// Cannot be called: C++ hides the base's method. Call it on the base.
         pub fn id(&self, _hidden_in_cpp: ::core::convert::Infallible) {}
@@ -207,6 +207,7 @@ pub unsafe mod traps {
         fn drop(&mut self);
 
         /// C++: `traps::Dollar::a$b`
+        #[doc(alias = "a$b")]
         #[cpp(shim = "traps_1ee29a26_6Dollar_a_b")]
         pub fn a_b(&self) -> i32;
 
@@ -339,6 +340,7 @@ pub unsafe mod traps {
     }
 
     /// C++: `std::vector<traps::Sole>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<traps::Sole>", size = 24, align = 8)]
     pub struct StdVectorSole;
 
@@ -390,9 +392,19 @@ pub unsafe mod traps {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "traps_1ee29a26_13StdVectorSole_op_assign_move")]
         pub fn op_assign_move(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "traps_1ee29a26_13StdVectorSole_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = &Sole>;
     }
 
     /// C++: `std::vector<std::vector<int>>`
+    #[doc(alias = "vector")]
     #[cpp(name = "std::vector<std::vector<int>>", size = 24, align = 8)]
     pub struct StdVectorVectorInt;
 
@@ -443,13 +455,8 @@ pub unsafe mod traps {
         pub safe fn get(&self, index: usize) -> *mut StdVectorInt;
 
         /// A copy of the element at `index`.
-        pub fn get_cloned(&self, index: usize) -> Option<Own<StdVectorInt>>
-        where
-            for<'a> &'a StdVectorInt: ::vtabula::cpp::Init<StdVectorInt>,
-        {
-            // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
-            unsafe { self.get(index).as_ref() }.map(Own::<StdVectorInt>::new)
-        }
+        #[cpp(helper)]
+        pub safe fn get_cloned(&self, index: usize) -> Option<Own<StdVectorInt>>;
 
         /// Assigns a copy of `other`.
         ///
@@ -457,6 +464,15 @@ pub unsafe mod traps {
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
         #[cpp(shim = "traps_1ee29a26_18StdVectorVectorInt_op_assign")]
         pub fn op_assign(&self, other: &Self);
+
+        /// Walks it as C++'s range-for does.
+        ///
+        /// # Safety
+        /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
+        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
+        /// class `safe_iter()`.
+        #[cpp(range = "traps_1ee29a26_18StdVectorVectorInt_0range")]
+        pub fn iter(&self) -> impl Iterator<Item = &StdVectorInt>;
     }
 
     /// C++: `traps::Sole`
@@ -473,91 +489,9 @@ pub unsafe mod traps {
     }
 
     /// C++: `std::vector<int>`
-    #[cpp(name = "std::vector<int>", size = 24, align = 8)]
+    #[doc(alias = "vector")]
+    #[cpp(name = "std::vector<int>", size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_4", element = "i32")]
     pub struct StdVectorInt;
-
-    impl StdVectorInt {
-        /// The copy constructor.
-        #[cpp(copy, shim = "traps_1ee29a26_12StdVectorInt_copy")]
-        pub safe fn copy(other: &Self) -> Self;
-
-        /// The move constructor.
-        #[cpp(move, shim = "traps_1ee29a26_12StdVectorInt_moved")]
-        safe fn moved(other: &Self) -> Self;
-
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_drop")]
-        fn drop(&mut self);
-
-        /// An empty one.
-        #[cpp(constructor, shim = "traps_1ee29a26_12StdVectorInt_new")]
-        pub safe fn new() -> Self;
-
-        /// The number of elements.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_len")]
-        pub safe fn len(&self) -> usize;
-
-        /// Whether it has no elements.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_is_empty")]
-        pub safe fn is_empty(&self) -> bool;
-
-        /// Removes all elements.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_clear")]
-        pub fn clear(&self);
-
-        /// Appends an element.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_push")]
-        pub fn push(&self, element: i32);
-
-        /// The first element.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_data")]
-        pub safe fn data(&self) -> *mut i32;
-
-        /// The element at `index`, or null. It moves when the vector changes.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_get")]
-        pub safe fn get(&self, index: usize) -> *mut i32;
-
-        /// The contents.
-        ///
-        /// # Safety
-        /// They must be alive, and stay unchanged, while the slice is in use.
-        pub unsafe fn as_slice(&self) -> &[i32] {
-            match self.len() {
-                0 => &[],
-                // SAFETY: the caller's promise.
-                length => unsafe { ::core::slice::from_raw_parts(self.data() as *const i32, length) },
-            }
-        }
-
-        /// A copy of the elements.
-        pub fn to_vec(&self) -> Vec<i32> {
-            // SAFETY: nothing changes the vector during the copy.
-            unsafe { self.as_slice() }.to_vec()
-        }
-
-        /// A copy of a range.
-        #[cpp(constructor, shim = "traps_1ee29a26_12StdVectorInt_from_range")]
-        pub fn from_range(start: *const i32, end: *const i32) -> Self;
-
-        /// A copy of `elements`.
-        pub fn from_slice(elements: &[i32]) -> Own<Self> {
-            let range = elements.as_ptr_range();
-            // SAFETY: the elements are borrowed until they are copied.
-            Own::new(unsafe { Self::from_range(range.start, range.end) })
-        }
-
-        /// Assigns a copy of `other`.
-        ///
-        /// # Safety
-        /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "traps_1ee29a26_12StdVectorInt_op_assign")]
-        pub fn op_assign(&self, other: &Self);
-    }
 
     #[cpp(shim = "traps_1ee29a26_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;

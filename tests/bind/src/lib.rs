@@ -18,9 +18,11 @@ macro_rules! include_generated {
     };
 }
 
-include_generated!("conventions");
+include_generated!("conventions" "values");
 #[cfg(not(is_cross))]
 include_generated!("awkward" "bare" "calls" "everyday" "hidden" "lending" "objects" "standard" "traps");
+#[cfg(not(is_cross))]
+include_generated!("naming" "ranges" "vocabulary");
 #[cfg(fits_released)]
 include!("../released/shop.rs");
 
@@ -37,6 +39,9 @@ pub struct Color(pub i32);
 #[cfg(test)]
 #[path = "tests/conventions.rs"]
 mod convention_tests;
+#[cfg(test)]
+#[path = "tests/values.rs"]
+mod value_tests;
 
 #[cfg(all(test, not(is_cross)))]
 mod tests {
@@ -47,9 +52,12 @@ mod tests {
     mod hidden;
     mod lending;
     mod manual;
+    mod naming;
     mod objects;
+    mod ranges;
     #[cfg(fits_released)]
     mod released;
     mod standard;
     mod traps;
+    mod vocabulary;
 }

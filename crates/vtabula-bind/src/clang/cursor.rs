@@ -112,6 +112,7 @@ impl<'u> Cursor<'u> {
 
     predicates! {
         is_definition = isCursorDefinition,
+        is_invalid = isInvalidDeclaration,
         is_anonymous = Cursor_isAnonymous,
         is_inline_namespace = Cursor_isInlineNamespace,
         is_virtual_base = isVirtualBase,

@@ -139,6 +139,7 @@ functions! {
     equalCursors(CXCursor, CXCursor) -> c_uint;
     hashCursor(CXCursor) -> c_uint;
     isCursorDefinition(CXCursor) -> c_uint;
+    isInvalidDeclaration(CXCursor) -> c_uint;
     isVirtualBase(CXCursor) -> c_uint;
     getFieldDeclBitWidth(CXCursor) -> c_int;
     getEnumDeclIntegerType(CXCursor) -> CXType;

@@ -33,7 +33,7 @@ fn check(id: &str, check: &Check, target: Target, namespace: &str) -> String {
     let abi = target.abi();
     let slot_check = |slot: usize, message: String, ty: String, pointer: String| {
         let message = if abi == Abi::Itanium { for_assembler(&message) } else { message };
-        format!("VTABULA_SLOT({id}, {slot}, {},\n  {ty}, {pointer});", cpp_string(&message))
+        format!("VTABULA_CHECK_SLOT({id}, {slot}, {},\n  {ty}, {pointer});", cpp_string(&message))
     };
     match check {
         Check::Slot { class, function, slot, is_spelt } => {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use vtabula_abi::{Abi, Extent};
 
 use super::checks::{checks, self_test};
-use super::declarator::{self, override_head, pointer_to};
+use super::declarator::{self, function_type, override_head, pointer_to};
 use super::listing::Listing;
 use super::shim::{allocator, shim};
 use super::{library_name, notice};
@@ -37,6 +37,15 @@ pub fn print(plan: &Plan, includes: &str, prefix: &str) -> Listing {
     let support = &plan.support;
     let mut listing = Listing::default();
     listing.line(None, &head(plan, includes));
+    let uses_calls = |(_, piece): &(_, Piece)| {
+        matches!(piece, Piece::Bridge { .. } | Piece::Closure { .. } | Piece::Range { .. })
+    };
+    if support.pieces.iter().any(uses_calls) {
+        listing.paragraph(None, vtabula_abi::support::CALLS.trim_end());
+    }
+    if support.pieces.iter().any(|(_, piece)| matches!(piece, Piece::Container { .. })) {
+        listing.paragraph(None, vtabula_abi::support::STANDARD.trim_end());
+    }
     listing.paragraph(None, &format!("namespace vtabula_{prefix} {{"));
     listing.paragraph(None, include_str!("prelude.cpp").trim_end());
     let abi = plan.module.target.abi();
@@ -144,6 +153,26 @@ fn piece(piece: &Piece) -> String {
             )
         }
         Piece::Shim { symbol, function, call } => shim(symbol, function, call),
+        Piece::Bridge { symbol, function } => {
+            format!(
+                "VTABULA_BRIDGE({symbol}, {}, {});",
+                function.convention,
+                function_type(function)
+            )
+        }
+        Piece::Closure { symbol, class, function } => format!(
+            "using {symbol}_class = {class};\nVTABULA_CLOSURE({symbol}, {symbol}_class, {});",
+            function_type(function)
+        ),
+        Piece::Container { symbol, class, is_string: true } => {
+            format!("VTABULA_STRING({symbol}, {class});")
+        }
+        Piece::Container { symbol, class, .. } => format!("VTABULA_VECTOR({symbol}, {class});"),
+        Piece::Range { symbol, range, item } => {
+            let item =
+                item.as_ref().map_or("vtabula_1::key_and_value".to_owned(), ToString::to_string);
+            format!("VTABULA_RANGE({symbol}, {item}({range}));")
+        }
         Piece::Derived { name, base, pure } => format!(
             "struct {name} : {base} {{\n  template <class... Arguments>\n  \
              {name}(Arguments&&... all) : vtabula_same<{base}>(static_cast<Arguments&&>(all)...) {{}}\n\

@@ -20,6 +20,12 @@ pub fn pointer_to(function: &Declarator, class: &CppType) -> String {
     format!("vtabula_same<{result} ({convention}{scope}*){}>", parameters(function))
 }
 
+/// Its type as if it were a free function: `int(double)`.
+pub fn function_type(function: &Declarator) -> String {
+    let all: Vec<_> = function.parameters.iter().map(CppType::to_string).collect();
+    format!("{}({})", function.result, all.join(", "))
+}
+
 /// Its name in an expression. That of a conversion holds a type, which is looked up anew.
 pub fn name(function: &Declarator) -> String {
     if function.is_conversion {

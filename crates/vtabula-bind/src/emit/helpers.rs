@@ -1,6 +1,6 @@
 //! The functions of a module that are written in Rust.
 
-use crate::plan::model::{Helper, Ty};
+use crate::plan::model::{Element, Helper, Ty};
 
 pub const SELF_TEST: &str = r#"/// Checks again what the support file checks as the program starts: how virtual bases are found.
 ///
@@ -12,91 +12,52 @@ pub fn self_test() -> ::core::result::Result<(), &'static ::core::ffi::CStr> {
     if fault.is_null() { Ok(()) } else { Err(unsafe { ::core::ffi::CStr::from_ptr(fault) }) }
 }"#;
 
-const STRING: &str = r#"/// A copy of `bytes`.
-pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Own<Self> {
-    Own::new(Self::from_bytes_in_place(bytes.as_ref()))
-}
-
-/// A copy of `bytes`, to be built in place.
-pub fn from_bytes_in_place(bytes: &[u8]) -> impl ::vtabula::cpp::Init<Self> + '_ {
-    // SAFETY: the bytes are borrowed until they are copied.
-    unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
-}
-
-/// Appends `bytes`.
-///
-/// # Safety
-/// The string is not `const` in C++, and nothing uses a pointer into it afterwards.
-pub unsafe fn push_bytes(&self, bytes: &[u8]) {
-    // SAFETY: the caller's promise. The bytes are borrowed until they are copied.
-    unsafe { self.append(bytes.as_ptr().cast(), bytes.len()) }
-}
-
-/// A copy of the contents.
-pub fn to_vec(&self) -> Vec<u8> {
-    // SAFETY: nothing changes the string during the copy.
-    unsafe { self.as_bytes() }.to_vec()
-}
-
-/// A copy of the contents, with invalid UTF-8 replaced.
-pub fn to_string_lossy(&self) -> String {
-    String::from_utf8_lossy(&self.to_vec()).into_owned()
-}"#;
-
 const STRING_VIEW: &str = r#"/// A view of `bytes`, which does not keep them alive.
 pub fn from_bytes(bytes: &[u8]) -> Self {
     // SAFETY: the constructor only stores its arguments.
     unsafe { Self::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
 }"#;
 
-/// `$` is the name, and `@` the type of an element.
-const AS_SLICE: &str = r#"/// The contents.
+const AS_BYTES: &str = r#"/// The contents.
 ///
 /// # Safety
 /// They must be alive, and stay unchanged, while the slice is in use.
-pub unsafe fn $(&self) -> &[@] {
+pub unsafe fn as_bytes(&self) -> &[u8] {
     match self.len() {
         0 => &[],
         // SAFETY: the caller's promise.
-        length => unsafe { ::core::slice::from_raw_parts(self.data() as *const @, length) },
+        length => unsafe { ::core::slice::from_raw_parts(self.data().cast(), length) },
     }
 }"#;
 
-/// `@` is the type of an element.
-const FROM_SLICE: &str = r#"/// A copy of `elements`.
-pub fn from_slice(elements: &[@]) -> Own<Self> {
-    let range = elements.as_ptr_range();
-    // SAFETY: the elements are borrowed until they are copied.
-    Own::new(unsafe { Self::from_range(range.start, range.end) })
-}"#;
+// The macro writes the bodies of the next five. `@` is the type of an element.
+
+const AS_SLICE: &str = "/// The contents.
+///
+/// # Safety
+/// They must be alive, and stay unchanged, while the slice is in use.
+#[cpp(helper)]
+pub fn as_slice(&self) -> &[@];";
+
+const FROM_SLICE: &str = "/// A copy of `elements`.
+#[cpp(helper)]
+pub safe fn from_slice(elements: &[@]) -> Own<Self>;";
 
 /// As [`FROM_SLICE`], for elements that C++ will follow.
-const FROM_POINTERS: &str = r#"/// A copy of `elements`.
+const FROM_POINTERS: &str = "/// A copy of `elements`.
 ///
 /// # Safety
 /// Each pointer in them is valid for what C++ does with it, while the vector or a copy is in use.
-pub unsafe fn from_slice(elements: &[@]) -> Own<Self> {
-    let range = elements.as_ptr_range();
-    // SAFETY: the caller's promise. The elements are borrowed until they are copied.
-    Own::new(unsafe { Self::from_range(range.start, range.end) })
-}"#;
+#[cpp(helper)]
+pub fn from_slice(elements: &[@]) -> Own<Self>;";
 
-/// `@` is the type of an element.
-const TO_VEC: &str = r#"/// A copy of the elements.
-pub fn to_vec(&self) -> Vec<@> {
-    // SAFETY: nothing changes the vector during the copy.
-    unsafe { self.as_slice() }.to_vec()
-}"#;
+const TO_VEC: &str = "/// A copy of the elements.
+#[cpp(helper)]
+pub safe fn to_vec(&self) -> Vec<@>;";
 
-/// `@` is the class of an element. The bound fails where C++ turns out to have no copy for it.
-const GET_CLONED: &str = r#"/// A copy of the element at `index`.
-pub fn get_cloned(&self, index: usize) -> Option<Own<@>>
-where
-    for<'a> &'a @: ::vtabula::cpp::Init<@>,
-{
-    // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
-    unsafe { self.get(index).as_ref() }.map(Own::<@>::new)
-}"#;
+const GET_CLONED: &str = "/// A copy of the element at `index`.
+#[cpp(helper)]
+pub safe fn get_cloned(&self, index: usize) -> Option<Own<@>>;";
 
 pub const VA_LIST: &str = r#"/// The arguments of a variadic C function. Every supported target passes them as one address.
 #[repr(C)]
@@ -123,14 +84,75 @@ pub unsafe fn format(self, format: *const c_char) -> String {
 pub fn text(helper: &Helper) -> String {
     let of = |text: &str, element: &Ty| text.replace('@', &element.to_string());
     match helper {
-        Helper::StringConversions => STRING.to_owned(),
         Helper::StringViewFromBytes => STRING_VIEW.to_owned(),
-        Helper::AsBytes => AS_SLICE.replace('$', "as_bytes").replace('@', "u8"),
-        Helper::AsSlice(element) => of(&AS_SLICE.replace('$', "as_slice"), element),
+        Helper::AsBytes => AS_BYTES.to_owned(),
+        Helper::AsSlice(element) => of(AS_SLICE, element),
         Helper::ToVec(element) => of(TO_VEC, element),
         Helper::FromSlice { element, is_safe: true } => of(FROM_SLICE, element),
         Helper::FromSlice { element, is_safe: false } => of(FROM_POINTERS, element),
         Helper::GetCloned(element) => of(GET_CLONED, element),
+        Helper::ToOption(element) => {
+            cloning("A copy of the value", "to_option(&self)", "self.get()", element)
+        }
+        Helper::GetClonedByKey(key, element) => {
+            let head = format!("get_cloned(&self, key: {key})");
+            cloning("A copy of the value for `key`", &head, "self.get(key)", element)
+        }
+        Helper::ToTuple(both) => to_tuple(both),
         Helper::FormatVaList => FORMAT.to_owned(),
     }
+}
+
+/// A method that gives a copy of the element at `pointer`, unless that is null.
+fn cloning(summary: &str, head: &str, pointer: &str, element: &Element) -> String {
+    let copy =
+        if element.is_class { format!("map({})", owning(element)) } else { "copied()".to_owned() };
+    format!(
+        "/// {summary}.
+pub fn {head} -> Option<{}>{}{{
+    // SAFETY: the pointer is null or to an element, which is borrowed only until it is copied.
+    unsafe {{ {pointer}.as_ref() }}.{copy}
+}}",
+        copy_of(element),
+        bounds(std::slice::from_ref(element))
+    )
+}
+
+fn to_tuple(both: &[Element; 2]) -> String {
+    let copy = |element: &Element, field: &str| {
+        if element.is_class {
+            format!("{}(&*self.{field}())", owning(element))
+        } else {
+            format!("*self.{field}()")
+        }
+    };
+    format!(
+        "/// A copy of each field.
+pub fn to_tuple(&self) -> ({}, {}){}{{
+    // SAFETY: the fields are borrowed only until they are copied.
+    unsafe {{ ({}, {}) }}
+}}",
+        copy_of(&both[0]),
+        copy_of(&both[1]),
+        bounds(both),
+        copy(&both[0], "first"),
+        copy(&both[1], "second")
+    )
+}
+
+fn copy_of(element: &Element) -> String {
+    if element.is_class { format!("Own<{}>", element.ty) } else { element.ty.to_string() }
+}
+
+fn owning(class: &Element) -> String {
+    format!("Own::<{}>::new", class.ty)
+}
+
+/// What stands between a result and the body. A bound fails where C++ turns out to have no copy.
+fn bounds(elements: &[Element]) -> String {
+    let classes = elements.iter().filter(|element| element.is_class);
+    let bounds: String = classes
+        .map(|Element { ty, .. }| format!("    for<'a> &'a {ty}: ::vtabula::cpp::Init<{ty}>,\n"))
+        .collect();
+    if bounds.is_empty() { " ".to_owned() } else { format!("\nwhere\n{bounds}") }
 }

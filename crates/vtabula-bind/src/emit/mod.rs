@@ -8,6 +8,7 @@ pub mod listing;
 pub mod report;
 pub mod rust;
 mod shim;
+mod traits;
 
 use crate::plan::model::Module;
 use crate::read::request::Library;

@@ -40,7 +40,7 @@ struct vtabula_last { virtual void vtabula_mark(); };
   VTABULA_REQUIRE((vtabula_is_at_entry<void (check::*)(), &check::vtabula_mark>(count + 1)), message VTABULA_ADVICE)
 
 // The explicit instantiation may name a private function.
-#define VTABULA_SLOT(check, slot, message, ...)                                                   \
+#define VTABULA_CHECK_SLOT(check, slot, message, ...)                                             \
   template <class Pointer, Pointer pointer> struct check {                                        \
     VTABULA_REQUIRE((vtabula_is_in_slot<Pointer, pointer>(slot)), message VTABULA_ADVICE);        \
   };                                                                                              \

@@ -33,7 +33,7 @@ impl fmt::Display for Skip {
             Self::PlainValue => {
                 f.write_str("Rust copies, assigns and drops a plain struct by itself")
             }
-            Self::NestedType => f.write_str("a nested type gets its members only if it is named"),
+            Self::NestedType => f.write_str("a nested type gets its members only if it is named with `class`"),
             Self::InheritsConstructors => {
                 f.write_str("the constructors that it inherits are bound one by one")
             }
@@ -43,7 +43,7 @@ impl fmt::Display for Skip {
                 f.write_str("libclang does not show a template instance's static data and friends")
             }
             Self::UnrelatedFriend => f.write_str(
-                "it is a friend that takes no object of the class: name it as a function",
+                "it is a friend that takes no object of the class: name it with `function`",
             ),
             Self::ProtectedInPlainStruct => {
                 f.write_str("it is a protected field of a plain struct")
@@ -58,19 +58,22 @@ impl fmt::Display for Skip {
                 "the class can only be a base, and a Rust subclass is never copied, moved or assigned",
             ),
             Self::HoldsUncopyable => f.write_str("the class holds something that cannot be copied"),
-            Self::Template => f.write_str("it is a template"),
+            Self::Template => f.write_str("it is a template: name an instance with `function`"),
             Self::Variadic => f.write_str("it takes a variable number of arguments"),
             Self::NoRustType(ty) => write!(f, "Rust has no type for `{ty}`"),
             Self::ByValue(class, why) => write!(f, "`{class}` {why}"),
             Self::CannotBeOwned(ty) => {
-                write!(f, "`{ty}` cannot be owned: it is no class that Rust can `delete`")
+                write!(f, "`{ty}` cannot be owned: it is no class that Rust can `delete`; drop `owned`")
+            }
+            Self::Unownable(class) => {
+                write!(f, "its items are `{class}`, which Rust cannot own: name it with `class`")
             }
             Self::UnknownPassing(class) => {
                 write!(f, "the declarations of `{class}` do not show how it is passed")
             }
             Self::UnlistedPassing(class) => LayoutFault::UnlistedInstance(class.clone()).fmt(f),
             Self::NeedsShim => f.write_str(
-                "it passes by value a class that Rust can neither mirror nor pass by address",
+                "it passes a class by value, and has a `va_list` or a calling convention that Rust lacks",
             ),
             Self::Rejected(error) => f.write_str(error),
             Self::Indestructible(why) => write!(f, "its objects cannot be destroyed: {why}"),
@@ -87,8 +90,10 @@ impl fmt::Display for Skip {
 impl fmt::Display for ByValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::OnlyDeclared => "is passed by value, and is only declared",
-            Self::Existing => "is an existing type that Rust cannot build in place",
+            Self::OnlyDeclared => "is passed by value, and is only declared: add its `header`",
+            Self::Existing => {
+                "is an existing type that Rust cannot build in place: drop `existing`"
+            }
             Self::Indestructible => "is passed by value, and cannot be destroyed",
             Self::Abstract => "is abstract",
         })

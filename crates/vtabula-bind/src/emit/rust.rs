@@ -6,13 +6,14 @@ use std::path::Path;
 use vtabula_abi::Extent;
 use vtabula_abi::rules::calls::Convention;
 
-use super::{helpers, notice, report};
+use super::{helpers, notice, report, traits};
 use crate::plan::model::{
-    Allocation, Class, Constant, Docs, Enum, Field, Function, Integer, Item, Literal, Member,
-    Module, Number, ReceiverForm, Role, Struct, Structure, Ty, Unbound, Virtual,
+    Allocation, Class, Constant, Docs, Doubt, Enum, Field, Function, Integer, Item, Literal,
+    Member, Module, Number, ReceiverForm, Role, RuntimeContainer, Struct, Structure, Ty, Unbound,
+    Virtual,
 };
 use crate::plan::spelling::convention_name;
-use crate::read::facts::Copier;
+use crate::read::facts::{Copier, Name};
 use crate::text::{doc_lines, printable};
 
 /// C++ decides the names and signatures, so Rust's conventions for them do not apply.
@@ -39,9 +40,15 @@ fn item(item: &Item) -> Lines {
         Item::Class(declared) => class(declared),
         Item::Struct(declared) => plain_struct(declared),
         Item::Enum(declared) => enumeration(declared),
-        Item::Incomplete { name, cpp } => {
-            vec![format!("/// {}", cpp_line(cpp)), format!("pub type {name};")]
+        Item::Incomplete { origin, name, cpp } => {
+            let advice = format!(
+                "/// {}\n///\n/// It is only a name here. To get its members, name it with `class`.",
+                cpp_line(cpp)
+            );
+            [lines(&advice), alias(origin, name), vec![format!("pub type {name};")]].concat()
         }
+        Item::Conversion(conversion) => lines(&traits::conversion(conversion)),
+        Item::Operator(operator) => lines(&traits::operator(operator)),
         Item::SizeCheck { path, extent: Extent { size, align } } => vec![
             "const _: () = ::core::assert!(".to_owned(),
             format!("    ::core::mem::size_of::<{path}>() == {size}"),
@@ -83,12 +90,23 @@ fn class(class: &Class) -> Lines {
             .text("delete", Some(delete)),
         Allocation::NeverDeleted => options.flag("no_delete", true),
     };
+    options = match &class.runtime {
+        Some(RuntimeContainer { symbol, element: None }) => options.text("string", Some(symbol)),
+        Some(RuntimeContainer { symbol, element: Some(element) }) => {
+            options.text("vector", Some(symbol)).text("element", Some(&element.to_string()))
+        }
+        None => options,
+    };
     let head = format!("pub struct {}", class.name);
     let body = match &class.structure {
         Some(structure) => block(&head, bases_and_data(structure)),
         None => vec![format!("{head};")],
     };
-    let declaration = [docs(&class.docs), options.attribute(), body].concat();
+    let declaration =
+        [docs(&class.docs), alias(&class.origin, &class.name), options.attribute(), body].concat();
+    if class.runtime.is_some() {
+        return declaration;
+    }
     paragraphs([declaration, implementation(&class.name, &class.members)])
 }
 
@@ -110,8 +128,13 @@ fn bases_and_data(structure: &Structure) -> Lines {
 
 fn field(field: &Field, options: &Options) -> Lines {
     let declaration = format!("{}{}: {},", visibility(field.is_public), field.name, field.ty);
-    [doc_comments(doc_lines(&field.origin.comment)), options.attribute(), vec![declaration]]
-        .concat()
+    [
+        doc_comments(doc_lines(&field.origin.comment)),
+        alias(&field.origin, &field.name),
+        options.attribute(),
+        vec![declaration],
+    ]
+    .concat()
 }
 
 fn plain_struct(declared: &Struct) -> Lines {
@@ -122,7 +145,11 @@ fn plain_struct(declared: &Struct) -> Lines {
     let body = block(&format!("pub {keyword} {}", declared.name), fields.collect());
     let declaration = [
         docs(&declared.docs),
-        Options::default().flag("aggregate", declared.is_aggregate).attribute(),
+        alias(&declared.origin, &declared.name),
+        Options::default()
+            .flag("aggregate", declared.is_aggregate == Some(true))
+            .flag("non_aggregate", declared.is_aggregate == Some(false))
+            .attribute(),
         lines("#[repr(C)]\n#[derive(Clone, Copy)]"),
         body,
     ]
@@ -135,14 +162,24 @@ fn plain_struct(declared: &Struct) -> Lines {
 
 fn enumeration(declared: &Enum) -> Lines {
     let enumerator = |one: &Constant| {
-        [docs(&one.docs), vec![format!("{} = {},", one.name, number(one.value, declared.integer))]]
-            .concat()
+        [
+            docs(&one.docs),
+            alias(&one.origin, &one.name),
+            vec![format!("{} = {},", one.name, number(one.value, declared.integer))],
+        ]
+        .concat()
     };
     let body = block(
         &format!("pub enum {}", declared.name),
         declared.enumerators.iter().flat_map(enumerator).collect(),
     );
-    [docs(&declared.docs), vec![format!("#[repr({})]", declared.integer)], body].concat()
+    [
+        docs(&declared.docs),
+        alias(&declared.origin, &declared.name),
+        vec![format!("#[repr({})]", declared.integer)],
+        body,
+    ]
+    .concat()
 }
 
 fn implementation(name: &str, members: &[Member]) -> Lines {
@@ -165,8 +202,12 @@ fn member(member: &Member) -> Lines {
         Member::Function(declared) => function(declared),
         Member::Getter { function, field } => {
             let head = format!("pub fn {}(&self) -> {}", function.name, function.result.rust);
-            [docs(&function.docs), lines("#[inline]"), block(&head, vec![format!("self.{field}")])]
-                .concat()
+            [
+                function_docs(function),
+                lines("#[inline]"),
+                block(&head, vec![format!("self.{field}")]),
+            ]
+            .concat()
         }
         Member::Placeholder { name, role, result } => {
             let result =
@@ -177,14 +218,21 @@ fn member(member: &Member) -> Lines {
             ]
             .concat()
         }
-        Member::Constant(Constant { docs: text, name, value, .. }, integer) => {
+        Member::Constant(Constant { docs: text, origin, name, value }, integer) => {
             let value = number(*value, *integer);
-            [docs(text), vec![format!("pub const {name}: {integer} = {value};")]].concat()
+            [
+                docs(text),
+                alias(origin, name),
+                vec![format!("pub const {name}: {integer} = {value};")],
+            ]
+            .concat()
         }
-        Member::Literal(Literal { docs: text, name, ty, value, .. }) => {
-            [docs(text), vec![format!("pub const {name}: {ty} = {};", literal(*value, ty))]]
-                .concat()
-        }
+        Member::Literal(Literal { docs: text, origin, name, ty, value }) => [
+            docs(text),
+            alias(origin, name),
+            vec![format!("pub const {name}: {ty} = {};", literal(*value, ty))],
+        ]
+        .concat(),
         Member::Helper(helper) => lines(&helpers::text(helper)),
         Member::Obstacle(name) => vec![
             "/// Cannot be called: C++ hides the base's method. Call it on the base.".to_owned(),
@@ -213,10 +261,7 @@ fn function(function: &Function) -> Lines {
     let parameters =
         function.parameters.iter().map(|one| format!("{}: {}", one.name, one.value.rust));
     let parameters = receiver.chain(parameters).collect::<Vec<_>>().join(", ");
-    let result = match &function.result.rust {
-        result if function.throws => format!(" -> Result<{result}>"),
-        result => arrow(result),
-    };
+    let result = arrow(&function.result.rust, function.throws);
     let safety = if function.is_safe { "safe " } else { "" };
     let declaration = format!(
         "{}{safety}fn {}({parameters}){result};",
@@ -224,7 +269,37 @@ fn function(function: &Function) -> Lines {
         function.name
     );
     let options = role_options(&function.role).text("shim", function.shim.as_deref());
-    [docs(&function.docs), options.attribute(), vec![declaration]].concat()
+    [function_docs(function), options.attribute(), vec![declaration]].concat()
+}
+
+fn function_docs(function: &Function) -> Lines {
+    let doubt = function.doubt.as_ref().map(|doubt| match doubt {
+        Doubt::Steady(name) => format!(
+            "C++ may change what it lends to an override. If it does not, annotate {} `steady()`.",
+            code(name)
+        ),
+        Doubt::OwnPromise(name) => format!(
+            "The class's `safe()` does not cover it. If no call can go wrong, annotate {} `safe()`.",
+            code(name)
+        ),
+    });
+    let doubt = doubt.map(|doubt| lines(&format!("\n# Safety\n{doubt}"))).unwrap_or_default();
+    // The name of a constructor or destructor is that of its class.
+    let is_named = matches!(function.role, Role::Ordinary | Role::Virtual(_));
+    let origin = function.origin.as_ref().filter(|_| is_named);
+    let alias = origin.map(|origin| alias(origin, &function.name)).unwrap_or_default();
+    [docs(&function.docs), doc_comments(doubt), alias].concat()
+}
+
+/// Lets an editor find the item `name` by its name in C++.
+fn alias(origin: &Name, name: &str) -> Lines {
+    let own = &origin.own;
+    let is_allowed =
+        |c: char| c == ' ' || !(c.is_whitespace() || c.is_control() || "\"'".contains(c));
+    if own.is_empty() || own == name || own.starts_with('(') || !own.chars().all(is_allowed) {
+        return Vec::new();
+    }
+    vec![format!("#[doc(alias = {own:?})]")]
 }
 
 fn role_options(role: &Role) -> Options {
@@ -233,6 +308,8 @@ fn role_options(role: &Role) -> Options {
         Role::Ordinary => options,
         Role::Virtual(ref role) => virtual_options(role),
         Role::Dispatching => options.flag("dispatches", true),
+        Role::Closure(ref symbol) => options.text("closure", Some(symbol)),
+        Role::Range(ref symbol) => options.text("range", Some(symbol)),
         Role::Constructor { is_implicit } => {
             options.flag("constructor", true).flag("implicit", is_implicit)
         }
@@ -258,6 +335,7 @@ fn virtual_options(role: &Virtual) -> Options {
         .flag("const", role.is_const)
         .text("name", role.cpp_name.as_deref())
         .text("convention", convention_name(role.convention).or(other))
+        .text("bridge", role.bridge.as_deref())
 }
 
 /// The contents of a `#[cpp(..)]`.
@@ -305,6 +383,7 @@ impl fmt::Display for Ty {
             Self::VaList => f.write_str("VaList"),
             Self::Declared(name) | Self::Existing(name) => f.write_str(name),
             Self::Plain(path) => write!(f, "Plain<{path}>"),
+            Self::Aggregate(path) => write!(f, "Aggregate<{path}>"),
             Self::NonAggregate(path) => write!(f, "NonAggregate<{path}>"),
             Self::ExistingEnum(path, integer) => write!(f, "Enum<{path}, {integer}>"),
             Self::Own(class) => write!(f, "Own<{class}>"),
@@ -316,11 +395,19 @@ impl fmt::Display for Ty {
             Self::Reference(to) => write!(f, "&{to}"),
             Self::Option(inner) => write!(f, "Option<{inner}>"),
             Self::Function { parameters, result } => {
-                let parameters: Vec<_> = parameters.iter().map(Self::to_string).collect();
-                write!(f, "unsafe extern \"C\" fn({}){}", parameters.join(", "), arrow(result))
+                write!(f, "unsafe extern \"C\" fn({}){}", list(parameters), arrow(result, false))
             }
+            Self::Closure { parameters, result, throws } => {
+                write!(f, "fn({}){}", list(parameters), arrow(result, *throws))
+            }
+            Self::Iterator(item) => write!(f, "impl Iterator<Item = {item}>"),
+            Self::Pair(both) => write!(f, "({})", list(&both[..])),
         }
     }
+}
+
+fn list(types: &[Ty]) -> String {
+    types.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ")
 }
 
 impl fmt::Display for Integer {
@@ -348,8 +435,12 @@ fn literal(value: Number, ty: &Ty) -> String {
     }
 }
 
-fn arrow(result: &Ty) -> String {
-    if *result == Ty::Unit { String::new() } else { format!(" -> {result}") }
+fn arrow(result: &Ty, throws: bool) -> String {
+    match result {
+        _ if throws => format!(" -> Result<{result}>"),
+        Ty::Unit => String::new(),
+        _ => format!(" -> {result}"),
+    }
 }
 
 fn visibility(is_public: bool) -> &'static str {
@@ -359,6 +450,7 @@ fn visibility(is_public: bool) -> &'static str {
 fn docs(docs: &Docs) -> Lines {
     doc_comments(match docs {
         Docs::None => Vec::new(),
+        Docs::Hidden => return lines("#[doc(hidden)]"),
         Docs::Comment(comment) => doc_lines(comment),
         Docs::Declaration { comment, cpp } => paragraphs([doc_lines(comment), vec![cpp_line(cpp)]]),
         Docs::Text(text) => lines(text),
@@ -371,7 +463,11 @@ fn docs(docs: &Docs) -> Lines {
 }
 
 fn cpp_line(cpp: &str) -> String {
-    format!("C++: `{}`", printable(cpp).replace('`', "'"))
+    format!("C++: {}", code(cpp))
+}
+
+fn code(cpp: &str) -> String {
+    format!("`{}`", printable(cpp).replace('`', "'"))
 }
 
 fn doc_comments(markdown: Lines) -> Lines {

@@ -7,6 +7,9 @@ use crate::read::facts::{AllocatorExtra, Operator};
 const PRINT_VA_LIST: &str = "[&] { __builtin_va_list copy; __builtin_va_copy(copy, a3); \
     int length = std::vsnprintf(a0, a1, a2, copy); __builtin_va_end(copy); return length; }()";
 
+const FIND: &str = "[&]() -> const void* { auto found = self->find(a0); \
+    return found == self->end() ? nullptr : __builtin_addressof(found->second); }()";
+
 pub fn shim(symbol: &str, function: &Function, call: &Call) -> String {
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
     for (index, parameter) in function.parameters.iter().enumerate() {
@@ -72,6 +75,10 @@ fn expression(call: &Call, arguments: &str) -> String {
         Call::Write(datum) => format!("{} = {arguments}", place(datum)),
         Call::Standard(method) => format!("self->{method}({arguments})"),
         Call::Element => "a0 < self->size() ? self->data() + a0 : nullptr".to_owned(),
+        Call::Contained => "self->has_value() ? __builtin_addressof(**self) : nullptr".to_owned(),
+        Call::Find => FIND.to_owned(),
+        Call::Insert => format!("self->insert_or_assign({arguments}).second"),
+        Call::IsFalse => "!*self".to_owned(),
         Call::PrintVaList => PRINT_VA_LIST.to_owned(),
     }
 }

@@ -148,14 +148,10 @@ fn can_copy_assign(facts: &Facts, class: RecordId) -> bool {
     });
     let forbids = |part: RecordId| {
         let record = &facts[part];
-        let is_fixed = |ty: &Type| {
-            ty.element().is_const
-                || matches!(ty.shape, Shape::Reference(_) | Shape::RvalueReference(_))
-        };
         !record.special.has_provided_copy_assignment
             && container(facts, part).is_none()
             && (record.special.forbids_copy_assignment
-                || record.fields.iter().any(|field| is_fixed(&field.ty)))
+                || record.fields.iter().any(|field| field.ty.is_unassignable()))
     };
     (has_own_assignment(class) || !holds_uncopyable(facts, class))
         && !parts.into_iter().filter_map(Type::record).any(forbids)

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::parts::direct_parts;
 use crate::read::facts::{Prototype, Shape, Type, breadth_first};
 
-/// If not, a shim makes the call, and Rust cannot override the function.
+/// If not, the function needs a bridge.
 pub fn can_call_slot(cx: &Context<'_>, prototype: &Prototype) -> bool {
     let signature = Signature {
         callee: Callee::Method,
@@ -38,7 +38,7 @@ fn value(cx: &Context<'_>, ty: &Type) -> Option<Value> {
             Value::Struct(Struct {
                 extent: ty.extent.filter(|_| !is_existing),
                 may_be_all_floats: is_existing || parts.iter().all(is_float),
-                is_aggregate: Some(is_aggregate(&cx.facts[class])),
+                is_aggregate: Some(is_aggregate(cx.facts, class)),
             })
         }
         Shape::Record(class) => {

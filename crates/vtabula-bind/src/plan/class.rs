@@ -8,14 +8,14 @@ use super::checks::{check_bases, check_entries, check_layout, check_slots};
 use super::draft::{Draft, Owner, documentation};
 use super::hierarchy::Structured;
 use super::members::bind_members;
-use super::model::{Base, Class, Data, Field, Structure};
+use super::model::{Allocation, Base, Class, Data, Field, Structure};
 use super::names::{accessor_candidates, snake};
-use crate::read::facts::FunctionKind;
+use crate::read::facts::{FunctionKind, RecordId};
 
 /// In full if it is of the hierarchy, else as a value of its size. Its members go to `owner`.
 pub fn declare_class(draft: &mut Draft<'_>, owner: &mut Owner) -> Class {
     let (cx, class) = (draft.cx, owner.record);
-    let (record, structured) = (&cx.facts[class], cx.hierarchy.get(class));
+    let structured = cx.hierarchy.get(class);
     check_layout(draft, owner);
     let rtti_name = structured.and_then(|_| rtti_name(draft, owner));
     let allocation = allocation(draft, owner);
@@ -26,20 +26,27 @@ pub fn declare_class(draft: &mut Draft<'_>, owner: &mut Owner) -> Class {
         check_bases(draft, owner, structured);
         check_entries(draft, owner, structured);
     }
-    let promise = cx.request.annotations.of_type(class);
+    Class { rtti_name, structure, allocation, ..bare_class(draft, class) }
+}
+
+/// The class as a value of its size, without members.
+pub fn bare_class(draft: &mut Draft<'_>, class: RecordId) -> Class {
+    let cx = draft.cx;
+    let (record, promise) = (&cx.facts[class], cx.request.annotations.of_type(class));
     Class {
         origin: record.declaration.name.clone(),
         docs: documentation(&record.declaration.name, record.spelling()),
         name: draft.types.name(class),
         cpp: record.spelling().to_owned(),
-        rtti_name,
+        rtti_name: None,
         extent: record.extent().unwrap_or(Extent { size: 1, align: 1 }),
-        structure,
+        structure: None,
         is_send: promise.send,
         is_sync: promise.sync,
         is_single_thread: promise.single_thread,
         has_trivial_copy: cx.hierarchy.classifier.has_trivial_copy(class).filter(|_| cx.is_msvc()),
-        allocation,
+        allocation: Allocation::Usual,
+        runtime: None,
         members: Vec::new(),
     }
 }
@@ -61,7 +68,8 @@ fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &Structured<'_>) -
     let record = &cx.facts[class.record];
     let bases = record.bases.iter().map(|base| {
         let class = draft.types.name(base.record);
-        let accessor = owner.members.scope.claim(&[snake(&format!("as {class}"))], "");
+        let accessor = snake(&format!("as {}", draft.types.name_within_method(base.record)));
+        let accessor = owner.members.scope.claim(&[accessor], "");
         Base {
             accessor,
             class,

@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
-use vtabula_abi::{Abi, Access, Extent};
+use vtabula_abi::{Abi, Access, Extent, Target};
 
 use super::containers::container;
 use super::parts::{direct_parts, may_point_into_itself};
-use crate::read::facts::{Facts, Record, RecordId, Shape, SpecialMember, Type, breadth_first};
+use crate::read::facts::{
+    Facts, Prototype, Record, RecordId, Shape, SpecialMember, Type, breadth_first,
+};
 
 /// Whether the class's copy constructor would copy something that forbids it.
 pub fn holds_uncopyable(facts: &Facts, class: RecordId) -> bool {
@@ -59,6 +61,46 @@ pub fn standard(facts: &Facts, class: RecordId) -> Option<Standard<'_>> {
         }
         _ => None,
     }
+}
+
+/// A class of the standard library that gets helpers beside any members of its own.
+#[derive(Clone, Copy)]
+pub enum Vocabulary<'a> {
+    Optional(&'a Type),
+    Pair([&'a Type; 2]),
+    /// Ordered or not, with one value for a key.
+    Map {
+        key: &'a Type,
+        value: &'a Type,
+    },
+    Function(&'a Prototype),
+}
+
+pub fn vocabulary(facts: &Facts, class: RecordId) -> Option<Vocabulary<'_>> {
+    let name = &facts[class].declaration.name;
+    let is_in_std = name.scopes == ["std"];
+    match (name.own.as_str(), &facts[class].template_arguments[..]) {
+        _ if !is_in_std => None,
+        ("optional", [value]) => Some(Vocabulary::Optional(value)),
+        ("pair", [first, second]) => Some(Vocabulary::Pair([first, second])),
+        ("map" | "unordered_map", [key, value, ..]) => Some(Vocabulary::Map { key, value }),
+        ("function", [signature]) => match &signature.shape {
+            Shape::Function(prototype) => Some(Vocabulary::Function(prototype)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether only clang can tell what a range-for finds in the class, if anything.
+pub fn may_be_unknown_range(facts: &Facts, class: RecordId) -> bool {
+    let shows_begin = |one: RecordId| {
+        let record = &facts[one];
+        record.declares_begin || record.is_beside_begin || record.has_unlisted_bases
+    };
+    standard(facts, class).is_none()
+        && vocabulary(facts, class).is_none()
+        && (facts[class].extent().is_none() || facts.ancestors(class).into_iter().any(shows_begin))
 }
 
 /// How the ABI passes a class by value.
@@ -150,7 +192,7 @@ impl<'a> Classifier<'a> {
     fn is_mirrorable(&self, class: RecordId) -> bool {
         let (facts, record) = (self.facts, &self.facts[class]);
         // MSVC returns only a C-like struct as C does.
-        let is_c_like = record.is_pod && is_aggregate(record);
+        let is_c_like = record.is_pod && is_written_as_in_c(record);
         let special = &record.special;
         let allows_copying = special.copiers().next().is_none()
             || special.copy_constructors.iter().any(SpecialMember::is_usable);
@@ -167,7 +209,23 @@ impl<'a> Classifier<'a> {
 }
 
 /// Whether MSVC takes the struct for one of C's when a function returns it.
-pub fn is_aggregate(record: &Record) -> bool {
+pub fn is_aggregate(facts: &Facts, class: RecordId) -> bool {
+    let record = &facts[class];
+    let parts = breadth_first(&*record.declaration.ty, |ty| direct_parts(facts, ty));
+    let records = || parts.iter().filter_map(|part| part.record()).map(|part| &facts[part]);
+    let fields = || records().flat_map(|part| &part.fields);
+    let is_assigned_as_bytes = !fields().any(|field| field.ty.is_unassignable())
+        && !records().any(|part| {
+            part.special.has_provided_copy_assignment || part.special.forbids_copy_assignment
+        });
+    let fits_a_register = |ty: &Type| ty.extent.is_none_or(|it| matches!(it.size, 1 | 2 | 4 | 8));
+    is_written_as_in_c(record)
+        && !record.special.has_constructor_template
+        && is_assigned_as_bytes
+        && (facts.target != Target::I686_MSVC || fields().all(|field| fits_a_register(&field.ty)))
+}
+
+fn is_written_as_in_c(record: &Record) -> bool {
     !record.special.has_provided_constructor
         && !record.special.has_provided_copy_assignment
         && record.bases.is_empty()

@@ -8,6 +8,7 @@ use super::model::{
     Docs, Function, Member, Receiver, ReceiverForm, Role, Skip, Ty, Unbound, Value,
 };
 use super::names::Scope;
+use super::overloads::unary_name;
 use super::spelling::CppType;
 use super::support::{Call, Findings, Key, Piece, Support};
 use super::types::Types;
@@ -65,6 +66,10 @@ impl Members {
         format!("{}_0{name}", self.symbol)
     }
 
+    pub fn shim_symbol(&self, function: &str) -> String {
+        format!("{}_{function}", self.symbol)
+    }
+
     /// Takes a name for a function: the first of `candidates` that is free.
     pub fn claim(&mut self, candidates: &[String]) -> String {
         self.scope.claim(candidates, IN_PLACE_SUFFIX)
@@ -77,12 +82,31 @@ impl Members {
         function: &Function,
         call: Call,
     ) -> Result<(), Skip> {
-        let symbol = format!("{}_{}", self.symbol, function.name);
+        let symbol = self.shim_symbol(&function.name);
         let shim =
             Piece::Shim { symbol: symbol.clone(), function: Box::new(function.clone()), call };
         support.add(Key::Name(symbol.clone()), shim)?;
         self.list.push(Member::Function(Function { shim: Some(symbol), ..function.clone() }));
         Ok(())
+    }
+
+    /// Gives each unary operator a name of its own, such as `op_deref`. That of the binary one, as
+    /// which it was bound, stays as a hidden second name.
+    pub fn name_unary_operators(&mut self) {
+        for mut member in std::mem::take(&mut self.list) {
+            if let Member::Function(function @ Function { role: Role::Ordinary, .. }) = &mut member
+                && let operands =
+                    function.parameters.len() + usize::from(function.receiver.is_some())
+                && let Some(origin) = &function.origin
+                && let Some(name) = unary_name(&origin.own, operands, &function.name)
+            {
+                let name = self.claim(&[name]);
+                self.list.push(Member::Function(Function { name, ..function.clone() }));
+                (function.docs, function.origin) = (Docs::Hidden, None);
+                (function.operator, function.doubt) = (None, None);
+            }
+            self.list.push(member);
+        }
     }
 
     /// Notes that a member is left out. `cpp` is its name in full.

@@ -7,7 +7,7 @@ use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 
 use super::hierarchy::Hierarchy;
 use super::names::{Scope, first_free};
-use super::overloads::Overloads;
+use super::overloads::{Overloads, unary_name};
 use crate::Annotation;
 use crate::read::facts::{Facts, Function, FunctionId};
 use crate::read::request::Annotations;
@@ -39,6 +39,11 @@ impl Families {
             // The first class that sees a family declares its first member.
             let candidates =
                 overloads[classes[0]].candidates(&facts[members[0]], promise.rename.as_deref());
+            let first = &facts[members[0]];
+            let renamed = |name: String| {
+                unary_name(&first.name.own, first.parameters.len() + 1, &name).unwrap_or(name)
+            };
+            let candidates: Vec<_> = candidates.into_iter().map(renamed).collect();
             let is_free = |name: &str| {
                 classes.iter().all(|&class| scopes[class].is_free(name, IN_PLACE_SUFFIX))
             };

@@ -1,6 +1,7 @@
 //! Binds functions: methods, constructors and free functions.
 
 use vtabula_abi::Access;
+use vtabula_abi::rules::calls::Convention;
 
 use super::calls::can_call_slot;
 use super::draft::{Draft, Members, Owner};
@@ -26,6 +27,7 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         is_const: source.is_const,
         cpp_name: cx.is_msvc().then(|| source.name.own.clone()),
         convention: source.prototype.convention,
+        bridge: None,
     };
     let subject = Subject {
         name: &family.name,
@@ -37,17 +39,18 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         check_wanted(source, family.promise.skip)?;
         let mut function = signature::map(draft, Some(owner), subject)?;
         let needs_shim = |value: &Value| value.passing == Passing::InPlace { needs_shim: true };
-        if needs_shim(&function.result)
-            || function.parameters.iter().any(|one| needs_shim(&one.value))
-        {
-            return Err(Skip::NeedsShim);
-        }
-        function.role = Role::Virtual(role.clone());
-        function.is_public = source.name.access != Access::Private;
+        let passes_oddly = needs_shim(&function.result)
+            || function.parameters.iter().any(|one| needs_shim(&one.value));
+        let needs_bridge = passes_oddly || !can_call_slot(cx, &source.prototype);
+        let bridge = match needs_bridge.then(|| add_bridge(draft, owner, source, &function)) {
+            Some(Err(reason)) if passes_oddly => return Err(reason),
+            added => added.and_then(Result::ok),
+        };
         // Without a shim, the macro calls the slot from within the exception table's `try`.
+        let wants_shim = (function.throws || needs_bridge) && source.name.access == Access::Public;
+        function.role = Role::Virtual(Virtual { bridge, ..role.clone() });
+        function.is_public = source.name.access != Access::Private;
         let call = method_call(source);
-        let wants_shim = (function.throws || !can_call_slot(cx, &source.prototype))
-            && source.name.access == Access::Public;
         if !wants_shim
             || owner.members.add_shim(&mut draft.support, &function, call.clone()).is_err()
         {
@@ -67,6 +70,24 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         let result = result.map(|class| draft.types.name(class));
         owner.members.list.push(Member::Placeholder { name: family.name.clone(), role, result });
     }
+}
+
+/// Adds the bridge of a virtual function, and gives its symbol.
+fn add_bridge(
+    draft: &mut Draft<'_>,
+    owner: &Owner,
+    source: &facts::Function,
+    function: &Function,
+) -> Result<String, Skip> {
+    // Libclang does not tell which convention it is.
+    if source.prototype.convention == Convention::Other || function.takes_va_list() {
+        return Err(Skip::NeedsShim);
+    }
+    let symbol = owner.members.helper(&format!("bridge_{}", function.name));
+    let piece =
+        Piece::Bridge { symbol: symbol.clone(), function: draft.cx.speller.declarator(source) };
+    draft.support.add(Key::Name(symbol.clone()), piece)?;
+    Ok(symbol)
 }
 
 /// Binds a member function that is not virtual, or reports why not.
@@ -222,7 +243,7 @@ fn bind_defaults(
     if required == source.parameters.len() || !is_callable {
         return;
     }
-    function.origin = None;
+    (function.origin, function.operator) = (None, None);
     function.parameters.truncate(required);
     function.docs =
         Docs::WithDefaults { function: function.name.clone(), is_member: source.class.is_some() };

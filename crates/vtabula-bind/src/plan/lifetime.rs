@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use vtabula_abi::rules::names::DESTRUCTOR;
 use vtabula_abi::{Access, Member as Slotted, SlotState, Special, SpecialMembers};
 
-use super::classify::holds_uncopyable;
+use super::classify::{holds_uncopyable, vocabulary};
 use super::context::Context;
 use super::draft::{Draft, Owner};
 use super::model::{
-    Docs, Function, Parameter, Passing, Receiver, ReceiverForm, Role, Skip, Ty, Value,
+    Docs, Function, Member, Parameter, Passing, Receiver, ReceiverForm, Role, Skip, Ty, Value,
 };
 use super::names::{COPY, MOVED};
 use super::spelling::CppType;
@@ -218,5 +218,16 @@ fn bind_copier(draft: &mut Draft<'_>, owner: &mut Owner, copier: Copier) -> Resu
         Role::Copier { copier, is_implicit }
     };
     let function = owner.constructor(function, role);
-    owner.members.add_shim(&mut draft.support, &function, Call::Construct(owner.cpp.clone()))
+    let call = Call::Construct(owner.cpp.clone());
+    if function.is_public || vocabulary(cx.facts, class).is_none() {
+        return owner.members.add_shim(&mut draft.support, &function, call);
+    }
+    // Such a value is often a field or an argument, out of which only `unsafe` can move it.
+    let role = Role::Constructor { is_implicit: false };
+    let unchecked = Function { is_public: true, is_safe: false, role, ..function.clone() };
+    owner.members.add_shim(&mut draft.support, &unchecked, call)?;
+    let shim = Some(owner.members.shim_symbol(MOVED));
+    let name = owner.members.claim(&["moved_from_own".to_owned()]);
+    owner.members.list.push(Member::Function(Function { name, shim, origin: None, ..function }));
+    Ok(())
 }

@@ -13,7 +13,7 @@ use super::functions::{bind_direct, bind_friend, bind_virtual};
 use super::hiding::inherited_names;
 use super::instances::bind_member_instance;
 use super::lifetime::{self, Copiers, bind_copiers, bind_implicit_constructor};
-use super::model::{Member, Skip};
+use super::model::{Member, Skip, Unbound};
 use super::overloads::Overloads;
 use super::standard::bind_helpers;
 use crate::read::facts::{
@@ -76,9 +76,8 @@ pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     let gets_all = gets_all_members(cx, class);
     if gets_all {
         bind_reserved_names(draft, owner);
-    } else if cx.request.name_of(class.into()).is_some() {
-        let name = format!("{}::*", record.spelling());
-        owner.members.leave_out(&record.declaration.name, name, Skip::HasHelpers);
+    } else {
+        owner.members.list.extend(helpers_in_place_of_members(cx, class));
     }
     // What follows must not take a name by which `Deref` finds a base's method. An assignment does
     // hide the base's, as in C++, unless the class brings that back.
@@ -100,6 +99,19 @@ pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     for instance in cx.request.instances.iter().filter(|one| one.class == Some(class)) {
         bind_member_instance(draft, owner, instance);
     }
+}
+
+/// Word of the members that a string or the like does not get, if it was named.
+pub fn helpers_in_place_of_members(cx: &Context<'_>, class: RecordId) -> Option<Member> {
+    let record = &cx.facts[class];
+    cx.request.name_of(class.into()).map(|_| {
+        Member::Unbound(Unbound {
+            name: format!("{}::*", record.spelling()),
+            place: record.declaration.name.place.clone(),
+            reason: Skip::HasHelpers,
+            is_named: false,
+        })
+    })
 }
 
 fn bind_reserved_names(draft: &mut Draft<'_>, owner: &mut Owner) {

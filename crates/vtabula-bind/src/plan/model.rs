@@ -23,9 +23,13 @@ pub enum Item {
     Enum(Enum),
     /// A class of which Rust knows only the name.
     Incomplete {
+        origin: Name,
         name: String,
         cpp: String,
     },
+    /// A Rust value builds a class, so it can be passed where C++ takes that.
+    Conversion(Conversion),
+    Operator(OperatorImpl),
     /// Has rustc confirm that an existing type fits the C++ type that it stands for.
     SizeCheck {
         path: String,
@@ -85,6 +89,72 @@ impl Module {
     }
 }
 
+/// An implementation of `Init<class>`.
+pub struct Conversion {
+    pub class: String,
+    pub from: Convertible,
+}
+
+pub enum Convertible {
+    /// An `Option` of this, through the constructors `some` and `none`.
+    Option(Element),
+    /// An `Own` of `class`, through its `method`.
+    Own { class: String, method: String },
+}
+
+/// What one of the standard library's types holds.
+#[derive(Clone)]
+pub struct Element {
+    pub ty: Ty,
+    /// Rust takes it as an `Init`, and gives it as an `Own`.
+    pub is_class: bool,
+}
+
+/// One of Rust's traits for operators, and the function that implements it.
+pub struct OperatorImpl {
+    pub operator: Operator,
+    /// `Class::name`, or the name of a free function.
+    pub path: String,
+}
+
+/// What a safe C++ operator is in Rust.
+#[derive(Clone)]
+pub struct Operator {
+    pub kind: OperatorKind,
+    pub operands: Vec<Operand>,
+    /// What Rust gets from the call.
+    pub output: Ty,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum OperatorKind {
+    Equal,
+    Less,
+    Index,
+    /// The trait of `core::ops` with this name, such as `Add` or `Neg`.
+    Arithmetic(&'static str),
+    /// The trait with this name and `Assign`.
+    Assigning(&'static str),
+}
+
+#[derive(Clone)]
+pub struct Operand {
+    /// Without the reference by which the function may take it.
+    pub ty: Ty,
+    pub form: OperandForm,
+}
+
+/// How the function takes an operand.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OperandForm {
+    Value,
+    /// A `&` to something that Rust copies.
+    Shared,
+    Exclusive,
+    /// A `&` to a class.
+    Object,
+}
+
 /// A class that Rust reaches only by address.
 pub struct Class {
     pub origin: Name,
@@ -102,7 +172,15 @@ pub struct Class {
     /// Given where it decides how the class is passed: under MSVC.
     pub has_trivial_copy: Option<bool>,
     pub allocation: Allocation,
+    /// Set if `vtabula` has its members.
+    pub runtime: Option<RuntimeContainer>,
     pub members: Vec<Member>,
+}
+
+/// A string, or a vector of `element`, whose functions the support file defines as `symbol`.
+pub struct RuntimeContainer {
+    pub symbol: String,
+    pub element: Option<Ty>,
 }
 
 /// How a class's objects get on the heap.
@@ -155,8 +233,8 @@ pub struct Struct {
     pub docs: Docs,
     pub name: String,
     pub is_union: bool,
-    /// Stated where it decides how the struct is passed: under MSVC, where only an aggregate is plain.
-    pub is_aggregate: bool,
+    /// Given where it decides how the struct is passed: under MSVC.
+    pub is_aggregate: Option<bool>,
     /// Each with its extent, if the macro cannot see that from the type.
     pub fields: Vec<(Field, Option<Extent>)>,
     pub members: Vec<Member>,
@@ -226,8 +304,6 @@ impl Member {
 
 /// Methods of the standard library's types that are written in Rust.
 pub enum Helper {
-    /// Converts a string from and to bytes.
-    StringConversions,
     StringViewFromBytes,
     AsBytes,
     AsSlice(Ty),
@@ -237,6 +313,11 @@ pub enum Helper {
         is_safe: bool,
     },
     GetCloned(Ty),
+    /// A copy of what an optional holds.
+    ToOption(Element),
+    /// A copy of a map's value for a key of this type.
+    GetClonedByKey(Ty, Element),
+    ToTuple([Element; 2]),
     FormatVaList,
 }
 
@@ -255,6 +336,17 @@ pub struct Function {
     pub result: Value,
     /// The symbol that a call goes through.
     pub shim: Option<String>,
+    /// Set if it can implement one of Rust's traits.
+    pub operator: Option<Operator>,
+    /// Set if it is unsafe although the user has vouched for it or its class.
+    pub doubt: Option<Doubt>,
+}
+
+/// The annotation that a function lacks to be safe, with the name to give it.
+#[derive(Clone)]
+pub enum Doubt {
+    Steady(String),
+    OwnPromise(String),
 }
 
 impl Function {
@@ -272,7 +364,13 @@ impl Function {
             parameters: Vec::new(),
             result: Value::void(),
             shim: None,
+            operator: None,
+            doubt: None,
         }
+    }
+
+    pub fn takes_va_list(&self) -> bool {
+        self.parameters.iter().any(|one| one.value.rust == Ty::VaList)
     }
 }
 
@@ -282,6 +380,10 @@ pub enum Role {
     Virtual(Virtual),
     /// It stands for a virtual call.
     Dispatching,
+    /// It builds a `std::function` from a closure, through this symbol.
+    Closure(String),
+    /// It walks a range, through this symbol.
+    Range(String),
     /// `is_implicit` if the compiler wrote it and that bears on layout.
     Constructor {
         is_implicit: bool,
@@ -308,6 +410,8 @@ pub struct Virtual {
     /// Its name in C++, where that bears on its slot.
     pub cpp_name: Option<String>,
     pub convention: Convention,
+    /// The symbol through which calls and overrides go, where Rust cannot say the convention.
+    pub bridge: Option<String>,
 }
 
 #[derive(Clone)]
@@ -363,7 +467,7 @@ pub enum Passing {
 }
 
 /// A type in Rust.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     Unit,
     Bool,
@@ -380,7 +484,9 @@ pub enum Ty {
     Existing(String),
     /// An existing struct by value.
     Plain(String),
-    /// As `Plain`, for one that MSVC does not return as C would.
+    /// As `Plain`, for one that MSVC returns as C would.
+    Aggregate(String),
+    /// As `Plain`, for one that it does not.
     NonAggregate(String),
     /// An existing enum by value, and the integer that holds it.
     ExistingEnum(String, Integer),
@@ -398,6 +504,14 @@ pub enum Ty {
         parameters: Vec<Ty>,
         result: Box<Ty>,
     },
+    /// A closure with this signature, which may return `Err` if it `throws`.
+    Closure {
+        parameters: Vec<Ty>,
+        result: Box<Ty>,
+        throws: bool,
+    },
+    Iterator(Box<Ty>),
+    Pair(Box<[Ty; 2]>),
 }
 
 impl Ty {
@@ -407,7 +521,21 @@ impl Ty {
 
     /// Whether it is an existing type by value, which the macro unwraps.
     pub fn is_wrapped(&self) -> bool {
-        matches!(self, Self::Plain(_) | Self::NonAggregate(_) | Self::ExistingEnum(..))
+        matches!(
+            self,
+            Self::Plain(_) | Self::Aggregate(_) | Self::NonAggregate(_) | Self::ExistingEnum(..)
+        )
+    }
+
+    /// The type that a caller sees.
+    pub fn unwrapped(&self) -> Self {
+        match self {
+            Self::Plain(path)
+            | Self::Aggregate(path)
+            | Self::NonAggregate(path)
+            | Self::ExistingEnum(path, _) => Self::Existing(path.clone()),
+            other => other.clone(),
+        }
     }
 
     /// Whether `test` holds for this type, or for one that it is written with.
@@ -418,8 +546,11 @@ impl Ty {
                 | Self::Pointer { to: inner, .. }
                 | Self::NonNull(inner)
                 | Self::Reference(inner)
+                | Self::Iterator(inner)
                 | Self::Option(inner) => inner.any(test),
-                Self::Function { parameters, result } => {
+                Self::Pair(both) => both.iter().any(|one| one.any(test)),
+                Self::Function { parameters, result }
+                | Self::Closure { parameters, result, .. } => {
                     result.any(test) || parameters.iter().any(|one| one.any(test))
                 }
                 _ => false,
@@ -427,7 +558,7 @@ impl Ty {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
     pub is_signed: bool,
     /// `None` for the width of a pointer, as in `usize`.
@@ -448,6 +579,8 @@ pub enum Docs {
     Text(&'static str),
     /// As `Text`, for a function that changes its object.
     Changing(&'static str),
+    /// Kept out of the documentation, as a second name for another function.
+    Hidden,
     /// It is that function with its default arguments.
     WithDefaults {
         function: String,
@@ -502,11 +635,13 @@ pub enum Skip {
     /// A class cannot be passed by value.
     ByValue(String, ByValue),
     CannotBeOwned(String),
+    /// A range gives this class by value.
+    Unownable(String),
     /// Clang passes this class in another way than its declarations suggest.
     UnknownPassing(String),
     /// To pass this class, libclang would have to list the bases of a template instance.
     UnlistedPassing(String),
-    /// A virtual function passes a class in a way that only a shim could.
+    /// A virtual function passes a class in a way that only a bridge could, and there can be none.
     NeedsShim,
     /// The error with which clang rejected the C++ for it.
     Rejected(String),

@@ -1,31 +1,36 @@
 //! Drafts the module: declares what was named, then whatever those declarations need.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::checks::self_test;
-use super::class::declare_class;
+use super::class::{bare_class, declare_class};
 use super::constants::bind_constant;
 use super::context::Context;
 use super::draft::{Draft, Members, Owner};
 use super::functions::bind_free;
 use super::hiding::obstacles;
 use super::instances::bind_free_instance;
-use super::members::bind_remaining_members;
-use super::model::{Class, Item, Member, Module, Struct, Unbound};
+use super::members::{bind_remaining_members, helpers_in_place_of_members};
+use super::model::{Class, Conversion, Item, Member, Module, Struct, Unbound};
 use super::names::Scope;
-use super::standard::va_list_members;
+use super::ranges::bind_range;
+use super::runtime::runtime_container;
+use super::standard::{bind_upcasts, va_list_members};
 use super::support::{Cast, ExceptionTable, Findings, Key, SupportFile};
+use super::traits::implementations;
 use super::types::Need;
 use super::values::{declare_enum, declare_struct};
+use super::vocabulary::bind_vocabulary;
 use crate::Error;
+use crate::read::Inquiries;
 use crate::read::facts::{RecordId, TypeId};
 
 /// One draft of both files.
 pub struct Plan {
     pub module: Module,
     pub support: SupportFile,
-    /// Template instances that it needs, and that the headers must be read again for.
-    pub uninstantiated: BTreeSet<String>,
+    /// What it needs to know. The headers must be read again for any that is new.
+    pub inquiries: Inquiries,
 }
 
 /// Plans the module `name`, without what clang has rejected.
@@ -44,7 +49,7 @@ pub fn plan(cx: &Context<'_>, name: &str, findings: &Findings) -> Result<Plan, E
     let mut aliases = cx.speller.aliases();
     aliases.retain(|alias| !findings.rejected.contains_key(&Key::Name(alias.name.clone())));
     draft.support.file.aliases = aliases;
-    Ok(Plan { module, support: draft.support.file, uninstantiated: draft.types.uninstantiated })
+    Ok(Plan { module, support: draft.support.file, inquiries: draft.types.inquiries })
 }
 
 fn items(draft: &mut Draft<'_>) -> Vec<Item> {
@@ -75,7 +80,15 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
         items.finish_classes(draft);
         items.define_needs(draft);
     }
-    let Items { list: mut items, mut done, .. } = items;
+    items.add_upcasts(draft);
+    let Items { list: mut items, mut done, finished, conversions, .. } = items;
+    for (position, owner) in finished {
+        if let Item::Class(Class { members, .. }) | Item::Struct(Struct { members, .. }) =
+            &mut items[position]
+        {
+            *members = owner.members.list;
+        }
+    }
     for need in std::mem::take(&mut draft.types.needs) {
         if let Need::Name(class) = need
             && done.insert(Need::Definition(class.into()))
@@ -83,7 +96,10 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
             items.push(incomplete(draft, class));
         }
     }
+    free.name_unary_operators();
     items.extend(free.list.into_iter().map(Item::Member));
+    items.extend(conversions.into_iter().map(Item::Conversion));
+    items.extend(implementations(&items).into_iter().map(Item::Operator));
     items.push(Item::SelfTest(self_test(draft)));
     items
 }
@@ -95,6 +111,8 @@ struct Items {
     done: HashSet<Need>,
     /// The classes and structs that await their second round, each with its position in `list`.
     unfinished: Vec<(usize, Owner)>,
+    finished: Vec<(usize, Owner)>,
+    conversions: Vec<Conversion>,
 }
 
 impl Items {
@@ -135,6 +153,12 @@ impl Items {
                 return self.list.push(incomplete(draft, class));
             }
         }
+        if let runtime @ Some(_) = runtime_container(draft, class) {
+            self.list.push(Item::Class(Class { runtime, ..bare_class(draft, class) }));
+            return self
+                .list
+                .extend(helpers_in_place_of_members(draft.cx, class).map(Item::Member));
+        }
         let mut owner = draft.owner(class);
         let item = if owner.is_plain {
             Item::Struct(declare_struct(draft, &mut owner))
@@ -145,29 +169,33 @@ impl Items {
         self.list.push(item);
     }
 
-    /// Gives each unfinished class its second round, and then all its members.
+    /// Gives each unfinished class its second round, and then the helpers that yield to any member.
     fn finish_classes(&mut self, draft: &mut Draft<'_>) {
         for (position, mut owner) in std::mem::take(&mut self.unfinished) {
             bind_remaining_members(draft, &mut owner);
-            let mut list = owner.members.list;
+            owner.members.name_unary_operators();
+            self.conversions.extend(bind_vocabulary(draft, &mut owner));
+            bind_range(draft, &mut owner);
             if let Item::Class(Class { structure: Some(structure), .. }) = &self.list[position] {
-                list.extend(
-                    obstacles(draft.cx, owner.record, structure, &list)
-                        .into_iter()
-                        .map(Member::Obstacle),
-                );
+                let obstacles = obstacles(draft.cx, owner.record, structure, &owner.members.list);
+                owner.members.list.extend(obstacles.into_iter().map(Member::Obstacle));
             }
-            if let Item::Class(Class { members, .. }) | Item::Struct(Struct { members, .. }) =
-                &mut self.list[position]
-            {
-                *members = list;
-            }
+            self.finished.push((position, owner));
+        }
+    }
+
+    /// Comes last, since it goes by all the classes that the module has.
+    fn add_upcasts(&mut self, draft: &mut Draft<'_>) {
+        let classes: Vec<_> = self.finished.iter().map(|(_, owner)| owner.record).collect();
+        for (_, owner) in &mut self.finished {
+            self.conversions.extend(bind_upcasts(draft, owner, &classes));
         }
     }
 }
 
 fn incomplete(draft: &mut Draft<'_>, class: RecordId) -> Item {
     Item::Incomplete {
+        origin: draft.cx.facts[class].declaration.name.clone(),
         name: draft.types.name(class),
         cpp: draft.cx.facts[class].spelling().to_owned(),
     }

@@ -1,6 +1,7 @@
 //! Rust names for C++ things.
 
 use std::collections::HashSet;
+use std::hash::Hasher;
 
 use vtabula_abi::rules::names::{RESERVED_METHODS, snake_case, words};
 
@@ -64,6 +65,19 @@ pub fn snake(name: &str) -> String {
 pub fn camel(name: &str) -> String {
     let capitalize = |word: String| word[..1].to_ascii_uppercase() + &word[1..];
     identifier(&words(name).into_iter().map(capitalize).collect::<String>())
+}
+
+/// The name of a type, cut at a word if it is very long. A hash then stands for the rest.
+pub fn shortened(name: String) -> String {
+    const LONGEST: usize = 80;
+    const KEPT: usize = 40;
+    if name.len() <= LONGEST {
+        return name;
+    }
+    let end = name[..=KEPT].rfind(char::is_uppercase).filter(|&end| end > 0).unwrap_or(KEPT);
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(name.as_bytes());
+    format!("{}{:04X}", &name[..end], hasher.finish() as u16)
 }
 
 /// The name of the form of `function` that leaves out the default arguments.

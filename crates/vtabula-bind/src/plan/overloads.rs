@@ -14,6 +14,21 @@ const OPERATORS: &str = "==:eq !=:ne <:lt <=:le >:gt >=:ge <=>:cmp +:add -:sub *
     <<=:shl_assign >>=:shr_assign ++:increment --:decrement &&:logical_and ||:logical_or ():call \
     []:index ->:arrow ->*:arrow_star ,:comma";
 
+/// The operators that mean something else with one operand: the symbol, then its word with two
+/// operands and with one.
+const UNARY: [[&str; 3]; 4] = [
+    ["operator*", "op_mul", "op_deref"],
+    ["operator-", "op_sub", "op_neg"],
+    ["operator+", "op_add", "op_pos"],
+    ["operator&", "op_and", "op_address"],
+];
+
+/// The true name of a unary operator, given the `name` that it gets among the binary overloads.
+pub fn unary_name(cpp_name: &str, operands: usize, name: &str) -> Option<String> {
+    let [_, binary, unary] = UNARY.iter().find(|one| one[0] == cpp_name && operands == 1)?;
+    name.strip_prefix(binary).map(|rest| format!("{unary}{rest}"))
+}
+
 /// The functions of one scope that bear on each other's names in Rust.
 pub struct Overloads<'a> {
     facts: &'a Facts,

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use vtabula_abi::rules::{Contents, holds_pointer};
 
-use super::classify::{Classifier, Passage, Standard, standard};
+use super::classify::{Classifier, Passage, Standard, Vocabulary, standard, vocabulary};
 use super::containers::{Holding, holding};
-use super::model::{Function, Ty};
+use super::model::{Doubt, Function, Ty};
 use super::parts::{direct_parts, may_point_into_itself, template_arguments};
 use crate::Annotation;
 use crate::read::facts::{self, Copier, Facts, RecordId, Shape, Type, breadth_first};
@@ -81,6 +81,55 @@ impl<'a> Safety<'a> {
             && (promise.safe || promise.has_safe_class && !self.shows_risk(call))
     }
 
+    /// What a function lacks that is not safe, though the user has vouched for it or its class.
+    pub fn doubt(self, call: &Call<'_>) -> Option<Doubt> {
+        let Call { promise, source, .. } = call;
+        if !(promise.safe || promise.has_safe_class) || promise.deletes_this || self.is_safe(call) {
+            None
+        } else if call.lacks_steady {
+            Some(Doubt::Steady(source.full_name()))
+        } else {
+            Some(Doubt::OwnPromise(source.full_name()))
+        }
+    }
+
+    /// A promise for a class does not cover its iterators, since it may cover a method that
+    /// invalidates them. One for a base holds unless a class between has a `begin` of its own.
+    pub fn is_iteration_safe(self, class: RecordId) -> bool {
+        let is_vouched = |class: RecordId| self.annotations.of_type(class).safe_iter;
+        let mut ancestors = self.facts.ancestors(class).into_iter();
+        ancestors
+            .find(|&one| is_vouched(one) || self.facts[one].declares_begin)
+            .is_some_and(is_vouched)
+    }
+
+    /// Whether safe Rust may move any value of the type into an optional or a pair.
+    pub fn is_safe_to_store(self, element: &'a Type) -> bool {
+        match element.record().filter(|&class| !self.classifier.is_plain(class)) {
+            Some(class) if self.annotations.of_type(class).existing.is_none() => {
+                self.is_safe_to_build(class, Copier::Move)
+            }
+            _ => self.is_safe_to_fill_vector(element),
+        }
+    }
+
+    /// Whether looking a key up in the map runs only the standard library's code, or vouched code.
+    pub fn is_lookup_safe(self, map: RecordId, key: &Type) -> bool {
+        let is_string = |class| standard(self.facts, class) == Some(Standard::String);
+        self.annotations.of_type(map).safe
+            || key.record().is_none_or(is_string) && self.has_standard_policies(map)
+    }
+
+    /// Whether a map's comparison, hash and allocator are the standard library's.
+    pub fn has_standard_policies(self, map: RecordId) -> bool {
+        let is_standard = |policy: RecordId| {
+            self.facts[policy].declaration.name.is_in_std()
+                && vocabulary(self.facts, policy).is_none()
+        };
+        let policies = &self.facts[map].template_arguments[2..];
+        policies.iter().all(|policy| policy.record().is_some_and(is_standard))
+    }
+
     /// A default constructor takes nothing, so any promise covers it.
     pub fn is_default_constructor_safe(self, class: RecordId) -> bool {
         let promise = self.annotations.of_constructors(class);
@@ -115,6 +164,7 @@ impl<'a> Safety<'a> {
                 element.record().is_none_or(|element| self.is_safe_to_build(element, copier))
             }
             Some(_) => true,
+            None if self.builds_only_safe_parts(class, copier) => true,
             // An instance that could not be instantiated shows no members, as a trivial class does.
             None if self.facts[class].extent().is_none() => false,
             None => {
@@ -123,6 +173,25 @@ impl<'a> Safety<'a> {
                 (is_trivial || promise.safe || promise.has_safe_class)
                     && !self.may_copy_wrongly(class, copier)
             }
+        }
+    }
+
+    /// Whether it is a vocabulary type whose copy or move only passes the work on to safe ones.
+    fn builds_only_safe_parts(self, class: RecordId, copier: Copier) -> bool {
+        // A `const` part is copied even in a move.
+        let is_safe = |part: &Type| {
+            let copier = if part.is_const { Copier::Copy } else { copier };
+            part.element().record().is_none_or(|part| self.is_safe_to_build(part, copier))
+        };
+        match vocabulary(self.facts, class) {
+            Some(Vocabulary::Optional(value)) => is_safe(value),
+            Some(Vocabulary::Pair(both)) => both.into_iter().all(is_safe),
+            Some(Vocabulary::Map { key, value }) => {
+                self.has_standard_policies(class)
+                    && (copier == Copier::Move || is_safe(key) && is_safe(value))
+            }
+            Some(Vocabulary::Function(_)) => true,
+            None => false,
         }
     }
 

@@ -6,6 +6,7 @@ use super::model::{Function, Parameter, Receiver, ReceiverForm, Role, Skip};
 use super::names::{Scope, snake};
 use super::safety::{Call, Position};
 use super::support::Question;
+use super::traits::operator;
 use crate::Annotation;
 use crate::read::facts::{self, Type};
 
@@ -74,7 +75,9 @@ pub fn map(
     }
     let class = owner.map(|owner| owner.record);
     let call = Call { class, source: first, function: &function, promise, lacks_steady };
-    function.is_safe = draft.cx.safety().is_safe(&call);
+    (function.is_safe, function.doubt) =
+        (draft.cx.safety().is_safe(&call), draft.cx.safety().doubt(&call));
+    function.operator = operator(draft, class, source, &function);
     Ok(function)
 }
 

@@ -57,6 +57,10 @@ impl CppType {
         Self(format!("const {self}&"))
     }
 
+    pub fn reference(&self) -> Self {
+        Self(format!("{self}&"))
+    }
+
     pub fn rvalue_reference(&self) -> Self {
         Self(format!("{self}&&"))
     }

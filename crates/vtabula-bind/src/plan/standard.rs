@@ -1,112 +1,52 @@
 //! Helpers for the standard library's types. Each goes through a shim, so none depends on how
 //! libstdc++ or libc++ lays a type out.
 
+use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
+
 use super::classify::{Standard, standard};
 use super::draft::{Draft, Members, Owner};
-use super::model::{Docs, Function, Helper, Integer, Member, Parameter, Role, Ty, Value};
-use super::names::Scope;
+use super::helpers::{Helpers, changing, safe, size, unchecked};
+use super::model::{Conversion, Convertible, Docs, Helper, Integer, Member, Ty, Value};
+use super::names::{Scope, first_free, snake, type_words};
 use super::safety::Position;
 use super::spelling::CppType;
-use super::support::Call;
+use super::support::{Call, Datum};
 use crate::annotation::Pointer;
-use crate::read::facts::{Copier, Type};
-
-fn size() -> Value {
-    Value::direct(
-        Ty::Integer(Integer { is_signed: false, bits: None }),
-        CppType::builtin("std::size_t"),
-    )
-}
+use crate::read::facts::{RecordId, Type};
 
 fn characters() -> Value {
     Value::direct(Ty::CChar.pointer(true), CppType::builtin("const char*"))
 }
 
-fn unchecked(name: &str, docs: Docs, parameters: &[(&str, Value)], result: Value) -> Function {
-    let parameters = parameters
-        .iter()
-        .map(|(name, value)| Parameter { name: (*name).to_owned(), value: value.clone() });
-    Function { parameters: parameters.collect(), result, ..Function::new(name, docs) }
-}
-
-/// A function that changes nothing and follows no pointer.
-fn safe(name: &str, doc: &'static str, parameters: &[(&str, Value)], result: Value) -> Function {
-    Function { is_safe: true, ..unchecked(name, Docs::Text(doc), parameters, result) }
-}
-
-/// A `&` may stand for a `const` container, or for one that C++ is walking.
-fn changing(name: &str, doc: &'static str, parameters: &[(&str, Value)]) -> Function {
-    unchecked(name, Docs::Changing(doc), parameters, Value::void())
-}
-
-/// Adds the helpers of one instance of a template.
-struct Instance<'d, 'a> {
-    draft: &'d mut Draft<'a>,
-    owner: &'d mut Owner,
-}
-
 pub fn bind_helpers(draft: &mut Draft<'_>, owner: &mut Owner) {
     let facts = draft.cx.facts;
     let Some(kind) = standard(facts, owner.record) else { return };
-    let mut instance = Instance { draft, owner };
-    instance.constructor(safe("new", "An empty one.", &[], Value::void()));
+    let mut helpers = Helpers { draft, owner };
+    helpers.constructor(safe("new", "An empty one.", &[], Value::void()));
     if !matches!(kind, Standard::SharedPtr(_) | Standard::UniquePtr(_)) {
-        instance
-            .method(safe("len", "The number of elements.", &[], size()), Call::Standard("size"));
-        let truth = Value::direct(Ty::Bool, CppType::builtin("bool"));
-        instance.method(
-            safe("is_empty", "Whether it has no elements.", &[], truth),
-            Call::Standard("empty"),
-        );
+        helpers.measures();
     }
     if matches!(kind, Standard::String | Standard::Vector(_)) {
-        instance.method(changing("clear", "Removes all elements.", &[]), Call::Standard("clear"));
+        helpers.clear();
     }
     match kind {
-        Standard::String | Standard::StringView => instance.text(kind),
-        Standard::Vector(element) => instance.vector(element),
-        Standard::UniquePtr(target) => instance.pointer(&facts[target].declaration.ty),
-        Standard::SharedPtr(target) => instance.shared_pointer(target),
+        // It has come here only if C++ has rejected the functions that `vtabula` calls.
+        Standard::String => {}
+        Standard::StringView => helpers.string_view(),
+        Standard::Vector(element) => helpers.vector(element),
+        Standard::UniquePtr(target) => helpers.pointer(&facts[target].declaration.ty),
+        Standard::SharedPtr(target) => helpers.shared_pointer(target),
     }
 }
 
-impl<'a> Instance<'_, 'a> {
-    /// Adds a method, and tells whether C++ accepts it for this instance.
-    fn method(&mut self, function: Function, call: Call) -> bool {
-        let function =
-            Function { receiver: Some(self.owner.receiver(self.owner.is_plain)), ..function };
-        self.owner.members.add_shim(&mut self.draft.support, &function, call).is_ok()
-    }
-
-    fn constructor(&mut self, function: Function) -> bool {
-        let Ok(built) = self.owner.built.clone() else { return false };
-        let function = self.owner.constructor(function, Role::Constructor { is_implicit: false });
-        self.owner
-            .members
-            .add_shim(&mut self.draft.support, &function, Call::Construct(built))
-            .is_ok()
-    }
-
-    fn helper(&mut self, helper: Helper) {
-        self.owner.members.list.push(Member::Helper(helper));
-    }
-
-    fn text(&mut self, kind: Standard<'_>) {
+impl<'a> Helpers<'_, 'a> {
+    fn string_view(&mut self) {
         let range = [("data", characters()), ("length", size())];
         let docs = Docs::Text("The `length` bytes at `data`.");
-        let is_buildable =
-            self.constructor(unchecked("from_raw_parts", docs, &range, Value::void()));
+        self.constructor(unchecked("from_raw_parts", docs, &range, Value::void()));
         self.method(safe("data", "The first byte.", &[], characters()), Call::Standard("data"));
         self.helper(Helper::AsBytes);
-        if kind == Standard::String {
-            self.method(
-                changing("append", "Appends the `length` bytes at `data`.", &range),
-                Call::Standard("append"),
-            );
-            if is_buildable {
-                self.helper(Helper::StringConversions);
-            }
-        } else if self.owner.is_plain {
+        if self.owner.is_plain {
             self.helper(Helper::StringViewFromBytes);
         }
     }
@@ -128,12 +68,7 @@ impl<'a> Instance<'_, 'a> {
         );
         let doc = "The element at `index`, or null. It moves when the vector changes.";
         let has_get = self.method(safe("get", doc, &[("index", size())], pointer), Call::Element);
-        if let Some(class) = element.record()
-            && has_get
-            && self.draft.types.can_own(class)
-            && cx.safety().is_safe_to_build(class, Copier::Copy)
-        {
-            self.draft.types.defined(class);
+        if has_get && self.cloned(element).is_some_and(|element| element.is_class) {
             self.helper(Helper::GetCloned(stored.clone()));
         }
         if has_data && element.record().is_none_or(|class| cx.hierarchy.is_plain(class)) {
@@ -178,6 +113,44 @@ impl<'a> Instance<'_, 'a> {
             ));
         }
     }
+}
+
+/// Lets a `shared_ptr` convert to each of `others` that points to a base of its class, or to the same
+/// class as `const`.
+pub fn bind_upcasts(
+    draft: &mut Draft<'_>,
+    owner: &mut Owner,
+    others: &[RecordId],
+) -> Vec<Conversion> {
+    let facts = draft.cx.facts;
+    let target = |pointer: RecordId| match standard(facts, pointer)? {
+        Standard::SharedPtr(target) => Some((target, target.record()?)),
+        _ => None,
+    };
+    let Some((from, class)) = target(owner.record) else { return Vec::new() };
+    let (bases, own_name) = (facts.ancestors(class), draft.types.name(owner.record));
+    let mut conversions = Vec::new();
+    for &other in others {
+        let converts = |&(to, base): &(&Type, RecordId)| {
+            other != owner.record && bases.contains(&base) && (to.is_const || !from.is_const)
+        };
+        let Some((to, _)) = target(other).filter(converts) else { continue };
+        let Ok(result) = draft.types.value(&facts[other].declaration.ty, Position::Result, &[])
+        else {
+            continue;
+        };
+        let constness = if to.is_const { "const" } else { "" };
+        let method = snake(&format!("to {constness} {}", type_words(facts, to)));
+        let method =
+            first_free(&[method], |name| owner.members.scope.is_free(name, IN_PLACE_SUFFIX));
+        let function =
+            safe(&method, "One more owner, which knows the object as that class.", &[], result);
+        if (Helpers { draft, owner }).method(function, Call::Read(Datum::Object)) {
+            let from = Convertible::Own { class: own_name.clone(), method };
+            conversions.push(Conversion { class: draft.types.name(other), from });
+        }
+    }
+    conversions
 }
 
 /// The members of `VaList`, by which it is formatted.

@@ -61,6 +61,29 @@ pub enum Piece {
         function: Box<Function>,
         call: Call,
     },
+    /// Lets Rust call and override a virtual function of this type.
+    Bridge {
+        symbol: String,
+        function: Declarator,
+    },
+    /// Builds the `std::function` `class` from a Rust closure.
+    Closure {
+        symbol: String,
+        class: CppType,
+        function: Declarator,
+    },
+    /// The functions of a string or vector that `vtabula` calls.
+    Container {
+        symbol: String,
+        class: CppType,
+        is_string: bool,
+    },
+    /// Walks `range` as a range-for does. Without `item`, it gives each key and value.
+    Range {
+        symbol: String,
+        range: CppType,
+        item: Option<CppType>,
+    },
     /// A class that adds nothing to `base` but public constructors and bodies for its pure functions.
     Derived {
         name: String,
@@ -118,6 +141,14 @@ pub enum Call {
     Standard(&'static str),
     /// The address of a vector's element, or null past its end.
     Element,
+    /// The address of what an optional holds, or null.
+    Contained,
+    /// The address of a map's value for a key, or null.
+    Find,
+    /// Sets a map's value for a key, and tells whether the key is new.
+    Insert,
+    /// Whether the receiver converts to `false`.
+    IsFalse,
     /// `vsnprintf`, on a copy of the list.
     PrintVaList,
 }

@@ -1,20 +1,24 @@
 //! Maps C++ types to Rust's, and notes which must be declared.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use vtabula_abi::rules::Deletion;
 use vtabula_abi::rules::calls::Convention;
 use vtabula_abi::rules::names::TRAIT_SUFFIX;
 
-use super::classify::{Passage, Standard, is_aggregate, standard};
+use super::classify::{
+    Passage, Standard, Vocabulary, is_aggregate, may_be_unknown_range, standard, vocabulary,
+};
+use super::containers::container;
 use super::context::Context;
 use super::model::{ByValue, Integer, Passing, Skip, Ty, Value};
-use super::names::{Scope, camel, declared_words};
+use super::names::{Scope, camel, declared_words, shortened};
 use super::operators::{Choice, choose};
 use super::safety::Position;
 use super::spelling::CppType;
 use super::support::{Findings, Key};
 use crate::annotation::Pointer;
+use crate::read::Inquiries;
 use crate::read::facts::{Operator, RecordId, Shape, Type, TypeId};
 
 /// Names that the module's code relies on.
@@ -48,6 +52,30 @@ const RESERVED: [&str; 28] = [
     "FnMut",
     "FnOnce",
 ];
+/// The other types and traits of Rust's prelude, which a glob import of the module would hide.
+const PRELUDE: [&str; 21] = [
+    "AsMut",
+    "AsyncFn",
+    "AsyncFnMut",
+    "AsyncFnOnce",
+    "DoubleEndedIterator",
+    "Eq",
+    "ExactSizeIterator",
+    "Extend",
+    "FromIterator",
+    "Future",
+    "IntoFuture",
+    "IntoIterator",
+    "Iterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "ToOwned",
+    "ToString",
+    "TryFrom",
+    "TryInto",
+    "Unpin",
+];
 /// Typedefs for an integer as wide as a pointer.
 const POINTER_WIDE: [&str; 7] =
     ["size_t", "__size_t", "uintptr_t", "ssize_t", "ptrdiff_t", "__ptrdiff_t", "intptr_t"];
@@ -66,8 +94,7 @@ pub enum Need {
 pub struct Types<'a> {
     /// In order of first use, with repeats. Truncating it forgets the needs of what was left out.
     pub needs: Vec<Need>,
-    /// Template instances that are needed but that nothing has instantiated.
-    pub uninstantiated: BTreeSet<String>,
+    pub inquiries: Inquiries,
     cx: &'a Context<'a>,
     findings: &'a Findings,
     names: HashMap<TypeId, String>,
@@ -76,22 +103,33 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(cx: &'a Context<'a>, findings: &'a Findings) -> Self {
-        let (needs, uninstantiated, names) = Default::default();
-        Self { needs, uninstantiated, cx, findings, names, scope: Scope::with(&RESERVED) }
+        let (needs, inquiries, names) = Default::default();
+        Self { needs, inquiries, cx, findings, names, scope: Scope::with(&RESERVED) }
     }
 
     /// The Rust name of a class or enum.
     pub fn name(&mut self, ty: impl Into<TypeId>) -> String {
         let ty = ty.into();
         if !self.names.contains_key(&ty) {
-            let name = self.scope.claim(&self.candidates(ty), TRAIT_SUFFIX);
+            let own =
+                self.candidates(ty).into_iter().filter(|name| !PRELUDE.contains(&name.as_str()));
+            let rename = self.cx.request.annotations.of_type(ty).rename;
+            let candidates: Vec<_> = rename.into_iter().chain(own.map(shortened)).collect();
+            let name = self.scope.claim(&candidates, TRAIT_SUFFIX);
             self.names.insert(ty, name);
         }
         self.names[&ty].clone()
     }
 
-    /// The names that a type may have, best first.
-    fn candidates(&self, ty: TypeId) -> Vec<String> {
+    /// What a class is called within the name of a method, where it can hide nothing of the prelude.
+    pub fn name_within_method(&mut self, class: RecordId) -> String {
+        let ([short, ..], name) = (self.candidates(class.into()), self.name(class));
+        let is_renamed = self.cx.request.annotations.of_type(class).rename.is_some();
+        if PRELUDE.contains(&short.as_str()) && !is_renamed { short } else { name }
+    }
+
+    /// The names that follow from a type's name in C++, best first.
+    fn candidates(&self, ty: TypeId) -> [String; 3] {
         let Context { facts, request, .. } = *self.cx;
         let (is_instance, is_standard) = match ty {
             TypeId::Record(record) => {
@@ -111,11 +149,7 @@ impl<'a> Types<'a> {
         });
         let long = format!("{} {own}", facts[ty].name.scopes.join(" "));
         let short = if is_standard { &long } else { &short };
-        let rename = request.annotations.of_type(ty).rename;
-        rename
-            .into_iter()
-            .chain([camel(short), camel(&long), camel(&format!("Cpp {long}"))])
-            .collect()
+        [camel(short), camel(&long), camel(&format!("Cpp {long}"))]
     }
 
     /// The name of a type, which the module will define.
@@ -129,9 +163,53 @@ impl<'a> Types<'a> {
     fn is_complete(&mut self, class: RecordId) -> bool {
         let record = &self.cx.facts[class];
         if record.extent().is_none() && record.is_instance {
-            self.uninstantiated.insert(record.spelling().to_owned());
+            self.instantiate(class);
         }
         record.extent().is_some()
+    }
+
+    /// Asks for an instance, and at once for what its helpers will need, which saves a reading.
+    fn instantiate(&mut self, class: RecordId) {
+        let facts = self.cx.facts;
+        if !self.inquiries.instances.insert(facts[class].spelling().to_owned()) {
+            return;
+        }
+        if may_be_unknown_range(facts, class) {
+            self.inquiries.ranges.insert(facts[class].spelling().to_owned());
+        }
+        if self.has_helpers(class) {
+            for held in facts[class].template_arguments.iter().filter_map(|one| one.record()) {
+                if self.has_helpers(held) {
+                    self.is_complete(held);
+                }
+            }
+        }
+    }
+
+    /// Whether it is a class of the standard library that is defined wherever it is mentioned.
+    fn has_helpers(&self, class: RecordId) -> bool {
+        let facts = self.cx.facts;
+        let record = &facts[class];
+        let is_undefined =
+            |held: RecordId| facts[held].extent().is_none() && !facts[held].is_instance;
+        let is_class =
+            |ty: &Type| ty.record().is_some_and(|held| !self.cx.hierarchy.is_plain(held));
+        let is_useful = match vocabulary(facts, class) {
+            // Any other pair would become a plain struct, and a reference to it a pointer.
+            Some(Vocabulary::Pair(both)) => both.into_iter().any(is_class),
+            Some(_) => true,
+            None => {
+                let name = &record.declaration.name;
+                name.is_in_std() && !name.is_reserved() && container(facts, class).is_some()
+            }
+        };
+        standard(facts, class).is_some()
+            || is_useful
+                && !record
+                    .template_arguments
+                    .iter()
+                    .filter_map(|one| one.record())
+                    .any(is_undefined)
     }
 
     /// The path of the Rust type that stands for `ty`, if the user has named one.
@@ -179,7 +257,9 @@ impl<'a> Types<'a> {
             Some(Standard::UniquePtr(owned)) if self.can_own(owned) => {
                 Ty::UniquePtr(self.defined(owned))
             }
-            Some(_) if self.is_complete(class) => Ty::Declared(self.defined(class)),
+            _ if self.has_helpers(class) && self.is_complete(class) => {
+                Ty::Declared(self.defined(class))
+            }
             _ if !is_internal && self.cx.hierarchy.is_plain(class) => {
                 Ty::Declared(self.defined(class))
             }
@@ -305,7 +385,7 @@ impl<'a> Types<'a> {
     }
 
     /// `&T`, if Rust's rules for it hold.
-    fn reference(&mut self, to: &Type, position: Position) -> Option<Ty> {
+    pub fn reference(&mut self, to: &Type, position: Position) -> Option<Ty> {
         let target = self.stored(to)?;
         let is_opaque_class = matches!(target, Ty::Declared(_))
             && to.record().is_some_and(|class| !self.cx.hierarchy.is_plain(class));
@@ -356,11 +436,12 @@ impl<'a> Types<'a> {
         match (self.existing(class), standard(facts, class)) {
             (Some(path), _) if passage == Passage::Trivial => {
                 self.needs.push(Need::SizeCheck(class.into()));
-                let is_as_in_c = !self.cx.is_msvc() || is_aggregate(&facts[class]);
-                Ok(Value::direct(
-                    if is_as_in_c { Ty::Plain(path) } else { Ty::NonAggregate(path) },
-                    cpp,
-                ))
+                let marked = match self.cx.is_msvc().then(|| is_aggregate(facts, class)) {
+                    None => Ty::Plain(path),
+                    Some(true) => Ty::Aggregate(path),
+                    Some(false) => Ty::NonAggregate(path),
+                };
+                Ok(Value::direct(marked, cpp))
             }
             (Some(_), _) => Err(ByValue::Existing),
             (_, Some(Standard::UniquePtr(_))) => {

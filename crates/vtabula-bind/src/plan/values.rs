@@ -3,6 +3,7 @@
 use vtabula_abi::Access;
 
 use super::checks::check_layout;
+use super::classify::is_aggregate;
 use super::draft::{Draft, Owner, documentation};
 use super::members::bind_members;
 use super::model::{Constant, Docs, Enum, Field, Struct, Ty};
@@ -28,7 +29,7 @@ pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
         docs: documentation(&record.declaration.name, record.spelling()),
         name: draft.types.name(owner.record),
         is_union: record.is_union,
-        is_aggregate: draft.cx.is_msvc(),
+        is_aggregate: draft.cx.is_msvc().then(|| is_aggregate(draft.cx.facts, owner.record)),
         fields,
         members: Vec::new(),
     }

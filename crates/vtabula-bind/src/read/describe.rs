@@ -219,9 +219,15 @@ impl<'u> Reader<'u> {
             is_virtual: base.is_virtual_base(),
             access: base.access(),
         });
+        let bases = bases.collect();
+        let friends = members.iter().filter(|one| one.kind() == Kind::Friend);
+        let mut declared = members.iter().copied().chain(friends.flat_map(|one| one.children()));
+        let declaration = self.declaration(ty);
         Record {
-            bases: bases.collect(),
-            declaration: self.declaration(ty),
+            bases,
+            declares_begin: declared.any(|one| one.name() == "begin"),
+            is_beside_begin: self.is_beside_begin(&declaration.name),
+            declaration,
             is_union: definition.kind() == Kind::Union,
             is_abstract: definition.is_abstract(),
             is_final: members.iter().any(|one| one.kind() == Kind::Final),
@@ -244,6 +250,21 @@ impl<'u> Reader<'u> {
             members: Vec::new(),
             friends: Vec::new(),
         }
+    }
+
+    fn is_beside_begin(&mut self, class: &Name) -> bool {
+        let values = self.value_names.entry(self.root).or_insert_with(|| value_names(self.root));
+        let begin_within =
+            |depth| [&class.scopes[..depth], &["begin".to_owned()]].concat().join("::");
+        // Some of the scopes may be classes.
+        !class.is_in_std()
+            && (0..=class.scopes.len()).any(|depth| values.contains(&begin_within(depth)))
+    }
+
+    /// Notes what a range-for finds in a class.
+    pub fn add_range(&mut self, class: Type<'u>, item: Type<'u>, is_const: bool) {
+        let (class, item) = (self.record(class), self.ty(item));
+        self.facts.ranges.insert(class, facts::Range { item, is_const });
     }
 
     fn field(&mut self, field: Cursor<'u>) -> Field {
@@ -408,6 +429,7 @@ fn special_members(methods: &[Cursor<'_>], members: &[Cursor<'_>]) -> SpecialMem
                 || special.move_constructors.iter().any(|one| one.body.is_provided())
         }
     };
+    special.has_constructor_template = members.iter().any(|one| one.is_constructor_template());
     special.runs_code_when_built = members.iter().any(|&member| match member.kind() {
         Kind::Constructor => body(member).is_provided(),
         Kind::Field => member.has_initializer(),

@@ -20,6 +20,17 @@ pub struct Facts {
     pub enums: Vec<Enum>,
     pub functions: Vec<Function>,
     pub layouts: Layouts,
+    /// The classes that were probed, and over which C++'s range-for works.
+    pub ranges: HashMap<RecordId, Range>,
+}
+
+/// What a range-for finds in a class.
+#[derive(Debug)]
+pub struct Range {
+    /// The type of `*begin`.
+    pub item: Rc<Type>,
+    /// It works on a `const` object, and `item` is what it finds there.
+    pub is_const: bool,
 }
 
 /// Defines the index of one of the lists in [`Facts`].
@@ -83,8 +94,8 @@ impl Index<TypeId> for Facts {
 
 impl Facts {
     pub fn new(target: Target) -> Self {
-        let (records, enums, functions, layouts) = Default::default();
-        Self { target, records, enums, functions, layouts }
+        let (records, enums, functions, layouts, ranges) = Default::default();
+        Self { target, records, enums, functions, layouts, ranges }
     }
 
     /// The class, then each of its direct and indirect bases once, nearest first.
@@ -173,7 +184,7 @@ pub enum Shape {
 }
 
 /// The type of a function.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Prototype {
     /// With typedefs resolved, and arrays and functions decayed to pointers.
     pub parameters: Vec<Rc<Type>>,
@@ -210,6 +221,15 @@ impl Type {
     /// The class that a pointer or reference leads to.
     pub fn record_behind(&self) -> Option<RecordId> {
         self.pointee()?.record()
+    }
+
+    /// Whether it is `const` or a reference, so that a field of it cannot be assigned.
+    pub fn is_unassignable(&self) -> bool {
+        self.is_const || self.element().is_const || self.is_reference()
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self.shape, Shape::Reference(_) | Shape::RvalueReference(_))
     }
 
     /// An array's element, through any number of dimensions. Any other type is its own.
@@ -305,6 +325,10 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// It declares one itself.
     pub has_virtual_function: bool,
+    /// It declares something called `begin`, as a member or a friend.
+    pub declares_begin: bool,
+    /// Its namespace, which is not `std`, declares something called `begin`.
+    pub is_beside_begin: bool,
     pub special: SpecialMembers,
     pub allocators: Vec<Allocator>,
     /// Its member functions but for templates. Read only for the classes that get theirs bound.
@@ -358,6 +382,7 @@ pub struct SpecialMembers {
     /// Its copy assignment is deleted or private, or is missing beside a move.
     pub forbids_copy_assignment: bool,
     pub has_provided_constructor: bool,
+    pub has_constructor_template: bool,
     /// It has a constructor or constructor template with a body, or a field with a default value.
     pub runs_code_when_built: bool,
 }

@@ -2,8 +2,7 @@
 //! typedefs, namespace aliases and template instances all work.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
-use std::fmt::Write;
+use std::collections::HashMap;
 
 use vtabula_abi::Access;
 
@@ -69,14 +68,11 @@ fn type_names(request: &Builder) -> impl Iterator<Item = &str> {
         .filter(|name| is_type_like(name))
 }
 
-/// The text to parse after the headers. `instances` are templates to instantiate.
-pub fn probes(request: &Builder, instances: &BTreeSet<String>) -> String {
+/// The text to parse after the headers.
+pub fn probes(request: &Builder) -> String {
     let mut text = FEATURES.to_owned();
     for (index, name) in type_names(request).enumerate() {
         text += &type_probe(index, name);
-    }
-    for instance in instances {
-        _ = writeln!(text, "static_assert(sizeof({instance}) > 0, \"\");");
     }
     text + &expressions::probes(request)
 }
@@ -399,7 +395,12 @@ impl<'u> Lookup<'_, 'u> {
             self.annotations.types.entry(ty).or_default().merge(facts);
             return Ok(());
         }
-        if facts.send || facts.sync || facts.single_thread || facts.existing.is_some() {
+        if facts.safe_iter
+            || facts.send
+            || facts.sync
+            || facts.single_thread
+            || facts.existing.is_some()
+        {
             return Err(not_found("class", name, self.probes.type_names()));
         }
         class.map(|class| self.check_listed(class)).transpose()?;

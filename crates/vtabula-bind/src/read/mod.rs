@@ -5,6 +5,7 @@ mod describe;
 mod expressions;
 pub mod facts;
 mod headers;
+mod inquiries;
 mod layout;
 mod lookup;
 mod path;
@@ -14,14 +15,13 @@ mod suggest;
 mod syntax;
 mod wide;
 
-use std::collections::BTreeSet;
-
 use vtabula_abi::Access;
 
 pub use classes::{Classes, Details, read_classes, read_named_classes};
 use describe::Reader;
 use facts::{Facts, RecordId};
 pub use headers::{Complaint, Headers};
+pub use inquiries::Inquiries;
 use request::Request;
 pub use source::{STANDARD, Source};
 use syntax::{ancestors, declarations, is_named_class};
@@ -35,20 +35,21 @@ pub struct Reading {
     pub request: Request,
 }
 
-/// Reads the headers, with the templates in `instances` instantiated.
+/// Reads the headers, with the answers to `inquiries`.
 ///
 /// `choose` picks the classes whose members and layouts are read. It is asked again while the
 /// members of its choice lead it to more.
 pub fn read(
     headers: &Headers<'_>,
     builder: &Builder,
-    instances: &BTreeSet<String>,
+    inquiries: &Inquiries,
     choose: impl Fn(&Facts, &Request) -> Vec<RecordId>,
 ) -> Result<Reading, Error> {
-    let probes = lookup::probes(builder, instances);
+    let probes = lookup::probes(builder) + &inquiries.probes();
     let unit = headers.followed_by(&probes, &[], Purpose::Reading)?;
     let mut reader = Reader::new(unit.root(), source::target_of(&unit)?);
     let request = lookup::find(builder, &mut reader)?;
+    inquiries.read_ranges(&mut reader);
     for record in request.records() {
         reader.read_members(record);
     }

@@ -96,7 +96,7 @@ impl Annotations {
     }
 
     /// What a class passes on to its functions.
-    fn of_members(&self, class: RecordId) -> Annotation {
+    pub fn of_members(&self, class: RecordId) -> Annotation {
         let Annotation { safe: has_safe_class, steady: has_steady_class, throws, skip, .. } =
             self.of_type(class);
         Annotation { has_safe_class, has_steady_class, throws, skip, ..Annotation::default() }

@@ -79,10 +79,14 @@ fn what_cannot_be_bound_is_reported_with_place_and_reason() {
         skipped,
         [
             (3, "Odd::wide()", "Rust has no type for `long double`"),
-            (4, "Odd::incomplete(Later)", "`Later` is passed by value, and is only declared"),
+            (
+                4,
+                "Odd::incomplete(Later)",
+                "`Later` is passed by value, and is only declared: add its `header`"
+            ),
             (5, "Odd::print(const char *, ...)", "it takes a variable number of arguments"),
             (6, "Odd::twin(int)", "call to member function 'twin' is ambiguous"),
-            (7, "Odd::generic", "it is a template"),
+            (7, "Odd::generic", "it is a template: name an instance with `function`"),
         ]
     );
     assert!(bindings.rust.contains("#[cpp(virtual, skip)]\n        fn wide(&self);"));
@@ -211,13 +215,10 @@ fn a_safe_class_vouches_only_for_what_rust_can_check() {
 fn no_safe_helper_changes_a_container_or_copies_what_is_not_vouched_for() {
     let source = "#include <string>\n#include <vector>\n\
                   struct Handle { int* owned; ~Handle(); };\n\
-                  void take(const std::string&, const std::vector<Handle>&);";
+                  void take(const std::vector<Handle>&);";
     let builder = Builder::new("ffi").header(scratch("helpers.h", source)).function("take");
     let bindings = builder.generate().unwrap();
-    let string = ["copy", "new", "len", "is_empty", "data"];
-    let vector = ["new", "len", "is_empty", "data", "get"];
-    assert_eq!(safe_functions(&bindings), [string, vector].concat());
-    assert!(bindings.rust.contains("pub unsafe fn push_bytes"));
+    assert_eq!(safe_functions(&bindings), ["new", "len", "is_empty", "data", "get"]);
 }
 
 #[test]
@@ -267,12 +268,12 @@ fn an_implicit_copy_is_safe_only_if_it_shares_nothing_or_is_named() {
 #[test]
 fn a_vector_of_pointers_cannot_be_made_safely() {
     let source = "#include <string_view>\n#include <vector>\nusing std::vector;\n\
-                  struct View { const char* starts[2]; };\n\
-                  void take(vector<const char*>&, vector<std::string_view>&, vector<View>&, vector<int>&);";
+                  struct View { const char* starts[2]; }; struct Pair { int both[2]; };\n\
+                  void take(vector<const char*>&, vector<std::string_view>&, vector<View>&, vector<Pair>&);";
     let builder = Builder::new("ffi").header(scratch("pointers.h", source)).function("take");
     let rust = builder.generate().unwrap().rust;
-    assert_eq!(rust.matches("pub unsafe fn from_slice(").count(), 3);
-    assert!(rust.contains("pub fn from_slice(elements: &[i32])"));
+    assert_eq!(rust.matches("pub fn from_slice(").count(), 3);
+    assert!(rust.contains("pub safe fn from_slice(elements: &[Pair])"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The reader and the generator, on headers alone. `tests/bind` in the workspace runs the output.
 
 mod compiler;
+mod everyday;
 mod generator;
 mod members;
 mod reader;

@@ -1,0 +1,137 @@
+//! What the module says of containers, ranges, names and MSVC's results.
+
+use std::process::Command;
+
+use vtabula_bind::Builder;
+
+use crate::{MSVC_HEADERS, scratch};
+
+fn builder(name: &str, source: &str, classes: &str) -> Builder {
+    let builder = Builder::new("ffi").header(scratch(name, source));
+    classes.split_whitespace().fold(builder, Builder::class)
+}
+
+/// The text of the class's `impl`.
+fn members<'a>(rust: &'a str, class: &str) -> &'a str {
+    let (_, rest) = rust.split_once(&format!("    impl {class} {{")).expect(class);
+    rest.split_once("\n    }").unwrap().0
+}
+
+#[test]
+fn every_struct_that_msvc_returns_is_marked_as_clang_returns_it() {
+    let bodies = [
+        "int a;",
+        "int a = 1;",
+        "Made(int); int a;",
+        "Made() = default; int a;",
+        "template <class T> Made(T); Made() = default; int a;",
+        "char a[3], b;",
+        "struct { char a[3], b; } inner;",
+        "const int a;",
+        "int a; private: int b;",
+        "int a; Made& operator=(const Made&) = delete;",
+        "struct Part { int a; Part& operator=(const Part&); } part;",
+    ];
+    for target in ["x86_64-pc-windows-msvc", "i686-pc-windows-msvc"] {
+        let each = bodies.iter().enumerate().map(|(index, body)| {
+            let body = body.replace("Made", &format!("S{index}"));
+            format!("struct S{index} {{ {body} }};\nextern \"C\" S{index} get{index}() {{ __builtin_trap(); }}\n")
+        });
+        let header = scratch(&format!("{target}-results.cpp"), each.collect::<String>());
+        let arguments = [&format!("--target={target}"), "-w", "-S", "-emit-llvm", "-o-"];
+        let code = Command::new("clang++-19").args(arguments).arg(&header).output().unwrap().stdout;
+        let code = String::from_utf8(code).unwrap();
+
+        let mut own =
+            Builder::new("ffi").header(&header).target(target).flag(format!("-I{MSVC_HEADERS}"));
+        own = (0..bodies.len()).fold(own, |it, index| it.function(&format!("get{index}")));
+        let existing = (0..bodies.len()).fold(own.clone(), |it, index| {
+            it.annotate(&format!("S{index}"), |it| it.existing("T"))
+        });
+        let [own, existing] = [own, existing].map(|builder| builder.generate().unwrap().rust);
+        for (index, body) in bodies.iter().enumerate() {
+            let definition =
+                code.lines().find(|line| line.contains(&format!("@get{index}("))).unwrap();
+            let (marker, option) = match definition.contains("sret") {
+                true => ("NonAggregate", "non_aggregate"),
+                false => ("Aggregate", "aggregate"),
+            };
+            assert!(existing.contains(&format!("get{index}() -> {marker}<T>")), "{target}: {body}");
+            // What is no plain struct is built in place, whatever it is.
+            let plain =
+                format!("\n    #[repr(C)]\n    #[derive(Clone, Copy)]\n    pub struct S{index} ");
+            assert!(
+                !own.contains(&plain) || own.contains(&format!("({option})]{plain}")),
+                "{target}: {body}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_container_is_known_by_any_allocator() {
+    let source = "#include <memory>\n#include <memory_resource>\n#include <string>\n#include <vector>\n\
+        struct Sole { std::pmr::vector<std::unique_ptr<int>> all; };\n\
+        struct Listener { virtual ~Listener(); };\n\
+        template <class T, class = std::allocator<T>> struct Chain { ~Chain(); struct Link* first; };\n\
+        struct Keeper { void add(Listener&); void count(int); Chain<Listener*> all; };";
+    let builder = builder("allocators.h", source, "Sole Keeper").annotate("Keeper", |it| it.safe());
+    let rust = builder.generate().unwrap().rust;
+    let sole = members(&rust, "Sole");
+    assert!(sole.contains("fn op_assign_move") && !sole.contains("fn copy"), "{sole}");
+    assert!(rust.contains("pub fn add(") && rust.contains("pub safe fn count("));
+}
+
+#[test]
+fn only_a_range_gets_iter_and_only_its_own_promise_makes_that_safe() {
+    let source = "struct Transaction { void begin(), end(); ~Transaction(); };\n\
+        struct Endless { int* begin(); ~Endless(); };\n\
+        struct Row { int *begin(), *end(); ~Row(); };\n\
+        struct Heir : Row {};\n\
+        struct Rebel : Row { char *begin(), *end(); };\n\
+        struct Wide { long double *begin(), *end(); ~Wide(); };";
+    let bindings = builder("ranges.h", source, "Transaction Endless Heir Rebel Wide")
+        .annotate("Row", |it| it.safe_iter())
+        .annotate("Rebel", |it| it.safe())
+        .generate()
+        .unwrap();
+    let iter = |class| {
+        members(&bindings.rust, class).lines().find(|line| line.contains("fn iter")).map(str::trim)
+    };
+    assert_eq!(["Transaction", "Endless", "Wide"].map(iter), [None; 3]);
+    assert_eq!(iter("Heir"), Some("pub safe fn iter(&self) -> impl Iterator<Item = i32>;"));
+    assert_eq!(iter("Rebel"), Some("pub fn iter(&self) -> impl Iterator<Item = c_char>;"));
+    let skipped: Vec<_> = bindings.skipped.iter().map(|one| &one.name).collect();
+    assert_eq!(skipped, ["range-for over Wide"]);
+}
+
+#[test]
+fn an_item_can_be_found_by_its_name_in_cpp() {
+    let source = "namespace db { struct Iterator { virtual void SeekToFirst(); int mCount; }; }\n\
+        template <class...> struct Many {};\n\
+        struct AnExceedinglyDescriptiveName;\n\
+        using Long = AnExceedinglyDescriptiveName;\n\
+        void Take(Many<Long, Long, Long, int>*, Many<Long, Long, Long, char>*);";
+    let builder = builder("names.h", source, "db::Iterator").function("Take");
+    let rust = builder.generate().unwrap().rust;
+    for name in ["Iterator", "SeekToFirst", "mCount", "Take", "Many"] {
+        assert!(rust.contains(&format!("#[doc(alias = \"{name}\")]")), "{name}");
+    }
+    let lengths =
+        rust.lines().filter_map(|line| line.trim().strip_prefix("pub type ")).map(str::len);
+    assert!(lengths.clone().count() == 2 && lengths.max() < Some(50), "{rust}");
+    let renamed = builder.annotate("db::Iterator", |it| it.rename("Iterator")).generate().unwrap();
+    assert!(rust.contains("struct DbIterator {") && renamed.rust.contains("struct Iterator {"));
+}
+
+#[test]
+fn a_function_that_stays_unsafe_names_the_annotation_that_it_lacks() {
+    let source = "struct Sink { virtual void put(const int&); void write(const char*); };";
+    let rust = builder("doubts.h", source, "Sink")
+        .annotate("Sink", |it| it.safe())
+        .generate()
+        .unwrap()
+        .rust;
+    assert!(rust.contains("annotate `Sink::put(const int &)` `steady()`"));
+    assert!(rust.contains("annotate `Sink::write(const char *)` `safe()`"));
+}
