@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, bail};
 use clap::ValueEnum;
+use vtabula_profile::{Program, Run};
 use vtabula_scan::image::Architecture;
 use vtabula_scan::{Binary, Image, Model, Options};
 
@@ -26,6 +27,28 @@ pub struct Input {
     /// Those of `debug_file` that some binary has used.
     #[arg(skip)]
     used: Mutex<HashSet<PathBuf>>,
+}
+
+// The option that names a profile. Under `cargo vtabula`, `--profile` is cargo's.
+#[derive(clap::Args)]
+pub struct Profile {
+    /// A run of this build, as callgrind or `perf record` wrote it
+    #[arg(id = Self::ID, long = "profile", alias = Self::ID, value_name = "PROFILE")]
+    path: Option<PathBuf>,
+}
+
+impl Profile {
+    /// The option's ID, and its other name.
+    pub const ID: &str = "profile-file";
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+}
+
+/// Reads a profile that the user named.
+pub fn measure(program: Program<'_, '_>, profile: &Path) -> anyhow::Result<Run> {
+    vtabula_profile::measure(program, profile).with_context(|| profile.display().to_string())
 }
 
 #[derive(Clone, Copy, ValueEnum)]

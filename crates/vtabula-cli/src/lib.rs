@@ -1,7 +1,8 @@
 //! The `vtabula` command: arguments and rendering.
 //!
 //! This library exists so that the `vtabula` and `cargo-vtabula` binaries can share their code.
-//! Programs should use `vtabula-scan`, `vtabula-abi` and `vtabula-bind`, or the `--json` output.
+//! Programs should use `vtabula-scan`, `vtabula-profile`, `vtabula-abi` and `vtabula-bind`, or the
+//! `--json` output.
 
 #![deny(unsafe_code)]
 
@@ -32,8 +33,8 @@ struct Cli {
     color: ColorChoice,
 }
 
-const EXIT_STATUSES: &str =
-    "Exit status: 0 done, 1 `check` found a hazard or `diff` a break, 2 could not do the job.";
+const EXIT_STATUSES: &str = "Exit status: 0 done; 1 `check` found a hazard, `diff` a break, or `size` went over its \
+     budget; 2 could not do the job.";
 
 /// How a command that did its job ends. One that could not returns an error, and exits with 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
 // Each field is the `cargo build` option of the same name.
@@ -62,6 +62,9 @@ pub struct Product {
 impl Build {
     /// Builds, and returns the linked programs and libraries; failing those, the `rlib`s.
     pub fn run(&self) -> anyhow::Result<Vec<Product>> {
+        if let Some(profile) = self.profile.as_ref().filter(|name| Path::new(name).is_file()) {
+            bail!("--profile names one of cargo's profiles here; write --profile-file {profile}");
+        }
         let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
             .args(["build", "--message-format=json-render-diagnostics"])
             .args(self.options())

@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use anyhow::bail;
 use clap::{Arg, Args, Command, CommandFactory, FromArgMatches};
 
+use crate::input::Profile;
 use crate::{Cli, Status};
 use build::Build;
 
@@ -60,5 +61,10 @@ fn input_of(subcommand: &Command) -> Option<&'static str> {
 /// Trades a subcommand's argument `input` for the options that say what to build.
 fn built(subcommand: Command, input: &str) -> Command {
     let hide = |arg: Arg| arg.long("built").num_args(1).required(false).hide(true);
-    Build::augment_args(subcommand.mut_arg(input, hide))
+    // `--profile` is cargo's here, so a recorded run goes by its other name.
+    let rename = |arg: Arg| match arg.get_id() == Profile::ID {
+        true => arg.long(Profile::ID).alias(None),
+        false => arg,
+    };
+    Build::augment_args(subcommand.mut_arg(input, hide).mut_args(rename))
 }

@@ -1,6 +1,7 @@
 //! One module per subcommand, each with its `Args` and a `run` function.
 
 mod bind;
+mod calls;
 mod check;
 mod completions;
 mod diff;
@@ -22,6 +23,7 @@ pub enum Command {
     Size(size::Args),
     Check(check::Args),
     Diff(diff::Args),
+    Calls(calls::Args),
     Report(report::Args),
     Layout(layout::Args),
     Bind(bind::Args),
@@ -37,6 +39,7 @@ impl Command {
             Self::Size(args) => size::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Diff(args) => diff::run(args, out),
+            Self::Calls(args) => calls::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Layout(args) => layout::run(args, out),
             Self::Bind(args) => bind::run(args, out),

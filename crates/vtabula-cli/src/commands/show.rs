@@ -1,9 +1,11 @@
 //! `vtabula show`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use vtabula_scan::model::{FileAddress, Language, Vtable};
+use serde::Serialize;
+use vtabula_scan::model::{FileAddress, Language, Slot, Vtable};
 use vtabula_scan::{Model, Options};
 
 use super::list::{Json, Listing, is_unnamed};
@@ -13,13 +15,13 @@ use crate::render::style::DIM;
 use crate::render::{Output, Text, count, describe, vtable};
 use crate::view::search;
 
-/// Draw one type's vtables, slot by slot
+/// Draw one type's vtables slot by slot, or the slots that hold a method
 #[derive(clap::Args)]
 pub struct Args {
     /// An executable, shared library, object file or archive
     file: PathBuf,
 
-    /// A class, type or trait, with or without its scopes; or a table's symbol or address
+    /// A class, type or trait, with or without its scopes; a table's symbol or address; or a method's name, symbol or address
     name: String,
 
     /// Print JSON
@@ -33,19 +35,25 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let models = args.input.scan(&args.file, Options { sources: true })?;
     args.input.finish()?;
-    let listings: Vec<Listing> = models
-        .iter()
-        .map(|model| Listing { path: &args.file, model, tables: find(model, &args.name) })
-        .collect();
-    if listings.iter().all(|listing| listing.tables.is_empty()) {
+    let listing = |model, tables| Listing { path: &args.file, model, tables };
+    let is_empty = |listings: &[Listing]| listings.iter().all(|it| it.tables.is_empty());
+    let mut listings: Vec<Listing> =
+        models.iter().map(|model| listing(model, find(model, &args.name))).collect();
+    let mut slots = Matched::default();
+    if is_empty(&listings) {
+        let found = models.iter().flat_map(|model| find_slots(model, &args.name));
+        slots = Matched(found.map(std::ptr::from_ref).collect());
+        listings = models.iter().map(|model| listing(model, tables_with(model, &slots))).collect();
+    }
+    if is_empty(&listings) {
         return Err(args.miss(&models));
     }
 
     if args.json {
-        out.json(&Json::of(&listings));
+        out.json(&Shown { tables: Json::of(&listings), matches: matches(&listings, &slots) });
         return Ok(Status::Done);
     }
-    let drawings = listings.iter().flat_map(|listing| draw(listing, models.len() > 1));
+    let drawings = listings.iter().flat_map(|listing| draw(listing, &slots, models.len() > 1));
     out.blocks(&drawings.collect::<Vec<_>>());
     Ok(Status::Done)
 }
@@ -62,12 +70,80 @@ fn find<'m>(model: &'m Model, query: &str) -> Vec<&'m Vtable> {
         None if query.starts_with("__Z") => named(&query[1..]),
         None => named(query),
     };
+    sort(&mut tables);
+    tables
+}
+
+fn sort(tables: &mut [&Vtable]) {
     tables.sort_by_key(|table| {
         let vptr = table.address_points.first().and_then(|point| point.object_offset);
         let rust_trait = table.interface.as_ref().filter(|_| table.language == Language::Rust);
         (&table.type_name, table.construction, rust_trait, vptr)
     });
+}
+
+/// The slots that hold the function with this name, symbol or address.
+fn find_slots<'m>(model: &'m Model, query: &str) -> Vec<&'m Slot> {
+    let slots = model.vtables.iter().flat_map(|table| &table.slots);
+    let functions = slots.filter(|slot| slot.kind.is_function());
+    if let Some(FileAddress(address)) = FileAddress::parse(query) {
+        let addresses = [address, address.wrapping_add(model.image_base)];
+        return functions
+            .filter(|slot| slot.target.is_some_and(|it| addresses.contains(&it)))
+            .collect();
+    }
+    let symbols = [query, query.strip_prefix('_').unwrap_or(query)];
+    let has_symbol = |slot: &&Slot| slot.symbol.as_deref().is_some_and(|it| symbols.contains(&it));
+    let by_symbol: Vec<&Slot> = functions.clone().filter(has_symbol).collect();
+    if !by_symbol.is_empty() {
+        return by_symbol;
+    }
+    let names: HashSet<&str> = functions.clone().filter_map(|slot| slot.name.as_deref()).collect();
+    let names = names.into_iter().map(|name| (name, search::method_spellings(name)));
+    let names: Vec<_> = names.collect();
+    let best = search::best(query, &names, |(_, spellings)| spellings.iter().map(String::as_str));
+    let best: HashSet<&str> = best.into_iter().map(|&(name, _)| name).collect();
+    functions.filter(|slot| slot.name.as_deref().is_some_and(|name| best.contains(name))).collect()
+}
+
+fn tables_with<'m>(model: &'m Model, slots: &Matched) -> Vec<&'m Vtable> {
+    let holds = |table: &&Vtable| table.slots.iter().any(|slot| slots.contains(slot));
+    let mut tables: Vec<&Vtable> = model.vtables.iter().filter(holds).collect();
+    sort(&mut tables);
     tables
+}
+
+/// The slots that hold the function asked for; none if a type or a table was asked for.
+#[derive(Default)]
+struct Matched(HashSet<*const Slot>);
+
+impl Matched {
+    fn contains(&self, slot: &Slot) -> bool {
+        self.0.contains(&std::ptr::from_ref(slot))
+    }
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    tables: Json<'a>,
+    matches: Vec<Match>,
+}
+
+#[derive(Serialize)]
+struct Match {
+    /// An index into `vtables`.
+    vtable: usize,
+    offset: u64,
+}
+
+fn matches(listings: &[Listing], slots: &Matched) -> Vec<Match> {
+    let tables = listings.iter().flat_map(|listing| &listing.tables).enumerate();
+    let matches = tables.flat_map(|(vtable, table)| {
+        let matched = table.slots.iter().filter(|slot| slots.contains(slot));
+        matched.map(move |slot| Match { vtable, offset: slot.offset })
+    });
+    matches.collect()
 }
 
 fn names(table: &Vtable) -> impl Iterator<Item = &str> {
@@ -76,8 +152,13 @@ fn names(table: &Vtable) -> impl Iterator<Item = &str> {
     pairs.flatten().flatten().map(|name| &**name)
 }
 
-/// A block of lines for each table, then one for the VTT of each class among them.
-fn draw(Listing { model, tables, .. }: &Listing, is_universal: bool) -> Vec<Vec<Text>> {
+/// A block of lines for each table, then one for the VTT of each class among them. For a function,
+/// a table has only the slots that hold it.
+fn draw(
+    Listing { model, tables, .. }: &Listing,
+    slots: &Matched,
+    is_universal: bool,
+) -> Vec<Vec<Text>> {
     let architecture = describe::architecture(model.architecture);
     let part = if is_universal { format!(" ({architecture})") } else { String::new() };
     let mut blocks = Vec::new();
@@ -85,9 +166,13 @@ fn draw(Listing { model, tables, .. }: &Listing, is_universal: bool) -> Vec<Vec<
         let title =
             vtable::title(table).with(DIM, format_args!("  {}{part}", vtable::place(table)));
         let heading = [title].into_iter().chain(vtable::titles(table).skip(1));
-        blocks.push(heading.chain(vtable::draw(table).lines()).collect());
+        let drawing = match slots.0.is_empty() {
+            true => vtable::draw(table),
+            false => vtable::draw_some(table, |slot| slots.contains(slot)),
+        };
+        blocks.push(heading.chain(drawing.lines()).collect());
     }
-    for vtt in &model.vtts {
+    for vtt in model.vtts.iter().filter(|_| slots.0.is_empty()) {
         if tables.iter().any(|table| table.type_name == vtt.type_name) {
             let entries = (vtt.entries.iter())
                 .map(|entry| entry.map(|entry| (&model.vtables[entry.vtable], entry.offset)));

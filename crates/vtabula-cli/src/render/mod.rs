@@ -12,4 +12,4 @@ mod words;
 pub use output::{Output, error, note, set_color, warning};
 pub use table::Table;
 pub use text::Text;
-pub use words::{bytes, count, grouped};
+pub use words::{bytes, count, grouped, percent, wrapped};

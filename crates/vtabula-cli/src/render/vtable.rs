@@ -1,6 +1,6 @@
 //! The one drawing of a vtable, whether it was read from a binary or computed from a header.
 
-use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Origin, Slot, SlotKind, Vtable};
+use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Origin, Slot, SlotKind, Source, Vtable};
 
 use super::style::{CAUTION, DIM, GOOD, HEADING, INTERFACE, TYPE};
 use super::{Table, Text, count};
@@ -94,13 +94,33 @@ pub fn draw(table: &Vtable) -> Table {
                 drawing.row([margin, Text::default(), Text::styled(DIM, NO_FUNCTIONS)]);
                 continue;
             };
-            let remarks = remarks(slot, row.base, slot.origin);
-            let offset = Text::styled(DIM, format_args!("+{}", slot.offset));
-            let source = Text::styled(DIM, source(slot).unwrap_or_default());
-            drawing.row([margin, offset, kind(slot.kind).into(), content(slot), remarks, source]);
+            drawing.row([margin].into_iter().chain(cells(slot, row.base)));
         }
     }
     drawing
+}
+
+/// The chosen slots of a table, each with its distance from the address that its vptr holds.
+pub fn draw_some(table: &Vtable, is_chosen: impl Fn(&Slot) -> bool) -> Table {
+    let mut drawing = Table::new([">", ">", "", "", "", ""]).indent(2);
+    for point in &table.address_points {
+        for slot in table.slots_at(point).iter().filter(|slot| is_chosen(slot)) {
+            let margin =
+                format!("{}, slot {} →", pointer(table, point), slot.offset - point.offset);
+            drawing.row([margin.into()].into_iter().chain(cells(slot, None)));
+        }
+    }
+    drawing
+}
+
+fn cells(slot: &Slot, base: Option<&str>) -> [Text; 5] {
+    [
+        Text::styled(DIM, format_args!("+{}", slot.offset)),
+        kind(slot.kind).into(),
+        content(slot),
+        remarks(slot, base, slot.origin),
+        Text::styled(DIM, source(slot.source.as_deref()).unwrap_or_default()),
+    ]
 }
 
 /// The part of a bracket that stands beside one of `rows` rows.
@@ -201,8 +221,8 @@ fn adjustment(pointer: &str, adjustment: Option<Adjustment>) -> Option<String> {
 }
 
 /// `zoo.cpp:12`, or `ptr/mod.rs:805` where the file's name says little. JSON has the whole path.
-pub fn source(slot: &Slot) -> Option<String> {
-    let source = slot.source.as_ref()?;
+pub fn source(source: Option<&Source>) -> Option<String> {
+    let source = source?;
     let mut path = source.file.rsplit(['/', '\\']);
     Some(match (path.next()?, path.next()) {
         ("mod.rs", Some(folder)) => format!("{folder}/mod.rs:{}", source.line),

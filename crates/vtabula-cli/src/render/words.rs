@@ -1,4 +1,4 @@
-//! Numbers, as people read them.
+//! Numbers and sentences, as people read them.
 
 use std::fmt::Display;
 
@@ -32,9 +32,43 @@ pub fn bytes(size: u64) -> String {
     }
 }
 
+/// A share from 0 to 1, with no more digits than an estimate has: `56%`, `2.4%`, `<0.1%`.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        0.0 => "0%".to_owned(),
+        ..0.1 => "<0.1%".to_owned(),
+        percent @ ..9.95 => format!("{percent:.1}%"),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+/// Breaks sentences into lines of at most `columns` characters, at spaces outside backquotes.
+pub fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    let mut is_in_code = false;
+    let words = text.split(|c| {
+        is_in_code ^= c == '`';
+        c == ' ' && !is_in_code
+    });
+    let mut lines: Vec<String> = Vec::new();
+    for word in words {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < columns => {
+                line.extend([" ", word]);
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_is_not_broken() {
+        assert_eq!(wrapped("call `<A as B>::f` on it", 8), ["call", "`<A as B>::f`", "on it"]);
+    }
 
     #[test]
     fn thousands_are_set_apart() {

@@ -28,4 +28,9 @@ impl LanguageFilter {
             (None, _) | (Some(Choice::Rust), Language::Rust) | (Some(Choice::Cpp), Language::Cpp)
         )
     }
+
+    /// What may be of either language passes only if none is chosen.
+    pub fn admits_unsure(self, language: Option<Language>) -> bool {
+        language.map_or(self.language.is_none(), |language| self.admits(language))
+    }
 }

@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::calls::CALLGRIND;
 use crate::manual::sources_of;
 use crate::support::Sandbox;
 
@@ -34,6 +35,12 @@ fn builds_and_inspects_the_package() {
     let released = sandbox.json(&format!("{CARGO} list --release --bin pets --json"));
     assert_eq!(released["files"][0]["path"], json!(sandbox.path("target/release/pets")));
     sandbox.ok(&format!("{CARGO} report --bin books -o books.html && test -s books.html"));
+
+    sandbox.ok(&format!("{CALLGRIND} target/debug/books"));
+    let calls = format!("{CARGO} calls --bin books --profile dev --profile-file run.cg --json");
+    assert_eq!(sandbox.json(&calls)["profile"]["profiler"], "callgrind");
+    let mistaken = sandbox.refused(&format!("{CARGO} calls --bin books --profile run.cg"));
+    assert!(mistaken.contains("write --profile-file run.cg"), "{mistaken}");
 }
 
 #[test]

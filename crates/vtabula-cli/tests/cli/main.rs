@@ -4,6 +4,7 @@
 mod support;
 
 mod browser;
+mod calls;
 mod cargo;
 mod inspect;
 mod layout;

@@ -31,12 +31,21 @@ fn transcript(sandbox: &Sandbox, block: &str) -> String {
     transcript
 }
 
-/// Addresses, and the standard library's lines and number of tables, depend on the toolchain.
+/// Addresses, shares of a run, and the standard library's lines and numbers of tables and sites
+/// depend on the toolchain.
 fn without_accidents(line: &str) -> String {
     let words: Vec<&str> = line.split_whitespace().collect();
-    let is_total = |at: usize| words[..at].ends_with(&["of"]) && line.contains(" vtables");
+    let is_total = |at: usize| {
+        let counts_all = line.contains(" vtables") || line.contains(" sites");
+        words[..at].ends_with(&["of"]) && counts_all
+            || words[at + 1..].starts_with(&["more", "sites,"])
+    };
     let is_kept = |&at: &usize| {
-        !words[at].starts_with("0x") && !words[at].starts_with("ptr/") && !is_total(at)
+        let is_measure = words[at].contains('%') || words[at + 1..].starts_with(&["instructions"]);
+        !words[at].starts_with("0x")
+            && !words[at].starts_with("ptr/")
+            && !is_total(at)
+            && !is_measure
     };
     if (0..words.len()).all(|at| is_kept(&at)) && !line.contains("ADDRESS") {
         return line.to_owned();
@@ -68,6 +77,11 @@ fn check(page: &str) {
 #[test]
 fn dispatch_page_is_current() {
     check("dispatch.md");
+}
+
+#[test]
+fn calls_page_is_current() {
+    check("calls.md");
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn table(table: &Vtable, strings: &mut Strings) -> Table {
             strings.index(vtable::content(slot).as_str()),
             strings.index(origin),
             strings.index(vtable::remarks(slot, row.base, None).as_str()),
-            strings.index(&vtable::source(slot).unwrap_or_default()),
+            strings.index(&vtable::source(slot.source.as_deref()).unwrap_or_default()),
         )
     };
     let sections = vtable::sections(table);

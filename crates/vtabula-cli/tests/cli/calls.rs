@@ -1,0 +1,295 @@
+//! `vtabula calls`. The fixtures count their own calls, and that is what a profile must agree with.
+
+use serde_json::{Value, json};
+
+use crate::manual::sources_of;
+use crate::support::Sandbox;
+
+pub const CALLGRIND: &str =
+    "valgrind -q --tool=callgrind --dump-instr=yes --branch-sim=yes --callgrind-out-file=run.cg";
+const PERF: &str = "perf record -q --no-buildid-cache -e cpu-clock -o run.perf";
+pub const BUILD: &str = "g++ -O2 -g battle.cpp loops.cpp units.cpp -o battle";
+
+pub fn battle() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok(concat!("cp '", env!("CARGO_MANIFEST_DIR"), "'/tests/cli/fixtures/* ."));
+    sandbox
+}
+
+/// The site in a function.
+#[track_caller]
+fn site<'j>(json: &'j Value, function: &str) -> &'j Value {
+    let is_in =
+        |site: &&Value| site["function"].as_str().is_some_and(|it| it.starts_with(function));
+    let found = json["sites"].as_array().unwrap().iter().find(is_in);
+    found.unwrap_or_else(|| panic!("no site in {function}: {json:#}"))
+}
+
+fn targets(site: &Value) -> Vec<&str> {
+    let names = site["targets"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+    let mut names: Vec<&str> = names.collect();
+    names.sort_unstable();
+    names
+}
+
+const STEPS: [&str; 3] =
+    ["Archer::step(int) const", "Knight::step(int) const", "Wizard::step(int) const"];
+
+#[test]
+fn without_a_profile_the_counts_are_null_and_the_filters_choose() {
+    let sandbox = battle();
+    sandbox.ok(BUILD);
+    let json = sandbox.json("vtabula calls battle --json");
+    let forward = site(&json, "forward(");
+    assert_eq!(
+        json!([forward["slot_offset"], forward["tail_call"], forward["source"]["line"]]),
+        json!([16, true, 17])
+    );
+    assert_eq!(
+        json!([json["profile"], forward["calls"], forward["mispredicted"]]),
+        json!([null, null, null])
+    );
+
+    let address = site(&json, "planned(")["address"].as_u64().unwrap();
+    let disassembly = sandbox.ok(&format!("objdump -d battle | grep -E '^ *{address:x}:'"));
+    assert!(disassembly.contains("call   *0x18("), "{disassembly}");
+    for filter in ["--function PLANNED".to_owned(), format!("--address {address:#x}")] {
+        let chosen = sandbox.json(&format!("vtabula calls battle --json {filter}"));
+        assert_eq!(chosen["sites"], json!([site(&json, "planned(")]), "{filter}");
+    }
+    assert_eq!(sandbox.json("vtabula calls battle --json -l rust")["sites"], json!([]));
+    assert!(sandbox.refused("vtabula calls battle --address xyz").contains("hexadecimal"));
+}
+
+#[test]
+fn callgrind_gives_exact_counts_and_fitting_advice() {
+    let sandbox = battle();
+    sandbox.ok(BUILD);
+    let counted = sandbox.json(&format!("{CALLGRIND} ./battle 10"));
+    let json = sandbox.json("vtabula calls battle --profile run.cg --json");
+
+    let scattered = site(&json, "scattered(");
+    assert_eq!(scattered, &json["sites"][0], "it ranks above a steady site with thrice the calls");
+    assert_eq!(
+        json!([scattered["calls"], site(&json, "steady(")["calls"]]),
+        json!([300_000, 900_000])
+    );
+    assert_eq!(json!([scattered["interface"], scattered["method"]]), json!(["Unit", "step"]));
+    for target in scattered["targets"].as_array().unwrap() {
+        let (class, _) = target["name"].as_str().unwrap().split_once("::").unwrap();
+        assert_eq!(target["calls"], counted[class]);
+    }
+    let missed = scattered["mispredicted"].as_u64().unwrap();
+    assert!(missed.abs_diff(counted["changes"].as_u64().unwrap()) <= 10, "{missed}, {counted}");
+    assert_eq!(site(&json, "forward(")["calls"], 100_000);
+
+    for (function, advice) in [
+        ("scattered(", "batch"),
+        ("steady(", "devirtualize"),
+        ("sorted(", "predictable"),
+        ("planned(", "long-callees"),
+        ("rare(", "small-share"),
+        ("forward(", "no-loop"),
+    ] {
+        assert_eq!(site(&json, function)["advice"]["kind"], advice, "{function}");
+    }
+
+    let text = sandbox.ok("vtabula calls battle --profile run.cg");
+    let share = 100.0 * json["profile"]["share"].as_f64().unwrap();
+    assert!(text.starts_with(&format!("Dispatch takes about {share:.0}% of this run;")), "{text}");
+    assert!(!text.contains("pattern"), "{text}");
+    assert!(text.contains("`Unit::step`") && text.contains("`final`"), "{text}");
+    let chosen = sandbox.json("vtabula calls battle --profile run.cg --json --type wizard::plan");
+    assert_eq!(chosen["sites"], json!([site(&json, "planned(")]));
+}
+
+#[test]
+fn targets_that_take_turns_bring_a_warning() {
+    let sandbox = battle();
+    sandbox.ok(&format!(
+        "sed -i 's/rand() % 3/i % 3/' battle.cpp && {BUILD} && {CALLGRIND} ./battle 2"
+    ));
+    let json = sandbox.json("vtabula calls battle --profile run.cg --json");
+    assert!(site(&json, "scattered(")["advice"]["text"].as_str().unwrap().contains("pattern"));
+}
+
+#[test]
+fn callgrinds_options_change_nothing() {
+    let sandbox = battle();
+    sandbox.ok(BUILD);
+    let summary = |options: &str| {
+        sandbox.ok(&format!("rm -f run.cg && {CALLGRIND} {options} ./battle 2"));
+        let json = sandbox.json("vtabula calls battle --profile run.cg --json");
+        ["scattered(", "steady(", "forward("].map(|function| {
+            let site = site(&json, function);
+            json!([site["calls"], site["targets"], site["callee_instructions"]])
+        })
+    };
+    let plain = summary("");
+    for options in [
+        "--collect-jumps=yes --cache-sim=yes --LL=1048576,16,64",
+        "--compress-strings=no --compress-pos=no --dump-line=no",
+        "--separate-callers=2 --skip-plt=no",
+        "--combine-dumps=yes --dump-every-bb=100000",
+    ] {
+        assert_eq!(summary(options), plain, "{options}");
+    }
+}
+
+#[test]
+fn sites_and_targets_may_be_in_shared_libraries() {
+    let sandbox = battle();
+    sandbox.ok("g++ -O2 -shared -fPIC units.cpp -o libunits.so
+        g++ -O2 -shared -fPIC loops.cpp -o libloops.so.1.0 -Wl,-soname,libloops.so.1
+        ln -s libloops.so.1.0 libloops.so.1 && ln -s libloops.so.1 libloops.so
+        g++ -O2 -no-pie battle.cpp -L. -lloops -lunits -Wl,-rpath,$PWD -o battle");
+    sandbox.ok(&format!("{CALLGRIND} ./battle 2 && {PERF} -g ./battle 500"));
+    for profile in ["run.cg", "run.perf"] {
+        let json = sandbox.json(&format!("vtabula calls libloops.so --profile {profile} --json"));
+        let scattered = site(&json, "scattered(");
+        assert_eq!((targets(scattered), &scattered["method"]), (STEPS.to_vec(), &json!("step")));
+        assert!(scattered["targets"][0]["file"].as_str().unwrap().ends_with("/libunits.so"));
+        let text = sandbox.ok(&format!("vtabula calls libunits.so --profile {profile}"));
+        assert!(text.starts_with("Dispatch in this file takes under 0.1%"), "{text}");
+        assert!(text.contains("libloops.so.1.0`"), "{text}");
+    }
+}
+
+#[test]
+fn a_fixed_address_a_stripped_copy_and_another_name_will_do() {
+    let sandbox = battle();
+    sandbox.ok(&format!("{BUILD} -no-pie && strip battle -o copy"));
+    sandbox.ok(&format!("{CALLGRIND} ./battle 2 && {PERF} -g ./battle 500"));
+    for profile in ["run.cg", "run.perf"] {
+        let of = |file| sandbox.json(&format!("vtabula calls {file} --profile {profile} --json"));
+        let (whole, stripped) = (of("battle"), of("copy"));
+        let scattered = site(&whole, "scattered(");
+        let mut sites = stripped["sites"].as_array().unwrap().iter();
+        let same = sites.find(|site| site["address"] == scattered["address"]).unwrap();
+        assert_eq!(json!([same["calls"], same["interface"]]), json!([scattered["calls"], "Unit"]));
+    }
+}
+
+#[test]
+fn calls_that_match_a_compilers_guess_are_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "guess.cpp",
+        "struct Base { virtual int get() { return 1; } };
+        Base *other();
+        __attribute__((noipa)) int ask(Base *base) { return base->get() + 1; }
+        int main() {
+            Base base, *bases[] = {&base, &base, &base, other()};
+            for (int i = 0; i < 4000; i++) ask(bases[i % 4]);
+        }",
+    );
+    sandbox.write(
+        "other.cpp",
+        "struct Base { virtual int get() { return 1; } };
+        struct Other : Base { int get() override { return 2; } };
+        Base *other() { return new Other; }",
+    );
+    sandbox.ok(&format!("g++ -O2 guess.cpp other.cpp -o guess && {CALLGRIND} ./guess"));
+    let json = sandbox.json("vtabula calls guess --profile run.cg --json");
+    let ask = site(&json, "ask(");
+    assert_eq!(ask["guesses"].as_array().unwrap().len(), 1, "g++ no longer guesses here");
+    let seen = |at: usize| json!([ask["targets"][at]["name"], ask["targets"][at]["calls"]]);
+    assert_eq!(
+        json!([ask["calls"], seen(0), seen(1)]),
+        json!([4000, ["Base::get()", 3000], ["Other::get()", 1000]])
+    );
+}
+
+#[test]
+fn perf_finds_the_site_with_any_kind_of_call_chain() {
+    let sandbox = battle();
+    for (flags, record) in [
+        ("", "-g"),
+        ("-fno-omit-frame-pointer", "-g"),
+        ("", "--call-graph dwarf,1024"),
+        ("-Wl,--build-id=none -fuse-ld=gold", ""),
+    ] {
+        sandbox.ok(&format!("{BUILD} {flags} && {PERF} {record} ./battle 1000"));
+        let json = sandbox.json("vtabula calls battle --profile run.perf --json");
+        let scattered = site(&json, "scattered(");
+        assert_eq!(targets(scattered), STEPS, "{flags} {record}");
+        assert_eq!(
+            json!([scattered["calls"], scattered["advice"]["kind"]]),
+            json!([null, "batch"])
+        );
+        // Without the stack, a site that is never sampled itself goes unseen.
+        if record.contains("dwarf") {
+            assert_eq!(site(&json, "planned(")["advice"]["kind"], "long-callees");
+            assert_eq!(targets(site(&json, "steady(")), STEPS[..1]);
+        }
+    }
+    sandbox.ok("touch battle");
+    assert!(sandbox.refused("vtabula calls battle --profile run.perf").contains("another build"));
+}
+
+#[test]
+fn an_unfit_profile_is_refused_with_the_cause() {
+    let sandbox = battle();
+    sandbox.ok(&format!(
+        "{BUILD} && {CALLGRIND} ./battle 1 && {PERF} -g ./battle 100
+        valgrind -q --tool=callgrind --callgrind-out-file=lines.cg ./battle 1
+        valgrind -q --tool=callgrind --dump-instr=yes --callgrind-out-file=plain.cg ./battle 1
+        perf record -q -N -e page-faults -o faults.perf ./battle 1
+        perf record -q -N -e cpu-clock -z -o packed.perf ./battle 100
+        head -c 20000 run.cg >cut.cg && head -c 2000 run.perf >cut.perf && : >empty
+        mkdir new && sed -i 's/^LOOP(steady/int added(int x) {{ return x * x; }}\\n&/' loops.cpp
+        g++ -O2 battle.cpp loops.cpp units.cpp -o new/battle && g++ -O2 -c loops.cpp
+        g++ -O2 -shared -fPIC units.cpp -o unused.so"
+    ));
+    for (file, profile, cause) in [
+        ("new/battle", "run.cg", "it is of another build of battle"),
+        ("new/battle", "run.perf", "it is of another build of battle"),
+        ("unused.so", "run.cg", "the run spent no time in unused.so"),
+        ("unused.so", "run.perf", "the run spent no time in unused.so"),
+        ("loops.o", "run.cg", "a profile applies only to a linked ELF"),
+        ("battle", "lines.cg", "it has no instruction addresses; record it with\n  valgrind"),
+        ("battle", "plain.cg", "it has no branch counts; record it with\n  valgrind"),
+        ("battle", "faults.perf", "it has no samples of time"),
+        ("battle", "packed.perf", "the perf data is compressed"),
+        ("battle", "cut.cg", "it is cut short"),
+        ("battle", "cut.perf", "it is cut short"),
+        ("battle", "empty", "it is empty"),
+        ("battle", "battle", "it is neither a callgrind file nor perf data"),
+        ("battle", "units.h", "it is neither a callgrind file nor perf data"),
+        ("battle", "missing", "No such file"),
+    ] {
+        let message = sandbox.refused(&format!("vtabula calls {file} --profile {profile}"));
+        assert!(message.starts_with(&format!("error: {profile}: {cause}")), "{file}: {message}");
+    }
+}
+
+#[test]
+fn show_finds_the_tables_that_hold_a_method() {
+    let sandbox = sources_of("command.md");
+    sandbox.ok("g++ -shared -fPIC shapes.cpp -o a.so");
+    let symbol = "_ZNK3geo5Shape4nameEv";
+    let address = sandbox.ok(&format!("nm a.so | sed -n 's/ T {symbol}$//p'"));
+    let holders = |query: &str| {
+        let json = sandbox.json(&format!("vtabula show a.so '{query}' --json"));
+        let holder = |it: &Value| {
+            let table = &json["vtables"][it["vtable"].as_u64().unwrap() as usize];
+            format!("{}+{}", table["type"].as_str().unwrap(), it["offset"])
+        };
+        json["matches"].as_array().unwrap().iter().map(holder).collect::<Vec<_>>()
+    };
+    for query in
+        ["geo::Shape::name() const", "Shape::name", symbol, &format!("0x{}", address.trim())]
+    {
+        assert_eq!(holders(query), ["geo::Circle+24", "geo::Shape+24"], "{query}");
+    }
+    assert_eq!(holders("area"), ["geo::Circle+16", "geo::Square+16"]);
+
+    let sandbox = sources_of("dispatch.md");
+    sandbox.ok("rustc -g books.rs");
+    let types = |query: &str| {
+        let json = sandbox.json(&format!("vtabula show books '{query}' --json"));
+        json["vtables"].as_array().unwrap().iter().map(|it| it["type"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(types("EBook::get_file_type"), ["books::EBook"]);
+    assert_eq!(types("FileType::get_file_type"), types("FileType"));
+}

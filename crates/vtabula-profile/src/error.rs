@@ -1,0 +1,92 @@
+use std::io;
+
+/// The command line that records a profile with exact counts.
+pub const RECORD_WITH_CALLGRIND: &str =
+    "valgrind --tool=callgrind --dump-instr=yes --branch-sim=yes PROGRAM ARGUMENTS";
+
+/// The command line that records a profile of samples.
+pub const RECORD_WITH_PERF: &str = "perf record -g PROGRAM ARGUMENTS";
+
+/// A result whose error is this crate's.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a profile cannot be used. Each message follows the profile's name and a colon.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file cannot be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+
+    /// The file is in neither format.
+    #[error(
+        "it is neither a callgrind file nor perf data; record one with either of\n  \
+         {RECORD_WITH_CALLGRIND}\n  {RECORD_WITH_PERF}"
+    )]
+    UnknownFormat,
+
+    /// The file has no bytes.
+    #[error(
+        "it is empty: the program is still running, or was killed, or --separate-threads=yes put \
+         the counts in other files"
+    )]
+    Empty,
+
+    /// The profiler did not write the file to its end.
+    #[error("it is cut short: the profiler is still running, or was killed, or the disk was full")]
+    CutShort,
+
+    /// A line of a callgrind file breaks the format.
+    #[error("line {line} is damaged: {cause}")]
+    DamagedLine {
+        /// Its number, from 1.
+        line: u64,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+
+    /// A callgrind file counts by source line alone.
+    #[error("it has no instruction addresses; record it with\n  {RECORD_WITH_CALLGRIND}")]
+    NoAddresses,
+
+    /// A callgrind file does not count branches.
+    #[error("it has no branch counts; record it with\n  {RECORD_WITH_CALLGRIND}")]
+    NoBranchCounts,
+
+    /// Perf data breaks the format.
+    #[error("the perf data is damaged: {0}")]
+    DamagedPerfData(String),
+
+    /// Perf data is compressed.
+    #[error("the perf data is compressed; record it without -z:\n  {RECORD_WITH_PERF}")]
+    Compressed,
+
+    /// Perf data has no samples of cycles or of a clock, with their addresses.
+    #[error(
+        "it has no samples of time (cycles, cpu-clock or task-clock) with instruction addresses; \
+         record a longer run with\n  {RECORD_WITH_PERF}"
+    )]
+    NoSamples,
+
+    /// The binary is not one that these profilers can have seen run.
+    #[error("a profile applies only to a linked ELF program or library")]
+    NotLinkedElf,
+
+    /// The run did not use the binary.
+    #[error("the run spent no time in {file}; it spent most in {}", .others.join(", "))]
+    OtherProgram {
+        /// The binary's name.
+        file: String,
+        /// The files that the run did use, the busiest first.
+        others: Vec<String>,
+    },
+
+    /// The run used a file of the binary's name, with other code.
+    #[error("it is of another build of {file}: {evidence}; record it again, or name that build")]
+    OtherBuild {
+        /// The binary's name.
+        file: String,
+        /// What differs.
+        evidence: String,
+    },
+}

@@ -1,0 +1,244 @@
+//! Callgrind's counts, site by site.
+
+use rustc_hash::FxHashMap;
+use vtabula_scan::analysis::calls::{self, CallSite, Code, SlotIndex};
+use vtabula_scan::model::FileAddress;
+
+use super::{Observed, ObservedSite, Participant};
+use crate::cost::{self, Cost};
+use crate::read::ObjectId;
+use crate::read::callgrind::{Calls, Destination, Events, Object};
+use crate::run::{Profiler, SeenTarget};
+use crate::{Error, Program, Result};
+
+/// With this many branches all in place, a file of another name is taken for a copy.
+const BRANCHES_TO_IDENTIFY: usize = 8;
+
+const LIMIT: &str = "Shares are estimated from instructions and simulated mispredictions. Cache misses \
+    and system calls are not counted, and a real processor can learn a sequence of up to a few \
+    thousand calls that repeats.";
+
+pub fn observe(program: Program<'_, '_>, objects: &[Object]) -> Result<Observed> {
+    let mut whole: f64 = objects.iter().map(|object| time(object.total)).sum();
+    let shares = objects.iter().map(|object| (&*object.path, time(object.total) / whole));
+    let participants = super::participants(shares);
+    let code = Code::new(program.image);
+    let id = identify(program, &code, objects, &participants)?;
+    let counts = Counts::new(program, objects, id);
+
+    let found = calls::find(program.image, program.model);
+    let missed = counts.missed_sites(&code, &found);
+    let mut sites: Vec<ObservedSite> =
+        found.into_iter().filter_map(|site| counts.observe(site)).collect();
+    let missed = missed.into_iter().filter_map(|site| counts.observe(site));
+    sites.extend(missed.map(|site| ObservedSite { found_by_profile: true, ..site }));
+
+    // The whole has so far counted each of these mispredictions in full.
+    for site in &sites {
+        let in_full = site.mispredicted.unwrap_or(0) as f64 * cost::MISPREDICTION;
+        whole -= in_full - site.cost.mispredictions;
+    }
+    sites.iter_mut().for_each(|site| site.cost = site.cost.divided_by(whole));
+    Ok(Observed {
+        profiler: Profiler::Callgrind,
+        sites,
+        other_files: super::other_files(&participants, id),
+        limits: vec![LIMIT.to_owned()],
+    })
+}
+
+fn time(events: Events) -> f64 {
+    let missed = events.conditional_missed as f64 + events.indirect_missed as f64;
+    events.instructions as f64 + missed * cost::MISPREDICTION
+}
+
+/// Callgrind records no build ID, so the code itself must agree with the profile.
+fn identify(
+    program: Program<'_, '_>,
+    code: &Code<'_, '_>,
+    objects: &[Object],
+    participants: &[Participant<'_>],
+) -> Result<ObjectId> {
+    let mut refusal = None;
+    for participant in participants {
+        let agreement = Agreement::of(code, &objects[participant.id.0], participant.id);
+        let is_namesake = participant.is_named_like(program.path);
+        if agreement.holds() && (is_namesake || agreement.checked >= BRANCHES_TO_IDENTIFY) {
+            return Ok(participant.id);
+        }
+        if is_namesake {
+            let Agreement { checked, wrong } = agreement;
+            let evidence =
+                format!("{wrong} of the {checked} branches that ran are not in the file");
+            refusal.get_or_insert(Error::OtherBuild { file: super::file_name(program), evidence });
+        }
+    }
+    Err(refusal.unwrap_or_else(|| super::other_program(program, participants)))
+}
+
+/// How many of an object's indirect branches and calls are, or are not, in the file.
+struct Agreement {
+    checked: usize,
+    wrong: usize,
+}
+
+impl Agreement {
+    fn of(code: &Code<'_, '_>, object: &Object, id: ObjectId) -> Self {
+        let indirect = object.branches.iter().filter(|(_, events)| events.indirect > 0);
+        let indirect = indirect.map(|(&address, _)| code.branch_at(address).is_some());
+        // A call through the PLT is recorded with the function at its end, and has its jump counted.
+        let direct = object.calls.iter().filter_map(|(&address, destinations)| {
+            let is_indirect = object.branches.get(&address).is_some_and(|it| it.indirect > 0);
+            let mut own = destinations.keys().filter(|to| to.object == id).peekable();
+            own.peek().filter(|_| !is_indirect)?;
+            Some(match code.branch_at(address).and_then(|branch| branch.target) {
+                Some(target) => own.any(|to| to.address == target),
+                // Running on into the next function counts as a call.
+                None => own.any(|to| to.address.0.wrapping_sub(address.0) <= 15),
+            })
+        });
+        let verdicts: Vec<bool> = indirect.chain(direct).collect();
+        Self { checked: verdicts.len(), wrong: verdicts.iter().filter(|&&agrees| !agrees).count() }
+    }
+
+    /// Callgrind makes up a few calls, as where a signal arrives or an exception lands.
+    fn holds(&self) -> bool {
+        self.wrong * 100 <= self.checked
+    }
+}
+
+struct Counts<'a, 'f> {
+    program: Program<'a, 'f>,
+    slots: SlotIndex<'a>,
+    objects: &'a [Object],
+    id: ObjectId,
+    /// How often each function of the file was called.
+    entries: FxHashMap<FileAddress, u64>,
+}
+
+impl<'a, 'f> Counts<'a, 'f> {
+    fn new(program: Program<'a, 'f>, objects: &'a [Object], id: ObjectId) -> Self {
+        let mut entries = FxHashMap::<_, u64>::default();
+        let all = objects.iter().flat_map(|object| object.calls.values().flatten());
+        for (to, calls) in all.filter(|(to, _)| to.object == id) {
+            let count = entries.entry(to.address).or_default();
+            *count = count.saturating_add(calls.count);
+        }
+        Self { program, slots: SlotIndex::new(program.model), objects, id, entries }
+    }
+
+    fn events_at(&self, address: FileAddress) -> Events {
+        self.objects[self.id.0].branches.get(&address).copied().unwrap_or_default()
+    }
+
+    fn calls_at(&self, address: FileAddress) -> impl Iterator<Item = (&'a Destination, &'a Calls)> {
+        self.objects[self.id.0].calls.get(&address).into_iter().flatten()
+    }
+
+    /// The indirect calls that are not among `found`, and that went to several functions, all in one
+    /// slot. A single method may as well have been called directly, through a register.
+    fn missed_sites(&self, code: &Code<'_, '_>, found: &[CallSite]) -> Vec<CallSite> {
+        let is_found = |address| found.binary_search_by_key(&address, |site| site.address).is_ok();
+        let scattered = self.objects[self.id.0].calls.iter().filter(|(_, to)| to.len() > 1);
+        let sites = scattered.filter(|&(&at, _)| !is_found(at)).filter_map(|(&address, to)| {
+            code.branch_at(address).filter(|branch| branch.is_indirect)?;
+            let own = to.keys().map(|to| (to.object == self.id).then_some(to.address));
+            let mut targets: Vec<FileAddress> = own.collect::<Option<_>>()?;
+            targets.sort();
+            let mut offsets = self.slots.holding(targets[0]).map(|(_, offset)| offset);
+            let offset = offsets.find(|&offset| self.slots.method(offset, &targets).is_some())?;
+            CallSite::at(code, address, offset)
+        });
+        sites.collect()
+    }
+
+    /// `None` if the site never ran, or turns out to call no method. The cost is in instructions.
+    fn observe(&self, call: CallSite) -> Option<ObservedSite> {
+        let events = self.events_at(call.address);
+        let recorded: Vec<_> = self.calls_at(call.address).collect();
+        let recorded_calls =
+            recorded.iter().fold(0u64, |sum, (_, it)| sum.saturating_add(it.count));
+        // A slot that leads to the PLT has that jump counted too, and a jump may go unrecorded.
+        let is_exact = !call.is_tail_call && recorded_calls > 0;
+        let indirect = if is_exact { recorded_calls } else { events.indirect.max(recorded_calls) };
+        if indirect == 0 && call.guesses.iter().all(|it| self.events_at(it.branch).conditional == 0)
+        {
+            return None;
+        }
+
+        let mut site = ObservedSite::new(call);
+        (site.calls, site.mispredicted) =
+            (Some(indirect), Some(events.indirect_missed.min(indirect)));
+        // Behind a guard, the recorded target is the guard's thunk.
+        let recorded = if site.call.guard.is_some() { &[] } else { &recorded[..] };
+        site.targets = recorded.iter().map(|(to, calls)| self.target(to, calls)).collect();
+        if self.is_plain_pointer(&site) {
+            return None;
+        }
+        self.add_guessed_calls(&mut site, indirect);
+        site.name_from_targets(self.program, &self.slots);
+
+        let lengths: Vec<(f64, u64)> = (recorded.iter().filter(|(_, calls)| calls.count > 0))
+            .map(|(_, calls)| (calls.instructions as f64 / calls.count as f64, calls.count))
+            .collect();
+        let penalties = lengths.iter().map(|&(length, calls)| {
+            cost::misprediction_among(length) * calls as f64 / recorded_calls as f64
+        });
+        let penalty = if lengths.is_empty() { cost::MISPREDICTION } else { penalties.sum() };
+        site.cost = Cost {
+            calls: indirect as f64 * cost::CALL,
+            mispredictions: site.mispredicted? as f64 * penalty,
+        };
+        site.callee_instructions = super::weighted_median(lengths);
+        let entries = site.call.function_address.and_then(|start| self.entries.get(&start));
+        site.calls_per_entry = entries.and_then(|&entries| site.calls?.checked_div(entries));
+        Some(site)
+    }
+
+    fn target(&self, to: &Destination, calls: &Calls) -> SeenTarget {
+        let is_own = to.object == self.id;
+        SeenTarget {
+            name: calls.name.clone().filter(|_| !is_own),
+            address: Some(to.address),
+            file: (!is_own).then(|| self.objects[to.object.0].path.as_str().into()),
+            calls: Some(calls.count),
+            samples: None,
+        }
+    }
+
+    /// Whether the site only looks like a virtual call: a struct holds pointers to plain functions.
+    /// A stripped file may hide the tables that would tell.
+    fn is_plain_pointer(&self, site: &ObservedSite) -> bool {
+        let own = site.own_targets();
+        site.call.interface.is_none()
+            && !self.program.model.stripped
+            && !own.is_empty()
+            && own.len() == site.targets.len()
+            && own.iter().all(|&target| self.slots.holding(target).next().is_none())
+    }
+
+    /// A compiler's guesses are tried in turn, so each took the calls that the next did not see.
+    fn add_guessed_calls(&self, site: &mut ObservedSite, indirect: u64) {
+        let guesses = site.call.guesses.iter().map(|guess| (self.events_at(guess.branch), guess));
+        let mut guesses: Vec<_> = guesses.collect();
+        guesses.sort_by_key(|(events, _)| events.conditional);
+        let mut calls = indirect;
+        for (events, guess) in guesses {
+            if events.conditional <= calls {
+                continue;
+            }
+            site.targets.push(SeenTarget {
+                name: guess.target.name.clone(),
+                address: guess.target.address,
+                file: None,
+                calls: Some(events.conditional - calls),
+                samples: None,
+            });
+            calls = events.conditional;
+            site.mispredicted =
+                site.mispredicted.map(|it| it.saturating_add(events.conditional_missed));
+        }
+        site.calls = Some(calls);
+        site.mispredicted = site.mispredicted.map(|missed| missed.min(calls));
+    }
+}

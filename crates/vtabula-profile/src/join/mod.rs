@@ -1,0 +1,145 @@
+//! From what a reader gives to what each site did.
+
+pub mod counts;
+mod layout;
+mod methods;
+pub mod samples;
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use vtabula_scan::analysis::calls::{CallSite, SlotIndex};
+use vtabula_scan::model::FileAddress;
+
+use crate::cost::Cost;
+use crate::read::ObjectId;
+use crate::run::{OtherFile, Profiler, SeenTarget};
+use crate::{Error, Program};
+
+pub struct Observed {
+    pub profiler: Profiler,
+    pub sites: Vec<ObservedSite>,
+    /// The busiest first.
+    pub other_files: Vec<OtherFile>,
+    pub limits: Vec<String>,
+}
+
+/// The makings of a [`Usage`](crate::Usage), which explains the fields that it shares.
+pub struct ObservedSite {
+    pub call: CallSite,
+    pub calls: Option<u64>,
+    pub mispredicted: Option<u64>,
+    pub samples: Option<u64>,
+    pub callee_instructions: Option<u64>,
+    /// How often the site ran for each call of its function. Its loop is no longer than that.
+    pub calls_per_entry: Option<u64>,
+    pub found_by_profile: bool,
+    pub is_destructor: bool,
+    pub cost: Cost,
+    pub targets: Vec<SeenTarget>,
+}
+
+impl ObservedSite {
+    fn new(call: CallSite) -> Self {
+        Self {
+            call,
+            calls: None,
+            mispredicted: None,
+            samples: None,
+            callee_instructions: None,
+            calls_per_entry: None,
+            found_by_profile: false,
+            is_destructor: false,
+            cost: Cost::default(),
+            targets: Vec::new(),
+        }
+    }
+
+    /// Callgrind loses the target of a jump that it takes for one within a function.
+    pub fn has_one_target(&self) -> bool {
+        matches!(&self.targets[..], [only] if only.calls == self.calls)
+    }
+
+    /// The targets that are in the site's own file.
+    fn own_targets(&self) -> Vec<FileAddress> {
+        let own = self.targets.iter().filter(|target| target.file.is_none());
+        own.filter_map(|target| target.address).collect()
+    }
+
+    /// Fills in what the code left open, from the tables that hold the targets or else from their
+    /// names. Then names the targets in the site's own file.
+    fn name_from_targets(&mut self, program: Program<'_, '_>, slots: &SlotIndex<'_>) {
+        let own = self.own_targets();
+        let call = &mut self.call;
+        if let (Some(&first), Some(slot_offset)) = (own.first(), call.slot_offset) {
+            self.is_destructor = methods::slots_holding(program.model, slots, first)
+                .any(|(offset, slot)| offset == slot_offset && slot.kind.is_destructor());
+            if let Some(method) = slots.method(slot_offset, &own) {
+                call.language.get_or_insert(method.language);
+                call.interface = call.interface.take().or(method.interface);
+                call.method = call.method.take().or(method.name);
+            }
+        }
+        call.method = call.method.take().or_else(|| methods::common_name(&self.targets));
+        for target in self.targets.iter_mut().filter(|it| it.file.is_none() && it.name.is_none()) {
+            target.name = target.address.and_then(|it| methods::name(program, slots, call, it));
+        }
+    }
+}
+
+/// A program or library of the profile, with its share of the run.
+struct Participant<'p> {
+    id: ObjectId,
+    path: &'p str,
+    share: f64,
+}
+
+impl Participant<'_> {
+    fn name(&self) -> Option<&OsStr> {
+        Path::new(self.path).file_name()
+    }
+
+    /// Whether it has the name of `file`, or of what `file` links to.
+    fn is_named_like(&self, file: &Path) -> bool {
+        self.name() == file.file_name()
+            || file.canonicalize().is_ok_and(|real| self.name() == real.file_name())
+    }
+}
+
+/// The files that had a part in the run, the busiest first. Code that no file holds is left out.
+fn participants<'p>(objects: impl Iterator<Item = (&'p str, f64)>) -> Vec<Participant<'p>> {
+    let mut all: Vec<Participant> = (objects.enumerate())
+        .map(|(index, (path, share))| Participant { id: ObjectId(index), path, share })
+        .filter(|it| it.share > 0.0 && it.path.starts_with('/') && !it.path.starts_with("//"))
+        .collect();
+    all.sort_by(|a, b| b.share.total_cmp(&a.share));
+    all
+}
+
+fn other_files(participants: &[Participant<'_>], own: ObjectId) -> Vec<OtherFile> {
+    let others = participants.iter().filter(|it| it.id != own);
+    others.map(|it| OtherFile { path: it.path.to_owned(), share: it.share }).collect()
+}
+
+fn file_name(program: Program<'_, '_>) -> String {
+    program.path.file_name().unwrap_or_default().display().to_string()
+}
+
+fn other_program(program: Program<'_, '_>, participants: &[Participant<'_>]) -> Error {
+    let mut others: Vec<String> = participants.iter().take(3).map(|it| it.path.into()).collect();
+    if others.is_empty() {
+        others.push("code that no file holds".to_owned());
+    }
+    Error::OtherProgram { file: file_name(program), others }
+}
+
+/// The value that half of the weight is at or below.
+fn weighted_median(mut values: Vec<(f64, u64)>) -> Option<u64> {
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = values.iter().map(|&(_, weight)| weight as f64).sum::<f64>() / 2.0;
+    let median = values.into_iter().find(|&(_, weight)| {
+        left -= weight as f64;
+        left <= 0.0
+    });
+    median.map(|(value, _)| value.round() as u64)
+}

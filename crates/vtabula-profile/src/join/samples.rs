@@ -1,0 +1,106 @@
+//! Perf's samples, site by site.
+//!
+//! The first pass over the file finds the sampled addresses, and which of them are in methods. The
+//! second gives each sample in a method to a site.
+
+mod attribution;
+mod callees;
+mod estimate;
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use vtabula_scan::analysis::calls::{self, SlotIndex};
+
+use self::attribution::Attribution;
+use self::callees::Callees;
+use super::layout::Layout;
+use super::{Observed, Participant};
+use crate::read::ObjectId;
+use crate::read::perf::{self, Object, Place};
+use crate::run::Profiler;
+use crate::{Error, Program, Result};
+
+/// A library with less of the run than this is not read for its methods.
+const SMALLEST_LIBRARY_SHARE: f64 = 0.01;
+
+/// With fewer samples, chance moves a share by more than a few points.
+const FEW_SAMPLES: u64 = 400;
+
+const LIMIT: &str = "Samples tell neither counts nor mispredictions. Shares assume that a site's \
+    targets come in no pattern, and so are upper bounds; callgrind tells more.";
+const NO_STACKS: &str = "Most call chains do not name the site, so samples in methods go to the \
+    fitting site that was sampled last. `perf record --call-graph dwarf,1024` names it.";
+
+pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
+    let mut weights = FxHashMap::<Place, f64>::default();
+    let (mut whole, mut count) = (0.0, 0);
+    let objects = perf::read(profile, |sample| {
+        (whole, count) = (whole + sample.weight as f64, count + 1);
+        if let Some(place) = sample.place {
+            *weights.entry(place).or_default() += sample.weight as f64;
+        }
+    })?;
+    if whole == 0.0 {
+        return Err(Error::NoSamples);
+    }
+    let mut shares = vec![0.0; objects.len()];
+    weights.iter().for_each(|(place, weight)| shares[place.object.0] += weight / whole);
+    let participants = super::participants(objects.iter().map(|it| &*it.path).zip(shares));
+    let layout = Layout::read(program.path)?;
+    let id = identify(program, &layout, profile, &objects, &participants)?;
+
+    let slots = SlotIndex::new(program.model);
+    let offsets_in = |id| weights.keys().filter(move |it| it.object == id).map(|it| it.offset);
+    let mut callees = Callees::default();
+    callees.add_own(program, &slots, &layout, id, offsets_in(id));
+    for library in
+        participants.iter().filter(|it| it.id != id && it.share >= SMALLEST_LIBRARY_SHARE)
+    {
+        callees.add_library(&objects[library.id.0], library.id, offsets_in(library.id));
+    }
+
+    let sites = calls::find(program.image, program.model);
+    let mut attribution = Attribution::new(program, &layout, id, &sites, &callees, &weights);
+    perf::read(profile, |sample| attribution.add(sample))?;
+    let Attribution { tallies, by_stack, by_recency, .. } = attribution;
+
+    let mut limits = vec![LIMIT.to_owned()];
+    if by_recency > by_stack {
+        limits.push(NO_STACKS.to_owned());
+    }
+    if count < FEW_SAMPLES {
+        limits.push(format!("There are only {count} samples; record a longer run, or raise `-F`."));
+    }
+    Ok(Observed {
+        profiler: Profiler::Perf,
+        sites: estimate::sites(program, &slots, &sites, &callees, tallies, whole),
+        other_files: super::other_files(&participants, id),
+        limits,
+    })
+}
+
+fn identify(
+    program: Program<'_, '_>,
+    layout: &Layout,
+    profile: &Path,
+    objects: &[Object],
+    participants: &[Participant<'_>],
+) -> Result<ObjectId> {
+    let build_id = |it: &Participant<'_>| objects[it.id.0].build_id.as_deref();
+    let is_same = |it: &&Participant<'_>| build_id(it).is_some_and(|id| layout.has_build_id(id));
+    if let Some(same) = participants.iter().find(is_same) {
+        return Ok(same.id);
+    }
+    let namesake = participants.iter().find(|it| it.is_named_like(program.path));
+    let namesake = namesake.ok_or_else(|| super::other_program(program, participants))?;
+    let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified());
+    let evidence = match build_id(namesake) {
+        Some(_) => "the build IDs differ",
+        None if modified(program.path)? > modified(profile)? => {
+            "it has no build ID for the file, and the file is newer"
+        }
+        None => return Ok(namesake.id),
+    };
+    Err(Error::OtherBuild { file: super::file_name(program), evidence: evidence.to_owned() })
+}

@@ -1,0 +1,167 @@
+//! From the samples that a site was given to what its dispatch costs.
+//!
+//! A misprediction does not show as samples at the call: it slows the straight code that follows.
+//! So the time at a site and in its callees, outside their loops, is divided between dispatch and
+//! work in the proportion that the cost model gives for callees of that length.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use vtabula_scan::analysis::calls::{CallSite, SlotIndex};
+
+use super::attribution::SiteId;
+use super::callees::{CalleeId, Callees, Position};
+use crate::Program;
+use crate::cost::{self, Cost};
+use crate::join::{self, ObservedSite};
+use crate::read::perf::Sample;
+use crate::run::SeenTarget;
+
+/// Exact on AArch64, and near the mean on x86.
+const BYTES_PER_INSTRUCTION: f64 = 4.0;
+
+/// The samples of one site.
+#[derive(Default)]
+pub struct Tally {
+    at_site: Samples,
+    callees: BTreeMap<CalleeId, Samples>,
+    /// The callee of each thread's latest sample.
+    latest: FxHashMap<i32, CalleeId>,
+    /// How many samples followed one on the same thread, and how many of them in another callee.
+    successions: u64,
+    changes: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Samples {
+    count: u64,
+    weight: f64,
+    weight_in_loops: f64,
+}
+
+impl Samples {
+    fn add(&mut self, sample: &Sample<'_>, in_loop: bool) {
+        self.count += 1;
+        self.weight += sample.weight as f64;
+        if in_loop {
+            self.weight_in_loops += sample.weight as f64;
+        }
+    }
+}
+
+impl Tally {
+    pub fn add_at_site(&mut self, sample: &Sample<'_>) {
+        self.at_site.add(sample, false);
+    }
+
+    pub fn add_in_callee(&mut self, sample: &Sample<'_>, position: Position) {
+        self.callees.entry(position.callee).or_default().add(sample, position.in_loop);
+        if let Some(previous) = self.latest.insert(sample.thread, position.callee) {
+            self.successions += 1;
+            self.changes += u64::from(previous != position.callee);
+        }
+    }
+
+    /// A site calls one method. Drops the callees that are another than that of the most sampled.
+    fn keep_one_method(&mut self, slot_offset: u64, slots: &SlotIndex<'_>, callees: &Callees) {
+        let mut own: Vec<_> =
+            self.callees.iter().filter(|(id, _)| callees[**id].file.is_none()).collect();
+        own.sort_by_key(|(_, samples)| Reverse(samples.count));
+        let (mut kept, mut strangers) = (Vec::new(), Vec::new());
+        let mut has_interface = false;
+        for (&id, _) in own {
+            kept.push(callees[id].address);
+            match slots.method(slot_offset, &kept) {
+                Some(method) if method.interface.is_some() => has_interface = true,
+                Some(_) if !has_interface => {}
+                _ => {
+                    kept.pop();
+                    strangers.push(id);
+                }
+            }
+        }
+        self.callees.retain(|id, _| !strangers.contains(id));
+    }
+
+    /// The part of the calls that go to another target than the call before, at most.
+    fn miss_rate(&self) -> f64 {
+        if self.callees.len() > 1 {
+            self.changes as f64 / self.successions.max(1) as f64
+        } else {
+            0.0
+        }
+    }
+}
+
+pub fn sites(
+    program: Program<'_, '_>,
+    slots: &SlotIndex<'_>,
+    calls: &[CallSite],
+    callees: &Callees,
+    tallies: FxHashMap<SiteId, Tally>,
+    whole: f64,
+) -> Vec<ObservedSite> {
+    let sites = tallies.into_iter().filter_map(|(id, mut tally)| {
+        let call = &calls[id];
+        if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
+            tally.keep_one_method(slot_offset, slots, callees);
+        }
+        // Nothing then shows that the site calls a method at all.
+        if tally.callees.is_empty() && call.interface.is_none() {
+            return None;
+        }
+        let mut site = ObservedSite::new(call.clone());
+        add_targets(&mut site, program, slots, &tally, callees);
+        add_cost(&mut site, &tally, callees);
+        site.cost = site.cost.divided_by(whole);
+        Some(site)
+    });
+    sites.collect()
+}
+
+fn add_targets(
+    site: &mut ObservedSite,
+    program: Program<'_, '_>,
+    slots: &SlotIndex<'_>,
+    tally: &Tally,
+    callees: &Callees,
+) {
+    for (&id, samples) in &tally.callees {
+        let callee = &callees[id];
+        let name = callee.name.clone().filter(|_| callee.file.is_some());
+        let (address, file) = (Some(callee.address), callee.file.clone());
+        site.targets.push(SeenTarget {
+            name,
+            address,
+            file,
+            calls: None,
+            samples: Some(samples.count),
+        });
+    }
+    site.samples = Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
+    site.name_from_targets(program, slots);
+}
+
+fn add_cost(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
+    let miss_rate = tally.miss_rate();
+    let in_callees: f64 = tally.callees.values().map(|samples| samples.weight).sum();
+    let mut lengths = Vec::new();
+    for (&id, samples) in &tally.callees {
+        let straight = samples.weight - samples.weight_in_loops;
+        let work = 1.0 + callees[id].reach as f64 / BYTES_PER_INSTRUCTION;
+        // The loops count as so many more instructions.
+        let length = work * samples.weight.max(1.0)
+            / straight.max(samples.weight / samples.count as f64).max(1.0);
+        let missed = miss_rate * cost::misprediction_among(length);
+        let time = straight + tally.at_site.weight * samples.weight / in_callees.max(1.0);
+        let per_unit = time / (work + cost::CALL + missed);
+        site.cost.calls += per_unit * cost::CALL;
+        site.cost.mispredictions += per_unit * missed;
+        lengths.push((length, samples.count));
+    }
+    if tally.callees.is_empty() {
+        site.cost = Cost { calls: tally.at_site.weight, mispredictions: 0.0 };
+    }
+    site.callee_instructions = join::weighted_median(lengths);
+}

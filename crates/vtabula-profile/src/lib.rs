@@ -1,0 +1,71 @@
+//! Joins a profile to the virtual call sites of a binary: which are hot, where they go, and what
+//! would help. The profile is a callgrind file or `perf record`'s data. Nothing is ever run.
+//!
+//! ```no_run
+//! use std::path::Path;
+//!
+//! use vtabula_profile::{Program, measure};
+//! use vtabula_scan::{Binary, Options, scan};
+//!
+//! let path = Path::new("target/release/game");
+//! let binary = Binary::open(path)?;
+//! let image = &binary.images()?[0];
+//! let model = &scan(image, Options::default());
+//! let run = measure(Program { path, image, model }, Path::new("callgrind.out.4711"))?;
+//! println!("{:.0}% goes to dispatch", 100.0 * run.share);
+//! for site in &run.sites {
+//!     println!("{:#x}: {}", site.call.address, site.usage.advice);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod advice;
+mod cost;
+mod error;
+mod join;
+mod read;
+mod run;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use vtabula_scan::image::Format;
+use vtabula_scan::{Image, Model};
+
+pub use advice::{Advice, Remedy};
+pub use error::{Error, RECORD_WITH_CALLGRIND, RECORD_WITH_PERF, Result};
+pub use run::{OtherFile, Profiler, Run, SeenTarget, Site, Usage};
+
+/// A program or library that took part in the run.
+#[derive(Clone, Copy)]
+pub struct Program<'a, 'f> {
+    /// Where the file is.
+    pub path: &'a Path,
+    /// Its code.
+    pub image: &'a Image<'f>,
+    /// What was scanned from `image`.
+    pub model: &'a Model,
+}
+
+/// Tells what each virtual call site of `program` cost in the run that `profile` recorded.
+///
+/// With perf data, this also reads the libraries that the run spent time in, since methods may be
+/// there.
+///
+/// # Errors
+/// If the profile is unreadable, lacks instruction addresses, or is not of this build.
+pub fn measure(program: Program<'_, '_>, profile: &Path) -> Result<Run> {
+    if program.image.format != Format::Elf || !program.image.is_linked() {
+        return Err(Error::NotLinkedElf);
+    }
+    let mut input = BufReader::with_capacity(1 << 16, File::open(profile)?);
+    let observed = match input.fill_buf()? {
+        [] => return Err(Error::Empty),
+        start if start.starts_with(read::perf::MAGIC) => join::samples::observe(program, profile)?,
+        _ => join::counts::observe(program, &read::callgrind::read(input)?)?,
+    };
+    Ok(Run::of(program, observed))
+}
