@@ -16,6 +16,7 @@ pub struct Node {
     /// `None` gathers a trait's unnamed implementors, or stands for every unnamed trait.
     pub name: Option<Name>,
     pub kind: Kind,
+    pub class: Option<ClassId>,
     /// A trait has none: they belong to its implementors.
     pub vtables: Vec<VtableId>,
     pub parents: Vec<Edge>,
@@ -46,7 +47,8 @@ pub struct Edge {
 
 impl Node {
     fn new(name: Option<Name>, kind: Kind) -> Self {
-        Self { name, kind, vtables: Vec::new(), parents: Vec::new(), children: Vec::new() }
+        let (vtables, parents, children) = Default::default();
+        Self { name, kind, class: None, vtables, parents, children }
     }
 
     pub fn language(&self) -> Language {
@@ -116,7 +118,7 @@ impl Hierarchy {
                 is_public: base.is_public,
             });
             let node = Node::new(Some(class.name.clone()), kind);
-            self.nodes.push(Node { parents: parents.collect(), ..node });
+            self.nodes.push(Node { class: Some(id), parents: parents.collect(), ..node });
         }
         nodes
     }

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 /// Chromium reads commands from descriptor 3 and answers on 4. As root it cannot use its sandbox.
 const LAUNCH: &str = r#"exec timeout 300 "${CHROMIUM:-chromium}" --headless --disable-gpu \
     --disable-quic --no-first-run --disable-background-networking --disable-component-update \
+    --disable-ipc-flooding-protection \
     --disable-sync --remote-debugging-pipe --window-size=1280,800 --user-data-dir="$0" \
     $([ "$(id -u)" = 0 ] && echo --no-sandbox) 3<&0 4>&1 </dev/null >/dev/null 2>&1"#;
 
@@ -50,9 +51,17 @@ impl Browser {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
         browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        browser.wait_for("location.protocol == 'file:' && document.readyState == 'complete'");
+        browser.load(page, "");
         browser
+    }
+
+    /// Opens another page, at a place in it.
+    pub fn load(&mut self, page: &Path, hash: &str) {
+        let page = page.display().to_string();
+        self.call("Page.navigate", json!({"url": format!("file://{page}{hash}")}));
+        self.wait_for(&format!(
+            "location.pathname == {page:?} && document.readyState == 'complete'"
+        ));
     }
 
     /// The value of a JavaScript expression in the page.
@@ -79,11 +88,35 @@ impl Browser {
         panic!("never true: {condition}; {:?}", self.faults());
     }
 
+    /// Runs a statement that changes the address, and waits until the page has drawn the new view.
+    pub fn navigate(&mut self, statement: &str) {
+        let listen = "addEventListener('hashchange', () => window.arrived = true, {once: true})";
+        self.eval(&format!("window.arrived = false; {listen}; {statement}; null"));
+        self.wait_for("arrived");
+    }
+
+    pub fn go_to(&mut self, hash: &str) {
+        self.navigate(&format!("location.hash = {hash:?}"));
+    }
+
+    /// Follows the first link that a selector matches and whose text starts so.
+    pub fn follow(&mut self, selector: &str, text: &str) {
+        let links = format!("[...document.querySelectorAll({selector:?})]");
+        let link = format!("{links}.find(link => link.textContent.startsWith({text:?}))");
+        self.navigate(&format!("{link}.dispatchEvent(new MouseEvent('click', {{bubbles: true}}))"));
+    }
+
+    pub fn resize(&mut self, width: u32) {
+        let size = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", size);
+    }
+
     /// Presses a named key, or types a character.
     pub fn press(&mut self, key: &str) {
         let (code, text) = match key {
             "Tab" => (9, ""),
             "Enter" => (13, "\r"),
+            "ArrowLeft" => (37, ""),
             "ArrowDown" => (40, ""),
             _ => (0, key),
         };

@@ -10,5 +10,6 @@ mod inspect;
 mod layout;
 mod manual;
 mod report;
+mod report_views;
 mod shell;
 mod textbook;

@@ -15,12 +15,16 @@ fn tab_to(browser: &mut Browser, text: &str) {
     let is_there = format!(
         "document.activeElement.matches('a, summary') && document.activeElement.textContent.includes({text:?})"
     );
+    tab_until(browser, &is_there);
+    browser.press("Enter");
+}
+
+fn tab_until(browser: &mut Browser, condition: &str) {
     let found = (0..500).any(|_| {
         browser.press("Tab");
-        browser.eval(&is_there) == true
+        browser.eval(condition) == true
     });
-    assert!(found, "Tab never reaches {text}");
-    browser.press("Enter");
+    assert!(found, "Tab never brings about {condition}");
 }
 
 fn search_for(browser: &mut Browser, text: &str) {
@@ -38,20 +42,22 @@ fn the_page_works_by_keyboard() {
     let browser = &mut Browser::open(&sandbox.path("page.html"));
 
     search_for(browser, "speak");
-    assert_eq!(browser.texts("#results a"), ["Animal", "Dog"], "a method finds its classes");
+    assert_eq!(browser.texts("#results .name"), ["Animal", "Dog"], "a method finds its classes");
     ["ArrowDown", "ArrowDown", "Enter"].into_iter().for_each(|key| browser.press(key));
     wait_for_heading(browser, "Dog");
     assert_eq!(browser.texts(".graph text"), ["Animal", "Dog"]);
-    assert_eq!(browser.texts(".override .wide"), ["Dog::~Dog()", "Dog::~Dog()", "Dog::speak()"]);
-    assert_eq!(browser.texts(".inherited .wide"), ["Animal::legs()"]);
-    tab_to(browser, "Animal");
+    assert_eq!(browser.texts(".override .content"), ["Dog::~Dog()", "Dog::~Dog()", "Dog::speak()"]);
+    assert_eq!(browser.texts(".inherited .content"), ["Animal::legs()"]);
+    assert_eq!(browser.texts("mark"), ["Dog::speak()"]);
+    tab_until(browser, "!!document.activeElement.closest('.graph')");
+    ["ArrowLeft", "Enter"].into_iter().for_each(|key| browser.press(key));
     wait_for_heading(browser, "Animal");
 
     search_for(browser, "ebook");
     browser.press("Enter");
     wait_for_heading(browser, "books::EBook");
     let method = "<books::EBook as books::FileType>::get_file_type".to_owned();
-    assert!(browser.texts(".vtable .wide").contains(&method));
+    assert!(browser.texts(".vtable .content").contains(&method));
 
     tab_to(browser, "Findings");
     browser.wait_for("location.hash == '#findings' && !document.querySelector('.graph')");
@@ -61,7 +67,11 @@ fn the_page_works_by_keyboard() {
         browser.texts("summary").len(),
         findings["findings"].as_array().unwrap().len().min(200)
     );
-    assert_eq!(browser.texts(".hazard"), ["missing-virtual-destructor"; 2], "Swimmer and Flyer");
+    assert_eq!(
+        browser.texts(".hazard + .rule"),
+        ["missing-virtual-destructor"; 2],
+        "Swimmer and Flyer"
+    );
 
     tab_to(browser, "Size");
     browser.wait_for("!!document.querySelector('.treemap')");
@@ -84,7 +94,7 @@ fn names_stay_text() {
     sandbox.ok("mv a.so '<b>.so' && vtabula report '<b>.so' -o page.html");
     let browser = &mut Browser::open(&sandbox.path("page.html"));
     assert_eq!(browser.texts("h1"), ["<b>.so"]);
-    assert!(matches!(&browser.texts("#results a")[..], [odd, _base] if odd.ends_with(name)));
+    assert!(matches!(&browser.texts("#results .name")[..], [odd, _base] if odd.ends_with(name)));
     for (hash, part) in
         [("#size", ".treemap"), ("#findings", "details"), ("#search/onerror", ".vtable")]
     {

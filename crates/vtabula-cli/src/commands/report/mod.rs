@@ -1,5 +1,6 @@
 //! `vtabula report`.
 
+mod calls;
 mod data;
 
 use std::fs::File;
@@ -9,16 +10,18 @@ use std::{panic, thread};
 
 use anyhow::ensure;
 use serde::Serialize;
+use vtabula_profile::{Program, Run};
 use vtabula_scan::analysis::check::{CheckReport, check};
 use vtabula_scan::analysis::size::{SizeReport, size};
 use vtabula_scan::{Model, Options};
 
-use crate::input::Input;
+use crate::commands::calls::json;
+use crate::input::{self, Input, Profile};
 use crate::render::Output;
 use crate::{Status, files};
 use data::Report;
 
-/// Write one self-contained HTML page: hierarchy, tables, sizes and findings
+/// Write one self-contained HTML page: hierarchy, tables, sizes, findings and hot calls
 #[derive(clap::Args)]
 pub struct Args {
     /// An executable, shared library, object file or archive
@@ -28,7 +31,10 @@ pub struct Args {
     #[arg(short, long, value_name = "PAGE", required_unless_present = "json")]
     output: Option<PathBuf>,
 
-    /// Print the tables, sizes and findings as JSON, in place of a page
+    #[command(flatten)]
+    profile: Profile,
+
+    /// Print the tables, sizes, findings and calls as JSON, in place of a page
     #[arg(long, conflicts_with = "output")]
     json: bool,
 
@@ -46,10 +52,16 @@ const BEFORE_DATA: &str = concat!(
 const AFTER_DATA: &str = concat!(
     "</script>\n<script>\n\"use strict\";\n",
     include_str!("page/data.js"),
+    include_str!("page/elements.js"),
+    include_str!("page/links.js"),
     include_str!("page/graph.js"),
+    include_str!("page/vtable.js"),
     include_str!("page/type.js"),
+    include_str!("page/treemap.js"),
     include_str!("page/size.js"),
     include_str!("page/findings.js"),
+    include_str!("page/calls.js"),
+    include_str!("page/search.js"),
     include_str!("page/main.js"),
     "</script>\n</html>\n",
 );
@@ -63,21 +75,35 @@ struct Analysis {
     check: CheckReport,
 }
 
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    analysis: &'a Analysis,
+    calls: Option<json::Calls<'a>>,
+}
+
+impl Args {
+    fn analyse(&self) -> anyhow::Result<(Analysis, Option<Run>)> {
+        let options = Options { sources: true };
+        let result = self.input.analyse_one(&self.file, options, |image, model| {
+            let program = Program { path: &self.file, image, model: &model };
+            let run = self.profile.path().map(|it| input::measure(program, it)).transpose()?;
+            let (size, check) = thread::scope(|scope| {
+                let size = scope.spawn(|| size(image, &model));
+                let check = check(image, &model);
+                (size.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), check)
+            });
+            anyhow::Ok((Analysis { model, size, check }, run))
+        })??;
+        self.input.finish().map(|()| result)
+    }
+}
+
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
-    let analyse = || {
-        let analysis =
-            args.input.analyse_one(&args.file, Options { sources: true }, |image, model| {
-                let (size, check) = thread::scope(|scope| {
-                    let size = scope.spawn(|| size(image, &model));
-                    let check = check(image, &model);
-                    (size.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), check)
-                });
-                Analysis { model, size, check }
-            })?;
-        args.input.finish().map(|()| analysis)
-    };
     let Some(output) = &args.output else {
-        out.json(&analyse()?);
+        let (analysis, run) = args.analyse()?;
+        let calls = run.as_ref().map(|run| json::Calls::measured(run, &Vec::from_iter(&run.sites)));
+        out.json(&Json { analysis: &analysis, calls });
         return Ok(Status::Done);
     };
     let is_stdout = output.as_os_str() == "-";
@@ -89,15 +115,16 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     );
 
     let name = args.file.file_name().unwrap_or_default().display().to_string();
-    let Analysis { model, size, check } = analyse()?;
-    let report = Report::new(name, model, size, check);
+    let (analysis, run) = args.analyse()?;
+    let report = Report::new(name, &analysis, run.as_ref());
     // Without a `<`, no name can end the script element or open a comment in it.
     let data = serde_json::to_string(&report)?.replace('<', "\\u003c");
     let page = [BEFORE_DATA, &data, AFTER_DATA].concat();
     if is_stdout {
         out.page(&page);
     } else {
-        files::write(output, &[&args.file], page.as_bytes())?;
+        let inputs = Vec::from_iter([&*args.file].into_iter().chain(args.profile.path()));
+        files::write(output, &inputs, page.as_bytes())?;
     }
     Ok(Status::Done)
 }

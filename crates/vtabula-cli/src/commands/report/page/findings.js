@@ -1,27 +1,36 @@
 // Hazards, notes and opportunities.
 
-/** @type {(rule?: string) => (HTMLElement | false)[]} */
-function findingsView(rule) {
+const SEVERITIES = { hazard: "Hazards", note: "Notes", opportunity: "Opportunities" };
+
+/** @type {(address: Address) => View} */
+function findingsView({ argument: rule, options: { severity } }) {
   const { findings } = report.check;
-  const byRule = Map.groupBy(findings, (finding) => finding.rule);
-  const bySeverity = [...Map.groupBy(findings, (finding) => finding.severity)];
-  const counts = bySeverity.map(([severity, { length }]) =>
-    `${grouped(length)} ${length === 1 ? severity : `${severity.replace(/y$/, "ie")}s`}`);
-  const rules = [...byRule].map(([name, { length }]) => [`${name} ${grouped(length)}`, `#findings/${name}`, name === rule]);
-  return [
-    element("h2", {}, counts.join(", ") || "No findings"),
+  const bySeverity = Map.groupBy(findings, (finding) => finding.severity);
+  const ofSeverity = severity ? bySeverity.get(severity) ?? [] : findings;
+  const byRule = Map.groupBy(ofSeverity, (finding) => finding.rule);
+  const shown = rule ? byRule.get(rule) ?? [] : ofSeverity;
+
+  const severities = [...bySeverity].map(([name, { length }]) =>
+    [`${SEVERITIES[name]} ${grouped(length)}`, link("findings", "", { severity: name }), name === severity]);
+  const rules = [...byRule].map(([name, { length }]) =>
+    [`${name} ${grouped(length)}`, link("findings", name, { severity }), name === rule]);
+  const parts = [
+    element("h2", {}, `${shown.length > 0 ? grouped(shown.length) : "No"} ${shown.length === 1 ? "finding" : "findings"}`),
     ...limits(report.check.limits),
-    byRule.size > 1 && tabs("Rules", [["All", "#findings", !byRule.has(rule)], ...rules]),
-    paged(byRule.get(rule) ?? findings, drawFinding),
+    findings.length > 0 && tabs("Severity", [["Any severity", link("findings"), !severity], ...severities]),
+    byRule.size > 1 && tabs("Rules", [["Any rule", link("findings", "", { severity }), !rule], ...rules]),
+    paged(shown, drawFinding),
   ];
+  return { title: ["Findings", severity, rule].filter(Boolean).join(", "), parts };
 }
 
 /** @type {(finding: Finding) => HTMLElement} */
-function drawFinding({ rule, severity, type, message, evidence, methods = [], fix }) {
-  const href = typeLink(type);
+function drawFinding({ rule, severity, node: id, message, evidence, methods = [], fix }) {
+  const node = report.nodes[id];
   return element("details", { open: severity === "hazard" },
-    element("summary", {}, element("span", { class: `severity ${severity}` }, rule), ...prose(message)),
+    element("summary", {},
+      element("span", { class: `severity ${severity}` }, severity), " ", element("span", { class: "rule dim" }, rule), " ", ...prose(message)),
     element("ul", {}, ...[...evidence, ...methods].map((fact) => element("li", {}, ...prose(fact)))),
     element("p", {}, element("b", {}, "Fix: "), ...prose(fix)),
-    href && element("p", {}, element("a", { href }, type)));
+    node && element("p", {}, namedLink(typeLink(node), node)));
 }

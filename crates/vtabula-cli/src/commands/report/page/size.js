@@ -1,101 +1,76 @@
-// What the tables cost: a treemap, and the same numbers as a table.
+// What the tables cost: a treemap, the same numbers as a table, and a page for each row.
 
 const GROUPINGS = { by_type: "By type", by_interface: "By trait or base", by_namespace: "By crate or namespace" };
 const COSTS = {
   total_bytes: "Total", table_bytes: "Tables", rtti_bytes: "RTTI",
   relocation_bytes: "Relocations", code_bytes: "Code", data_bytes: "Data", saving_bytes: "Saving",
 };
-/** The map's shape, which style.css gives it too. */
-const MAP = { width: 1000, height: 400 };
+const SAVING = "All numbers are bytes. Total is what belongs to one row alone. Saving is how much smaller the file would " +
+  "be without the row's tables: it takes in other rows' tables that only this row's code uses, so savings do not add up.";
 
-/** @typedef {{name: string, size: number, href?: string?, isRest?: boolean}} Tile */
-/** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
+/** @type {(address: Address) => View} */
+function sizeView({ argument, options }) {
+  const grouping = Object.hasOwn(GROUPINGS, argument) ? argument : "by_type";
+  const sortLink = (/** @type {string} */ sort) => link("size", grouping, { ...options, sort });
+  if (options.group) return groupView(grouping, options, sortLink);
 
-/** @type {(grouping?: string) => HTMLElement[]} */
-function sizeView(grouping) {
-  const key = Object.hasOwn(GROUPINGS, grouping) ? grouping : "by_type";
   const { total, loaded_bytes: loaded } = report.size;
   /** @type {Breakdown} */
-  const { groups, shared } = report.size[key];
-  const link = (/** @type {string?} */ name) =>
-    key === "by_namespace" ? name && `#search/${encodeURIComponent(`${name}::`)}` : typeLink(name);
-  const shown = groups.slice(0, PAGE).map((group) => ({ ...group, name: group.name ?? "(unnamed)", href: link(group.name) }));
+  const { groups, shared } = report.size[grouping];
   const others = groups.slice(PAGE).reduce((sum, group) => sum + group.total_bytes, 0);
   const tiles = [
-    ...shown.map(({ name, href, total_bytes }) => ({ name, href, size: total_bytes })),
+    ...groups.slice(0, PAGE).map((group) => ({ name: group.name, href: groupLink(grouping, group), size: group.total_bytes })),
     { name: `${grouped(groups.length - PAGE)} others`, size: others, isRest: true },
     { name: "shared by several", size: shared.total_bytes, isRest: true },
   ];
   const share = loaded ? `, ${((100 * total.total_bytes) / loaded).toFixed(1)}% of the ${bytes(loaded)} that the file loads` : "";
-  return [
+  const parts = [
     element("h2", {}, bytes(total.total_bytes)),
     element("p", { class: "dim" }, `Tables, RTTI, relocations and the code that only they keep alive${share}`),
     ...limits(report.size.limits),
-    tabs("Grouping", Object.entries(GROUPINGS).map(([name, text]) => [text, `#size/${name}`, name === key])),
+    tabs("Grouping", Object.entries(GROUPINGS).map(([name, text]) => [text, link("size", name), name === grouping])),
     drawTreemap(tiles.filter((tile) => tile.size > 0).sort((a, b) => b.size - a.size)),
-    drawCosts(shown),
+    drawCosts(grouping, groups, options.sort, sortLink),
   ];
+  return { title: `Size, ${GROUPINGS[grouping].toLowerCase()}`, parts };
 }
 
-/** @type {(groups: (Cost & {name: string, href: string?})[]) => HTMLElement} */
-function drawCosts(groups) {
-  const titles = Object.values(COSTS).map((title) => element("th", { class: "number" }, title));
-  const rows = groups.map((group) =>
-    element("tr", {},
-      ...Object.keys(COSTS).map((cost) => element("td", { class: "number" }, grouped(group[cost]))),
-      element("td", { class: "wide" }, element(group.href ? "a" : "span", { href: group.href }, group.name))));
-  return element("table", {},
-    element("thead", {}, element("tr", {}, ...titles, element("th", {}, "Name"))),
-    element("tbody", {}, ...rows));
+/** A named type has a page already. @type {(grouping: string, group: Group) => string} */
+function groupLink(grouping, group) {
+  const node = nodeByGroup.get(group);
+  return node ? typeLink(node) : link("size", grouping, { group: group.name, variant: group.variant });
 }
 
-/** @type {(tiles: Tile[]) => HTMLElement} */
-function drawTreemap(tiles) {
-  const percent = (/** @type {number} */ part, /** @type {number} */ whole) => `${(100 * part) / whole}%`;
-  const drawn = squarify(tiles.map((tile) => tile.size)).map(({ x, y, width, height }, index) => {
-    const { name, size, href, isRest } = tiles[index];
-    const hasRoom = width > 44 && height > 20;
-    const tile = element(href ? "a" : "div", { href, title: `${name}: ${bytes(size)}` },
-      hasRoom && element("span", {}, shorten(name, Math.max(8, Math.floor(width / 8)))),
-      hasRoom && height > 38 && element("span", {}, bytes(size)));
-    Object.assign(tile.style, {
-      left: percent(x, MAP.width), top: percent(y, MAP.height),
-      width: percent(width, MAP.width), height: percent(height, MAP.height),
-      background: isRest ? "#6b7583" : `oklch(0.5 0.11 ${190 + ((index * 47) % 130)})`,
-    });
-    return tile;
-  });
-  return element("div", { class: "treemap" }, ...drawn);
+/** One row of Size: its types, or else its tables. @type {(grouping: string, options: Address["options"], sortLink: (sort: string) => string) => View} */
+function groupView(grouping, { group: name, variant, sort }, sortLink) {
+  /** @type {Group[]} */
+  const namesakes = report.size[grouping].groups.filter((group) => group.name === name);
+  const group = namesakes.find((group) => group.variant === variant);
+  if (!group) return choiceView(name, namesakes.map((group) => namedLink(groupLink(grouping, group), group)));
+
+  const tables = new Set(group.vtables);
+  const types = grouping === "by_type" ? [] : report.size.by_type.groups.filter((type) => type.vtables.some((table) => tables.has(table)));
+  const facts = `${group.language} · ${grouped(tables.size)} ${tables.size === 1 ? "table" : "tables"} · ${bytes(group.total_bytes)}`;
+  const parts = [
+    element("h2", {}, name),
+    element("p", { class: "dim" }, facts),
+    grouping === "by_interface" && nodesByName.has(name) && element("p", {}, element("a", { href: typeLink({ name }) }, "Its hierarchy and tables")),
+    types.length > 0 ? drawCosts("by_type", types, sort, sortLink) : drawTables(group.vtables),
+  ];
+  return { title: `Size of ${name}`, parts };
 }
 
-/**
- * Cuts the map into rectangles with areas in proportion to `sizes`, which fall. Each strip runs
- * along the shorter side of what is left, and grows while that makes its tiles squarer.
- * @type {(sizes: number[]) => Rectangle[]}
- */
-function squarify(sizes) {
-  const scale = (MAP.width * MAP.height) / sizes.reduce((a, b) => a + b, 0);
-  const areas = sizes.map((size) => size * scale);
-  const free = { x: 0, y: 0, ...MAP };
-  const rectangles = [];
-  for (let start = 0, end = 1; start < areas.length; start = end++) {
-    const [across, along, depth, length] =
-      free.width >= free.height ? ["x", "y", "width", "height"] : ["y", "x", "height", "width"];
-    const skew = (/** @type {number} */ sum, /** @type {number} */ smallest) => {
-      const square = (sum / free[length]) ** 2;
-      return Math.max(areas[start] / square, square / smallest);
-    };
-    let sum = areas[start];
-    while (end < areas.length && skew(sum + areas[end], areas[end]) <= skew(sum, areas[end - 1])) sum += areas[end++];
-
-    const thickness = sum / free[length];
-    let position = free[along];
-    for (const area of areas.slice(start, end)) {
-      rectangles.push({ [across]: free[across], [along]: position, [depth]: thickness, [length]: area / thickness });
-      position += area / thickness;
-    }
-    free[across] += thickness;
-    free[depth] -= thickness;
-  }
-  return rectangles;
+/** @type {(grouping: string, groups: Group[], sort: string | undefined, sortLink: (sort: string) => string) => HTMLElement} */
+function drawCosts(grouping, groups, sort, sortLink) {
+  const order = sort === "name" || Object.hasOwn(COSTS, sort) ? sort : "total_bytes";
+  const { compare } = new Intl.Collator("en");
+  const sorted = groups.toSorted((a, b) => (order === "name" ? compare(a.name, b.name) : b[order] - a[order]));
+  const heading = (/** @type {string} */ key, /** @type {string} */ title) =>
+    element("a", { href: sortLink(key), class: "sort", "aria-current": key === order, title: "Sort by this column" }, title);
+  const numbers = Object.entries(COSTS).map(([key, title]) =>
+    ({ title, heading: heading(key, title), isSorted: key === order, cell: (/** @type {Group} */ group) => grouped(group[key]) }));
+  const cell = (/** @type {Group} */ group) => namedLink(groupLink(grouping, group), nodeByGroup.get(group) ?? group);
+  return element("section", {},
+    element("p", { class: "dim" }, SAVING),
+    numberTable(sorted, { heading: heading("name", "Name"), cell }, numbers));
 }

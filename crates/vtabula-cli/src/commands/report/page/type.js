@@ -8,59 +8,66 @@ const KINDS = {
   type: "Rust type",
 };
 
-/** @type {(id: number) => (HTMLElement | false)[]} */
-function typeView(id) {
-  const node = report.nodes[id];
-  if (!node) return [element("p", {}, "No vtable was found in this file.")];
-  const costs = node.kind === "trait" ? report.size.by_interface : report.size.by_type;
-  const cost = costs.groups.find((group) => group.name === node.name);
+/** @type {(address: Address) => View} */
+function typeView({ argument: name, options: { variant, slot } }) {
+  const namesakes = nodesByName.get(name) ?? [];
+  const node = name ? namesakes.find((node) => node.variant === variant) : largestRoot();
+  if (node) return drawType(node, slot);
+  if (name) return choiceView(name, namesakes.map((node) => namedLink(typeLink(node, slot), node)));
+  return { title: "No vtables", parts: [element("p", {}, "No vtable was found in this file.")] };
+}
+
+/** @type {(node: TypeNode, slot?: string) => View} */
+function drawType(node, slot) {
+  const id = report.nodes.indexOf(node);
+  const cost = groupByNode.get(node);
   const below = reach(id, "children").size - 1;
   const facts = [
     KINDS[node.kind],
+    node.variant,
     below > 0 && `${grouped(below)} below it`,
     cost?.tables > 0 && `its tables cost ${bytes(cost.total_bytes)}`,
     node.tables.length === 0 && "no table of its own in this file",
   ];
-  const findings = report.check.findings.filter((finding) => finding.type === node.name);
-  return [
-    element("h2", {}, node.name),
+  const findings = findingsByNode.get(node);
+  const isTrait = node.kind === "trait";
+  const parts = [
+    element("h2", { "data-link": typeLink(node) }, ...breakable(node.name)),
     element("p", { class: "dim" }, facts.filter(Boolean).join(" · ")),
-    node.parents.length + node.children.length > 0 && drawGraph(id),
-    paged(node.tables.map((index) => report.tables[index]), drawTable, 20),
-    findings.length > 0 && element("section", {}, element("h3", {}, "Findings"), paged(findings, drawFinding)),
+    isTrait && drawImplementors(node),
+    !isTrait && node.parents.length + node.children.length > 0 && drawGraph(id),
+    drawTables(node.tables, slot),
+    findings && element("section", {}, element("h3", {}, "Findings"), paged(findings, drawFinding)),
   ];
+  return { title: node.name, parts };
 }
 
-/** @type {(table: Vtable) => HTMLElement} */
-function drawTable({ title, place, sections }) {
-  const drawSection = (/** @type {Row[]} */ rows) => {
-    const addressPoint = rows.findIndex(([, pointer]) => pointer);
-    return element("tbody", {}, ...rows.map((row, index) => drawRow(row, index < addressPoint)));
-  };
-  return element("section", {},
-    element("h3", {}, title, element("span", { class: "dim" }, place)),
-    element("table", { class: "vtable" }, ...sections.map(drawSection)));
+/** A trait's types, the largest first and the vague ones last. @type {(node: TypeNode) => HTMLElement} */
+function drawImplementors(node) {
+  const ownTables = new Set(node.tables);
+  const implementors = node.children.map(([id]) => {
+    const type = report.nodes[id];
+    const tables = type.tables.filter((table) => ownTables.has(table)).map((table) => report.tables[table]);
+    const values = (/** @type {"size" | "align"} */ field) => tables.map((table) => table[field]).sort((a, b) => a - b);
+    return { type, count: tables.length, sizes: values("size"), aligns: values("align") };
+  });
+  implementors.sort((a, b) => isVague(a.type.name) - isVague(b.type.name) || b.sizes.at(-1) - a.sizes.at(-1));
+  const range = (/** @type {number?[]} */ values) =>
+    [...new Set([values[0], values.at(-1)])].map((value) => value?.toLocaleString("en") ?? "?").join(" to ");
+  return element("section", { class: "implementors" },
+    numberTable(implementors, { heading: "Implementor", cell: ({ type }) => namedLink(typeLink(type), type) }, [
+      { title: "Size", cell: ({ sizes }) => range(sizes) },
+      { title: "Align", cell: ({ aligns }) => range(aligns) },
+      { title: "Tables", cell: ({ count }) => grouped(count) },
+    ]));
 }
 
-/** @type {(row: Row, isHeader: boolean) => HTMLElement} */
-function drawRow([offset, ...texts], isHeader) {
-  const [pointer, kind, content, origin, remarks, source] = texts.map((index) => report.strings[index]);
-  return element("tr", { class: isHeader ? "header" : origin },
-    element("td", { class: "pointer" }, pointer && `${pointer} →`),
-    element("td", { class: "number dim" }, offset !== null && `+${offset}`),
-    element("td", {}, kind),
-    element("td", { class: "wide" }, content),
-    element("td", { class: "remarks" }, remarks),
-    element("td", { class: "origin" }, origin),
-    element("td", { class: "dim" }, source));
-}
-
-/** The root with tables to show and the most direct subclasses or implementors, to open the report on. @type {() => number} */
+/** The root with tables to show and the most direct subclasses or implementors, to open the report on. @type {() => TypeNode | undefined} */
 function largestRoot() {
-  const weight = (/** @type {number} */ id) => {
-    const node = report.nodes[id];
-    const isDull = node.parents.length > 0 || node.tables.length === 0 || node.name.startsWith("(unknown");
+  const weight = (/** @type {TypeNode} */ node) => {
+    const isDull = node.parents.length > 0 || node.tables.length === 0 || isVague(node.name);
     return isDull ? -1 : node.children.length;
   };
-  return report.by_name.reduce((best, id) => (weight(id) > weight(best) ? id : best), report.by_name[0]);
+  const nodes = report.by_name.map((id) => report.nodes[id]);
+  return nodes.reduce((best, node) => (weight(node) > weight(best) ? node : best), nodes[0]);
 }
