@@ -49,14 +49,14 @@ impl Chunk {
     pub fn new() -> Self {
         Self {
             len: 0,
-            addresses: [MaybeUninit::uninit(); CHUNK],
-            ids: [MaybeUninit::uninit(); CHUNK],
-            order: [MaybeUninit::uninit(); grouping::ROOM],
+            addresses: [const { MaybeUninit::uninit() }; CHUNK],
+            ids: [const { MaybeUninit::uninit() }; CHUNK],
+            order: [const { MaybeUninit::uninit() }; grouping::ROOM],
             position: 0,
             cursors: Some([0; MAX_RUNS]),
             runs: None,
             types: TypeIndex::new(),
-            loops: [MaybeUninit::uninit(); MAX_TYPES + 1],
+            loops: [const { MaybeUninit::uninit() }; MAX_TYPES + 1],
         }
     }
 
