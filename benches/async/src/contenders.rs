@@ -124,6 +124,18 @@ pub mod vtabula {
     spawnable!();
 }
 
+/// The trait writes its future out, so that is made at the call.
+pub mod eager {
+    use super::*;
+
+    #[::vtabula::interface(dyn = DynService, send)]
+    trait Service {
+        fn call(&self, request: u64) -> impl Future<Output = u64>;
+    }
+
+    contender!("eager", Box<dyn DynService>, Box::new, |service, request| service.call(request));
+}
+
 pub mod async_trait {
     use super::*;
 

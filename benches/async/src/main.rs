@@ -12,7 +12,7 @@ use std::task::{Context, Poll, Waker};
 use bench_harness::{Race, Times};
 use tokio::runtime::Runtime;
 
-use contenders::{Contender, Leaf, Spawnable, async_trait, dynify, dynosaur, vtabula};
+use contenders::{Contender, Leaf, Spawnable, async_trait, dynify, dynosaur, eager, vtabula};
 
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
@@ -77,8 +77,8 @@ fn main() {
     // Allocators are quicker in a process that has never had a second thread, and few servers are one.
     let runtime = Runtime::new().expect("tokio starts");
 
-    println!("| ns per call | vtabula | async-trait | dynosaur | dynify | Times as fast |");
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!("| ns per call | vtabula | eager | async-trait | dynosaur | dynify | Times as fast |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let cases = [
         ("Ready at once", 0, Leaf::Ready),
         ("Suspends once", 0, Leaf::SuspendsOnce),
@@ -93,6 +93,7 @@ fn main() {
     for (name, layers, leaf) in cases.into_iter().filter(|case| case.0.contains(&filter)) {
         let mut race = Race::default();
         enter_calls::<vtabula::Stack>(&mut race, layers, leaf);
+        enter_calls::<eager::Stack>(&mut race, layers, leaf);
         enter_calls::<async_trait::Stack>(&mut race, layers, leaf);
         enter_calls::<dynosaur::Stack>(&mut race, layers, leaf);
         enter_calls::<dynify::Stack>(&mut race, layers, leaf);

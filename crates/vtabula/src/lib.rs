@@ -118,7 +118,6 @@ pub use pointers::*;
 /// - `send` makes the futures `Send`, and adds the supertraits that this takes.
 /// - `room = 512` gives a future or `impl Trait` value that many bytes. It also goes on a method.
 /// - `twins(Parent = DynParent)` names the twin of a supertrait.
-/// - `eager`, on a method, calls the implementor at once, and not at the first poll.
 pub use vtabula_macros::interface;
 
 #[cfg(feature = "cpp")]

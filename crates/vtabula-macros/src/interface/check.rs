@@ -10,7 +10,8 @@ use syn::{
 };
 
 use super::attributes::condition;
-use super::object::{bounds_on_self, is_self, supertraits};
+use super::method::borrowed_receiver;
+use super::object::{bounds_on_self, is_self, needs_sized_self, supertraits};
 use super::options::Options;
 use super::tokens::find_name;
 use super::twin::result::{is_named, opaque_result};
@@ -57,7 +58,34 @@ pub(super) fn problems(definition: &ItemTrait, options: &Options) -> Vec<Problem
         checker.check_item(item);
     }
     checker.problems.extend(reserved_name(definition));
+    if !options.forwarded_pointers.is_empty() {
+        checker.problems.extend(obstacles_to_forward(definition));
+    }
     checker.problems
+}
+
+/// What a pointer's impl could not pass on truly.
+fn obstacles_to_forward(definition: &ItemTrait) -> Vec<Problem> {
+    let obstacle = |attributes, place: &dyn ToTokens, reason: &str| {
+        let message = format!("`forward` {reason}; write the pointers' impls by hand");
+        Problem::new(attributes, Error::new_spanned(place, message))
+    };
+    let mut problems = Vec::new();
+    if let Some(keyword) = &definition.unsafety {
+        problems.push(obstacle(
+            &[],
+            keyword,
+            "cannot promise that a pointer keeps this trait's contract",
+        ));
+    }
+    for item in &definition.items {
+        let TraitItem::Fn(method) = item else { continue };
+        if needs_sized_self(item) || borrowed_receiver(&method.sig).is_none() {
+            let reason = "needs each method to take `&self` or `&mut self`, without `Self: Sized`";
+            problems.push(obstacle(&method.attrs, &method.sig.ident, reason));
+        }
+    }
+    problems
 }
 
 /// Generated code has type names of its own, which are not hygienic. One that captured a name in a

@@ -2,14 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{
-    Error, FnArg, Ident, ItemTrait, Pat, Path, Signature, TraitItem, TraitItemFn, Type, parse_quote,
-};
+use syn::{FnArg, Ident, ItemTrait, Pat, Path, Signature, TraitItem, TraitItemFn, parse_quote};
 
 use super::attributes;
-use super::object::{Object, is_self, needs_sized_self};
+use super::method::borrowed_receiver;
+use super::object::Object;
 use super::options::Options;
-use super::tokens::{generated, ungrouped};
+use super::tokens::generated;
 
 /// A copy of a method's signature, with a plain name for each argument.
 pub(super) struct Forwarder {
@@ -69,10 +68,9 @@ impl Forwarder {
 /// Implements the trait for each pointer that the option `forward` lists.
 pub(super) fn implement_for_pointers(definition: &ItemTrait, options: &Options) -> TokenStream {
     let Object { parameters, implementor_predicates, name, .. } = &Object::new(definition, options);
-    let (unsafety, lints) = (definition.unsafety, attributes::allowed_lints(&definition.attrs));
+    let lints = attributes::allowed_lints(&definition.attrs);
     let implement = |pointer: &Path| {
-        let items = definition.items.iter().filter(|item| !needs_sized_self(item));
-        let items = items.map(|item| forward_item(item, name));
+        let items = definition.items.iter().map(|item| forward_item(item, name));
         let has_room = pointer.segments.last().is_some_and(|last| is_inline_pointer(&last.ident));
         let (room_parameters, room_arguments) = if has_room {
             (quote!(const __ROOM: usize, __Align: 'static), quote!(__ROOM, __Align))
@@ -81,7 +79,7 @@ pub(super) fn implement_for_pointers(definition: &ItemTrait, options: &Options) 
         };
         quote! {
             #lints
-            #unsafety impl<#parameters __Self: ?::core::marker::Sized + #name, #room_parameters> #name
+            impl<#parameters __Self: ?::core::marker::Sized + #name, #room_parameters> #name
                 for #pointer<__Self, #room_arguments>
             where #implementor_predicates
             {
@@ -103,7 +101,9 @@ fn forward_item(item: &TraitItem, trait_name: &TokenStream) -> TokenStream {
             let name = generated(&ty.ident);
             quote!(type #name = <__Self as #trait_name>::#name;)
         }
-        TraitItem::Fn(method) => forward_method(method, trait_name),
+        TraitItem::Fn(method) if method.sig.receiver().is_some() => {
+            forward_method(method, trait_name)
+        }
         _ => quote!(),
     }
 }
@@ -112,17 +112,9 @@ fn forward_method(method: &TraitItemFn, trait_name: &TokenStream) -> TokenStream
     let forwarder = Forwarder::new(method);
     let Forwarder { attributes, signature, .. } = &forwarder;
     let (name, receiver) = (&signature.ident, forwarder.receiver());
-    let body = match signature.receiver().map(|receiver| ungrouped(&receiver.ty)) {
-        Some(Type::Reference(reference)) if is_self(&reference.elem) => {
-            let mutability = reference.mutability;
-            let function = quote!(<__Self as #trait_name>::#name);
-            let call = forwarder.call(function, quote!(&#mutability **#receiver), quote!());
-            if signature.asyncness.is_some() { quote!((#call).await) } else { call }
-        }
-        _ => {
-            let message = "`forward` needs a method to take `&self` or `&mut self`";
-            Error::new_spanned(&method.sig.ident, message).into_compile_error()
-        }
-    };
+    let is_exclusive = borrowed_receiver(signature).is_some_and(|it| it.mutability.is_some());
+    let pointee = if is_exclusive { quote!(&mut **#receiver) } else { quote!(&**#receiver) };
+    let call = forwarder.call(quote!(<__Self as #trait_name>::#name), pointee, quote!());
+    let body = if signature.asyncness.is_some() { quote!((#call).await) } else { call };
     quote!(#attributes #[inline] #signature { #body })
 }

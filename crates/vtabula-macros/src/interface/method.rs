@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, TraitItem, TraitItemFn,
-    Type, TypeParamBound, TypeReference, WherePredicate,
+    FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, Signature, TraitItem,
+    TraitItemFn, Type, TypeParamBound, TypeReference, WherePredicate,
 };
 
 use super::attributes;
@@ -108,6 +108,14 @@ pub(super) fn named_lifetime(reference: &TypeReference) -> Option<&Lifetime> {
     reference.lifetime.as_ref().filter(|lifetime| lifetime.ident != "_")
 }
 
+/// The receiver's type, if that is `&Self` or `&mut Self`.
+pub(super) fn borrowed_receiver(signature: &Signature) -> Option<&TypeReference> {
+    match ungrouped(&signature.receiver()?.ty) {
+        Type::Reference(receiver) if is_self(&receiver.elem) => Some(receiver),
+        _ => None,
+    }
+}
+
 pub(super) fn typed_arguments(method: &TraitItemFn) -> impl Iterator<Item = &PatType> {
     method.sig.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(argument) => Some(argument),
@@ -208,10 +216,7 @@ impl<'a> Method<'a> {
         of_trait: &'a Generics,
     ) -> Result<Self, Refusal> {
         let signature = &source.sig;
-        let receiver = match signature.receiver().map(|receiver| ungrouped(&receiver.ty)) {
-            Some(Type::Reference(receiver)) if is_self(&receiver.elem) => receiver,
-            _ => return Err(Refusal::Receiver),
-        };
+        let receiver = borrowed_receiver(signature).ok_or(Refusal::Receiver)?;
         if !bounds_only_own_lifetimes(&signature.generics) {
             return Err(Refusal::Bounds);
         }

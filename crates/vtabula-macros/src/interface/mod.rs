@@ -40,14 +40,14 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
     let outline = without_bodies(definition.clone());
     let generated = match Options::take(arguments.clone(), &mut definition) {
         Ok(options) => {
-            if options.twin.as_ref().is_some_and(|twin| twin.is_send) {
-                twin::send::promise_send_futures(&mut definition);
+            let is_send = options.twin.as_ref().is_some_and(|twin| twin.is_send);
+            if is_send {
+                twin::send::add_bounds(&mut definition);
             }
             let problems = check::problems(&definition, &options);
             let conditions = problems.iter().map(|problem| &problem.condition);
             let if_no_problem = quote!(#[cfg(not(any(#(#conditions),*)))]);
             let (library, lints) = (&options.library, attributes::allowed_lints(&definition.attrs));
-            let pointers = forward::implement_for_pointers(&definition, &options);
             let items = match &options.twin {
                 Some(twin) => {
                     let items =
@@ -72,6 +72,10 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
                     }
                 }
             };
+            if is_send {
+                twin::send::desugar_methods(&mut definition, library);
+            }
+            let pointers = forward::implement_for_pointers(&definition, &options);
             quote!(#(#problems)* #items #if_no_problem const _: () = { #pointers };)
         }
         Err(error) => error.into_compile_error(),

@@ -56,7 +56,6 @@ impl TwinOptions {
 #[derive(Default)]
 pub(crate) struct ItemOptions {
     pub is_skipped: bool,
-    pub is_eager: bool,
     pub room: Option<Expr>,
     /// The name of its batch calls, for a twin's method, whose own name is hidden.
     pub batch_name: Option<Ident>,
@@ -156,14 +155,12 @@ impl ItemOptions {
             self.is_skipped = true;
         } else if option.path.is_ident("__batch_name") {
             self.batch_name = Some(option.value()?.parse()?);
-        } else if option.path.is_ident("eager") {
-            self.is_eager = true;
         } else if option.path.is_ident("room") {
             self.room = Some(option.value()?.parse()?);
         } else {
-            return Err(option.error("a method takes `skip`, `eager` or `room = ..`"));
+            return Err(option.error("a method takes `skip` or `room = ..`"));
         }
-        if !has_twin && (self.is_eager || self.room.is_some()) {
+        if !has_twin && self.room.is_some() {
             return Err(option.error(NEEDS_TWIN));
         }
         Ok(())

@@ -17,10 +17,10 @@ use crate::coerce::auto_traits::{self, HeldBy};
 #[cfg(feature = "alloc")]
 use spilled::Spilled;
 
-/// The bytes that a method's future has, unless its interface says otherwise.
+/// The bytes that an `async fn`'s future has, unless its interface says otherwise.
 pub const FUTURE_ROOM: usize = size_of::<[usize; 32]>();
 
-/// The same for any other `impl Trait` result, which is moved with all its room.
+/// The same for an `impl Trait` result, which is moved with all its room.
 pub const VALUE_ROOM: usize = size_of::<[usize; 8]>();
 
 /// Holds a method's `impl Trait` result.

@@ -96,20 +96,15 @@ fn each_result_behaves_as_the_implementors_does() {
 }
 
 #[test]
-fn eager_and_detached_futures_start_at_the_call() {
+fn a_written_future_starts_at_the_call() {
     #[interface(dyn = DynQueue)]
     trait Queue {
-        fn lazy(&self) -> impl Future<Output = u8>;
-        #[interface(eager)]
-        async fn eager(&self) -> u8;
+        fn ticket(&self) -> impl Future<Output = u8>;
         fn detached(&self) -> impl Future<Output = u8> + Send + 'static;
     }
 
     impl Queue for Cell<u8> {
-        fn lazy(&self) -> impl Future<Output = u8> {
-            self.detached()
-        }
-        fn eager(&self) -> impl Future<Output = u8> {
+        fn ticket(&self) -> impl Future<Output = u8> {
             self.detached()
         }
         fn detached(&self) -> impl Future<Output = u8> + Send + 'static {
@@ -117,11 +112,14 @@ fn eager_and_detached_futures_start_at_the_call() {
         }
     }
 
-    let queue: Box<dyn DynQueue> = Box::new(Cell::new(0));
-    let (lazy, eager, detached) = (queue.lazy(), queue.eager(), queue.detached());
-    assert_eq!([block_on(lazy), block_on(eager)], [2, 0]);
-    drop(queue);
-    assert_eq!(std::thread::spawn(|| block_on(detached)).join().unwrap(), 1);
+    fn awaited_backwards<Q: Queue + ?Sized>(queue: &Q) -> [u8; 3] {
+        let (first, second, detached) = (queue.ticket(), queue.ticket(), queue.detached());
+        let detached = std::thread::spawn(|| block_on(detached)).join().unwrap();
+        [detached, block_on(second), block_on(first)]
+    }
+
+    assert_eq!(awaited_backwards(&Cell::new(0)), [2, 1, 0]);
+    assert_eq!(awaited_backwards::<dyn DynQueue>(&Cell::new(0)), [2, 1, 0]);
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn spawned_calls_finish_or_are_aborted_on_any_thread() {
 #[test]
 fn a_method_may_promise_send_by_itself() {
     #[interface(dyn = DynActor)]
-    trait Actor {
+    trait Actor: Send {
         fn receive(&mut self, message: u8) -> impl Future<Output = u8> + Send;
     }
 
@@ -121,4 +121,39 @@ fn a_method_may_promise_send_by_itself() {
     let (mut actor, runtime): (Box<dyn DynActor>, _) = (Box::new(Cell::new(1)), runtime());
     let task = runtime.spawn(async move { [actor.receive(2).await, actor.receive(3).await] });
     assert_eq!(runtime.block_on(task).unwrap(), [1, 2]);
+}
+
+#[test]
+fn arguments_may_hold_the_twin() {
+    #[interface(dyn = DynMiddleware, send)]
+    trait Middleware {
+        async fn handle(&self, next: Next<'_>) -> u8;
+    }
+
+    #[interface(dyn = DynNode, send, twins(Middleware = DynMiddleware))]
+    trait Node: Middleware {
+        async fn with_child(&self, child: Arc<dyn DynNode>) -> u8 {
+            self.handle(Next(&[child])).await
+        }
+        async fn serve(&self) -> ! {
+            std::future::pending().await
+        }
+    }
+
+    struct Next<'a>(&'a [Arc<dyn DynMiddleware>]);
+
+    impl Middleware for u8 {
+        async fn handle(&self, Next(rest): Next<'_>) -> u8 {
+            match rest {
+                [] => *self,
+                [next, rest @ ..] => self + next.handle(Next(rest)).await,
+            }
+        }
+    }
+    impl Node for u8 {}
+
+    let (node, runtime): (Arc<dyn DynNode>, _) = (Arc::new(1), runtime());
+    drop(node.serve());
+    let task = runtime.spawn(async move { node.with_child(Arc::new(2)).await });
+    assert_eq!(runtime.block_on(task).unwrap(), 3);
 }

@@ -11,7 +11,7 @@ trait OptionWithoutTwin {}
 
 #[interface]
 trait MarkWithoutTwin {
-    #[interface(eager)]
+    #[interface(room = 8)]
     fn get(&self);
 }
 
@@ -29,8 +29,13 @@ trait Odd {
 }
 
 #[interface(forward(Box))]
-trait Consume {
+unsafe trait Consume {
     fn consume(self: Box<Self>);
+    fn overridden(&self)
+    where
+        Self: Sized,
+    {
+    }
 }
 
 fn main() {}

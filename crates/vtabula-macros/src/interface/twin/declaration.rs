@@ -1,13 +1,10 @@
 //! The twin itself, and its impl for every implementor of the trait.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Ident, ItemImpl, ItemTrait, TraitItem, TypeParamBound, parse_quote};
 
-use super::send::AutoTrait;
 use super::{Projections, Twin};
 use crate::interface::attributes;
 use crate::interface::inherited::Inherited;
@@ -17,11 +14,7 @@ use crate::interface::tokens::generated;
 
 impl Twin<'_> {
     pub(super) fn declare(&self) -> TokenStream {
-        let needed: BTreeSet<AutoTrait> =
-            self.methods.iter().flat_map(|method| method.needed_auto_traits()).copied().collect();
-        let needed: Vec<TypeParamBound> = needed.into_iter().map(AutoTrait::bound).collect();
-        let (mut declaration, mut blanket) =
-            (self.declaration(&needed), self.blanket_impl(&needed));
+        let (mut declaration, mut blanket) = (self.declaration(), self.blanket_impl());
 
         // The twin knows its associated types by their names, and not by the trait that has them.
         let mut unqualify = Projections(|of_trait: Option<&Ident>, name: &Ident| {
@@ -36,7 +29,7 @@ impl Twin<'_> {
         quote!(#interface #blanket)
     }
 
-    fn declaration(&self, needed: &[TypeParamBound]) -> ItemTrait {
+    fn declaration(&self) -> ItemTrait {
         let source = self.source;
         let lints = attributes::allowed_lints(&source.attrs);
         let summary = format!(
@@ -49,7 +42,6 @@ impl Twin<'_> {
         (twin.vis, twin.unsafety) = (source.vis.clone(), source.unsafety);
         (twin.ident, twin.generics) = (self.twin.name.clone(), source.generics.clone());
         twin.supertraits.extend(source.supertraits.iter().map(|bound| self.twin_bound(bound)));
-        twin.supertraits.extend(needed.iter().cloned());
         twin.items.extend(own_associated_types(source).cloned().map(TraitItem::Type));
         let methods = self.methods.iter().map(|method| method.declare(&source.generics));
         twin.items.extend(methods.map(TraitItem::Fn));
@@ -84,7 +76,7 @@ impl Twin<'_> {
         quote!(crate = #library, #(#inherited,)* #(skip(#skipped),)* #boxes)
     }
 
-    fn blanket_impl(&self, needed: &[TypeParamBound]) -> ItemImpl {
+    fn blanket_impl(&self) -> ItemImpl {
         let source = self.source;
         let Object { parameters, arguments, implementor_predicates, name, .. } = &self.object;
         let (twin, unsafety) = (generated(&self.twin.name), source.unsafety);
@@ -94,7 +86,7 @@ impl Twin<'_> {
         let methods = methods.map(|method| method.define_for_implementor(&source.generics, name));
         parse_quote! {
             #lints
-            #unsafety impl<#parameters __Self: #name #(+ #needed)*> #twin<#arguments> for __Self
+            #unsafety impl<#parameters __Self: #name> #twin<#arguments> for __Self
             where #implementor_predicates
             {
                 #(type #types = <__Self as #name>::#types;)*

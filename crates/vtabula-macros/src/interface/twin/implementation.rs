@@ -5,10 +5,11 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Ident, TraitItemType, WhereClause, parse_quote};
 
+use super::method::Definition;
 use super::{Projections, Twin};
 use crate::interface::attributes;
 use crate::interface::object::{Object, is_relaxed, last_name, own_associated_types, stand_in};
-use crate::interface::tokens::generated;
+use crate::interface::tokens::{generated, rename_self};
 
 /// Where an impl of the trait stands, and what it is for.
 pub(super) struct Site {
@@ -47,12 +48,22 @@ impl Twin<'_> {
         let mut predicates = self.predicates();
         use_stand_ins.visit_where_clause_mut(&mut predicates);
         let predicates = predicates.predicates.into_token_stream();
-        let methods = self.methods.iter().map(|method| {
-            let (attributes, mut signature, body) =
-                method.define_for_object(&quote!(#twin<#arguments>));
+        let mut print = |Definition { attributes, mut signature, body }| {
             use_stand_ins.visit_signature_mut(&mut signature);
             quote!(#attributes #[inline] #signature { #body })
-        });
+        };
+        let stand_in_names = &self.object.stand_ins;
+        let (twin_name, calls) =
+            (quote!(#twin<#arguments>), quote!(__AsyncCalls<#arguments #(#stand_in_names,)*>));
+        let (mut methods, mut async_calls) = (Vec::new(), Vec::new());
+        for method in &self.methods {
+            if method.is_lazy() {
+                async_calls.push(print(method.define_by_twin(&twin_name)));
+                methods.push(print(method.define_by(&calls)));
+            } else {
+                methods.push(print(method.define_by_twin(&twin_name)));
+            }
+        }
         let own_types: Vec<_> = own_associated_types(self.source).map(|ty| &ty.ident).collect();
         let (own_names, own_stand_ins) =
             (own_types.iter().copied().map(generated), own_types.iter().copied().map(stand_in));
@@ -62,15 +73,29 @@ impl Twin<'_> {
         let items = quote!(#(type #own_names = #own_stand_ins;)* #(#methods)*);
         let (send, sync) = (quote!(+ ::core::marker::Send), quote!(+ ::core::marker::Sync));
         let auto_traits = [quote!(), quote!(#send), quote!(#sync), quote!(#send #sync)];
-        quote!(#(
+        let implementor_predicates = rename_self(&predicates);
+        // The futures are built for any `Self`. Under a bound on `dyn Twin + '__object`, rustc would ask
+        // for that lifetime to prove that an argument such as `Arc<dyn Twin>` is `Send`.
+        quote! {
             #lints
-            #unsafety impl<'__object, #lifetimes #parameters #stand_ins #types> #source<#arguments>
-                for dyn #target #auto_traits + '__object
-            where #predicates Self: #bound
-            {
-                #items
-            }
-        )*)
+            const _: () = {
+                trait __AsyncCalls<#parameters #stand_ins>: #bound where #predicates {
+                    #(#async_calls)*
+                }
+
+                impl<#parameters #stand_ins __Self: ?::core::marker::Sized + #bound> #calls for __Self
+                where #implementor_predicates {}
+
+                #(
+                    #unsafety impl<'__object, #lifetimes #parameters #stand_ins #types> #source<#arguments>
+                        for dyn #target #auto_traits + '__object
+                    where #predicates Self: #bound
+                    {
+                        #items
+                    }
+                )*
+            };
+        }
     }
 
     /// What the impl needs of the trait's parameters and associated types. It ends in a comma, or is empty.

@@ -93,7 +93,7 @@ pub fn implement_for_subtrait(input: TokenStream) -> TokenStream {
         let options = Options::take(arguments.stream(), &mut definition)?;
         let twin = options.twin.as_ref().ok_or_else(|| input.error("the trait has no twin"))?;
         if twin.is_send {
-            super::send::promise_send_futures(&mut definition);
+            super::send::add_bounds(&mut definition);
         }
         Ok(Twin::new(&definition, &options, twin).implement_at(&site))
     };

@@ -12,7 +12,7 @@ use syn::{
 };
 
 use super::lifetimes::{name_in_result, name_inputs};
-use super::result::{Bounds, Outcome, closure_arity, future_output};
+use super::result::{Bounds, Outcome, closure_arity, nameable};
 use super::send::AutoTrait;
 use crate::interface::attributes;
 use crate::interface::forward::Forwarder;
@@ -21,17 +21,22 @@ use crate::interface::tokens::find_name;
 
 const CLIPPY_MOST_ARGUMENTS: usize = 7;
 
+pub(super) struct Definition {
+    pub attributes: TokenStream,
+    pub signature: Signature,
+    pub body: TokenStream,
+}
+
 pub(super) struct TwinMethod<'a> {
     source: &'a TraitItemFn,
     is_skipped: bool,
     forwarder: Forwarder,
     outcome: Outcome,
+    /// Whether the future of an `async fn` is.
+    is_send: bool,
     /// In bytes.
     room: Expr,
-    /// `vtabula::__private`
-    library: Path,
-    /// `vtabula::coerce`
-    coerce: Path,
+    library: &'a Path,
 }
 
 impl<'a> TwinMethod<'a> {
@@ -39,39 +44,34 @@ impl<'a> TwinMethod<'a> {
         source: &'a TraitItemFn,
         marks: &ItemOptions,
         twin: &TwinOptions,
-        library: &Path,
+        library: &'a Path,
     ) -> Self {
-        let coerce = parse_quote!(#library::coerce);
-        let library: Path = parse_quote!(#library::__private);
-        let outcome = Outcome::of(&source.sig, marks.is_eager);
+        let outcome = Outcome::of(&source.sig);
         let default_room = match &outcome {
-            Outcome::Held(bounds) if bounds.iter().all(|bound| future_output(bound).is_none()) => {
-                parse_quote!(#library::VALUE_ROOM)
+            Outcome::Held(_) => {
+                parse_quote!(#library::__private::VALUE_ROOM)
             }
-            _ => parse_quote!(#library::FUTURE_ROOM),
+            _ => parse_quote!(#library::__private::FUTURE_ROOM),
         };
         let room = marks.room.clone().or_else(|| twin.room.clone()).unwrap_or(default_room);
         let (forwarder, is_skipped) = (Forwarder::new(source), marks.is_skipped);
-        Self { source, is_skipped, forwarder, outcome, room, library, coerce }
+        Self { source, is_skipped, forwarder, outcome, is_send: twin.is_send, room, library }
+    }
+
+    pub fn is_lazy(&self) -> bool {
+        matches!(self.outcome, Outcome::Lazy(_))
     }
 
     fn hidden_name(&self) -> Ident {
         format_ident!("__{}", self.forwarder.signature.ident)
     }
 
-    /// What `Self` must be for the caller's future, which holds the receiver, to keep its promise.
-    pub fn needed_auto_traits(&self) -> &'static [AutoTrait] {
-        match self.outcome {
-            Outcome::Lazy { is_send: true, .. } => AutoTrait::needed_by(&self.source.sig),
-            _ => &[],
-        }
-    }
-
-    /// The same for each argument whose type depends on a name that `is_generic`.
+    /// A lazy future holds the arguments. If it is `Send`, these predicates make that true of each whose
+    /// type depends on a name that `is_generic`.
     pub fn send_predicates(&self, is_generic: impl Fn(&Ident) -> bool + Copy) -> TokenStream {
         // A `where` clause can have no `cfg`, and the types may be gone with the method.
         let is_conditional = attributes::condition(&self.source.attrs).is_some();
-        if is_conditional || !matches!(self.outcome, Outcome::Lazy { is_send: true, .. }) {
+        if is_conditional || !self.is_send || !self.is_lazy() {
             return quote!();
         }
         let mut signature = self.forwarder.signature.clone();
@@ -95,7 +95,7 @@ impl<'a> TwinMethod<'a> {
 
     fn holder(&self, bounds: &Bounds, lifetime: TokenStream) -> TokenStream {
         let (Self { library, room, .. }, object) = (self, Self::held_object(bounds, lifetime));
-        quote!(#library::Returned<#object, { #room }>)
+        quote!(#library::__private::Returned<#object, { #room }>)
     }
 
     /// The signature in the twin, whose parameters are `of_trait`.
@@ -114,15 +114,20 @@ impl<'a> TwinMethod<'a> {
                 let holder = self.holder(&bounds, quote!('__call));
                 signature.output = parse_quote!(-> #holder);
             }
-            Outcome::Lazy { output, is_send } => {
+            Outcome::Lazy(output) => {
                 let (elided, mut output) = (name_inputs(&mut signature), output.clone());
                 name_in_result(&elided).visit_type_mut(&mut output);
                 declare_call_lifetime(&mut signature, of_trait);
                 // This names a lifetime that a path hides, too.
-                let output = quote!(<fn(&#elided ()) -> #output as #library::Returns>::Output);
-                let auto = if *is_send { quote!(#library::auto_traits::Send) } else { quote!(()) };
+                let output =
+                    quote!(<fn(&#elided ()) -> #output as #library::__private::Returns>::Output);
+                let auto = if self.is_send {
+                    quote!(#library::__private::auto_traits::Send)
+                } else {
+                    quote!(())
+                };
                 signature.inputs.push(parse_quote! {
-                    __first_poll: #library::FirstPoll<'_, '_, '__call, #output, { #room }, #auto>
+                    __first_poll: #library::__private::FirstPoll<'_, '_, '__call, #output, { #room }, #auto>
                 });
                 signature.output = parse_quote!(-> ::core::task::Poll<#output>);
             }
@@ -152,56 +157,78 @@ impl<'a> TwinMethod<'a> {
         of_trait: &Generics,
         trait_name: &TokenStream,
     ) -> syn::ImplItemFn {
-        let Self { forwarder, coerce, .. } = self;
+        let Self { forwarder, library, .. } = self;
         let (attributes, signature) = (&forwarder.attributes, self.hidden_signature(of_trait));
         let name = &forwarder.signature.ident;
         let call =
             forwarder.call(quote!(<Self as #trait_name>::#name), forwarder.receiver(), quote!());
         let body = match &self.outcome {
             Outcome::Plain => call,
-            Outcome::Lazy { .. } => quote!(__first_poll.start(move || #call)),
+            Outcome::Lazy(_) => quote!(__first_poll.start(move || #call)),
             Outcome::Held(bounds) => {
                 let object = Self::held_object(bounds, quote!('__call));
-                quote!(::core::convert::From::from(#coerce!(#call => #object)))
+                let holder = self.holder(bounds, quote!('__call));
+                // Callers get the holder with `'static` for `'__call`, so its impl must not ask for that.
+                let proof = (!names_lifetime(bounds) && closure_arity(bounds).is_none())
+                    .then(|| quote!(let _: *const (#object) = &raw const __held;));
+                quote! {
+                    let __held: #holder = ::core::convert::From::from(#library::coerce!(#call => #object));
+                    #proof
+                    __held
+                }
             }
         };
         parse_quote!(#attributes #[inline] #signature { #body })
     }
 
-    /// Its definition in the trait's impl for a `dyn` type that implements `twin_name`.
-    pub fn define_for_object(
-        &self,
-        twin_name: &TokenStream,
-    ) -> (TokenStream, Signature, TokenStream) {
+    /// Its signature as the trait has it, with an `async fn`'s future written out.
+    fn desugared_signature(&self) -> Signature {
+        let mut signature = self.forwarder.signature.clone();
+        if let Outcome::Lazy(output) = &self.outcome {
+            let output = nameable(output, self.library);
+            let send = self.is_send.then(|| quote!(+ ::core::marker::Send));
+            signature.asyncness = None;
+            signature.output = parse_quote!(-> impl ::core::future::Future<Output = #output> #send);
+        }
+        signature
+    }
+
+    /// Its definition for a `Self` that implements `twin_name`, by a call of the hidden method.
+    pub fn define_by_twin(&self, twin_name: &TokenStream) -> Definition {
         let Self { forwarder, library, .. } = self;
-        let (mut signature, hidden_name) = (forwarder.signature.clone(), self.hidden_name());
+        let hidden_name = self.hidden_name();
         let call = |last| {
             forwarder.call(quote!(<Self as #twin_name>::#hidden_name), forwarder.receiver(), last)
         };
-        let body = match &self.outcome {
+        self.define(match &self.outcome {
             Outcome::Plain => call(quote!()),
-            Outcome::Lazy { output, .. } => {
-                if signature.asyncness.take().is_some() {
-                    let output = nameable(output, library);
-                    signature.output =
-                        parse_quote!(-> impl ::core::future::Future<Output = #output>);
-                }
+            Outcome::Lazy(_) => {
                 // An `impl Future` that names no lifetime captures those of all inputs.
                 let call = call(quote!(__first_poll));
                 quote! {
-                    #library::AsyncCall::new(move |__first_poll| {
+                    #library::__private::AsyncCall::new(move |__first_poll| {
                         let __first_poll = unsafe { __first_poll.borrowing() };
                         #call
                     })
                 }
             }
-            Outcome::Held(bounds) => {
-                signature.asyncness = None;
-                signature.output = parse_quote!(-> impl #bounds);
-                self.hand_out(bounds, call(quote!()))
-            }
-        };
-        (forwarder.attributes.clone(), signature, body)
+            Outcome::Held(bounds) => self.hand_out(bounds, call(quote!())),
+        })
+    }
+
+    /// Its definition by a call of the method with its name in `other_trait`.
+    pub fn define_by(&self, other_trait: &TokenStream) -> Definition {
+        let (forwarder, name) = (&self.forwarder, &self.forwarder.signature.ident);
+        self.define(forwarder.call(
+            quote!(<Self as #other_trait>::#name),
+            forwarder.receiver(),
+            quote!(),
+        ))
+    }
+
+    fn define(&self, body: TokenStream) -> Definition {
+        let attributes = self.forwarder.attributes.clone();
+        Definition { attributes, signature: self.desugared_signature(), body }
     }
 
     /// Turns the holder that `call` gives into the method's `impl Trait`.
@@ -213,7 +240,7 @@ impl<'a> TwinMethod<'a> {
                 (self.holder(bounds, quote!('_)), self.holder(bounds, quote!('static)));
             quote!(let mut __held = unsafe { ::core::mem::transmute::<#from, #to>(__held) };)
         });
-        let result = match bounds.iter().find_map(closure_arity) {
+        let result = match closure_arity(bounds) {
             Some(arity) => {
                 let names: Vec<_> = (0..arity).map(|at| format_ident!("__argument{at}")).collect();
                 quote!(move |#(#names),*| (*__held)(#(#names),*))
@@ -221,14 +248,6 @@ impl<'a> TwinMethod<'a> {
             None => quote!(__held),
         };
         quote!(let mut __held = #call; #erase #result)
-    }
-}
-
-/// `ty`, or a way to write it outside a function's signature if it is `!`.
-fn nameable(ty: &Type, library: &Path) -> TokenStream {
-    match ty {
-        Type::Never(_) => quote!(<fn(()) -> ! as #library::Returns>::Output),
-        _ => quote!(#ty),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use syn::punctuated::Punctuated;
 use syn::{
-    GenericArgument, PathArguments, ReturnType, Signature, Token, TraitBound, Type, TypeImplTrait,
-    TypeParamBound, parse_quote,
+    Path, PathArguments, ReturnType, Signature, Token, Type, TypeImplTrait, TypeParamBound,
+    parse_quote,
 };
 
 use crate::interface::object::last_name;
@@ -14,35 +14,21 @@ pub(super) type Bounds = Punctuated<TypeParamBound, Token![+]>;
 pub(super) enum Outcome {
     /// A type that a vtable can return.
     Plain,
-    /// A future that is built in the caller's, when that is first polled.
-    Lazy { output: Type, is_send: bool },
-    /// Any other `impl Trait`. It is made at once, and held as a trait object with these bounds.
+    /// The future of an `async fn`, with this output. It is built in the caller's, at the first poll.
+    Lazy(Type),
+    /// An `impl Trait`. It is made at once, and held as a trait object with these bounds.
     Held(Bounds),
 }
 
 impl Outcome {
-    pub fn of(signature: &Signature, is_eager: bool) -> Self {
+    pub fn of(signature: &Signature) -> Self {
         if signature.asyncness.is_some() {
-            let output = result_type(signature);
-            return if is_eager {
-                Self::Held(parse_quote!(::core::future::Future<Output = #output>))
-            } else {
-                Self::Lazy { output, is_send: false }
-            };
+            return Self::Lazy(result_type(signature));
         }
-        let Some(TypeImplTrait { bounds, .. }) = opaque_result(signature) else {
-            return Self::Plain;
-        };
-        // A lazy future holds all the arguments, so it can promise nothing but to be `Send`.
-        let others: Vec<_> = bounds.iter().filter(|bound| !is_named(bound, "Send")).collect();
-        if let [only] = others[..]
-            && let Some(output) = future_output(only).filter(|_| !is_eager)
-        {
-            return Self::Lazy { output: output.clone(), is_send: bounds.len() > 1 };
-        }
+        let Some(opaque) = opaque_result(signature) else { return Self::Plain };
         // `check` reports a `use<..>`, which no `dyn` type can have.
         let is_allowed = |bound: &&_| !matches!(bound, TypeParamBound::PreciseCapture(_));
-        Self::Held(bounds.iter().filter(is_allowed).cloned().collect())
+        Self::Held(opaque.bounds.iter().filter(is_allowed).cloned().collect())
     }
 }
 
@@ -69,22 +55,25 @@ pub fn is_named(bound: &TypeParamBound, name: &str) -> bool {
     matches!(bound, TypeParamBound::Trait(bound) if last_name(bound) == name)
 }
 
-fn arguments(bound: &TypeParamBound) -> Option<&PathArguments> {
-    let TypeParamBound::Trait(TraitBound { path, .. }) = bound else { return None };
-    path.segments.last().map(|last| &last.arguments)
+pub(super) fn is_future(bounds: &Bounds) -> bool {
+    bounds.iter().any(|bound| is_named(bound, "Future"))
 }
 
-/// The `T` of `Future<Output = T>`.
-pub(super) fn future_output(bound: &TypeParamBound) -> Option<&Type> {
-    let PathArguments::AngleBracketed(list) = arguments(bound)? else { return None };
-    match list.args.first()? {
-        GenericArgument::AssocType(output) if is_named(bound, "Future") => Some(&output.ty),
-        _ => None,
+/// How many arguments it takes, if it is an `Fn(..)` or an `FnMut(..)`.
+pub(super) fn closure_arity(bounds: &Bounds) -> Option<usize> {
+    bounds.iter().find_map(|bound| {
+        let TypeParamBound::Trait(bound) = bound else { return None };
+        let PathArguments::Parenthesized(list) = &bound.path.segments.last()?.arguments else {
+            return None;
+        };
+        Some(list.inputs.len())
+    })
+}
+
+/// `ty`, or a way to write it outside a function's signature if it is `!`.
+pub(super) fn nameable(ty: &Type, library: &Path) -> Type {
+    match ty {
+        Type::Never(_) => parse_quote!(<fn(()) -> ! as #library::__private::Returns>::Output),
+        _ => ty.clone(),
     }
-}
-
-/// How many arguments `Fn(..)` or `FnMut(..)` takes.
-pub(super) fn closure_arity(bound: &TypeParamBound) -> Option<usize> {
-    let PathArguments::Parenthesized(list) = arguments(bound)? else { return None };
-    Some(list.inputs.len())
 }

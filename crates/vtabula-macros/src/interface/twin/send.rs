@@ -6,11 +6,11 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    Block, FnArg, ItemTrait, Pat, ReturnType, Signature, TraitItem, TraitItemFn, Type,
-    TypeParamBound, parse_quote,
+    FnArg, ItemTrait, Pat, Path, Signature, TraitItem, TraitItemFn, Type, TypeParamBound,
+    parse_quote,
 };
 
-use super::result::{future_output, is_named, opaque_result, result_type};
+use super::result::{is_future, is_named, nameable, opaque_result, result_type};
 use crate::interface::attributes;
 use crate::interface::tokens::{find_name, ungrouped};
 
@@ -38,7 +38,7 @@ impl AutoTrait {
     }
 
     /// What `Self` must be for the method's receiver to be `Send`.
-    pub fn needed_by(signature: &Signature) -> &'static [Self] {
+    fn needed_by(signature: &Signature) -> &'static [Self] {
         struct SharedReference(bool);
         impl Visit<'_> for SharedReference {
             fn visit_type_reference(&mut self, ty: &syn::TypeReference) {
@@ -59,44 +59,59 @@ impl AutoTrait {
     }
 }
 
-/// Makes each of the trait's futures `Send`, and adds the supertraits that a spawned call needs.
-pub fn promise_send_futures(definition: &mut ItemTrait) {
+/// Makes each written `impl Future` `Send`, and adds the supertraits that a spawned call needs.
+pub fn add_bounds(definition: &mut ItemTrait) {
     let mut needed = BTreeSet::from([AutoTrait::Send]);
-    for item in &mut definition.items {
-        let TraitItem::Fn(method) = item else { continue };
-        desugar(method);
-        let Some(opaque) = opaque_result(&method.sig) else { continue };
-        if opaque.bounds.iter().any(|bound| future_output(bound).is_some()) {
-            let mut opaque = opaque.clone();
-            if !opaque.bounds.iter().any(|bound| is_named(bound, "Send")) {
-                opaque.bounds.push(AutoTrait::Send.bound());
-            }
-            method.sig.output = ReturnType::Type(Default::default(), Type::from(opaque).into());
-            needed.extend(AutoTrait::needed_by(&method.sig));
+    for signature in methods(definition).map(|method| &mut method.sig) {
+        let future = opaque_result(signature).filter(|opaque| is_future(&opaque.bounds)).cloned();
+        if signature.asyncness.is_some() || future.is_some() {
+            needed.extend(AutoTrait::needed_by(signature));
+        }
+        if let Some(future) =
+            future.filter(|it| !it.bounds.iter().any(|bound| is_named(bound, "Send")))
+        {
+            let bounds = future.bounds.iter();
+            signature.output = parse_quote!(-> impl #(#bounds +)* ::core::marker::Send);
         }
     }
     definition.colon_token.get_or_insert_default();
     definition.supertraits.extend(needed.into_iter().map(AutoTrait::bound));
 }
 
-/// Turns an `async fn` into one that returns `impl Future`.
-fn desugar(method: &mut TraitItemFn) {
-    if method.sig.asyncness.take().is_none() {
-        return;
+/// Turns each `async fn` into one that returns `impl Future + Send`.
+pub fn desugar_methods(definition: &mut ItemTrait, library: &Path) {
+    for method in methods(definition).filter(|method| method.sig.asyncness.is_some()) {
+        desugar(method, library);
     }
-    let output = result_type(&method.sig);
-    method.sig.output = parse_quote!(-> impl ::core::future::Future<Output = #output>);
-    let Some(Block { stmts, .. }) = &mut method.default else { return };
+}
+
+fn methods(definition: &mut ItemTrait) -> impl Iterator<Item = &mut TraitItemFn> {
+    definition.items.iter_mut().filter_map(|item| match item {
+        TraitItem::Fn(method) => Some(method),
+        _ => None,
+    })
+}
+
+fn desugar(method: &mut TraitItemFn, library: &Path) {
+    let written = result_type(&method.sig);
+    let output = nameable(&written, library);
+    method.sig.asyncness = None;
+    method.sig.output =
+        parse_quote!(-> impl ::core::future::Future<Output = #output> + ::core::marker::Send);
+    let Some(body) = &mut method.default else { return };
     let bindings = take_patterns(&mut method.sig);
     // An async block takes its type from its first `return`. With this one, the body's results coerce.
-    let first_return = find_name(&output, |name| name == "impl").is_none().then(|| {
+    let can_coerce =
+        !matches!(written, Type::Never(_)) && find_name(&output, |name| name == "impl").is_none();
+    let first_return = can_coerce.then(|| {
         quote! {
             if let ::core::option::Option::Some(__output) = ::core::option::Option::None::<#output> {
                 return __output;
             }
         }
     });
-    *stmts = parse_quote!(async move { #first_return #bindings #(#stmts)* });
+    // The body keeps its own braces, whose edition says when its temporaries are dropped.
+    body.stmts = parse_quote!(async move { #first_return #bindings #body });
 }
 
 /// Gives each argument a plain name, and returns statements that bind its pattern. As in an
