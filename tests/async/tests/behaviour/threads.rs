@@ -135,9 +135,8 @@ fn arguments_may_hold_the_twin() {
         async fn with_child(&self, child: Arc<dyn DynNode>) -> u8 {
             self.handle(Next(&[child])).await
         }
-        async fn serve(&self) -> ! {
-            std::future::pending().await
-        }
+        #[rustfmt::skip]
+        async fn serve(&self) -> ! { std::future::pending().await }
     }
 
     struct Next<'a>(&'a [Arc<dyn DynMiddleware>]);

@@ -110,8 +110,9 @@ fn desugar(method: &mut TraitItemFn, library: &Path) {
             }
         }
     });
-    // The body keeps its own braces, whose edition says when its temporaries are dropped.
-    body.stmts = parse_quote!(async move { #first_return #bindings #body });
+    // The body keeps its own braces, whose edition says when its temporaries are dropped. The label
+    // keeps a lint from calling them unused.
+    body.stmts = parse_quote!(async move { #first_return #bindings '__body: #body });
 }
 
 /// Gives each argument a plain name, and returns statements that bind its pattern. As in an
