@@ -9,7 +9,24 @@
 //! | beside the pointer | [`FatPtr`] | a look inside `&dyn` and `Box<dyn>` |
 //! | where C++ puts it | the `cpp` module | calling and subclassing C++ classes |
 //!
-//! Start by putting [`#[interface]`](interface) on your trait.
+//! Start by putting [`#[interface]`](interface) on your trait. It also takes async methods.
+//!
+//! ```
+//! use vtabula::{Batch, interface};
+//!
+//! #[interface(boxes)]
+//! trait Shape {
+//!     fn area(&self) -> f32;
+//! }
+//!
+//! struct Square(f32);
+//! impl Shape for Square {
+//!     fn area(&self) -> f32 { self.0 * self.0 }
+//! }
+//!
+//! let shapes: Vec<Box<dyn Shape>> = vec![Box::new(Square(1.0)), Box::new(Square(2.0))];
+//! assert_eq!(shapes.batch().area().sum::<f32>(), 5.0);
+//! ```
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -20,6 +37,7 @@
 //! | `futures-core` | `Stream` for the pointers |
 //! | `cpp` | the C++ object model |
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

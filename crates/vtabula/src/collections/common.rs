@@ -276,9 +276,18 @@ macro_rules! borrowing_iterators {
             }
         }
 
+        borrowing_iterators!(@debug Iter<'_, D>, IterMut<'_, D>, IntoIter<D>);
+
         impl<D: ?Sized> ExactSizeIterator for IntoIter<D> {}
         impl<D: ?Sized> core::iter::FusedIterator for IntoIter<D> {}
     };
+    (@debug $($name:ident<$($lifetime:lifetime,)? D>),*) => {$(
+        impl<D: ?Sized> core::fmt::Debug for $name<$($lifetime,)? D> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).field("len", &self.len()).finish_non_exhaustive()
+            }
+        }
+    )*};
     (@one $collection:ident, $name:ident, $verb:literal, $borrow:ident, $to_send:ident, [$($mut:tt)?]) => {
         #[doc = concat!($verb, " the elements of a `", stringify!($collection), "`.")]
         #[must_use = "iterators do nothing unless consumed"]

@@ -2,6 +2,7 @@
 
 use crate::CoerceFrom;
 use crate::fat::{Metadata, split};
+use core::fmt;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
@@ -58,5 +59,11 @@ impl<T, D: ?Sized> Coerced<T, D> {
     #[inline]
     pub(super) fn into_parts(self) -> (T, Metadata<D>) {
         (self.value, self.metadata)
+    }
+}
+
+impl<T: fmt::Debug, D: ?Sized> fmt::Debug for Coerced<T, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Coerced").field(&self.value).finish()
     }
 }

@@ -187,3 +187,16 @@ fn types_that_look_alike_get_runs_of_their_own() {
     }
     with_types!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34);
 }
+
+#[test]
+fn iterators_print_how_many_elements_are_left() {
+    let mut shapes = shapes(2);
+    let mut iter = shapes.iter();
+    iter.next();
+    assert_eq!(format!("{iter:?}"), "Iter { len: 3, .. }");
+    assert_eq!(format!("{:?}", shapes.iter_mut()), "IterMut { len: 4, .. }");
+    assert_eq!(
+        format!("{:?}", vtabula::PolyBag::from(shapes).into_iter()),
+        "IntoIter { len: 4, .. }"
+    );
+}
