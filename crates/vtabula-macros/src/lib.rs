@@ -39,6 +39,23 @@ pub fn interface_subtrait(input: proc_macro::TokenStream) -> proc_macro::TokenSt
     interface::twin::inheritance::implement_for_subtrait(input.into()).into()
 }
 
+/// Exports a function from a plugin.
+#[cfg(feature = "plugin")]
+#[proc_macro_attribute]
+pub fn export(
+    options: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    interface::stable::export::attribute(options.into(), item.into()).into()
+}
+
+/// Lets a struct or enum cross between a host and its plugins.
+#[cfg(feature = "plugin")]
+#[proc_macro_derive(Stable, attributes(vtabula))]
+pub fn stable(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    interface::stable::derive::derive(input.into()).into()
+}
+
 /// Declares C++ classes to call and subclass. The `vtabula::cpp` module describes the syntax.
 #[cfg(feature = "cpp")]
 #[proc_macro_attribute]

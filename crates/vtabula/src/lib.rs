@@ -7,6 +7,7 @@
 //! | in front of the value | [`ThinBox`], [`ThinRc`], [`ThinArc`] | one-word handles |
 //! | beside the value | [`Inline`], [`Small`] | no allocation |
 //! | beside the pointer | [`FatPtr`] | a look inside `&dyn` and `Box<dyn>` |
+//! | in a table that two compilers agree on | the `plugin` module | loading Rust code at run time |
 //! | where C++ puts it | the `cpp` module | calling and subclassing C++ classes |
 //!
 //! Start by putting [`#[interface]`](interface) on your trait. It also takes async methods.
@@ -35,6 +36,7 @@
 //! | `rayon` | parallel batch calls |
 //! | `serde` | `Serialize` and `Deserialize` for the collections |
 //! | `futures-core` | `Stream` for the pointers |
+//! | `plugin` | `#[interface(stable)]`, `#[export]` and the `plugin` module |
 //! | `cpp` | the C++ object model |
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -56,6 +58,8 @@ mod copy;
 #[cfg(feature = "cpp")]
 pub mod cpp;
 mod fat;
+#[cfg(feature = "plugin")]
+pub mod plugin;
 mod pointers;
 mod returns;
 mod standard;
@@ -105,6 +109,8 @@ pub use pointers::*;
 /// # Options
 /// - `boxes` makes every object carry its type's loops, through a hidden supertrait. Slices of boxes
 ///   then have [batch calls](Batch), and collections take boxes.
+/// - `stable` lets objects cross between a host and its plugins. It needs the feature `plugin`, whose
+///   module has the rules.
 /// - `inherits(Iterator::Item)` names an associated type that a supertrait leaves open. It is needed
 ///   only if the trait does not mention the type, or if several supertraits could declare it.
 /// - `skip(Supertrait)` leaves a supertrait out of batches. One that is less visible than the trait
@@ -141,6 +147,27 @@ pub use vtabula_macros::interface;
 #[cfg(feature = "cpp")]
 pub use vtabula_macros::cpp;
 
+/// Use it in a crate with `crate-type = ["cdylib"]`. A host then finds the function by its name, with
+/// [`Plugin::function`](plugin::Plugin::function). Its arguments are borrowed for the call, and its
+/// result borrows nothing but what is `'static`. `crate = path` says where `vtabula` is.
+#[cfg(feature = "plugin")]
+pub use vtabula_macros::export;
+
+/// Each field has to be of a type that crosses, and the type itself cannot implement `Drop`. It is
+/// converted field by field, so its layout does not matter. With `#[repr(C)]` and no pointers in it,
+/// references to it cross without a copy. `#[vtabula(crate = path)]` says where `vtabula` is.
+///
+/// ```
+/// #[derive(vtabula::Stable)]
+/// pub enum Event<'a> {
+///     Key { code: u32, text: &'a str },
+///     Files(Vec<String>),
+///     Quit,
+/// }
+/// ```
+#[cfg(feature = "plugin")]
+pub use vtabula_macros::Stable;
+
 /// What generated code calls. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
@@ -150,6 +177,8 @@ pub mod __private {
     pub use crate::coerce::{Coerce, InterfaceObject, ListsAnyAsSupertrait, auto_traits};
     #[cfg(feature = "alloc")]
     pub use crate::collections::Runs;
+    #[cfg(feature = "plugin")]
+    pub use crate::plugin::private as plugin;
     pub use crate::returns::Returns;
     pub use crate::{__if_alloc as if_alloc, __items as items};
     pub use vtabula_macros::{

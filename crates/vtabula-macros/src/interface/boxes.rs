@@ -11,7 +11,7 @@ use super::method::Methods;
 use super::object::Object;
 use super::options::Options;
 use super::outlives::{Implied, assumed_of_parents};
-use super::tokens::rename_self;
+use super::tokens::{generated_visibility, rename_self};
 
 fn carrier_name(definition: &ItemTrait) -> Ident {
     format_ident!("__VtabulaLoopsOf{}", definition.ident, span = Span::call_site())
@@ -29,7 +29,8 @@ fn method_bounds(definition: &ItemTrait, object: &Object, implied: &Implied) -> 
 pub(super) fn add_carrier(definition: &mut ItemTrait, options: &Options) -> TokenStream {
     let object = Object::new(definition, options);
     let Object { unbounded_parameters, arguments, .. } = &object;
-    let (name, library, visibility) = (carrier_name(definition), &options.library, &definition.vis);
+    let (name, library, visibility) =
+        (carrier_name(definition), &options.library, generated_visibility(&definition.vis));
     let bounds = method_bounds(definition, &object, &Methods::new(definition, options).implied);
     let carrier = quote! {
         /// Gives `vtabula` the loops of an object's type.

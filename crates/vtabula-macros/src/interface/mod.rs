@@ -16,6 +16,8 @@ mod object;
 mod options;
 mod outlives;
 mod pointer;
+#[cfg(feature = "plugin")]
+pub(crate) mod stable;
 mod tokens;
 pub(crate) mod twin;
 mod view;
@@ -55,10 +57,16 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
                     quote!(#if_no_problem #library::__private::items! { #items })
                 }
                 None => {
+                    #[cfg(feature = "plugin")]
+                    let stable = (options.stable && problems.is_empty())
+                        .then(|| stable::expand(&mut definition, &options));
+                    #[cfg(not(feature = "plugin"))]
+                    let stable = quote!();
                     let carrier =
                         options.boxes.then(|| boxes::add_carrier(&mut definition, &options));
                     quote! {
                         #carrier
+                        #stable
                         #if_no_problem
                         #lints
                         const _: () = {

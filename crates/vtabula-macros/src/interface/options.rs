@@ -19,6 +19,8 @@ pub(crate) struct Options {
     pub library: Path,
     /// Whether every object carries its type's loops.
     pub boxes: bool,
+    /// Whether objects can cross to and from plugins.
+    pub stable: bool,
     /// False only for the library's private interfaces, which no container holds.
     pub auto_traits: bool,
     pub inherited_types: Vec<InheritedType>,
@@ -67,6 +69,7 @@ impl Options {
         let mut options = Self {
             library: parse_quote!(::vtabula),
             boxes: false,
+            stable: false,
             auto_traits: true,
             inherited_types: Vec::new(),
             skipped_supertraits: Vec::new(),
@@ -86,6 +89,13 @@ impl Options {
             } else if option.path.is_ident("boxes") {
                 options.boxes = true;
                 Ok(())
+            } else if option.path.is_ident("stable") {
+                options.stable = true;
+                if cfg!(feature = "plugin") {
+                    Ok(())
+                } else {
+                    Err(option.error("`stable` needs vtabula's feature `plugin`"))
+                }
             } else if option.path.is_ident("__no_auto_traits") {
                 options.auto_traits = false;
                 Ok(())
@@ -128,8 +138,8 @@ impl Options {
                 })
             } else {
                 Err(option.error(
-                    "expected `boxes`, `dyn = ..`, `send`, `room = ..`, `twins(..)`, `forward(..)`, \
-                     `inherits(..)`, `skip(..)` or `crate = ..`",
+                    "expected `boxes`, `stable`, `dyn = ..`, `send`, `room = ..`, `twins(..)`, \
+                     `forward(..)`, `inherits(..)`, `skip(..)` or `crate = ..`",
                 ))
             }
         });
@@ -137,6 +147,10 @@ impl Options {
         options.twin = twin_name.map(|name| TwinOptions { name, is_send, room, supertwins });
         if let (None, Some(option)) = (&options.twin, twin_option) {
             return Err(Error::new_spanned(option, NEEDS_TWIN));
+        }
+        if let Some(twin) = options.twin.as_ref().filter(|_| options.stable) {
+            let message = "a stable interface cannot have a twin: futures do not cross to plugins";
+            return Err(Error::new(twin.name.span(), message));
         }
         for marks in marks {
             let mut item = ItemOptions::default();

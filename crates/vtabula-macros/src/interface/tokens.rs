@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
-use syn::{Lifetime, Signature, Type};
+use syn::{Lifetime, Signature, Type, Visibility};
 
 /// The first name anywhere in `syntax` that `is_wanted`.
 pub(super) fn find_name(
@@ -88,6 +88,18 @@ pub(super) fn generated_lifetime(lifetime: &Lifetime) -> Lifetime {
     let mut ident = lifetime.ident.clone();
     ident.set_span(Span::call_site());
     Lifetime { apostrophe: Span::call_site(), ident }
+}
+
+/// As [`generated`], for the visibility that starts an item. Inside `macro_rules!`, `forbid(unsafe_code)`
+/// would otherwise take an `unsafe trait` for the user's.
+pub(super) fn generated_visibility(visibility: &Visibility) -> Visibility {
+    let mut visibility = visibility.clone();
+    match &mut visibility {
+        Visibility::Public(keyword) => *keyword = Default::default(),
+        Visibility::Restricted(restricted) => restricted.pub_token = Default::default(),
+        Visibility::Inherited => {}
+    }
+    visibility
 }
 
 /// `(A, (B, ()))`, as a type, a value or a pattern.

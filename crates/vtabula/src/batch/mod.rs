@@ -30,6 +30,8 @@ mod method;
 mod pace;
 #[cfg(feature = "rayon")]
 mod parallel;
+#[cfg(feature = "plugin")]
+mod plugins;
 mod refusal;
 mod results;
 mod runs;
@@ -54,6 +56,8 @@ pub(crate) use container::{Keyed, Locate, Located, index_out_of_bounds};
 pub(crate) use kind::{Kind, Library};
 pub(crate) use lineage::Table;
 pub(crate) use loops::for_each;
+#[cfg(feature = "plugin")]
+pub(crate) use plugins::for_each_index;
 pub(crate) use runs::Collection;
 pub(crate) use spare::Spare;
 pub(crate) use view::{view, view_mut};

@@ -1,0 +1,352 @@
+//! `#[derive(Stable)]`: a struct or enum crosses field by field.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Data, DeriveInput, Error, Fields, GenericParam, Generics, Member, Path, Result, Type,
+    parse_quote,
+};
+
+use super::super::attributes::allowed_lints;
+use super::super::object::is_self;
+use super::super::tokens::generated;
+use super::lifetimes::inferred;
+use super::signature::Value;
+use super::{all, key, parse_library};
+
+pub(crate) fn derive(input: TokenStream) -> TokenStream {
+    let expanded = syn::parse2(input).and_then(|input| Derived::new(&input).map(|it| it.expand()));
+    expanded.unwrap_or_else(Error::into_compile_error)
+}
+
+/// An enum's variant, or a whole struct.
+struct Variant<'a> {
+    /// `None` for a struct.
+    name: Option<&'a Ident>,
+    source: &'a Fields,
+    fields: Vec<Value>,
+}
+
+struct Derived<'a> {
+    input: &'a DeriveInput,
+    library: Path,
+    /// The type, with its parameters.
+    ty: Type,
+    variants: Vec<Variant<'a>>,
+    is_enum: bool,
+    /// Whether its `repr` makes it plain, if its fields are.
+    has_fixed_layout: bool,
+}
+
+impl<'a> Derived<'a> {
+    fn new(input: &'a DeriveInput) -> Result<Self> {
+        let mut library = parse_quote!(::vtabula);
+        for attribute in input.attrs.iter().filter(|it| it.path().is_ident("vtabula")) {
+            attribute.parse_nested_meta(|option| parse_library(option, &mut library))?;
+        }
+        let (name, (_, parameters, _)) = (generated(&input.ident), input.generics.split_for_impl());
+        let ty: Type = parse_quote!(#name #parameters);
+        let variant = |name, source: &'a Fields| {
+            let fields = source.iter().map(|field| Value::new(&with_self_as(&ty, &field.ty)));
+            Ok(Variant { name, source, fields: all(fields)? })
+        };
+        let variants = match &input.data {
+            Data::Struct(data) => vec![variant(None, &data.fields)?],
+            Data::Enum(data) => {
+                all(data.variants.iter().map(|it| variant(Some(&it.ident), &it.fields)))?
+            }
+            Data::Union(data) => {
+                let message = "a union cannot cross to or from a plugin; use an enum";
+                return Err(Error::new_spanned(data.union_token, message));
+            }
+        };
+        let is_enum = matches!(input.data, Data::Enum(_));
+        let has_only_names = variants.iter().all(|it| matches!(it.source, Fields::Unit));
+        let has_fixed_layout = has_fixed_repr(input)? && (!is_enum || has_only_names);
+        Ok(Self { input, library, ty, variants, is_enum, has_fixed_layout })
+    }
+
+    fn expand(&self) -> TokenStream {
+        let Self { input, library, ty, has_fixed_layout, .. } = self;
+        let stable = self.generics_with(quote!(__plugin::Stable));
+        let (stable_parameters, arguments, stable_predicates) = stable.split_for_impl();
+        let mut lifted = self.generics_with(quote!(__plugin::Lift<'__scope>));
+        let borrows = input.generics.lifetimes().map(|parameter| &parameter.lifetime);
+        lifted.params.insert(0, parse_quote!('__scope: #(#borrows)+*));
+        let (lifted_parameters, _, lifted_predicates) = lifted.split_for_impl();
+
+        let fields = || self.variants.iter().flat_map(|variant| &variant.fields);
+        let are_plain = fields().map(|field| field.constant("IS_PLAIN"));
+        let are_copy = fields().map(|field| field.constant("IS_COPY"));
+        let (form_items, form) = self.form();
+        let (definition, description) = self.description();
+        let (lower, lend) = (self.lower(quote!(self), false), self.lower(quote!(*self), true));
+        let (lift, lints) = (self.lift(), allowed_lints(&input.attrs));
+        quote! {
+            #lints
+            const _: () = {
+                use #library::__private::plugin as __plugin;
+
+                #form_items
+                #definition
+
+                // It keeps the types of private fields out of the impl's interface.
+                #[repr(transparent)]
+                pub struct __Abi #stable_parameters (#form, ::core::marker::PhantomData<fn() -> #ty>)
+                #stable_predicates;
+
+                impl #stable_parameters ::core::marker::Copy for __Abi #arguments #stable_predicates {}
+
+                impl #stable_parameters ::core::clone::Clone for __Abi #arguments #stable_predicates {
+                    fn clone(&self) -> Self { *self }
+                }
+
+                impl #stable_parameters __plugin::StableTypesCannotImplementDrop for #ty
+                #stable_predicates {}
+
+                unsafe impl #stable_parameters __plugin::Stable for #ty #stable_predicates {
+                    type Abi = __Abi #arguments;
+                    const TYPE: __plugin::Type = #description;
+                    const IS_PLAIN: ::core::primitive::bool = #has_fixed_layout #(&& #are_plain)*;
+                    const IS_COPY: ::core::primitive::bool = true #(&& #are_copy)*;
+
+                    #[inline]
+                    unsafe fn lower(self, __scope: __plugin::Scope<'_>) -> Self::Abi { #lower }
+
+                    #[inline]
+                    unsafe fn lend(&self, __scope: __plugin::Scope<'_>) -> Self::Abi { #lend }
+                }
+
+                unsafe impl #lifted_parameters __plugin::Lift<'__scope> for #ty #lifted_predicates {
+                    #[inline]
+                    unsafe fn lift(__abi: Self::Abi, __scope: __plugin::Scope<'__scope>) -> Self {
+                        unsafe { #lift }
+                    }
+                }
+            };
+        }
+    }
+
+    /// The type's generics, with `bound` on each type parameter.
+    fn generics_with(&self, bound: TokenStream) -> Generics {
+        let mut generics = self.input.generics.clone();
+        generics
+            .type_params_mut()
+            .for_each(|parameter| parameter.bounds.push(parse_quote!(#bound)));
+        generics
+    }
+
+    /// The variants that have fields, with their positions.
+    fn variants_with_fields(&self) -> impl Iterator<Item = (usize, &Variant<'a>)> {
+        self.variants.iter().enumerate().filter(|(_, variant)| !variant.fields.is_empty())
+    }
+
+    /// The C form, and the items that it needs: a struct for each variant's fields, and their union.
+    fn form(&self) -> (TokenStream, TokenStream) {
+        let derives = quote!(#[repr(C)] #[derive(::core::clone::Clone, ::core::marker::Copy)]);
+        let (mut items, mut forms) = (TokenStream::new(), Vec::new());
+        for (position, variant) in self.variants_with_fields() {
+            let name = form_name(position);
+            let parameters: Vec<_> =
+                (0..variant.fields.len()).map(|at| format_ident!("__Field{at}")).collect();
+            items.extend(quote!(#derives struct #name<#(#parameters),*>(#(#parameters),*);));
+            let types = variant.fields.iter().map(Value::crossing_type);
+            forms.push(quote!(#name<#(<#types as __plugin::Stable>::Abi),*>));
+        }
+        if !self.is_enum {
+            return (items, forms.pop().unwrap_or_else(|| quote!(__plugin::Unit)));
+        }
+        let (members, parameters): (Vec<_>, Vec<_>) = (self.variants_with_fields())
+            .map(|(position, _)| (union_member(position), format_ident!("__Variant{position}")))
+            .unzip();
+        items.extend(quote! {
+            #derives
+            union __Union<#(#parameters: ::core::marker::Copy),*> {
+                none: __plugin::Unit,
+                #(#members: #parameters,)*
+            }
+        });
+        (items, quote!(__plugin::Tagged<__Union<#(#forms),*>>))
+    }
+
+    /// The body of `lower` or `lend`, for the value at `place`.
+    fn lower(&self, place: TokenStream, is_lent: bool) -> TokenStream {
+        let arms = self.variants.iter().enumerate().map(|(position, variant)| {
+            let (path, members, names) = (variant.path(), variant.source.members(), variant.locals());
+            let forms = variant.fields.iter().zip(&names).map(|(field, name)| {
+                let ty = field.crossing_type();
+                if is_lent {
+                    let value = field.wrap_reference(name);
+                    quote!(unsafe { <#ty as __plugin::Stable>::lend(#value, __scope) })
+                } else {
+                    let value = field.wrap(name);
+                    quote!(unsafe { <#ty as __plugin::Stable>::lower(#value, __scope) })
+                }
+            });
+            let (member, mut form) = if variant.fields.is_empty() {
+                (format_ident!("none"), quote!(__plugin::UNIT))
+            } else {
+                let name = form_name(position);
+                (union_member(position), quote!(#name(#(#forms),*)))
+            };
+            if self.is_enum {
+                let tag = position as u32;
+                form = quote!(__plugin::Tagged { tag: #tag, fields: __Union { #member: #form } });
+            }
+            let binding = is_lent.then(|| quote!(ref));
+            quote!(#path { #(#members: #binding #names),* } => __Abi(#form, ::core::marker::PhantomData),)
+        });
+        quote!(match #place { #(#arms)* })
+    }
+
+    /// The body of `lift`.
+    fn lift(&self) -> TokenStream {
+        let values = self.variants.iter().enumerate().map(|(position, variant)| {
+            let member = union_member(position);
+            let form = if self.is_enum { quote!(__abi.0.fields.#member) } else { quote!(__abi.0) };
+            let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+                let (ty, index) = (field.crossing_type(), Member::from(index));
+                field.unwrap(quote!(<#ty as __plugin::Lift<'__scope>>::lift(#form.#index, __scope)))
+            });
+            let (path, members) = (variant.path(), variant.source.members());
+            quote!(#path { #(#members: #fields),* })
+        });
+        if !self.is_enum {
+            return values.collect();
+        }
+        let tags = 0..self.variants.len() as u32;
+        quote!(match __abi.0.tag { #(#tags => #values,)* _ => __plugin::unknown_tag() })
+    }
+
+    /// The item that holds the definition, if it can be a static, and the type's `TYPE`.
+    fn description(&self) -> (Option<TokenStream>, TokenStream) {
+        let Self { input, .. } = self;
+        let (ty, name) = (inferred(&self.ty), input.ident.unraw().to_string());
+        let kind = if self.is_enum { quote!(Enum) } else { quote!(Struct) };
+        let members =
+            self.variants.iter().flat_map(|variant| variant.lines(&ty, self.has_fixed_layout));
+        let definition = quote! {
+            __plugin::Definition {
+                kind: __plugin::Kind::#kind,
+                name: #name,
+                heading: __plugin::Layout::<#ty>::HEADING,
+                members: &[#(#members),*],
+            }
+        };
+        let arguments: Vec<_> = input.generics.params.iter().map(describe_argument).collect();
+        let arguments = (!arguments.is_empty()).then(|| quote! {
+            __plugin::Piece::Text("<"), __plugin::Piece::List(&[#(#arguments),*]), __plugin::Piece::Text(">"),
+        });
+        let key = key(input, quote!(#arguments));
+        let can_be_static = input.generics.lifetimes().count() == input.generics.params.len();
+        let (item, pointer) = if can_be_static {
+            let item = quote!(static __DEFINITION: __plugin::Definition = #definition;);
+            (Some(item), quote!(&raw const __DEFINITION))
+        } else {
+            (None, quote!(&const { #definition }))
+        };
+        (item, quote!(&[__plugin::Piece::Defined { key: #key, definition: #pointer }, #arguments]))
+    }
+}
+
+impl Variant<'_> {
+    fn path(&self) -> TokenStream {
+        let name = self.name.map(generated).into_iter();
+        quote!(Self #(::#name)*)
+    }
+
+    fn locals(&self) -> Vec<Ident> {
+        (0..self.fields.len()).map(|position| format_ident!("__field{position}")).collect()
+    }
+
+    /// Its lines in the definition of `ty`: one for a variant, or one for each field of a struct.
+    fn lines(&self, ty: &Type, has_fixed_layout: bool) -> Vec<TokenStream> {
+        let is_tuple_variant = self.name.is_some() && matches!(self.source, Fields::Unnamed(_));
+        let fields = self.source.members().zip(&self.fields).map(|(member, field)| {
+            let label = match member {
+                Member::Named(name) => format!("{}: ", name.unraw()),
+                Member::Unnamed(_) if is_tuple_variant => String::new(),
+                Member::Unnamed(index) => format!("{}: ", index.index),
+            };
+            let description = field.with_inferred_lifetimes().constant("TYPE");
+            quote!(&[__plugin::Piece::Text(#label), __plugin::Piece::Type(#description)])
+        });
+        let Some(name) = self.name else { return fields.collect() };
+        let (start, end) = match self.source {
+            Fields::Unit if has_fixed_layout => {
+                let (start, name) = (format!("{} = ", name.unraw()), generated(name));
+                let value = quote!(<#ty>::#name as ::core::primitive::i128);
+                return vec![
+                    quote!(&[__plugin::Piece::Text(#start), __plugin::Piece::Number(#value)]),
+                ];
+            }
+            Fields::Unit => ("", ""),
+            Fields::Unnamed(_) => ("(", ")"),
+            Fields::Named(_) => (" { ", " }"),
+        };
+        let start = format!("{}{start}", name.unraw());
+        vec![quote! {
+            &[__plugin::Piece::Text(#start), __plugin::Piece::List(&[#(#fields),*]), __plugin::Piece::Text(#end)]
+        }]
+    }
+}
+
+fn form_name(position: usize) -> Ident {
+    format_ident!("__Fields{position}")
+}
+
+fn union_member(position: usize) -> Ident {
+    format_ident!("variant{position}", span = Span::call_site())
+}
+
+fn describe_argument(parameter: &GenericParam) -> TokenStream {
+    match parameter {
+        GenericParam::Lifetime(_) => quote!(&[__plugin::Piece::Lifetime]),
+        GenericParam::Type(syn::TypeParam { ident, .. }) => {
+            quote!(<#ident as __plugin::Stable>::TYPE)
+        }
+        GenericParam::Const(syn::ConstParam { ident, .. }) => {
+            quote!(&[__plugin::Piece::Number(#ident as ::core::primitive::i128)])
+        }
+    }
+}
+
+/// Whether the type has a `repr` that leaves the compiler no choice.
+fn has_fixed_repr(input: &DeriveInput) -> Result<bool> {
+    let mut is_fixed = false;
+    for attribute in input.attrs.iter().filter(|it| it.path().is_ident("repr")) {
+        attribute.parse_nested_meta(|repr| {
+            if repr.path.is_ident("packed") {
+                return Err(
+                    repr.error("a packed struct cannot cross to or from a plugin; use `repr(C)`")
+                );
+            }
+            if repr.path.is_ident("align") {
+                repr.input.parse::<proc_macro2::Group>()?;
+            } else {
+                is_fixed |= !repr.path.is_ident("Rust");
+            }
+            Ok(())
+        })?;
+    }
+    Ok(is_fixed)
+}
+
+/// `field` with `ty` in the place of `Self`.
+fn with_self_as(ty: &Type, field: &Type) -> Type {
+    struct Replacer<'a>(&'a Type);
+    impl VisitMut for Replacer<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            if is_self(ty) {
+                *ty = self.0.clone();
+            } else {
+                visit_mut::visit_type_mut(self, ty);
+            }
+        }
+    }
+    let mut field = field.clone();
+    Replacer(ty).visit_type_mut(&mut field);
+    field
+}

@@ -1,0 +1,144 @@
+//! The proxy that stands for another library's object.
+
+use alloc::boxed::Box;
+use core::fmt;
+use core::marker::PhantomData;
+use core::panic::{RefUnwindSafe, UnwindSafe};
+use core::ptr::NonNull;
+
+use super::borrows::borrows_objects;
+use super::call::call;
+use super::description::Type;
+use super::interface::{StableInterface, take_own_box};
+use super::object::{Holder, Object, Remote, Table};
+use super::pointer::{Objects, Via};
+use super::scope::Scope;
+use super::tuples::Arguments;
+use super::value::{Lift, Stable};
+
+/// Owns another library's object, and implements its trait.
+///
+/// It can stand for `Box<dyn Trait>` in any signature, on one side or both. A call through the box
+/// makes two indirect calls, one to the proxy and one across. A call through a handle makes one.
+///
+/// ```no_run
+/// # use vtabula::plugin::{Handle, Plugin};
+/// # #[vtabula::interface(stable)]
+/// # pub trait Filter { fn name(&self) -> String; }
+/// # let plugin = unsafe { Plugin::load("") }?;
+/// // The plugin's function returns a `Box<dyn Filter>`.
+/// let make = plugin.function::<fn(f32) -> Handle<dyn Filter>>("make_filter")?;
+/// println!("{}", make.call((2.0,)).name());
+/// # Ok::<(), vtabula::plugin::Error>(())
+/// ```
+#[repr(transparent)]
+pub struct Handle<D: ?Sized> {
+    /// Invariant: its interface was compared with that of `D`.
+    pub(super) remote: Remote,
+    object: PhantomData<Box<D>>,
+}
+
+impl<D: ?Sized + UnwindSafe> UnwindSafe for Handle<D> {}
+impl<D: ?Sized + RefUnwindSafe> RefUnwindSafe for Handle<D> {}
+
+impl<D: ?Sized + StableInterface + 'static> Handle<D> {
+    /// Boxes the handle. This is no method, so that it hides none of the trait's.
+    pub fn into_box(this: Self) -> Box<D> {
+        // SAFETY: a `Handle` is a `Remote`.
+        unsafe { Box::from_raw(D::__owning(Box::into_raw(Box::new(this.remote)))) }
+    }
+}
+
+/// Takes the proxy out of the box. If the object is this library's own, it gets one.
+impl<D: ?Sized + StableInterface + 'static> From<Box<D>> for Handle<D> {
+    fn from(boxed: Box<D>) -> Self {
+        // SAFETY: the box is given up, and holds a `Remote` if it holds a proxy.
+        let remote = unsafe {
+            let object = D::__export(NonNull::from(Box::leak(boxed)), Holder::Box);
+            if object.is_proxy {
+                *Box::from_raw(object.address.cast::<Remote>().as_ptr())
+            } else {
+                Remote::new(object)
+            }
+        };
+        Self { remote, object: PhantomData }
+    }
+}
+
+impl<D: ?Sized> fmt::Debug for Handle<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Handle").field(&self.remote.object.address).finish()
+    }
+}
+
+// SAFETY: it crosses as a box of itself.
+unsafe impl<D: ?Sized + StableInterface + 'static> Stable for Handle<D> {
+    type Abi = Object;
+    const TYPE: Type = Via::<Objects, Box<D>>::TYPE;
+
+    unsafe fn lower(self, scope: Scope<'_>) -> Object {
+        // SAFETY: the contract is the same.
+        unsafe { Via::<Objects, _>::new(Self::into_box(self)).lower(scope) }
+    }
+
+    unsafe fn lend(&self, _: Scope<'_>) -> Object {
+        let proxy = D::__owning(NonNull::from(&self.remote).as_ptr());
+        // SAFETY: the pointer comes from a reference.
+        unsafe { D::__export(NonNull::new_unchecked(proxy), Holder::Lender) }
+    }
+}
+
+// SAFETY: as for a box.
+unsafe impl<D: ?Sized + StableInterface + 'static> Lift<'_> for Handle<D> {
+    unsafe fn lift(object: Object, _: Scope<'_>) -> Self {
+        // SAFETY: the contract is the same.
+        unsafe {
+            match take_own_box::<D>(object) {
+                Some(own) => own.into(),
+                None => Self { remote: Remote::new(object), object: PhantomData },
+            }
+        }
+    }
+}
+
+/// Whether the object's library was built with the method at `slot`.
+#[inline(always)]
+pub fn has_method<D: ?Sized>(handle: &Handle<D>, slot: usize) -> bool {
+    // SAFETY: the object lives.
+    unsafe { Table::has_method(handle.remote.object.table, slot) }
+}
+
+/// Calls a `&self` method.
+///
+/// # Safety
+/// The object has the method at `slot`, which is described as taking `A` and giving `R`.
+#[inline(always)]
+pub unsafe fn call_shared<'this, D: ?Sized, A: Arguments, R: Lift<'this>>(
+    handle: &'this Handle<D>,
+    slot: usize,
+    arguments: A,
+) -> R {
+    let Remote { object, kept } = &handle.remote;
+    // SAFETY: the contract is the same, and the object is borrowed through its handle.
+    unsafe {
+        call(Table::method(object.table, slot).call, object.address, arguments, Scope::Object(kept))
+    }
+}
+
+/// Calls a `&mut self` method.
+///
+/// # Safety
+/// As for [`call_shared`].
+#[inline(always)]
+pub unsafe fn call_exclusive<'this, D: ?Sized, A: Arguments, R: Lift<'this>>(
+    handle: &'this mut Handle<D>,
+    slot: usize,
+    arguments: A,
+) -> R {
+    if const { borrows_objects(R::TYPE) } {
+        // No earlier result can be in use.
+        handle.remote.kept.clear();
+    }
+    // SAFETY: the contract is the same, and the handle stays borrowed exclusively.
+    unsafe { call_shared(handle, slot, arguments) }
+}

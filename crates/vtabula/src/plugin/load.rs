@@ -1,0 +1,203 @@
+//! Loads a plugin, checks its functions, and unloads it.
+
+use alloc::borrow::ToOwned;
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+use std::path::{Path, PathBuf};
+
+use vtabula_description::{Description, compare, find};
+
+use super::call::Entry;
+use super::description::{Type, describe, target};
+use super::error::Error;
+use super::file::LoadedCopy;
+use super::function::{Export, Function, Inferred, Name};
+
+/// A library with functions that have [`#[export]`](crate::export).
+///
+/// Dropping it leaves the library loaded, so its objects and functions stay good.
+#[derive(Clone)]
+pub struct Plugin(Arc<Loaded>);
+
+/// Each [`Plugin`] and [`Function`] holds a count of this.
+pub(super) struct Loaded {
+    path: PathBuf,
+    copy: LoadedCopy,
+    /// Invariant: there is at least one.
+    functions: Vec<String>,
+}
+
+impl Plugin {
+    /// Loads the file as it is now. Each call gives a library of its own, with its own statics. So a
+    /// rebuilt file gives the new code, while the objects of the old one keep theirs.
+    ///
+    /// The file is read first. If it is no plugin, or one for another target, none of its code runs.
+    ///
+    /// # Safety
+    /// A plugin runs with the host's rights, from its initializers on. Its `unsafe` code must be
+    /// sound, and the file must be as a compiler wrote it.
+    pub unsafe fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        // SAFETY: the contract is the same.
+        unsafe { Self::load_path(path.as_ref().to_owned()) }
+    }
+
+    unsafe fn load_path(path: PathBuf) -> Result<Self, Error> {
+        let bytes = match std::fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(cause) => return Err(Error::Read { path, cause }),
+        };
+        let functions = functions_for_this_target(&path, &bytes)?;
+        // SAFETY: the contract is that of `load`.
+        match unsafe { LoadedCopy::of(&path, &bytes) } {
+            Ok(copy) => {
+                let loaded = Loaded { path, copy, functions };
+                let functions = loaded.functions.iter().filter(|it| loaded.export(it).is_some());
+                let functions: Vec<String> = functions.cloned().collect();
+                if functions.is_empty() {
+                    return Err(Error::NotAPlugin { path: loaded.path });
+                }
+                Ok(Self(Arc::new(Loaded { functions, ..loaded })))
+            }
+            Err(reason) => Err(Error::Load { path, reason }),
+        }
+    }
+
+    /// The path that it was loaded from.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The names of its functions, in alphabetical order.
+    pub fn functions(&self) -> impl Iterator<Item = &str> {
+        self.0.functions.iter().map(String::as_str)
+    }
+
+    /// Finds a function, and checks that it has the type `F`, as in
+    /// `plugin.function::<fn(&str) -> Box<dyn Filter>>("make_filter")`. The check covers every struct,
+    /// enum and interface that `F` reaches. `name` is a string.
+    pub fn function<F>(
+        &self,
+        name: impl Name<F, dyn Inferred<Arguments = impl Sized>>,
+    ) -> Result<Function<F>, Error> {
+        self.function_by_name(name)
+    }
+
+    fn function_by_name<F, A: ?Sized, N: Name<F, A>>(&self, name: N) -> Result<Function<F>, Error> {
+        let entry = self.0.checked_entry(name.as_ref(), N::TYPE)?;
+        // SAFETY: the descriptions agree.
+        Ok(unsafe { Function::new(entry, N::arguments(), Arc::clone(&self.0)) })
+    }
+
+    /// Has the system unload the library. That is refused while any of its objects lives outside it,
+    /// or any [`Function`] or clone of this `Plugin`.
+    ///
+    /// # Safety
+    /// Nothing else that points into the library may be used again: no `&'static` that it gave out, no
+    /// thread that it started, and no handler that it registered with the system.
+    pub unsafe fn unload(self) -> Result<(), InUse> {
+        // With no functions and no objects, nothing is left that could make more objects.
+        let loaded = Arc::try_unwrap(self.0).map_err(|loaded| InUse::new(Self(loaded)))?;
+        if loaded.objects() > 0 {
+            return Err(InUse::new(Self(Arc::new(loaded))));
+        }
+        loaded.copy.unload();
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Plugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Loaded { path, functions, .. } = &*self.0;
+        f.debug_struct("Plugin").field("path", path).field("functions", functions).finish()
+    }
+}
+
+/// The names that the file's descriptions give. A universal Mach-O file has several targets.
+fn functions_for_this_target(path: &Path, bytes: &[u8]) -> Result<Vec<String>, Error> {
+    let (path, host) = (path.to_owned(), target());
+    let descriptions = match find(bytes) {
+        Ok(descriptions) => descriptions,
+        Err(cause) => return Err(Error::Description { path, cause }),
+    };
+    let (ours, mut others): (Vec<_>, Vec<_>) =
+        descriptions.into_iter().partition(|description| description.target == host);
+    if !ours.is_empty() {
+        return Ok(ours.into_iter().map(|description| description.function.name).collect());
+    }
+    Err(match others.pop() {
+        Some(other) => Error::Target { path, host, plugin: other.target },
+        None => Error::NotAPlugin { path },
+    })
+}
+
+impl Loaded {
+    fn export(&self, name: &str) -> Option<&Export> {
+        // SAFETY: only `#[export]` makes such a symbol, and the library stays while `self` does.
+        unsafe {
+            let symbol =
+                self.copy.library.get::<*const Export>(format!("{}{name}", crate::__plugin_symbol!("")));
+            symbol.ok()?.as_ref()
+        }
+    }
+
+    fn objects(&self) -> usize {
+        let export = self.export(&self.functions[0]).expect("it was found when it was loaded");
+        // SAFETY: it points to a static of the same library.
+        unsafe { &*export.library }.objects()
+    }
+
+    /// The function `name`, if its description agrees with `signature`.
+    fn checked_entry(&self, name: &str, signature: Type) -> Result<Entry, Error> {
+        let path = || self.path.clone();
+        let is_listed = self.functions.iter().any(|listed| listed == name);
+        let Some(export) = is_listed.then(|| self.export(name)).flatten() else {
+            let exported = self.functions.clone();
+            return Err(Error::Missing { path: path(), name: name.to_owned(), exported });
+        };
+        let parse = |text: &str| {
+            Description::parse(text.trim_matches('\0'))
+                .map_err(|cause| Error::Description { path: path(), cause })
+        };
+        // The file may hold other libraries' descriptions, as data. This one is the function's own.
+        let plugin = parse(&String::from_utf8_lossy(export.description()))?;
+        let mismatches = compare(&parse(&describe(name, signature))?, &plugin).mismatches;
+        if !mismatches.is_empty() {
+            return Err(Error::Mismatch { path: path(), name: name.to_owned(), mismatches });
+        }
+        Ok(export.entry)
+    }
+}
+
+/// Why [`Plugin::unload`] refused.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct InUse {
+    /// The plugin, which is still loaded.
+    pub plugin: Plugin,
+    /// How many of its objects live.
+    pub objects: usize,
+    /// How many [`Function`]s and other clones of the `Plugin` live.
+    pub functions: usize,
+}
+
+impl InUse {
+    fn new(plugin: Plugin) -> Self {
+        Self { objects: plugin.0.objects(), functions: Arc::strong_count(&plugin.0) - 1, plugin }
+    }
+}
+
+impl fmt::Display for InUse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { plugin, objects, functions } = self;
+        write!(
+            f,
+            "{} is in use (objects: {objects}, functions and clones: {functions})",
+            plugin.path().display()
+        )
+    }
+}
+
+impl core::error::Error for InUse {}

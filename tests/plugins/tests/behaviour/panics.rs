@@ -1,0 +1,72 @@
+//! These need a host and plugins that unwind.
+
+use plugin_api::objects::{Failure, Node, Tree};
+use plugin_api::voices::Voice;
+use plugin_tests::{call, load};
+use vtabula::plugin::Bag;
+
+use crate::{assert_no_leak, panic_message, tree};
+
+#[test]
+fn a_panic_resumes_with_its_message() {
+    let fail = load("first").function::<fn(Failure)>("fail").unwrap();
+    assert_eq!(panic_message(|| fail.call((Failure::Literal,))), "a literal");
+    assert_eq!(panic_message(|| fail.call((Failure::Formatted,))), "Formatted text");
+    for failure in [Failure::Number, Failure::PayloadThatPanics] {
+        assert_eq!(panic_message(|| fail.call((failure,))), "a panic whose payload is not text");
+    }
+}
+
+#[test]
+fn arguments_are_written_back_and_dropped() {
+    let plugin = load("first");
+    assert_no_leak(&plugin, || {
+        let (node, mut log) = (tree(&plugin, "node"), vec!["before".to_owned()]);
+        let message =
+            panic_message(|| node.fail(Failure::Literal, &mut log, tree(&plugin, "owned")));
+        assert_eq!((&*message, log.join(" ")), ("a literal", "before owned".to_owned()));
+        assert_eq!(node.name(), "node");
+    });
+}
+
+#[test]
+fn a_panic_passes_through_each_library_in_turn() {
+    let (first, second) = (load("first"), load("second"));
+    let fail = first.function::<fn(Failure)>("fail").unwrap();
+    let caught = tree(&second, "catcher").catch(&|| fail.call((Failure::Formatted,)));
+    assert_eq!(caught.as_deref(), Some("Formatted text"));
+    assert!(!std::thread::panicking());
+}
+
+#[test]
+fn a_panic_in_drop_resumes_and_frees_the_object() {
+    let plugin = load("first");
+    assert_no_leak(&plugin, || {
+        assert_eq!(panic_message(|| drop(tree(&plugin, "fragile"))), "it broke");
+        let mut parent = tree(&plugin, "parent");
+        parent.adopt(Box::new(Tree::new("fragile")));
+        assert_eq!(panic_message(|| drop(parent)), "it broke");
+
+        let names = ["a", "fragile", "b"];
+        let bag: Bag<dyn Node> = names.into_iter().map(|name| tree(&plugin, name)).collect();
+        assert_eq!(panic_message(|| drop(bag)), "it broke");
+
+        let mut bag: Bag<dyn Node> = names.into_iter().map(|name| tree(&plugin, name)).collect();
+        assert_eq!(panic_message(|| bag.retain(|node| node.name() == "b")), "it broke");
+        bag.push(tree(&plugin, "c"));
+        assert_eq!(bag.batch().name().into_vec(), ["b", "c"]);
+    });
+    // SAFETY: nothing of it is left.
+    unsafe { plugin.unload() }.unwrap();
+}
+
+#[test]
+fn a_panic_in_a_batch_drops_the_earlier_results() {
+    let plugin = load("first");
+    assert_no_leak(&plugin, || {
+        let make = |level: u8| call!(plugin, voice(u32, f32) -> Box<dyn Voice>, (3, level.into()));
+        let bag: Bag<dyn Voice> = (0..9).map(make).collect();
+        assert_eq!(panic_message(|| bag.batch().describe(5.0).into_vec()), "level 5");
+        assert_eq!(bag.batch().level().sum::<f32>(), 36.0);
+    });
+}
