@@ -19,6 +19,8 @@
 mod compare;
 mod model;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 pub use compare::{Comparison, Growth, Mismatch, Side, compare};
 pub use model::{Definition, Description, Kind, Line, Member};

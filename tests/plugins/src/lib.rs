@@ -26,3 +26,7 @@ macro_rules! call {
         $plugin.function::<fn($($ty),*) $(-> $result)?>(stringify!($name)).unwrap().call($arguments)
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/plugins.md")]
+struct Manual;

@@ -63,7 +63,7 @@ pub(super) unsafe fn call<'result, A: Arguments, R: Lift<'result>>(
 
 /// A call that has arrived, on a `T` that is borrowed for `'this`.
 ///
-/// A [`Body`] has to take one with any two lifetimes. So it builds only if the real function keeps no
+/// A body has to take one with any two lifetimes. So it builds only if the real function keeps no
 /// argument past `'call`, and gives a result that lasts for `'this`. That is what descriptions say.
 pub struct Call<'this, 'call, T> {
     this: NonNull<T>,

@@ -45,7 +45,15 @@ impl LoadedCopy {
             return load(Place::Beside);
         }
         // That folder may forbid running code, and a DLL does not say whether it needs neighbours.
-        load(Place::Temporary).or_else(|reason| load(Place::Beside).map_err(|_| reason))
+        load(Place::Temporary).or_else(|first| {
+            load(Place::Beside).map_err(|second| {
+                if first == second {
+                    first
+                } else {
+                    format!("{first}; in its own folder: {second}")
+                }
+            })
+        })
     }
 
     unsafe fn at(place: Place, original: &Path, bytes: &[u8]) -> Result<Self, String> {
@@ -78,11 +86,8 @@ impl LoadedCopy {
 
 /// Whether the file may ask the loader to search its own folder.
 fn finds_neighbours(bytes: &[u8]) -> bool {
-    // Reversed, so that a plugin does not hold these words for this function's sake.
-    ["NIGIRO$", "}NIGIRO{$", "htap_redaol@"].into_iter().any(|reversed| {
-        let word = core::hint::black_box(reversed).chars().rev().collect::<String>();
-        memchr::memmem::find(bytes, word.as_bytes()).is_some()
-    })
+    let mut words = ["$ORIGIN", "${ORIGIN}", "@loader_path"].into_iter();
+    words.any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
 }
 
 /// Whether an ELF file ends before its table of sections does, which linkers put last. The loaders of

@@ -137,8 +137,10 @@ impl Loaded {
     fn export(&self, name: &str) -> Option<&Export> {
         // SAFETY: only `#[export]` makes such a symbol, and the library stays while `self` does.
         unsafe {
-            let symbol =
-                self.copy.library.get::<*const Export>(format!("{}{name}", crate::__plugin_symbol!("")));
+            let symbol = self
+                .copy
+                .library
+                .get::<*const Export>(format!("{}{name}", crate::__plugin_symbol!("")));
             symbol.ok()?.as_ref()
         }
     }

@@ -23,7 +23,7 @@ use super::value::{Lift, Stable};
     note = "convert another crate's type to numbers, `str`, slices, `Option`, `Result` or tuples"
 )]
 pub unsafe trait Pointee {
-    /// [`Values`], [`Objects`] or that of closures.
+    /// That of values, of objects or of closures.
     type Kind;
 }
 

@@ -197,8 +197,10 @@ scalars!(u128: Halves,
 scalars!(i128: Halves,
     |value| Halves(value as u64, (value >> 64) as u64),
     |abi| i128::from(abi.1) << 64 | i128::from(abi.0));
-// SAFETY: the number came from a `char`.
-scalars!(char: u32, |value| value.into(), |abi| unsafe { char::from_u32_unchecked(abi) });
+scalars!(char: u32, |value| value.into(), |abi| {
+    // SAFETY: the number came from a `char`.
+    unsafe { char::from_u32_unchecked(abi) }
+});
 
 // SAFETY: it has no content.
 unsafe impl Stable for () {

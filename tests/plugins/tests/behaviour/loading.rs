@@ -13,7 +13,7 @@ fn scratch(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("plugin {name} é"));
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder).unwrap();
-    folder.join("plugin.bin")
+    folder.join(format!("{name}.bin"))
 }
 
 fn load_bytes(file: &Path, bytes: &[u8]) -> Result<Plugin, Error> {
@@ -51,9 +51,7 @@ fn a_rebuilt_file_gives_new_code_while_old_objects_keep_theirs() {
     assert_eq!((edition, call!(new, edition() -> &'static str, ())), ("first", "second"));
     assert_eq!([object.name(), object.children()[0].name()], ["edition one", "edition two"]);
     assert_eq!(make.call(("edition",)).name(), "edition one");
-    if cfg!(unix) {
-        assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
-    }
+    assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
 }
 
 #[test]
@@ -88,13 +86,19 @@ fn unloading_is_refused_while_anything_lives() {
 #[test]
 fn unloading_unmaps_the_library_and_dropping_does_not() {
     let (file, bytes) = (scratch("unmap"), fs::read(path("second")).unwrap());
-    let is_mapped = || fs::read_to_string("/proc/self/maps").unwrap().contains("plugin unmap");
+    // Backtraces, debuggers and profilers read the copy that is mapped.
+    let mapped_copy = || {
+        let maps = fs::read_to_string("/proc/self/maps").unwrap();
+        let line = maps.lines().find(|line| line.contains("/unmap.bin."))?;
+        Some(PathBuf::from(&line[line.find('/')?..]))
+    };
     let plugin = load_bytes(&file, &bytes).unwrap();
-    assert!(is_mapped());
+    let copy = mapped_copy().unwrap();
+    assert!(fs::read(&copy).unwrap() == bytes);
     unload(plugin).unwrap();
-    assert!(!is_mapped());
+    assert!(mapped_copy().is_none() && !copy.exists());
     drop(load_bytes(&file, &bytes).unwrap());
-    assert!(is_mapped());
+    assert!(mapped_copy().is_some());
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn outline(node: &dyn Node) -> String {
 #[test]
 fn a_tree_mixes_three_libraries() {
     let (first, second) = (load("first"), load("second"));
-    let build = |make: [&dyn Fn(&str) -> Box<dyn Node>; 3]| {
+    type Maker<'a> = &'a dyn Fn(&str) -> Box<dyn Node>;
+    let build = |make: [Maker; 3]| {
         let (mut root, mut middle) = (make[0]("root"), make[1]("middle"));
         middle.adopt(make[2]("a"));
         middle.adopt(make[0]("b"));

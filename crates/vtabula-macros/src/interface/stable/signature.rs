@@ -144,7 +144,8 @@ impl Closure {
                            has to be an object of a stable interface";
             return Some(Err(Error::new_spanned(ty, message)));
         }
-        let signature = Signature::new(list.paren_token, &list.inputs, &list.output, ResultBorrows::Nothing);
+        let signature =
+            Signature::new(list.paren_token, &list.inputs, &list.output, ResultBorrows::Nothing);
         Some(signature.map(|signature| {
             let (mutability, name) = (reference.mutability, Ident::new(&name.to_string(), Span::call_site()));
             let (inputs, output) = (list.inputs.iter().map(inferred), &signature.result.ty);
