@@ -47,9 +47,36 @@ pub enum Remedy {
     Predictable,
     /// It is mispredicted, but its function has no long loop around it to batch.
     NoLoop,
+    /// Perf sampled the site, and none of its targets.
+    UnknownTargets,
 }
 
 impl Remedy {
+    fn of(site: &ObservedSite) -> Self {
+        let is_in_long_loop =
+            site.call.in_loop && site.calls_per_entry.is_none_or(|calls| calls >= SHORTEST_BATCH);
+        let unless_small =
+            |saving, remedy| if saving < SMALL_SHARE { Self::SmallShare } else { remedy };
+        if site.callee_instructions.is_some_and(|length| length > LONG_CALLEE) {
+            Self::LongCallees
+        } else if site.calls.is_none() && site.targets.is_empty() {
+            unless_small(site.cost.total(), Self::UnknownTargets)
+        } else if site.has_one_target() {
+            unless_small(site.cost.calls, Self::Devirtualize)
+        } else if site.cost.mispredictions < site.cost.calls / 2.0 {
+            unless_small(site.cost.calls, Self::Predictable)
+        } else if is_in_long_loop {
+            unless_small(site.cost.mispredictions, Self::Batch)
+        } else {
+            unless_small(site.cost.mispredictions, Self::NoLoop)
+        }
+    }
+
+    /// Whether the site can be left as it is, with little lost.
+    pub fn is_negligible(self) -> bool {
+        matches!(self, Self::LongCallees | Self::SmallShare)
+    }
+
     /// Whether it asks for a change to the program.
     pub fn is_change(self) -> bool {
         matches!(self, Self::Devirtualize | Self::Batch)
@@ -64,25 +91,9 @@ impl fmt::Display for Advice {
 
 impl Advice {
     pub(crate) fn on(site: &ObservedSite, profiler: Profiler) -> Self {
-        let saving = if site.has_one_target() { site.cost.calls } else { site.cost.mispredictions };
-        let is_in_long_loop =
-            site.call.in_loop && site.calls_per_entry.is_none_or(|calls| calls >= SHORTEST_BATCH);
-        let remedy = if site.callee_instructions.is_some_and(|length| length > LONG_CALLEE) {
-            Remedy::LongCallees
-        } else if site.cost.total() < SMALL_SHARE {
-            Remedy::SmallShare
-        } else if site.has_one_target() {
-            Remedy::Devirtualize
-        } else if site.cost.mispredictions < site.cost.calls / 2.0 {
-            Remedy::Predictable
-        } else if saving < SMALL_SHARE {
-            Remedy::SmallShare
-        } else if is_in_long_loop {
-            Remedy::Batch
-        } else {
-            Remedy::NoLoop
-        };
-
+        let remedy = Remedy::of(site);
+        let is_predicted = site.has_one_target() || remedy == Remedy::Predictable;
+        let saving = if is_predicted { site.cost.calls } else { site.cost.mispredictions };
         let amount = match (profiler, remedy) {
             (Profiler::Perf, Remedy::Batch | Remedy::NoLoop) => "up to",
             _ => "about",
@@ -95,9 +106,13 @@ impl Advice {
                 "Leave it: the callees are long, and dispatch is a small part of each call.".into()
             }
             Remedy::SmallShare => "Leave it: it takes too little of the run.".into(),
-            Remedy::Predictable => "Leave it: the targets come in long runs, so the call is \
-                                    predicted, and sorting by type would gain nothing."
+            Remedy::UnknownTargets => "No sample fell in a target, so there is nothing to advise \
+                                       from. Callgrind tells the targets."
                 .into(),
+            Remedy::Predictable => format!(
+                "It is predicted, so sorting by type gains nothing. Leave it, unless each type can \
+                 have an array and a loop of its own: inlining there saves {stake}."
+            ),
             Remedy::NoLoop => format!(
                 "It is mispredicted, but this function has no long loop around it. If a caller \
                  loops over many objects, calling them type by type there saves {stake}; if not, \

@@ -57,6 +57,10 @@ pub enum Error {
     #[error("the perf data is damaged: {0}")]
     DamagedPerfData(String),
 
+    /// Perf data comes through a pipe.
+    #[error("perf data is read twice, so it cannot come through a pipe; save it to a file")]
+    PerfDataInPipe,
+
     /// Perf data is compressed.
     #[error("the perf data is compressed; record it without -z:\n  {RECORD_WITH_PERF}")]
     Compressed,

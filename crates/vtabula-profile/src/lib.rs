@@ -64,7 +64,12 @@ pub fn measure(program: Program<'_, '_>, profile: &Path) -> Result<Run> {
     let mut input = BufReader::with_capacity(1 << 16, File::open(profile)?);
     let observed = match input.fill_buf()? {
         [] => return Err(Error::Empty),
-        start if start.starts_with(read::perf::MAGIC) => join::samples::observe(program, profile)?,
+        start if start.starts_with(read::perf::MAGIC) => {
+            if !input.get_ref().metadata()?.is_file() {
+                return Err(Error::PerfDataInPipe);
+            }
+            join::samples::observe(program, profile)?
+        }
         _ => join::counts::observe(program, &read::callgrind::read(input)?)?,
     };
     Ok(Run::of(program, observed))

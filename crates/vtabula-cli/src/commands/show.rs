@@ -1,11 +1,10 @@
 //! `vtabula show`.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
 use serde::Serialize;
-use vtabula_scan::model::{FileAddress, Language, Slot, Vtable};
+use vtabula_scan::model::{FileAddress, Language, Vtable};
 use vtabula_scan::{Model, Options};
 
 use super::list::{Json, Listing, is_unnamed};
@@ -13,6 +12,7 @@ use crate::Status;
 use crate::input::Input;
 use crate::render::style::DIM;
 use crate::render::{Output, Text, count, describe, vtable};
+use crate::view::methods::{self, Matched};
 use crate::view::search;
 
 /// Draw one type's vtables slot by slot, or the slots that hold a method
@@ -41,8 +41,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         models.iter().map(|model| listing(model, find(model, &args.name))).collect();
     let mut slots = Matched::default();
     if is_empty(&listings) {
-        let found = models.iter().flat_map(|model| find_slots(model, &args.name));
-        slots = Matched(found.map(std::ptr::from_ref).collect());
+        slots = Matched::find(&models, &args.name);
         listings = models.iter().map(|model| listing(model, tables_with(model, &slots))).collect();
     }
     if is_empty(&listings) {
@@ -82,45 +81,11 @@ fn sort(tables: &mut [&Vtable]) {
     });
 }
 
-/// The slots that hold the function with this name, symbol or address.
-fn find_slots<'m>(model: &'m Model, query: &str) -> Vec<&'m Slot> {
-    let slots = model.vtables.iter().flat_map(|table| &table.slots);
-    let functions = slots.filter(|slot| slot.kind.is_function());
-    if let Some(FileAddress(address)) = FileAddress::parse(query) {
-        let addresses = [address, address.wrapping_add(model.image_base)];
-        return functions
-            .filter(|slot| slot.target.is_some_and(|it| addresses.contains(&it)))
-            .collect();
-    }
-    let symbols = [query, query.strip_prefix('_').unwrap_or(query)];
-    let has_symbol = |slot: &&Slot| slot.symbol.as_deref().is_some_and(|it| symbols.contains(&it));
-    let by_symbol: Vec<&Slot> = functions.clone().filter(has_symbol).collect();
-    if !by_symbol.is_empty() {
-        return by_symbol;
-    }
-    let names: HashSet<&str> = functions.clone().filter_map(|slot| slot.name.as_deref()).collect();
-    let names = names.into_iter().map(|name| (name, search::method_spellings(name)));
-    let names: Vec<_> = names.collect();
-    let best = search::best(query, &names, |(_, spellings)| spellings.iter().map(String::as_str));
-    let best: HashSet<&str> = best.into_iter().map(|&(name, _)| name).collect();
-    functions.filter(|slot| slot.name.as_deref().is_some_and(|name| best.contains(name))).collect()
-}
-
 fn tables_with<'m>(model: &'m Model, slots: &Matched) -> Vec<&'m Vtable> {
     let holds = |table: &&Vtable| table.slots.iter().any(|slot| slots.contains(slot));
     let mut tables: Vec<&Vtable> = model.vtables.iter().filter(holds).collect();
     sort(&mut tables);
     tables
-}
-
-/// The slots that hold the function asked for; none if a type or a table was asked for.
-#[derive(Default)]
-struct Matched(HashSet<*const Slot>);
-
-impl Matched {
-    fn contains(&self, slot: &Slot) -> bool {
-        self.0.contains(&std::ptr::from_ref(slot))
-    }
 }
 
 #[derive(Serialize)]
@@ -166,13 +131,13 @@ fn draw(
         let title =
             vtable::title(table).with(DIM, format_args!("  {}{part}", vtable::place(table)));
         let heading = [title].into_iter().chain(vtable::titles(table).skip(1));
-        let drawing = match slots.0.is_empty() {
+        let drawing = match slots.is_empty() {
             true => vtable::draw(table),
             false => vtable::draw_some(table, |slot| slots.contains(slot)),
         };
         blocks.push(heading.chain(drawing.lines()).collect());
     }
-    for vtt in model.vtts.iter().filter(|_| slots.0.is_empty()) {
+    for vtt in model.vtts.iter().filter(|_| slots.is_empty()) {
         if tables.iter().any(|table| table.type_name == vtt.type_name) {
             let entries = (vtt.entries.iter())
                 .map(|entry| entry.map(|entry| (&model.vtables[entry.vtable], entry.offset)));
@@ -201,6 +166,9 @@ impl Args {
         }
         let tables = || models.iter().flat_map(|model| &model.vtables);
         let mut help = search::suggestions(name, tables().flat_map(names));
+        if help.is_empty() {
+            help = methods::suggestions(models, name);
+        }
         let unnamed = tables().filter(|table| is_unnamed(table)).count();
         if help.is_empty() && unnamed > 0 {
             let unnamed = count(unnamed, "table");

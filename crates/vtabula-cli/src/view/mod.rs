@@ -1,6 +1,7 @@
 //! The scanner's model, rearranged for showing.
 
 pub mod hierarchy;
+pub mod methods;
 pub mod search;
 
 use clap::ValueEnum;

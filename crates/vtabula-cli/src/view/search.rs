@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vtabula_scan::names::{last_segment, method_name, split_method, without_arguments};
+use vtabula_scan::names::{last_segment, without_arguments};
 
 const MOST_SUGGESTIONS: usize = 5;
 /// The least similarity, from 0 to 1, of a name worth suggesting.
@@ -21,23 +21,6 @@ pub fn best<'a, T, Names: IntoIterator<Item = &'a str>>(
         items.into_iter().filter_map(|item| Some((fit(&item)?, item))).collect();
     let best = fitting.iter().map(|&(fit, _)| fit).min();
     fitting.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, item)| item).collect()
-}
-
-/// The ways to name a method: in full, and without parameters after its class, type or trait.
-pub fn method_spellings(name: &str) -> Vec<String> {
-    let Some(method) = method_name(name) else { return vec![name.to_owned()] };
-    let owners = match rust_owners(name) {
-        Some(owners) => owners.to_vec(),
-        None => Vec::from_iter(split_method(name).map(|(class, _)| class)),
-    };
-    let short = owners.into_iter().map(|owner| format!("{owner}::{method}"));
-    [name.to_owned()].into_iter().chain(short).collect()
-}
-
-/// The type and the trait of `<Type as Trait>::method`.
-fn rust_owners(name: &str) -> Option<[&str; 2]> {
-    let (owners, _method) = name.strip_prefix('<')?.rsplit_once(">::")?;
-    owners.rsplit_once(" as ").map(Into::into)
 }
 
 /// The lines to add to an error when `query` is none of `names`; empty if none is near.

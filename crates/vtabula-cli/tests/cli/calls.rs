@@ -114,6 +114,34 @@ fn targets_that_take_turns_bring_a_warning() {
 }
 
 #[test]
+fn every_call_through_a_retpoline_is_mispredicted() {
+    let sandbox = battle();
+    sandbox.ok(&format!(
+        "{BUILD} -mindirect-branch=thunk -fcf-protection=none && {CALLGRIND} ./battle 1"
+    ));
+    let json = sandbox.json("vtabula calls battle --profile run.cg --json");
+    let sorted = site(&json, "sorted(");
+    assert_eq!(
+        json!([
+            sorted["calls"],
+            sorted["mispredicted"],
+            sorted["targets"],
+            sorted["advice"]["kind"]
+        ]),
+        json!([30_000, 30_000, [], "batch"])
+    );
+}
+
+#[test]
+fn a_costly_site_without_a_loop_is_not_called_negligible() {
+    let sandbox = battle();
+    let only_forward = "sed -i '/sum += scattered/d' battle.cpp";
+    sandbox.ok(&format!("{only_forward} && {BUILD} && {CALLGRIND} ./battle 100"));
+    let text = sandbox.ok("vtabula calls battle --profile run.cg");
+    assert!(text.lines().next().unwrap().ends_with("no simple remedy."), "{text}");
+}
+
+#[test]
 fn callgrinds_options_change_nothing() {
     let sandbox = battle();
     sandbox.ok(BUILD);
@@ -261,6 +289,21 @@ fn an_unfit_profile_is_refused_with_the_cause() {
         let message = sandbox.refused(&format!("vtabula calls {file} --profile {profile}"));
         assert!(message.starts_with(&format!("error: {profile}: {cause}")), "{file}: {message}");
     }
+    let piped = sandbox.refused("vtabula calls battle --profile <(cat run.perf)");
+    assert!(piped.contains("cannot come through a pipe"), "{piped}");
+    sandbox.ok("vtabula calls battle --profile <(cat run.cg)");
+}
+
+#[test]
+fn a_rebuild_that_moves_one_site_by_a_byte_is_another_build() {
+    let sandbox = battle();
+    let build = format!("{BUILD} -static -falign-functions=64");
+    sandbox.ok(&format!(
+        "{build} && {CALLGRIND} ./battle 1 && nm battle >before &&
+        sed -i 's/return unit.step/asm(\"nop\"); &/' loops.cpp && {build} && nm battle | cmp - before"
+    ));
+    let message = sandbox.refused("vtabula calls battle --profile run.cg");
+    assert!(message.contains("another build of battle: the file lacks 1 of"), "{message}");
 }
 
 #[test]
@@ -282,6 +325,7 @@ fn show_finds_the_tables_that_hold_a_method() {
     {
         assert_eq!(holders(query), ["geo::Circle+24", "geo::Shape+24"], "{query}");
     }
+    assert!(sandbox.refused("vtabula show a.so Square::aera").contains("\n  geo::Square::area\n"));
     assert_eq!(holders("area"), ["geo::Circle+16", "geo::Square+16"]);
 
     let sandbox = sources_of("dispatch.md");

@@ -52,6 +52,13 @@ fn time(events: Events) -> f64 {
     events.instructions as f64 + missed * cost::MISPREDICTION
 }
 
+/// How often a site's target can have changed. Sites share the entries of callgrind's small
+/// predictor, so it can report more mispredictions than that.
+fn most_changes(site: &ObservedSite) -> Option<u64> {
+    let to_commonest = site.targets.iter().filter_map(|target| target.calls).max().unwrap_or(0);
+    Some(site.calls?.saturating_sub(to_commonest).saturating_mul(2))
+}
+
 /// Callgrind records no build ID, so the code itself must agree with the profile.
 fn identify(
     program: Program<'_, '_>,
@@ -67,9 +74,9 @@ fn identify(
             return Ok(participant.id);
         }
         if is_namesake {
-            let Agreement { checked, wrong } = agreement;
-            let evidence =
-                format!("{wrong} of the {checked} branches that ran are not in the file");
+            let (checked, wrong) =
+                (agreement.checked, agreement.wrong_indirect + agreement.wrong_direct);
+            let evidence = format!("the file lacks {wrong} of the {checked} branches that ran");
             refusal.get_or_insert(Error::OtherBuild { file: super::file_name(program), evidence });
         }
     }
@@ -79,7 +86,8 @@ fn identify(
 /// How many of an object's indirect branches and calls are, or are not, in the file.
 struct Agreement {
     checked: usize,
-    wrong: usize,
+    wrong_indirect: usize,
+    wrong_direct: usize,
 }
 
 impl Agreement {
@@ -97,13 +105,18 @@ impl Agreement {
                 None => own.any(|to| to.address.0.wrapping_sub(address.0) <= 15),
             })
         });
-        let verdicts: Vec<bool> = indirect.chain(direct).collect();
-        Self { checked: verdicts.len(), wrong: verdicts.iter().filter(|&&agrees| !agrees).count() }
+        let (indirect, direct) = (Vec::from_iter(indirect), Vec::from_iter(direct));
+        let wrong = |verdicts: &[bool]| verdicts.iter().filter(|&&agrees| !agrees).count();
+        Self {
+            checked: indirect.len() + direct.len(),
+            wrong_indirect: wrong(&indirect),
+            wrong_direct: wrong(&direct),
+        }
     }
 
-    /// Callgrind makes up a few calls, as where a signal arrives or an exception lands.
+    /// One misplaced indirect branch may be the hot site. Among direct calls, callgrind makes up a few.
     fn holds(&self) -> bool {
-        self.wrong * 100 <= self.checked
+        self.wrong_indirect == 0 && self.wrong_direct * 100 <= self.checked
     }
 }
 
@@ -167,10 +180,12 @@ impl<'a, 'f> Counts<'a, 'f> {
         }
 
         let mut site = ObservedSite::new(call);
-        (site.calls, site.mispredicted) =
-            (Some(indirect), Some(events.indirect_missed.min(indirect)));
-        // Behind a guard, the recorded target is the guard's thunk.
-        let recorded = if site.call.guard.is_some() { &[] } else { &recorded[..] };
+        // The recorded target of a retpoline is its thunk, whose purpose is to defeat prediction.
+        let (recorded, mispredicted) = match site.call.guard {
+            Some(_) => (&[][..], indirect),
+            None => (&recorded[..], events.indirect_missed.min(indirect)),
+        };
+        (site.calls, site.mispredicted) = (Some(indirect), Some(mispredicted));
         site.targets = recorded.iter().map(|(to, calls)| self.target(to, calls)).collect();
         if self.is_plain_pointer(&site) {
             return None;
@@ -187,7 +202,7 @@ impl<'a, 'f> Counts<'a, 'f> {
         let penalty = if lengths.is_empty() { cost::MISPREDICTION } else { penalties.sum() };
         site.cost = Cost {
             calls: indirect as f64 * cost::CALL,
-            mispredictions: site.mispredicted? as f64 * penalty,
+            mispredictions: site.mispredicted?.min(most_changes(&site)?) as f64 * penalty,
         };
         site.callee_instructions = super::weighted_median(lengths);
         let entries = site.call.function_address.and_then(|start| self.entries.get(&start));

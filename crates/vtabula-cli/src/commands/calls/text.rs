@@ -141,9 +141,12 @@ pub fn verdict(run: &Run) -> String {
         Profiler::Callgrind => format!("about {}", percent(share)),
         Profiler::Perf => format!("up to {}", percent(share)),
     };
-    let gain = match run.saving > 0.0 {
-        true => format!("the advice below would save {}", amount(run.saving)),
-        false => "no one site is worth a change".to_owned(),
+    let gain = if run.saving > 0.0 {
+        format!("the advice below would save {}", amount(run.saving))
+    } else if run.sites.iter().all(|site| site.usage.advice.remedy.is_negligible()) {
+        "no one site is worth a change".to_owned()
+    } else {
+        "the sites below have no simple remedy".to_owned()
     };
     let scope = if run.other_files.is_empty() { "" } else { " in this file" };
     format!("Dispatch{scope} takes {} of this run; {gain}.", amount(run.share))
