@@ -229,6 +229,40 @@ fn calls_that_match_a_compilers_guess_are_counted() {
 }
 
 #[test]
+fn the_profile_tells_methods_from_plain_functions() {
+    let sandbox = battle();
+    sandbox.write(
+        "pointers.cpp",
+        r#"#include "units.h"
+        using Step = int (*)(Unit *, int);
+        __attribute__((noipa)) int loaded_elsewhere(Step step, Unit *unit) { return step(unit, 1) + 1; }
+
+        struct File { struct Operations { int (*read)(File *); } *operations; };
+        int read_disk(File *) { return 1; }
+        __attribute__((noipa)) int like_a_method(File *file) { return file->operations->read(file) + 1; }
+
+        int main() {
+            File::Operations operations{read_disk};
+            File file{&operations};
+            like_a_method(&file);
+            for (int i = 0; i < 300; i++) {
+                Unit *unit = make_unit(i % 3);
+                loaded_elsewhere((Step)(unit->*&Unit::step), unit);
+            }
+        }"#,
+    );
+    sandbox.ok(&format!("g++ -O2 -w pointers.cpp units.cpp -o pointers && {CALLGRIND} ./pointers"));
+    let json = sandbox.json("vtabula calls pointers --profile run.cg --json");
+    let found = site(&json, "loaded_elsewhere(");
+    assert_eq!(
+        json!([found["found_by_profile"], found["slot_offset"], found["calls"]]),
+        json!([true, 16, 300])
+    );
+    assert_eq!(targets(found), STEPS);
+    assert!(!json.to_string().contains("like_a_method"), "{json:#}");
+}
+
+#[test]
 fn perf_finds_the_site_with_any_kind_of_call_chain() {
     let sandbox = battle();
     for (flags, record) in [
