@@ -151,6 +151,13 @@ impl Annotation {
         self.pointers.extend_from_slice(&other.pointers);
     }
 
+    /// The facts that can change a shim's name or signature, if there are any.
+    pub(crate) fn bearing_on_shims(&self) -> Option<Self> {
+        let Self { throws, skip, rename, existing, .. } = self.clone();
+        Some(Self { throws, skip, rename, existing, ..Self::default() })
+            .filter(|facts| *facts != Self::default())
+    }
+
     /// With the facts of `other`, if there is one.
     pub(crate) fn with(mut self, other: Option<&Self>) -> Self {
         other.into_iter().for_each(|other| self.merge(other));

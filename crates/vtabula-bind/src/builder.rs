@@ -134,7 +134,13 @@ impl Builder {
     /// linked together, and that a module does not link to another's. Users check it in, so it is
     /// the same on every machine and with every version of Rust.
     pub(crate) fn symbol_prefix(&self) -> String {
-        let annotations = self.annotations.iter().map(|(name, facts)| format!("{name} {facts}"));
+        // In a package, which writes both files together, a new promise changes no symbol. So the
+        // support file need not be compiled again.
+        let annotations = self.annotations.iter().filter_map(|(name, facts)| {
+            let facts =
+                if self.package.is_empty() { facts.clone() } else { facts.bearing_on_shims()? };
+            Some(format!("{name} {facts}"))
+        });
         let annotations: Vec<_> = annotations.collect();
         let lists = [&self.classes, &self.exceptions, &self.functions, &annotations];
         let lists = lists.map(|list| list.join("\n")).join("\n\n");

@@ -52,7 +52,8 @@ impl Builder {
         if request.flags.iter().any(|flag| flag == "-stdlib=libc++") {
             build.cpp_link_stdlib("c++");
         }
-        build.file(file("cpp")).try_compile(&format!("vtabula_{}", self.module)).map_err(failed)?;
+        let object = compile(&build, &file("cpp"), &bindings, &request.flags)?;
+        build.object(object).try_compile(&format!("vtabula_{}", self.module)).map_err(failed)?;
         Ok(bindings)
     }
 
@@ -128,6 +129,32 @@ impl Builder {
         }
         Ok(())
     }
+}
+
+/// Compiles the support file at `source`, unless nothing that goes into that has changed since the last
+/// run. Gives the object file. `view` is libclang's flags, which hold what the compiler said of itself.
+fn compile(
+    build: &cc::Build,
+    source: &Path,
+    bindings: &Bindings,
+    view: &[String],
+) -> Result<PathBuf, Error> {
+    let command = build.try_get_compiler().map_err(failed)?.to_command();
+    let command: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).collect();
+    let state = |file: &PathBuf| fs::metadata(file).map(|it| (it.len(), it.modified().ok())).ok();
+    let headers: Vec<_> = bindings.inputs.iter().map(|file| (file, state(file))).collect();
+    let recipe = format!("{command:?}\n{view:?}\n{headers:?}\n{}", bindings.support);
+    let (record, object) = (source.with_extension("recipe"), source.with_extension("o"));
+    if object.exists() && fs::read_to_string(&record).is_ok_and(|last| last == recipe) {
+        return Ok(object);
+    }
+    // An interrupted run must not leave a new object beside an old recipe.
+    write(&record, "")?;
+    let compiled = build.clone().file(source).try_compile_intermediates().map_err(failed)?;
+    fs::rename(&compiled[0], &object)
+        .map_err(|error| Error::Build(format!("cannot write {object:?}: {error}")))?;
+    write(&record, &recipe)?;
+    Ok(object)
 }
 
 /// Headers may include others by their path in the package. It is searched last, so that a file

@@ -1,11 +1,10 @@
 //! Runs the stages: read, plan, verify and emit.
 
 use crate::plan::model::{Member, Unbound};
-use crate::plan::support::Findings;
 use crate::plan::{Context, Plan, plan, select};
 use crate::read::{Headers, Inquiries, Reading, Source, read};
 use crate::text::identifier;
-use crate::verify::verify;
+use crate::verify::Verifier;
 use crate::{Bindings, Builder, Error, Skipped, emit};
 
 pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
@@ -21,16 +20,14 @@ pub fn generate(builder: &Builder, source: &Source) -> Result<Bindings, Error> {
     loop {
         let Reading { facts, request } = read(&headers, builder, &inquiries, select)?;
         let cx = Context::new(&facts, &request, builder.symbol_prefix());
-        let mut findings = Findings::default();
-        let mut draft = plan(&cx, &builder.module, &findings)?;
+        let mut verifier = Verifier::new(&headers, &cx.prefix);
+        let mut draft = plan(&cx, &builder.module, &verifier.findings)?;
         if inquiries.extend(&draft.inquiries) {
             continue;
         }
         // Even a good draft is planned again, with the manglings that compiling it has shown.
-        let mut is_good = false;
-        while !is_good {
-            is_good = verify(&draft, &headers, &cx.prefix, &mut findings)?;
-            draft = plan(&cx, &builder.module, &findings)?;
+        while !verifier.accepts(&draft)? {
+            draft = plan(&cx, &builder.module, &verifier.findings)?;
         }
         return Ok(bindings(&draft, source, headers, &cx.prefix));
     }

@@ -1,57 +1,124 @@
 //! Has clang compile a draft of the support file, and notes the pieces that it rejects. So C++'s
 //! rules of access, overloading and copying are never guessed at.
 
+use std::collections::HashSet;
+
 use crate::Error;
 use crate::emit::cpp;
 use crate::emit::listing::{Excerpt, Listing};
 use crate::plan::Plan;
-use crate::plan::support::{Findings, Key};
-use crate::read::{Complaint, Headers};
+use crate::plan::support::{Findings, Key, Piece};
+use crate::read::{Compiled, Complaint, Headers};
 
-/// Compiles the plan's support file and adds to `findings`. Tells whether it is good as it is.
-pub fn verify(
-    plan: &Plan,
-    headers: &Headers<'_>,
-    prefix: &str,
-    findings: &mut Findings,
-) -> Result<bool, Error> {
-    let mut listing = cpp::draft_head();
-    listing.0.extend(cpp::print(plan, "", prefix).0);
-    listing.0.extend(cpp::questions(plan, prefix).0);
-    let compiled = headers.compile(&(listing.text() + &cpp::mangling_probes(plan)))?;
-    for &(class, _) in &plan.support.manglings {
-        let probe = cpp::mangling_probe(class);
-        if let Some((_, mangled)) =
-            compiled.symbols.get(&probe).and_then(|symbol| symbol.split_once(&format!("{probe}P")))
-        {
-            findings.manglings.insert(class, mangled.to_owned());
+/// Compiles one draft after another.
+pub struct Verifier<'a> {
+    headers: &'a Headers<'a>,
+    prefix: &'a str,
+    pub findings: Findings,
+    /// The pieces that are known to compile.
+    proven: HashSet<Wording>,
+    has_compiled: bool,
+}
+
+/// A piece, with its text unless the key says all. That of a check holds its number, which may change.
+type Wording = (Key, Option<String>);
+
+fn wording(excerpt: &Excerpt) -> Option<Wording> {
+    let key = excerpt.key.clone()?;
+    let text = (!matches!(key, Key::Check(_))).then(|| excerpt.text.clone());
+    Some((key, text))
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(headers: &'a Headers<'a>, prefix: &'a str) -> Self {
+        Self {
+            headers,
+            prefix,
+            findings: Findings::default(),
+            proven: HashSet::new(),
+            has_compiled: false,
         }
     }
 
-    let keys = keys_by_line(&listing);
-    let mut errors = compiled.errors;
-    // A class that cannot be named has no mangling, which is no fault.
-    errors.retain(|error| error.lines.first().is_none_or(|&line| line < keys.len()));
-    let known = findings.rejected.len();
-    let mut reject = |key: &Key, error: &Complaint| {
-        let message = error.message.replace(&format!("{prefix}_"), "");
-        findings.rejected.entry(key.clone()).or_insert(message);
-        findings.rejected.len() > known
-    };
-    let mut has_learnt = false;
-    for error in &errors {
-        if let Some(key) = error.lines.iter().find_map(|&line| *keys.get(line)?) {
-            has_learnt = reject(key, error);
+    /// Tells whether the plan is known to be good. If not, compiles it and adds to the findings.
+    pub fn accepts(&mut self, plan: &Plan) -> Result<bool, Error> {
+        let mut listing = cpp::draft_head();
+        listing.0.extend(cpp::print(plan, "", self.prefix).0);
+        listing.0.extend(cpp::questions(plan, self.prefix).0);
+        let wordings: Vec<_> = listing.0.iter().filter_map(wording).collect();
+        if self.has_compiled && wordings.iter().all(|one| self.proven.contains(one)) {
+            return Ok(true);
+        }
+        self.has_compiled = true;
+        let compiled = self.headers.compile(&(listing.text() + &cpp::mangling_probes(plan)))?;
+        self.note_manglings(plan, &compiled);
+
+        let keys = keys_by_line(&listing);
+        let mut errors = compiled.errors;
+        // A class that cannot be named has no mangling, which is no fault.
+        errors.retain(|error| error.lines.first().is_none_or(|&line| line < keys.len()));
+        self.reject(&errors, &keys, &listing)?;
+        if errors.iter().all(|error| hides_no_other(error, &keys, plan)) {
+            let accepted =
+                wordings.into_iter().filter(|(key, _)| !self.findings.rejected.contains_key(key));
+            self.proven.extend(accepted);
+        }
+        Ok(false)
+    }
+
+    fn note_manglings(&mut self, plan: &Plan, compiled: &Compiled) {
+        for &(class, _) in &plan.support.manglings {
+            let probe = cpp::mangling_probe(class);
+            if let Some((_, mangled)) = compiled
+                .symbols
+                .get(&probe)
+                .and_then(|symbol| symbol.split_once(&format!("{probe}P")))
+            {
+                self.findings.manglings.insert(class, mangled.to_owned());
+            }
         }
     }
-    if !errors.is_empty() && !has_learnt {
-        let Some((key, error)) = first_faulty(&listing, headers)? else {
-            let reports: Vec<_> = errors.iter().map(|error| error.report.as_str()).collect();
-            return Err(Error::Diagnostics(reports.join("\n")));
+
+    /// Notes the piece of each error. If there are errors, at least one piece is new among them.
+    fn reject(
+        &mut self,
+        errors: &[Complaint],
+        keys: &[Option<&Key>],
+        listing: &Listing,
+    ) -> Result<(), Error> {
+        let Self { headers, prefix, findings, .. } = self;
+        let known = findings.rejected.len();
+        let mut reject = |key: &Key, error: &Complaint| {
+            let message = error.message.replace(&format!("{prefix}_"), "");
+            findings.rejected.entry(key.clone()).or_insert(message);
+            findings.rejected.len() > known
         };
-        reject(key, &error);
+        let mut has_learnt = false;
+        for error in errors {
+            if let Some(key) = error.lines.iter().find_map(|&line| *keys.get(line)?) {
+                has_learnt = reject(key, error);
+            }
+        }
+        if !errors.is_empty() && !has_learnt {
+            let Some((key, error)) = first_faulty(listing, headers)? else {
+                let reports: Vec<_> = errors.iter().map(|error| error.report.as_str()).collect();
+                return Err(Error::Diagnostics(reports.join("\n")));
+            };
+            reject(key, &error);
+        }
+        Ok(())
     }
-    Ok(errors.is_empty())
+}
+
+/// Whether an error lies in a piece that no other uses. Clang reports one within a template only for
+/// its first use, and none for a use of what it has rejected.
+fn hides_no_other(error: &Complaint, keys: &[Option<&Key>], plan: &Plan) -> bool {
+    let is_shim = |key: &Key| {
+        let mut pieces = plan.support.pieces.iter();
+        pieces.any(|(own, piece)| own.as_ref() == Some(key) && matches!(piece, Piece::Shim { .. }))
+    };
+    let key = error.lines.first().filter(|_| error.is_in_text).and_then(|&line| keys[line]);
+    key.is_some_and(|key| matches!(key, Key::Question(_) | Key::Check(_)) || is_shim(key))
 }
 
 fn keys_by_line(listing: &Listing) -> Vec<Option<&Key>> {

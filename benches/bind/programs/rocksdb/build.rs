@@ -1,5 +1,4 @@
 fn main() -> Result<(), vtabula_bind::Error> {
-    println!("cargo::rerun-if-env-changed=REGENERATE");
     vtabula_bind::Builder::new("rocksdb")
         .header("rocksdb/db.h")
         .header("rocksdb/merge_operator.h")

@@ -4,7 +4,7 @@
 
 use vtabula_abi::Access;
 
-use super::classify::{Standard, holds_uncopyable, standard};
+use super::classify::{holds_uncopyable, undefined_target};
 use super::containers::container;
 use super::draft::{Draft, Owner};
 use super::model::{Docs, Function, Parameter, Passing, Skip, Ty, Value};
@@ -161,7 +161,7 @@ fn can_copy_assign(facts: &Facts, class: RecordId) -> bool {
 fn can_move_assign(facts: &Facts, class: RecordId) -> bool {
     let special = &facts[class].special;
     // Assigning to a `unique_ptr` deletes its object, which takes the definition of that class.
-    let owns_undefined = |part: RecordId| matches!(standard(facts, part), Some(Standard::UniquePtr(owned)) if facts[owned].extent().is_none());
+    let owns_undefined = |part: RecordId| undefined_target(facts, part).is_some();
     let parts = breadth_first(&*facts[class].declaration.ty, |ty| {
         let container = ty.record().and_then(|part| container(facts, part));
         container.map_or_else(|| direct_parts(facts, ty), |container| container.arguments)

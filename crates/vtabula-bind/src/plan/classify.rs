@@ -63,6 +63,14 @@ pub fn standard(facts: &Facts, class: RecordId) -> Option<Standard<'_>> {
     }
 }
 
+/// The class that a `unique_ptr` cannot delete, because the headers only declare it.
+pub fn undefined_target(facts: &Facts, pointer: RecordId) -> Option<RecordId> {
+    match standard(facts, pointer)? {
+        Standard::UniquePtr(owned) if facts[owned].extent().is_none() => Some(owned),
+        _ => None,
+    }
+}
+
 /// A class of the standard library that gets helpers beside any members of its own.
 #[derive(Clone, Copy)]
 pub enum Vocabulary<'a> {

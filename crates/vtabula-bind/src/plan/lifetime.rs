@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use vtabula_abi::rules::names::DESTRUCTOR;
 use vtabula_abi::{Access, Member as Slotted, SlotState, Special, SpecialMembers};
 
-use super::classify::{holds_uncopyable, vocabulary};
+use super::classify::{holds_uncopyable, undefined_target, vocabulary};
 use super::context::Context;
 use super::draft::{Draft, Owner};
 use super::model::{
-    Docs, Function, Member, Parameter, Passing, Receiver, ReceiverForm, Role, Skip, Ty, Value,
+    ByValue, Docs, Function, Member, Parameter, Passing, Receiver, ReceiverForm, Role, Skip, Ty,
+    Value,
 };
 use super::names::{COPY, MOVED};
 use super::spelling::CppType;
@@ -45,6 +46,13 @@ pub fn destructor(draft: &mut Draft<'_>, owner: &mut Owner) -> Function {
         record.is_abstract || declared.is_some_and(|one| one.access == Access::Protected);
     let built = if needs_derived { derived_class(draft, owner) } else { Ok(owner.cpp.clone()) };
     let built = built.and_then(|built| {
+        // Clang would say so too, but from within a template, which costs a further draft.
+        if let Some(owned) = undefined_target(cx.facts, class) {
+            return Err(Skip::ByValue(
+                cx.facts[owned].spelling().to_owned(),
+                ByValue::OnlyDeclared,
+            ));
+        }
         let symbol = format!("{}_{DESTRUCTOR}", owner.members.symbol);
         let call = Call::Destroy(built.clone());
         let shim =

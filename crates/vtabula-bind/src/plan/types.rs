@@ -7,7 +7,8 @@ use vtabula_abi::rules::calls::Convention;
 use vtabula_abi::rules::names::TRAIT_SUFFIX;
 
 use super::classify::{
-    Passage, Standard, Vocabulary, is_aggregate, may_be_unknown_range, standard, vocabulary,
+    Passage, Standard, Vocabulary, is_aggregate, may_be_unknown_range, standard, undefined_target,
+    vocabulary,
 };
 use super::containers::container;
 use super::context::Context;
@@ -330,6 +331,7 @@ impl<'a> Types<'a> {
     /// An implicit destructor may be deleted, or need a type that is only declared.
     fn is_destructible(&self, class: RecordId) -> bool {
         self.cx.facts[class].special.destructor.is_none_or(|one| one.is_usable())
+            && undefined_target(self.cx.facts, class).is_none()
             && !self.findings.rejected.contains_key(&Key::Destructor(class))
     }
 

@@ -36,6 +36,8 @@ pub struct Complaint {
     /// The lines of the text, counted from 0, at which the error and its notes are. An error within
     /// a template has a note at the line that used it.
     pub lines: Vec<usize>,
+    /// The error itself is in the text, and so at the first of `lines`.
+    pub is_in_text: bool,
 }
 
 impl<'a> Headers<'a> {
@@ -88,6 +90,7 @@ impl<'a> Headers<'a> {
         let unit = self.followed_by(text, &[], Purpose::Checking)?;
         let errors = unit.errors().into_iter().map(|error| Complaint {
             lines: [&error].into_iter().chain(&error.notes).filter_map(line_in_text).collect(),
+            is_in_text: line_in_text(&error).is_some(),
             report: report(std::slice::from_ref(&error), &unit).to_string(),
             message: error.message,
         });

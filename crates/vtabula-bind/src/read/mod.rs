@@ -20,7 +20,7 @@ use vtabula_abi::Access;
 pub use classes::{Classes, Details, read_classes, read_named_classes};
 use describe::Reader;
 use facts::{Facts, RecordId};
-pub use headers::{Complaint, Headers};
+pub use headers::{Compiled, Complaint, Headers};
 pub use inquiries::Inquiries;
 use request::Request;
 pub use source::{STANDARD, Source};

@@ -106,7 +106,7 @@ impl Package {
         Self(scratch(&format!("{name}/account.h"), header).parent().unwrap().to_owned())
     }
 
-    /// `FLAGS` in `environment` are those for the builder.
+    /// `FLAGS` in `environment` are those for the builder, and `FACTS` those for the class.
     fn build(&self, environment: &[(&str, &str)]) -> (bool, String) {
         let cargos = [("TARGET", HOST), ("HOST", HOST), ("OPT_LEVEL", "0"), ("DEBUG", "false")];
         let mut script = Command::new(std::env::current_exe().unwrap());
@@ -138,6 +138,9 @@ fn build_script() {
         .header("account.h")
         .class("Account")
         .flags(flags.split_whitespace())
+        .annotate("Account", |none| {
+            std::env::var("FACTS").map_or(none, |facts| facts.parse().unwrap())
+        })
         .build()
         .unwrap();
 }
@@ -167,6 +170,30 @@ fn libclang_sees_the_macros_that_the_compiler_sees() {
     for way in ways {
         assert!(package.module(&[way]).contains("fn reset"), "{way:?}");
     }
+}
+
+#[test]
+fn the_support_file_is_compiled_again_only_if_it_could_come_out_differently() {
+    let header = |balance| {
+        format!("struct Account {{ int balance() {{ return {balance}; }} ~Account(); }};")
+    };
+    let package = Package::new("again", &header(1));
+    let compiled_at = |environment: &[(&str, &str)]| {
+        package.module(environment);
+        std::fs::metadata(package.0.join("ffi.o")).unwrap().modified().unwrap()
+    };
+    let first = compiled_at(&[]);
+    assert_eq!(compiled_at(&[("FACTS", "safe,send")]), first);
+    assert!(std::fs::read_to_string(package.0.join("ffi.rs")).unwrap().contains("safe fn balance"));
+    scratch("again/account.h", header(2));
+    let changes = [
+        ("FACTS", "safe"),
+        ("CXXFLAGS", "-fstack-protector"),
+        ("CXX", "clang++-19"),
+        ("FACTS", "throws"),
+    ];
+    let times = changes.map(|change| compiled_at(&[change]));
+    assert!(first < times[0] && times.is_sorted_by(|earlier, later| earlier < later));
 }
 
 #[test]
