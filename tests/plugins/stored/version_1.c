@@ -31,16 +31,8 @@ struct Table {
 
 enum { LENT, BOX, ARC, RC, MOVED };
 
-#define OUTCOME(Name, Form) typedef struct { Form value; Panic *panic; } Name
 typedef struct { uint32_t tag; union { size_t ok; Buffer err; } fields; } SizeOrText;
 typedef struct { uint64_t low, high; } Wide;
-OUTCOME(UnitOutcome, Unit);
-OUTCOME(FloatOutcome, float);
-OUTCOME(SizeOutcome, size_t);
-OUTCOME(TextOutcome, Buffer);
-OUTCOME(ResultOutcome, SizeOrText);
-OUTCOME(ObjectOutcome, Object);
-OUTCOME(WideOutcome, Wide);
 
 static size_t live_blocks, loops;
 
@@ -63,46 +55,46 @@ static Buffer text(const char *characters) {
     return (Buffer){memcpy(allocate(len + 1), characters, len), len, len + 1, give_back};
 }
 
-static FloatOutcome gain(float *self, Unit first, Unit second, Unit rest) {
-    return (FloatOutcome){*self};
+static float gain(float *self, Panic **panic, Unit first, Unit second, Unit rest) {
+    return *self;
 }
 
-static SizeOutcome each_gain(float *values, size_t len, float *results, Unit first, Unit second, Unit rest) {
+static size_t each_gain(float *values, size_t len, float *results, Panic **panic, Unit first, Unit second, Unit rest) {
     loops++;
     memcpy(results, values, len * sizeof(float));
-    return (SizeOutcome){0};
+    return 0;
 }
 
-static ResultOutcome apply(float *self, Span samples, Unit second, Unit rest) {
-    if (samples.len == 0) return (ResultOutcome){{1, {.err = text("no samples")}}};
+static SizeOrText apply(float *self, Panic **panic, Span samples, Unit second, Unit rest) {
+    if (samples.len == 0) return (SizeOrText){1, {.err = text("no samples")}};
     for (size_t index = 0; index < samples.len; index++) ((float *)samples.items)[index] *= *self;
-    return (ResultOutcome){{0, {.ok = samples.len}}};
+    return (SizeOrText){0, {.ok = samples.len}};
 }
 
 typedef struct { uint32_t tag; union { Unit none; struct { uint32_t letter; Span word; } named; } fields; } Mode;
 typedef struct { Wide wide; Closure closure; } ReportRest;
 
-static TextOutcome report(float *self, Mode mode, Object log, ReportRest rest) {
-    typedef UnitOutcome (*Write)(void *, Span, Unit, Unit);
-    typedef WideOutcome (*Change)(void *, Wide, Unit, Unit);
-    ((Write)log.table->methods[0].call)(log.address, mode.fields.named.word, 0, 0);
-    Wide wide = ((Change)rest.closure.entry)(rest.closure.self, rest.wide, 0, 0).value;
+static Buffer report(float *self, Panic **panic, Mode mode, Object log, ReportRest rest) {
+    typedef Unit (*Write)(void *, Panic **, Span, Unit, Unit);
+    typedef Wide (*Change)(void *, Panic **, Wide, Unit, Unit);
+    ((Write)log.table->methods[0].call)(log.address, panic, mode.fields.named.word, 0, 0);
+    Wide wide = ((Change)rest.closure.entry)(rest.closure.self, panic, rest.wide, 0, 0);
     char line[80];
     snprintf(line, sizeof line, "%u %x %d %d", mode.tag, mode.fields.named.letter, (int)wide.high, (int)wide.low);
-    return (TextOutcome){text(line)};
+    return text(line);
 }
 
-static UnitOutcome rename_to_c(float *self, Span name, Unit second, Unit rest) {
+static Unit rename_to_c(float *self, Panic **panic, Span name, Unit second, Unit rest) {
     Buffer *form = name.items;
     form->free(form->items, form->size, 1);
     *form = text("C");
-    return (UnitOutcome){0};
+    return 0;
 }
 
-static UnitOutcome fail(float *self, Unit first, Unit second, Unit rest) {
-    Panic *panic = allocate(sizeof(Panic));
-    *panic = (Panic){text("from C"), give_back};
-    return (UnitOutcome){0, panic};
+static Unit fail(float *self, Panic **panic, Unit first, Unit second, Unit rest) {
+    *panic = allocate(sizeof(Panic));
+    **panic = (Panic){text("from C"), give_back};
+    return 0;
 }
 
 static Panic *release(void *address, const Table *table, uint8_t holder) {
@@ -115,15 +107,14 @@ static const Table table = {
     {{(Entry)gain, (Entry)each_gain}, {(Entry)apply}, {(Entry)report}, {(Entry)rename_to_c}, {(Entry)fail}},
 };
 
-static ObjectOutcome make_filter(void *self, float gain, Unit second, Unit rest) {
-    return (ObjectOutcome){{memcpy(allocate(sizeof gain), &gain, sizeof gain), &table, BOX, false}};
+static Object make_filter(void *self, Panic **panic, float gain, Unit second, Unit rest) {
+    return (Object){memcpy(allocate(sizeof gain), &gain, sizeof gain), &table, BOX, false};
 }
 
 typedef struct { size_t live_blocks, loops, objects; } Counts;
-OUTCOME(CountsOutcome, Counts);
 
-static CountsOutcome counts(void *self, Unit first, Unit second, Unit rest) {
-    return (CountsOutcome){{live_blocks, loops, library.objects}};
+static Counts counts(void *self, Panic **panic, Unit first, Unit second, Unit rest) {
+    return (Counts){live_blocks, loops, library.objects};
 }
 
 #define EXPORT(name, signature)                                                                       \

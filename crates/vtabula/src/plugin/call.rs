@@ -19,15 +19,15 @@ pub(super) type Rest<A> = <<A as Arguments>::Rest as Stable>::Abi;
 /// The forms of the arguments `A`.
 pub(super) type Forms<A> = (First<A>, Second<A>, Rest<A>);
 
-type TypedEntry<A, R> =
-    unsafe extern "C" fn(NonNull<u8>, First<A>, Second<A>, Rest<A>) -> Outcome<<R as Stable>::Abi>;
-
-/// Invariant: `value` is set if there is no panic.
-#[repr(C)]
-pub(super) struct Outcome<R> {
-    pub value: MaybeUninit<R>,
-    pub panic: Option<Panic>,
-}
+/// It leaves the panic alone if it gives a result. The two are not returned together, because the
+/// padding after an `f32` would send that through memory.
+type TypedEntry<A, R> = unsafe extern "C" fn(
+    this: NonNull<u8>,
+    panic: &mut Option<Panic>,
+    First<A>,
+    Second<A>,
+    Rest<A>,
+) -> MaybeUninit<<R as Stable>::Abi>;
 
 /// As [`Stable::lower`].
 #[inline(always)]
@@ -53,9 +53,10 @@ pub(super) unsafe fn call<'result, A: Arguments, R: Lift<'result>>(
     // SAFETY: the entry has this type (1), and lifts each argument once, before it returns.
     unsafe {
         let (first, second, rest) = lower_arguments(arguments, Scope::Call(&temporaries));
-        let outcome = mem::transmute::<Entry, TypedEntry<A, R>>(entry)(this, first, second, rest);
-        match outcome.panic {
-            None => R::lift(outcome.value.assume_init(), results),
+        let (entry, mut panic) = (mem::transmute::<Entry, TypedEntry<A, R>>(entry), None);
+        let result = entry(this, &mut panic, first, second, rest);
+        match panic {
+            None => R::lift(result.assume_init(), results),
             Some(panic) => panic.resume(),
         }
     }
@@ -152,17 +153,19 @@ where
 {
     unsafe extern "C" fn enter<T, A: Arguments, R: Stable, F: Body<T>>(
         this: NonNull<u8>,
+        panic: &mut Option<Panic>,
         first: First<A>,
         second: Second<A>,
         rest: Rest<A>,
-    ) -> Outcome<R::Abi> {
+    ) -> MaybeUninit<R::Abi> {
         let mut value = MaybeUninit::uninit();
         // SAFETY: only `call` calls this.
-        let panic = catch(
+        catch(
+            panic,
             #[inline(always)]
             || unsafe { run::<T, A, R, F>(this.cast(), (first, second, rest), &mut value) },
         );
-        Outcome { value, panic }
+        value
     }
 
     // SAFETY: `call` restores the type.

@@ -6,8 +6,8 @@ use core::ptr::NonNull;
 
 use super::borrows::borrows_objects;
 use super::buffer::lift_all;
-use super::call::{Body, Call, Entry, First, Outcome, Rest, Second, entry, lower_arguments, run};
-use super::panic::catch;
+use super::call::{Body, Call, Entry, First, Rest, Second, entry, lower_arguments, run};
+use super::panic::{Panic, catch};
 use super::scope::Scope;
 use super::tuples::Arguments;
 use super::value::Lift;
@@ -23,15 +23,16 @@ pub struct Method {
 }
 
 /// Calls a method on `len` objects in a row. It writes plain results as they are, and others' forms.
-/// After a panic, the outcome's value says how many forms it wrote.
+/// It gives how many forms it wrote, after a panic too.
 type Loop<A> = unsafe extern "C" fn(
     first: NonNull<u8>,
     len: usize,
     results: NonNull<u8>,
+    panic: &mut Option<Panic>,
     First<A>,
     Second<A>,
     Rest<A>,
-) -> Outcome<usize>;
+) -> usize;
 
 /// Whether one form of the arguments serves all objects, and no result needs its object's proxy.
 const fn can_loop<A: Arguments, R: Lift<'static>>() -> bool {
@@ -65,10 +66,11 @@ unsafe extern "C" fn each<T, A: Arguments, R: Lift<'static>, F: Body<T>>(
     objects: NonNull<u8>,
     len: usize,
     results: NonNull<u8>,
+    panic: &mut Option<Panic>,
     first: First<A>,
     second: Second<A>,
     rest: Rest<A>,
-) -> Outcome<usize> {
+) -> usize {
     let mut written = 0;
     let forms_written = &mut written;
     // SAFETY: there are `len` objects and places for results, and the arguments can be lifted again
@@ -83,8 +85,8 @@ unsafe extern "C" fn each<T, A: Arguments, R: Lift<'static>, F: Body<T>>(
             *forms_written += 1;
         }
     };
-    let panic = catch(|| for_each_index(len, size_of::<T>(), visit));
-    Outcome { value: MaybeUninit::new(written), panic }
+    catch(panic, || for_each_index(len, size_of::<T>(), visit));
+    written
 }
 
 /// The caller's end of a method's loops.
@@ -128,16 +130,15 @@ unsafe fn run_loop<V, A: Arguments, R: Lift<'static>, F: Fn(V) -> A + Copy>(
     const { assert!(size_of::<F>() == 0) };
     let mut forms = Vec::<R::Abi>::with_capacity(if R::IS_PLAIN { 0 } else { len });
     // SAFETY: `flatten` has no bytes, and `Batched::new` was given one, to copy. The caller vouches
-    // for the rest, and the outcome for the number of forms.
+    // for the rest, and the loop for the number of forms.
     unsafe {
         let flatten: F = NonNull::dangling().read();
         let (first, second, rest) = lower_arguments(flatten(values.cast().read()), Scope::Static);
         let places =
             if R::IS_PLAIN { results } else { NonNull::new_unchecked(forms.as_mut_ptr()).cast() };
-        let outcome =
-            mem::transmute::<Entry, Loop<A>>(entry)(objects, len, places, first, second, rest);
-        forms.set_len(outcome.value.assume_init());
-        if let Some(panic) = outcome.panic {
+        let (entry, mut panic) = (mem::transmute::<Entry, Loop<A>>(entry), None);
+        forms.set_len(entry(objects, len, places, &mut panic, first, second, rest));
+        if let Some(panic) = panic {
             let _finished = lift_all::<R>(&forms, Scope::Static);
             panic.resume();
         }

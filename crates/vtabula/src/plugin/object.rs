@@ -138,8 +138,9 @@ unsafe extern "C" fn release<D: ?Sized>(
     table: NonNull<Table>,
     holder: Holder,
 ) -> Option<Panic> {
+    let mut panic = None;
     // SAFETY: `Table::new` chose `D`, and the pointer came from such a holder.
-    catch(|| unsafe {
+    catch(&mut panic, || unsafe {
         let object = table.as_ref().object::<D>(address);
         match holder {
             Holder::Lender => {}
@@ -148,7 +149,8 @@ unsafe extern "C" fn release<D: ?Sized>(
             Holder::Rc => drop(Rc::from_raw(object)),
             Holder::Receiver => object.drop_in_place(),
         }
-    })
+    });
+    panic
 }
 
 /// The form of a pointer to an object. The table is always the sender's: a library that passes on

@@ -24,11 +24,13 @@ struct Report {
 #[repr(transparent)]
 pub struct Panic(NonNull<Report>);
 
-/// Runs `work`, and gives its panic.
+/// Runs `work`, and sets `panic` only if that panics.
 #[inline(always)]
-pub(super) fn catch(work: impl FnOnce()) -> Option<Panic> {
+pub(super) fn catch(panic: &mut Option<Panic>, work: impl FnOnce()) {
     // The panic goes on in the caller, who sees no more than if nothing had caught it.
-    catch_unwind(AssertUnwindSafe(work)).err().map(Panic::new)
+    if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
+        *panic = Some(Panic::new(payload));
+    }
 }
 
 impl Panic {
