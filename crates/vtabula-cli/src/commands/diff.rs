@@ -57,6 +57,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
+    let names_classes = [&args.ignore, &args.public, &args.sealed].iter().any(|it| !it.is_empty());
+    let files = (&*args.old, &*args.new);
+    if let Some(status) = super::plugin::diff(files, names_classes, args.json, out)? {
+        return Ok(status);
+    }
     let mut policy = Policy::default();
     args.ignore.iter().for_each(|name| policy.ignore(name));
     args.public.iter().for_each(|name| policy.assume_public(name));

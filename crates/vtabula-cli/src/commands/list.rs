@@ -9,6 +9,7 @@ use vtabula_scan::Model;
 use vtabula_scan::image::{Architecture, Format, ImageKind};
 use vtabula_scan::model::{DebugFormat, Language, Vtable};
 
+use super::plugin::Plugin;
 use crate::Status;
 use crate::input::Input;
 use crate::render::style::{DIM, HEADING, INTERFACE, TYPE};
@@ -87,6 +88,9 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
                 out.blank();
             }
             listing.print(out);
+            if let Some(plugin) = Plugin::read(listing.path, listing.model) {
+                plugin.list(args.name.as_deref(), out);
+            }
         }
     }
     if failures > 0 {
@@ -219,6 +223,7 @@ struct FileJson<'a> {
     debug_info: Option<DebugFormat>,
     missing_debug_files: &'a [String],
     problems: &'a [String],
+    plugin: Option<Plugin>,
 }
 
 #[derive(Serialize)]
@@ -241,6 +246,7 @@ impl<'a> Json<'a> {
             debug_info: model.debug_info,
             missing_debug_files: &model.missing_debug_files,
             problems: &model.problems,
+            plugin: Plugin::read(path, model),
         });
         let vtables = listings.iter().enumerate().flat_map(|(file, listing)| {
             listing.tables.iter().map(move |&table| VtableJson { file, table })

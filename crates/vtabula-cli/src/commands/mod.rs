@@ -7,6 +7,7 @@ mod completions;
 mod diff;
 mod layout;
 mod list;
+mod plugin;
 mod report;
 mod show;
 mod size;

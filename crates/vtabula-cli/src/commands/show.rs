@@ -8,6 +8,7 @@ use vtabula_scan::model::{FileAddress, Language, Vtable};
 use vtabula_scan::{Model, Options};
 
 use super::list::{Json, Listing, is_unnamed};
+use super::plugin::Plugin;
 use crate::Status;
 use crate::input::Input;
 use crate::render::style::DIM;
@@ -44,7 +45,9 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         slots = Matched::find(&models, &args.name);
         listings = models.iter().map(|model| listing(model, tables_with(model, &slots))).collect();
     }
-    if is_empty(&listings) {
+    let plugin = models.first().and_then(|model| Plugin::read(&args.file, model));
+    let declarations = plugin.map(|plugin| plugin.show(&args.name)).unwrap_or_default();
+    if is_empty(&listings) && declarations.is_empty() {
         return Err(args.miss(&models));
     }
 
@@ -53,7 +56,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         return Ok(Status::Done);
     }
     let drawings = listings.iter().flat_map(|listing| draw(listing, &slots, models.len() > 1));
-    out.blocks(&drawings.collect::<Vec<_>>());
+    out.blocks(&declarations.into_iter().chain(drawings).collect::<Vec<_>>());
     Ok(Status::Done)
 }
 
