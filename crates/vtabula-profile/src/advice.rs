@@ -47,7 +47,7 @@ pub enum Remedy {
     Predictable,
     /// It is mispredicted, but its function has no long loop around it to batch.
     NoLoop,
-    /// Perf sampled the site, and none of its targets.
+    /// Perf sampled the site, and does not tell where it went.
     UnknownTargets,
 }
 
@@ -106,9 +106,11 @@ impl Advice {
                 "Leave it: the callees are long, and dispatch is a small part of each call.".into()
             }
             Remedy::SmallShare => "Leave it: it takes too little of the run.".into(),
-            Remedy::UnknownTargets => "No sample fell in a target, so there is nothing to advise \
-                                       from. Callgrind tells the targets."
-                .into(),
+            Remedy::UnknownTargets => {
+                "The samples do not tell its targets. Record with callgrind, \
+                                       or with `perf record --call-graph dwarf,1024`."
+                    .into()
+            }
             Remedy::Predictable => format!(
                 "It is predicted, so sorting by type gains nothing. Leave it, unless each type can \
                  have an array and a loop of its own: inlining there saves {stake}."

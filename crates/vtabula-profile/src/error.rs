@@ -4,8 +4,8 @@ use std::io;
 pub const RECORD_WITH_CALLGRIND: &str =
     "valgrind --tool=callgrind --dump-instr=yes --branch-sim=yes PROGRAM ARGUMENTS";
 
-/// The command line that records a profile of samples.
-pub const RECORD_WITH_PERF: &str = "perf record -g PROGRAM ARGUMENTS";
+/// The command line that records a profile of samples. With `-g` alone, fewer sites get targets.
+pub const RECORD_WITH_PERF: &str = "perf record -g --call-graph dwarf,1024 PROGRAM ARGUMENTS";
 
 /// A result whose error is this crate's.
 pub type Result<T> = std::result::Result<T, Error>;

@@ -8,6 +8,7 @@ use crate::support::Sandbox;
 pub const CALLGRIND: &str =
     "valgrind -q --tool=callgrind --dump-instr=yes --branch-sim=yes --callgrind-out-file=run.cg";
 const PERF: &str = "perf record -q --no-buildid-cache -e cpu-clock -o run.perf";
+const STACKS: &str = "-g --call-graph dwarf,1024";
 pub const BUILD: &str = "g++ -O2 -g battle.cpp loops.cpp units.cpp -o battle";
 
 pub fn battle() -> Sandbox {
@@ -171,7 +172,7 @@ fn sites_and_targets_may_be_in_shared_libraries() {
         g++ -O2 -shared -fPIC loops.cpp -o libloops.so.1.0 -Wl,-soname,libloops.so.1
         ln -s libloops.so.1.0 libloops.so.1 && ln -s libloops.so.1 libloops.so
         g++ -O2 -no-pie battle.cpp -L. -lloops -lunits -Wl,-rpath,$PWD -o battle");
-    sandbox.ok(&format!("{CALLGRIND} ./battle 2 && {PERF} -g ./battle 500"));
+    sandbox.ok(&format!("{CALLGRIND} ./battle 2 && {PERF} {STACKS} ./battle 500"));
     for profile in ["run.cg", "run.perf"] {
         let json = sandbox.json(&format!("vtabula calls libloops.so --profile {profile} --json"));
         let scattered = site(&json, "scattered(");
@@ -187,7 +188,7 @@ fn sites_and_targets_may_be_in_shared_libraries() {
 fn a_fixed_address_a_stripped_copy_and_another_name_will_do() {
     let sandbox = battle();
     sandbox.ok(&format!("{BUILD} -no-pie && strip battle -o copy"));
-    sandbox.ok(&format!("{CALLGRIND} ./battle 2 && {PERF} -g ./battle 500"));
+    sandbox.ok(&format!("{CALLGRIND} ./battle 2 && {PERF} {STACKS} ./battle 500"));
     for profile in ["run.cg", "run.perf"] {
         let of = |file| sandbox.json(&format!("vtabula calls {file} --profile {profile} --json"));
         let (whole, stripped) = (of("battle"), of("copy"));
@@ -263,28 +264,36 @@ fn the_profile_tells_methods_from_plain_functions() {
 }
 
 #[test]
-fn perf_finds_the_site_with_any_kind_of_call_chain() {
+fn perf_tells_the_targets_where_its_call_chains_can() {
     let sandbox = battle();
-    for (flags, record) in [
-        ("", "-g"),
-        ("-fno-omit-frame-pointer", "-g"),
-        ("", "--call-graph dwarf,1024"),
-        ("-Wl,--build-id=none -fuse-ld=gold", ""),
-    ] {
+    let profile = |flags: &str, record: &str| {
         sandbox.ok(&format!("{BUILD} {flags} && {PERF} {record} ./battle 1000"));
-        let json = sandbox.json("vtabula calls battle --profile run.perf --json");
-        let scattered = site(&json, "scattered(");
-        assert_eq!(targets(scattered), STEPS, "{flags} {record}");
+        sandbox.json("vtabula calls battle --profile run.perf --json")
+    };
+    let advice = |json: &Value, function| site(json, function)["advice"]["kind"].clone();
+    for (flags, record) in [("-fno-omit-frame-pointer", "-g"), ("", STACKS)] {
+        let json = profile(flags, record);
+        assert_eq!(targets(site(&json, "scattered(")), STEPS, "{record}");
         assert_eq!(
-            json!([scattered["calls"], scattered["advice"]["kind"]]),
+            json!([site(&json, "scattered(")["calls"], advice(&json, "scattered(")]),
             json!([null, "batch"])
         );
-        // Without the stack, a site that is never sampled itself goes unseen.
-        if record.contains("dwarf") {
-            assert_eq!(site(&json, "planned(")["advice"]["kind"], "long-callees");
+        assert_eq!(site(&json, "steady(")["targets"][0]["name"], STEPS[0], "{record}");
+        if record == STACKS {
             assert_eq!(targets(site(&json, "steady(")), STEPS[..1]);
+            assert_eq!(advice(&json, "planned("), "long-callees");
         }
     }
+    // Four loops through one slot take turns, each for about one sample.
+    let json = profile("", "");
+    assert_eq!(
+        json!([site(&json, "steady(")["targets"], advice(&json, "steady(")]),
+        json!([[], "unknown-targets"])
+    );
+
+    sandbox.ok("sed -i 's/ + steady.*/;/; /forward/d' battle.cpp");
+    let json = profile("-Wl,--build-id=none", "-g");
+    assert_eq!(targets(site(&json, "scattered(")), STEPS, "one loop needs no call chain");
     sandbox.ok("touch battle");
     assert!(sandbox.refused("vtabula calls battle --profile run.perf").contains("another build"));
 }

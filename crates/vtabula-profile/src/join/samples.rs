@@ -29,8 +29,6 @@ const FEW_SAMPLES: u64 = 400;
 
 const LIMIT: &str = "Samples tell neither counts nor mispredictions. Shares assume that a site's \
     targets come in no pattern, and so are upper bounds; callgrind tells more.";
-const NO_STACKS: &str = "Most call chains do not name the site, so samples in methods go to the \
-    fitting site that was sampled last. `perf record --call-graph dwarf,1024` names it.";
 
 pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     let mut weights = FxHashMap::<Place, f64>::default();
@@ -63,12 +61,9 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     let sites = calls::find(program.image, program.model);
     let mut attribution = Attribution::new(program, &layout, id, &sites, &callees, &weights);
     perf::read(profile, |sample| attribution.add(sample))?;
-    let Attribution { tallies, by_stack, by_recency, .. } = attribution;
+    let tallies = attribution.tallies;
 
     let mut limits = vec![LIMIT.to_owned()];
-    if by_recency > by_stack {
-        limits.push(NO_STACKS.to_owned());
-    }
     if count < FEW_SAMPLES {
         limits.push(format!("There are only {count} samples; record a longer run, or raise `-F`."));
     }

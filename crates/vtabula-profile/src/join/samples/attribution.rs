@@ -1,7 +1,8 @@
 //! Which site each sample belongs to.
 //!
 //! A short method has no frame, so a chain of frame pointers rarely names its site. The fitting
-//! site that the thread was last sampled near then stands in.
+//! site that the thread was last sampled near then stands in. That is sound where one such site
+//! prevails, or each runs for many samples on end; where they alternate, the guesses contest each other.
 
 use rustc_hash::FxHashMap;
 use vtabula_scan::analysis::calls::{self, CallSite, Code};
@@ -9,7 +10,7 @@ use vtabula_scan::image::Architecture;
 use vtabula_scan::model::FileAddress;
 
 use super::callees::{CalleeId, Callees};
-use super::estimate::Tally;
+use super::estimate::{Evidence, Tally};
 use crate::Program;
 use crate::join::layout::Layout;
 use crate::read::ObjectId;
@@ -45,11 +46,10 @@ pub struct Attribution<'a, 'f> {
     /// For each callee, the sampled sites that can lead to it, the most sampled last.
     candidates: Vec<Vec<SiteId>>,
     visits: FxHashMap<(i32, SiteId), Visit>,
+    /// For each thread and callee, the site that was last guessed, and the time of its visit.
+    guesses: FxHashMap<(i32, CalleeId), (SiteId, Option<u64>)>,
     time: u64,
     pub tallies: FxHashMap<SiteId, Tally>,
-    /// How many samples in methods found their site in each way.
-    pub by_stack: u64,
-    pub by_recency: u64,
 }
 
 impl<'a, 'f> Attribution<'a, 'f> {
@@ -74,7 +74,9 @@ impl<'a, 'f> Attribution<'a, 'f> {
         sampled.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         let candidates = callees.iter().map(|callee| {
             let sampled = sampled.iter().map(|&(site, _)| site);
-            sampled.filter(|&site| callee.fits(&sites[site])).collect()
+            sampled
+                .filter(|&site| !callee.has_callers_at_home && callee.fits(&sites[site]))
+                .collect()
         });
         Self {
             code: Code::new(program.image),
@@ -86,10 +88,9 @@ impl<'a, 'f> Attribution<'a, 'f> {
             neighbours,
             candidates: candidates.collect(),
             visits: FxHashMap::default(),
+            guesses: FxHashMap::default(),
             time: 0,
             tallies: FxHashMap::default(),
-            by_stack: 0,
-            by_recency: 0,
         }
     }
 
@@ -107,9 +108,9 @@ impl<'a, 'f> Attribution<'a, 'f> {
             }
         }
         if let Some(position) = self.callees.at(place)
-            && let Some(site) = self.site_of(position.callee, sample.thread, &callers)
+            && let Some((site, evidence)) = self.site_of(position.callee, sample.thread, &callers)
         {
-            self.tallies.entry(site).or_default().add_in_callee(sample, position);
+            self.tallies.entry(site).or_default().add_in_callee(sample, position, evidence);
         }
     }
 
@@ -117,31 +118,50 @@ impl<'a, 'f> Attribution<'a, 'f> {
         self.layout.address_of(place.offset).filter(|_| place.object == self.id)
     }
 
-    /// The site that led to a sample in a method; `None` if the method was called directly.
-    fn site_of(&mut self, id: CalleeId, thread: i32, callers: &Callers) -> Option<SiteId> {
+    /// The site that led to a sample in a method; `None` if none of this file's seems to have.
+    fn site_of(
+        &mut self,
+        id: CalleeId,
+        thread: i32,
+        callers: &Callers,
+    ) -> Option<(SiteId, Evidence)> {
         let callee = &self.callees[id];
         let visit = |site| self.visits.get(&(thread, site));
+        let mut candidates = self.candidates[id.0].clone();
         // Only a tail call is missing from a copy of the stack.
-        let may_be_missing =
-            |&site: &SiteId| matches!(callers, Callers::Chain(_)) || self.sites[site].is_tail_call;
-        let candidates = self.candidates[id.0].iter().copied().filter(may_be_missing);
-        let latest = candidates.max_by_key(|&site| visit(site).map(|visit| visit.time));
+        candidates
+            .retain(|&site| matches!(callers, Callers::Chain(_)) || self.sites[site].is_tail_call);
         // Without a frame of its own, a method has the chain of the function that called it.
-        let caller_of_latest = latest.and_then(visit).and_then(|visit| visit.caller);
-        let lacks_frame = caller_of_latest.is_some() && caller_of_latest == callers.chained();
-
-        for address in callers.all().iter().filter_map(|&place| self.own_address(place)) {
-            let site = self.sites.binary_search_by_key(&address, |site| site.return_address).ok();
-            if !lacks_frame && site.is_some_and(|site| callee.fits(&self.sites[site])) {
-                self.by_stack += 1;
-                return site;
+        let shares_chain = |&site: &SiteId| {
+            callers.chained().is_some()
+                && visit(site).is_some_and(|it| it.caller == callers.chained())
+        };
+        if candidates.iter().any(shares_chain) {
+            candidates.retain(shares_chain);
+            if let [only] = candidates[..] {
+                return Some((only, Evidence::Stack));
             }
-            if callee.file.is_none() && self.returns_from(address, callee.address) {
-                return None;
+        } else {
+            // Beyond a return into another file, the sites are those of outer calls.
+            for address in callers.all().iter().map_while(|&place| self.own_address(place)) {
+                let site = self.sites.binary_search_by_key(&address, |site| site.return_address);
+                if let Some(site) = site.ok().filter(|&site| callee.fits(&self.sites[site])) {
+                    return Some((site, Evidence::Stack));
+                }
+                if callee.file.is_none() && self.returns_from(address, callee.address) {
+                    return None;
+                }
             }
         }
-        self.by_recency += u64::from(latest.is_some());
-        latest
+
+        let visited = candidates.iter().map(|&site| (site, visit(site).map(|visit| visit.time)));
+        let guess = visited.max_by_key(|&(_, time)| time)?;
+        let evidence = match self.guesses.insert((thread, id), guess) {
+            Some((site, _)) if site != guess.0 => Evidence::Contested,
+            Some((_, time)) if time != guess.1 => Evidence::Confirmed,
+            _ => Evidence::NothingNew,
+        };
+        Some((guess.0, evidence))
     }
 
     /// Whether a direct call of `function` comes just before `address`.
@@ -152,7 +172,11 @@ impl<'a, 'f> Attribution<'a, 'f> {
     }
 }
 
-fn sites_near(program: Program<'_, '_>, sites: &[CallSite], address: FileAddress) -> Vec<SiteId> {
+pub fn sites_near(
+    program: Program<'_, '_>,
+    sites: &[CallSite],
+    address: FileAddress,
+) -> Vec<SiteId> {
     let count_below = |limit: u64| sites.partition_point(|site| site.address.0 < limit);
     let first = count_below(address.0.saturating_sub(NEIGHBOURHOOD));
     let close = first..count_below(address.0.saturating_add(NEIGHBOURHOOD));

@@ -3,11 +3,12 @@
 use std::ops::{Index, Range};
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vtabula_scan::analysis::calls::{self, CallSite, Code, Function, Method, SlotIndex};
 use vtabula_scan::model::{FileAddress, Name};
 use vtabula_scan::{Binary, Options, scan};
 
+use super::attribution::sites_near;
 use crate::Program;
 use crate::join::layout::Layout;
 use crate::read::ObjectId;
@@ -25,6 +26,8 @@ pub struct Callee {
     pub methods: Vec<(u64, Method)>,
     /// Bytes from its start to its last sample outside a loop.
     pub reach: u64,
+    /// Whether it is in another file, and a sampled site there can lead to it too.
+    pub has_callers_at_home: bool,
 }
 
 impl Callee {
@@ -101,21 +104,31 @@ impl Callees {
         &mut self,
         library: &Object,
         id: ObjectId,
-        offsets: impl Iterator<Item = u64>,
+        offsets: impl Iterator<Item = u64> + Clone,
     ) {
         let path = Path::new(&library.path);
         let is_same = |it: &Layout| library.build_id.as_ref().is_some_and(|id| it.has_build_id(id));
         let Some(layout) = Layout::read(path).ok().filter(is_same) else { return };
         let Ok(binary) = Binary::open(path) else { return };
-        let Ok([image]) = binary.images().unwrap_or_default().try_into() as Result<[_; 1], _>
-        else {
-            return;
-        };
-        let (image, model) = (&image, &scan(&image, Options::default()));
+        let images = binary.images().unwrap_or_default();
+        let Some(image) = images.first() else { return };
+        let model = &scan(image, Options::default());
+        let program = Program { path, image, model };
         let first = self.all.len();
-        self.add_own(Program { path, image, model }, &SlotIndex::new(model), &layout, id, offsets);
+        self.add_own(program, &SlotIndex::new(model), &layout, id, offsets.clone());
+        if self.all.len() == first {
+            return;
+        }
+
+        let sites = calls::find(image, model);
+        let addresses = offsets.filter_map(|offset| layout.address_of(offset));
+        let sampled: FxHashSet<_> =
+            addresses.flat_map(|it| sites_near(program, &sites, it)).collect();
         let file = Name::from(&*library.path);
-        self.all[first..].iter_mut().for_each(|callee| callee.file = Some(file.clone()));
+        for callee in &mut self.all[first..] {
+            callee.has_callers_at_home = sampled.iter().any(|&site| callee.fits(&sites[site]));
+            callee.file = Some(file.clone());
+        }
     }
 
     fn add_function(
@@ -144,6 +157,13 @@ impl Callees {
                 reach = address.0 - start.0;
             }
         }
-        self.all.push(Callee { name: function.name, address: start, file: None, methods, reach });
+        self.all.push(Callee {
+            name: function.name,
+            address: start,
+            file: None,
+            methods,
+            reach,
+            has_callers_at_home: false,
+        });
     }
 }

@@ -21,6 +21,25 @@ use crate::run::SeenTarget;
 /// Exact on AArch64, and near the mean on x86.
 const BYTES_PER_INSTRUCTION: f64 = 4.0;
 
+/// A site's targets are reported if this many guesses were confirmed for each that was contested.
+const CONFIRMATIONS_PER_CONTEST: u64 = 4;
+
+/// In a large program, fewer come about by chance.
+const FEWEST_CONFIRMATIONS: u64 = 10;
+
+/// What speaks for giving a sample in a method to a site.
+#[derive(Clone, Copy)]
+pub enum Evidence {
+    /// The method returns to it, or has a call chain that no other fitting site has.
+    Stack,
+    /// The method's previous sample went there too, and the thread has been seen there since.
+    Confirmed,
+    /// The method's previous sample went to another site.
+    Contested,
+    /// The thread has not been seen at a fitting site since the method's previous sample.
+    NothingNew,
+}
+
 /// The samples of one site.
 #[derive(Default)]
 pub struct Tally {
@@ -31,6 +50,9 @@ pub struct Tally {
     /// How many samples followed one on the same thread, and how many of them in another callee.
     successions: u64,
     changes: u64,
+    by_stack: u64,
+    confirmed: u64,
+    contested: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,12 +77,24 @@ impl Tally {
         self.at_site.add(sample, false);
     }
 
-    pub fn add_in_callee(&mut self, sample: &Sample<'_>, position: Position) {
+    pub fn add_in_callee(&mut self, sample: &Sample<'_>, position: Position, evidence: Evidence) {
+        match evidence {
+            Evidence::Stack => self.by_stack += 1,
+            Evidence::Confirmed => self.confirmed += 1,
+            Evidence::Contested => self.contested += 1,
+            Evidence::NothingNew => {}
+        }
         self.callees.entry(position.callee).or_default().add(sample, position.in_loop);
         if let Some(previous) = self.latest.insert(sample.thread, position.callee) {
             self.successions += 1;
             self.changes += u64::from(previous != position.callee);
         }
+    }
+
+    /// Whether the callees are this site's, and not just those of all the sites that fit.
+    fn is_sure(&self) -> bool {
+        let has_enough = self.by_stack > 0 || self.confirmed >= FEWEST_CONFIRMATIONS;
+        has_enough && self.by_stack + self.confirmed > CONFIRMATIONS_PER_CONTEST * self.contested
     }
 
     /// A site calls one method. Drops the callees that are another than that of the most sampled.
@@ -102,31 +136,28 @@ pub fn sites(
     tallies: FxHashMap<SiteId, Tally>,
     whole: f64,
 ) -> Vec<ObservedSite> {
-    let sites = tallies.into_iter().filter_map(|(id, mut tally)| {
+    let sites = tallies.into_iter().map(|(id, mut tally)| {
         let call = &calls[id];
         if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
             tally.keep_one_method(slot_offset, slots, callees);
         }
-        // Nothing then shows that the site calls a method at all.
-        if tally.callees.is_empty() && call.interface.is_none() {
-            return None;
-        }
         let mut site = ObservedSite::new(call.clone());
-        add_targets(&mut site, program, slots, &tally, callees);
+        site.samples =
+            Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
         add_cost(&mut site, &tally, callees);
+        if tally.is_sure() {
+            add_targets(&mut site, &tally, callees);
+            site.name_from_targets(program, slots);
+        } else {
+            site.callee_instructions = None;
+        }
         site.cost = site.cost.divided_by(whole);
-        Some(site)
+        site
     });
     sites.collect()
 }
 
-fn add_targets(
-    site: &mut ObservedSite,
-    program: Program<'_, '_>,
-    slots: &SlotIndex<'_>,
-    tally: &Tally,
-    callees: &Callees,
-) {
+fn add_targets(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
     for (&id, samples) in &tally.callees {
         let callee = &callees[id];
         let name = callee.name.clone().filter(|_| callee.file.is_some());
@@ -139,8 +170,6 @@ fn add_targets(
             samples: Some(samples.count),
         });
     }
-    site.samples = Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
-    site.name_from_targets(program, slots);
 }
 
 fn add_cost(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
