@@ -50,6 +50,12 @@ impl Bytes {
     }
 }
 
+impl std::fmt::Debug for Binary {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Binary").field("path", &self.path()).finish_non_exhaustive()
+    }
+}
+
 impl Binary {
     /// Reads the file at `path` into memory. Separate debug information is looked for where
     /// debuggers look.

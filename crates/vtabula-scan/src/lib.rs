@@ -14,16 +14,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_debug_implementations)]
+
 pub mod analysis;
 mod binary;
 mod code;
-pub mod debug;
+mod debug;
 pub mod demangle;
 mod error;
 mod find;
 mod graph;
 pub mod image;
 pub mod model;
+#[doc(hidden)]
 pub mod names;
 
 pub use binary::Binary;

@@ -1,4 +1,4 @@
-//! Takes demangled Rust and C++ names apart.
+//! Takes demangled Rust and C++ names apart. What is public here is so for the `vtabula` command alone.
 
 /// The byte offsets in `name` that no bracket before them encloses.
 pub(crate) fn top_level(name: &str) -> impl Iterator<Item = usize> {
@@ -197,6 +197,12 @@ pub(crate) fn without_parameters(function: &str) -> String {
 /// The last segment of a path.
 pub fn last_segment(path: &str) -> &str {
     outer_matches(path, "::").last().map_or(path, |at| &path[at + 2..])
+}
+
+/// The name, or whatever else, that all witnesses give.
+pub(crate) fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>) -> Option<T> {
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(first)?
 }
 
 #[cfg(test)]

@@ -65,7 +65,7 @@ fn find<'m>(model: &'m Model, query: &str) -> Vec<&'m Vtable> {
         search::best(query, &model.vtables, |table| names(table).chain(table.symbol.as_deref()))
     };
     let mut tables = match FileAddress::parse(query) {
-        Some(FileAddress(address)) => {
+        Some(address) => {
             model.vtables_at(address).into_iter().map(|id| &model.vtables[id]).collect()
         }
         // `nm` prints the underscore that Mach-O and 32-bit Windows put before each symbol.

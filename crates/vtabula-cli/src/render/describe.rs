@@ -5,11 +5,7 @@ use vtabula_scan::image::{Architecture, Format, ImageKind};
 use vtabula_scan::model::{DebugFormat, Language};
 
 pub fn architecture(architecture: Architecture) -> &'static str {
-    match architecture {
-        Architecture::X86 => "x86",
-        Architecture::X86_64 => "x86_64",
-        Architecture::Aarch64 => "aarch64",
-    }
+    architecture.name()
 }
 
 pub fn language(language: Language) -> &'static str {
@@ -22,10 +18,8 @@ pub fn language(language: Language) -> &'static str {
 /// What kind of file a model is of: `ELF x86_64 library, stripped`.
 pub fn file(model: &Model) -> String {
     let format = match (model.format, model.kind) {
-        (Format::Elf, _) => "ELF",
-        (Format::MachO, _) => "Mach-O",
         (Format::Pe, ImageKind::Object | ImageKind::Archive) => "COFF",
-        (Format::Pe, _) => "PE",
+        (format, _) => format.name(),
     };
     let kind = match model.kind {
         ImageKind::Executable => "executable",

@@ -19,7 +19,7 @@ pub fn slots_holding<'m>(
         let mut candidates = table.address_points.iter().filter_map(|point| {
             table.slots_at(point).iter().find(|slot| slot.offset == point.offset + offset)
         });
-        Some((offset, candidates.find(|slot| slot.target == Some(function.0))?))
+        Some((offset, candidates.find(|slot| slot.target == Some(function.in_linked_image()))?))
     })
 }
 

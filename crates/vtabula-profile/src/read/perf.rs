@@ -85,8 +85,8 @@ impl Sample<'_> {
         let registers = self.record.user_regs.as_ref();
         let (word_bytes, link) = match architecture {
             Architecture::X86 => (4, None),
-            Architecture::X86_64 => (8, None),
             Architecture::Aarch64 => (8, registers.and_then(|it| it.get(PERF_REG_ARM64_LR))),
+            _ => (8, None),
         };
         let stack = stack.as_slice();
         let used = &stack[..stack.len().min(length as usize).min(STACK_BYTES)];

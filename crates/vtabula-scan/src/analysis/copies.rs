@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Model;
-use crate::model::{Language, Slot, SlotKind, Vtable};
+use crate::model::{Address, Language, Slot, SlotKind, Vtable};
 
 /// The Rust tables whose type and trait are known, with the copies of each together.
 ///
@@ -33,7 +33,7 @@ fn is_ambiguous(name: &str) -> bool {
 }
 
 /// A function's symbol without the suffix that LLVM gives a local copy, or else its address.
-fn identity(slot: &Slot) -> (Option<&str>, Option<u64>) {
+fn identity(slot: &Slot) -> (Option<&str>, Option<Address>) {
     let Some(symbol) = slot.symbol.as_deref() else { return (None, slot.target) };
     let is_suffix = |part: &str| part == "llvm" || part.bytes().all(|byte| byte.is_ascii_digit());
     let mut stem = symbol;

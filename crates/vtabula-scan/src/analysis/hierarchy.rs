@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Model;
 use crate::graph::MOST_BASES;
-use crate::model::{Class, ClassId, Slot, SlotKind};
+use crate::model::{Address, Class, ClassId, Slot, SlotKind};
 use crate::names::{class_of, is_standard_cpp, split_method};
 
 /// The slots that one class's tables hold for one of its bases.
@@ -121,7 +121,7 @@ impl<'m> Hierarchy<'m> {
     }
 
     /// The address that the vptr at the start of the class's objects holds, and the slots there.
-    pub fn primary_table(&self, class: ClassId) -> Option<(u64, &'m [Slot])> {
+    pub fn primary_table(&self, class: ClassId) -> Option<(Address, &'m [Slot])> {
         let (table, point) = self.model.primary_table(class)?;
         Some((table.location_of(point.offset), table.slots_at(point)))
     }

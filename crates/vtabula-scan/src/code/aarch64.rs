@@ -10,6 +10,7 @@ use super::outline::{Outline, Transfer};
 use super::program::Program;
 use super::references::Use;
 use super::state::{State, Value};
+use crate::model::Address;
 
 /// The register number that means the stack pointer in some operands and zero in others.
 const SP_OR_ZERO: u16 = 31;
@@ -18,19 +19,20 @@ fn decode(code: &[u8]) -> Option<Instruction> {
     InstDecoder::default().decode(&mut U8Reader::new(code)).ok()
 }
 
-pub(super) fn outline(program: &Program<'_, '_>, code: Range<u64>, found: &mut Vec<Outline>) {
+pub(super) fn outline(program: &Program<'_, '_>, code: Range<Address>, found: &mut Vec<Outline>) {
     let words = program.code_at(code.start).unwrap_or_default().chunks_exact(4);
-    found.extend(code.step_by(4).zip(words).map(|(address, word)| Outline {
+    let addresses = code.start.onwards(4).take_while(|address| code.contains(address));
+    found.extend(addresses.zip(words).map(|(address, word)| Outline {
         address,
         next: address.wrapping_add(4),
         transfer: transfer(program, address, word),
     }));
 }
 
-fn transfer(program: &Program<'_, '_>, address: u64, code: &[u8]) -> Transfer {
+fn transfer(program: &Program<'_, '_>, address: Address, code: &[u8]) -> Transfer {
     use Opcode::*;
     let Some(Instruction { opcode, operands }) = decode(code) else { return Transfer::Next };
-    let to = |transfer: fn(u64) -> Transfer| {
+    let to = |transfer: fn(Address) -> Transfer| {
         let target = operands.iter().find_map(|operand| match *operand {
             Operand::PCOffset(offset) => Some(address.wrapping_add_signed(offset)),
             _ => None,
@@ -52,7 +54,7 @@ fn transfer(program: &Program<'_, '_>, address: u64, code: &[u8]) -> Transfer {
     }
 }
 
-pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> Flow {
+pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: Address, state: &mut State) -> Flow {
     let Some(bytes) = cpu.program.code_at(address) else { return Flow::Stop };
     // What the decoder does not know, such as SVE, is stepped over.
     let Some(instruction) = decode(bytes) else { return Flow::Next };
@@ -72,7 +74,7 @@ fn width(operand: Operand) -> u64 {
 struct Step<'s, 'a, 'f> {
     cpu: &'s mut Cpu<'a, 'f>,
     state: &'s mut State,
-    address: u64,
+    address: Address,
     /// In an object file, the whole address of which this instruction holds a part.
     relocated: Option<Value>,
 }
@@ -100,7 +102,7 @@ impl Step<'_, '_, '_> {
                 self.write(first, value);
             }
             ADRP => {
-                self.address &= !0xfff;
+                self.address = self.address.masked(!0xfff);
                 let page = self.read(second);
                 self.write(first, page);
             }

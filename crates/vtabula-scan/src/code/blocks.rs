@@ -6,13 +6,14 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 use super::outline::{Outline, Transfer};
+use crate::model::Address;
 
 /// How many instructions may lie between the load from a `switch` table and the jump.
 const SWITCH_LENGTH: usize = 6;
 
 /// Instructions that run one after the other. Calls that return do not end a block.
 pub(super) struct Block {
-    pub code: Range<u64>,
+    pub code: Range<Address>,
     pub is_in_loop: bool,
     /// Whether it has an indirect call, or a path from it has.
     pub leads_to_call: bool,
@@ -101,7 +102,7 @@ impl Blocks {
     }
 
     /// The code of the blocks that lie in a loop.
-    pub fn loops(&self) -> impl Iterator<Item = Range<u64>> {
+    pub fn loops(&self) -> impl Iterator<Item = Range<Address>> {
         self.graph.node_weights().filter(|block| block.is_in_loop).map(|block| block.code.clone())
     }
 

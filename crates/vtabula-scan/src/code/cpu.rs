@@ -7,6 +7,7 @@ use super::references::Use;
 use super::state::{Origin, State, Value};
 use super::{aarch64, guard, x86};
 use crate::image::Guard;
+use crate::model::Address;
 
 /// Where control goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +17,7 @@ pub(crate) enum Flow {
     Jump(Value),
     /// A conditional jump. `if_equal` is whether equal operands take it, where equality decides.
     Branch {
-        target: u64,
+        target: Address,
         if_equal: Option<bool>,
     },
     Return,
@@ -28,7 +29,7 @@ pub(crate) enum Flow {
 pub(crate) struct Cpu<'a, 'f> {
     pub program: &'a Program<'a, 'f>,
     /// Addresses that the instructions run so far have computed or accessed, if anyone listens.
-    pub touched: Option<Vec<(u64, Use)>>,
+    pub touched: Option<Vec<(Address, Use)>>,
     /// How each pointer was made, if anyone listens. Only the stack is remembered then, so that
     /// every other word that is read shows as a load.
     pub(super) provenance: Option<Provenance>,
@@ -76,13 +77,17 @@ impl<'a, 'f> Cpu<'a, 'f> {
     }
 
     /// Runs the instruction at `address`. Gives the address after it, and where control goes.
-    pub fn step(&mut self, address: u64, state: &mut State) -> (u64, Flow) {
+    pub fn step(&mut self, address: Address, state: &mut State) -> (Address, Flow) {
         let (next, flow) = self.step_into_guards(address, state);
         (next, self.without_guard(flow, state))
     }
 
     /// Like [`step`](Self::step), but a call to Control Flow Guard shows as one.
-    pub(super) fn step_into_guards(&mut self, address: u64, state: &mut State) -> (u64, Flow) {
+    pub(super) fn step_into_guards(
+        &mut self,
+        address: Address,
+        state: &mut State,
+    ) -> (Address, Flow) {
         match self.program.convention {
             Convention::Aapcs64 => (address.wrapping_add(4), aarch64::step(self, address, state)),
             _ => x86::step(self, address, state),
@@ -101,7 +106,7 @@ impl<'a, 'f> Cpu<'a, 'f> {
         }
     }
 
-    pub(super) fn is_guard_thunk(&self, address: u64) -> bool {
+    pub(super) fn is_guard_thunk(&self, address: Address) -> bool {
         self.guard_at(Value::Address(address)) == Some(Guard::Dispatch)
     }
 

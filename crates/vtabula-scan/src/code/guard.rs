@@ -2,6 +2,7 @@
 
 use crate::Image;
 use crate::image::Guard;
+use crate::model::Address;
 
 const POINTERS: [(&str, Guard); 4] = [
     ("guard_check_icall_fptr", Guard::Check),
@@ -19,14 +20,14 @@ pub(super) fn named(symbol: &str) -> Option<Guard> {
 /// The guard whose pointer the function at `address` does nothing but jump through.
 pub(super) fn behind_thunk(
     image: &Image<'_>,
-    pointers: &[(u64, Guard)],
-    address: u64,
+    pointers: &[(Address, Guard)],
+    address: Address,
 ) -> Option<Guard> {
     let pointer = image.jump_slot(image.jump_target(address).unwrap_or(address))?;
     at(pointers, pointer)
 }
 
 /// The guard whose pointer is at `address`.
-pub(super) fn at(pointers: &[(u64, Guard)], address: u64) -> Option<Guard> {
+pub(super) fn at(pointers: &[(Address, Guard)], address: Address) -> Option<Guard> {
     pointers.iter().find(|&&(place, _)| place == address).map(|&(_, guard)| guard)
 }

@@ -17,13 +17,14 @@ use super::provenance::{Derivation, Provenance};
 use super::state::{State, Value};
 use super::{returns, thunks};
 use crate::image::Guard;
+use crate::model::Address;
 
 /// How many states are kept for use in later blocks.
 const MOST_SPARE: usize = 256;
 
 /// A call or jump to an address that is known only at run time.
 pub(crate) struct IndirectCall {
-    pub code: Range<u64>,
+    pub code: Range<Address>,
     pub target: Value,
     pub arguments: [Value; 4],
     pub is_jump: bool,
@@ -45,9 +46,9 @@ pub enum Hardening {
 /// A branch on whether a run-time value is an address of the image.
 #[derive(Clone, Copy)]
 pub(crate) struct Comparison {
-    pub branch: u64,
+    pub branch: Address,
     pub value: Value,
-    pub address: u64,
+    pub address: Address,
 }
 
 /// How much of a function is run.
@@ -94,8 +95,8 @@ struct Entrance {
 
 pub(crate) struct IndirectCalls<'a, 'f> {
     cpu: Cpu<'a, 'f>,
-    thunks: FxHashMap<u64, usize>,
-    dead_ends: FxHashSet<u64>,
+    thunks: FxHashMap<Address, usize>,
+    dead_ends: FxHashSet<Address>,
     instructions: Vec<Outline>,
     blocks: Blocks,
     calls: Vec<IndirectCall>,
@@ -125,7 +126,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
     }
 
     /// Runs the function that was outlined last. `look` is shown the state before each instruction.
-    pub fn run(&mut self, reach: Reach, look: impl FnMut(u64, &State)) -> Trace<'_> {
+    pub fn run(&mut self, reach: Reach, look: impl FnMut(Address, &State)) -> Trace<'_> {
         self.blocks.cut(&self.instructions);
         self.calls.clear();
         self.comparisons.clear();
@@ -143,7 +144,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
     }
 
     /// A function's instructions, with calls to thunks as the indirect calls that they stand for.
-    pub fn outline(&mut self, function: Range<u64>) -> &[Outline] {
+    pub fn outline(&mut self, function: Range<Address>) -> &[Outline] {
         self.cpu.program.outline(function, &mut self.instructions);
         for Outline { address, transfer, .. } in &mut self.instructions {
             let is_thunk = |to| self.thunks.contains_key(&to) || self.cpu.is_guard_thunk(to);
@@ -159,7 +160,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         &self.instructions
     }
 
-    fn run_blocks(&mut self, reach: Reach, mut look: impl FnMut(u64, &State)) {
+    fn run_blocks(&mut self, reach: Reach, mut look: impl FnMut(Address, &State)) {
         let blocks = std::mem::take(&mut self.blocks);
         let graph = &blocks.graph;
         let mut rank = vec![0; graph.node_count()];
@@ -271,7 +272,12 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         }
     }
 
-    fn run_block(&mut self, block: &Block, state: &mut State, look: &mut impl FnMut(u64, &State)) {
+    fn run_block(
+        &mut self,
+        block: &Block,
+        state: &mut State,
+        look: &mut impl FnMut(Address, &State),
+    ) {
         let Block { ref code, is_in_loop, .. } = *block;
         let mut address = code.start;
         while code.contains(&address) {
@@ -286,7 +292,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         }
     }
 
-    fn compare(&mut self, branch: u64, state: &State) {
+    fn compare(&mut self, branch: Address, state: &State) {
         if let Some(
             (value @ Value::Pointer { .. }, Value::Address(address))
             | (Value::Address(address), value @ Value::Pointer { .. }),
@@ -296,7 +302,7 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
         }
     }
 
-    fn call(&mut self, code: Range<u64>, flow: Flow, is_in_loop: bool, state: &mut State) {
+    fn call(&mut self, code: Range<Address>, flow: Flow, is_in_loop: bool, state: &mut State) {
         let (Flow::Call(target) | Flow::Jump(target)) = flow else { return };
         let inline_thunk = self.thunks.get(&code.start);
         let is_jump = matches!(flow, Flow::Jump(_)) || inline_thunk.is_some();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::convention::Convention;
 use super::program::Program;
 use super::{aarch64, x86};
+use crate::model::Address;
 
 /// What an instruction alone tells of control flow, which is far quicker to learn than a [`Flow`](super::Flow).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,10 +16,10 @@ pub(crate) enum Transfer {
     /// A load from an array, as a `switch` makes before it jumps.
     IndexedLoad,
     /// A call to a function, or through a constant pointer to it.
-    Call(u64),
-    Jump(u64),
+    Call(Address),
+    Jump(Address),
     /// A conditional jump.
-    Branch(u64),
+    Branch(Address),
     IndirectCall,
     IndirectJump,
     /// A jump through an array.
@@ -29,7 +30,7 @@ pub(crate) enum Transfer {
 }
 
 impl Transfer {
-    pub fn jump_target(self) -> Option<u64> {
+    pub fn jump_target(self) -> Option<Address> {
         match self {
             Self::Jump(target) | Self::Branch(target) => Some(target),
             _ => None,
@@ -44,14 +45,14 @@ impl Transfer {
 /// An instruction's extent, and where it sends control.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Outline {
-    pub address: u64,
-    pub next: u64,
+    pub address: Address,
+    pub next: Address,
     pub transfer: Transfer,
 }
 
 impl Program<'_, '_> {
     /// Replaces the contents of `instructions` by those that start in `code`.
-    pub fn outline(&self, code: Range<u64>, instructions: &mut Vec<Outline>) {
+    pub fn outline(&self, code: Range<Address>, instructions: &mut Vec<Outline>) {
         instructions.clear();
         match self.convention {
             Convention::Aapcs64 => aarch64::outline(self, code, instructions),
@@ -60,7 +61,7 @@ impl Program<'_, '_> {
     }
 
     /// `None` where there is no code.
-    pub fn outline_at(&self, address: u64) -> Option<Outline> {
+    pub fn outline_at(&self, address: Address) -> Option<Outline> {
         let mut instructions = Vec::new();
         self.outline(address..address.saturating_add(1), &mut instructions);
         instructions.pop()

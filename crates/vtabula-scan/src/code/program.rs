@@ -8,22 +8,25 @@ use super::state::Value;
 use crate::Image;
 use crate::demangle::demangle;
 use crate::image::{Architecture, Format, Guard, ImageKind, Pointer, SectionKind, Symbol};
-use crate::model::{Abi, Slot, Vtable};
+use crate::model::{Abi, Address, Slot, Vtable};
 
 /// Imports get stand-in addresses from here up, so that any call target is a number.
-const FIRST_IMPORT: u64 = 0xffff_0000_0000_0000;
+const FIRST_IMPORT: Address = Address(0xffff_0000_0000_0000);
 /// Room for the offsets that code adds to an import's address.
 const IMPORT_SPACING: u64 = 1 << 16;
 /// A file has at most one pointer for each of the guard's functions.
 const MOST_GUARDS: usize = 8;
 
+/// A stretch of code, and whether it is known to be one function.
+pub(crate) type Run = (Range<Address>, bool);
+
 /// `'f` is the life of the file's bytes.
 pub(crate) struct Program<'a, 'f> {
     pub image: &'a Image<'f>,
     /// Where each table or detached part of one lies, with its offset in the table. In order.
-    tables: Vec<(Range<u64>, &'a Vtable, u64)>,
+    tables: Vec<(Range<Address>, &'a Vtable, u64)>,
     /// Where the pointers to Control Flow Guard's functions are.
-    pub(super) guards: Vec<(u64, Guard)>,
+    pub(super) guards: Vec<(Address, Guard)>,
     pub convention: Convention,
     /// Bytes per pointer.
     pub word: u64,
@@ -84,33 +87,33 @@ impl<'a, 'f> Program<'a, 'f> {
     }
 
     /// The address that a pointer holds, or its import's stand-in.
-    pub fn address_of(&self, pointer: Pointer<'a>) -> Option<u64> {
+    pub fn address_of(&self, pointer: Pointer<'a>) -> Option<Address> {
         pointer.address.or_else(|| {
             let index = self.imports.binary_search(&pointer.symbol?.name).ok()? as u64;
             Some(FIRST_IMPORT + index * IMPORT_SPACING + pointer.addend as u64 % IMPORT_SPACING)
         })
     }
 
-    pub(super) fn address_of_symbol(&self, symbol: &'a Symbol<'a>) -> Option<u64> {
+    pub(super) fn address_of_symbol(&self, symbol: &'a Symbol<'a>) -> Option<Address> {
         self.address_of(Pointer { address: symbol.address, symbol: Some(symbol), addend: 0 })
     }
 
     /// The symbols at an address or a stand-in.
-    pub fn names_at(&self, address: u64) -> impl Iterator<Item = &'a str> + use<'a, 'f> {
+    pub fn names_at(&self, address: Address) -> impl Iterator<Item = &'a str> + use<'a, 'f> {
         let import = address
-            .checked_sub(FIRST_IMPORT)
+            .bytes_past(FIRST_IMPORT)
             .and_then(|offset| self.imports.get((offset / IMPORT_SPACING) as usize).copied());
         import.into_iter().chain(self.image.symbols_at(address).map(|symbol| symbol.name))
     }
 
     /// The readable name of what is at an address.
-    pub fn name_at(&self, address: u64) -> Option<String> {
+    pub fn name_at(&self, address: Address) -> Option<String> {
         let plain = || self.names_at(address).next().map(str::to_owned);
         self.names_at(address).find_map(demangle).or_else(plain)
     }
 
     /// The function that a call to `target` reaches, seen through the linker's stubs.
-    pub fn callee(&self, target: u64) -> u64 {
+    pub fn callee(&self, target: Address) -> Address {
         self.image
             .stub_target(target)
             .and_then(|pointer| self.address_of(pointer))
@@ -122,20 +125,20 @@ impl<'a, 'f> Program<'a, 'f> {
     }
 
     /// The table that holds `address`, and the offset there.
-    pub fn table_at(&self, address: u64) -> Option<(&'a Vtable, u64)> {
+    pub fn table_at(&self, address: Address) -> Option<(&'a Vtable, u64)> {
         let after = self.tables.partition_point(|(extent, ..)| extent.start <= address);
         let (extent, table, offset) = self.tables[..after].last()?;
         extent.contains(&address).then(|| (*table, offset + (address - extent.start)))
     }
 
-    pub fn slot_at(&self, address: u64) -> Option<(&'a Vtable, &'a Slot)> {
+    pub fn slot_at(&self, address: Address) -> Option<(&'a Vtable, &'a Slot)> {
         let (table, offset) = self.table_at(address)?;
         let index = table.slots.binary_search_by_key(&offset, |slot| slot.offset).ok()?;
         Some((table, &table.slots[index]))
     }
 
     /// What a load from `address` gives, if that is the same in every run.
-    pub fn constant_at(&self, address: u64, width: u64) -> Option<Value> {
+    pub fn constant_at(&self, address: Address, width: u64) -> Option<Value> {
         if let Some(guard) = guard::at(&self.guards, address) {
             return Some(Value::Guard(guard));
         }
@@ -158,29 +161,32 @@ impl<'a, 'f> Program<'a, 'f> {
     }
 
     pub fn may_be_address(&self, number: u64) -> bool {
-        self.has_absolute_operands && self.image.section_at(number).is_some()
+        self.has_absolute_operands && self.image.section_at(Address(number)).is_some()
     }
 
     /// In an object file, the place and target of each relocated operand in `code`.
-    pub fn relocated_operands(&self, code: Range<u64>) -> impl Iterator<Item = (u64, u64)> {
+    pub fn relocated_operands(
+        &self,
+        code: Range<Address>,
+    ) -> impl Iterator<Item = (Address, Address)> {
         let pointers = self.is_object.then(|| self.image.pointers_in(code)).into_iter().flatten();
         pointers.filter_map(|(place, pointer)| Some((place, self.address_of(pointer)?)))
     }
 
     /// In an object file, the target of an instruction's first relocated operand.
-    pub(super) fn relocated_operand(&self, instruction: Range<u64>) -> Option<u64> {
+    pub(super) fn relocated_operand(&self, instruction: Range<Address>) -> Option<Address> {
         self.relocated_operands(instruction).next().map(|(_, target)| target)
     }
 
     /// The instructions from `address` to the end of their section.
-    pub fn code_at(&self, address: u64) -> Option<&'a [u8]> {
+    pub fn code_at(&self, address: Address) -> Option<&'a [u8]> {
         let section =
             self.image.section_at(address).filter(|section| section.kind == SectionKind::Code)?;
         section.data.get((address - section.range.start) as usize..).filter(|code| !code.is_empty())
     }
 
     /// The instructions in `range`, which lies in one section.
-    pub fn code_in(&self, range: &Range<u64>) -> &'a [u8] {
+    pub fn code_in(&self, range: &Range<Address>) -> &'a [u8] {
         let code = self.code_at(range.start).unwrap_or_default();
         &code[..code.len().min((range.end - range.start) as usize)]
     }
@@ -190,7 +196,7 @@ impl<'a, 'f> Program<'a, 'f> {
         !self.is_object && matches!(self.convention, Convention::SystemV | Convention::Windows64)
     }
 
-    fn code_sections(&self) -> impl Iterator<Item = Range<u64>> {
+    fn code_sections(&self) -> impl Iterator<Item = Range<Address>> {
         let sections =
             self.image.sections().iter().filter(|section| section.kind == SectionKind::Code);
         sections.map(|section| {
@@ -200,7 +206,7 @@ impl<'a, 'f> Program<'a, 'f> {
     }
 
     /// All code in order, as known functions (`true`) and the gaps between them.
-    pub fn code_runs(&self) -> Vec<(Range<u64>, bool)> {
+    pub fn code_runs(&self) -> Vec<Run> {
         let functions = self.image.functions();
         let mut runs = Vec::new();
         for section in self.code_sections() {
@@ -220,10 +226,13 @@ impl<'a, 'f> Program<'a, 'f> {
     }
 
     /// Where functions start in Windows code for x86, as far as the padding before them shows it.
-    pub fn starts_after_padding(&self, run: &Range<u64>) -> impl Iterator<Item = u64> + use<'a> {
+    pub fn starts_after_padding(
+        &self,
+        run: &Range<Address>,
+    ) -> impl Iterator<Item = Address> + use<'a> {
         const INT3: u8 = 0xcc;
         const RET: u8 = 0xc3;
-        let places = self.code_in(run).windows(3).zip(run.start + 2..);
+        let places = self.code_in(run).windows(3).zip((run.start + 2).onwards(1));
         let padded =
             places.filter(|(bytes, _)| matches!(bytes, [INT3 | RET, INT3, next] if *next != INT3));
         padded.map(|(_, address)| address).filter(|address| address.is_multiple_of(16))
@@ -231,9 +240,9 @@ impl<'a, 'f> Program<'a, 'f> {
 
     /// Like [`code_runs`](Self::code_runs), with each gap cut where a function is seen to start:
     /// at what a slot points to, and after padding.
-    pub fn functions_and_pieces(&self) -> Vec<(Range<u64>, bool)> {
+    pub fn functions_and_pieces(&self) -> Vec<Run> {
         let slots = self.tables().flat_map(|table| &table.slots);
-        let mut methods: Vec<u64> = slots.filter_map(|slot| slot.target).collect();
+        let mut methods: Vec<Address> = slots.filter_map(|slot| slot.target).collect();
         methods.sort_unstable();
         let mut pieces = Vec::new();
         for (run, is_function) in self.code_runs() {

@@ -1,6 +1,7 @@
 //! How each run-time pointer of one function was made.
 
 use super::state::{Origin, Value};
+use crate::model::Address;
 
 /// How many merges are looked through for one value.
 const MOST_MERGES: usize = 64;
@@ -15,7 +16,7 @@ pub(crate) enum Derivation {
     /// Something computed in a way that is not followed.
     Opaque,
     /// The first or second word that a function returned in registers.
-    Result { function: u64, word: u8 },
+    Result { function: Address, word: u8 },
     /// The stack pointer, as it was on entry or after it was aligned.
     Frame,
     /// What a register held on entry.

@@ -9,12 +9,13 @@ use super::cpu::{Cpu, Flow};
 use super::program::Program;
 use super::state::Value;
 use super::x86;
+use crate::model::Address;
 
 /// The instruction at `from` refers to `to`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reference {
-    pub from: u64,
-    pub to: u64,
+    pub from: Address,
+    pub to: Address,
     pub kind: Use,
 }
 
@@ -55,7 +56,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     /// The references from one of [`Program::code_runs`] to the image or an import, but for those
     /// within a known function.
-    pub fn run(&mut self, range: &Range<u64>, is_function: bool) -> &[Reference] {
+    pub fn run(&mut self, range: &Range<Address>, is_function: bool) -> &[Reference] {
         let program = self.cpu.program;
         self.found.clear();
         let operands = program.relocated_operands(range.clone());
@@ -79,7 +80,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     /// Makes the addresses exactly those that relocations mark. Decoding takes any number in the
     /// image's range for one, and misses those of the tables among the instructions.
-    fn keep_marked(&mut self, range: &Range<u64>) {
+    fn keep_marked(&mut self, range: &Range<Address>) {
         let is_branch = |reference: &Reference| matches!(reference.kind, Use::Call | Use::Jump);
         let operands: Vec<Reference> = self.found.extract_if(.., |it| !is_branch(it)).collect();
         for (place, pointer) in self.cpu.program.image.pointers_in(range.clone()) {
@@ -99,7 +100,7 @@ impl<'a, 'f> Sweep<'a, 'f> {
 /// In an object file, each instruction has to be read together with its relocations.
 fn sweep_with_registers(
     cpu: &mut Cpu<'_, '_>,
-    range: Range<u64>,
+    range: Range<Address>,
     guesses: bool,
     mut found: impl FnMut(Reference),
 ) {

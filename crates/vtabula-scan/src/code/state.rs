@@ -1,6 +1,7 @@
 //! What is known of registers and memory at one instruction.
 
 use crate::image::Guard;
+use crate::model::Address;
 
 /// The most words of memory remembered at once. The oldest is forgotten first.
 const MEMORY_WORDS: usize = 128;
@@ -12,9 +13,9 @@ pub(crate) enum Value {
     /// A constant that is no address.
     Number(u64),
     /// An address in the image, or the stand-in address of an import.
-    Address(u64),
+    Address(Address),
     /// The function that was read from the table slot at this address.
-    Slot(u64),
+    Slot(Address),
     /// A function of Control Flow Guard.
     Guard(Guard),
     /// An offset from a pointer that is known only at run time. Equal origins are one pointer.
@@ -72,7 +73,7 @@ impl Value {
     /// How far `self` lies beyond `other`, if both point into one object or into the image.
     pub fn distance_from(self, other: Self) -> Option<i64> {
         match (self, other) {
-            (Self::Address(a), Self::Address(b)) => Some(a.wrapping_sub(b) as i64),
+            (Self::Address(a), Self::Address(b)) => Some(a.wrapping_distance(b) as i64),
             (Self::Pointer { origin, offset }, Self::Pointer { origin: from, offset: start }) => {
                 (origin == from).then(|| offset.wrapping_sub(start))
             }
@@ -80,7 +81,7 @@ impl Value {
         }
     }
 
-    pub fn address(self) -> Option<u64> {
+    pub fn address(self) -> Option<Address> {
         match self {
             Self::Address(address) => Some(address),
             _ => None,

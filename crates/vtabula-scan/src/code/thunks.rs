@@ -6,6 +6,7 @@ use super::convention::Convention;
 use super::program::Program;
 use super::x86;
 use crate::image::{SectionKind, signed};
+use crate::model::Address;
 
 /// x86's registers in the order of their numbers, without the letter that gives their width.
 const X86_REGISTERS: [&str; 16] =
@@ -15,7 +16,7 @@ const X86_NAMES: [&str; 2] = ["__x86_indirect_thunk_", "__llvm_retpoline_"];
 const AARCH64_NAMES: [&str; 2] = ["__call_indirect_x", "__llvm_slsblr_thunk_x"];
 
 /// The address of each thunk, with the register that it jumps to.
-pub(super) fn find(program: &Program<'_, '_>) -> FxHashMap<u64, usize> {
+pub(super) fn find(program: &Program<'_, '_>) -> FxHashMap<Address, usize> {
     let mut thunks = FxHashMap::default();
     for symbol in program.image.symbols() {
         if let Some(register) = named_register(symbol.name, program.convention) {
@@ -40,7 +41,7 @@ fn named_register(symbol: &str, convention: Convention) -> Option<usize> {
 }
 
 /// A retpoline calls past an endless loop, to code that replaces the return address by a register.
-fn retpolines(program: &Program<'_, '_>) -> Vec<(u64, usize)> {
+fn retpolines(program: &Program<'_, '_>) -> Vec<(Address, usize)> {
     const PAUSE_LFENCE: [u8; 5] = [0xf3, 0x90, 0x0f, 0xae, 0xe8];
     const CALL: u8 = 0xe8;
     const CALL_LENGTH: usize = 5;

@@ -14,6 +14,7 @@ use super::provenance::Derivation;
 use super::references::{Reference, Use};
 use super::state::{State, Value};
 use crate::image::SectionKind;
+use crate::model::Address;
 
 const ESP: usize = 4;
 const EBP: usize = 5;
@@ -21,7 +22,7 @@ const EBP: usize = 5;
 /// What is reused from one instruction to the next.
 pub(super) struct Context<'a> {
     /// A decoder over one section, and that section's address.
-    decoder: Option<(Decoder<'a>, u64)>,
+    decoder: Option<(Decoder<'a>, Address)>,
     info: InstructionInfoFactory,
 }
 
@@ -34,11 +35,11 @@ impl<'a> Context<'a> {
     fn decode(
         &mut self,
         program: &Program<'a, '_>,
-        address: u64,
+        address: Address,
         instruction: &mut Instruction,
     ) -> Option<()> {
-        let covers = |(decoder, start): &(Decoder<'_>, u64)| {
-            address.wrapping_sub(*start) < decoder.max_position() as u64
+        let covers = |(decoder, start): &(Decoder<'_>, Address)| {
+            address.wrapping_distance(*start) < decoder.max_position() as u64
         };
         if !self.decoder.as_ref().is_some_and(covers) {
             let section = program.image.section_at(address);
@@ -48,7 +49,7 @@ impl<'a> Context<'a> {
         }
         let (decoder, start) = self.decoder.as_mut()?;
         decoder.set_position((address - *start) as usize).ok()?;
-        decoder.set_ip(address);
+        decoder.set_ip(address.0);
         decoder.decode_out(instruction);
         (!instruction.is_invalid()).then_some(())
     }
@@ -57,17 +58,18 @@ impl<'a> Context<'a> {
 /// The references of x86-64 code, whose instructions each hold a whole address.
 pub(super) fn sweep(
     program: &Program<'_, '_>,
-    start: u64,
+    start: Address,
     code: &[u8],
     mut found: impl FnMut(Reference),
 ) {
-    let mut decoder = Decoder::with_ip(64, code, start, DecoderOptions::NONE);
+    let mut decoder = Decoder::with_ip(64, code, start.0, DecoderOptions::NONE);
     let mut instruction = Instruction::default();
     // MSVC indexes an array from a register that holds the image's base.
-    let (base, mut has_base) = (program.image.base, false);
+    let (base, mut has_base) = (program.image.base.0, false);
     while decoder.can_decode() {
         decoder.decode_out(&mut instruction);
-        let mut refer = |to, kind| found(Reference { from: instruction.ip(), to, kind });
+        let from = Address(instruction.ip());
+        let mut refer = |to, kind| found(Reference { from, to: Address(to), kind });
         if instruction.op0_kind() == OpKind::NearBranch64 {
             let kind = if instruction.is_call_near() { Use::Call } else { Use::Jump };
             refer(instruction.near_branch64(), kind);
@@ -84,7 +86,7 @@ pub(super) fn sweep(
             && !matches!(instruction.memory_base(), Register::RSP | Register::None)
         {
             let address = base.wrapping_add(instruction.memory_displacement64());
-            if program.code_at(address).is_none() {
+            if program.code_at(Address(address)).is_none() {
                 refer(address, memory_use(&instruction, true));
             }
         }
@@ -107,29 +109,33 @@ fn memory_use(instruction: &Instruction, is_displacement: bool) -> Use {
     if is_array || instruction.mnemonic() == Mnemonic::Lea { Use::Address } else { Use::Access }
 }
 
-pub(super) fn outline(program: &Program<'_, '_>, code: Range<u64>, found: &mut Vec<Outline>) {
+pub(super) fn outline(program: &Program<'_, '_>, code: Range<Address>, found: &mut Vec<Outline>) {
     let bytes = program.code_at(code.start).unwrap_or_default();
     let mut decoder =
-        Decoder::with_ip(program.word as u32 * 8, bytes, code.start, DecoderOptions::NONE);
+        Decoder::with_ip(program.word as u32 * 8, bytes, code.start.0, DecoderOptions::NONE);
     let mut instruction = Instruction::default();
-    while decoder.can_decode() && code.contains(&decoder.ip()) {
+    while decoder.can_decode() && code.contains(&Address(decoder.ip())) {
         decoder.decode_out(&mut instruction);
-        let (address, next) = (instruction.ip(), instruction.next_ip());
+        let Range { start: address, end: next } = extent(&instruction);
         found.push(Outline { address, next, transfer: transfer(program, &instruction) });
     }
+}
+
+fn extent(instruction: &Instruction) -> Range<Address> {
+    Address(instruction.ip())..Address(instruction.next_ip())
 }
 
 fn transfer(program: &Program<'_, '_>, instruction: &Instruction) -> Transfer {
     let is_indexed = instruction.memory_index_scale() >= 4;
     let is_fixed =
         matches!(instruction.memory_base(), Register::RIP | Register::None) && !is_indexed;
-    let relocated = || program.relocated_operand(instruction.ip()..instruction.next_ip());
+    let relocated = || program.relocated_operand(extent(instruction));
     let target = || match instruction.op0_kind() {
         OpKind::NearBranch32 | OpKind::NearBranch64 => {
-            Some(relocated().unwrap_or(instruction.near_branch_target()))
+            Some(relocated().unwrap_or(Address(instruction.near_branch_target())))
         }
         OpKind::Memory if is_fixed => {
-            let place = relocated().unwrap_or(instruction.memory_displacement64());
+            let place = relocated().unwrap_or(Address(instruction.memory_displacement64()));
             match program.constant_at(place, program.word) {
                 Some(Value::Address(function)) => Some(function),
                 _ => None,
@@ -164,10 +170,10 @@ pub(super) fn returns_to_register(code: &[u8], word: u64) -> Option<usize> {
     index(store.op1_register()).filter(|_| replaces && exit.mnemonic() == Mnemonic::Ret)
 }
 
-pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: u64, state: &mut State) -> (u64, Flow) {
+pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: Address, state: &mut State) -> (Address, Flow) {
     let instruction = &mut Instruction::default();
     match cpu.x86.decode(cpu.program, address, instruction) {
-        Some(()) => (instruction.next_ip(), Step { cpu, state, instruction }.run()),
+        Some(()) => (extent(instruction).end, Step { cpu, state, instruction }.run()),
         None => (address.wrapping_add(1), Flow::Stop),
     }
 }
@@ -216,7 +222,7 @@ impl Step<'_, '_, '_> {
     /// 32-bit code learns its own address by a call: to the next instruction, or to a thunk that
     /// loads its return address.
     fn call(&mut self) -> Flow {
-        let (target, next) = (self.read(0), self.instruction.next_ip());
+        let (target, next) = (self.read(0), extent(self.instruction).end);
         if let (4, Value::Address(address)) = (self.cpu.program.word, target) {
             if address == next {
                 self.push(target);
@@ -349,7 +355,7 @@ impl Step<'_, '_, '_> {
 
     /// What an object file's relocation puts in the immediate operand, or else in the displacement.
     fn relocated(&self, immediate: bool) -> Option<Value> {
-        let (start, end) = (self.instruction.ip(), self.instruction.next_ip());
+        let Range { start, end } = extent(self.instruction);
         let mut operands = self.cpu.program.relocated_operands(start..end).peekable();
         operands.peek()?;
         let has_displacement = self.instruction.op_kinds().any(|kind| kind == OpKind::Memory);
@@ -379,10 +385,12 @@ impl Step<'_, '_, '_> {
                 Value::Unknown
             }
             (Some(value), _) => value,
-            (None, Register::RIP | Register::None) => Value::Address(displacement),
+            (None, Register::RIP | Register::None) => Value::Address(Address(displacement)),
             (None, base) if self.cpu.program.may_be_address(displacement) => {
                 let kind = memory_use(instruction, true);
-                self.cpu.touch(Value::Address(displacement), kind).plus(self.register(base))
+                self.cpu
+                    .touch(Value::Address(Address(displacement)), kind)
+                    .plus(self.register(base))
             }
             (None, base) => self.register(base).offset_by(self.signed(displacement)),
         };
@@ -404,13 +412,13 @@ impl Step<'_, '_, '_> {
                 let place = self.place();
                 self.cpu.load(self.state, place, instruction.memory_size().size() as u64)
             }
-            OpKind::NearBranch32 | OpKind::NearBranch64 => {
-                self.relocated(true).unwrap_or(Value::Address(instruction.near_branch_target()))
-            }
+            OpKind::NearBranch32 | OpKind::NearBranch64 => self
+                .relocated(true)
+                .unwrap_or(Value::Address(Address(instruction.near_branch_target()))),
             _ => match (self.relocated(true), instruction.try_immediate(operand)) {
                 (Some(value), _) => value,
                 (None, Ok(number)) if self.cpu.program.may_be_address(number) => {
-                    self.cpu.touch(Value::Address(number), Use::Address)
+                    self.cpu.touch(Value::Address(Address(number)), Use::Address)
                 }
                 (None, Ok(number)) => Value::Number(self.signed(number) as u64),
                 (None, Err(_)) => Value::Unknown,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use gimli::{AttributeValue, DwAt, UnitOffset, UnitType, constants as dw};
 use rustc_hash::FxHashMap;
 
-use super::Reader;
+use super::{DEEPEST_TYPE, Reader};
 
 pub(super) type Entry<'a> = gimli::DebuggingInformationEntry<Reader<'a>>;
 
@@ -25,6 +25,13 @@ fn section_of(unit: gimli::UnitRef<'_, Reader<'_>>) -> usize {
 
 pub(super) fn is_class(tag: gimli::DwTag) -> bool {
     matches!(tag, dw::DW_TAG_class_type | dw::DW_TAG_structure_type | dw::DW_TAG_union_type)
+}
+
+pub(super) fn is_pointer(tag: gimli::DwTag) -> bool {
+    matches!(
+        tag,
+        dw::DW_TAG_pointer_type | dw::DW_TAG_reference_type | dw::DW_TAG_rvalue_reference_type
+    )
 }
 
 /// An attribute that is a plain number.
@@ -95,12 +102,52 @@ impl<'u, 'a> Units<'u, 'a> {
         children
     }
 
-    /// The bytes that an array takes, given those of an element.
-    pub fn array_size(&self, array: Place, element: u64) -> Option<u64> {
-        self.children(array).iter().try_fold(element, |size, dimension| {
-            let last = || number(dimension, dw::DW_AT_upper_bound)?.checked_add(1);
-            size.checked_mul(number(dimension, dw::DW_AT_count).or_else(last)?)
-        })
+    /// A type without its aliases and qualifiers. `define` finds the definition of a class that its
+    /// unit only declares.
+    pub fn bare(
+        &self,
+        mut place: Place,
+        define: &impl Fn(Place) -> Option<Place>,
+    ) -> Option<(Place, Entry<'a>)> {
+        for _ in 0..DEEPEST_TYPE {
+            let entry = self.entry(place)?;
+            let is_declared = is_class(entry.tag()) && entry.has_attr(dw::DW_AT_declaration);
+            let definition = || if is_declared { define(place) } else { None };
+            place = match entry.tag() {
+                dw::DW_TAG_typedef
+                | dw::DW_TAG_const_type
+                | dw::DW_TAG_volatile_type
+                | dw::DW_TAG_restrict_type
+                | dw::DW_TAG_atomic_type => self.follow(place.0, &entry, dw::DW_AT_type)?,
+                _ => match self.follow(place.0, &entry, dw::DW_AT_signature).or_else(definition) {
+                    Some(definition) => definition,
+                    None => return Some((place, entry)),
+                },
+            };
+        }
+        None
+    }
+
+    /// The bytes that a type takes.
+    pub fn size(&self, mut place: Place, define: &impl Fn(Place) -> Option<Place>) -> Option<u64> {
+        let mut count = 1_u64;
+        for _ in 0..DEEPEST_TYPE {
+            let (bare, entry) = self.bare(place, define)?;
+            let word = u64::from(self.units[bare.0].header.address_size());
+            if let Some(size) =
+                number(&entry, dw::DW_AT_byte_size).or(is_pointer(entry.tag()).then_some(word))
+            {
+                return size.checked_mul(count);
+            } else if entry.tag() != dw::DW_TAG_array_type {
+                return None;
+            }
+            for dimension in self.children(bare) {
+                let last = || number(&dimension, dw::DW_AT_upper_bound)?.checked_add(1);
+                count = count.checked_mul(number(&dimension, dw::DW_AT_count).or_else(last)?)?;
+            }
+            place = self.follow(bare.0, &entry, dw::DW_AT_type)?;
+        }
+        None
     }
 
     /// The access of a member or base, given the tag of its class.

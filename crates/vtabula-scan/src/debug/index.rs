@@ -38,6 +38,10 @@ impl Index {
         index
     }
 
+    pub fn definition(&self, class: Place) -> Option<Place> {
+        self.definitions.get(self.keys.get(&class)?).copied()
+    }
+
     /// What was read before an error still stands.
     fn add(&mut self, units: &Units<'_, '_>, unit: usize, exports: &FxHashSet<&str>) -> Option<()> {
         let mut cursor = units.units[unit].unit.entries();

@@ -14,10 +14,10 @@ use super::locate::path_from;
 use super::map::Relinked;
 use super::{DebugInfo, Reader};
 use crate::Image;
-use crate::model::{Name, Source};
+use crate::model::{Address, Name, Source};
 
 /// The addresses asked for, each with its answer once there is one.
-pub(crate) type Sources = BTreeMap<u64, Option<Arc<Source>>>;
+pub(crate) type Sources = BTreeMap<Address, Option<Arc<Source>>>;
 
 /// Which row of a line table gives the line of an address. Several rows may start at one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Row {
     /// The unanswered among `sources` for which this kind of row is the one that spans `code`.
     pub(super) fn answers(
         self,
-        code: Range<u64>,
+        code: Range<Address>,
         sources: &mut Sources,
     ) -> impl Iterator<Item = &mut Option<Arc<Source>>> {
         let end = if self == Self::Opening { code.start.saturating_add(1) } else { code.end };
@@ -71,19 +71,21 @@ fn unit_sources(
     let mut rows = program.clone().rows();
     let mut previous: Option<LineRow> = None;
     // The part of the image that the rows are in, and how far from their own addresses.
-    let (mut extent, mut shift) = (0..0, 0);
+    let (mut extent, mut shift) = (Range::default(), 0);
     while let Some((header, &next)) = rows.next_row()? {
         let row = std::mem::replace(&mut previous, Some(next).filter(|it| !it.end_sequence()));
         let Some(row) = row else {
             // Linkers move the lines of the functions that they discard to address 0.
-            extent = if map.is_some() || next.address() == 0 { 0..0 } else { 0..u64::MAX };
+            let is_in_image = map.is_none() && next.address() != 0;
+            extent = Address::NULL..if is_in_image { Address::MAX } else { Address::NULL };
             continue;
         };
         if let Some(start) = map.and_then(|map| map.function(row.address())) {
             extent = image.function_at(start).unwrap_or(start..start.saturating_add(1));
-            shift = start.wrapping_sub(row.address());
+            shift = start.0.wrapping_sub(row.address());
         }
-        let code = row.address().wrapping_add(shift)..next.address().wrapping_add(shift);
+        let code =
+            Address(row.address().wrapping_add(shift))..Address(next.address().wrapping_add(shift));
         let (true, Some(line), Some(entry)) =
             (extent.contains(&code.start), row.line(), row.file(header))
         else {

@@ -15,16 +15,17 @@ use super::locate::{Gaps, first_match, path_from};
 use super::{Addresses, DwarfFile, has_dwarf};
 use crate::Binary;
 use crate::image::{Symbol, signed};
+use crate::model::Address;
 
 /// What became of one object file's code and constants in the image.
 #[derive(Default)]
 pub(crate) struct Relinked<'a> {
     /// The image's address for each function's address in the object file.
-    functions: FxHashMap<u64, u64>,
+    functions: FxHashMap<u64, Address>,
     /// The sections of constants, each after its address in the object file.
     constants: Vec<(u64, &'a [u8])>,
     /// The places in those that hold a pointer, with the function in the image that it leads to.
-    pointers: FxHashMap<u64, Option<u64>>,
+    pointers: FxHashMap<u64, Option<Address>>,
 }
 
 /// Eight bytes of a constant.
@@ -32,13 +33,13 @@ pub(crate) struct Relinked<'a> {
 pub(crate) enum Word {
     Number(u64),
     /// The address of a function in the image.
-    Function(u64),
+    Function(Address),
     /// The address of anything else.
     Pointer,
 }
 
 impl Relinked<'_> {
-    pub fn function(&self, address: u64) -> Option<u64> {
+    pub fn function(&self, address: u64) -> Option<Address> {
         self.functions.get(&address).copied()
     }
 
@@ -70,9 +71,9 @@ pub(crate) fn object_files<'a>(
     }
     let mut listed = vec![FxHashMap::default(); map.objects().len()];
     for entry in map.symbols() {
-        listed[entry.object_index()].insert(entry.name(), entry.address());
+        listed[entry.object_index()].insert(entry.name(), Address(entry.address()));
     }
-    let globals: FxHashMap<&[u8], u64> =
+    let globals: FxHashMap<&[u8], Address> =
         symbols.iter().filter_map(|it| Some((it.name.as_bytes(), it.address?))).collect();
     let (times, mut archives) = (modification_times(file), FxHashMap::default());
 
@@ -142,7 +143,7 @@ fn modification_times<'a>(file: &File<'a>) -> FxHashMap<&'a [u8], u64> {
 
 fn relink<'a>(
     file: &File<'a>,
-    address_of: impl Fn(&object::Symbol<'a, '_>) -> Option<u64>,
+    address_of: impl Fn(&object::Symbol<'a, '_>) -> Option<Address>,
 ) -> Relinked<'a> {
     let defined = file.symbols().filter(|symbol| symbol.is_definition());
     let functions = defined.filter_map(|symbol| Some((symbol.address(), address_of(&symbol)?)));

@@ -20,13 +20,16 @@ use crate::Binary;
 use crate::image::link::Placement;
 use crate::model::DebugFormat;
 
+/// Types are followed through this many pointers, qualifiers and aliases.
+const DEEPEST_TYPE: usize = 64;
+
 /// How DWARF is read: decompressed, and with the image's addresses even in object files.
-pub type Reader<'a> = gimli::EndianSlice<'a, gimli::LittleEndian>;
+pub(crate) type Reader<'a> = gimli::EndianSlice<'a, gimli::LittleEndian>;
 
 pub(crate) type MappedUnit<'d, 'a> = (gimli::UnitRef<'d, Reader<'a>>, Option<&'d Relinked<'a>>);
 
 /// An open PDB.
-pub type Pdb<'a> = pdb2::PDB<'a, std::io::Cursor<&'a [u8]>>;
+pub(crate) type Pdb<'a> = pdb2::PDB<'a, std::io::Cursor<&'a [u8]>>;
 
 /// A file that holds DWARF.
 pub(crate) struct DwarfFile<'a> {
@@ -44,7 +47,7 @@ pub(crate) enum Addresses<'a> {
 }
 
 /// An image's debug information. DWARF is read on first use.
-pub struct DebugInfo<'a> {
+pub(crate) struct DebugInfo<'a> {
     binary: &'a Binary,
     dwarf_files: Vec<DwarfFile<'a>>,
     /// What was found wanting before any DWARF was read.

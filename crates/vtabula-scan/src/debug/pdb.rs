@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::lines::{Row, Sources};
 use super::{DebugInfo, Pdb};
 use crate::image::{Image, Symbol};
-use crate::model::Source;
+use crate::model::{Address, Source};
 
 /// How rustc's name for a vtable ends in a PDB.
 pub(crate) const RUST_VTABLE_SUFFIX: &[u8] = b">::vtable$";
@@ -30,7 +30,7 @@ fn for_each_module<'a>(
 impl<'a> DebugInfo<'a> {
     /// The public symbols, Rust's vtables, and the functions that have no public symbol. The last
     /// two have no mangled name, only a qualified one.
-    pub(crate) fn pdb_symbols(&self, base: u64) -> pdb2::Result<Vec<Symbol<'a>>> {
+    pub(crate) fn pdb_symbols(&self, base: Address) -> pdb2::Result<Vec<Symbol<'a>>> {
         let Some(mut pdb) = self.pdb() else { return Ok(Vec::new()) };
         let addresses = pdb.address_map()?;
         let (mut symbols, mut public) = (Vec::new(), FxHashSet::default());

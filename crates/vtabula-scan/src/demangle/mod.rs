@@ -3,7 +3,8 @@
 pub(crate) mod itanium;
 pub(crate) mod msvc;
 
-pub use crate::names::split_method;
+/// The functions that runtimes put in pure slots.
+pub(crate) const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", "__purecall"];
 
 /// The readable form of a Rust, Itanium or MSVC symbol; `None` if it is none of these.
 ///
@@ -17,7 +18,7 @@ pub fn demangle(symbol: &str) -> Option<String> {
 }
 
 /// Whether rustc mangled this symbol. Its legacy scheme is Itanium's with a hash at the end.
-pub fn is_rust(symbol: &str) -> bool {
+pub(crate) fn is_rust(symbol: &str) -> bool {
     let has_hash = || {
         let path = symbol.rfind("17h").map_or(&[][..], |at| &symbol.as_bytes()[at + 3..]);
         path.get(16) == Some(&b'E') && path[..16].iter().all(u8::is_ascii_hexdigit)

@@ -2,7 +2,7 @@
 
 use super::functions::{Functions, is_function};
 use super::places;
-use crate::model::{Abi, Class, SlotKind, Vtable};
+use crate::model::{Abi, Address, Class, SlotKind, Vtable};
 use crate::{Image, graph};
 
 /// Extends the tables whose end is in doubt. `classes` have each class after its bases.
@@ -28,7 +28,7 @@ pub(super) fn extend_to_bases<'i>(
             };
             let start = table.location + table.bytes;
             let missing = of_base.slots.len().saturating_sub(point.slots.len()) as u64;
-            let next = vtables.get(id.0 + 1).map_or(u64::MAX, |next| next.location);
+            let next = vtables.get(id.0 + 1).map_or(Address::MAX, |next| next.location);
             let function_at = |place| image.pointer_at(place).filter(|&it| is_function(image, it));
 
             let table = &mut vtables[id];

@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::demangle::{self, itanium, msvc};
+use crate::demangle::{self, PURE_HANDLERS, itanium, msvc};
 use crate::image::{Format, Image, Pointer, SectionKind, Symbol};
-use crate::model::{Name, Shared, Slot, SlotKind, Thunk};
-
-const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", "__purecall"];
+use crate::model::{Address, Name, Shared, Slot, SlotKind, Thunk};
 
 /// A function as one symbol describes it.
 pub(super) struct Function {
@@ -109,7 +107,7 @@ impl<'i, 'a> Functions<'i, 'a> {
         known.unwrap_or_else(|| self.by_symbol.insert(index, Function::new(symbol.name)))
     }
 
-    pub fn at(&mut self, address: u64) -> Rc<Residents> {
+    pub fn at(&mut self, address: Address) -> Rc<Residents> {
         let image = self.image;
         let Some(first) = image.symbols_at(address).next().map(|it| image.index_of(it)) else {
             return self.nobody.clone();
@@ -135,7 +133,7 @@ impl<'i, 'a> Functions<'i, 'a> {
             return pointer;
         }
         // An incrementally linked PE file reaches each function through a table of jumps.
-        let is_jump = |address: u64| image.bytes_from(address).first() == Some(&0xe9);
+        let is_jump = |address: Address| image.bytes_from(address).first() == Some(&0xe9);
         if image.format == Format::Pe
             && is_jump(address)
             && (is_jump(address + 5) || is_jump(address.wrapping_sub(5)))

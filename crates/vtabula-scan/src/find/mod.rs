@@ -16,7 +16,7 @@ use self::functions::Functions;
 use self::references::{Extent, References};
 use crate::debug::declarations::Declarations;
 use crate::debug::lines::{Row, Sources};
-use crate::model::{Class, Language, Relocations, SlotKind, Vtable, Vtt};
+use crate::model::{Address, Class, Language, Relocations, SlotKind, Vtable, Vtt};
 use crate::{Image, Model, graph};
 
 /// What to find out beyond the tables and their names.
@@ -78,12 +78,13 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
     let (mut classes, description) =
         graph::build(classes, &mut vtables, &declarations, &mut problems);
     ends::extend_to_bases(image, &mut functions, &classes, &mut vtables);
-    overriders::name_slots(image, &mut functions, &classes, &mut vtables);
+    let by_name = graph::by_name(&classes);
+    overriders::name_slots(image, &mut functions, &classes, &by_name, &mut vtables);
     for class in &mut classes {
         let mut slots = class.vtables.iter().flat_map(|&table| &vtables[table].slots);
         class.is_abstract = slots.any(|slot| slot.kind == SlotKind::Pure);
     }
-    graph::mark_origins(&classes, &mut vtables);
+    graph::mark_origins(&classes, &by_name, &mut vtables);
     for table in &mut vtables {
         let mut relocations = Relocations::default();
         table.extents().for_each(|(_, extent)| relocations += image.relocations_in(extent));
@@ -104,7 +105,7 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
         stripped: image.stripped,
         debug_info: image.debug().format(),
         missing_debug_files: image.debug().missing_files().cloned().collect(),
-        image_base: image.base,
+        image_base: image.base.0,
         classes,
         vtables,
         vtts,
@@ -114,19 +115,23 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
 }
 
 /// Where a table lies, apart from any detached parts.
-fn extent(table: &Vtable) -> Range<u64> {
+fn extent(table: &Vtable) -> Range<Address> {
     table.location..table.location + table.detached.first().map_or(table.bytes, |part| part.offset)
 }
 
 /// The index of the one among `items`, which are in order, whose extent holds `address`.
-fn index_at<T>(items: &[T], address: u64, extent: impl Fn(&T) -> Range<u64>) -> Option<usize> {
+fn index_at<T>(
+    items: &[T],
+    address: Address,
+    extent: impl Fn(&T) -> Range<Address>,
+) -> Option<usize> {
     let index = items.partition_point(|item| extent(item).start <= address).checked_sub(1)?;
     extent(&items[index]).contains(&address).then_some(index)
 }
 
 /// Every `width`-th address of `range` that has `width` bytes left in it.
-fn places(range: Range<u64>, width: u64) -> impl DoubleEndedIterator<Item = u64> {
-    let count = range.end.saturating_sub(range.start) / width;
+fn places(range: Range<Address>, width: u64) -> impl DoubleEndedIterator<Item = Address> {
+    let count = range.end.bytes_past(range.start).unwrap_or(0) / width;
     (0..count).map(move |index| range.start + index * width)
 }
 

@@ -9,7 +9,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::{Function, Functions, Residents, share};
-use crate::model::{Adjustment, Class, ClassId, Language, Name, Slot, SlotKind, Thunk, Vtable};
+use crate::model::{
+    Address, Adjustment, Class, ClassId, Language, Name, Slot, SlotKind, Thunk, Vtable,
+};
 use crate::names::{is_member_of, split_method};
 use crate::{Image, graph};
 
@@ -55,11 +57,11 @@ struct Namer<'f, 'i, 'a> {
     image: &'i Image<'a>,
     functions: &'f mut Functions<'i, 'a>,
     classes: &'f [Class],
-    by_name: FxHashMap<&'f str, ClassId>,
+    by_name: &'f graph::ByName,
     /// The slots of each class's primary table.
     purposes: Vec<Rc<[Purpose]>>,
     /// The functions at each folded address, by their class.
-    folded: FxHashMap<u64, FxHashMap<Name, Vec<Rc<Function>>>>,
+    folded: FxHashMap<Address, FxHashMap<Name, Vec<Rc<Function>>>>,
 }
 
 /// A class, and on first use its ancestors.
@@ -83,13 +85,14 @@ pub(super) fn name_slots<'i, 'a>(
     image: &'i Image<'a>,
     functions: &mut Functions<'i, 'a>,
     classes: &[Class],
+    by_name: &graph::ByName,
     vtables: &mut [Vtable],
 ) {
     let mut namer = Namer {
         image,
         functions,
         classes,
-        by_name: classes.iter().zip(0..).map(|(class, id)| (&*class.name, ClassId(id))).collect(),
+        by_name,
         purposes: vec![Rc::default(); classes.len()],
         folded: FxHashMap::default(),
     };
@@ -235,7 +238,7 @@ impl Namer<'_, '_, '_> {
         residents: &Residents,
         lineage: Option<&Lineage>,
     ) -> Vec<Rc<Function>> {
-        let by_owner = self.folded.entry(slot.target.unwrap_or(0)).or_insert_with(|| {
+        let by_owner = self.folded.entry(slot.target.unwrap_or_default()).or_insert_with(|| {
             let mut by_owner = FxHashMap::<_, Vec<_>>::default();
             for function in &residents.functions {
                 by_owner.entry(owner(&function.name).into()).or_default().push(function.clone());

@@ -5,8 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::functions::is_function;
-use crate::code::{Program, Reference, Sweep, Use};
+use crate::code::{Program, Reference, Run, Sweep, Use, in_parallel};
 use crate::image::{Architecture, Format, Image, SectionKind};
+use crate::model::Address;
 
 /// How many bytes of code may lie between computing a slot's address and reading the slot.
 const READ_WITHIN: u64 = 12;
@@ -14,11 +15,13 @@ const READ_WITHIN: u64 = 12;
 #[derive(Default)]
 pub(super) struct References {
     /// The constants whose address is taken, in order. A call through a slot takes no address.
-    pub starts: Vec<u64>,
+    pub starts: Vec<Address>,
     /// The constants that code reads where they lie.
-    reads: FxHashSet<u64>,
+    reads: FxHashSet<Address>,
     /// The named functions that code calls, jumps to or takes the address of.
-    pub used_functions: FxHashSet<u64>,
+    pub used_functions: FxHashSet<Address>,
+    /// In a Windows file, the functions whose address code takes.
+    pub taken_functions: FxHashSet<Address>,
 }
 
 /// Which references are needed.
@@ -31,15 +34,18 @@ pub(super) enum Extent {
 
 impl References {
     pub fn find(image: &Image<'_>, extent: Extent) -> Self {
-        let mut found = Self::default();
         let program = Program::new(image, &[]);
-        let sieve = (extent == Extent::IntoTables && program.has_whole_addresses())
-            .then(|| Sieve::new(&program));
-        let mut sweep = Sweep::strict(&program);
-        for (run, is_function) in program.code_runs() {
-            if sieve.as_ref().is_none_or(|sieve| sieve.may_refer(&run)) {
-                found.add(image, sweep.run(&run, is_function), extent);
-            }
+        let mut runs = program.code_runs();
+        if extent == Extent::IntoTables && program.has_whole_addresses() {
+            let sieve = Sieve::new(&program);
+            runs.retain(|(run, _)| sieve.may_refer(run));
+        }
+        let mut found = Self::default();
+        for part in in_parallel(&runs, |runs| Self::of_code(&program, runs, extent)) {
+            found.starts.extend(part.starts);
+            found.reads.extend(part.reads);
+            found.used_functions.extend(part.used_functions);
+            found.taken_functions.extend(part.taken_functions);
         }
         for section in image.sections() {
             if !matches!(section.kind, SectionKind::Metadata | SectionKind::Code) {
@@ -49,10 +55,18 @@ impl References {
         }
 
         let markers = image.symbols().iter().filter(|symbol| symbol.is_type_marker());
-        let markers: FxHashSet<u64> = markers.filter_map(|symbol| symbol.address).collect();
+        let markers: FxHashSet<Address> = markers.filter_map(|symbol| symbol.address).collect();
         found.starts.retain(|at| image.is_in(SectionKind::Constant, *at) && !markers.contains(at));
         found.starts.sort_unstable();
         found.starts.dedup();
+        found
+    }
+
+    fn of_code(program: &Program<'_, '_>, runs: &[Run], extent: Extent) -> Self {
+        let (mut found, mut sweep) = (Self::default(), Sweep::strict(program));
+        for (run, is_function) in runs {
+            found.add(program.image, sweep.run(run, *is_function), extent);
+        }
         found
     }
 
@@ -64,7 +78,7 @@ impl References {
             let is_only_read = || {
                 let mut next = all[index + 1..]
                     .iter()
-                    .take_while(|it| it.from.wrapping_sub(from) <= READ_WITHIN);
+                    .take_while(|it| it.from.wrapping_distance(from) <= READ_WITHIN);
                 image.architecture == Architecture::Aarch64
                     && next.any(|it| it.kind == Use::Access && it.to == to)
                     && holds_function(to)
@@ -72,6 +86,11 @@ impl References {
             };
             match kind {
                 Use::Call | Use::Jump => {}
+                Use::Address
+                    if image.format == Format::Pe && image.is_in(SectionKind::Code, to) =>
+                {
+                    self.taken_functions.insert(to);
+                }
                 _ if !image.is_in(SectionKind::Constant, to) => {}
                 Use::Access => {
                     self.reads.insert(to);
@@ -87,13 +106,13 @@ impl References {
     }
 
     /// The first start past `address`.
-    pub fn start_after(&self, address: u64) -> u64 {
+    pub fn start_after(&self, address: Address) -> Address {
         let next = self.starts.partition_point(|&start| start <= address);
-        self.starts.get(next).copied().unwrap_or(u64::MAX)
+        self.starts.get(next).copied().unwrap_or(Address::MAX)
     }
 
     /// Whether code reads what is at `place`, which may then be a constant of its own.
-    pub fn is_read(&self, place: u64) -> bool {
+    pub fn is_read(&self, place: Address) -> bool {
         self.reads.contains(&place)
     }
 }
@@ -106,7 +125,7 @@ const BLOCK: usize = 64;
 struct Sieve<'p, 'a, 'f> {
     program: &'p Program<'a, 'f>,
     /// From the first to the last pointer among the constants.
-    span: Range<u64>,
+    span: Range<Address>,
 }
 
 impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
@@ -116,20 +135,33 @@ impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
         Self { program, span: first..last + 3 * program.word }
     }
 
-    fn may_refer(&self, run: &Range<u64>) -> bool {
+    fn may_refer(&self, run: &Range<Address>) -> bool {
         let image = self.program.image;
         self.has_operand::<1>(run, run.start + 4)
-            || image.format == Format::Pe && self.has_operand::<0>(run, image.base)
-            || self.program.has_absolute_operands && self.has_operand::<0>(run, 0)
+            || image.format == Format::Pe
+                && (self.has_operand::<0>(run, image.base) || self.may_take_function(run))
+            || self.program.has_absolute_operands && self.has_operand::<0>(run, Address::NULL)
+    }
+
+    /// Whether the code has the bytes of a `lea` that counts from itself and leads to code.
+    fn may_take_function(&self, run: &Range<Address>) -> bool {
+        const LEA: u8 = 0x8d;
+        let code = self.program.code_in(run);
+        memchr::memchr_iter(LEA, code).any(|at| {
+            let Some(&[_, operands, a, b, c, d]) = code[at..].first_chunk() else { return false };
+            let end = run.start + at as u64 + 6;
+            let target = end.wrapping_add_signed(i32::from_le_bytes([a, b, c, d]).into());
+            operands & 0b1100_0111 == 0b101 && self.program.code_at(target).is_some()
+        })
     }
 
     /// An operand counts from `origin`, plus `STEP` times its place in `run`.
-    fn has_operand<const STEP: u32>(&self, run: &Range<u64>, origin: u64) -> bool {
+    fn has_operand<const STEP: u32>(&self, run: &Range<Address>, origin: Address) -> bool {
         // The last block may reach into the code that follows.
         let code = self.program.code_at(run.start).unwrap_or_default();
         let run_length = self.program.code_in(run).len();
         let length = u32::try_from(self.span.end - self.span.start).unwrap_or(u32::MAX);
-        let origin = origin.wrapping_sub(self.span.start) as u32;
+        let origin = origin.wrapping_distance(self.span.start) as u32;
         let into_span = |bytes: [u8; 4], place: usize| {
             u32::from_le_bytes(bytes).wrapping_add(origin).wrapping_add(STEP * place as u32)
         };
@@ -155,7 +187,7 @@ impl<'p, 'a, 'f> Sieve<'p, 'a, 'f> {
     }
 
     /// Whether a slot could be at `address`, and another before it.
-    fn is_in_run(&self, address: u64) -> bool {
+    fn is_in_run(&self, address: Address) -> bool {
         let (image, word) = (self.program.image, self.program.word);
         let may_be_slot = |place| match image.pointer_at(place) {
             Some(pointer) => is_function(image, pointer),

@@ -5,11 +5,13 @@ mod origins;
 mod vptrs;
 mod walk;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use self::origins::mark_origins;
 pub(crate) use self::vptrs::owner;
 pub(crate) use self::walk::{MOST_BASES, ancestors, bases_first, subobjects};
 use crate::debug::declarations::Declarations;
-use crate::model::{AddressPoint, Class, ClassId, Description, Vtable, VtableId};
+use crate::model::{AddressPoint, Class, ClassId, Description, Name, Vtable, VtableId};
 
 /// Completes the classes that the finders saw, and ties them and `vtables` to each other. The
 /// result has each class after its bases.
@@ -37,6 +39,13 @@ pub(crate) fn build(
     let mut classes = renumber(classes, &order, vtables);
     vptrs::assign(&mut classes, vtables);
     (classes, description)
+}
+
+/// Of classes that share a name, this has the last.
+pub(crate) type ByName = FxHashMap<Name, ClassId>;
+
+pub(crate) fn by_name(classes: &[Class]) -> ByName {
+    classes.iter().zip(0..).map(|(class, id)| (class.name.clone(), ClassId(id))).collect()
 }
 
 /// See [`Model::primary_table`](crate::Model::primary_table).

@@ -1,8 +1,8 @@
 //! Which of a class's slots are new, which it overrides, and which it inherits from which base.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{holder, primary_table};
+use super::{ByName, holder, primary_table};
 use crate::model::{Abi, AddressPoint, Class, ClassId, Name, Origin, Slot, SlotKind, Vtable};
 use crate::names::{class_of, is_member_of};
 
@@ -33,7 +33,7 @@ struct Inheritance<'t> {
 
 struct Marker<'c> {
     classes: &'c [Class],
-    by_name: FxHashMap<&'c str, ClassId>,
+    by_name: &'c ByName,
     lengths: Vec<Length>,
     /// For each class, the nearest that shares its vptr and has a table: itself or a base.
     laid_out: Vec<Option<ClassId>>,
@@ -41,11 +41,11 @@ struct Marker<'c> {
 }
 
 /// Fills in the origin of each function slot of the classes' own tables.
-pub(crate) fn mark_origins(classes: &[Class], vtables: &mut [Vtable]) {
+pub(crate) fn mark_origins(classes: &[Class], by_name: &ByName, vtables: &mut [Vtable]) {
     let ids = || (0..classes.len()).map(ClassId);
     let mut marker = Marker {
         classes,
-        by_name: ids().map(|id| (&*classes[id].name, id)).collect(),
+        by_name,
         lengths: lengths(classes, vtables),
         laid_out: Vec::with_capacity(classes.len()),
         has_virtual_destructor: Vec::with_capacity(classes.len()),

@@ -14,16 +14,17 @@ use super::{
     Architecture, Fixup, Form, Format, Image, ImageKind, NO_SYMBOL, Section, SectionKind, Symbol,
 };
 use crate::debug::{self, Addresses, DebugInfo};
+use crate::model::{Address, FileAddress};
 use crate::{Binary, Error, Result};
 
 /// Sections end below this, so that adding a table's length to an address cannot overflow.
-const LAST_ADDRESS: u64 = u64::MAX - (1 << 24);
+const LAST_ADDRESS: Address = Address(u64::MAX - (1 << 24));
 
 pub(super) struct Builder<'a> {
     pub binary: &'a Binary,
     pub image: Image<'a>,
     /// Addresses that stand in for an import, with its index: copied data and canonical PLT entries.
-    pub stand_ins: Vec<(Range<u64>, u32)>,
+    pub stand_ins: Vec<(Range<Address>, u32)>,
     /// The index of the symbol that each name binds to, in the formats that bind by name.
     pub globals: FxHashMap<&'a str, u32>,
     /// Bytes of sections, names and fixups that the file may still describe. Records can overlap
@@ -54,7 +55,7 @@ impl<'a> Builder<'a> {
             architecture,
             kind,
             entry: None,
-            base: 0,
+            base: Address::NULL,
             fixed_address: false,
             stripped: true,
             names_rustc: names(b"rustc "),
@@ -89,7 +90,7 @@ impl<'a> Builder<'a> {
 
     /// Adds a section, which must not start before the last one does.
     pub fn add_section(&mut self, mut section: Section<'a>) -> Result<()> {
-        let previous_end = self.image.sections.last().map_or(0, |last| last.range.end);
+        let previous_end = self.image.sections.last().map_or(Address::NULL, |last| last.range.end);
         if section.range.is_empty() {
             return Ok(());
         }
@@ -109,19 +110,19 @@ impl<'a> Builder<'a> {
     pub fn describe(
         &self,
         section: &object::Section<'a, '_>,
-        address: u64,
+        address: Address,
     ) -> Result<Option<Section<'a>>> {
         let name = self.binary.text(section.name_bytes().unwrap_or_default());
         let Some(kind) = section_kind(section, name) else { return Ok(None) };
         let range = address..address.saturating_add(section.size());
-        let (data, file_address) = (section.data()?, section.address());
+        let (data, file_address) = (section.data()?, FileAddress(section.address()));
         Ok(Some(Section { name, range, data, kind, member: None, file_address }))
     }
 
     pub fn add_linked_sections(&mut self, file: &File<'a>) -> Result<()> {
         let mut sections = Vec::new();
         for section in file.sections() {
-            sections.extend(self.describe(&section, section.address())?);
+            sections.extend(self.describe(&section, Address(section.address()))?);
         }
         let is_text = |section: &&Section| matches!(section.name, ".text" | "__text");
         let is_hollow = |text: &Section| text.data.is_empty() && !text.range.is_empty();
@@ -173,8 +174,12 @@ impl<'a> Builder<'a> {
                 Some(Cow::Owned(name)) => self.binary.keep(name),
                 None => continue,
             });
-            let symbol =
-                Symbol { exported: true, weak, local: false, ..Symbol::new(name, Some(address)) };
+            let symbol = Symbol {
+                exported: true,
+                weak,
+                local: false,
+                ..Symbol::new(name, Some(Address(address)))
+            };
             let index = self.add_symbol(symbol)?;
             self.globals.insert(name, index);
         }
@@ -193,7 +198,8 @@ impl<'a> Builder<'a> {
             self.spend(raw.len())?;
             let name = self.symbol_name(raw);
             if names_something(&symbol, name) {
-                let (address, size) = (Some(self.image.untagged(symbol.address())), symbol.size());
+                let (address, size) =
+                    (Some(self.image.untagged(Address(symbol.address()))), symbol.size());
                 let (weak, local) = (symbol.is_weak(), was_local(&symbol));
                 symbols.push(Symbol { size, weak, local, ..Symbol::new(name, address) });
             }
@@ -265,15 +271,20 @@ impl<'a> Builder<'a> {
     }
 
     /// Records that a relocation of `record_bytes` makes `place` point to `address`.
-    pub fn add_address(&mut self, place: u64, address: u64, record_bytes: u8) -> Result<()> {
-        let address = self.image.untagged(self.image.wrap(address));
-        self.add_binding(place, NO_SYMBOL, address as i64, record_bytes)
+    pub fn add_address(
+        &mut self,
+        place: Address,
+        address: Address,
+        record_bytes: u8,
+    ) -> Result<()> {
+        let address = self.image.untagged(Address(self.image.wrap(address.0)));
+        self.add_binding(place, NO_SYMBOL, address.0 as i64, record_bytes)
     }
 
     /// Records that `place` points to the address that the file stores there.
-    pub fn add_stored_address(&mut self, place: u64, record_bytes: u8) -> Result<()> {
+    pub fn add_stored_address(&mut self, place: Address, record_bytes: u8) -> Result<()> {
         match self.image.word_at(place) {
-            Some(address) => self.add_address(place, address, record_bytes),
+            Some(word) => self.add_address(place, Address(word), record_bytes),
             None => self.spend(16),
         }
     }
@@ -281,7 +292,7 @@ impl<'a> Builder<'a> {
     /// Records that a relocation of `record_bytes` makes `place` point `addend` past a symbol.
     pub fn add_binding(
         &mut self,
-        place: u64,
+        place: Address,
         symbol: u32,
         addend: i64,
         record_bytes: u8,
@@ -297,11 +308,11 @@ impl<'a> Builder<'a> {
         let is_data =
             |section: &&Section| !matches!(section.kind, SectionKind::Code | SectionKind::Metadata);
         for section in image.sections.iter().filter(is_data) {
-            let padding = section.range.start.wrapping_neg() % width;
+            let padding = section.range.start.0.wrapping_neg() % width;
             let words = section.data.get(padding as usize..).unwrap_or_default();
             for (index, word) in words.chunks_exact(width as usize).enumerate() {
                 let value = image.wrap(super::signed(word, width).unwrap_or(0) as u64);
-                if value != 0 && image.section_at(value).is_some() {
+                if value != 0 && image.section_at(Address(value)).is_some() {
                     let place = section.range.start + padding + index as u64 * width;
                     let (symbol, form) = (NO_SYMBOL, Form::Pointer);
                     fixups.push(Fixup { place, value, symbol, form, record_bytes: None });
@@ -328,7 +339,7 @@ impl<'a> Builder<'a> {
         });
         self.stand_ins.sort_by_key(|(range, _)| range.start);
         for fixup in image.fixups.iter_mut().filter(|fixup| fixup.symbol == NO_SYMBOL) {
-            if let Some((symbol, addend)) = stand_in(&self.stand_ins, fixup.value) {
+            if let Some((symbol, addend)) = stand_in(&self.stand_ins, Address(fixup.value)) {
                 (fixup.symbol, fixup.value) = (symbol, addend);
             }
         }
@@ -337,8 +348,8 @@ impl<'a> Builder<'a> {
         let indexed = image.symbols.iter().zip(0..).filter(|(symbol, _)| starts_something(symbol));
         image.by_address = indexed.filter_map(|(s, index)| Some((s.address?, index))).collect();
         image.by_address.sort_unstable();
-        image.symbol_directory = Directory::new(&image.by_address, |&(address, _)| address);
-        image.fixup_directory = Directory::new(&image.fixups, |fixup| fixup.place);
+        image.symbol_directory = Directory::new(&image.by_address, |&(address, _)| address.0);
+        image.fixup_directory = Directory::new(&image.fixups, |fixup| fixup.place.0);
         image
     }
 }
@@ -348,7 +359,7 @@ pub(super) fn debug_file_error() -> Error {
 }
 
 /// The import that `address` stands in for, and how far into it the address is.
-fn stand_in(sorted: &[(Range<u64>, u32)], address: u64) -> Option<(u32, u64)> {
+fn stand_in(sorted: &[(Range<Address>, u32)], address: Address) -> Option<(u32, u64)> {
     let after = sorted.partition_point(|(range, _)| range.start <= address);
     let (range, symbol) = sorted[..after].last().filter(|(range, _)| address < range.end)?;
     Some((*symbol, address - range.start))

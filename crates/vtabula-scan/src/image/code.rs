@@ -1,6 +1,7 @@
 //! The few fixed instruction sequences that linkers and compilers put in front of a function.
 
 use super::{Architecture, Format, Image, Pointer, signed};
+use crate::model::Address;
 
 /// An AArch64 instruction.
 #[derive(Clone, Copy)]
@@ -30,9 +31,9 @@ impl Arm {
     }
 
     /// The page that an `adrp` at `pc` computes.
-    fn adrp(self, pc: u64) -> Option<u64> {
+    fn adrp(self, pc: Address) -> Option<Address> {
         (self.0 & 0x9f00_0000 == 0x9000_0000)
-            .then(|| (pc & !0xfff).wrapping_add_signed(self.pc_offset() << 12))
+            .then(|| pc.masked(!0xfff).wrapping_add_signed(self.pc_offset() << 12))
     }
 
     fn sub(self) -> Option<u64> {
@@ -50,14 +51,14 @@ impl Arm {
     }
 
     /// Where a `b` at `pc` leads.
-    fn branch(self, pc: u64) -> Option<u64> {
+    fn branch(self, pc: Address) -> Option<Address> {
         (self.0 >> 26 == 0b101).then(|| pc.wrapping_add_signed(((self.0 << 6) as i32 >> 4).into()))
     }
 }
 
 impl<'a> Image<'a> {
     /// The address and code of the function at `address`, past any landing pad for indirect calls.
-    fn past_landing_pad(&self, address: u64) -> (u64, &'a [u8]) {
+    fn past_landing_pad(&self, address: Address) -> (Address, &'a [u8]) {
         let code = self.bytes_from(address);
         let has_pad = match self.architecture {
             Architecture::Aarch64 => code.starts_with(&Arm::BTI_C.to_le_bytes()),
@@ -67,7 +68,7 @@ impl<'a> Image<'a> {
     }
 
     /// Where the PLT entry, Mach-O stub or PE import thunk at `address` leads.
-    pub fn stub_target(&self, address: u64) -> Option<Pointer<'_>> {
+    pub(crate) fn stub_target(&self, address: Address) -> Option<Pointer<'_>> {
         let section = self.section_at(address)?.name;
         let is_stub_section = section.contains("plt") && !section.starts_with(".text")
             || section.ends_with("stubs")
@@ -81,7 +82,7 @@ impl<'a> Image<'a> {
     }
 
     /// The address of the pointer that the code at `address` jumps through.
-    pub(crate) fn jump_slot(&self, address: u64) -> Option<u64> {
+    pub(crate) fn jump_slot(&self, address: Address) -> Option<Address> {
         let (pc, code) = self.past_landing_pad(address);
         if self.architecture == Architecture::Aarch64 {
             let mut code = Arm::all(code);
@@ -92,15 +93,15 @@ impl<'a> Image<'a> {
         let (end, code) = code.strip_prefix(&[0xf2]).map_or((pc + 6, code), |rest| (pc + 7, rest));
         let (origin, operand) = match (self.architecture, code) {
             (Architecture::X86_64, [0xff, 0x25, operand @ ..]) => (end, operand),
-            (Architecture::X86, [0xff, 0x25, operand @ ..]) => (0, operand),
+            (Architecture::X86, [0xff, 0x25, operand @ ..]) => (Address::NULL, operand),
             (Architecture::X86, [0xff, 0xa3, operand @ ..]) => (self.got_base?, operand),
             _ => return None,
         };
-        Some(self.wrap(origin.wrapping_add_signed(signed(operand, 4)?)))
+        Some(Address(self.wrap(origin.wrapping_add_signed(signed(operand, 4)?).0)))
     }
 
     /// Where the code at `address` goes, if it starts with a direct jump.
-    pub(crate) fn jump_target(&self, address: u64) -> Option<u64> {
+    pub(crate) fn jump_target(&self, address: Address) -> Option<Address> {
         match (self.architecture, self.bytes_from(address)) {
             (Architecture::Aarch64, code) => Arm::all(code).next()?.branch(address),
             (_, [0xe9, operand @ ..]) => {
@@ -114,7 +115,7 @@ impl<'a> Image<'a> {
     }
 
     /// The amount and the destination, if the code at `address` adds to `this` and then jumps.
-    pub(crate) fn adjusting_jump(&self, address: u64) -> Option<(i64, u64)> {
+    pub(crate) fn adjusting_jump(&self, address: Address) -> Option<(i64, Address)> {
         let (pc, code) = self.past_landing_pad(address);
         let (amount, length) = if self.architecture == Architecture::Aarch64 {
             let first =

@@ -8,6 +8,7 @@ use object::{Endianness, Object, Pod, StringTable, SymbolIndex, elf};
 
 use super::builder::Builder;
 use super::{Architecture, ImageKind, Section, SectionKind, Symbol, android};
+use crate::model::{Address, FileAddress};
 use crate::{Error, Result};
 
 const ENDIAN: Endianness = Endianness::Little;
@@ -80,7 +81,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
 
     fn add_segments(&mut self) -> Result<()> {
         for segment in self.loaded_segments() {
-            let start: u64 = segment.p_vaddr(ENDIAN).into();
+            let start = Address(segment.p_vaddr(ENDIAN).into());
             let is_code = segment.p_flags(ENDIAN).contains(elf::PF_X);
             self.builder.add_section(Section {
                 name: "",
@@ -88,7 +89,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
                 data: segment.data(ENDIAN, self.file.data()).unwrap_or_default(),
                 kind: if is_code { SectionKind::Code } else { SectionKind::Constant },
                 member: None,
-                file_address: start,
+                file_address: FileAddress(start.0),
             })?;
         }
         let problem = "the file has no section headers: tables in executable segments are missed";
@@ -98,13 +99,13 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
 
     fn describe(&mut self) {
         let is_pie = self.value(elf::DT_FLAGS_1).is_some_and(|flags| flags & 0x0800_0000 != 0);
-        let got_base = self.value(elf::DT_PLTGOT);
+        let got_base = self.value(elf::DT_PLTGOT).map(Address);
         let image = &mut self.builder.image;
         image.fixed_address = image.kind == ImageKind::Executable;
         if is_pie {
             image.kind = ImageKind::Executable;
         }
-        image.entry = Some(self.file.entry()).filter(|&entry| entry != 0);
+        image.entry = Some(self.file.entry()).filter(|&entry| entry != 0).map(Address);
         let start = |name| image.sections.iter().find(|s| s.name == name).map(|s| s.range.start);
         image.got_base = got_base.or_else(|| start(".got.plt")).or_else(|| start(".got"));
     }
@@ -135,7 +136,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
             words.any(|word| word.eq_ignore_ascii_case(b"private"))
         };
         for (index, symbol) in self.symbols.iter().enumerate().skip(1) {
-            let value = self.builder.image.untagged(symbol.st_value(ENDIAN).into());
+            let value = self.builder.image.untagged(Address(symbol.st_value(ENDIAN).into()));
             let is_import = symbol.is_undefined(ENDIAN);
             let has_address = !symbol.is_absolute(ENDIAN) && symbol.st_type() != elf::STT_TLS;
             let address = Some(value).filter(|_| !is_import && has_address);
@@ -148,7 +149,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
                 private: address.is_some() && is_private(SymbolIndex(index)),
                 weak: matches!(symbol.st_bind(), elf::STB_WEAK | elf::STB_GNU_UNIQUE),
             })?;
-            if is_import && value != 0 {
+            if is_import && value != Address::NULL {
                 self.builder.stand_ins.push((value..value.saturating_add(1), index));
             }
         }
@@ -178,14 +179,14 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
         for tags in [(elf::DT_RELR, elf::DT_RELRSZ), (elf::DT_ANDROID_RELR, elf::DT_ANDROID_RELRSZ)]
         {
             for place in RelrIterator::<Elf>::new(ENDIAN, self.table(tags)?) {
-                self.builder.add_stored_address(place.into(), 0)?;
+                self.builder.add_stored_address(Address(place.into()), 0)?;
             }
         }
         if self.builder.image.architecture == Architecture::Aarch64 {
             for place in RelrIterator::<Elf>::new(ENDIAN, self.table(AUTH_RELR)?) {
                 // The upper half of the word says how to sign the pointer.
-                let address = self.builder.image.signed_at(place.into(), 4).unwrap_or(0);
-                self.builder.add_address(place.into(), address as u64, 0)?;
+                let address = self.builder.image.signed_at(Address(place.into()), 4).unwrap_or(0);
+                self.builder.add_address(Address(place.into()), Address(address as u64), 0)?;
             }
         }
         if self.unknown > 0 {
@@ -203,7 +204,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
 
     fn with_stored_addend(&self, relocation: Crel) -> Crel {
         let image = &self.builder.image;
-        let stored = image.signed_at(relocation.r_offset, image.pointer_size());
+        let stored = image.signed_at(Address(relocation.r_offset), image.pointer_size());
         Crel { r_addend: stored.unwrap_or(0), ..relocation }
     }
 
@@ -229,7 +230,8 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
     }
 
     fn add_relocation(&mut self, relocation: Crel, record_bytes: usize) -> Result<()> {
-        let Crel { r_offset: place, r_sym, r_type, r_addend: addend } = relocation;
+        let Crel { r_offset, r_sym, r_type, r_addend: addend } = relocation;
+        let place = Address(r_offset);
         let (builder, bytes) = (&mut *self.builder, record_bytes as u8);
         let Some(action) = Action::of(builder.image.architecture, r_type) else {
             let is_none = r_type.0 == 0;
@@ -245,7 +247,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
             return Ok(());
         }
         match (action, r_sym.checked_sub(1)) {
-            (Action::Rebase, _) => builder.add_address(place, addend as u64, bytes),
+            (Action::Rebase, _) => builder.add_address(place, Address(addend as u64), bytes),
             (Action::Bind, Some(symbol)) => builder.add_binding(place, symbol, addend, bytes),
             (Action::FillGot, Some(symbol)) => builder.add_binding(place, symbol, 0, bytes),
             (Action::Copy, Some(index)) => {

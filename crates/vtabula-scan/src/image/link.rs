@@ -13,10 +13,11 @@ use super::builder::{Builder, names_something};
 use super::elf::R_AARCH64_AUTH_ABS64;
 use super::{Architecture, Fixup, Form, Format, NO_SYMBOL, SectionKind, Symbol, signed};
 use crate::debug::Addresses;
+use crate::model::Address;
 use crate::{Error, Result, debug};
 
 /// The address of the first section, so that no address is null.
-const FIRST_ADDRESS: u64 = 0x1_0000;
+const FIRST_ADDRESS: Address = Address(0x1_0000);
 
 pub(super) struct Member<'a> {
     pub name: Option<&'a str>,
@@ -33,9 +34,9 @@ impl Placement {
         self.0.get(&section).copied().unwrap_or(0)
     }
 
-    fn address_of(&self, symbol: &object::Symbol<'_, '_>) -> Option<u64> {
+    fn address_of(&self, symbol: &object::Symbol<'_, '_>) -> Option<Address> {
         // HWAddressSanitizer keeps a tag in the top byte.
-        let offset = symbol.address() & (u64::MAX >> 8);
+        let offset = Address(symbol.address()).masked(u64::MAX >> 8);
         Some(offset.wrapping_add(*self.0.get(&symbol.section_index()?)?))
     }
 
@@ -60,7 +61,7 @@ struct Placed<'a> {
     /// The image's index for each of the member's symbols.
     symbols: FxHashMap<SymbolIndex, u32>,
     /// The member's copies of what an earlier member defines, in order.
-    duplicates: Vec<Range<u64>>,
+    duplicates: Vec<Range<Address>>,
 }
 
 pub(super) fn link<'a>(builder: &mut Builder<'a>, members: Vec<Member<'a>>) -> Result<()> {
@@ -103,7 +104,7 @@ fn place_sections<'a>(builder: &mut Builder<'a>, member: &Member<'a>) -> Result<
             }
             described.member = member.name;
             if section.size() > 0 {
-                placement.0.insert(section.index(), address.wrapping_sub(section.address()));
+                placement.0.insert(section.index(), address.0.wrapping_sub(section.address()));
             }
             builder.add_section(described)?;
         }
@@ -158,7 +159,7 @@ impl<'a> Placed<'a> {
         Ok(())
     }
 
-    fn is_duplicate(&self, place: u64) -> bool {
+    fn is_duplicate(&self, place: Address) -> bool {
         let after = self.duplicates.partition_point(|range| range.start <= place);
         self.duplicates[..after].last().is_some_and(|range| range.contains(&place))
     }
@@ -166,7 +167,7 @@ impl<'a> Placed<'a> {
     fn relocate(&self, builder: &mut Builder<'a>) -> Result<()> {
         for section in self.member.file.sections() {
             let Some(shift) = self.placement.0.get(&section.index()) else { continue };
-            let start = section.address().wrapping_add(*shift);
+            let start = Address(section.address().wrapping_add(*shift));
             let Some(placed) = builder.image.section_at(start).cloned() else { continue };
             if placed.kind == SectionKind::Metadata {
                 continue;
@@ -187,7 +188,7 @@ impl<'a> Placed<'a> {
     fn add_fixup(
         &self,
         builder: &mut Builder<'a>,
-        (place, file_place): (u64, u64),
+        (place, file_place): (Address, u64),
         relocation: &Relocation,
         in_code: bool,
     ) -> Result<()> {

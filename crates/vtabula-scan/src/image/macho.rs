@@ -5,12 +5,13 @@ use object::{Endianness, Object, ObjectSegment, macho};
 
 use super::ImageKind;
 use super::builder::{Builder, debug_file_error};
+use crate::model::Address;
 use crate::{Error, Result};
 
 const ENDIAN: Endianness = Endianness::Little;
 
 struct Segment<'a> {
-    address: u64,
+    address: Address,
     data: &'a [u8],
 }
 
@@ -37,7 +38,9 @@ pub(super) fn load<'a, Mach: MachHeader<Endian = Endianness>>(
         if segment.name_bytes()? == Some(b"__TEXT") {
             loader.base = segment.address();
         }
-        loader.segments.push(Segment { address: segment.address(), data: segment.data()? });
+        loader
+            .segments
+            .push(Segment { address: Address(segment.address()), data: segment.data()? });
     }
     loader.builder.add_exports(file)?;
     let mut has_fixups = false;
@@ -50,11 +53,12 @@ pub(super) fn load<'a, Mach: MachHeader<Endian = Endianness>>(
             has_fixups = true;
             loader.add_opcodes(info)?;
         } else if let Some(main) = command.entry_point()? {
-            loader.builder.image.entry = Some(loader.base.wrapping_add(main.entryoff.get(ENDIAN)));
+            loader.builder.image.entry =
+                Some(Address(loader.base).wrapping_add(main.entryoff.get(ENDIAN)));
         } else if command.cmd() == macho::LC_FUNCTION_STARTS {
             let table: &macho::LinkeditDataCommand<_> = command.data()?;
             for start in table.function_starts(ENDIAN, loader.data, loader.base)? {
-                let start = start?;
+                let start = Address(start?);
                 loader.builder.spend(1)?;
                 loader.builder.image.listed_functions.push(start..start);
             }
@@ -94,7 +98,7 @@ impl<'a> Loader<'_, 'a> {
                 let place = address.wrapping_add(offset);
                 match fixup {
                     Fixup::Rebase(rebase) => {
-                        let target = self.base.wrapping_add(rebase.target_offset);
+                        let target = Address(self.base).wrapping_add(rebase.target_offset);
                         self.builder.add_address(place, target, 0)?;
                     }
                     Fixup::Bind(bind) => {

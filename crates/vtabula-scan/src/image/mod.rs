@@ -17,6 +17,7 @@ mod macho;
 pub(crate) mod pdata;
 mod pe;
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -25,11 +26,12 @@ use serde::Serialize;
 use self::directory::Directory;
 pub(crate) use self::load::load;
 use crate::debug::DebugInfo;
-use crate::model::{FileAddress, Relocations};
+use crate::model::{Address, FileAddress, Relocations};
 
 /// A file format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Format {
     /// ELF.
     Elf,
@@ -39,9 +41,21 @@ pub enum Format {
     Pe,
 }
 
+impl Format {
+    /// Its usual name: `Mach-O`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Elf => "ELF",
+            Self::MachO => "Mach-O",
+            Self::Pe => "PE",
+        }
+    }
+}
+
 /// A processor. All are little-endian.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Architecture {
     /// 32-bit x86.
     X86,
@@ -49,6 +63,17 @@ pub enum Architecture {
     X86_64,
     /// 64-bit Arm.
     Aarch64,
+}
+
+impl Architecture {
+    /// Its name, as in JSON: `x86_64`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X86 => "x86",
+            Self::X86_64 => "x86_64",
+            Self::Aarch64 => "aarch64",
+        }
+    }
 }
 
 /// What an image is for.
@@ -67,7 +92,7 @@ pub enum ImageKind {
 
 /// What a section holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SectionKind {
+pub(crate) enum SectionKind {
     /// Instructions.
     Code,
     /// The program's data that is constant once relocated.
@@ -82,11 +107,11 @@ pub enum SectionKind {
 
 /// A part of the image.
 #[derive(Debug, Clone)]
-pub struct Section<'a> {
+pub(crate) struct Section<'a> {
     /// Its name; empty if it has none.
     pub name: &'a str,
     /// Its addresses.
-    pub range: Range<u64>,
+    pub range: Range<Address>,
     /// Its bytes before relocation. Zeros that the file does not store are left out.
     pub data: &'a [u8],
     /// What it holds.
@@ -94,16 +119,16 @@ pub struct Section<'a> {
     /// The archive member that it comes from.
     pub member: Option<&'a str>,
     /// The address that the file's own symbols give its start.
-    pub file_address: u64,
+    pub file_address: FileAddress,
 }
 
 /// A named address.
 #[derive(Debug, Clone)]
-pub struct Symbol<'a> {
+pub(crate) struct Symbol<'a> {
     /// The mangled name, without ELF's version or Mach-O's leading underscore.
     pub name: &'a str,
     /// `None` for an import, even one that a copy relocation or a PLT entry gives an address.
-    pub address: Option<u64>,
+    pub address: Option<Address>,
     /// Its length; 0 if the file does not tell.
     pub size: u64,
     /// Whether other binaries can link to it.
@@ -119,7 +144,7 @@ pub struct Symbol<'a> {
 
 impl<'a> Symbol<'a> {
     /// An import, or a local symbol of unknown size.
-    pub(crate) fn new(name: &'a str, address: Option<u64>) -> Self {
+    pub(crate) fn new(name: &'a str, address: Option<Address>) -> Self {
         let local = address.is_some();
         Self { name, address, size: 0, exported: false, weak: false, local, private: false }
     }
@@ -132,9 +157,9 @@ impl<'a> Symbol<'a> {
 
 /// Where a pointer points. At least one of `address` and `symbol` is set.
 #[derive(Debug, Clone, Copy)]
-pub struct Pointer<'i> {
+pub(crate) struct Pointer<'i> {
     /// The address pointed to, addend included; `None` if it is in another binary.
-    pub address: Option<u64>,
+    pub address: Option<Address>,
     /// The symbol that the relocation names. Without one, ask [`Image::symbols_at`].
     pub symbol: Option<&'i Symbol<'i>>,
     /// Bytes past `symbol`.
@@ -159,11 +184,11 @@ pub struct Image<'a> {
     /// Executable, library, object file or archive.
     pub kind: ImageKind,
     /// Where execution starts.
-    pub entry: Option<u64>,
+    pub(crate) entry: Option<Address>,
     /// What relative virtual addresses count from: PE's image base, and otherwise 0.
-    pub base: u64,
+    pub(crate) base: Address,
     /// Whether absolute addresses need no relocation, so that any number may be one.
-    pub fixed_address: bool,
+    pub(crate) fixed_address: bool,
     /// Whether only imported and exported symbols are available.
     pub(crate) stripped: bool,
     /// Whether the file names rustc as one of its producers.
@@ -171,31 +196,31 @@ pub struct Image<'a> {
     /// Whether the file names clang as one of its producers, or is of a format that only it writes.
     pub(crate) names_clang: bool,
     /// Where the file's headers say that the pointers to Control Flow Guard's functions are.
-    pub(crate) guards: Vec<(u64, Guard)>,
+    pub(crate) guards: Vec<(Address, Guard)>,
     /// What could not be read.
     pub(crate) problems: Vec<String>,
     sections: Vec<Section<'a>>,
     symbols: Vec<Symbol<'a>>,
     /// The address and index of each defined symbol, in order.
-    by_address: Vec<(u64, u32)>,
+    by_address: Vec<(Address, u32)>,
     symbol_directory: Directory,
     /// In order of place, one per place.
     fixups: Vec<Fixup>,
     fixup_directory: Directory,
     /// What 32-bit x86 code counts addresses from when it is position-independent.
-    got_base: Option<u64>,
+    got_base: Option<Address>,
     /// The functions that the format's own tables list; an empty range gives only a start.
-    listed_functions: Vec<Range<u64>>,
+    listed_functions: Vec<Range<Address>>,
     /// What a Windows file's exception table lists.
     pub(crate) unwind_entries: Vec<pdata::UnwindEntry>,
-    functions: OnceLock<Vec<Range<u64>>>,
+    functions: OnceLock<Vec<Range<Address>>>,
     debug: DebugInfo<'a>,
 }
 
 /// A place that holds an address.
 #[derive(Debug, Clone, Copy)]
 struct Fixup {
-    place: u64,
+    place: Address,
     /// The addend if there is a symbol, and otherwise the address.
     value: u64,
     /// An index into the symbols, or `NO_SYMBOL`.
@@ -226,35 +251,41 @@ impl<'a> Image<'a> {
     }
 
     /// The sections, in order of address and without overlap.
-    pub fn sections(&self) -> &[Section<'a>] {
+    pub(crate) fn sections(&self) -> &[Section<'a>] {
         &self.sections
     }
 
     /// The section that holds `address`.
-    pub fn section_at(&self, address: u64) -> Option<&Section<'a>> {
+    pub(crate) fn section_at(&self, address: Address) -> Option<&Section<'a>> {
         let after = self.sections.partition_point(|section| section.range.start <= address);
         self.sections[..after].last().filter(|section| address < section.range.end)
     }
 
     /// `address` as the file's own symbols give it, which differs in object files.
-    pub fn file_address(&self, address: u64) -> FileAddress {
-        FileAddress(self.section_at(address).map_or(address, |section| {
-            section.file_address.wrapping_add(address - section.range.start)
-        }))
+    pub(crate) fn file_address(&self, address: Address) -> FileAddress {
+        self.section_at(address).map_or(FileAddress(address.0), |section| {
+            section.file_address.offset_by(address - section.range.start)
+        })
+    }
+
+    /// Likewise, for addresses that lie in one section.
+    pub(crate) fn file_range(&self, range: Range<Address>) -> Range<FileAddress> {
+        let start = self.file_address(range.start);
+        start..start.offset_by(range.end.wrapping_distance(range.start))
     }
 
     /// Whether `address` is in a section of this kind.
-    pub fn is_in(&self, kind: SectionKind, address: u64) -> bool {
+    pub(crate) fn is_in(&self, kind: SectionKind, address: Address) -> bool {
         self.section_at(address).is_some_and(|section| section.kind == kind)
     }
 
     /// The sections of one kind.
-    pub fn sections_of(&self, kind: SectionKind) -> impl Iterator<Item = &Section<'a>> {
+    pub(crate) fn sections_of(&self, kind: SectionKind) -> impl Iterator<Item = &Section<'a>> {
         self.sections.iter().filter(move |section| section.kind == kind)
     }
 
     /// The bytes from `address` to the end of its section, before relocation.
-    pub fn bytes_from(&self, address: u64) -> &'a [u8] {
+    pub(crate) fn bytes_from(&self, address: Address) -> &'a [u8] {
         let rest = |section: &Section<'a>| {
             section.data.get(usize::try_from(address - section.range.start).ok()?..)
         };
@@ -262,34 +293,34 @@ impl<'a> Image<'a> {
     }
 
     /// The signed number of `width` bytes, 4 or 8, at `address`, before relocation.
-    pub fn signed_at(&self, address: u64, width: u64) -> Option<i64> {
+    pub(crate) fn signed_at(&self, address: Address, width: u64) -> Option<i64> {
         signed(self.bytes_from(address), width)
     }
 
     /// The pointer-sized number at `address`, before relocation.
-    pub fn word_at(&self, address: u64) -> Option<u64> {
+    pub(crate) fn word_at(&self, address: Address) -> Option<u64> {
         self.signed_at(address, self.pointer_size()).map(|word| self.wrap(word as u64))
     }
 
     /// The pointer-sized number at `address`, unless a relocation makes it a pointer.
-    pub fn integer_at(&self, address: u64) -> Option<u64> {
+    pub(crate) fn integer_at(&self, address: Address) -> Option<u64> {
         let relocated = self.fixup_at(address).is_some_and(|fixup| fixup.record_bytes.is_some());
         self.word_at(address).filter(|_| !relocated)
     }
 
     /// The bytes at `address` up to a zero, if there is one within 64 KiB.
-    pub fn string_at(&self, address: u64) -> Option<&'a [u8]> {
+    pub(crate) fn string_at(&self, address: Address) -> Option<&'a [u8]> {
         let bytes = self.bytes_from(address);
         Some(&bytes[..memchr::memchr(0, &bytes[..bytes.len().min(1 << 16)])?])
     }
 
     /// Every symbol, imports and those of separate debug files included, in no order.
-    pub fn symbols(&self) -> &[Symbol<'a>] {
+    pub(crate) fn symbols(&self) -> &[Symbol<'a>] {
         &self.symbols
     }
 
     /// The symbols at exactly this address.
-    pub fn symbols_at(&self, address: u64) -> impl Iterator<Item = &Symbol<'a>> {
+    pub(crate) fn symbols_at(&self, address: Address) -> impl Iterator<Item = &Symbol<'a>> {
         let first = self.first_symbol_from(address);
         let here = self.by_address[first..].iter().take_while(move |&&(at, _)| at == address);
         here.map(|&(_, index)| &self.symbols[index as usize])
@@ -297,27 +328,27 @@ impl<'a> Image<'a> {
 
     /// The furthest that something at `address` can reach: the next symbol, or the end of the
     /// section's bytes.
-    pub fn boundary_after(&self, address: u64) -> u64 {
+    pub(crate) fn boundary_after(&self, address: Address) -> Address {
         let end = address + self.bytes_from(address).len() as u64;
         let next = self.first_symbol_from(address.saturating_add(1));
         self.by_address.get(next).map_or(end, |&(at, _)| at.min(end))
     }
 
     /// The pointer stored at `address`.
-    pub fn pointer_at(&self, address: u64) -> Option<Pointer<'_>> {
+    pub(crate) fn pointer_at(&self, address: Address) -> Option<Pointer<'_>> {
         let fixup = self.fixup_at(address).filter(|fixup| fixup.form == Form::Pointer)?;
         Some(self.resolve(fixup))
     }
 
     /// What the 32 bits at `address` point to, as a distance from `origin`. In an object file,
     /// which has no GOT, a distance to a GOT entry gives what the entry would hold.
-    pub fn relative_at(&self, address: u64, origin: u64) -> Option<Pointer<'_>> {
+    pub(crate) fn relative_at(&self, address: Address, origin: Address) -> Option<Pointer<'_>> {
         let Some(fixup) = self.fixup_at(address) else {
             let distance = self.signed_at(address, 4).filter(|&distance| distance != 0)?;
             return self.is_linked().then(|| Pointer::to(origin.wrapping_add_signed(distance)));
         };
         let value = match fixup.form {
-            Form::Relative => fixup.value.wrapping_add(origin).wrapping_sub(address),
+            Form::Relative => fixup.value.wrapping_add(origin.wrapping_distance(address)),
             Form::GotRelative => 0,
             Form::Other => fixup.value,
             Form::Pointer => return None,
@@ -327,17 +358,23 @@ impl<'a> Image<'a> {
 
     /// Every pointer stored in `range`, in order, with the address that it is stored at. In an
     /// object file's code these are the relocated operands, calls included, and their targets.
-    pub fn pointers_in(&self, range: Range<u64>) -> impl Iterator<Item = (u64, Pointer<'_>)> {
+    pub(crate) fn pointers_in(
+        &self,
+        range: Range<Address>,
+    ) -> impl Iterator<Item = (Address, Pointer<'_>)> {
         self.fixups_in(range).iter().map(|fixup| (fixup.place, self.resolve(fixup)))
     }
 
     /// Every pointer stored in the sections of one kind.
-    pub fn pointers_of(&self, kind: SectionKind) -> impl Iterator<Item = (u64, Pointer<'_>)> {
+    pub(crate) fn pointers_of(
+        &self,
+        kind: SectionKind,
+    ) -> impl Iterator<Item = (Address, Pointer<'_>)> {
         self.sections_of(kind).flat_map(|section| self.pointers_in(section.range.clone()))
     }
 
     /// The relocations that apply to `range`.
-    pub fn relocations_in(&self, range: Range<u64>) -> Relocations {
+    pub(crate) fn relocations_in(&self, range: Range<Address>) -> Relocations {
         let mut total = Relocations::default();
         for bytes in self.fixups_in(range).iter().filter_map(|fixup| fixup.record_bytes) {
             total += Relocations { count: 1, bytes: bytes.into() };
@@ -346,12 +383,12 @@ impl<'a> Image<'a> {
     }
 
     /// The extent of every function, in order and without overlap, from symbols and unwind tables.
-    pub fn functions(&self) -> &[Range<u64>] {
+    pub(crate) fn functions(&self) -> &[Range<Address>] {
         self.functions.get_or_init(|| functions::find(self))
     }
 
     /// The extent of the function that holds `address`.
-    pub(crate) fn function_at(&self, address: u64) -> Option<Range<u64>> {
+    pub(crate) fn function_at(&self, address: Address) -> Option<Range<Address>> {
         let functions = self.functions();
         let after = functions.partition_point(|function| function.start <= address);
         functions[..after].last().filter(|function| function.contains(&address)).cloned()
@@ -364,7 +401,7 @@ impl<'a> Image<'a> {
     }
 
     /// The debug information, in the file or beside it.
-    pub fn debug(&self) -> &DebugInfo<'a> {
+    pub(crate) fn debug(&self) -> &DebugInfo<'a> {
         &self.debug
     }
 
@@ -374,10 +411,10 @@ impl<'a> Image<'a> {
     }
 
     /// An address without the tag that HWAddressSanitizer keeps in its top byte.
-    fn untagged(&self, address: u64) -> u64 {
+    fn untagged(&self, address: Address) -> Address {
         let is_tagged = (self.format, self.architecture) == (Format::Elf, Architecture::Aarch64)
             && self.section_at(address).is_none();
-        if is_tagged { address & (u64::MAX >> 8) } else { address }
+        if is_tagged { address.masked(u64::MAX >> 8) } else { address }
     }
 
     /// Cuts a number to the width of a pointer.
@@ -390,26 +427,26 @@ impl<'a> Image<'a> {
         (std::ptr::from_ref(symbol).addr() - self.symbols.as_ptr().addr()) / size_of::<Symbol>()
     }
 
-    fn first_symbol_from(&self, address: u64) -> usize {
-        self.symbol_directory.first_from(&self.by_address, address, |&(at, _)| at)
+    fn first_symbol_from(&self, address: Address) -> usize {
+        self.symbol_directory.first_from(&self.by_address, address.0, |&(at, _)| at.0)
     }
 
-    fn first_fixup_from(&self, place: u64) -> usize {
-        self.fixup_directory.first_from(&self.fixups, place, |fixup| fixup.place)
+    fn first_fixup_from(&self, place: Address) -> usize {
+        self.fixup_directory.first_from(&self.fixups, place.0, |fixup| fixup.place.0)
     }
 
-    fn fixup_at(&self, place: u64) -> Option<&Fixup> {
+    fn fixup_at(&self, place: Address) -> Option<&Fixup> {
         self.fixups.get(self.first_fixup_from(place)).filter(|fixup| fixup.place == place)
     }
 
-    fn fixups_in(&self, range: Range<u64>) -> &[Fixup] {
+    fn fixups_in(&self, range: Range<Address>) -> &[Fixup] {
         let indices = self.first_fixup_from(range.start)..self.first_fixup_from(range.end);
         self.fixups.get(indices).unwrap_or_default()
     }
 
     fn resolve(&self, fixup: &Fixup) -> Pointer<'_> {
         match self.symbols.get(fixup.symbol as usize) {
-            None => Pointer::to(fixup.value),
+            None => Pointer::to(Address(fixup.value)),
             Some(symbol) => Pointer {
                 address: symbol.address.map(|address| address.wrapping_add(fixup.value)),
                 symbol: Some(symbol),
@@ -419,9 +456,17 @@ impl<'a> Image<'a> {
     }
 }
 
+impl fmt::Debug for Image<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut image = formatter.debug_struct("Image");
+        image.field("format", &self.format).field("architecture", &self.architecture);
+        image.field("kind", &self.kind).finish_non_exhaustive()
+    }
+}
+
 impl Pointer<'_> {
     /// A pointer to an address of this image.
-    pub fn to(address: u64) -> Self {
+    pub(crate) fn to(address: Address) -> Self {
         Self { address: Some(address), symbol: None, addend: 0 }
     }
 }

@@ -6,17 +6,18 @@ use object::LittleEndian as Le;
 use object::pe::{ImageArm64RuntimeFunctionEntry, ImageRuntimeFunctionEntry};
 
 use super::{Architecture, Image};
+use crate::model::Address;
 
 /// The flag of x64's `UNWIND_INFO` for a further part of a function.
 const IS_CHAINED: u8 = 0b100;
 
 /// An entry for a function, or for a part of one.
 pub(crate) struct UnwindEntry {
-    pub code: Range<u64>,
+    pub code: Range<Address>,
     /// The length of the entry.
     pub bytes: u64,
     /// Where its unwind record is, unless the entry itself holds it all.
-    pub record: Option<u64>,
+    pub record: Option<Address>,
 }
 
 /// The whole entries in `table`.
@@ -53,8 +54,8 @@ pub(super) fn entries(image: &Image<'_>, table: &[u8]) -> Vec<UnwindEntry> {
 
 /// The extents of the functions. MSVC starts a new entry wherever a function saves more registers,
 /// even within a loop; such a part is joined to the code before it.
-pub(super) fn functions(image: &Image<'_>, entries: &[UnwindEntry]) -> Vec<Range<u64>> {
-    let mut functions: Vec<Range<u64>> = Vec::new();
+pub(super) fn functions(image: &Image<'_>, entries: &[UnwindEntry]) -> Vec<Range<Address>> {
+    let mut functions: Vec<Range<Address>> = Vec::new();
     for entry in entries {
         let parent = entry.record.and_then(|record| parent(image, record));
         match functions.last_mut() {
@@ -70,7 +71,7 @@ pub(super) fn functions(image: &Image<'_>, entries: &[UnwindEntry]) -> Vec<Range
 }
 
 /// Where the part starts whose unwind record that at `record` continues.
-pub(crate) fn parent(image: &Image<'_>, record: u64) -> Option<u64> {
+pub(crate) fn parent(image: &Image<'_>, record: Address) -> Option<Address> {
     let &[version_and_flags, _, codes, ..] = image.bytes_from(record) else { return None };
     if image.architecture != Architecture::X86_64 || version_and_flags >> 3 & IS_CHAINED == 0 {
         return None;

@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::identify::check_length;
 use super::{Guard, Image, Symbol, pdata};
 use crate::Result;
+use crate::model::Address;
 
 pub(super) fn load<'a, Pe: ImageNtHeaders>(
     builder: &mut Builder<'a>,
@@ -19,9 +20,9 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
             (section.pointer_to_raw_data.get(LE).into(), section.size_of_raw_data.get(LE).into());
         check_length(file.data(), stored)?;
     }
-    let base = file.relative_address_base();
+    let base = Address(file.relative_address_base());
     builder.image.base = base;
-    builder.image.entry = Some(file.entry()).filter(|&entry| entry != base);
+    builder.image.entry = Some(Address(file.entry())).filter(|&entry| entry != base);
     builder.add_exports(file)?;
     add_imports(builder, file)?;
     let sections = file.section_table();
@@ -49,7 +50,7 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
 }
 
 /// The pointers to Control Flow Guard's functions, from the load configuration at `start`.
-fn guards(image: &Image<'_>, start: u64) -> Vec<(u64, Guard)> {
+fn guards(image: &Image<'_>, start: Address) -> Vec<(Address, Guard)> {
     let check = match image.pointer_size() {
         4 => offset_of!(pe::ImageLoadConfigDirectory32, guard_cf_check_function_pointer),
         _ => offset_of!(pe::ImageLoadConfigDirectory64, guard_cf_check_function_pointer),
@@ -59,8 +60,8 @@ fn guards(image: &Image<'_>, start: u64) -> Vec<(u64, Guard)> {
     let fields = [(check, Guard::Check), (check + image.pointer_size(), Guard::Dispatch)];
     let present = fields.into_iter().filter(|&(field, _)| field < length);
     let pointers =
-        present.filter_map(|(field, guard)| Some((image.word_at(start + field)?, guard)));
-    pointers.filter(|&(pointer, _)| pointer != 0).collect()
+        present.filter_map(|(field, guard)| Some((Address(image.word_at(start + field)?), guard)));
+    pointers.filter(|&(pointer, _)| pointer != Address::NULL).collect()
 }
 
 /// Binds each entry of the import address table.

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{ClassId, Name, Relocations, VtableId};
+use super::{Address, ClassId, Name, Relocations, VtableId};
 use crate::debug::declarations::Definition;
 
 /// A C++ class. Classes in anonymous namespaces can share a name.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Class {
     /// The qualified name.
     pub name: Name,
@@ -64,6 +65,7 @@ pub(crate) struct Ancestry {
 
 /// A direct base class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Base {
     /// The base.
     pub class: ClassId,
@@ -79,9 +81,10 @@ pub struct Base {
 
 /// The run-time type information of one class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Rtti {
     /// Where the `type_info` object is in the image.
-    pub address: u64,
+    pub address: Address,
     /// Its length with the name; for MSVC also the locators and descriptors.
     pub bytes: u64,
     /// The relocations in those bytes.
@@ -90,6 +93,7 @@ pub struct Rtti {
 
 /// A class or one of its bases, direct or not, as a part of an object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Subobject {
     /// Its class.
     pub class: ClassId,

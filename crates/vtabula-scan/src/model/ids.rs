@@ -1,6 +1,5 @@
-//! Indices and addresses, each with a type of its own.
+//! Indices, each with a type of its own.
 
-use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use serde::Serialize;
@@ -50,26 +49,4 @@ id! {
 id! {
     /// An index into the virtual functions that `diff` tells apart.
     pub(crate) MethodId
-}
-
-/// An address as the file's own symbols give it, which is the one to show. In an object file or an
-/// archive, that is not where the [`Image`](crate::Image) has the same byte.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-pub struct FileAddress(pub u64);
-
-impl FileAddress {
-    /// The address that `text` is, if it is one: `0x3db8`.
-    pub fn parse(text: &str) -> Option<Self> {
-        u64::from_str_radix(text.strip_prefix("0x")?, 16).ok().map(Self)
-    }
-
-    pub(crate) fn offset_by(self, bytes: u64) -> Self {
-        Self(self.0.wrapping_add(bytes))
-    }
-}
-
-impl fmt::LowerHex for FileAddress {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
 }

@@ -3,6 +3,7 @@
 //! What the file does not tell is `None`. Names are text from the file: they may hold anything,
 //! control characters included.
 
+mod address;
 mod class;
 mod ids;
 
@@ -11,10 +12,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use self::address::{Address, FileAddress};
 pub(crate) use self::class::{Ancestry, Description};
 pub use self::class::{Base, Class, Rtti, Subobject};
 pub(crate) use self::ids::MethodId;
-pub use self::ids::{ClassId, FileAddress, VtableId, VttId};
+pub use self::ids::{ClassId, VtableId, VttId};
 use crate::graph;
 use crate::image::{Architecture, Format, ImageKind};
 
@@ -23,6 +25,7 @@ pub type Name = Arc<str>;
 
 /// Everything found in one image.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Model {
     /// The file format.
     pub format: Format,
@@ -71,13 +74,12 @@ impl Model {
 
     /// The tables that hold an address as the file's symbols give it. In a PE file, it may also be
     /// relative to the image's base. Only in object files and folded code are there several.
-    pub fn vtables_at(&self, address: u64) -> Vec<VtableId> {
-        let base = if address < self.image_base { self.image_base } else { 0 };
+    pub fn vtables_at(&self, address: FileAddress) -> Vec<VtableId> {
+        let base = if address.0 < self.image_base { self.image_base } else { 0 };
         let holds = |table: &Vtable| {
-            let location = address
-                .wrapping_add(base)
-                .wrapping_sub(table.address.0)
-                .wrapping_add(table.location);
+            let location = table
+                .location
+                .wrapping_add(address.offset_by(base).0.wrapping_sub(table.address.0));
             table.extents().any(|(_, extent)| extent.contains(&location))
         };
         (0..self.vtables.len()).map(VtableId).filter(|&id| holds(&self.vtables[id])).collect()
@@ -144,6 +146,7 @@ impl Abi {
 
 /// A Rust vtable, an Itanium vtable group or an MSVC vftable.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Vtable {
     /// Rust or C++.
     pub language: Language,
@@ -154,7 +157,7 @@ pub struct Vtable {
     /// Where the table starts in the [`Image`](crate::Image). It differs from `address` only in
     /// object files and archives, whose sections the image lays out itself.
     #[serde(skip)]
-    pub location: u64,
+    pub location: Address,
     /// The archive member that holds the table.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member: Option<Name>,
@@ -200,11 +203,11 @@ pub struct Vtable {
 
 impl Vtable {
     /// A table of which nothing is known but its place.
-    pub fn new(abi: Abi, location: u64) -> Self {
+    pub fn new(abi: Abi, location: Address) -> Self {
         Self {
             language: abi.language(),
             abi,
-            address: FileAddress(location),
+            address: FileAddress(location.0),
             location,
             member: None,
             type_name: None,
@@ -233,7 +236,7 @@ impl Vtable {
     }
 
     /// Where the table's bytes are in the image: each stretch, after its offset in the table.
-    pub fn extents(&self) -> impl Iterator<Item = (u64, Range<u64>)> {
+    pub fn extents(&self) -> impl Iterator<Item = (u64, Range<Address>)> {
         let first = Detached { offset: 0, location: self.location };
         let ends = self.detached.iter().map(|part| part.offset).chain([self.bytes]);
         let parts = [first].into_iter().chain(self.detached.iter().copied()).zip(ends);
@@ -241,7 +244,7 @@ impl Vtable {
     }
 
     /// Where the entry at `offset` is in the image.
-    pub fn location_of(&self, offset: u64) -> u64 {
+    pub fn location_of(&self, offset: u64) -> Address {
         match self.detached.iter().rfind(|part| part.offset <= offset) {
             Some(part) => part.location + (offset - part.offset),
             None => self.location + offset,
@@ -261,7 +264,7 @@ pub struct Detached {
     pub offset: u64,
     /// Where it starts in the image.
     #[serde(rename = "address")]
-    pub location: u64,
+    pub location: Address,
 }
 
 /// A type and a trait that a Rust table is for.
@@ -309,6 +312,7 @@ pub struct AddressPoint {
 
 /// One entry of a table.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Slot {
     /// Bytes from the start of the table.
     pub offset: u64,
@@ -327,7 +331,7 @@ pub struct Slot {
     pub symbol: Option<Name>,
     /// The address in the image that it points to; `None` for imports and numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub target: Option<u64>,
+    pub target: Option<Address>,
     /// The number in a size, align or offset slot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<i64>,
@@ -456,6 +460,7 @@ pub struct Adjustment {
 
 /// Functions with identical code that the compiler or linker gave one address.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Shared {
     /// How many there are at least. One whose symbol is lost counts too.
     pub count: usize,
@@ -479,9 +484,10 @@ pub struct Source {
 
 /// An Itanium virtual table table.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Vtt {
     /// Where it is in the image.
-    pub address: u64,
+    pub address: Address,
     /// The class that it is for.
     #[serde(rename = "type")]
     pub type_name: Option<Name>,

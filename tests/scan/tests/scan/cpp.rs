@@ -162,7 +162,7 @@ fn vtts_are_where_nm_says_with_symbols_or_without() {
         let model = workshop.scan(file);
         let vtts = model.vtts.iter().filter(|vtt| vtt.bytes > 8);
         let found: Vec<_> =
-            vtts.map(|v| (v.address, v.bytes, v.type_name.as_deref().unwrap())).collect();
+            vtts.map(|v| (v.address.0, v.bytes, v.type_name.as_deref().unwrap())).collect();
         assert_eq!(found, expected);
         for vtt in &model.vtts {
             for entry in vtt.entries.iter().map(|entry| entry.unwrap()) {

@@ -98,3 +98,16 @@ fn an_address_that_is_stored_and_read_later_is_taken() {
         nop; nop; nop; ldr x8, [x8]; br x8; .cfi_endproc";
     assert_eq!(stripped(Target::Elf("aarch64-linux-gnu"), assembly), (2, true));
 }
+
+#[test]
+fn a_constant_that_nothing_refers_to_leaves_the_end_in_doubt() {
+    let (workshop, target) = (Workshop::with("a.cpp", FOUR_METHODS), Target::Msvc("x86_64"));
+    let constant = r#"/\.quad.*?d@A/a .quad helper"#;
+    workshop.run(&format!("{} -O1 -S a.cpp -o - | sed '{constant}' >a.s", target.compiler()));
+    workshop.run("printf '.text\nhelper: leaq helper(%%rip), %%rax; retq\n' >>a.s");
+    workshop.compile(target, "a.s", "", "a.o");
+    workshop.link(target, "a.o", "-opt:noref", "a.dll");
+    let model = workshop.scan("a.dll");
+    let table = table(&model, "A");
+    assert_eq!((function_names(table).len(), table.end_in_doubt), (5, true));
+}

@@ -30,10 +30,11 @@ impl Tables {
             }
         };
         let construction = laid.layout.construction_vtables.iter().map(|group| {
-            let table = convert(laid, Abi::Itanium, &group.vtables);
+            let mut table = convert(laid, Abi::Itanium, &group.vtables);
             let base = laid.name_of(laid.layout.subobject(group.subobject).class);
-            let slots = table.slots.into_iter().map(|slot| Slot { origin: None, ..slot }).collect();
-            Vtable { construction: true, interface: Some(base.into()), slots, ..table }
+            table.slots.iter_mut().for_each(|slot| slot.origin = None);
+            (table.construction, table.interface) = (true, Some(base.into()));
+            table
         });
         Self { own, construction: construction.collect() }
     }
@@ -84,7 +85,7 @@ fn vftable(laid: &Laid, vftable: &abi::Vtable) -> Vtable {
 fn convert(laid: &Laid, abi: Abi, group: &[abi::Vtable]) -> Vtable {
     let word = laid.header.target.pointer_size();
     let start = group.first().map_or(0, |first| if abi == Abi::Msvc { 0 } else { first.offset });
-    let mut table = Vtable::new(abi, 0);
+    let mut table = Vtable::new(abi, Default::default());
     table.type_name = Some(laid.class().name.as_str().into());
     for part in group {
         table.slots.extend(part.header.iter().filter_map(|&entry| header_slot(laid, entry)));
@@ -115,11 +116,10 @@ fn header_slot(laid: &Laid, entry: HeaderEntry) -> Option<Slot> {
         HeaderEntry::TypeInfo(class) => (SlotKind::Rtti, None, Some(class)),
         HeaderEntry::Locator { .. } => return None,
     };
-    Some(Slot {
-        value,
-        name: class.map(|class| Name::from(laid.name_of(class))),
-        ..Slot::new(0, kind)
-    })
+    let mut slot = Slot::new(0, kind);
+    slot.value = value;
+    slot.name = class.map(|class| Name::from(laid.name_of(class)));
+    Some(slot)
 }
 
 fn function_slot(laid: &Laid, slot: &abi::Slot) -> Slot {
@@ -133,12 +133,11 @@ fn function_slot(laid: &Laid, slot: &abi::Slot) -> Slot {
             SlotKind::DeletingDestructor
         }
     };
-    Slot {
-        name: Some(slot.overrider.name(&laid.header.classes).into()),
-        origin: origin(laid, slot),
-        thunk: slot.is_thunk().then(|| Box::new(thunk(slot))),
-        ..Slot::new(0, kind)
-    }
+    let mut entry = Slot::new(0, kind);
+    entry.name = Some(slot.overrider.name(&laid.header.classes).into());
+    entry.origin = origin(laid, slot);
+    entry.thunk = slot.is_thunk().then(|| Box::new(thunk(slot)));
+    entry
 }
 
 fn thunk(slot: &abi::Slot) -> Thunk {

@@ -159,7 +159,7 @@ impl View<'_> {
     }
 
     fn show_explanation(&self, out: &mut Output, explanation: &Explanation) {
-        let Explanation { grouping, group, methods, keeps, users } = explanation;
+        let Explanation { grouping, group, methods, keeps, users, .. } = explanation;
         let kind = match grouping {
             Grouping::Type => "type",
             Grouping::Interface => "trait or base",

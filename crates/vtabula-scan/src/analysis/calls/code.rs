@@ -7,7 +7,7 @@ use super::Target;
 use crate::Image;
 use crate::code::{Blocks, Program, Transfer};
 use crate::demangle::demangle;
-use crate::model::{FileAddress, Name};
+use crate::model::{Address, FileAddress, Name};
 
 /// A function of a linked file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,11 +35,11 @@ pub struct Branch {
 
 /// The function of a linked file that holds an address.
 pub fn function_at(image: &Image<'_>, address: FileAddress) -> Option<Function> {
-    let range = image.function_at(address.0)?;
+    let range = image.function_at(address.in_linked_image())?;
     let mut symbols = image.symbols_at(range.start).map(|symbol| symbol.name).peekable();
     let plain = symbols.peek().copied().map(Name::from);
     let name = symbols.find_map(demangle).map(Name::from).or(plain);
-    Some(Function { name, range: FileAddress(range.start)..FileAddress(range.end) })
+    Some(Function { name, range: image.file_range(range) })
 }
 
 /// The instructions of a linked file.
@@ -57,7 +57,7 @@ impl<'a, 'f> Code<'a, 'f> {
 
     /// The instruction at `address`, if it is a call or a jump.
     pub fn branch_at(&self, address: FileAddress) -> Option<Branch> {
-        let instruction = self.0.outline_at(address.0)?;
+        let instruction = self.0.outline_at(address.in_linked_image())?;
         let (is_call, target) = match instruction.transfer {
             Transfer::Call(target) => (true, Some(target)),
             Transfer::Jump(target) | Transfer::Branch(target) => (false, Some(target)),
@@ -66,17 +66,24 @@ impl<'a, 'f> Code<'a, 'f> {
             _ => return None,
         };
         let is_indirect = target.is_none();
-        let target = target.filter(|&target| self.0.code_at(target).is_some()).map(FileAddress);
-        Some(Branch { return_address: FileAddress(instruction.next), is_call, is_indirect, target })
+        let target = target.filter(|&target| self.0.code_at(target).is_some());
+        let image = self.image();
+        let target = target.map(|target| image.file_address(target));
+        Some(Branch {
+            return_address: image.file_range(instruction.address..instruction.next).end,
+            is_call,
+            is_indirect,
+            target,
+        })
     }
 
     /// The stretches of a function that can run again before it returns, in order.
     pub fn loops_of(&self, function: &Function) -> Vec<Range<FileAddress>> {
-        let code = function.range.start.0..function.range.end.0;
+        let code = function.range.start.in_linked_image()..function.range.end.in_linked_image();
         let (mut blocks, mut instructions) = (Blocks::default(), Vec::new());
         self.0.outline(code, &mut instructions);
         blocks.cut(&instructions);
-        blocks.loops().map(|code| FileAddress(code.start)..FileAddress(code.end)).collect()
+        blocks.loops().map(|code| self.image().file_range(code)).collect()
     }
 }
 
@@ -87,7 +94,7 @@ impl fmt::Debug for Code<'_, '_> {
 }
 
 /// The function at an address or at an import's stand-in.
-pub(super) fn target(program: &Program<'_, '_>, function: u64) -> Target {
+pub(super) fn target(program: &Program<'_, '_>, function: Address) -> Target {
     let function = program.callee(function);
     let address = program.code_at(function).map(|_| program.image.file_address(function));
     Target { name: program.name_at(function).map(Name::from), address }

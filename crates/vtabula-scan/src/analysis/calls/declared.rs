@@ -9,7 +9,7 @@ use super::shapes::Shape;
 use crate::code::{Derivation, Origin, Program, Provenance, State, Value};
 use crate::debug::declarations::Key;
 use crate::debug::functions::{Field, Storage, TypeId, Types, Variable};
-use crate::model::Name;
+use crate::model::{Address, Name};
 
 /// How many loads are followed back from a receiver.
 const MOST_LOADS: usize = 6;
@@ -36,15 +36,15 @@ pub(super) struct Sightings {
     in_registers: Vec<Variable>,
     in_memory: Vec<Variable>,
     /// The addresses of the indirect calls, in order.
-    calls: Vec<u64>,
+    calls: Vec<Address>,
     values: FxHashMap<Origin, Vec<Sighting>>,
     /// By call, the variables that are in memory then: each with its start and its length.
-    objects: FxHashMap<u64, Vec<(Sighting, u64)>>,
+    objects: FxHashMap<Address, Vec<(Sighting, u64)>>,
 }
 
 impl Sightings {
     /// Variables in memory are looked at in the states at `calls`, where they are sure to be set.
-    pub fn new(variables: Vec<Variable>, calls: Vec<u64>) -> Self {
+    pub fn new(variables: Vec<Variable>, calls: Vec<Address>) -> Self {
         let (mut in_registers, mut in_memory): (Vec<_>, Vec<_>) =
             variables.into_iter().partition(|it| matches!(it.storage, Storage::Register(..)));
         in_registers.sort_by_key(|variable| variable.code.start);
@@ -62,7 +62,7 @@ impl Sightings {
         &mut self,
         program: &Program<'_, '_>,
         types: &Types<'_, '_, '_>,
-        address: u64,
+        address: Address,
         state: &State,
     ) {
         let register = |number| program.dwarf_register(number).map(|index| state.registers[index]);
@@ -130,7 +130,7 @@ pub(super) struct Declared<'q, 't, 'd, 'a> {
     pub types: &'q Types<'t, 'd, 'a>,
     pub provenance: &'q Provenance,
     /// The address of the call.
-    pub call: u64,
+    pub call: Address,
 }
 
 impl Declared<'_, '_, '_, '_> {

@@ -10,7 +10,7 @@ use super::shapes::{Languages, Shapes};
 use super::{CallSite, Guess, code};
 use crate::code::{IndirectCall, IndirectCalls, Parameter, Program, Reach, Transfer};
 use crate::debug::functions::{Functions, Types};
-use crate::model::{Language, Name};
+use crate::model::{Address, Language, Name};
 
 /// A call through a parameter of a Rust function. rustc often moves the load of a slot from a
 /// function to its callers, which then pass the method.
@@ -29,7 +29,7 @@ pub(super) struct Finder<'s, 'a, 'f> {
     debug: Option<(&'s Functions<'a, 'f>, Types<'s, 'a, 'f>)>,
     sites: Vec<CallSite>,
     /// By the function that makes them.
-    forwarded: FxHashMap<u64, Vec<Forwarded>>,
+    forwarded: FxHashMap<Address, Vec<Forwarded>>,
 }
 
 impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
@@ -64,17 +64,17 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
         self.sites
     }
 
-    fn sightings(&self, function: u64, calls: Vec<u64>) -> Option<Sightings> {
+    fn sightings(&self, function: Address, calls: Vec<Address>) -> Option<Sightings> {
         self.debug
             .as_ref()
             .map(|(functions, _)| Sightings::new(functions.variables(function), calls))
     }
 
-    fn add_calls(&mut self, code: Range<u64>, is_function: bool) {
+    fn add_calls(&mut self, code: Range<Address>, is_function: bool) {
         let (program, function) = (self.program, code.start);
         let instructions = self.indirect_calls.outline(code).iter();
         let calls = instructions.filter(|instruction| instruction.transfer.is_indirect());
-        let calls: Vec<u64> = calls.map(|instruction| instruction.address).collect();
+        let calls: Vec<Address> = calls.map(|instruction| instruction.address).collect();
         if calls.is_empty() {
             return;
         }
@@ -115,7 +115,7 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
                     call: call.code.start,
                 }),
             });
-            let guess = |&(branch, function): &(u64, u64)| Guess {
+            let guess = |&(branch, function): &(Address, Address)| Guess {
                 branch: program.image.file_address(branch),
                 target: code::target(program, function),
             };
@@ -129,7 +129,7 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
     }
 
     /// Looks at what a function passes to those that call through a parameter.
-    fn add_passed_methods(&mut self, code: Range<u64>) {
+    fn add_passed_methods(&mut self, code: Range<Address>) {
         let (program, function) = (self.program, code.start);
         let languages = self.languages.of_function(program.image, function);
         if !languages.has_rust() {
@@ -142,7 +142,7 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
             let is_jump = instruction.transfer == Transfer::Jump(callee);
             self.forwarded.contains_key(&callee).then_some((instruction.address, callee, is_jump))
         });
-        let calls: Vec<(u64, u64, bool)> = calls.collect();
+        let calls: Vec<(Address, Address, bool)> = calls.collect();
         if calls.is_empty() {
             return;
         }
@@ -195,7 +195,7 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
 /// A site of which only the place is known.
 fn unknown_site(
     program: &Program<'_, '_>,
-    function: Option<u64>,
+    function: Option<Address>,
     name: Option<Name>,
     call: &IndirectCall,
 ) -> CallSite {

@@ -35,7 +35,7 @@ pub use crate::code::Hardening as Guard;
 use crate::code::Program;
 use crate::debug::functions::Functions;
 use crate::debug::lines::{Row, Sources};
-use crate::model::DebugFormat;
+use crate::model::{Address, DebugFormat};
 use crate::{Image, Model};
 
 /// Every virtual call in an image, in order of address, given the model that was scanned from it.
@@ -64,7 +64,7 @@ pub fn add_sources(image: &Image<'_>, sites: &mut [CallSite]) -> Option<String> 
         sites.sort_by_key(|site| site.location);
         let function = |site: &CallSite| image.function_at(site.location);
         for sites in sites.chunk_by_mut(|a, b| function(a) == function(b)) {
-            let locations: Vec<u64> = sites.iter().map(|site| site.location).collect();
+            let locations: Vec<Address> = sites.iter().map(|site| site.location).collect();
             for (site, calls) in sites.iter_mut().zip(functions.inlined_calls(&locations)) {
                 site.inlined_at = calls;
             }

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use super::declared::Declared;
 use super::shapes::Shape;
 use super::site::Target;
-use super::slots::{SlotIndex, agreed, name_of};
+use super::slots::{SlotIndex, name_of};
 use crate::code::{Origin, Program, Provenance};
 use crate::debug::declarations::{Key, readable_class};
-use crate::model::{self, ClassId, Language, Name, Slot, SlotKind};
-use crate::names::{class_of, may_be_static};
+use crate::model::{self, Address, ClassId, Language, Name, Slot, SlotKind};
+use crate::names::{agreed, class_of, may_be_static};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Interface {
@@ -33,9 +33,9 @@ pub(super) struct Evidence<'q, 't, 'd, 'a> {
     pub shape: &'q Shape,
     pub provenance: &'q Provenance,
     /// The function that makes the call.
-    pub function: u64,
+    pub function: Address,
     /// Each branch that tests for a target, with that target.
-    pub guesses: &'q [(u64, u64)],
+    pub guesses: &'q [(Address, Address)],
     pub declared: Option<Declared<'q, 't, 'd, 'a>>,
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Receivers<'r, 'a, 'f> {
     /// By interface and slot offset.
     callees: FxHashMap<(Interface, u64), Callee>,
     /// The class of `this`, by function.
-    classes: FxHashMap<u64, Option<ClassId>>,
+    classes: FxHashMap<Address, Option<ClassId>>,
     /// The class that brought in a slot, by a subclass and the slot's offset.
     introducers: FxHashMap<(ClassId, u64), Option<ClassId>>,
 }
@@ -100,7 +100,7 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     }
 
     /// The class that a function's first argument points to, if it is a method.
-    fn class_of_method(&self, function: u64) -> Option<ClassId> {
+    fn class_of_method(&self, function: Address) -> Option<ClassId> {
         let hierarchy = &self.index.hierarchy;
         let mut symbols = self.program.names_at(function);
         // Folded functions have several classes. GCC's parts and clones have other arguments.
@@ -161,7 +161,7 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     /// The same, given some of the functions that the call may reach.
     fn of_methods(
         &mut self,
-        methods: impl Iterator<Item = u64> + Clone,
+        methods: impl Iterator<Item = Address> + Clone,
         offset: u64,
     ) -> Option<Interface> {
         let (index, program) = (self.index, self.program);

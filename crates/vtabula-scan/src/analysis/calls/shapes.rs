@@ -11,7 +11,7 @@ use crate::code::{
 };
 use crate::demangle::is_rust;
 use crate::image::ImageKind;
-use crate::model::{Language, SlotKind};
+use crate::model::{Address, Language, SlotKind};
 use crate::{Image, Model};
 
 /// No table has a slot this far in.
@@ -51,7 +51,7 @@ impl Languages {
         self.rust
     }
 
-    pub fn of_function(self, image: &Image<'_>, start: u64) -> Self {
+    pub fn of_function(self, image: &Image<'_>, start: Address) -> Self {
         let names = || image.symbols_at(start).map(|symbol| symbol.name);
         if names().any(is_rust) {
             Self { cpp: false, rust: true, c: false, ..self }
@@ -75,7 +75,7 @@ pub(super) struct Shape {
     /// What the vptr, or the fat pointer's second half, may hold.
     pub tables: Vec<Value>,
     /// The methods that the compiler has put in place of the lookup, on some of the paths.
-    pub methods: Vec<u64>,
+    pub methods: Vec<Address>,
     /// C++: what is passed as `this`.
     pub object: Option<Value>,
 }
@@ -139,7 +139,7 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
     }
 
     /// The branches that test for one of the call's targets, each with that function.
-    pub fn guesses(&self, shape: &Shape, call: &IndirectCall) -> Vec<(u64, u64)> {
+    pub fn guesses(&self, shape: &Shape, call: &IndirectCall) -> Vec<(Address, Address)> {
         let comparisons = self.trace.comparisons_of([call.target].iter().chain(&shape.tables));
         let guesses = comparisons.into_iter().filter_map(|comparison| {
             // GCC compares the function. With a profile, clang may compare the table instead.
@@ -200,7 +200,7 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
     }
 
     /// The lookup of the slot at an address.
-    fn known_lookup(&self, address: u64) -> Option<Lookup> {
+    fn known_lookup(&self, address: Address) -> Option<Lookup> {
         let (table, slot) = self.program.slot_at(address).filter(|it| it.1.kind.is_function())?;
         let point = table.address_points.iter().rfind(|point| point.offset <= slot.offset)?;
         let offset = slot.offset - point.offset;

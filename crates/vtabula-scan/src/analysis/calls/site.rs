@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Code, Guard, function_at};
 use crate::Image;
-use crate::model::{FileAddress, Language, Name, Source};
+use crate::model::{Address, FileAddress, Language, Name, Source};
 
 /// An instruction that calls through a vtable. What the file does not tell is `None`.
 #[derive(Debug, Clone, Serialize)]
@@ -15,7 +15,7 @@ use crate::model::{FileAddress, Language, Name, Source};
 pub struct CallSite {
     /// Where the instruction is in the image.
     #[serde(skip)]
-    pub(super) location: u64,
+    pub(super) location: Address,
     /// The call or jump instruction.
     pub address: FileAddress,
     /// The instruction after it.
@@ -68,17 +68,21 @@ impl CallSite {
             slot_offset: Some(slot_offset),
             is_tail_call: !branch.is_call,
             in_loop: loops.iter().any(|stretch| stretch.contains(&address)),
-            ..Self::new(code.image(), address.0..branch.return_address.0)
+            ..Self::new(
+                code.image(),
+                address.in_linked_image()..branch.return_address.in_linked_image(),
+            )
         })
     }
 
     /// A site of which nothing is known but its instruction.
-    pub(super) fn new(image: &Image<'_>, instruction: Range<u64>) -> Self {
-        let (location, address) = (instruction.start, image.file_address(instruction.start));
+    pub(super) fn new(image: &Image<'_>, instruction: Range<Address>) -> Self {
+        let location = instruction.start;
+        let Range { start: address, end: return_address } = image.file_range(instruction);
         Self {
             location,
             address,
-            return_address: address.offset_by(instruction.end.wrapping_sub(location)),
+            return_address,
             member: image.section_at(location).and_then(|section| section.member).map(Name::from),
             function: None,
             function_address: None,

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use crate::Model;
 use crate::analysis::hierarchy::Hierarchy;
 use crate::model::{
-    AddressPoint, ClassId, FileAddress, Language, Name, Slot, SlotKind, Vtable, VtableId,
+    Address, AddressPoint, ClassId, FileAddress, Language, Name, Slot, SlotKind, Vtable, VtableId,
 };
-use crate::names::{implemented_trait, method_name, without_arguments};
+use crate::names::{agreed, implemented_trait, method_name, without_arguments};
 
 /// A virtual method, whoever implements it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Holder<'_> {
 pub struct SlotIndex<'m> {
     pub(super) hierarchy: Hierarchy<'m>,
     /// In order of the function's address.
-    holders: Vec<(u64, Holder<'m>)>,
+    holders: Vec<(Address, Holder<'m>)>,
     /// The Rust tables that name each trait, by its name without arguments.
     implementors: FxHashMap<String, Vec<&'m Vtable>>,
     /// The Rust tables whose trait is not known.
@@ -82,14 +82,16 @@ impl<'m> SlotIndex<'m> {
     /// The tables that hold a function of a linked file, each with the slot's offset from the
     /// address that a vptr holds. A slot that holds a thunk is found by the thunk's address.
     pub fn holding(&self, function: FileAddress) -> impl Iterator<Item = (VtableId, u64)> {
-        self.holders(function.0).map(|holder| (holder.id, holder.slot_offset()))
+        self.holders(function.in_linked_image()).map(|holder| (holder.id, holder.slot_offset()))
     }
 
     /// The method that a call through `slot_offset` is to, given the functions that it reached:
     /// `None` unless tables hold each of them there. The class is the most derived that fits all.
     pub fn method(&self, slot_offset: u64, targets: &[FileAddress]) -> Option<Method> {
         let at_offset = |target: &FileAddress| -> Vec<Holder<'m>> {
-            self.holders(target.0).filter(|holder| holder.slot_offset() == slot_offset).collect()
+            self.holders(target.in_linked_image())
+                .filter(|holder| holder.slot_offset() == slot_offset)
+                .collect()
         };
         let mut by_target: Vec<_> = targets.iter().map(at_offset).collect();
         if by_target.iter().any(Vec::is_empty) {
@@ -116,7 +118,7 @@ impl<'m> SlotIndex<'m> {
         Some(Method { language, interface: interface.map(Name::from), name })
     }
 
-    pub(super) fn holders(&self, function: u64) -> impl Iterator<Item = Holder<'m>> + Clone {
+    pub(super) fn holders(&self, function: Address) -> impl Iterator<Item = Holder<'m>> + Clone {
         let first = self.holders.partition_point(|&(address, _)| address < function);
         let here =
             self.holders[first..].iter().take_while(move |(address, _)| *address == function);
@@ -214,10 +216,4 @@ fn plain_name(slot: &Slot) -> Option<&str> {
 /// The plain name of the method that the slots are for, if those that tell one agree.
 pub(super) fn name_of<'m>(slots: impl Iterator<Item = &'m Slot>) -> Option<Name> {
     agreed(slots.filter_map(plain_name).map(Some)).map(Name::from)
-}
-
-/// The value that all have.
-pub(super) fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>) -> Option<T> {
-    let first = values.next()?;
-    values.all(|value| value == first).then_some(first)?
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::purposes::{Purpose, Purposes};
 use crate::code::{Cpu, Flow, Origin, Program, State, Value};
-use crate::model::{AddressPoint, Language, SlotKind, Vtable};
+use crate::model::{Address, AddressPoint, Language, SlotKind, Vtable};
 
 /// How many helpers deep a call is followed.
 const MOST_HELPERS: usize = 6;
@@ -20,9 +20,9 @@ const PENDING_BRANCHES: usize = 4096;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Target {
     /// The function in the slot at this address, by way of the vptr.
-    Slot(u64),
+    Slot(Address),
     /// This function, directly.
-    Function(u64),
+    Function(Address),
     /// The runtime's handler for pure virtual calls, which the compiler has seen to be the target.
     PureHandler,
 }
@@ -36,7 +36,7 @@ pub(super) struct Object<'a> {
 }
 
 impl Object<'_> {
-    fn vptr(self) -> u64 {
+    fn vptr(self) -> Address {
         self.table.location_of(self.point.offset)
     }
 
@@ -47,11 +47,11 @@ impl Object<'_> {
 
 pub(super) struct Call<'a> {
     /// The address of the instruction.
-    pub site: u64,
+    pub site: Address,
     pub target: Target,
     pub object: Option<Object<'a>>,
     /// The helpers on the way, outermost first.
-    pub helpers: Vec<u64>,
+    pub helpers: Vec<Address>,
     /// Whether one of those helpers can return without making the call.
     pub is_avoidable: bool,
 }
@@ -61,7 +61,7 @@ pub(super) struct Tracer<'a, 'f> {
     program: &'a Program<'a, 'f>,
     cpu: Cpu<'a, 'f>,
     calls: Vec<Call<'a>>,
-    helpers: Vec<u64>,
+    helpers: Vec<Address>,
     helper_instructions: usize,
     /// Whether the vptrs of `this` are known to outlast calls that are not followed.
     owns_this: bool,
@@ -81,7 +81,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
     }
 
     /// The calls that a function and its helpers make on objects whose vptr it has set.
-    pub fn after_setting_vptrs(&mut self, function: u64) -> Vec<Call<'a>> {
+    pub fn after_setting_vptrs(&mut self, function: Address) -> Vec<Call<'a>> {
         self.owns_this = self.purposes.of(function) == Purpose::ConstructorOrDestructor;
         self.helper_instructions = HELPER_INSTRUCTIONS;
         let entry = self.cpu.method_entry();
@@ -90,7 +90,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
     }
 
     /// The addresses of the slots that a method itself calls through, given its object's vptr.
-    pub fn slots_called_on_this(&mut self, method: u64, vptr: u64) -> Vec<u64> {
+    pub fn slots_called_on_this(&mut self, method: Address, vptr: Address) -> Vec<Address> {
         let mut state = self.cpu.method_entry();
         state.store(Origin::THIS.at(0), self.program.word, Value::Address(vptr));
         (self.owns_this, self.helper_instructions) = (true, 0);
@@ -101,7 +101,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
     }
 
     /// Runs a function. Gives `None` if it cannot return, or else the objects that keep their class.
-    fn walk(&mut self, function: u64, entry: State) -> Option<Vec<Object<'a>>> {
+    fn walk(&mut self, function: Address, entry: State) -> Option<Vec<Object<'a>>> {
         let mut kept = self.objects(&entry);
         let mut returns = false;
         // The state is `None` where the rest of a path is not followed.
@@ -174,18 +174,18 @@ impl<'a, 'f> Tracer<'a, 'f> {
         returns.then_some(kept)
     }
 
-    fn starts_function(&self, address: u64) -> bool {
+    fn starts_function(&self, address: Address) -> bool {
         self.program.image.function_at(address).is_some_and(|function| function.start == address)
             || self.purposes.is_pure_handler(address)
     }
 
     /// Whether there is code at the address, other than a linker's stub.
-    fn is_own_code(&self, address: u64) -> bool {
+    fn is_own_code(&self, address: Address) -> bool {
         self.program.code_at(address).is_some() && self.program.callee(address) == address
     }
 
     /// Whether a branch is taken, where that follows from the object's class alone.
-    fn decide(&mut self, site: u64, state: &State, if_equal: Option<bool>) -> Option<bool> {
+    fn decide(&mut self, site: Address, state: &State, if_equal: Option<bool>) -> Option<bool> {
         let if_equal = if_equal?;
         let are_equal = match state.compared? {
             // GCC tests a slot against the likeliest function, and has that function inline.
@@ -209,7 +209,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
 
     /// Records a call, follows it if it is handed an object, and updates the caller's `state`.
     /// `entry` is the state at the callee's first instruction. Tells whether it may return.
-    fn call(&mut self, site: u64, target: Value, entry: State, state: &mut State) -> bool {
+    fn call(&mut self, site: Address, target: Value, entry: State, state: &mut State) -> bool {
         let arguments = self.cpu.arguments(&entry);
         let objects = self.objects(&entry);
         let receiver = objects.iter().copied().find(|object| object.place == arguments[0]);
@@ -269,7 +269,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
     }
 
     /// Like [`walk`](Self::walk), for a helper.
-    fn follow(&mut self, helper: u64, entry: State) -> Option<Vec<Object<'a>>> {
+    fn follow(&mut self, helper: Address, entry: State) -> Option<Vec<Object<'a>>> {
         let is_beyond_limits = self.helper_instructions == 0 || self.helpers.len() == MOST_HELPERS;
         if is_beyond_limits || self.helpers.contains(&helper) || !self.is_own_code(helper) {
             return Some(Vec::new());
@@ -284,7 +284,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
         exit
     }
 
-    fn record(&mut self, site: u64, target: Target, object: Option<Object<'a>>) {
+    fn record(&mut self, site: Address, target: Target, object: Option<Object<'a>>) {
         self.calls.push(Call {
             site,
             target,
@@ -309,7 +309,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
     }
 
     /// The object whose vptr leads to the slot at `slot`; `this` rather than a copy of its vptr.
-    fn object_with(&self, state: &State, slot: u64) -> Option<Object<'a>> {
+    fn object_with(&self, state: &State, slot: Address) -> Option<Object<'a>> {
         let (table, offset) = self.program.table_at(slot)?;
         let leads_there = |object: &Object<'_>| {
             std::ptr::eq(object.table, table) && object.point.offset <= offset

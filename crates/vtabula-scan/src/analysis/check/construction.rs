@@ -11,7 +11,7 @@ use crate::analysis::hierarchy::{Hierarchy, View};
 use crate::analysis::words::listed;
 use crate::code::{Origin, Program, Sweep, Use};
 use crate::demangle::demangle;
-use crate::model::{ClassId, Language, Slot, SlotKind};
+use crate::model::{Address, ClassId, Language, Slot, SlotKind};
 use crate::names::split_method;
 use crate::names::{constructed_class, is_standard_cpp, without_parameters};
 
@@ -31,13 +31,8 @@ pub(super) fn check(
     for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
             let Some(finding) = judge.finding(function, &call) else { continue };
-            let is_imported =
-                |name| hierarchy.named(name).is_some_and(|id| hierarchy.model.class(id).imported);
-            if finding
-                .type_name
-                .as_deref()
-                .is_some_and(|name| is_standard_cpp(name) || is_imported(name))
-            {
+            let class = finding.class.map(|class| hierarchy.model.class(class));
+            if class.is_some_and(|class| class.imported || is_standard_cpp(&class.name)) {
                 continue;
             }
             let route = judge.route(function, &call);
@@ -66,7 +61,7 @@ fn candidates(
     program: &Program<'_, '_>,
     hierarchy: &Hierarchy<'_>,
     purposes: &mut Purposes<'_, '_>,
-) -> BTreeSet<u64> {
+) -> BTreeSet<Address> {
     #[derive(Clone, Copy, PartialEq)]
     enum Interest {
         None,
@@ -74,7 +69,7 @@ fn candidates(
         Always,
     }
     let mut interests = FxHashMap::default();
-    let mut interest_in = |target: u64| {
+    let mut interest_in = |target: Address| {
         if interests.len() == MOST_REMEMBERED {
             interests.clear();
         }
@@ -127,7 +122,7 @@ fn candidates(
     found
 }
 
-fn is_stub_section(program: &Program<'_, '_>, address: u64) -> bool {
+fn is_stub_section(program: &Program<'_, '_>, address: Address) -> bool {
     program
         .image
         .section_at(address)
@@ -141,7 +136,7 @@ struct Judge<'h, 'a, 'f> {
 
 impl Judge<'_, '_, '_> {
     /// What a call from `function` amounts to.
-    fn finding(&self, function: u64, call: &Call<'_>) -> Option<Finding> {
+    fn finding(&self, function: Address, call: &Call<'_>) -> Option<Finding> {
         let hierarchy = self.hierarchy;
         let constructs = |class: ClassId| {
             self.constructed_classes(function).any(|constructed| constructed == class)
@@ -262,15 +257,15 @@ impl Judge<'_, '_, '_> {
     }
 
     /// The classes that a function constructs or destroys, by its names.
-    fn constructed_classes(&self, function: u64) -> impl Iterator<Item = ClassId> {
+    fn constructed_classes(&self, function: Address) -> impl Iterator<Item = ClassId> {
         let names = self.program.names_at(function).filter_map(demangle);
         names.filter_map(|name| self.hierarchy.named(constructed_class(&name)?))
     }
 
     /// The functions that lead to a call.
-    fn route(&self, function: u64, call: &Call<'_>) -> String {
+    fn route(&self, function: Address, call: &Call<'_>) -> String {
         let program = self.program;
-        let name = |&function: &u64| match program.name_at(function) {
+        let name = |&function: &Address| match program.name_at(function) {
             Some(name) => format!("`{}`", without_parameters(&name)),
             None => format!("the function at {:#x}", program.image.file_address(function)),
         };

@@ -11,6 +11,7 @@ use crate::model::ClassId;
 
 /// The findings for one file.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct CheckReport {
     /// Hazards, then notes, then opportunities; rule by rule; the greatest gain first.
     pub findings: Vec<Finding>,
@@ -60,6 +61,7 @@ impl CheckReport {
 
 /// One thing that is wrong, or could be better.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// The rule that found it.
     pub rule: Rule,
@@ -128,6 +130,7 @@ impl fmt::Display for Severity {
 
 /// A named check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Rule {
     /// A polymorphic base has subclasses and a public, non-virtual destructor.
     MissingVirtualDestructor,

@@ -19,6 +19,7 @@ use super::hierarchy::Hierarchy;
 use crate::analysis::words::counted;
 use crate::code::Program;
 use crate::debug::declarations::Definition;
+use crate::demangle::PURE_HANDLERS;
 use crate::model::{ClassId, Language};
 use crate::{Image, Model};
 
@@ -28,7 +29,7 @@ pub fn check(image: &Image<'_>, model: &Model) -> CheckReport {
     traits::check(model, &mut report);
     // An optimizer can remove every table and leave the call that aborts.
     let is_cpp = model.vtables.iter().any(|table| table.language == Language::Cpp)
-        || image.symbols().iter().any(|symbol| purposes::PURE_HANDLERS.contains(&symbol.name));
+        || image.symbols().iter().any(|symbol| PURE_HANDLERS.contains(&symbol.name));
     if is_cpp {
         let (program, hierarchy) = (Program::new(image, &model.vtables), Hierarchy::new(model));
         destructors::check(image, &hierarchy, &mut report);

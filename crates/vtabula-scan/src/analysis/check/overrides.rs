@@ -10,7 +10,7 @@ use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::words::{counted, listed};
 use crate::code::Program;
 use crate::image::ImageKind;
-use crate::model::{ClassId, Origin, Slot, SlotKind};
+use crate::model::{Address, ClassId, Origin, Slot, SlotKind};
 use crate::names::is_local_class;
 
 pub(super) fn check(
@@ -92,10 +92,10 @@ impl Rules<'_, '_, '_> {
             _ => hierarchy.declares(class, slot),
         };
         let own = slots.iter().filter(|slot| slot.kind == SlotKind::Method).filter(is_own);
-        let methods: BTreeSet<u64> = own.filter_map(|slot| slot.target).collect();
+        let methods: BTreeSet<Address> = own.filter_map(|slot| slot.target).collect();
         let called =
             methods.into_iter().flat_map(|method| self.tracer.slots_called_on_this(method, vptr));
-        let index_of = |address: u64| {
+        let index_of = |address: Address| {
             slots.iter().position(|slot| vptr + (slot.offset - slots[0].offset) == address)
         };
         called.filter_map(index_of).collect()

@@ -3,12 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::code::{Program, never_returns};
-use crate::demangle::demangle;
-use crate::model::SlotKind;
+use crate::demangle::{PURE_HANDLERS, demangle};
+use crate::model::{Address, SlotKind};
 use crate::names::constructed_class;
-
-/// The functions that runtimes put in pure slots.
-pub(super) const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", "__purecall"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -20,7 +17,7 @@ pub(super) enum Purpose {
 
 pub(super) struct Purposes<'a, 'f> {
     program: &'a Program<'a, 'f>,
-    known: FxHashMap<u64, Purpose>,
+    known: FxHashMap<Address, Purpose>,
 }
 
 impl<'a, 'f> Purposes<'a, 'f> {
@@ -32,12 +29,12 @@ impl<'a, 'f> Purposes<'a, 'f> {
     }
 
     /// Like comparing the result of [`of`](Self::of), without the cost of demangling.
-    pub fn is_pure_handler(&self, function: u64) -> bool {
+    pub fn is_pure_handler(&self, function: Address) -> bool {
         self.known.get(&function) == Some(&Purpose::PureHandler)
             || self.program.names_at(function).any(|name| PURE_HANDLERS.contains(&name))
     }
 
-    pub fn of(&mut self, function: u64) -> Purpose {
+    pub fn of(&mut self, function: Address) -> Purpose {
         *self.known.entry(function).or_insert_with(|| {
             let mut purposes = self.program.names_at(function).filter_map(purpose);
             // Functions that were folded into one have a purpose only if they agree on it.

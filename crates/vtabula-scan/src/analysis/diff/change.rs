@@ -9,6 +9,7 @@ use crate::model::{Language, Name};
 
 /// What became of a library's vtables.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Diff {
     /// The worst verdict among the changes; at best `CannotTell` if there are limits.
     pub verdict: Verdict,
@@ -65,6 +66,7 @@ pub enum Verdict {
 
 /// How many tables a file has.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Totals {
     /// The number of C++ tables.
     pub cpp_tables: u64,
@@ -87,6 +89,7 @@ impl std::ops::AddAssign for Totals {
 
 /// One difference in one type, or one doubt about it.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Change {
     /// What it means for callers.
     pub verdict: Verdict,
@@ -128,6 +131,7 @@ impl Change {
 
 /// Where a virtual function was and is. Slots count from 0 at the address point.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct SlotChange {
     /// The function, without its class.
     pub name: Option<Name>,
@@ -141,6 +145,7 @@ macro_rules! kinds {
     ($($variant:ident $name:literal $meaning:literal,)*) => {
         /// The sorts of change.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+        #[non_exhaustive]
         pub enum Kind {
             $(#[doc = $meaning] #[serde(rename = $name)] $variant,)*
         }

@@ -17,6 +17,7 @@ pub use surface::Surface;
 
 /// Why two files cannot be versions of one library.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Mismatch {
     /// They are in different file formats.
     #[error("they are in different file formats")]

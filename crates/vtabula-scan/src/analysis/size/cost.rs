@@ -9,6 +9,7 @@ use crate::model::{FileAddress, Language, VtableId};
 
 /// What dynamic dispatch costs one file.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct SizeReport {
     /// All code and data that the file loads, for scale.
     pub loaded_bytes: u64,
@@ -28,6 +29,7 @@ pub struct SizeReport {
 
 /// Bytes, by what they hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Cost {
     /// How many tables there are.
     pub tables: u64,
@@ -79,6 +81,7 @@ impl Sum for Cost {
 
 /// One way to divide the total: `groups` and `shared` add up to it.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Breakdown {
     /// Costliest first.
     pub groups: Vec<Group>,
@@ -88,6 +91,7 @@ pub struct Breakdown {
 
 /// The tables of one type, interface or namespace. Classes that only share a name are apart.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Group {
     /// `None` gathers the tables that the file does not name.
     pub name: Option<String>,
@@ -113,6 +117,7 @@ impl Group {
 
 /// Several tables for one type and trait.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Duplicate {
     /// The concrete type.
     #[serde(rename = "type")]

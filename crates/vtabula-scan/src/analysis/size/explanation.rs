@@ -22,6 +22,7 @@ const OTHER_TABLES: &str = "(tables of other rows that only this code uses, and 
 
 /// One row of a [`SizeReport`](super::SizeReport) in detail.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Explanation {
     /// The grouping that the row is in.
     pub grouping: Grouping,
@@ -38,6 +39,7 @@ pub struct Explanation {
 
 /// A method, function or piece of data that only one group of tables keeps alive.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Kept {
     /// Its demangled symbol, or else what it is and its address.
     pub name: String,
@@ -56,7 +58,7 @@ pub fn explain(
     let program = Program::new(image, &model.vtables);
     let measurement = Measurement::new(&program, model);
     let divisions: Vec<_> = groupings.iter().map(|&by| (by, measurement.divide(by))).collect();
-    let tables = FileAddress::parse(name).map(|FileAddress(address)| model.vtables_at(address));
+    let tables = FileAddress::parse(name).map(|address| model.vtables_at(address));
     let is_addressed = |&table: &usize| match measurement.graph.pieces
         [measurement.retention.pieces[table] as usize]
         .role

@@ -8,19 +8,19 @@ use super::handlers;
 use crate::Model;
 use crate::code::{Program, Sweep, Use};
 use crate::image::{Format, Image, ImageKind, SectionKind};
-use crate::model::{ClassId, SlotKind, VtableId, VttId};
+use crate::model::{Address, ClassId, SlotKind, VtableId, VttId};
 
 /// An index into [`Graph::pieces`].
 pub(super) type PieceId = u32;
 
 /// An address, and one that the code or data there refers to.
-type Link = (u64, u64);
+type Link = (Address, Address);
 
 const STRIDE: usize = 32;
 
 /// Something that a linker keeps or drops as a whole.
 pub(super) struct Piece {
-    pub range: Range<u64>,
+    pub range: Range<Address>,
     pub role: Role,
 }
 
@@ -37,9 +37,9 @@ pub(super) enum Role {
 pub(super) struct Graph {
     /// In order of address.
     pub pieces: Vec<Piece>,
-    starts: Vec<u64>,
+    starts: Vec<Address>,
     /// Every [`STRIDE`]th of `starts`: a search of these stays in the cache.
-    sampled_starts: Vec<u64>,
+    sampled_starts: Vec<Address>,
     /// What is used from outside: the entry point, exports, and what the loader calls.
     pub entrances: Vec<PieceId>,
     /// Sorted, without repeats or self-references.
@@ -83,7 +83,7 @@ impl Graph {
         graph
     }
 
-    pub fn piece_at(&self, address: u64) -> Option<PieceId> {
+    pub fn piece_at(&self, address: Address) -> Option<PieceId> {
         let blocks = self.sampled_starts.partition_point(|&start| start <= address);
         let first = STRIDE * blocks.checked_sub(1)?;
         let block = self.starts[first + 1..].iter().take(STRIDE - 1);
@@ -154,13 +154,13 @@ impl Graph {
 }
 
 /// What the linker keeps whether or not anything in the file refers to it.
-fn entrances(image: &Image<'_>) -> Vec<u64> {
+fn entrances(image: &Image<'_>) -> Vec<Address> {
     // A Mach-O program lists all its globals as exports, but `-dead_strip` keeps none for that.
     let keeps_exports = (image.format, image.kind) != (Format::MachO, ImageKind::Executable);
     // Whoever needs an object file's inline function has a copy of their own.
     let exports = (image.symbols().iter())
         .filter(|symbol| keeps_exports && symbol.exported && (image.is_linked() || !symbol.weak));
-    let mut entered: Vec<u64> = exports.filter_map(|symbol| symbol.address).collect();
+    let mut entered: Vec<Address> = exports.filter_map(|symbol| symbol.address).collect();
     entered.extend(image.entry);
     // An object file's unwind tables name every function, and keep none of them alive.
     if image.is_linked() {
@@ -170,7 +170,7 @@ fn entrances(image: &Image<'_>) -> Vec<u64> {
 }
 
 /// What the code refers to, and those of the addresses at which something starts.
-fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<u64>) {
+fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<Address>) {
     let (mut links, mut starts) = (Vec::new(), FxHashSet::default());
     let (mut sweep, mut of_run) = (Sweep::generous(program), Vec::new());
     for (run, is_function) in program.code_runs() {
@@ -196,8 +196,8 @@ fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<u64>) {
 
 /// Tiles the code and data. What has a known extent is one piece, with the padding after it; the
 /// rest is cut at every address in `starts`.
-fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<u64>) -> Vec<Piece> {
-    let extent = |start: u64, bytes: u64| start..start.saturating_add(bytes);
+fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<Address>) -> Vec<Piece> {
+    let extent = |start: Address, bytes: u64| start..start.saturating_add(bytes);
     let is_data = |address| {
         image.section_at(address).is_some_and(|section| section.kind != SectionKind::Code)
     };
@@ -215,7 +215,7 @@ fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<u64>) -> Vec<Piece> {
     starts.extend(wholes.iter().map(|whole| whole.start));
     starts.sort_unstable();
     starts.dedup();
-    let (mut earlier, mut covered) = (wholes.iter().peekable(), 0);
+    let (mut earlier, mut covered) = (wholes.iter().peekable(), Address::NULL);
     starts.retain(|&start| {
         while let Some(whole) = earlier.next_if(|whole| whole.start < start) {
             covered = covered.max(whole.end);
@@ -229,7 +229,7 @@ fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<u64>) -> Vec<Piece> {
     starts.sort_unstable();
     starts.dedup();
 
-    let ends = starts.iter().skip(1).copied().chain([u64::MAX]);
+    let ends = starts.iter().skip(1).copied().chain([Address::MAX]);
     let pieces = starts.iter().zip(ends).filter_map(|(&start, end)| {
         let section = image.section_at(start)?;
         let role = match section.kind {

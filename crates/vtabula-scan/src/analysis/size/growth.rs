@@ -10,6 +10,7 @@ use crate::model::Language;
 
 /// The difference between two [`SizeReport`]s.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Growth {
     /// The whole cost before.
     pub old: Cost,
@@ -29,6 +30,7 @@ pub struct Growth {
 
 /// One way to divide the growth: `groups` and `shared_growth_bytes` add up to it.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Changes {
     /// The groups whose cost changed, the greatest change first, be it up or down.
     pub groups: Vec<Change>,
@@ -38,6 +40,7 @@ pub struct Changes {
 
 /// How the cost of one group changed.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Change {
     /// `None` gathers the tables that the files do not name.
     pub name: Option<String>,

@@ -3,6 +3,7 @@
 
 use crate::Image;
 use crate::image::{Architecture, SectionKind, pdata, signed};
+use crate::model::Address;
 
 /// The flags of x64's `UNWIND_INFO` for a function with a handler.
 const HAS_HANDLER: u8 = 0b011;
@@ -10,7 +11,7 @@ const HAS_HANDLER: u8 = 0b011;
 const FUNC_INFO_MAGIC: std::ops::RangeInclusive<u32> = 0x1993_0520..=0x1993_0522;
 
 /// Each function with a piece of code that its unwind data keeps alive.
-pub(super) fn links(image: &Image<'_>) -> Vec<(u64, u64)> {
+pub(super) fn links(image: &Image<'_>) -> Vec<(Address, Address)> {
     let mut links = Vec::new();
     // Funclets can share their parent's data, which then is read for the parent alone.
     let mut seen = rustc_hash::FxHashSet::default();
@@ -37,7 +38,7 @@ pub(super) fn links(image: &Image<'_>) -> Vec<(u64, u64)> {
 struct Reader<'r, 'a> {
     image: &'r Image<'a>,
     allowance: &'r mut usize,
-    at: u64,
+    at: Address,
 }
 
 impl Reader<'_, '_> {
@@ -55,7 +56,7 @@ impl Reader<'_, '_> {
         Some(word as u32)
     }
 
-    fn address(&mut self) -> Option<u64> {
+    fn address(&mut self) -> Option<Address> {
         Some(self.image.base.wrapping_add(self.word()?.into()))
     }
 
@@ -87,7 +88,7 @@ impl Reader<'_, '_> {
     }
 
     /// Reads an unwind record, up to the address that its handler's data starts with.
-    fn handler_data(&mut self) -> Option<u64> {
+    fn handler_data(&mut self) -> Option<Address> {
         let header = self.word()?;
         if self.image.architecture == Architecture::X86_64 {
             let [version_and_flags, _, codes, _] = header.to_le_bytes();
@@ -107,7 +108,7 @@ impl Reader<'_, '_> {
         self.address()
     }
 
-    fn func_info(&mut self, funclets: &mut Vec<u64>) -> Option<()> {
+    fn func_info(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
         let start = self.at;
         if !FUNC_INFO_MAGIC.contains(&(self.word()? & 0x1fff_ffff)) {
             self.at = start;
@@ -139,7 +140,7 @@ impl Reader<'_, '_> {
     }
 
     /// The form that `__CxxFrameHandler4` reads.
-    fn compressed_func_info(&mut self, funclets: &mut Vec<u64>) -> Option<()> {
+    fn compressed_func_info(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
         let header = self.byte()?;
         let [has_flags, has_unwind_map, has_try_blocks] = [4, 8, 16].map(|bit| header & bit != 0);
         if has_flags {
@@ -164,7 +165,7 @@ impl Reader<'_, '_> {
     }
 
     /// Nothing, a destructor and the place of its object, or a funclet.
-    fn compressed_action(&mut self, funclets: &mut Vec<u64>) -> Option<()> {
+    fn compressed_action(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
         let kind = self.compressed()? & 3;
         if kind != 0 {
             funclets.push(self.address()?);
@@ -175,7 +176,7 @@ impl Reader<'_, '_> {
         Some(())
     }
 
-    fn compressed_catch(&mut self, funclets: &mut Vec<u64>) -> Option<()> {
+    fn compressed_catch(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
         let header = self.byte()?;
         let [has_adjectives, has_type, has_object, continues_at_address] =
             [1, 2, 4, 8].map(|bit| header & bit != 0);

@@ -3,9 +3,10 @@
 use crate::Image;
 use crate::image::ImageKind;
 use crate::image::functions::frames;
+use crate::model::Address;
 
 /// A function's address, and bytes that would go with it. A function may come up several times.
-pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(u64, u64)> {
+pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(Address, u64)> {
     let mut found = Vec::new();
     if matches!(image.kind, ImageKind::Object | ImageKind::Archive) {
         return found;

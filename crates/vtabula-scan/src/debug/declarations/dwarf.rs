@@ -105,26 +105,9 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// The bytes that the type of `typed` takes.
-    fn size_of(&self, unit: usize, typed: &Entry<'a>, depth: usize) -> Option<u64> {
-        let (place, entry) = self.type_entry(unit, typed).filter(|_| depth < DEEPEST_TYPE)?;
-        let inner = || self.size_of(place.0, &entry, depth + 1);
-        number(&entry, dw::DW_AT_byte_size).or_else(|| match entry.tag() {
-            dw::DW_TAG_pointer_type
-            | dw::DW_TAG_reference_type
-            | dw::DW_TAG_rvalue_reference_type => {
-                Some(self.units.units[unit].header.address_size().into())
-            }
-            dw::DW_TAG_typedef
-            | dw::DW_TAG_const_type
-            | dw::DW_TAG_volatile_type
-            | dw::DW_TAG_restrict_type => inner(),
-            dw::DW_TAG_array_type => self.units.array_size(place, inner()?),
-            // A class that this unit only declares.
-            _ => {
-                let definition = self.index.definitions.get(self.index.keys.get(&place)?)?;
-                number(&self.units.entry(*definition)?, dw::DW_AT_byte_size)
-            }
-        })
+    fn size_of(&self, unit: usize, typed: &Entry<'a>) -> Option<u64> {
+        let place = self.units.follow(unit, typed, dw::DW_AT_type)?;
+        self.units.size(place, &|declared| self.index.definition(declared))
     }
 
     fn class(&self, key: &Key, place: Place) -> Option<Definition> {
@@ -170,7 +153,7 @@ impl<'a> Reader<'_, 'a> {
                 }
                 // Static members are declarations, and the vptr is implicit.
                 dw::DW_TAG_member if !member.has_attr(dw::DW_AT_declaration) && !is_implicit => {
-                    let whole = || self.size_of(unit, &member, 0)?.checked_mul(8);
+                    let whole = || self.size_of(unit, &member)?.checked_mul(8);
                     class.add_member(number(&member, dw::DW_AT_bit_size).or_else(whole));
                 }
                 _ => {}

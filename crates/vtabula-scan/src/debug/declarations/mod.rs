@@ -9,15 +9,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::DEEPEST_TYPE;
 use crate::Image;
 use crate::demangle::msvc;
 use crate::model::{DebugFormat, Name};
 
 /// The signature of the destructor that frees the object, whatever its class.
 pub(crate) const DESTRUCTOR: &str = "deleting destructor";
-
-/// Types are followed through this many pointers, qualifiers and aliases.
-const DEEPEST_TYPE: usize = 64;
 
 /// What tells a class from all others: its mangled name in a PDB, and in DWARF its qualified name.
 /// There, a number between two NULs sets apart the classes that are private to a unit or function.

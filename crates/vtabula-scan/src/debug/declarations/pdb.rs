@@ -7,6 +7,7 @@ use super::{
     Base, DEEPEST_TYPE, DESTRUCTOR, Declarations, Definition, Key, Method, Type, readable_class,
 };
 use crate::Image;
+use crate::model::Address;
 
 /// CodeView's `CV_public`.
 const PUBLIC: u8 = 3;
@@ -78,7 +79,7 @@ fn find_exposed(image: &Image<'_>, types: &Types<'_>, exposed: &mut Vec<Key>) ->
 }
 
 /// The name counts too, because functions with identical code share an address.
-fn is_exported(image: &Image<'_>, address: u64, function: &str) -> bool {
+fn is_exported(image: &Image<'_>, address: Address, function: &str) -> bool {
     let name = function.rsplit("::").next().unwrap_or(function);
     image.symbols_at(address).any(|symbol| symbol.exported && symbol.name.contains(name))
 }

@@ -11,7 +11,7 @@ pub(crate) use self::types::{Field, TypeId, Types};
 pub(crate) use self::variables::{Storage, Variable};
 use super::entries::{Entry, Place, Units, number};
 use super::{DebugInfo, lines};
-use crate::model::Source;
+use crate::model::{Address, Source};
 
 /// The functions that an image's DWARF describes.
 pub(crate) struct Functions<'d, 'a> {
@@ -20,7 +20,7 @@ pub(crate) struct Functions<'d, 'a> {
     /// For each unit, the index of the file that holds it.
     files: Vec<usize>,
     /// Each stretch of code in the image, in order.
-    stretches: Vec<(Range<u64>, Function)>,
+    stretches: Vec<(Range<Address>, Function)>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,11 +59,11 @@ impl<'d, 'a> Functions<'d, 'a> {
             for code in self.code_of(Function { place, shift: 0 }, &self.units.entry(place)?) {
                 // Linkers move the functions that they discard to address 0.
                 let start = match map {
-                    Some(map) => map.function(code.start),
-                    None => Some(code.start).filter(|&start| start != 0),
+                    Some(map) => map.function(code.start.0),
+                    None => Some(code.start).filter(|&start| start != Address::NULL),
                 };
                 self.stretches.extend(start.map(|start| {
-                    let shift = start.wrapping_sub(code.start);
+                    let shift = start.wrapping_distance(code.start);
                     (start..code.end.wrapping_add(shift), Function { place, shift })
                 }));
             }
@@ -71,14 +71,14 @@ impl<'d, 'a> Functions<'d, 'a> {
         Some(())
     }
 
-    fn at(&self, address: u64) -> Option<Function> {
+    fn at(&self, address: Address) -> Option<Function> {
         let after = self.stretches.partition_point(|(code, _)| code.start <= address);
         let (code, function) = self.stretches[..after].last()?;
         code.contains(&address).then_some(*function)
     }
 
     /// The code that an entry within a function is for.
-    fn code_of(&self, function: Function, entry: &Entry<'a>) -> Vec<Range<u64>> {
+    fn code_of(&self, function: Function, entry: &Entry<'a>) -> Vec<Range<Address>> {
         let Ok(mut ranges) = self.units.units[function.place.0].die_ranges(entry) else {
             return Vec::new();
         };
@@ -99,7 +99,7 @@ impl<'d, 'a> Functions<'d, 'a> {
 
     /// For each of `addresses`, which are in order and in one function, the lines of the inlined
     /// calls that lead to it, the innermost first.
-    pub fn inlined_calls(&self, addresses: &[u64]) -> Vec<Vec<Source>> {
+    pub fn inlined_calls(&self, addresses: &[Address]) -> Vec<Vec<Source>> {
         let mut calls = vec![Vec::new(); addresses.len()];
         let Some(function) = addresses.first().and_then(|&first| self.at(first)) else {
             return calls;
@@ -127,7 +127,7 @@ impl<'d, 'a> Functions<'d, 'a> {
 }
 
 impl Function {
-    fn in_image(self, range: gimli::Range) -> Range<u64> {
-        range.begin.wrapping_add(self.shift)..range.end.wrapping_add(self.shift)
+    fn in_image(self, range: gimli::Range) -> Range<Address> {
+        Address(range.begin.wrapping_add(self.shift))..Address(range.end.wrapping_add(self.shift))
     }
 }

@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Functions;
 use crate::debug::declarations::Key;
-use crate::debug::entries::{Entry, Place, is_class, number};
+use crate::debug::entries::{Entry, Place, is_class, is_pointer};
 use crate::debug::index::Index;
-use crate::model::Name;
+use crate::model::{Address, Name};
 use crate::names::principal_trait;
 
-/// Types are followed through this many members, aliases and qualifiers.
+/// Types are followed through this many members.
 const DEEPEST: usize = 32;
 /// How many alternatives of unions and enums are kept for one word.
 const MOST_FIELDS: usize = 8;
@@ -52,7 +52,7 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
     }
 
     pub fn size_of(&self, of_type: TypeId) -> Option<u64> {
-        self.size(of_type.0, 0)
+        self.size(of_type.0)
     }
 
     /// What the word at `offset` may be. There are several answers in a union or an enum.
@@ -62,7 +62,7 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
 
     /// The type of what the function at an address returns, if that is sure to be in registers.
     /// C++ returns even a small class in memory, unless it is trivial to copy.
-    pub fn result_of(&self, function: u64) -> Option<TypeId> {
+    pub fn result_of(&self, function: Address) -> Option<TypeId> {
         let units = &self.functions.units;
         let mut place = self.functions.at(function)?.place;
         let is_rust = units.is_rust(place.0);
@@ -72,7 +72,7 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
         }
         let (result, entry) = self.bare(self.inner(place, &units.entry(place)?)?)?;
         let word = u64::from(units.units[place.0].header.address_size());
-        let is_small = || self.size(result, 0).is_some_and(|size| size <= 2 * word);
+        let is_small = || self.size(result).is_some_and(|size| size <= 2 * word);
         (is_pointer(entry.tag()) || is_rust && is_small()).then_some(TypeId(result))
     }
 
@@ -84,7 +84,7 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
                 return self.index().keys.get(&class).cloned();
             }
             let members = self.members(class);
-            let member = members.iter().rfind(|it| self.holds(it, offset, 0))?;
+            let member = members.iter().rfind(|it| self.holds(it, offset))?;
             (place, offset) = (member.of_type, offset - member.offset);
         }
         None
@@ -102,46 +102,17 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
         self.functions.units.text(place.0, entry, dw::DW_AT_name)
     }
 
-    /// A type without its aliases and qualifiers; for a class, its definition if there is one.
-    fn bare(&self, mut place: Place) -> Option<(Place, Entry<'a>)> {
-        let units = &self.functions.units;
-        for _ in 0..DEEPEST {
-            let entry = units.entry(place)?;
-            let definition = || {
-                let is_declared = is_class(entry.tag()) && entry.has_attr(dw::DW_AT_declaration);
-                let index = is_declared.then(|| self.index())?;
-                index.definitions.get(index.keys.get(&place)?).copied()
-            };
-            place = match entry.tag() {
-                dw::DW_TAG_typedef
-                | dw::DW_TAG_const_type
-                | dw::DW_TAG_volatile_type
-                | dw::DW_TAG_restrict_type
-                | dw::DW_TAG_atomic_type => self.inner(place, &entry)?,
-                _ => match units.follow(place.0, &entry, dw::DW_AT_signature).or_else(definition) {
-                    Some(definition) => definition,
-                    None => return Some((place, entry)),
-                },
-            };
-        }
-        None
+    fn bare(&self, place: Place) -> Option<(Place, Entry<'a>)> {
+        self.functions.units.bare(place, &|declared| self.index().definition(declared))
     }
 
-    fn size(&self, place: Place, depth: usize) -> Option<u64> {
-        let (place, entry) = self.bare(place).filter(|_| depth < DEEPEST)?;
-        let units = &self.functions.units;
-        number(&entry, dw::DW_AT_byte_size).or_else(|| match entry.tag() {
-            dw::DW_TAG_array_type => {
-                units.array_size(place, self.size(self.inner(place, &entry)?, depth + 1)?)
-            }
-            tag if is_pointer(tag) => Some(units.units[place.0].header.address_size().into()),
-            _ => None,
-        })
+    fn size(&self, place: Place) -> Option<u64> {
+        self.functions.units.size(place, &|declared| self.index().definition(declared))
     }
 
-    fn holds(&self, member: &Member, offset: u64, depth: usize) -> bool {
+    fn holds(&self, member: &Member, offset: u64) -> bool {
         let within = offset.checked_sub(member.offset);
-        within.is_some_and(|within| self.size(member.of_type, depth).is_some_and(|it| within < it))
+        within.is_some_and(|within| self.size(member.of_type).is_some_and(|it| within < it))
     }
 
     fn members(&self, class: Place) -> Rc<[Member]> {
@@ -191,7 +162,7 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
         }
         if entry.tag() == dw::DW_TAG_array_type {
             let element = self.inner(place, &entry)?;
-            let within = offset.checked_rem(self.size(element, depth)?)?;
+            let within = offset.checked_rem(self.size(element)?)?;
             return Some(self.fields(element, within, depth + 1).to_vec());
         }
         let members = is_class(entry.tag()).then(|| self.members(place))?;
@@ -201,7 +172,7 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
         {
             return Some(vec![Field::Table(interface)]);
         }
-        let holders = members.iter().filter(|member| self.holds(member, offset, depth));
+        let holders = members.iter().filter(|member| self.holds(member, offset));
         let fields: Vec<Field> = holders
             .flat_map(|it| self.fields(it.of_type, offset - it.offset, depth + 1).to_vec())
             .collect();
@@ -232,11 +203,4 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
         }
         None
     }
-}
-
-fn is_pointer(tag: gimli::DwTag) -> bool {
-    matches!(
-        tag,
-        dw::DW_TAG_pointer_type | dw::DW_TAG_reference_type | dw::DW_TAG_rvalue_reference_type
-    )
 }

@@ -7,10 +7,11 @@ use gimli::{Expression, Operation, constants as dw};
 use super::{Function, Functions, TypeId};
 use crate::debug::Reader;
 use crate::debug::entries::Entry;
+use crate::model::Address;
 
 /// A variable, or a part of one, while it stays in one place.
 pub(crate) struct Variable {
-    pub code: Range<u64>,
+    pub code: Range<Address>,
     pub storage: Storage,
     pub of_type: TypeId,
     /// Where the part starts in the variable.
@@ -33,12 +34,12 @@ pub(crate) enum Storage {
 impl<'a> Functions<'_, 'a> {
     /// The variables of the function that holds `address`, those of inlined ones included. Those
     /// that take a calculation to find are left out.
-    pub fn variables(&self, address: u64) -> Vec<Variable> {
+    pub fn variables(&self, address: Address) -> Vec<Variable> {
         let mut variables = Vec::new();
         let Some(function) = self.at(address) else { return variables };
         let mut frame_base = None;
         // The code of each entry around the current one.
-        let mut scopes: Vec<Vec<Range<u64>>> = Vec::new();
+        let mut scopes: Vec<Vec<Range<Address>>> = Vec::new();
         self.walk(function, |entry| {
             scopes.truncate(entry.depth().max(0) as usize);
             if scopes.is_empty() {
@@ -77,7 +78,7 @@ impl<'a> Functions<'_, 'a> {
         &self,
         function: Function,
         entry: &Entry<'a>,
-        scope: &[Range<u64>],
+        scope: &[Range<Address>],
         frame_base: Option<Storage>,
         variables: &mut Vec<Variable>,
     ) -> Option<()> {
@@ -88,7 +89,7 @@ impl<'a> Functions<'_, 'a> {
             self.units.follow(origin.0, &self.units.entry(origin)?, dw::DW_AT_type)
         });
         let of_type = TypeId(of_type?);
-        let mut add = |code: Range<u64>, expression: Expression<Reader<'a>>| {
+        let mut add = |code: Range<Address>, expression: Expression<Reader<'a>>| {
             let parts = parts(expression, unit.encoding(), frame_base).into_iter();
             variables.extend(parts.map(|(storage, offset, bytes)| Variable {
                 code: code.clone(),

@@ -6,16 +6,16 @@ use rustc_hash::FxHashMap;
 use super::{Group, Role};
 use crate::find::functions::names_of;
 use crate::find::{Findings, places};
-use crate::model::{AddressPoint, ClassId, Detached, Slot, Vtable};
+use crate::model::{Address, AddressPoint, ClassId, Detached, Slot, Vtable};
 
 /// Where a detached table starts, which is not before `floor`. Zeros there may be padding, so only
 /// a virtual base's table takes any: it has an offset for each of its functions.
-pub(super) fn start(found: &Findings<'_, '_>, part: &Group<'_, '_>, floor: u64) -> u64 {
+pub(super) fn start(found: &Findings<'_, '_>, part: &Group<'_, '_>, floor: Address) -> Address {
     let (entries, point, top) = (part.entries, part.points[0], part.range.start);
     if part.class.is_none_or(|class| !found.classes[class].ancestry.has_virtual_bases) {
         return top;
     }
-    let numbers: Vec<u64> = entries.offsets_before(top, floor).collect();
+    let numbers: Vec<Address> = entries.offsets_before(top, floor).collect();
     let Some(last_sure) = numbers.iter().rposition(|&at| !entries.is_zero(at)) else { return top };
 
     // The two destructors share an offset. Without names, take it that they are there.

@@ -3,11 +3,11 @@
 use super::{Group, Role, detached};
 use crate::find::{Findings, places};
 use crate::graph;
-use crate::model::{Slot, SlotKind, Vtable};
+use crate::model::{Address, Slot, SlotKind, Vtable};
 
 /// Extends the groups without a symbol over the slots of their last table. Their roles are known.
 pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
-    let mut next_start = u64::MAX;
+    let mut next_start = Address::MAX;
     for group in groups.iter_mut().rev() {
         if group.symbol.is_none() {
             let last_point = group.range.end;
@@ -17,7 +17,7 @@ pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
         }
         next_start = group.range.start;
     }
-    let mut previous_end = 0;
+    let mut previous_end = Address::NULL;
     for group in groups {
         if group.role == Role::Detached {
             group.range.start = detached::start(found, group, previous_end);
@@ -30,7 +30,11 @@ pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
 
 /// Clang starts the construction group of a virtual base with vcall offsets, which RTTI does not
 /// count. They are the numbers between it and the group, VTT or `type_info` before it.
-fn start_of_vcall_offsets(found: &Findings<'_, '_>, group: &Group<'_, '_>, floor: u64) -> u64 {
+fn start_of_vcall_offsets(
+    found: &Findings<'_, '_>,
+    group: &Group<'_, '_>,
+    floor: Address,
+) -> Address {
     let (entries, start) = (group.entries, group.range.start);
     let (Role::Construction { complete_class: Some(complete), .. }, Some(base)) =
         (&group.role, group.class)
@@ -73,8 +77,8 @@ pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
 pub(super) fn trim_zeros<'i>(
     found: &Findings<'i, '_>,
     group: &mut Group<'i, '_>,
-    run_end: u64,
-) -> u64 {
+    run_end: Address,
+) -> Address {
     let (entries, width) = (group.entries, group.entries.width());
     let Some(&point) = group.points.last() else { return run_end };
     let last = places(point..run_end, width).rfind(|&at| entries.function(at, point).is_some());
@@ -87,9 +91,9 @@ pub(super) fn trim_zeros<'i>(
 fn with_null_slots<'i>(
     found: &Findings<'i, '_>,
     group: &Group<'i, '_>,
-    end: u64,
-    run_end: u64,
-) -> u64 {
+    end: Address,
+    run_end: Address,
+) -> Address {
     let (entries, width) = (group.entries, group.entries.width());
     let point = group.points[group.points.len() - 1];
     let function = |place| entries.function(place, point);

@@ -4,12 +4,12 @@ use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
 use super::{Group, Role};
 use crate::find::{Findings, places};
-use crate::model::{Abi, AddressPoint, ClassId, Name, Slot, SlotKind, Vtable};
+use crate::model::{Abi, Address, AddressPoint, ClassId, Name, Slot, SlotKind, Vtable};
 
 /// What precedes one address point.
 struct Head {
-    start: u64,
-    vbase_places: Vec<u64>,
+    start: Address,
+    vbase_places: Vec<Address>,
     /// The kind of the other offsets.
     other_kind: SlotKind,
     object_offset: i64,
@@ -97,17 +97,17 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
             Some(previous) => {
                 // The numbers before the offset-to-top may start with the null slots of the table
                 // before, or with vcall offsets that are zero.
-                let is_number = |&place: &u64| entries.function(place, previous).is_none();
+                let is_number = |&place: &Address| entries.function(place, previous).is_none();
                 let numbers = places(previous..top, width).rev().take_while(is_number);
                 let first_number = numbers.last().unwrap_or(top);
                 let is_offset =
-                    |place: &u64| !entries.is_zero(*place) || vbase_places.contains(place);
+                    |place: &Address| !entries.is_zero(*place) || vbase_places.contains(place);
                 let first_sure = places(first_number..top, width).find(is_offset).unwrap_or(top);
                 let has_vcalls = match owner {
                     Some(owner) if subobjects.complete => owner.is_virtual(),
                     _ => group.points[0] > group.range.start + 2 * width,
                 };
-                let is_slot = |&place: &u64| entries.function(place, point).is_some();
+                let is_slot = |&place: &Address| entries.function(place, point).is_some();
                 let run = places(point..group.range.end, width)
                     .take_while(|place| is_slot(place) || entries.is_zero(*place));
                 let (functions, last) =

@@ -19,15 +19,15 @@ use super::Findings;
 use super::references::Extent;
 use crate::graph;
 use crate::image::Symbol;
-use crate::model::{ClassId, Name};
+use crate::model::{Address, ClassId, Name};
 
 /// A primary table and the secondary tables after it.
 struct Group<'i, 'a> {
     entries: Entries<'i, 'a>,
-    range: Range<u64>,
+    range: Range<Address>,
     symbol: Option<&'i Symbol<'a>>,
     /// The addresses of its address points, in order.
-    points: Vec<u64>,
+    points: Vec<Address>,
     /// The class whose functions it holds.
     class: Option<ClassId>,
     role: Role,

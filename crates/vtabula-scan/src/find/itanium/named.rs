@@ -8,16 +8,17 @@ use super::{Group, Role, ends};
 use crate::demangle::itanium;
 use crate::find::{Findings, places};
 use crate::image::{Image, Symbol};
+use crate::model::Address;
 
 /// The defined symbols with one of these prefixes, one per address and in order, with their extents.
 pub(super) fn symbols<'i, 'a>(
     image: &'i Image<'a>,
     prefixes: &[&str],
-) -> Vec<(&'i Symbol<'a>, Range<u64>)> {
+) -> Vec<(&'i Symbol<'a>, Range<Address>)> {
     let wanted = image.symbols().iter().filter(|s| prefixes.iter().any(|p| s.name.starts_with(p)));
     let mut symbols: Vec<_> = wanted.filter_map(|s| s.address.map(|at| (s, at..at))).collect();
     symbols.sort_by_key(|(s, range)| (range.start, !s.exported, s.name.contains('.'), s.name));
-    let mut limit = u64::MAX;
+    let mut limit = Address::MAX;
     for aliases in symbols.chunk_by_mut(|(_, a), (_, b)| a.start == b.start).rev() {
         let start = aliases[0].1.start;
         let stored = image.bytes_from(start).len() as u64;
@@ -43,7 +44,7 @@ pub(super) fn groups<'i, 'a>(
     let mut vtts: Vec<_> = vtts.collect();
     vtts.dedup();
     let entries = vtts.into_iter().flat_map(|range| image.pointers_in(range));
-    let mut vtt_targets: Vec<u64> = entries.filter_map(|(_, entry)| entry.address).collect();
+    let mut vtt_targets: Vec<Address> = entries.filter_map(|(_, entry)| entry.address).collect();
     vtt_targets.sort_unstable();
     vtt_targets.dedup();
 
@@ -95,17 +96,17 @@ pub(super) fn groups<'i, 'a>(
 
 /// AddressSanitizer pads a constant with zeros to a multiple of 32 bytes, which clang counts in the
 /// symbol's size.
-fn ends_in_redzone(entries: Entries<'_, '_>, range: &Range<u64>) -> bool {
+fn ends_in_redzone(entries: Entries<'_, '_>, range: &Range<Address>) -> bool {
     const LEAST_BYTES: u64 = 16;
     let mut tail = places(range.end.saturating_sub(LEAST_BYTES)..range.end, entries.width());
     (range.end - range.start).is_multiple_of(32) && tail.all(|place| entries.is_zero(place))
 }
 
 /// A relative table has no pointers, yet has an entry that leads to RTTI or a function.
-fn is_relative(image: &Image<'_>, range: &Range<u64>) -> bool {
+fn is_relative(image: &Image<'_>, range: &Range<Address>) -> bool {
     let entries = Entries { image, relative: true };
     let has_pointer = || places(range.clone(), 8).any(|place| image.pointer_at(place).is_some());
-    let is_point = |point: u64| {
+    let is_point = |point: Address| {
         entries.offset_to_top(point) == Some(0)
             && (entries.rtti(point).is_some()
                 || entries.is_zero(point - 4) && entries.function(point, point).is_some())
@@ -120,8 +121,8 @@ fn is_relative(image: &Image<'_>, range: &Range<u64>) -> bool {
 fn points_with_rtti(
     entries: Entries<'_, '_>,
     types: &TypeInfos<'_>,
-    range: &Range<u64>,
-) -> Vec<u64> {
+    range: &Range<Address>,
+) -> Vec<Address> {
     let width = entries.width();
     let candidates =
         places(range.start.saturating_add(2 * width)..range.end.saturating_add(width), width);
@@ -146,16 +147,16 @@ fn points_with_rtti(
 fn points_without_rtti<'i>(
     found: &Findings<'i, '_>,
     entries: Entries<'i, '_>,
-    range: &Range<u64>,
-    known: &[u64],
+    range: &Range<Address>,
+    known: &[Address],
     is_construction: bool,
-) -> Vec<u64> {
+) -> Vec<Address> {
     let width = entries.width();
     let first = range.start.saturating_add(2 * width);
-    let is_aligned = |point: &u64| *point >= first && (point - first).is_multiple_of(width);
-    let mut points: Vec<u64> = known.iter().copied().filter(is_aligned).collect();
+    let is_aligned = |point: &Address| *point >= first && (*point - first).is_multiple_of(width);
+    let mut points: Vec<Address> = known.iter().copied().filter(is_aligned).collect();
     if points.is_empty() && first <= range.end {
-        let starts_table = |&point: &u64| entries.function(point, point).is_some();
+        let starts_table = |&point: &Address| entries.function(point, point).is_some();
         let first_function =
             places(first..range.end, width).find(starts_table).unwrap_or(range.end);
         let zeros = places(range.start..first_function, width).rev();

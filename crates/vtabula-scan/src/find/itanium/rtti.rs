@@ -7,7 +7,7 @@ use crate::find::functions::names_of;
 use crate::find::{Findings, classes};
 use crate::graph::MOST_BASES;
 use crate::image::{Format, Image, Pointer, SectionKind};
-use crate::model::{Base, Class, ClassId};
+use crate::model::{Address, Base, Class, ClassId};
 
 /// Which of the runtime's classes a `type_info` is an object of.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,10 +32,10 @@ const NAME_ADDRESS_BITS: u64 = u64::MAX >> 1;
 
 #[derive(Default)]
 pub(super) struct TypeInfos<'i> {
-    defined: FxHashMap<u64, ClassId>,
+    defined: FxHashMap<Address, ClassId>,
     imported: FxHashMap<&'i str, ClassId>,
     /// The places in `type_info` objects that point to other ones, in order.
-    links: Vec<u64>,
+    links: Vec<Address>,
     /// For a class and a direct virtual base: bytes from the address point to the vbase offset.
     pub vbase_positions: FxHashMap<(ClassId, ClassId), i64>,
     /// Whether some of them belong to relative vtables.
@@ -65,7 +65,7 @@ impl<'i> TypeInfos<'i> {
             }
         }
         for (index, &(address, shape)) in objects.iter().enumerate() {
-            let limit = objects.get(index + 1).map_or(u64::MAX, |&(next, _)| next);
+            let limit = objects.get(index + 1).map_or(Address::MAX, |&(next, _)| next);
             types.read_bases(found, address..limit, shape);
         }
         types.links.sort_unstable();
@@ -84,12 +84,12 @@ impl<'i> TypeInfos<'i> {
         }
     }
 
-    pub fn is_link(&self, place: u64) -> bool {
+    pub fn is_link(&self, place: Address) -> bool {
         self.links.binary_search(&place).is_ok()
     }
 
     /// The objects whose vptr points into one of the runtime's vtables.
-    fn objects(&mut self, image: &Image<'_>) -> Vec<(u64, Shape)> {
+    fn objects(&mut self, image: &Image<'_>) -> Vec<(Address, Shape)> {
         let shape_of = |name: &str| {
             let class =
                 name.strip_prefix("_ZTV").filter(|class| class.starts_with("N10__cxxabi"))?;
@@ -113,7 +113,7 @@ impl<'i> TypeInfos<'i> {
         }
         let data = image.pointers_of(SectionKind::Constant);
         let objects = data.chain(image.pointers_of(SectionKind::Variable));
-        let shape_at = |(place, vptr): (u64, Pointer<'_>)| {
+        let shape_at = |(place, vptr): (Address, Pointer<'_>)| {
             let shape = match vptr.address {
                 Some(address) => points.iter().find(|&&(point, _)| point == address)?.1,
                 None => shape_of(vptr.symbol?.name).filter(|_| vptr.addend > 0)?,
@@ -126,10 +126,11 @@ impl<'i> TypeInfos<'i> {
         objects.filter_map(shape_at).collect()
     }
 
-    fn define(&mut self, found: &mut Findings<'_, '_>, address: u64) {
+    fn define(&mut self, found: &mut Findings<'_, '_>, address: Address) {
         let image = found.image;
         let name = image.pointer_at(address + image.pointer_size());
-        let name_address = name.and_then(|name| name.address).map(|at| at & NAME_ADDRESS_BITS);
+        let name_address =
+            name.and_then(|name| name.address).map(|at| at.masked(NAME_ADDRESS_BITS));
         let text = name_address.and_then(|at| str::from_utf8(image.string_at(at)?).ok());
         let from_symbol =
             || names_of(image, Pointer::to(address)).find_map(|name| name.strip_prefix("_ZTI"));
@@ -150,7 +151,7 @@ impl<'i> TypeInfos<'i> {
     fn read_bases(
         &mut self,
         found: &mut Findings<'_, '_>,
-        room: std::ops::Range<u64>,
+        room: std::ops::Range<Address>,
         shape: Shape,
     ) {
         let (image, width) = (found.image, found.image.pointer_size());
@@ -203,7 +204,7 @@ pub(super) fn add_class(all: &mut Vec<Class>, mangled: &str) -> ClassId {
 
 /// The address points of the runtime's vtables in a stripped program that links it statically.
 /// Those classes have RTTI too: their name leads to their `type_info`, and that to their vtable.
-fn unnamed_runtime_points(image: &Image<'_>) -> Vec<(u64, Shape)> {
+fn unnamed_runtime_points(image: &Image<'_>) -> Vec<(Address, Shape)> {
     let width = image.pointer_size();
     let mut names = Vec::new();
     for section in image.sections_of(SectionKind::Constant) {
@@ -214,7 +215,7 @@ fn unnamed_runtime_points(image: &Image<'_>) -> Vec<(u64, Shape)> {
             names.extend(shape.map(|shape| (section.range.start + at as u64, shape)));
         }
     }
-    let pointing_to = |targets: Vec<(u64, Shape)>| {
+    let pointing_to = |targets: Vec<(Address, Shape)>| {
         let targets: FxHashMap<_, _> = targets.into_iter().collect();
         let pointers = image.pointers_of(SectionKind::Constant).take_while(|_| !targets.is_empty());
         let shape_of = |pointer: Pointer<'_>| targets.get(&pointer.address?).copied();
@@ -233,12 +234,14 @@ fn pseudo_imports(
     image: &Image<'_>,
     head: u64,
     shape_of: impl Fn(&str) -> Option<Shape>,
-) -> Vec<(u64, Shape)> {
+) -> Vec<(Address, Shape)> {
     if image.format != Format::Pe || !image.is_linked() {
         return Vec::new();
     }
-    let imports = image.pointers_in(0..u64::MAX).filter(|(_, pointer)| pointer.address.is_none());
-    let point = |(place, import): (u64, Pointer<'_>)| {
+    let imports = image
+        .pointers_in(Address::NULL..Address::MAX)
+        .filter(|(_, pointer)| pointer.address.is_none());
+    let point = |(place, import): (Address, Pointer<'_>)| {
         Some((place.wrapping_add(head), shape_of(import.symbol?.name)?))
     };
     imports.filter_map(point).take(SHAPES.len()).collect()

@@ -7,7 +7,7 @@ use super::Group;
 use super::rtti::TypeInfos;
 use crate::find::Findings;
 use crate::graph::{self, MOST_BASES};
-use crate::model::{Class, ClassId, Subobject};
+use crate::model::{Address, Class, ClassId, Subobject};
 
 pub(super) struct Subobjects<'g, 'i, 'a> {
     classes: &'g [Class],
@@ -19,7 +19,7 @@ pub(super) struct Subobjects<'g, 'i, 'a> {
     /// Each with its offset in the whole object.
     all: Vec<(Subobject, i64)>,
     /// The entries that RTTI names as vbase offsets, with their table's index and their base.
-    direct: Vec<(usize, u64, ClassId)>,
+    direct: Vec<(usize, Address, ClassId)>,
     /// Whether RTTI was there for every base.
     pub complete: bool,
 }
@@ -93,7 +93,7 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
     }
 
     /// The places of a table's vbase offsets.
-    pub fn vbase_places(&self, table: usize) -> Vec<u64> {
+    pub fn vbase_places(&self, table: usize) -> Vec<Address> {
         let (entries, here) = (self.group.entries, self.vptr_offsets[table]);
         let direct = self.direct.iter().filter(|&&(at, ..)| at == table);
         let mut placed: FxHashMap<_, _> = direct.clone().map(|&(_, at, base)| (base, at)).collect();
@@ -126,7 +126,7 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
             }
             previous = placed.get(&base).copied();
         }
-        let outermost = places.iter().copied().min().unwrap_or(u64::MAX);
+        let outermost = places.iter().copied().min().unwrap_or(Address::MAX);
         for count in 3..4 * MOST_BASES as u64 {
             let place = entries.before(self.group.points[table], count);
             let Some(value) = entries.integer(place) else { break };

@@ -9,11 +9,11 @@ use super::subobjects::Subobjects;
 use super::{Group, Role};
 use crate::find::{Findings, index_at, places};
 use crate::image::{Image, SectionKind};
-use crate::model::ClassId;
+use crate::model::{Address, ClassId};
 
 struct Head<'i, 'a> {
     entries: Entries<'i, 'a>,
-    point: u64,
+    point: Address,
     class: ClassId,
     offset_to_top: i64,
 }
@@ -119,8 +119,9 @@ fn heads<'i, 'a>(image: &'i Image<'a>, types: &TypeInfos<'_>) -> Vec<Head<'i, 'a
 }
 
 /// Whether only functions and then numbers lie between an address point and `end`.
-fn reaches(entries: Entries<'_, '_>, point: u64, end: u64) -> bool {
-    let is_slot = |&place: &u64| entries.function(place, point).is_some() || entries.is_zero(place);
+fn reaches(entries: Entries<'_, '_>, point: Address, end: Address) -> bool {
+    let is_slot =
+        |&place: &Address| entries.function(place, point).is_some() || entries.is_zero(place);
     let is_offset = |place| entries.integer(place).is_some_and(|n| n.unsigned_abs() >> 32 == 0);
     point <= end
         && (end - point).is_multiple_of(entries.width())
@@ -164,7 +165,7 @@ pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_
     if !image.stripped || groups.is_empty() && !image.symbols().iter().any(|s| is_cpp(s.name)) {
         return;
     }
-    let is_hidden = |&&point: &&u64| {
+    let is_hidden = |&&point: &&Address| {
         // One function alone can be half of a pointer to a member.
         [point, point + entries.width()].iter().all(|&at| entries.function(at, point).is_some())
             && entries.has_null_pair(entries.before(point, 2)..point)

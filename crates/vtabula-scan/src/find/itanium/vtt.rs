@@ -1,6 +1,7 @@
 //! VTTs (Itanium C++ ABI, section 2.6.2). Where groups have no symbols, these tell a class's own
 //! group from the construction groups for it.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,8 +11,9 @@ use super::subobjects::Subobjects;
 use super::{Group, Role, named};
 use crate::demangle::itanium;
 use crate::find::{Findings, index_at, places};
+use crate::graph;
 use crate::image::{Image, SectionKind};
-use crate::model::{ClassId, Name, Vtable, VtableId, Vtt, VttEntry};
+use crate::model::{Address, ClassId, Name, Vtable, VtableId, Vtt, VttEntry};
 
 pub(super) fn find(
     found: &mut Findings<'_, '_>,
@@ -24,7 +26,7 @@ pub(super) fn find(
         group.points.first().is_some_and(|&at| group.entries.before(at, 2) > group.range.start)
     };
     let indexed = groups.iter().enumerate().filter(|(_, group)| has_vbases(group));
-    let owners: FxHashMap<u64, usize> = indexed
+    let owners: FxHashMap<Address, usize> = indexed
         .flat_map(|(index, group)| group.points.iter().map(move |&at| (at, index)))
         .collect();
     let group_at = |place| owners.get(&image.pointer_at(place)?.address?).copied();
@@ -34,7 +36,7 @@ pub(super) fn find(
     let mut vtts = Vec::new();
     for (symbol, range) in &named {
         let slots = places(range.clone(), image.pointer_size());
-        let is_entry = |&place: &u64| match symbol.size {
+        let is_entry = |&place: &Address| match symbol.size {
             0 => group_at(place).is_some(),
             _ => image.pointer_at(place).is_some(),
         };
@@ -43,7 +45,7 @@ pub(super) fn find(
         let name = itanium::demangle(itanium::without_suffix(&symbol.name[4..]));
         vtts.push((range.start..end, name.map(Name::from)));
     }
-    let mut resume = 0;
+    let mut resume = Address::NULL;
     for (place, pointer) in
         image.pointers_of(SectionKind::Constant).take_while(|_| !owners.is_empty())
     {
@@ -89,10 +91,10 @@ fn unnamed_end(
     found: &Findings<'_, '_>,
     types: &TypeInfos<'_>,
     groups: &[Group<'_, '_>],
-    start: u64,
+    start: Address,
     own: usize,
-    group_at: impl Fn(u64) -> Option<usize>,
-) -> u64 {
+    group_at: impl Fn(Address) -> Option<usize>,
+) -> Address {
     let width = found.image.pointer_size();
     let subobjects = Subobjects::of(found, types, &groups[own]);
     let (mut members, mut counts) = (FxHashSet::from_iter([own]), FxHashMap::<_, usize>::default());
@@ -107,7 +109,7 @@ fn unnamed_end(
         group.role != Role::Own
             && (*count <= subobjects.count(class) || found.classes[class].imported)
     };
-    let room: Range<u64> = start..found.image.boundary_after(start);
+    let room: Range<Address> = start..found.image.boundary_after(start);
     let entries =
         places(room, width).take_while(|&place| group_at(place).is_some_and(&mut belongs));
     entries.last().unwrap_or(start) + width
@@ -135,11 +137,10 @@ fn settle_roles(
         let construction = Role::Construction { base: None, complete: None, complete_class: None };
         group.role = if is_own { Role::Own } else { construction };
     }
-    let by_name: FxHashMap<_, _> =
-        found.classes.iter().zip(0..).map(|(class, id)| (&class.name, ClassId(id))).collect();
+    let by_name = LazyCell::new(|| graph::by_name(&found.classes));
     for group in groups {
         if let Role::Construction { complete: Some(name), complete_class, .. } = &mut group.role {
-            *complete_class = complete_class.or(by_name.get(name).copied());
+            *complete_class = complete_class.or_else(|| by_name.get(name).copied());
         }
     }
 }

@@ -10,8 +10,9 @@ use self::rtti::{Descriptors, Locator};
 use super::functions::is_function;
 use super::{Findings, classes, places};
 use crate::demangle::msvc;
+use crate::graph;
 use crate::image::{Format, SectionKind, Symbol};
-use crate::model::{Abi, AddressPoint, Class, ClassId, Name, SlotKind, Vtable};
+use crate::model::{Abi, Address, AddressPoint, Class, ClassId, SlotKind, Vtable};
 use crate::names::class_of;
 
 /// Identical tables without RTTI are folded, and then each class keeps its own entry.
@@ -30,7 +31,7 @@ pub(super) fn find(found: &mut Findings<'_, '_>) {
     }
     let function_at =
         |place| image.pointer_at(place).filter(|&pointer| is_function(image, pointer));
-    let mut starts = BTreeMap::<u64, Start>::new();
+    let mut starts = BTreeMap::<Address, Start>::new();
     let mut descriptors = Descriptors::default();
     for (place, pointer) in image.pointers_of(SectionKind::Constant) {
         if !is_function(image, pointer)
@@ -47,12 +48,7 @@ pub(super) fn find(found: &mut Findings<'_, '_>) {
     }
 
     let first = found.vtables.len();
-    let mut by_name: FxHashMap<Name, ClassId> = found
-        .classes
-        .iter()
-        .zip(0..)
-        .map(|(class, id)| (class.name.clone(), ClassId(id)))
-        .collect();
+    let mut by_name = graph::by_name(&found.classes);
     for (&address, start) in &starts {
         let mut table = Vtable::new(Abi::Msvc, address);
         let room = image.boundary_after(address);
@@ -89,7 +85,28 @@ pub(super) fn find(found: &mut Findings<'_, '_>) {
     for table in &mut found.vtables[first..] {
         table.type_name = table.class.map(|class| found.classes[class].name.clone());
     }
+    if image.stripped {
+        doubt_function_constants(found, first);
+    }
     mark_imported(found);
+}
+
+/// A constant pointer to a function may follow a table, and be kept although nothing refers to it.
+/// The sign is that code takes the address of that function, as it does of no virtual one: a pointer
+/// to a virtual member leads to a thunk. The two may be folded, though, so the slot stays.
+fn doubt_function_constants(found: &mut Findings<'_, '_>, first: usize) {
+    let last_of = |table: &Vtable| table.slots.last().filter(|_| table.slots.len() > 1)?.target;
+    let lasts = found.vtables[first..].iter().filter_map(last_of);
+    let taken = lasts.filter(|last| found.references().taken_functions.contains(last));
+    let mut slots: FxHashMap<Address, usize> = taken.map(|last| (last, 0)).collect();
+    for target in
+        found.vtables[first..].iter().flat_map(|table| &table.slots).filter_map(|it| it.target)
+    {
+        slots.entry(target).and_modify(|count| *count += 1);
+    }
+    for table in &mut found.vtables[first..] {
+        table.end_in_doubt |= last_of(table).is_some_and(|last| slots.get(&last) == Some(&1));
+    }
 }
 
 /// Each DLL has its own copy of the RTTI of the classes that it uses, and can have one of their
@@ -113,7 +130,7 @@ fn add_symbol(
     table: &mut Vtable,
     symbol: &Symbol<'_>,
     all: &mut Vec<Class>,
-    by_name: &mut FxHashMap<Name, ClassId>,
+    by_name: &mut graph::ByName,
 ) {
     (table.symbol, table.exported) = (Some(symbol.name.into()), symbol.exported);
     let (name, base) = msvc::vftable(symbol.name).unwrap_or_else(|| (symbol.name.into(), None));

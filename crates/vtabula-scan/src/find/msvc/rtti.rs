@@ -7,7 +7,7 @@ use crate::Image;
 use crate::demangle::msvc;
 use crate::find::{Findings, classes};
 use crate::graph::MOST_BASES;
-use crate::model::{Base, ClassId};
+use crate::model::{Address, Base, ClassId};
 
 /// Attributes of a base class descriptor.
 const NOT_PUBLIC: i64 = 0x04;
@@ -17,7 +17,7 @@ const HAS_HIERARCHY: i64 = 0x40;
 #[derive(Clone, Copy)]
 struct Record<'i, 'a> {
     image: &'i Image<'a>,
-    address: u64,
+    address: Address,
 }
 
 impl Record<'_, '_> {
@@ -36,7 +36,7 @@ impl Record<'_, '_> {
         Some(Self { image, address })
     }
 
-    fn extent(self, fields: u64) -> std::ops::Range<u64> {
+    fn extent(self, fields: u64) -> std::ops::Range<Address> {
         self.address..self.address + 4 * fields
     }
 }
@@ -50,11 +50,11 @@ pub(super) struct Locator {
 
 /// The classes, by the address of their type descriptor.
 #[derive(Default)]
-pub(super) struct Descriptors(FxHashMap<u64, ClassId>);
+pub(super) struct Descriptors(FxHashMap<Address, ClassId>);
 
 impl Descriptors {
     /// Reads the locator that the pointer at `place` leads to, if it is one.
-    pub fn locator(&mut self, found: &mut Findings<'_, '_>, place: u64) -> Option<Locator> {
+    pub fn locator(&mut self, found: &mut Findings<'_, '_>, place: Address) -> Option<Locator> {
         let image = found.image;
         let record = Record { image, address: image.pointer_at(place)?.address? };
         // The 64-bit form has the signature 1, and ends with its own address.

@@ -9,7 +9,7 @@ use crate::Image;
 use crate::debug::Reader;
 use crate::debug::map::{Relinked, Word};
 use crate::image::SectionKind;
-use crate::model::Identity;
+use crate::model::{Address, Identity};
 use crate::names::{split_qualified, split_top};
 
 #[derive(Default)]
@@ -20,11 +20,11 @@ pub(super) struct Description {
 }
 
 /// By address.
-pub(super) type Described = FxHashMap<u64, Description>;
+pub(super) type Described = FxHashMap<Address, Description>;
 
 fn add<'d>(
     described: &'d mut Described,
-    address: u64,
+    address: Address,
     (of, as_): (&str, &str),
 ) -> &'d mut Description {
     let description = described.entry(address).or_default();
@@ -42,7 +42,7 @@ pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Descri
         let mut note = |variable: Variable<'_>| {
             let addresses = match map {
                 Some(map) => finder.copies(map, &variable),
-                None => vec![variable.address],
+                None => vec![Address(variable.address)],
             };
             for address in addresses {
                 add(&mut described, address, variable.identity).bytes = variable.bytes;
@@ -71,6 +71,7 @@ pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Descri
 
 /// The variable that describes a table.
 struct Variable<'v> {
+    /// As the DWARF gives it, which may be in an object file that the image was linked from.
     address: u64,
     identity: (&'v str, &'v str),
     bytes: Option<u64>,
@@ -80,7 +81,7 @@ struct Variable<'v> {
 struct Finder<'i, 'a> {
     image: &'i Image<'a>,
     /// The constants that point to each address.
-    places: OnceCell<FxHashMap<u64, Vec<u64>>>,
+    places: OnceCell<FxHashMap<Address, Vec<Address>>>,
 }
 
 impl Finder<'_, '_> {
@@ -88,7 +89,7 @@ impl Finder<'_, '_> {
     const MOST_PLACES: usize = 256;
 
     /// The addresses of the constants that have the same contents.
-    fn copies(&self, map: &Relinked<'_>, variable: &Variable<'_>) -> Vec<u64> {
+    fn copies(&self, map: &Relinked<'_>, variable: &Variable<'_>) -> Vec<Address> {
         let image = self.image;
         let offsets = (0..variable.bytes.unwrap_or(0)).step_by(8);
         let words: Vec<(u64, Word)> = offsets
@@ -112,7 +113,7 @@ impl Finder<'_, '_> {
         let Some((offset, places)) = rarest.filter(|(_, it)| it.len() <= Self::MOST_PLACES) else {
             return Vec::new();
         };
-        let holds = |place: u64, word: Word| match (word, image.pointer_at(place)) {
+        let holds = |place: Address, word: Word| match (word, image.pointer_at(place)) {
             (Word::Number(number), _) => image.integer_at(place) == Some(number),
             (Word::Function(function), Some(pointer)) => pointer.address == Some(function),
             (_, pointer) => pointer.is_some(),

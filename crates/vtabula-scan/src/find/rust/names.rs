@@ -8,7 +8,8 @@ use super::witnesses::{Witness, Witnesses};
 use crate::Image;
 use crate::find::functions::{Functions, share};
 use crate::find::references::References;
-use crate::model::{Identity, Name, Slot, SlotKind, Vtable};
+use crate::model::{Address, Identity, Name, Slot, SlotKind, Vtable};
+use crate::names::agreed;
 
 /// `tables` are in order.
 pub(super) fn name_tables(
@@ -36,11 +37,6 @@ pub(super) fn name_tables(
     }
 }
 
-fn agreed(mut names: impl Iterator<Item = Option<Name>>) -> Option<Name> {
-    let first = names.next()?;
-    names.all(|name| name == first).then_some(first)?
-}
-
 fn name_from_debug_info(table: &mut Vtable, description: &Description) {
     let identities: &[Identity] = &description.identities;
     table.type_name = agreed(identities.iter().map(|identity| Some(identity.type_name.clone())));
@@ -53,7 +49,7 @@ fn name_from_debug_info(table: &mut Vtable, description: &Description) {
 /// A supertrait's table is for the same type as those that point to it, and names their slots.
 fn name_supertraits(tables: &mut [Vtable], described: &Described) {
     let is_link = |slot: &Slot| slot.kind == SlotKind::Supertrait;
-    let mut types = FxHashMap::<u64, Vec<Option<Name>>>::default();
+    let mut types = FxHashMap::<Address, Vec<Option<Name>>>::default();
     for table in tables.iter() {
         for target in table.slots.iter().filter(|slot| is_link(slot)).filter_map(|slot| slot.target)
         {

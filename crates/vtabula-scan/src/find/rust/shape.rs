@@ -6,6 +6,7 @@ use crate::find::functions::{is_function, names_of};
 use crate::find::places;
 use crate::find::references::References;
 use crate::image::{Image, Pointer, SectionKind};
+use crate::model::Address;
 
 /// The greatest alignment that `repr(align)` allows.
 const GREATEST_ALIGN: u64 = 1 << 29;
@@ -14,7 +15,7 @@ const HUGE_SIZE: u64 = 1 << 24;
 
 #[derive(Clone, Copy)]
 pub(super) struct Header<'i> {
-    pub address: u64,
+    pub address: Address,
     pub drop: Option<Pointer<'i>>,
     pub size: u64,
     pub align: u64,
@@ -23,12 +24,12 @@ pub(super) struct Header<'i> {
 #[derive(Clone, Copy)]
 pub(super) enum Entry<'i> {
     Method(Pointer<'i>),
-    Supertrait(u64),
+    Supertrait(Address),
     Vacant,
 }
 
 impl<'i> Header<'i> {
-    fn at(image: &'i Image<'_>, address: u64) -> Option<Self> {
+    fn at(image: &'i Image<'_>, address: Address) -> Option<Self> {
         let width = image.pointer_size();
         if !address.is_multiple_of(width) || (image.bytes_from(address).len() as u64) < 3 * width {
             return None;
@@ -56,7 +57,7 @@ impl<'i> Header<'i> {
     }
 
     /// The entries that follow, up to `limit`.
-    fn entries(&self, image: &'i Image<'_>, limit: u64) -> Vec<Entry<'i>> {
+    fn entries(&self, image: &'i Image<'_>, limit: Address) -> Vec<Entry<'i>> {
         let entry = |place| match image.pointer_at(place) {
             Some(pointer) if is_function(image, pointer) => Some(Entry::Method(pointer)),
             Some(pointer) => {
@@ -84,10 +85,10 @@ pub(super) fn find<'i>(
 
     let width = image.pointer_size();
     let mut tables = Vec::new();
-    let mut end = 0;
+    let mut end = Address::NULL;
     for (index, &address) in starts.iter().enumerate() {
         let Some(header) = Header::at(image, address).filter(|_| address >= end) else { continue };
-        let next = starts.get(index + 1).copied().unwrap_or(u64::MAX);
+        let next = starts.get(index + 1).copied().unwrap_or(Address::MAX);
         let limit = next.min(image.boundary_after(address));
         let known_bytes = described.get(&address).and_then(|description| description.bytes);
         let mut entries =
@@ -115,8 +116,8 @@ fn is_plausible(
     image: &Image<'_>,
     header: &Header<'_>,
     entries: &[Entry<'_>],
-    run_end: u64,
-    limit: u64,
+    run_end: Address,
+    limit: Address,
 ) -> bool {
     let methods = entries.iter().filter_map(|entry| match entry {
         Entry::Method(pointer) => Some(*pointer),
@@ -140,9 +141,9 @@ fn is_plausible(
 }
 
 /// LLVM turns a `match` that picks a constant into an array of distances from the array's start.
-fn add_switch_targets(image: &Image<'_>, references: &[u64], starts: &mut Vec<u64>) {
+fn add_switch_targets(image: &Image<'_>, references: &[Address], starts: &mut Vec<Address>) {
     for (index, &array) in references.iter().enumerate().filter(|(_, at)| at.is_multiple_of(4)) {
-        let limit = references.get(index + 1).copied().unwrap_or(u64::MAX);
+        let limit = references.get(index + 1).copied().unwrap_or(Address::MAX);
         let has_function = |header: &Header<'_>| {
             let first = header.address + 3 * image.pointer_size();
             header.drop.is_some() || image.pointer_at(first).is_some_and(|p| is_function(image, p))

@@ -15,7 +15,7 @@ use crate::find::functions::{Function, Functions};
 use crate::find::references::References;
 use crate::find::{extent, index_at};
 use crate::image::SectionKind;
-use crate::model::{Name, Slot, SlotKind, Vtable};
+use crate::model::{Address, Name, Slot, SlotKind, Vtable};
 
 const FN_TRAITS: [&str; 3] =
     ["core::ops::function::FnOnce", "core::ops::function::FnMut", "core::ops::function::Fn"];
@@ -239,7 +239,7 @@ fn fn_trait(entries: &[Witness]) -> Option<String> {
 
 /// The functions that are in tables which cannot all be for one type: their layouts differ, or
 /// they are for one trait although the function is local, so that they are of one codegen unit.
-fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
+fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<Address> {
     let (mut merged, mut layouts, mut positions) =
         (FxHashSet::default(), FxHashMap::default(), FxHashSet::default());
     for table in tables {
@@ -261,7 +261,11 @@ fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<u64> {
 
 /// The named methods that are used outside `tables`, which are in order, and the local functions
 /// that are in several slots. A supertrait's table repeats its subtrait's, and so does not count.
-fn used_elsewhere(image: &Image<'_>, references: &References, tables: &[Vtable]) -> FxHashSet<u64> {
+fn used_elsewhere(
+    image: &Image<'_>,
+    references: &References,
+    tables: &[Vtable],
+) -> FxHashSet<Address> {
     let targets = |kind| {
         let slots = tables.iter().flat_map(|table| &table.slots);
         slots.filter(move |slot| slot.kind == kind).filter_map(|slot| slot.target)
@@ -272,7 +276,7 @@ fn used_elsewhere(image: &Image<'_>, references: &References, tables: &[Vtable])
     let slots = independent.flat_map(|table| &table.slots).filter_map(|slot| slot.target);
     used.extend(slots.filter(|&target| !seen.insert(target) && is_local(image, target)));
 
-    let is_named = |&method: &u64| image.symbols_at(method).next().is_some();
+    let is_named = |&method: &Address| image.symbols_at(method).next().is_some();
     let methods: FxHashSet<_> = targets(SlotKind::Method).filter(is_named).collect();
     used.extend(methods.intersection(&references.used_functions));
     let sections = image.sections().iter().filter(|section| section.kind != SectionKind::Metadata);
@@ -283,7 +287,7 @@ fn used_elsewhere(image: &Image<'_>, references: &References, tables: &[Vtable])
     used
 }
 
-fn is_local(image: &Image<'_>, function: u64) -> bool {
+fn is_local(image: &Image<'_>, function: Address) -> bool {
     image.symbols_at(function).next().is_some_and(|symbol| symbol.local)
 }
 

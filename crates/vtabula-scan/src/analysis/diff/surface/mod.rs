@@ -153,6 +153,12 @@ pub(super) struct Method {
     pub declared: Option<Signature>,
 }
 
+impl std::fmt::Debug for Surface {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Surface").field("totals", &self.totals).finish_non_exhaustive()
+    }
+}
+
 impl Surface {
     /// Gathers what `model` and the symbols of its `image` tell. What is exported under a private
     /// symbol version, such as `Qt_6_PRIVATE_API`, is left out.
