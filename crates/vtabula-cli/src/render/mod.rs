@@ -12,4 +12,5 @@ mod words;
 pub use output::{Output, error, note, set_color, warning};
 pub use table::Table;
 pub use text::Text;
-pub use words::{bytes, count, grouped, percent, wrapped};
+pub use vtabula_scan::analysis::words::{count, grouped};
+pub use words::{bytes, percent, wrapped};

@@ -1,28 +1,5 @@
 //! Numbers and sentences, as people read them.
 
-use std::fmt::Display;
-
-/// An integer with its thousands set apart: `-12,345`.
-pub fn grouped(number: impl Display) -> String {
-    let mut text = number.to_string();
-    let first_digit = text.find(|c: char| c.is_ascii_digit()).unwrap_or(0);
-    for at in (first_digit + 1..text.len().saturating_sub(2)).rev().step_by(3) {
-        text.insert(at, ',');
-    }
-    text
-}
-
-/// A number and its noun: `1 class`, `2,000 classes`.
-pub fn count(number: impl Display, noun: &str) -> String {
-    let number = grouped(number);
-    let ending = match () {
-        () if number == "1" => "",
-        () if noun.ends_with('s') => "es",
-        () => "s",
-    };
-    format!("{number} {noun}{ending}")
-}
-
 /// A size at a glance: `512 B`, `1.5 KiB`.
 pub fn bytes(size: u64) -> String {
     match size {
@@ -68,11 +45,5 @@ mod tests {
     #[test]
     fn code_is_not_broken() {
         assert_eq!(wrapped("call `<A as B>::f` on it", 8), ["call", "`<A as B>::f`", "on it"]);
-    }
-
-    #[test]
-    fn thousands_are_set_apart() {
-        let numbers = [0, 999, -999, 1000, -123_456, 1_234_567];
-        assert_eq!(numbers.map(grouped), ["0", "999", "-999", "1,000", "-123,456", "1,234,567"]);
     }
 }

@@ -45,7 +45,7 @@ fn find_slots<'m>(model: &'m Model, query: &str) -> Vec<&'m Slot> {
     if let Some(FileAddress(address)) = FileAddress::parse(query) {
         let addresses = [address, address.wrapping_add(model.image_base)];
         return functions
-            .filter(|slot| slot.target.is_some_and(|it| addresses.contains(&it)))
+            .filter(|slot| slot.target.is_some_and(|it| addresses.contains(&it.0)))
             .collect();
     }
     let symbols = [query, query.strip_prefix('_').unwrap_or(query)];

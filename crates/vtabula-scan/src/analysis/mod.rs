@@ -6,4 +6,5 @@ mod copies;
 pub mod diff;
 mod hierarchy;
 pub mod size;
-mod words;
+#[doc(hidden)]
+pub mod words;

@@ -1,4 +1,6 @@
-//! Numbers and lists in the sentences of a report.
+//! Numbers and lists in the sentences of a report. The `vtabula` command words its own alike.
+
+use std::fmt::Display;
 
 /// A few names in backquotes, and how many more there are.
 pub(super) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
@@ -6,15 +8,35 @@ pub(super) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
     let shown: Vec<String> = names.by_ref().take(5).map(|name| format!("`{name}`")).collect();
     match names.count() {
         0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        more => format!("{} and {} more", shown.join(", "), grouped(more)),
     }
 }
 
-/// A number and its noun.
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    match number {
-        1 => format!("1 {noun}"),
-        _ if noun.ends_with('s') => format!("{number} {noun}es"),
-        _ => format!("{number} {noun}s"),
+/// An integer with its thousands set apart: `-12,345`.
+pub fn grouped(number: impl Display) -> String {
+    let mut text = number.to_string();
+    let first_digit = text.find(|c: char| c.is_ascii_digit()).unwrap_or(0);
+    for at in (first_digit + 1..text.len().saturating_sub(2)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+/// A number and its noun: `1 class`, `2,000 classes`.
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = grouped(number);
+    let plural = if noun.ends_with('s') { "es" } else { "s" };
+    let ending = if number == "1" { "" } else { plural };
+    format!("{number} {noun}{ending}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thousands_are_set_apart() {
+        let numbers = [0, 999, -999, 1000, -123_456, 1_234_567];
+        assert_eq!(numbers.map(grouped), ["0", "999", "-999", "1,000", "-123,456", "1,234,567"]);
     }
 }

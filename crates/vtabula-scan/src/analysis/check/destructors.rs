@@ -6,7 +6,7 @@ use super::finding::{CheckReport, Finding, Rule};
 use super::{declare_virtual, definitions};
 use crate::Image;
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::words::{counted, listed};
+use crate::analysis::words::{count, listed};
 use crate::image::Format;
 use crate::model::{Class, ClassId, Slot, SlotKind};
 
@@ -125,7 +125,7 @@ fn from_tables(
     if !unreadable.is_empty() {
         report.limits.push(format!(
             "Whether the destructor is virtual cannot be told for {} without debug information, whose table is absent or has unnamed slots: {}.",
-            counted(unreadable.len(), "base class"),
+            count(unreadable.len(), "base class"),
             listed(unreadable)
         ));
     }

@@ -3,7 +3,7 @@
 use super::finding::{CheckReport, Finding, Rule};
 use super::{declare_virtual, definitions};
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::words::counted;
+use crate::analysis::words::count;
 
 pub(super) fn check(hierarchy: &Hierarchy<'_>, report: &mut CheckReport) {
     let model = hierarchy.model;
@@ -32,9 +32,9 @@ pub(super) fn check(hierarchy: &Hierarchy<'_>, report: &mut CheckReport) {
         };
         let layout = format!(
             "{} of data, {} in {}, {} of padding or virtual-base bookkeeping",
-            counted(data as usize, "byte"),
+            count(data as usize, "byte"),
             vptr_bytes,
-            counted(vptrs, "vptr"),
+            count(vptrs, "vptr"),
             overhead.saturating_sub(vptr_bytes)
         );
         report.findings.push(Finding {

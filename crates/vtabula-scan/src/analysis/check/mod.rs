@@ -16,7 +16,7 @@ mod traits;
 pub use finding::{CheckReport, Finding, Rule, Severity};
 
 use super::hierarchy::Hierarchy;
-use crate::analysis::words::counted;
+use crate::analysis::words::count;
 use crate::code::Program;
 use crate::debug::declarations::Definition;
 use crate::demangle::PURE_HANDLERS;
@@ -64,13 +64,13 @@ fn limits(hierarchy: &Hierarchy<'_>) -> Vec<String> {
     if undefined > 0 {
         limits.push(format!(
             "There is no debug information for {}, so the file cannot tell whether a destructor is public, nor how much of an object is padding.",
-            counted(undefined, "class")
+            count(undefined, "class")
         ));
     }
     if without_rtti > 0 {
         limits.push(format!(
             "There is no RTTI or debug information for {}, so the file cannot tell what derives from what, nor which methods are overridden.",
-            counted(without_rtti, "class")
+            count(without_rtti, "class")
         ));
     }
     if hierarchy.model.stripped {

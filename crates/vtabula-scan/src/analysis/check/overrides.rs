@@ -7,7 +7,7 @@ use super::calls::Tracer;
 use super::finding::{CheckReport, Finding, Rule};
 use super::templates::{Templates, once_per_template};
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::words::{counted, listed};
+use crate::analysis::words::{count, listed};
 use crate::code::Program;
 use crate::image::ImageKind;
 use crate::model::{Address, ClassId, Origin, Slot, SlotKind};
@@ -110,7 +110,7 @@ impl Rules<'_, '_, '_> {
         let (name, calls) = (self.hierarchy.name(class), self.calls_on_this(class).len());
         let evidence = match calls {
             0 => "its virtual methods make no indirect call on `this`; calls through a pointer to it would gain".into(),
-            _ => format!("its virtual methods make {} on `this`", counted(calls, "indirect call")),
+            _ => format!("its virtual methods make {} on `this`", count(calls, "indirect call")),
         };
         let finding = Finding {
             message: format!("no class in this file derives from `{name}`{}", self.elsewhere(class)),
@@ -243,10 +243,10 @@ impl Rules<'_, '_, '_> {
                 .filter(|&&called| overrides.iter().any(|(index, _)| *index == called))
                 .count();
             findings.push(Finding {
-                message: format!("no subclass in this file overrides {} of `{name}`{}", counted(overrides.len(), "method"), self.elsewhere(class)),
+                message: format!("no subclass in this file overrides {} of `{name}`{}", count(overrides.len(), "method"), self.elsewhere(class)),
                 evidence: vec![
                     subclass_evidence.clone(),
-                    format!("its virtual methods make {} to them on `this`", counted(calls, "indirect call")),
+                    format!("its virtual methods make {} to them on `this`", count(calls, "indirect call")),
                 ],
                 methods: overrides.iter().map(|&(_, method)| method.into()).collect(),
                 fix: "Unless they are `final` already, which leaves no trace in a binary, or are meant to be overridden, mark them `final`.".into(),
@@ -258,7 +258,7 @@ impl Rules<'_, '_, '_> {
                 message: format!(
                     "all {} implementors of `{name}` in this file have the same code in {}{}",
                     implementors.len(),
-                    counted(shared.len(), "slot"),
+                    count(shared.len(), "slot"),
                     self.elsewhere(class)
                 ),
                 evidence: vec![subclass_evidence],

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::Finding;
 use crate::analysis::hierarchy::Hierarchy;
-use crate::analysis::words::counted;
+use crate::analysis::words::count;
 use crate::names::without_arguments;
 
 /// The templates of which some instantiation has a subclass.
@@ -77,10 +77,9 @@ pub(super) fn once_per_template(findings: impl Iterator<Item = Finding>) -> Vec<
         }
     }
     for (finding, others) in kept.iter_mut().filter(|(_, others)| *others > 0) {
-        finding.evidence.push(format!(
-            "likewise for {} of the template",
-            counted(*others, "more instantiation")
-        ));
+        finding
+            .evidence
+            .push(format!("likewise for {} of the template", count(*others, "more instantiation")));
     }
     kept.into_iter().map(|(finding, _)| finding).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::{CheckReport, Finding, Rule};
 use crate::Model;
 use crate::analysis::copies::rust_copies;
-use crate::analysis::words::{counted, listed};
+use crate::analysis::words::{count, listed};
 use crate::model::{Language, Slot, SlotKind, Vtable};
 use crate::names::{implemented_trait, is_standard_rust, last_segment, without_arguments};
 
@@ -62,7 +62,7 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
     if !unnamed.is_empty() {
         report.limits.push(format!(
             "The file does not name the trait of {}, which no rule covers.",
-            counted(unnamed.len(), "Rust table")
+            count(unnamed.len(), "Rust table")
         ));
     }
 }
@@ -80,7 +80,7 @@ fn single_implementor(interface: &str, table: &Vtable) -> Option<Finding> {
         evidence: vec![format!(
             "its table, at {:#x}, has {}",
             table.address,
-            counted(methods, "method")
+            count(methods, "method")
         )],
         fix: format!(
             "Unless `dyn` is there for other builds, tests or compile times, use `{implementor}` or a generic parameter."
@@ -145,7 +145,7 @@ fn shared_slots(interface: &str, tables: &[&Vtable]) -> Option<Finding> {
         listed(tables.iter().filter_map(|table| table.type_name.as_deref()))
     ));
     (slots > 0).then(|| Finding {
-        message: format!("all {} types that this file uses as `dyn {interface}` have the same method in {}", tables.len(), counted(slots, "slot")),
+        message: format!("all {} types that this file uses as `dyn {interface}` have the same method in {}", tables.len(), count(slots, "slot")),
         evidence: shared,
         fix: format!("Unless other builds override them, move them to `impl dyn {interface}`, which compiles each once and calls it directly."),
         ..Finding::new(Rule::SharedSlot, Some(interface), slots * tables.len())

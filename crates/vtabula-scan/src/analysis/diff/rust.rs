@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Change, Kind, Policy, Verdict};
-use crate::analysis::words::counted;
+use crate::analysis::words::count;
 use crate::model::{Language, Model, Name, Slot, Vtable};
 use crate::names::last_segment;
 
@@ -36,7 +36,7 @@ impl Group {
     }
 
     fn describe(&self) -> String {
-        format!("{}, size {}", counted(self.methods.len(), "method"), self.size)
+        format!("{}, size {}", count(self.methods.len(), "method"), self.size)
     }
 
     fn differences(&self, new: &Self) -> Vec<String> {

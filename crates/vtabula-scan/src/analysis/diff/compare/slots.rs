@@ -4,7 +4,7 @@ use super::align::align;
 use super::{Finding, Pair, readable};
 use crate::analysis::diff::surface::{Entry, Signature, Source, Surface, Table};
 use crate::analysis::diff::{Kind, SlotChange, Verdict};
-use crate::analysis::words::counted;
+use crate::analysis::words::count;
 use crate::model::{Name, SlotKind};
 
 pub(super) fn compare(pair: &Pair<'_>, unknown_returns: &mut bool) -> Vec<Finding> {
@@ -190,7 +190,7 @@ impl<'p, 's> Tables<'p, 's> {
             let message = format!(
                 "no name for {} of {}: the functions are pure, hidden or folded together",
                 unnamed.len(),
-                counted(pairs.len(), "slot"),
+                count(pairs.len(), "slot"),
             );
             self.report(Verdict::CannotTell, Kind::UnnamedSlots, unnamed, message);
         }
