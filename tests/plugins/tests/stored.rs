@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use plugin_tests::{call, path};
-use vtabula::plugin::{Bag, Plugin};
+use vtabula::plugin::{Bag, Error, Plugin};
 use vtabula::{Stable, interface};
 use vtabula_description::{Description, compare, find};
 
@@ -65,15 +65,36 @@ trait Filter {
     }
 }
 
+/// Builds a library with the C plugin's code, in a folder that the tests share.
+fn compile(name: &str, arguments: &[&str]) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plugins in C");
+    std::fs::create_dir_all(&folder).unwrap();
+    let mut compiler = Command::new("cc");
+    compiler.args(["-shared", "-fPIC", "-O1", "stored/version_1.c", "-o"]).arg(folder.join(name));
+    compiler.arg(format!("-DTARGET={:?}", todays_descriptions()[0].target));
+    assert!(compiler.arg("-L").arg(&folder).args(arguments).status().unwrap().success());
+    folder.join(name)
+}
+
+fn load(library: PathBuf) -> Result<Plugin, Error> {
+    // SAFETY: it follows the specification.
+    unsafe { Plugin::load(library) }
+}
+
+#[test]
+fn a_plugin_finds_its_neighbour_only_if_it_asks_to() {
+    let folder = compile("libneighbour.so", &[]).parent().unwrap().to_owned();
+    let link = "-Wl,--no-as-needed,-lneighbour";
+    let error = load(compile("lost.so", &[link])).unwrap_err().to_string();
+    assert!(error.contains("lost.so: libneighbour.so: cannot open shared object file"), "{error}");
+    load(compile("found.so", &[link, "-Wl,-rpath,$ORIGIN"])).unwrap();
+    let mut files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    assert!(files.all(|file| file.extension().unwrap() == "so"), "no copy is left");
+}
+
 #[test]
 fn a_plugin_in_c_follows_the_specification() {
-    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("version_1.so");
-    let mut compiler = Command::new("cc");
-    compiler.args(["-shared", "-fPIC", "-O1", "stored/version_1.c", "-o"]).arg(&library);
-    compiler.arg(format!("-DTARGET={:?}", todays_descriptions()[0].target));
-    assert!(compiler.status().unwrap().success());
-    // SAFETY: it follows the specification.
-    let plugin = unsafe { Plugin::load(library) }.unwrap();
+    let plugin = load(compile("version_1.so", &[])).unwrap();
     let make = plugin.function::<fn(f32) -> Box<dyn Filter>>("make_filter").unwrap();
     let counts = || call!(plugin, counts() -> (usize, usize, usize), ());
 

@@ -10,6 +10,7 @@ use core::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use libloading::Library;
+use memchr::memmem::find_iter;
 
 use super::copies;
 
@@ -86,8 +87,11 @@ impl LoadedCopy {
 
 /// Whether the file may ask the loader to search its own folder.
 fn finds_neighbours(bytes: &[u8]) -> bool {
-    let mut words = ["$ORIGIN", "${ORIGIN}", "@loader_path"].into_iter();
-    words.any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
+    if cfg!(target_vendor = "apple") {
+        return find_iter(bytes, "@loader_path").next().is_some();
+    }
+    let is_variable = |at| matches!(bytes[..at], [.., b'$'] | [.., b'$', b'{']);
+    cfg!(unix) && find_iter(bytes, "ORIGIN").any(is_variable)
 }
 
 /// Whether an ELF file ends before its table of sections does, which linkers put last. The loaders of

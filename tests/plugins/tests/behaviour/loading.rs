@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
 use plugin_api::objects::{Node, Shared};
 use plugin_api::voices::Voice;
 use plugin_tests::{call, load, path};
@@ -25,8 +26,7 @@ fn load_bytes(file: &Path, bytes: &[u8]) -> Result<Plugin, Error> {
 /// The second plugin with each `old` replaced by `new`, which is as long.
 fn edited(old: &str, new: &str) -> Vec<u8> {
     let mut bytes = fs::read(path("second")).unwrap();
-    let places = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(old.as_bytes()));
-    for at in Vec::from_iter(places) {
+    for at in Vec::from_iter(memmem::find_iter(&bytes, old)) {
         bytes[at..at + new.len()].copy_from_slice(new.as_bytes());
     }
     bytes
@@ -145,8 +145,8 @@ fn another_target_or_version_is_named() {
 #[test]
 fn a_file_that_is_still_being_written_is_refused() {
     let (file, bytes) = (scratch("partial"), fs::read(path("second")).unwrap());
-    let last_description = bytes.windows(8).position(|it| it == b"\ntarget ").unwrap();
-    for len in [64, last_description + 20, last_description + 4096] {
+    let description = memmem::find(&bytes, b"\ntarget ").unwrap();
+    for len in [64, description + 20, description + 4096] {
         assert!(load_bytes(&file, &bytes[..len]).is_err());
     }
 }
