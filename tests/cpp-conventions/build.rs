@@ -15,7 +15,10 @@ fn main() {
     let seeds = env::var(SEEDS).unwrap_or("0..64".into());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
     let target = env::var("TARGET").unwrap().parse().unwrap();
-    let (cpp, rust) = generate::sources(first.parse().unwrap()..end.parse().unwrap(), target);
+    // Only the C++ compiler lowers a call through a bridge, so there is no IR to compare.
+    let has_bridges = env::var_os(SOURCE_ONLY).is_none();
+    let (cpp, rust) =
+        generate::sources(first.parse().unwrap()..end.parse().unwrap(), target, has_bridges);
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
     fs::write(out.join("signatures.rs"), rust).unwrap();
     if let Some(path) = env::var_os(SOURCE_ONLY) {

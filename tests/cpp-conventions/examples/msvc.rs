@@ -65,7 +65,59 @@ pub unsafe mod api {
         pub safe fn return_unstated() -> Floats;
         #[cpp(link_name = "return_large")]
         pub safe fn return_large() -> Large;
+        #[cpp(shim = "shim_unstated")]
+        pub safe fn shim_unstated() -> Floats;
+        #[cpp(shim = "shim_small")]
+        pub safe fn shim_small() -> Plain<super::Odd>;
+        #[cpp(shim = "shim_large")]
+        pub safe fn shim_large() -> Plain<super::Wide>;
+        #[cpp(shim = "shim_stated")]
+        pub safe fn shim_stated() -> NonAggregate<super::Odd>;
+        #[cpp(shim = "shim_floats")]
+        pub safe fn shim_floats(value: Floats);
     }
+}
+
+#[repr(C)]
+pub struct Odd([u8; 3], u8);
+
+#[repr(C)]
+pub struct Wide([i32; 3]);
+
+#[repr(transparent)]
+pub struct Colour(i32);
+
+/// As version 0.1.0 of the header reader declared a struct and an enum from elsewhere.
+macro_rules! generated {
+    ($($condition:meta => $target:tt,)*) => {$(
+        #[cfg($condition)]
+        #[vtabula::cpp(target = $target)]
+        pub unsafe mod generated {
+            pub struct Palette;
+
+            impl Palette {
+                #[cpp(virtual)]
+                pub safe fn maybe_enum(&self) -> Plain<super::Colour>;
+                #[cpp(virtual)]
+                pub safe fn no_enum(&self) -> Plain<super::Wide>;
+                #[cpp(virtual)]
+                pub safe fn stated_enum(&self) -> Enum<super::Colour, i32>;
+            }
+        }
+    )*};
+}
+
+generated! {
+    all(windows, target_arch = "x86_64") => "x86_64-pc-windows-msvc",
+    all(windows, target_arch = "x86") => "i686-pc-windows-msvc",
+    all(windows, target_arch = "aarch64") => "aarch64-pc-windows-msvc",
+}
+
+#[cfg(windows)]
+pub fn call_generated(palette: &generated::Palette) {
+    palette.maybe_enum();
+    palette.no_enum();
+    palette.stated_enum();
 }
 
 use api::{Api, Copied, Empty, Floats, Generated, Unstated};
@@ -85,4 +137,9 @@ pub fn call(
     api.take_empty(empty);
     Api::return_unstated();
     Api::return_large();
+    Api::shim_unstated();
+    Api::shim_small();
+    Api::shim_large();
+    Api::shim_stated();
+    Api::shim_floats(Floats(1.0, 2.0));
 }

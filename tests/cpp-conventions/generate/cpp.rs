@@ -20,7 +20,7 @@ template <> bool number(int seed) { return seed % 2; }
 "#;
 
 pub fn source(cases: &[Case]) -> String {
-    let mut text = PRELUDE.to_owned();
+    let mut text = [PRELUDE, vtabula_abi::support::CALLS].concat();
     for case in cases {
         text.extend(case.types().map(definition));
         text += &functions(case);
@@ -137,11 +137,18 @@ fn functions(case: &Case) -> String {
         (shim_result, shim_end) = ("void", format!("new (Place{{place}}) {value};"));
     }
     let shim_parameters = shim_parameters.join(", ");
+    let others = if case.is_bridged {
+        format!("VTABULA_BRIDGE(bridge_{name}, {method}, {result}({parameters}));\n")
+    } else {
+        format!(
+            "EXPORT {result} {free} free_{name}({parameters}) {{ {checks} return {value}; }}\n\
+             EXPORT {shim_result} shim_{name}({shim_parameters}) {{ {checks} {shim_end} }}\n"
+        )
+    };
     format!(
         "struct {name} {{ virtual {result} {method} call({parameters}); }};\n\
          {result} {method} {name}::call({parameters}) {{ {checks} return {value}; }}\n\
-         EXPORT {result} {free} free_{name}({parameters}) {{ {checks} return {value}; }}\n\
-         EXPORT {shim_result} shim_{name}({shim_parameters}) {{ {checks} {shim_end} }}\n\
+         {others}\
          EXPORT void new_{name}(void* place) {{ new (Place{{place}}) {name}; }}\n\
          EXPORT void drive_{name}({name}& object) {{ {call} }}\n\n"
     )

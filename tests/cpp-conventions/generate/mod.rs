@@ -1,4 +1,5 @@
-//! Random signatures. Each is given to a virtual method, a free function and a shim.
+//! Random signatures. Each is given to a virtual method, a free function and a shim. Further
+//! ones, which need not be callable from Rust, are given to a virtual method with a bridge.
 //!
 //! Both languages can make a value of any type from a number, and tell whether a value came from that
 //! number. A caller makes argument `n` from `n`, and the callee makes the result from [`RESULT`].
@@ -10,7 +11,7 @@ mod types;
 use std::ops::Range;
 
 use fastrand::Rng;
-use types::{Kind, Scalar, Type};
+use types::{Copying, Kind, Scalar, Type};
 use vtabula_abi::{Abi, Arch, Target};
 
 const RESULT: usize = 20;
@@ -21,23 +22,43 @@ pub struct Case {
     convention: Option<&'static str>,
     parameters: Vec<Type>,
     result: Option<Type>,
+    is_bridged: bool,
 }
 
 /// The C++ and the Rust source.
-pub fn sources(seeds: Range<u64>, target: Target) -> (String, String) {
-    let cases: Vec<Case> = seeds.map(|seed| Case::callable(seed, target)).collect();
+pub fn sources(seeds: Range<u64>, target: Target, has_bridges: bool) -> (String, String) {
+    let mut cases: Vec<Case> = seeds.clone().map(|seed| Case::callable(seed, target)).collect();
+    if has_bridges {
+        cases.extend(seeds.step_by(2).map(|seed| Case::bridged(seed, target)));
+    }
     (cpp::source(&cases), rust::source(&cases))
 }
 
 impl Case {
     fn callable(seed: u64, target: Target) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let mut cases = std::iter::repeat_with(|| Self::random(&mut rng, seed, target));
+        let mut cases =
+            std::iter::repeat_with(|| Self::random(&mut rng, format!("Case{seed}x"), target));
         cases.find(|case| !case.is_past_a_limit(target)).expect("the cases do not end")
     }
 
-    fn random(rng: &mut Rng, seed: u64, target: Target) -> Self {
-        let name = format!("Case{seed}x");
+    /// Past a limit, if the target has one that a few tries reach.
+    fn bridged(seed: u64, target: Target) -> Self {
+        const TRIES: usize = 4;
+        let mut rng = Rng::with_seed(!seed);
+        let cases = (0..TRIES).map(|_| Self::random(&mut rng, format!("Bridged{seed}x"), target));
+        let mut case =
+            cases.max_by_key(|case| case.is_past_a_limit(target)).expect("there are tries");
+        for parameter in case.parameters.iter_mut().chain(&mut case.result) {
+            // A bridge moves from each argument, and the tally would miss a trivial move.
+            if let Kind::Class { copy: copy @ Copying::Trivial, .. } = &mut parameter.kind {
+                *copy = Copying::TrivialBesideMove;
+            }
+        }
+        Self { is_bridged: true, ..case }
+    }
+
+    fn random(rng: &mut Rng, name: String, target: Target) -> Self {
         // Only 32-bit x86 has these conventions, but Windows headers name them everywhere.
         let names_convention =
             (target.arch() == Arch::X86 || target.abi() == Abi::Msvc) && rng.bool();
@@ -49,7 +70,7 @@ impl Case {
         let mut random = |index| Type::random(rng, format!("{name}{index}"), target);
         let parameters = (0..count).map(&mut random).collect();
         let result = has_result.then(|| random(RESULT));
-        Self { name, convention, parameters, result }
+        Self { name, convention, parameters, result, is_bridged: false }
     }
 
     fn types(&self) -> impl Iterator<Item = &Type> {

@@ -32,7 +32,7 @@ fn declared(ty: &Type) -> String {
         _ if home(ty) == Home::Module => name.to_owned(),
         Kind::Enum { integer, .. } => format!("Enum<super::{name}, {}>", integer.rust),
         Kind::Struct { constructor: Some(_), .. } => format!("NonAggregate<super::{name}>"),
-        _ => format!("Plain<super::{name}>"),
+        _ => format!("Aggregate<super::{name}>"),
     }
 }
 
@@ -128,21 +128,22 @@ fn declarations(case: &Case) -> String {
         convention.map(|name| format!(", convention = {name:?}")).unwrap_or_default()
     };
     let (method, free) = (option(case.convention), option(case.free_convention()));
-    // MSVC's rule for this result needs more than `Plain` says, so the free function goes without.
-    let is_unseen_result = result.starts_with("Plain<");
-    let free = if is_unseen_result {
-        format!("shim = \"shim_{name}\"")
+    let (bridge, functions) = if case.is_bridged {
+        (format!(", bridge = \"bridge_{name}\""), String::new())
     } else {
-        format!("link_name = \"free_{name}\"{free}")
+        let functions = format!(
+            "#[cpp(link_name = \"free_{name}\"{free})] pub safe fn free({parameters}) -> {result};\n\
+             #[cpp(shim = \"shim_{name}\")] pub safe fn shim({parameters}) -> {result};\n"
+        );
+        (String::new(), functions)
     };
     format!(
         "#[vtabula::cpp]\npub unsafe mod classes {{\n{types}\
          #[cpp(single_thread)] pub struct {name};\n\
          impl {name} {{\n\
          #[cpp(constructor, shim = \"new_{name}\")] pub safe fn new() -> Self;\n\
-         #[cpp(virtual{method})] pub safe fn call(&self, {parameters}) -> {result};\n}}\n\
-         #[cpp({free})] pub safe fn free({parameters}) -> {result};\n\
-         #[cpp(shim = \"shim_{name}\")] pub safe fn shim({parameters}) -> {result};\n\
+         #[cpp(virtual{method}{bridge})] pub safe fn call(&self, {parameters}) -> {result};\n}}\n\
+         {functions}\
          #[cpp(shim = \"drive_{name}\")] pub safe fn drive(object: &{name});\n}}\n"
     )
 }
@@ -169,18 +170,28 @@ fn module(case: &Case) -> String {
         }
     };
     let (declarations, count) = (declarations(case), case.types().count());
+    let (mut callers, mut routes) = (String::new(), String::new());
+    for route in ["free", "shim"] {
+        let caller = format!("calls_{route}_{name}");
+        if case.is_bridged {
+            write!(routes, "{route}_call: None, ").unwrap();
+        } else {
+            let body = format!("let result = {route}({arguments}); {check_result}");
+            writeln!(callers, "#[unsafe(no_mangle)] fn {caller}() {{ {body} }}").unwrap();
+            write!(routes, "{route}_call: Some({caller}), ").unwrap();
+        }
+    }
     format!(
         "pub mod of_{name} {{\nuse super::*;\nuse classes::*;\n{elsewhere}{declarations}\
          struct Probe;\n\
          #[vtabula::cpp] unsafe impl {name}Impl for Probe {{\n\
          fn call(&self, {parameters}) -> {result} {{ {checks} {value} }}\n}}\n\
          #[unsafe(no_mangle)] #[inline(never)] fn calls_virtual_{name}(this: &{name}) {{ let result = this.call({arguments}); {check_result} }}\n\
-         #[unsafe(no_mangle)] fn calls_free_{name}() {{ let result = free({arguments}); {check_result} }}\n\
-         #[unsafe(no_mangle)] fn calls_shim_{name}() {{ let result = shim({arguments}); {check_result} }}\n\
+         {callers}\
          #[unsafe(no_mangle)] fn is_called_{name}() {{ drive(&{name}::subclass({name}::new(), Probe)) }}\n\
          pub const CASE: Case = Case {{\n\
          name: \"{name}\", values: {count},\n\
          virtual_call: || calls_virtual_{name}(pin!(Local::new()).build({name}::new())),\n\
-         free_call: calls_free_{name}, shim_call: calls_shim_{name}, override_call: is_called_{name},\n}};\n}}\n\n"
+         {routes} override_call: is_called_{name},\n}};\n}}\n\n"
     )
 }

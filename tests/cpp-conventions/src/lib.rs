@@ -10,10 +10,10 @@ pub struct Case {
     pub values: usize,
     /// Rust calls a virtual method of C++.
     pub virtual_call: fn(),
-    /// Rust calls a function by its symbol.
-    pub free_call: fn(),
+    /// Rust calls a function by its symbol. A signature with a bridge has neither this nor a shim.
+    pub free_call: Option<fn()>,
     /// Rust calls a shim.
-    pub shim_call: fn(),
+    pub shim_call: Option<fn()>,
     /// C++ calls an override.
     pub override_call: fn(),
 }

@@ -2,19 +2,20 @@
 
 use cpp_convention_tests::{CASES, Case, TALLY, Tally};
 
-fn run(route: fn(&Case) -> fn()) {
-    assert!(!CASES.is_empty());
-    for case in CASES {
+fn run(route: fn(&Case) -> Option<fn()>) {
+    let calls: Vec<_> = CASES.iter().filter_map(|case| Some((case, route(case)?))).collect();
+    assert!(!calls.is_empty());
+    for (case, call) in calls {
         // A wrong call may crash, and the last line then names it.
         println!("{}", case.name);
-        route(case)();
+        call();
         assert_eq!(TALLY.take(), Tally { right: case.values, ..Tally::default() }, "{}", case.name);
     }
 }
 
 #[test]
 fn rust_calls_virtual_methods() {
-    run(|case| case.virtual_call);
+    run(|case| Some(case.virtual_call));
 }
 
 #[test]
@@ -29,5 +30,5 @@ fn rust_calls_shims() {
 
 #[test]
 fn cpp_calls_overrides() {
-    run(|case| case.override_call);
+    run(|case| Some(case.override_call));
 }

@@ -10,12 +10,20 @@ use super::{Own, heap};
 /// The only field of a class's Rust type. It has no size, so no Rust code can overwrite the object
 /// or claim bytes that a base does not own; and it is interior-mutable, `!Unpin`, `!Send` and `!Sync`.
 #[repr(C)]
-pub struct Opaque(UnsafeCell<[u8; 0]>, PhantomData<(*mut u8, PhantomPinned)>);
+pub struct Opaque(UnsafeCell<[u8; 0]>, NotThreadSafeUnlessDeclaredSendOrSync, PhantomPinned);
+
+/// rustc's error for a class that is not `Send` or `Sync` shows this name, which says what to do.
+#[repr(C)]
+struct NotThreadSafeUnlessDeclaredSendOrSync(PhantomData<*mut u8>);
 
 /// A C++ class. A reference to one points to an object or to a base within one.
 ///
 /// # Safety
 /// `Self` has no size and no values, and the items describe the C++ class.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no C++ class with a known layout",
+    note = "with `vtabula-bind`, a class that is only a name needs `.class(\"ns::Class\")`"
+)]
 pub unsafe trait Class: Sized + 'static {
     /// The qualified C++ name.
     const NAME: &'static str;
@@ -74,7 +82,8 @@ pub unsafe trait Destroy: Class {
 /// The class is not abstract, and its destructor is public.
 #[diagnostic::on_unimplemented(
     message = "Rust cannot hold an object of exactly the class `{Self}`",
-    note = "the class is abstract, or its destructor is protected or has no `link_name` or `shim`"
+    note = "the class is abstract, or its destructor is protected or has no `link_name` or `shim`",
+    note = "with `vtabula-bind`, a class that is only a name needs `.class(\"ns::Class\")`"
 )]
 pub unsafe trait Concrete: Destroy {}
 
@@ -86,7 +95,8 @@ pub unsafe trait Concrete: Destroy {}
     message = "`{Self}` cannot be owned: it has no public virtual destructor",
     label = "`delete` through `{Self}` would skip the destructor of a derived class",
     note = "declare `#[cpp(virtual)] fn drop(&mut self);` if C++ has one, or mark the class `final`",
-    note = "a `no_delete` class can be owned only through a virtual destructor"
+    note = "a `no_delete` class can be owned only through a virtual destructor",
+    note = "with `vtabula-bind`, a class that is only a name needs `.class(\"ns::Class\")`"
 )]
 pub unsafe trait Delete: Class {
     /// C++'s `delete`.

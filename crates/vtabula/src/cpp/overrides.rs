@@ -22,7 +22,8 @@ pub struct HandsOutPointers;
 /// Implemented by [`Harmless`] alone.
 #[diagnostic::on_unimplemented(
     message = "this override hands C++ a pointer, so it needs an `unsafe impl`",
-    label = "Rust cannot check that the pointer is valid for as long as C++ uses it"
+    label = "Rust cannot check that the pointer is valid for as long as C++ uses it",
+    note = "a pointer that passes ownership needs none if it is declared `Own<T>`; with `vtabula-bind`, annotate it `owned(..)`"
 )]
 pub trait SafeToOverride {}
 

@@ -28,6 +28,9 @@ pub use super::tables::{Blueprint, Bridge, Patch, Table, base_table};
 /// Compiles only for a [`Scalar`].
 pub const fn assert_scalar<T: Scalar>() {}
 
+/// Whether Rust can make a call rightly, for a bound of the function.
+pub struct Verdict<const IS_CALLABLE: bool>;
+
 /// The body of a function whose bounds no call meets.
 pub fn uncallable<R>() -> R {
     unreachable!("no call of this function compiles")

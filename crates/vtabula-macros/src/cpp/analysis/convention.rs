@@ -5,6 +5,7 @@ use vtabula_abi::rules::calls::{Callee, Convention, Lowering, Obstacle, Signatur
 use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
 use vtabula_abi::{self as abi, ClassId, Extent, Primitive, Target};
 
+use super::doubt::Doubt;
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Function, Role};
 use crate::cpp::types::{Passing, Scope, argument_of, unmarked};
@@ -28,6 +29,14 @@ impl Route {
     /// The route of an override, and of a call that takes no shim.
     pub fn of_slot(function: &Function) -> Self {
         if function.options.bridge.is_some() { Self::Bridge } else { Self::Direct }
+    }
+}
+
+impl Function {
+    /// What the callee returns. A constructor, and a shim that catches, give theirs through a pointer.
+    pub fn returned(&self, route: Route) -> Option<&Type> {
+        let is_given_a_place = self.is_constructor() || route == Route::Shim && self.throws;
+        self.result.as_ref().filter(|_| !is_given_a_place)
     }
 }
 
@@ -57,9 +66,7 @@ impl Program {
     ) -> Result<Lowering, String> {
         let scope = self.scope(owner);
         let types = function.parameters.iter().map(|(_, ty)| ty);
-        // A shim that catches gives its result through a pointer, as a constructor does.
-        let has_result = !(function.is_constructor() || route == Route::Shim && function.throws);
-        let result = function.result.as_ref().filter(|_| has_result);
+        let result = function.returned(route);
 
         let mut records = types.clone().chain(result).filter_map(|ty| scope.record(ty));
         let is_doubtful = |&id: &ClassId| !self.record(id).is_plain && !self.is_nontrivial(id);
@@ -78,17 +85,24 @@ impl Program {
             return Err(format!("MSVC passes an empty class so aligned as one byte: use {detour}"));
         }
 
-        // A shim is C, so its structs are aggregates unless they say otherwise. So are the
-        // arguments in a module that was written for this very target.
         let is_shim = route == Route::Shim;
-        let is_pinned = self.sources[scope.index].module.target.is_some();
         let is_method = function.has_receiver() || function.is_constructor();
         // A shim's `error`, `self`, and the place of a result that `result` leaves out.
-        let leading =
-            [function.throws, function.has_receiver(), function.result.is_some() && !has_result];
+        let leading = [
+            function.throws,
+            function.has_receiver(),
+            function.result.is_some() && result.is_none(),
+        ];
         let leading = leading.into_iter().filter(|&is_there| is_shim && is_there).count();
         let mut parameters = vec![Value::Scalar(Primitive::Pointer); leading];
-        parameters.extend(types.map(|ty| self.value(scope, ty, is_shim || is_pinned)));
+        parameters.extend(types.map(|ty| self.value(scope, ty)));
+        let mut result = result.map(|ty| self.value(scope, ty));
+        if let Some(Value::Struct(result)) = &mut result
+            && self.doubt(owner, function, route) == Some(Doubt::MayBeAggregate)
+        {
+            // The expansion has rustc confirm that it makes no difference.
+            result.is_aggregate = Some(false);
+        }
         let signature = Signature {
             callee: match route {
                 Route::Shim => Callee::Shim,
@@ -98,7 +112,7 @@ impl Program {
             },
             convention: convention(function),
             parameters,
-            result: result.map(|ty| self.value(scope, ty, is_shim)),
+            result,
         };
         let advise = |obstacle| format!("{obstacle}: {}", advice(function, leading, obstacle));
         let mut lowering = signature.lower(self.target).map_err(advise)?;
@@ -106,7 +120,7 @@ impl Program {
         Ok(lowering)
     }
 
-    fn value(&self, scope: Scope<'_>, ty: &Type, presumes_aggregate: bool) -> Value {
+    fn value(&self, scope: Scope<'_>, ty: &Type) -> Value {
         let record = scope.record(unmarked(ty));
         let layout = record.and_then(|id| self.try_layout(id));
         match self.passing(scope, ty) {
@@ -121,22 +135,26 @@ impl Program {
                 // The expansion has rustc confirm that such a class is passed by address.
                 None => Value::Class { size: u64::MAX, has_trivial_copy: None },
             },
-            Passing::Plain => {
-                let is_odd = self.target == Target::I686_MSVC
-                    && record.is_some_and(|id| self.has_odd_field(id));
-                let stated = if is_odd || argument_of(ty, "NonAggregate").is_some() {
-                    Some(false)
-                } else if argument_of(ty, "Aggregate").is_some() {
-                    Some(true)
-                } else {
-                    record.and_then(|id| self.record(id).options.is_aggregate)
-                };
-                Value::Struct(Struct {
-                    extent: layout.map(|layout| Extent { size: layout.size, align: layout.align }),
-                    may_be_all_floats: record.is_none_or(|id| self.may_be_all_floats(id)),
-                    is_aggregate: stated.or(presumes_aggregate.then_some(true)),
-                })
-            }
+            Passing::Plain => Value::Struct(Struct {
+                extent: layout.map(|layout| Extent { size: layout.size, align: layout.align }),
+                may_be_all_floats: record.is_none_or(|id| self.may_be_all_floats(id)),
+                is_aggregate: self.is_aggregate(scope, ty),
+            }),
+        }
+    }
+
+    /// Whether MSVC treats a plain struct as an aggregate. `None` if the declarations do not show it.
+    pub fn is_aggregate(&self, scope: Scope<'_>, ty: &Type) -> Option<bool> {
+        let (scope, ty) = scope.resolve(ty);
+        let record = scope.record(unmarked(ty));
+        let is_odd =
+            self.target == Target::I686_MSVC && record.is_some_and(|id| self.has_odd_field(id));
+        if is_odd || argument_of(ty, "NonAggregate").is_some() {
+            Some(false)
+        } else if argument_of(ty, "Aggregate").is_some() {
+            Some(true)
+        } else {
+            self.record(record?).options.is_aggregate
         }
     }
 
@@ -234,14 +252,16 @@ fn advice(function: &Function, leading: usize, obstacle: Obstacle) -> String {
     let parameter = |index: usize| &function.parameters[index - leading].0;
     match obstacle {
         Obstacle::UnknownCopy(index) => format!(
-            "mark the class of `{}` as `trivial_copy` or `nontrivial_copy`",
+            "mark the class of `{}` as `trivial_copy` or `nontrivial_copy`, or generate the bindings again",
             parameter(index)
         ),
         Obstacle::UnknownAggregateResult => {
-            "mark the struct `aggregate` or `non_aggregate`, or use a `shim`".to_owned()
+            "mark the struct `aggregate` or `non_aggregate`, write `Aggregate<T>` or `NonAggregate<T>` for \
+             one from elsewhere, or generate the bindings again".to_owned()
         }
         Obstacle::FloatsOfNonAggregate(index) => format!(
-            "mark the struct of `{}` as `aggregate`, or use a `shim` that takes it by reference",
+            "mark the struct of `{}` as `aggregate` or `Aggregate<T>`, generate the bindings again, or \
+             use a `shim` that takes it by reference",
             parameter(index)
         ),
         Obstacle::Int128AtLastRegister if !function.options.is_virtual => {

@@ -2,6 +2,7 @@
 //! [`Program`](super::program::Program) that answer one kind of question.
 
 pub mod convention;
+pub mod doubt;
 pub mod lifetime;
 pub mod parts;
 mod promises;

@@ -125,10 +125,8 @@ pub fn wrapper(
 ) -> TokenStream {
     let Signature { program, function, .. } = signature;
     let (safety, receiver) = (signature.safety(), signature.receiver(&quote!(Self)));
-    let (generics, body) = match body(signature, callee) {
-        Some(body) => (function.generics.clone(), body),
-        None => (signature.refusing_generics(), quote!(#PRIVATE::uncallable())),
-    };
+    let generics = signature.guarded_generics(callee.route(function));
+    let body = body(signature, callee).unwrap_or_else(|| quote!(#PRIVATE::uncallable()));
     let bounds = &generics.where_clause;
     let parameters =
         signature.parameters.iter().map(|Value { name, ty, passing, .. }| match passing {

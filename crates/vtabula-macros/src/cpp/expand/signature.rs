@@ -9,6 +9,7 @@ use vtabula_abi::{Abi, Arch, ClassId};
 
 use super::{API, PRIVATE, RESULT, number};
 use crate::cpp::analysis::convention::Route;
+use crate::cpp::analysis::doubt::Doubt;
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Function, Receiver};
 use crate::cpp::types::{self, Passing, is_universal, map_lifetimes, unmarked};
@@ -203,28 +204,53 @@ impl<'a> Signature<'a> {
         assertions
     }
 
-    /// For a function that Rust cannot call rightly, a trait that nothing implements and whose error
-    /// gives the reason.
+    /// For a result that is in doubt, a constant that is true if the call is right, and what to do if not.
+    pub fn condition(&self, route: Route) -> Option<(TokenStream, String)> {
+        let doubt = self.program.doubt(self.owner, self.function, route)?;
+        let ty = with_static_lifetimes(&self.result.as_ref()?.ty, |_| true);
+        let size = quote!(::core::mem::size_of::<#ty>());
+        let condition = match doubt {
+            Doubt::MayBeAggregate => quote!(!::core::matches!(#size, 1 | 2 | 4 | 8)),
+            Doubt::MayBeEnum => quote!(#size != ::core::mem::align_of::<#ty>()),
+        };
+        Some((condition, doubt.explain()))
+    }
+
+    /// For a function that Rust may be unable to call rightly, a trait whose error gives the reason.
     fn refusal(&self) -> Option<TokenStream> {
-        let reason = self.lower(Route::of(self.function)).err()?;
+        let routes = [Route::of(self.function), Route::of_slot(self.function)];
+        let routes = if self.function.options.is_virtual { &routes[..] } else { &routes[..1] };
+        let doubt = routes.iter().find_map(|&route| self.condition(route));
+        let exemption = doubt.is_some().then(|| quote!(#PRIVATE::Verdict<true>));
+        let reason =
+            self.lower(routes[0]).err().map(str::to_owned).or(doubt.map(|(_, reason)| reason))?;
         let (function, target) = (&self.function.name.ident, self.program.target);
         let message = format!("`{function}` cannot be called on {target}");
         let name = self.hidden_name("IsCallable");
+        let exemption =
+            exemption.map(|ty| quote!(#[diagnostic::do_not_recommend] impl #name for &#ty {}));
         Some(quote! {
             #[doc(hidden)]
             #[diagnostic::on_unimplemented(message = #message, label = #reason)]
             pub trait #name {}
+
+            #exemption
         })
     }
 
-    /// The function's generics, with a bound that no call meets.
-    pub fn refusing_generics(&self) -> Generics {
-        let (mut generics, name) = (self.function.generics.clone(), self.hidden_name("IsCallable"));
-        // Without the lifetime, rustc would refuse the definition itself.
-        generics
-            .make_where_clause()
-            .predicates
-            .push(syn::parse_quote!(for<'__call> &'__call (): #name));
+    /// The function's generics, with a bound that a call meets only if it is right.
+    pub fn guarded_generics(&self, route: Route) -> Generics {
+        let mut generics = self.function.generics.clone();
+        let verdict = match self.lower(route) {
+            Ok(_) => self.condition(route).map(|(condition, _)| condition),
+            Err(_) => Some(quote!(false)),
+        };
+        if let Some(verdict) = verdict {
+            let (home, name) = (self.home(), self.hidden_name("IsCallable"));
+            // Without the lifetime, rustc would refuse the definition itself.
+            let bound = syn::parse_quote!(for<'__call> &'__call #PRIVATE::Verdict<{ #verdict }>: #home #name);
+            generics.make_where_clause().predicates.push(bound);
+        }
         generics
     }
 

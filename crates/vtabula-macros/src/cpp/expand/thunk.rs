@@ -9,6 +9,7 @@ use vtabula_abi::{ClassId, Upcast};
 use super::entry::Entry;
 use super::signature::{Signature, Value};
 use super::{API, OPTION, PRIVATE, bridge, local, number};
+use crate::cpp::analysis::convention::Route;
 use crate::cpp::analysis::virtuals::Virtual;
 use crate::cpp::options::drop_idle_alias;
 use crate::cpp::overrides::{
@@ -159,6 +160,11 @@ impl<'a> Overridable<'a> {
                 adjustments.push(place.result);
             }
         }
+        let condition = self.signature.condition(Route::of_slot(self.entry.function));
+        let assertion = condition.map(|(condition, reason)| {
+            let message = format!("`{}` cannot be overridden, as {reason}", self.entry.name);
+            quote!(::core::assert!(#condition, #message);)
+        });
         let groups = adjustments.into_iter().map(|result| {
             let places = self.entry.places.iter().filter(|place| place.result == result);
             let entries = places.map(|place| {
@@ -168,6 +174,7 @@ impl<'a> Overridable<'a> {
                 let function = quote! {
                     const {
                         if <__T as #implementation>::#state.applies(#trait_identity, #hands_out_pointers) {
+                            #assertion
                             #OPTION::Some(__entry::<__T, #offset> as *const ())
                         } else {
                             #OPTION::None

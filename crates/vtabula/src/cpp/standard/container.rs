@@ -111,6 +111,7 @@ macro_rules! container {
             }
 
             // SAFETY: it has no size, and `Provides` gives the storage.
+            #[diagnostic::do_not_recommend]
             unsafe impl<$($generics)*> Class for $container {
                 const NAME: &'static str = $name;
                 type Storage = <L as Provides<$held>>::Storage;
@@ -126,9 +127,11 @@ macro_rules! container {
             }
 
             // SAFETY: the standard's containers are concrete.
+            #[diagnostic::do_not_recommend]
             unsafe impl<$($generics)*> Concrete for $container {}
 
             // SAFETY: it has no virtual methods, so it is owned only as itself.
+            #[diagnostic::do_not_recommend]
             unsafe impl<$($generics)*> Delete for $container {
                 #[inline]
                 unsafe fn delete(object: *mut Self) {
@@ -156,6 +159,7 @@ macro_rules! container {
             }
 
             // SAFETY: an object is where it is.
+            #[diagnostic::do_not_recommend]
             unsafe impl<$($generics)*> Upcast<Self> for $container {
                 const TO_BASE: Adjustment = Adjustment { virtual_base: None, offset: 0 };
             }
