@@ -10,8 +10,17 @@ count() {
     "$program" "$@" 2>&1 | sed -n 's/.*Collected : //p'
 }
 
-for case in interface second-base constructor; do
-  for way in cpp-calls-cpp cpp-calls-rust rust-calls-cpp create-cpp create-rust; do
-    printf '%-12s %-15s %3d\n' $case $way $((($(count $case $way 2000) - $(count $case $way 1000)) / 1000))
+# per_turn CASE WAYS...
+per_turn() {
+  local way
+  for way in "${@:2}"; do
+    printf '%-12s %-17s %3d\n' "$1" "$way" $((($(count "$1" "$way" 2000) - $(count "$1" "$way" 1000)) / 1000))
   done
+}
+
+for case in interface second-base constructor; do
+  per_turn $case cpp-calls-cpp cpp-calls-rust rust-calls-cpp create-cpp create-rust
 done
+per_turn closure lambda from-fn from-fn-scoped
+per_turn range cpp-for cpp-call-per-step rust-for
+per_turn bridge cpp-override rust-override

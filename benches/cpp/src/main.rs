@@ -1,6 +1,8 @@
 //! `bench-cpp` prints times. `bench-cpp CASE WAY TURNS` runs one loop, for `instructions.sh`.
 #![allow(missing_docs)]
 
+mod everyday;
+
 use std::hint::black_box;
 
 use bench_harness::Race;
@@ -153,26 +155,39 @@ fn run(way: &str, cpp: Factory, rust: Factory, turns: i64) {
     }
 }
 
+const TURNS: i64 = 10_000;
+
+/// Prints the time of each way, and its ratio to the first.
+fn race<F: FnMut() + 'static>(
+    case: &str,
+    ways: &[&'static str],
+    prepare: impl Fn(&'static str) -> F,
+) {
+    let mut race = Race::default();
+    for &way in ways {
+        race.enter(way, prepare(way));
+    }
+    let times = race.run(101);
+    for way in ways {
+        let nanoseconds = times.seconds(way) * 1e9 / TURNS as f64;
+        println!("{case:12} {way:17} {nanoseconds:6.2} ns {:5.2}x", times.speedup(ways[0], way));
+    }
+}
+
 fn main() {
     if let [case, way, turns] = &std::env::args().skip(1).collect::<Vec<_>>()[..] {
-        let (_, cpp, rust) = CASES.into_iter().find(|(name, ..)| name == case).expect("a case");
-        return run(way, cpp, rust, turns.parse().expect("a number of turns"));
+        let turns = turns.parse().expect("a number of turns");
+        return match CASES.into_iter().find(|(name, ..)| name == case) {
+            Some((_, cpp, rust)) => run(way, cpp, rust, turns),
+            None => everyday::prepare(way, turns)(),
+        };
     }
-    const TURNS: i64 = 10_000;
     for (case, cpp, rust) in CASES {
         for ways in [&CALLS[..], &CREATIONS, &CASTS] {
-            let mut race = Race::default();
-            for &way in ways {
-                race.enter(way, move || run(way, cpp, rust, black_box(TURNS)));
-            }
-            let times = race.run(101);
-            for way in ways {
-                let nanoseconds = times.seconds(way) * 1e9 / TURNS as f64;
-                println!(
-                    "{case:12} {way:15} {nanoseconds:6.2} ns {:5.2}x",
-                    times.speedup(ways[0], way)
-                );
-            }
+            race(case, ways, |way| move || run(way, cpp, rust, black_box(TURNS)));
         }
+    }
+    for (job, ways) in everyday::JOBS {
+        race(job, ways, |way| everyday::prepare(way, TURNS));
     }
 }

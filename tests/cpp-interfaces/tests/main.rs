@@ -51,7 +51,7 @@ unsafe mod derived {
     #[cpp]
     use super::awkward::*;
 
-    #[cpp(single_thread)]
+    /// It takes `single_thread` from its base.
     pub struct Chooser {
         #[cpp(base)]
         pub picker: Picker,

@@ -41,7 +41,7 @@ pub fn build_at_exits(method: &mut ImplItemFn) -> Option<Exit> {
         defer = quote!(try_init_with);
         **result = parse_quote!(impl ::vtabula::cpp::TryInit<#class>);
     }
-    let place = place();
+    let place = place(Span::call_site());
     *body = parse_quote!({
         #[allow(unused_imports)]
         use #private::Exit as _;
@@ -50,8 +50,9 @@ pub fn build_at_exits(method: &mut ImplItemFn) -> Option<Exit> {
     Some(exit)
 }
 
-fn place() -> Ident {
-    Ident::new("__place", Span::mixed_site())
+/// The closure's parameter, which the user's code cannot name. An error about it points to `location`.
+fn place(location: Span) -> Ident {
+    Ident::new("__place", Span::mixed_site().located_at(location))
 }
 
 impl Exit {
@@ -98,7 +99,7 @@ impl Exit {
 
     fn build(self, value: &Expr) -> TokenStream {
         // An error points to the value, but lints see that the macro wrote this.
-        let (span, place) = (Span::call_site().located_at(value.span()), place());
+        let (span, place) = (Span::call_site().located_at(value.span()), place(value.span()));
         let build = match self {
             Self::Init => quote_spanned!(span=> build_at(#place)),
             Self::Result => quote_spanned!(span=> try_build_at(#place)),

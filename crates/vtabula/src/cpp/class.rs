@@ -138,6 +138,27 @@ pub unsafe trait Upcast<Base: Class>: Class {
 }
 
 /// Converts a reference to a class into one to its base, wherever that lies in the object.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod io {
+/// #     pub struct Reader;
+/// #     impl Reader { #[cpp(pure)] pub safe fn read(&self) -> i32; }
+/// #     pub struct Writer;
+/// #     impl Writer { #[cpp(pure)] pub safe fn room(&self) -> i32; }
+/// #     #[cpp(join)]
+/// #     pub struct Stream { #[cpp(base)] pub reader: Reader, #[cpp(base)] pub writer: Writer }
+/// # }
+/// # use io::{Reader, Stream, Writer};
+/// # struct Pipe;
+/// # #[vtabula::cpp]
+/// # impl io::StreamImpl for Pipe {
+/// #     fn read(&self) -> i32 { 1 }
+/// #     fn room(&self) -> i32 { 64 }
+/// # }
+/// let stream = Stream::subclass(Pipe);
+/// assert_eq!(vtabula::cpp::upcast::<Writer>(&*stream).room(), 64);
+/// ```
 #[inline]
 pub fn upcast<Base: Class>(object: &impl Upcast<Base>) -> &Base {
     fn adjustment<Base: Class, Derived: Upcast<Base>>(_: &Derived) -> Adjustment {

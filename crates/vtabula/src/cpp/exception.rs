@@ -46,6 +46,17 @@ struct Details {
 /// It is `Send + Sync`, but the thrown object stays with the thread that caught it, unless its type is
 /// a standard exception or a class declared `send`. Other threads have only its name and text. If the
 /// exception outlives that thread, the object is destroyed when the thread ends.
+///
+/// ```
+/// use vtabula::cpp::Exception;
+///
+/// // As the result of an override, this throws.
+/// fn positive(count: i32) -> Result<i32, Exception> {
+///     if count > 0 { Ok(count) } else { Err(Exception::new("no items")) }
+/// }
+///
+/// assert_eq!(positive(0).unwrap_err().to_string(), "std::runtime_error: no items");
+/// ```
 pub struct Exception(Box<Details>);
 
 impl Exception {

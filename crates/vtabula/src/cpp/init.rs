@@ -1,14 +1,14 @@
 //! Objects are built where they stay. An [`Init`] is a construction that waits for its place.
 
 use core::cell::UnsafeCell;
+use core::fmt;
 use core::marker::{PhantomData, PhantomPinned};
 use core::mem::MaybeUninit;
 use core::pin::Pin;
 
 use super::{Class, Concrete, Delete, Exception, Own};
 
-/// A call of a constructor, or of a function that returns a class, which may throw and has not run
-/// yet. [`Own::try_new`], [`Local::try_build`] and `try_subclass` run it.
+/// As [`Init`], for a call that may throw. [`Own::try_new`], [`Local::try_build`] and `try_subclass` run it.
 ///
 /// # Safety
 /// `build` leaves an object of exactly the class `T` if it returns `Ok`, and otherwise none.
@@ -29,11 +29,32 @@ pub unsafe trait TryInit<T>: Sized {
     unsafe fn build(self, place: *mut T) -> Result<(), Exception>;
 }
 
-/// A [`TryInit`] that never returns an error. [`Own::new`], [`Local::build`], `subclass` and every
-/// parameter that takes a class by value run it.
+/// A call of a constructor, or of a function that returns a class, which has not run yet. It runs when
+/// [`Own::new`], [`Local::build`], `subclass` or a parameter that takes a class by value gives it a place.
 ///
 /// A `&T` is one if `T` has a safe copy constructor, and an `Own<T>` if it has that or a safe move
 /// constructor. [`Either`] joins two.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod zoo {
+/// #     pub struct Dog { #[cpp(safe)] pub age: i32 }
+/// #     impl Dog {
+/// #         #[cpp(constructor, shim = "init_dog_new")]
+/// #         pub safe fn new(age: i32) -> Self;
+/// #     }
+/// # }
+/// # use zoo::Dog;
+/// # #[unsafe(export_name = "init_dog_new")]
+/// # extern "C" fn construct(place: &mut std::mem::MaybeUninit<i32>, age: i32) { place.write(age); }
+/// use vtabula::cpp::{Init, Own};
+///
+/// fn puppy() -> impl Init<Dog> {
+///     Dog::new(0) // No constructor has run yet.
+/// }
+///
+/// assert_eq!(Own::new(puppy()).age().get(), 0);
+/// ```
 #[must_use = "nothing is built until this is given a place, as by `Own::new`"]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not build a `{T}` without throwing",
@@ -139,6 +160,31 @@ unsafe impl<T, I: TryInit<T>> TryInit<T> for Result<I, Exception> {
 }
 
 /// One of two ways to build an object, for the branches of an `if` or `match`.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod zoo {
+/// #     pub struct Dog { #[cpp(safe)] pub age: i32 }
+/// #     impl Dog {
+/// #         #[cpp(constructor, shim = "either_dog_new")]
+/// #         pub safe fn new(age: i32) -> Self;
+/// #     }
+/// # }
+/// # use zoo::Dog;
+/// # #[unsafe(export_name = "either_dog_new")]
+/// # extern "C" fn construct(place: &mut std::mem::MaybeUninit<i32>, age: i32) { place.write(age); }
+/// use vtabula::cpp::{Either, Init, Own};
+///
+/// # fn puppy() -> impl Init<Dog> { Dog::new(0) }
+/// fn dog(age: Option<i32>) -> impl Init<Dog> {
+///     match age {
+///         Some(age) => Either::Left(Dog::new(age)),
+///         None => Either::Right(puppy()),
+///     }
+/// }
+///
+/// assert_eq!(Own::new(dog(None)).age().get(), 0);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum Either<A, B> {
     /// The first way.
@@ -175,7 +221,27 @@ unsafe impl<T> TryInit<T> for Never {
 
 impl<T> Init<T> for Never {}
 
-/// Room for one object without the heap: `pin!(Local::new()).build(Dog::new())`.
+/// Room for one object without the heap. It destroys the object when it is dropped.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod zoo {
+/// #     pub struct Dog { #[cpp(safe)] pub age: i32 }
+/// #     impl Dog {
+/// #         #[cpp(constructor, shim = "local_dog_new")]
+/// #         pub safe fn new(age: i32) -> Self;
+/// #     }
+/// # }
+/// # use zoo::Dog;
+/// # #[unsafe(export_name = "local_dog_new")]
+/// # extern "C" fn construct(place: &mut std::mem::MaybeUninit<i32>, age: i32) { place.write(age); }
+/// use std::pin::pin;
+/// use vtabula::cpp::Local;
+///
+/// let room = pin!(Local::new());
+/// let dog: &Dog = room.build(Dog::new(3)); // Dog dog(3);
+/// assert_eq!(dog.age().get(), 3);
+/// ```
 pub struct Local<T: Concrete> {
     storage: UnsafeCell<MaybeUninit<T::Storage>>,
     is_built: bool,
@@ -259,6 +325,13 @@ pub unsafe fn give_away<T: Concrete>(local: Pin<&mut Local<T>>) {
 impl<T: Concrete> Default for Local<T> {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+impl<T: Concrete> fmt::Debug for Local<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let object = self.is_built.then(|| self.place());
+        write!(f, "Local<{}>({object:?})", T::NAME)
     }
 }
 

@@ -27,9 +27,17 @@
 //! assert_eq!(greeter.greet(2), 6);
 //! ```
 //!
+//! | To | Use |
+//! |---|---|
+//! | build an object | an [`Init`], placed by [`Own::new`] or in a [`Local`] |
+//! | derive from a class | [`Subclass`], or [`ScopedSubclass`] if the value borrows; [`Super`] reaches the base |
+//! | cast | [`upcast`], [`dynamic_cast`], [`typeid()`] |
+//! | pass text and numbers | [`StdString`], [`StdVector`] |
+//! | catch and throw | [`Exception`] |
+//!
 //! # Unwinding
 //!
-//! A panic never enters C++: one that leaves an override aborts. An exception from a function
+//! A panic never enters C++: one that leaves an override or a closure aborts. An exception from a function
 //! declared to return `Result` becomes an [`Exception`]. From any other it unwinds the Rust frames,
 //! running their destructors, and aborts where it meets an override or the start of the thread.
 //!

@@ -18,6 +18,25 @@ use super::{
 
 /// Owns a C++ object on the heap, and `delete`s it when dropped. In a declaration it stands for a
 /// `T*` that passes ownership.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod zoo {
+/// #     pub struct Dog { #[cpp(safe)] pub age: i32 }
+/// #     impl Dog {
+/// #         #[cpp(constructor, shim = "own_dog_new")]
+/// #         pub safe fn new(age: i32) -> Self;
+/// #     }
+/// # }
+/// # use zoo::Dog;
+/// # #[unsafe(export_name = "own_dog_new")]
+/// # extern "C" fn construct(place: &mut std::mem::MaybeUninit<i32>, age: i32) { place.write(age); }
+/// use vtabula::cpp::Own;
+///
+/// let dog = Own::new(Dog::new(3)); // new Dog(3)
+/// assert_eq!(dog.age().get(), 3);
+/// drop(dog); // delete dog
+/// ```
 #[repr(transparent)]
 pub struct Own<T: Delete>(NonNull<T>, PhantomData<T>);
 
@@ -165,6 +184,30 @@ impl<T: Delete> fmt::Debug for Own<T> {
 }
 
 /// `std::unique_ptr<T>` with the default deleter: an [`Own`], or null.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod shapes {
+/// #     pub struct Shape;
+/// #     impl Shape {
+/// #         #[cpp(virtual)]
+/// #         fn drop(&mut self);
+/// #         #[cpp(pure)]
+/// #         pub safe fn area(&self) -> f64;
+/// #     }
+/// # }
+/// # use shapes::Shape;
+/// # struct Square(f64);
+/// # #[vtabula::cpp]
+/// # impl shapes::ShapeImpl for Square {
+/// #     fn area(&self) -> f64 { self.0 * self.0 }
+/// # }
+/// use vtabula::cpp::UniquePtr;
+///
+/// let shape = UniquePtr::from(Shape::subclass(Square(2.0)).upcast::<Shape>());
+/// assert_eq!(shape.get().map(Shape::area), Some(4.0));
+/// assert!(UniquePtr::<Shape>::default().get().is_none());
+/// ```
 #[repr(transparent)]
 pub struct UniquePtr<T: Delete>(pub Option<Own<T>>);
 

@@ -94,12 +94,19 @@ pub trait Exit: Sized {
 impl<X> Exit for X {}
 
 /// A constructor, or `!`. `Kind` tells the two apart, so that their `impl`s do not overlap.
+#[diagnostic::on_unimplemented(
+    message = "this override returns a `{Self}`, which does not build a `{T}`",
+    label = "expected a constructor's call, or a `NAME_in_place` call, that throws only if the override may",
+    note = "a `&{T}` needs a `safe` constructor marked `copy`, and an `Own<{T}>` that or one marked `move`",
+    note = "with `vtabula-bind`, annotate `ns::Class::Class(const ns::Class&)` or `ns::Class::Class(ns::Class&&)` as `safe()`"
+)]
 pub trait Builds<T, Kind, const MAY_THROW: bool> {
     fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception>;
 }
 
 pub enum Constructor {}
 
+#[diagnostic::do_not_recommend]
 impl<T, I: Init<T>> Builds<T, Constructor, false> for I {
     #[inline(always)]
     fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception> {
@@ -107,6 +114,7 @@ impl<T, I: Init<T>> Builds<T, Constructor, false> for I {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, I: TryInit<T>> Builds<T, Constructor, true> for I {
     #[inline(always)]
     fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception> {
@@ -123,6 +131,7 @@ impl<R> Function for fn() -> R {
     type Output = R;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, const MAY_THROW: bool> Builds<T, Never, MAY_THROW> for <fn() -> ! as Function>::Output {
     fn build_in(self, _: Place<'_, T>) -> Result<Built, Exception> {
         self

@@ -94,6 +94,25 @@ enum Position {
 ///
 /// It moves C++'s iterator on only when it is asked for the next item, as a `for` loop does. So an item
 /// that points into that iterator holds until then.
+///
+/// ```
+/// #[vtabula::cpp]
+/// unsafe mod school {
+///     /// `std::list<int>`
+///     #[cpp(size = 24, align = 8)]
+///     pub struct Marks;
+///
+///     impl Marks {
+///         // VTABULA_RANGE(marks_iter, int(const std::list<int>&));
+///         #[cpp(range = "marks_iter")]
+///         pub safe fn iter(&self) -> impl Iterator<Item = i32>;
+///     }
+/// }
+///
+/// fn best(marks: &school::Marks) -> Option<i32> {
+///     marks.iter().max()
+/// }
+/// ```
 pub struct Iter<'a, R: Range> {
     room: Room,
     position: Position,

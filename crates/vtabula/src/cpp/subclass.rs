@@ -48,6 +48,32 @@ pub unsafe trait ExtendedBy<T>: Subclassable {
 /// An object whose class derives from the C++ class `C` and holds the Rust value `T`.
 ///
 /// `C::subclass` makes one. It derefs to `C`.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod shapes {
+/// #     pub struct Shape;
+/// #     impl Shape {
+/// #         #[cpp(virtual)]
+/// #         fn drop(&mut self);
+/// #         #[cpp(pure)]
+/// #         pub safe fn area(&self) -> f64;
+/// #     }
+/// # }
+/// # use shapes::Shape;
+/// # struct Square(f64);
+/// # #[vtabula::cpp]
+/// # impl shapes::ShapeImpl for Square {
+/// #     fn area(&self) -> f64 { self.0 * self.0 }
+/// # }
+/// use vtabula::cpp::{Own, Subclass};
+///
+/// let square: Own<Subclass<Shape, Square>> = Shape::subclass(Square(3.0));
+/// assert_eq!((square.area(), square.value().0), (9.0, 3.0));
+///
+/// let shape: Own<Shape> = square.upcast();
+/// assert!(Subclass::<Shape, Square>::from_base(&*shape).is_some());
+/// ```
 #[repr(C)]
 pub struct Subclass<C, T>(C, PhantomData<Invariant<T>>);
 
@@ -334,6 +360,35 @@ fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<Item = *cons
 ///
 /// A virtual method called on it is the base's version, as `Base::method()` is in C++. Its method
 /// `this` gives the `&C`, on which virtual calls reach the overrides. It derefs to `C` for the rest.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod io {
+/// #     pub struct Reader;
+/// #     impl Reader { #[cpp(pure)] pub safe fn read(&self) -> i32; }
+/// #     pub struct Writer;
+/// #     impl Writer { #[cpp(pure)] pub safe fn room(&self) -> i32; }
+/// #     #[cpp(join)]
+/// #     pub struct Stream { #[cpp(base)] pub reader: Reader, #[cpp(base)] pub writer: Writer }
+/// # }
+/// # use io::{Reader, Stream, Writer};
+/// use vtabula::cpp::Super;
+///
+/// struct Pipe;
+///
+/// #[vtabula::cpp]
+/// impl io::StreamImpl for Pipe {
+///     fn read(&self, base: Super<Stream>) -> i32 {
+///         base.this().writer().room() / 2
+///     }
+///
+///     fn room(&self) -> i32 {
+///         64
+///     }
+/// }
+///
+/// assert_eq!(Stream::subclass(Pipe).read(), 32);
+/// ```
 pub type Super<'a, C> = &'a <C as Subclassable>::View;
 
 /// What an override is called with.

@@ -11,6 +11,7 @@ use cpp_tests::values::{self, Mixer, MixerImpl, Point};
 use cpp_tests::{events, note};
 use vtabula::cpp::{Own, Subclass};
 
+#[derive(Debug)]
 struct Scaled<'a>(&'a f32);
 
 impl Drop for Scaled<'_> {
@@ -54,6 +55,16 @@ fn a_value_that_borrows_never_passes_for_a_static_one() {
     assert!(is_static(&on_heap));
     let factor = 2.0;
     assert!(!Mixer::subclass_scoped(Mixer::new(), Scaled(&factor), |mixer| is_static(mixer)));
+}
+
+#[test]
+fn an_object_prints_its_value() {
+    let scoped = Mixer::subclass_scoped(Mixer::new(), Scaled(&1.0), |mixer| format!("{mixer:?}"));
+    assert_eq!(scoped, "ScopedSubclass(Scaled(1.0))");
+    assert_eq!(
+        format!("{:?}", *Mixer::subclass(Mixer::new(), Scaled(&2.0))),
+        "Subclass(Scaled(2.0))"
+    );
 }
 
 #[test]

@@ -66,6 +66,30 @@ pub fn complete_object(object: &impl Rtti) -> *mut core::ffi::c_void {
 
 /// The dynamic type of an object.
 ///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod io {
+/// #     pub struct Reader;
+/// #     impl Reader { #[cpp(pure)] pub safe fn read(&self) -> i32; }
+/// #     pub struct Writer;
+/// #     impl Writer { #[cpp(pure)] pub safe fn room(&self) -> i32; }
+/// #     #[cpp(join)]
+/// #     pub struct Stream { #[cpp(base)] pub reader: Reader, #[cpp(base)] pub writer: Writer }
+/// # }
+/// # use io::{Reader, Stream, Writer};
+/// # struct Pipe;
+/// # #[vtabula::cpp]
+/// # impl io::StreamImpl for Pipe {
+/// #     fn read(&self) -> i32 { 1 }
+/// #     fn room(&self) -> i32 { 64 }
+/// # }
+/// use vtabula::cpp::typeid;
+///
+/// let stream = Stream::subclass(Pipe);
+/// assert_eq!(typeid(stream.reader()), typeid(stream.writer()));
+/// assert!(!typeid(stream.reader()).is::<Reader>());
+/// ```
+///
 /// # Panics
 /// If its class was compiled without RTTI. MSVC's tables do not show that, so there the declaration
 /// vouches that every derived class has RTTI too.
@@ -77,6 +101,28 @@ pub fn typeid(object: &impl Rtti) -> TypeInfo<'_> {
 
 /// Casts down or across, by the C++ standard's rules: `None` if the object has no `Target`, or none
 /// that is public and unambiguous.
+///
+/// ```
+/// # #[vtabula::cpp]
+/// # unsafe mod io {
+/// #     pub struct Reader;
+/// #     impl Reader { #[cpp(pure)] pub safe fn read(&self) -> i32; }
+/// #     pub struct Writer;
+/// #     impl Writer { #[cpp(pure)] pub safe fn room(&self) -> i32; }
+/// #     #[cpp(join)]
+/// #     pub struct Stream { #[cpp(base)] pub reader: Reader, #[cpp(base)] pub writer: Writer }
+/// # }
+/// # use io::{Reader, Stream, Writer};
+/// # struct Pipe;
+/// # #[vtabula::cpp]
+/// # impl io::StreamImpl for Pipe {
+/// #     fn read(&self) -> i32 { 1 }
+/// #     fn room(&self) -> i32 { 64 }
+/// # }
+/// let stream = Stream::subclass(Pipe);
+/// let reader: &Reader = stream.reader();
+/// assert_eq!(vtabula::cpp::dynamic_cast::<Writer>(reader).unwrap().room(), 64);
+/// ```
 pub fn dynamic_cast<Target: Rtti>(object: &impl Rtti) -> Option<&Target> {
     fn name<T: Rtti>(_: &T) -> &'static CStr {
         T::INFO.name

@@ -1,0 +1,111 @@
+//! Closures, ranges and bridges. Each way is made ready, and then sums twice each of `0..turns`.
+
+use std::hint::black_box;
+
+use declared::*;
+use vtabula::cpp::{Class, Own};
+
+#[vtabula::cpp]
+unsafe mod declared {
+    use vtabula::cpp::Own;
+
+    #[cpp(size = 32, align = 8)]
+    pub struct Function;
+
+    impl Function {
+        #[cpp(closure = "function_from_fn")]
+        pub safe fn from_fn(closure: fn(i64) -> i64) -> Self;
+        #[cpp(constructor, shim = "function_lambda")]
+        pub safe fn lambda(factor: i64) -> Self;
+        #[cpp(shim = "function_drop")]
+        fn drop(&mut self);
+        #[cpp(shim = "measured_function_calls")]
+        pub safe fn calls(&self, turns: i64) -> i64;
+    }
+
+    #[cpp(size = 24, align = 8)]
+    pub struct List;
+
+    impl List {
+        #[cpp(constructor, shim = "list_new")]
+        pub safe fn new(length: i64) -> Self;
+        #[cpp(shim = "list_drop")]
+        fn drop(&mut self);
+        #[cpp(range = "list_iter")]
+        pub safe fn iter(&self) -> impl Iterator<Item = &i64>;
+        #[cpp(shim = "measured_cpp_walk")]
+        pub safe fn cpp_walk(&self) -> i64;
+        #[cpp(shim = "measured_cpp_walk_by_calls")]
+        pub safe fn cpp_walk_by_calls(&self) -> i64;
+    }
+
+    #[cpp(size = 16, align = 8)]
+    pub struct Optional;
+
+    pub struct Finder;
+
+    impl Finder {
+        #[cpp(virtual)]
+        fn drop(&mut self);
+        #[cpp(pure, const, bridge = "finder_find")]
+        pub safe fn find(&self, hint: Optional) -> i64;
+        #[cpp(shim = "measured_finder_calls")]
+        pub safe fn calls(&self, turns: i64) -> i64;
+    }
+
+    #[cpp(shim = "new_finder")]
+    pub safe fn new_finder(factor: i64) -> Own<Finder>;
+}
+
+struct Times(i64);
+
+#[vtabula::cpp]
+impl FinderImpl for Times {
+    fn find(&self, hint: &Optional) -> i64 {
+        // SAFETY: the callers pass a value, which libstdc++ keeps first.
+        unsafe { hint.as_ptr().cast::<i64>().read() }.wrapping_mul(self.0)
+    }
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn measured_rust_walk(list: &List) -> i64 {
+    let mut sum = 0i64;
+    for item in list {
+        sum = sum.wrapping_add(*item);
+    }
+    sum
+}
+
+/// Each job and its ways, of which the first is C++ alone.
+pub const JOBS: [(&str, &[&str]); 3] = [
+    ("closure", &["lambda", "from-fn", "from-fn-scoped"]),
+    ("range", &["cpp-for", "cpp-call-per-step", "rust-for"]),
+    ("bridge", &["cpp-override", "rust-override"]),
+];
+
+pub fn prepare(way: &str, turns: i64) -> Box<dyn Fn()> {
+    let factor = black_box(2i64);
+    let times = move |value: i64| value.wrapping_mul(factor);
+    let calls = |function: Own<Function>| -> Box<dyn Fn() -> i64> {
+        Box::new(move || function.calls(turns))
+    };
+    let finds =
+        |finder: Own<Finder>| -> Box<dyn Fn() -> i64> { Box::new(move || finder.calls(turns)) };
+    let walks = |walk: fn(&List) -> i64| -> Box<dyn Fn() -> i64> {
+        let list = Own::new(List::new(turns));
+        Box::new(move || factor * walk(&list))
+    };
+    let sum = match way {
+        "lambda" => calls(Own::new(Function::lambda(factor))),
+        "from-fn" => calls(Own::new(Function::from_fn(times))),
+        "from-fn-scoped" => Box::new(move || Function::from_fn_scoped(times, |it| it.calls(turns))),
+        "cpp-for" => walks(List::cpp_walk),
+        "cpp-call-per-step" => walks(List::cpp_walk_by_calls),
+        "rust-for" => walks(measured_rust_walk),
+        "cpp-override" => finds(new_finder(factor)),
+        "rust-override" => finds(Finder::subclass(Times(factor)).upcast()),
+        _ => panic!("no way is named `{way}`"),
+    };
+    Box::new(move || assert_eq!(sum(), turns * (turns - 1)))
+}

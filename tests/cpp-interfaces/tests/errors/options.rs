@@ -1,0 +1,61 @@
+#[vtabula::cpp]
+unsafe mod forms {
+    pub struct List;
+
+    impl List {
+        #[cpp(closure = "list_from_fn")]
+        pub fn from_fn(closure: extern "C" fn()) -> Self;
+        #[cpp(range = "list_iter")]
+        pub fn iter(&self) -> i32;
+        #[cpp(helper)]
+        pub safe fn as_slice(&self) -> &[i32];
+    }
+
+    #[cpp(size = 24, align = 8, vector = "marks")]
+    pub struct Marks;
+}
+
+#[vtabula::cpp]
+unsafe mod meanings {
+    pub struct List;
+
+    impl List {
+        #[cpp(virtual, implicit)]
+        fn drop(&mut self);
+        #[cpp(closure = "list_from_fn")]
+        pub fn from_fn(closure: fn() -> Result<i32>) -> Self;
+        #[cpp(range = "list_iter")]
+        pub fn iter(&self) -> impl Iterator<Item = (&i32, i32)>;
+        #[cpp(bridge = "list_len")]
+        pub fn len(&self) -> usize;
+    }
+
+    #[cpp(size = 40, align = 8, vector = "flags", element = "bool")]
+    pub struct Flags;
+
+    #[cpp(string = "text")]
+    pub struct Text;
+}
+
+#[vtabula::cpp]
+unsafe mod shared {
+    pub struct Pair;
+
+    impl Pair {
+        #[cpp(pure, bridge = "pair_get")]
+        pub safe fn first(&self) -> i32;
+        #[cpp(pure, bridge = "pair_get")]
+        pub safe fn second(&self) -> i32;
+    }
+}
+
+struct Ones;
+
+#[vtabula::cpp]
+impl shared::PairImpl for Ones {
+    fn first(&self) -> i32 {
+        1
+    }
+}
+
+fn main() {}
