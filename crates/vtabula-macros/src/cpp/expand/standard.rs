@@ -38,16 +38,16 @@ fn own_library(program: &Program, id: ClassId, container: &Standard, name: &Iden
     let (layout, symbol) = (program.layout(id), &container.symbol);
     let (size, align) = (number(layout.size), number(layout.align));
     let held = container.element.as_ref().map_or(quote!(#PRIVATE::Characters), |ty| quote!(#ty));
-    let sync = program
-        .record(id)
-        .options
-        .is_sync
-        .then(|| quote!(unsafe impl ::core::marker::Sync for #name {}));
+    // Its allocator may be bound to a thread.
+    let options = &program.record(id).options;
+    let send = options.is_send.then(|| quote!(unsafe impl ::core::marker::Send for #name {}));
+    let sync = options.is_sync.then(|| quote!(unsafe impl ::core::marker::Sync for #name {}));
     quote! {
         #[doc(hidden)]
         #[repr(C, align(#align))]
-        pub struct #name(::core::cell::UnsafeCell<[::core::mem::MaybeUninit<u8>; #size]>);
+        pub struct #name([::core::mem::MaybeUninit<u8>; #size], #PRIVATE::Opaque);
 
+        #send
         #sync
 
         unsafe impl #PRIVATE::Provides<#held> for #name {

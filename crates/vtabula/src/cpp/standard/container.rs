@@ -164,8 +164,9 @@ macro_rules! container {
                 const TO_BASE: Adjustment = Adjustment { virtual_base: None, offset: 0 };
             }
 
-            // SAFETY: it owns only memory from `operator new`, and numbers or strings.
-            unsafe impl<$($generics)*> Send for $container {}
+            // SAFETY: `L` is `Send` if it is a shared library, whose containers own only memory from
+            // `operator new`, or where a declaration vouches for it.
+            unsafe impl<$($generics)*> Send for $container where L: Send {}
 
             // SAFETY: `L` is `Sync` only where a declaration vouches that the container is.
             unsafe impl<$($generics)*> Sync for $container where L: Sync {}
