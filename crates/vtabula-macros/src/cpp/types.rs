@@ -283,6 +283,24 @@ impl<'a> Scope<'a> {
         scope.record(pointee(ty)?)
     }
 
+    /// Whether the spelling alone shows that a type is one number or one thin pointer.
+    pub fn is_evident_scalar(self, ty: &Type) -> bool {
+        let (scope, ty) = self.resolve(ty);
+        let is_sized = |ty| {
+            let incomplete = &scope.sources[scope.index].module.incomplete;
+            let is_opaque =
+                |name: &Ident| name == "c_void" || incomplete.iter().any(|it| it.ident == *name);
+            scope.record(ty).is_some()
+                || scope.is_evident_scalar(ty)
+                || last_name(ty).is_some_and(is_opaque)
+        };
+        match ty {
+            Type::Ptr(pointer) => is_sized(&pointer.elem),
+            Type::Reference(reference) => is_sized(&reference.elem),
+            _ => scope.number(ty).is_some() || is_function_pointer(ty),
+        }
+    }
+
     /// The primitive that a number or an enum is.
     pub fn number(self, ty: &Type) -> Option<Primitive> {
         let (scope, ty) = self.resolve(ty);

@@ -10,11 +10,11 @@ use super::{Own, heap};
 /// The only field of a class's Rust type. It has no size, so no Rust code can overwrite the object
 /// or claim bytes that a base does not own; and it is interior-mutable, `!Unpin`, `!Send` and `!Sync`.
 #[repr(C)]
-pub struct Opaque(UnsafeCell<[u8; 0]>, NotThreadSafeUnlessDeclaredSendOrSync, PhantomPinned);
+pub struct Opaque(UnsafeCell<[u8; 0]>, NotThreadSafeUnlessDeclaredSendOrSync);
 
 /// rustc's error for a class that is not `Send` or `Sync` shows this name, which says what to do.
 #[repr(C)]
-struct NotThreadSafeUnlessDeclaredSendOrSync(PhantomData<*mut u8>);
+struct NotThreadSafeUnlessDeclaredSendOrSync(PhantomData<(*mut u8, PhantomPinned)>);
 
 /// A C++ class. A reference to one points to an object or to a base within one.
 ///

@@ -55,6 +55,12 @@ pub struct Lent<F, const SHARED: bool> {
 
 const REVOKED: usize = 1 << (usize::BITS - 1);
 
+/// It cannot unwind, so a call needs no frame for it.
+#[cold]
+extern "C" fn refuse_late_call() -> ! {
+    fail("C++ called a closure after the end of the scope that it was lent for")
+}
+
 impl<F, const SHARED: bool> Holder for Lent<F, SHARED> {
     type Closure = F;
 
@@ -63,14 +69,14 @@ impl<F, const SHARED: bool> Holder for Lent<F, SHARED> {
         // On one thread, a call that starts within the scope also ends within it.
         let state =
             if SHARED { self.state.fetch_add(1, Acquire) } else { self.state.load(Relaxed) };
+        if state & REVOKED != 0 {
+            refuse_late_call();
+        }
         let _running = scopeguard::guard((), |()| {
             if SHARED {
                 self.state.fetch_sub(1, Release);
             }
         });
-        if state & REVOKED != 0 {
-            fail("C++ called a closure after the end of the scope that it was lent for");
-        }
         // SAFETY: the scope has not ended, and `revoke` waits for this call.
         call(unsafe { &*self.closure })
     }

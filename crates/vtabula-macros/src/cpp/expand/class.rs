@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use vtabula_abi::rules::calls::{self, msvc_register_limit};
-use vtabula_abi::{Abi, ClassId, Member, Platform, SubobjectId, Upcast};
+use vtabula_abi::{Abi, ClassId, Extent, Member, Platform, SubobjectId, Upcast};
 
 use super::call::{self, Callee};
 use super::signature::{Signature, rust_abi};
@@ -283,7 +283,10 @@ impl Class<'_> {
                 &address,
                 field.is_safe.then_some(borrowed),
             ));
-            output.extend(field.extent.map(|(size, align)| {
+            // rustc is asked only about a type whose layout the macro does not know.
+            let known = program.scope(id).number(ty).map(|number| program.target.extent(number));
+            let is_evident = |&(size, align): &(u64, u64)| known == Some(Extent { size, align });
+            output.extend(field.extent.filter(|extent| !is_evident(extent)).map(|(size, align)| {
                 let (size, align) = (number(size), number(align));
                 quote_spanned! { ty.span()=>
                     const _: () = ::core::assert!(

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::Lifetime;
 use vtabula_abi::Upcast;
 use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
 
@@ -80,17 +81,20 @@ impl<'s, 'a> Entry<'s, 'a> {
                 _ if argument == Argument::Address => quote!(#name.read()),
                 Passing::Scalar | Passing::Plain => parameter.to_declared(name),
             };
-            arguments.push(free_lifetimes(ty, passed));
+            arguments.push(free_lifetimes(ty, passed, |lifetime| lifetime.ident != "_"));
         }
         let call = call(quote!(#(#arguments),*));
         let throws = signature.function.throws;
         if signature.built_result().is_some() {
-            let built = quote!(#API::TryInit::build(#call, #place).map(|()| #place));
-            let built = if throws { built } else { quote!(#PRIVATE::infallible(#built)) };
-            return quote!({ #statements let #result = #built; #result });
+            let built = quote!(#API::TryInit::build(#call, #place));
+            return if throws {
+                quote!({ #statements #built?; #RESULT::Ok(#place) })
+            } else {
+                quote!({ #statements #PRIVATE::infallible(#built); #place })
+            };
         }
         let free = signature.result.as_ref().map(|value| {
-            let freed = free_lifetimes(&value.ty, quote!(#result));
+            let freed = free_lifetimes(&value.ty, quote!(#result), |_| true);
             let ty = with_static_lifetimes(&value.ty, |_| true);
             quote!(let #result: #ty = #freed;)
         });
@@ -120,10 +124,14 @@ impl<'s, 'a> Entry<'s, 'a> {
     }
 }
 
-/// `value` with whatever lifetimes are expected of it. The function's own types say `'static` for each,
+/// `value` with whatever lifetimes are expected of it. The function's own types say `'static` for some,
 /// which would otherwise be demanded of a Rust value that borrows.
-fn free_lifetimes(ty: &syn::Type, value: TokenStream) -> TokenStream {
+fn free_lifetimes(
+    ty: &syn::Type,
+    value: TokenStream,
+    is_static: fn(&Lifetime) -> bool,
+) -> TokenStream {
     let mut has_lifetime = false;
-    map_lifetimes(ty, |_| has_lifetime = true);
+    map_lifetimes(ty, |lifetime| has_lifetime |= is_static(lifetime));
     if has_lifetime { quote!(::core::mem::transmute::<_, _>(#value)) } else { value }
 }

@@ -146,8 +146,7 @@ impl<'a> Signature<'a> {
             let (inner_scope, resolved) = scope.resolve(ty);
             let is_unknown = self.program.passing(scope, ty) == Passing::Scalar
                 && inner_scope.index == 0
-                && !is_universal(resolved)
-                && !types::is_function_pointer(resolved);
+                && !scope.is_evident_scalar(ty);
             let ty = is_unknown.then(|| with_static_lifetimes(resolved, |_| true))?;
             Some(quote_spanned!(ty.span()=> const _: () = ::vtabula::__private::cpp::assert_scalar::<#ty>();))
         });
