@@ -9,7 +9,7 @@ use vtabula::cpp::{Class, Own};
 unsafe mod declared {
     use vtabula::cpp::Own;
 
-    #[cpp(size = 32, align = 8)]
+    #[cpp(size = 32, align = 8, sync)]
     pub struct Function;
 
     impl Function {
@@ -79,7 +79,7 @@ fn measured_rust_walk(list: &List) -> i64 {
 
 /// Each job and its ways, of which the first is C++ alone.
 pub const JOBS: [(&str, &[&str]); 3] = [
-    ("closure", &["lambda", "from-fn", "from-fn-scoped"]),
+    ("closure", &["lambda", "from-fn", "from-fn-scoped", "scoped-elsewhere"]),
     ("range", &["cpp-for", "cpp-call-per-step", "rust-for"]),
     ("bridge", &["cpp-override", "rust-override"]),
 ];
@@ -100,6 +100,11 @@ pub fn prepare(way: &str, turns: i64) -> Box<dyn Fn()> {
         "lambda" => calls(Own::new(Function::lambda(factor))),
         "from-fn" => calls(Own::new(Function::from_fn(times))),
         "from-fn-scoped" => Box::new(move || Function::from_fn_scoped(times, |it| it.calls(turns))),
+        "scoped-elsewhere" => Box::new(move || {
+            Function::from_fn_scoped(times, |it| {
+                std::thread::scope(|scope| scope.spawn(|| it.calls(turns)).join().unwrap())
+            })
+        }),
         "cpp-for" => walks(List::cpp_walk),
         "cpp-call-per-step" => walks(List::cpp_walk_by_calls),
         "rust-for" => walks(measured_rust_walk),

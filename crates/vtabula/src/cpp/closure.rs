@@ -45,15 +45,22 @@ impl<F> Holder for Owned<F> {
 }
 
 /// A closure that lives for a scope. Function objects may outlive it, so the scope's end revokes it.
-///
-/// `SHARED` says whether other threads may call it.
-pub struct Lent<F, const SHARED: bool> {
+pub struct Lent<F> {
     closure: *const F,
-    /// [`REVOKED`], and if `SHARED` the number of calls that are running.
+    /// The scope's thread, or 0 once the scope has ended.
+    home: AtomicUsize,
+    /// [`REVOKED`], and the number of calls that are running on other threads.
     state: AtomicUsize,
 }
 
 const REVOKED: usize = 1 << (usize::BITS - 1);
+
+/// A number that no other live thread has, and that is not 0. `ThreadId` would cost a call.
+#[inline(always)]
+fn this_thread() -> usize {
+    std::thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| ptr::from_ref(mark).addr())
+}
 
 /// It cannot unwind, so a call needs no frame for it.
 #[cold]
@@ -61,30 +68,32 @@ extern "C" fn refuse_late_call() -> ! {
     fail("C++ called a closure after the end of the scope that it was lent for")
 }
 
-impl<F, const SHARED: bool> Holder for Lent<F, SHARED> {
+impl<F> Holder for Lent<F> {
     type Closure = F;
 
     #[inline(always)]
     fn with<R>(&self, call: impl FnOnce(&F) -> R) -> R {
-        // On one thread, a call that starts within the scope also ends within it.
-        let state =
-            if SHARED { self.state.fetch_add(1, Acquire) } else { self.state.load(Relaxed) };
-        if state & REVOKED != 0 {
+        if self.home.load(Relaxed) == this_thread() {
+            // SAFETY: the scope is further up this thread's stack, so it cannot end during the call.
+            return call(unsafe { &*self.closure });
+        }
+        if self.state.fetch_add(1, Acquire) & REVOKED != 0 {
             refuse_late_call();
         }
-        let _running = scopeguard::guard((), |()| {
-            if SHARED {
-                self.state.fetch_sub(1, Release);
-            }
-        });
+        let _running = scopeguard::guard((), |()| _ = self.state.fetch_sub(1, Release));
         // SAFETY: the scope has not ended, and `revoke` waits for this call.
         call(unsafe { &*self.closure })
     }
 }
 
-impl<F, const SHARED: bool> Lent<F, SHARED> {
+impl<F> Lent<F> {
+    fn new(closure: &F) -> Self {
+        Self { closure, home: AtomicUsize::new(this_thread()), state: AtomicUsize::new(0) }
+    }
+
     /// Once this returns, nothing uses the closure.
     fn revoke(&self) {
+        self.home.store(0, Relaxed);
         self.state.fetch_or(REVOKED, Relaxed);
         while self.state.load(Acquire) != REVOKED {
             std::thread::sleep(Duration::from_micros(50));
@@ -141,16 +150,15 @@ pub unsafe fn closure<T, F: 'static>(
 /// Runs `scope` with a `T` that borrows `closure`.
 ///
 /// # Safety
-/// As for [`closure`], but `call` takes a [`Lent<F, SHARED>`]. Unless `SHARED`, C++ calls the `T` only
-/// on this thread.
+/// As for [`closure`], but `call` takes a [`Lent<F>`].
 #[inline]
-pub unsafe fn closure_scoped<T: Concrete, F, R, const SHARED: bool>(
+pub unsafe fn closure_scoped<T: Concrete, F, R>(
     closure: F,
     call: *const (),
     constructor: Constructor,
     scope: impl FnOnce(&T) -> R,
 ) -> R {
-    let lent = Lent::<F, SHARED> { closure: ptr::from_ref(&closure), state: AtomicUsize::new(0) };
+    let lent = Lent::new(&closure);
     // The scope cannot reach this guard to forget it, and unwinding drops it before `closure`.
     let shared = scopeguard::guard(Shared::new(lent, call), |shared| shared.holder.revoke());
     // SAFETY: as the caller promises.

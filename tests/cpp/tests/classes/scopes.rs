@@ -124,7 +124,8 @@ mod aborts {
     #[test]
     fn a_call_after_the_scope() {
         assert_aborts("a_call_after_the_scope", "after the end of the scope", || {
-            Adder::from_fn_scoped(|value| value, |adder| Own::<Adder>::new(adder)).call(1);
+            let copy = Adder::from_fn_scoped(|value| value, |adder| Own::<Adder>::new(adder));
+            _ = thread::spawn(move || copy.call(1)).join();
         });
     }
 

@@ -50,7 +50,6 @@ pub fn constructors(program: &Program, id: ClassId, closure: &Closure) -> TokenS
         "As `{name}`, for a closure that borrows: the object is lent to `scope`. A copy that C++ keeps \
          must not be called after that, or the process aborts."
     );
-    let is_shared = threads.is_some();
     let assertions = signature.assertions();
     quote! {
         #entry
@@ -81,9 +80,9 @@ pub fn constructors(program: &Program, id: ClassId, closure: &Closure) -> TokenS
                 __F: #callable,
                 __F: ::core::marker::Sized #threads,
             {
-                let call = #entry_name::<#PRIVATE::Lent<__F, #is_shared>, #init> as *const ();
+                let call = #entry_name::<#PRIVATE::Lent<__F>, #init> as *const ();
                 #[allow(clippy::all)]
-                unsafe { #PRIVATE::closure_scoped::<_, _, _, #is_shared>(closure, call, #constructor, scope) }
+                unsafe { #PRIVATE::closure_scoped(closure, call, #constructor, scope) }
             }
         }
     }
