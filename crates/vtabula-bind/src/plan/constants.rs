@@ -61,7 +61,7 @@ fn bind_accessor(
     let mut function =
         Function::new(module.claim(&[snake(&name.own)]), documentation(name, expression));
     function.origin = Some(name.clone());
-    function.is_safe = Safety::is_constant_safe(*is_variable, value.is_some());
+    function.is_safe = Safety::is_constant_safe(*is_variable, value.as_ref());
     let datum = Datum::Global(expression.clone());
     if *is_variable && !is_read_by_value(ty) {
         function.result = address_of(draft, ty)?;

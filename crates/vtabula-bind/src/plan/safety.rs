@@ -9,11 +9,11 @@ use std::collections::HashSet;
 use vtabula_abi::rules::{Contents, holds_pointer};
 
 use super::classify::{Classifier, Passage, Standard, Vocabulary, standard, vocabulary};
-use super::containers::{Holding, holding};
+use super::containers::{Holding, has_constant_key, holding};
 use super::model::{Doubt, Function, Ty};
 use super::parts::{direct_parts, may_point_into_itself, template_arguments};
 use crate::Annotation;
-use crate::read::facts::{self, Copier, Facts, RecordId, Shape, Type, breadth_first};
+use crate::read::facts::{self, Copier, Evaluated, Facts, RecordId, Shape, Type, breadth_first};
 use crate::read::request::Annotations;
 
 /// Where a value stands in a signature.
@@ -115,9 +115,20 @@ impl<'a> Safety<'a> {
 
     /// Whether looking a key up in the map runs only the standard library's code, or vouched code.
     pub fn is_lookup_safe(self, map: RecordId, key: &Type) -> bool {
-        let is_string = |class| standard(self.facts, class) == Some(Standard::String);
+        // For a pointer, an enum or a class, the library may have written `std::less` or `std::hash`.
+        let is_built_in = |ty: &Type| match ty.shape {
+            Shape::Record(class) => standard(self.facts, class) == Some(Standard::String),
+            Shape::Pointer(_) | Shape::Enum(_) => false,
+            _ => true,
+        };
+        let policies =
+            self.facts[map].template_arguments[2..].iter().filter_map(|one| one.record());
+        let mut compared = policies.flat_map(|policy| template_arguments(self.facts, policy));
+        let is_entry = |ty: &Type| has_constant_key(self.facts, ty);
         self.annotations.of_type(map).safe
-            || key.record().is_none_or(is_string) && self.has_standard_policies(map)
+            || is_built_in(key)
+                && self.has_standard_policies(map)
+                && compared.all(|ty| is_built_in(ty) || is_entry(ty))
     }
 
     /// Whether a map's comparison, hash and allocator are the standard library's.
@@ -147,9 +158,9 @@ impl<'a> Safety<'a> {
         !is_bit_field
     }
 
-    /// A variable is reached as static data is. A macro may run any code, unless clang has its value.
-    pub fn is_constant_safe(is_variable: bool, is_evaluated: bool) -> bool {
-        is_variable || is_evaluated
+    /// A variable is reached as static data is. A macro may run any code, even if clang has its value.
+    pub fn is_constant_safe(is_variable: bool, value: Option<&Evaluated>) -> bool {
+        is_variable || matches!(value, Some(Evaluated::StringLiteral))
     }
 
     /// C++ will follow the pointers in a vector, so safe Rust may not put any there.
@@ -187,8 +198,12 @@ impl<'a> Safety<'a> {
             Some(Vocabulary::Optional(value)) => is_safe(value),
             Some(Vocabulary::Pair(both)) => both.into_iter().all(is_safe),
             Some(Vocabulary::Map { key, value }) => {
-                self.has_standard_policies(class)
-                    && (copier == Copier::Move || is_safe(key) && is_safe(value))
+                // A copy of an unordered map may hash each key again.
+                let hashes = self.facts[class].declaration.name.own == "unordered_map";
+                let copies_safely = || {
+                    is_safe(key) && is_safe(value) && (!hashes || self.is_lookup_safe(class, key))
+                };
+                self.has_standard_policies(class) && (copier == Copier::Move || copies_safely())
             }
             Some(Vocabulary::Function(_)) => true,
             None => false,

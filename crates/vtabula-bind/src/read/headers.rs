@@ -74,8 +74,7 @@ impl<'a> Headers<'a> {
         more_flags: &[&str],
         purpose: Purpose,
     ) -> Result<Unit, Error> {
-        // The precompiled header needs no check, which a file that is not on disk would fail.
-        let reuse = ["-include-pch", &self.precompiled, "-Xclang", "-fno-validate-pch"];
+        let reuse = ["-include-pch", &self.precompiled];
         // After a fatal error, which one too many is, clang instantiates no more templates.
         let go_on = ["-ferror-limit=0", "-Wno-fatal-errors", "-ftemplate-backtrace-limit=0"];
         self.source.parse_file(

@@ -71,7 +71,7 @@ fn every_struct_that_msvc_returns_is_marked_as_clang_returns_it() {
 #[test]
 fn a_container_is_known_by_any_allocator() {
     let source = "#include <memory>\n#include <memory_resource>\n#include <string>\n#include <vector>\n\
-        struct Sole { std::pmr::vector<std::unique_ptr<int>> all; };\n\
+        struct Sole { std::pmr::vector<std::unique_ptr<int>> all; std::pmr::string name; };\n\
         struct Listener { virtual ~Listener(); };\n\
         template <class T, class = std::allocator<T>> struct Chain { ~Chain(); struct Link* first; };\n\
         struct Keeper { void add(Listener&); void count(int); Chain<Listener*> all; };";
@@ -134,4 +134,34 @@ fn a_function_that_stays_unsafe_names_the_annotation_that_it_lacks() {
         .rust;
     assert!(rust.contains("annotate `Sink::put(const int &)` `steady()`"));
     assert!(rust.contains("annotate `Sink::write(const char *)` `safe()`"));
+}
+
+#[test]
+fn a_macro_that_runs_code_is_unsafe_though_its_value_is_known() {
+    let source = "void boom();\n#define NUMBER (boom(), 3)\n#define WORD (boom(), \"a\")\n#define TEXT \"a\"\n";
+    let constants = ["NUMBER", "WORD", "TEXT"].into_iter();
+    let rust = constants
+        .fold(builder("effects.h", source, ""), Builder::constant)
+        .generate()
+        .unwrap()
+        .rust;
+    for declaration in ["pub fn number()", "pub fn word()", "pub safe fn text()"] {
+        assert!(rust.contains(declaration), "{declaration}: {rust}");
+    }
+}
+
+#[test]
+fn a_lookup_is_safe_only_if_the_library_cannot_have_written_the_comparison() {
+    let source = "#include <map>\n#include <string>\n#include <unordered_map>\n\
+        struct Node { Node(long); }; enum Kind {};\n\
+        void take(std::map<Node*, int>&, std::unordered_map<Kind, int>&, std::map<long, int, std::less<Node>>&,\n\
+                  std::map<std::string, int, std::less<>>&, std::map<Kind, char>&);\n\
+        bool operator<(const Node&, const Node&);";
+    let builder = builder("lookups.h", source, "").function("take");
+    let rust = builder.annotate("std::map<Kind, char>", |it| it.safe()).generate().unwrap().rust;
+    let maps =
+        ["MapNodePtrInt", "UnorderedMapKindInt", "MapLongInt", "MapStringInt", "MapKindChar"];
+    let is_safe = |map| members(&rust, map).contains("safe fn contains_key");
+    assert_eq!(maps.map(is_safe), [false, false, false, true, true]);
+    assert!(members(&rust, "UnorderedMapKindInt").contains("pub fn copy"));
 }

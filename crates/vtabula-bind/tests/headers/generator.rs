@@ -391,3 +391,16 @@ fn a_template_or_constant_that_is_not_found_gets_advice() {
     let bindings = mat().function("Mat::at<float>(int, int)").generate().unwrap();
     assert_eq!(functions(&bindings, "at"), ["at_float_int_int"]);
 }
+
+#[test]
+fn a_header_that_a_flag_includes_is_read_once() {
+    let forced = scratch(
+        "forced.h",
+        "struct Forced { virtual int size(); };\n#undef SIZE\n#define SIZE 2\n",
+    );
+    let builder =
+        builder(scratch("after-forced.h", "struct Heir : Forced {};"), "Heir").constant("SIZE");
+    let flags = ["-DSIZE=1", "-include", forced.to_str().unwrap()];
+    let rust = builder.flags(flags).generate().unwrap().rust;
+    assert!(rust.contains("pub fn size(&self)") && rust.contains("const SIZE: i32 = 2;"), "{rust}");
+}
