@@ -23,4 +23,5 @@ for case in interface second-base constructor; do
 done
 per_turn closure lambda from-fn from-fn-scoped scoped-elsewhere
 per_turn range cpp-for cpp-call-per-step rust-for
+per_turn array cpp-visit rust-visit
 per_turn bridge cpp-override rust-override

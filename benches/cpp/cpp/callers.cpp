@@ -46,3 +46,9 @@ extern "C" int64_t measured_cpp_walk_by_calls(const List& list) {
   do sum += *item; while (step(at, end, item));
   return sum;
 }
+
+extern "C" int64_t measured_cpp_visit(const Array& array, void (*visit)(int64_t&, int64_t)) {
+  int64_t sum = 0;
+  for (int64_t item : array) visit(sum, item);
+  return sum;
+}

@@ -7,6 +7,7 @@
 
 VTABULA_CLOSURE(function_from_fn, Function, int64_t(int64_t));
 VTABULA_RANGE(list_iter, const int64_t&(const List&));
+VTABULA_RANGE(array_iter, int64_t(const Array&));
 VTABULA_BRIDGE(finder_find, , int64_t(std::optional<int64_t>));
 
 struct TimesFinder : Finder {
@@ -31,6 +32,12 @@ void list_new(void* place, int64_t length) {
   std::iota(list.begin(), list.end(), 0);
 }
 void list_drop(List* list) { list->~List(); }
+
+void array_new(void* place, int64_t length) {
+  Array& array = *new (place) Array(length);
+  std::iota(array.begin(), array.end(), 0);
+}
+void array_drop(Array* array) { array->~Array(); }
 
 Finder* new_finder(int64_t factor) { return new TimesFinder(factor); }
 }

@@ -3,9 +3,11 @@
 #include <functional>
 #include <list>
 #include <optional>
+#include <vector>
 
 using Function = std::function<int64_t(int64_t)>;
 using List = std::list<int64_t>;
+using Array = std::vector<int64_t>;
 
 struct Finder {
   virtual ~Finder() = default;

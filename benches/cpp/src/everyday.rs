@@ -39,6 +39,20 @@ unsafe mod declared {
         pub safe fn cpp_walk_by_calls(&self) -> i64;
     }
 
+    #[cpp(size = 24, align = 8)]
+    pub struct Array;
+
+    impl Array {
+        #[cpp(constructor, shim = "array_new")]
+        pub safe fn new(length: i64) -> Self;
+        #[cpp(shim = "array_drop")]
+        fn drop(&mut self);
+        #[cpp(range = "array_iter")]
+        pub safe fn iter(&self) -> impl Iterator<Item = i64>;
+        #[cpp(shim = "measured_cpp_visit")]
+        pub safe fn cpp_visit(&self, visit: extern "C" fn(&mut i64, i64)) -> i64;
+    }
+
     #[cpp(size = 16, align = 8)]
     pub struct Optional;
 
@@ -77,10 +91,28 @@ fn measured_rust_walk(list: &List) -> i64 {
     sum
 }
 
+/// The body of a loop over an array. It is a call, so that neither compiler turns the loop into vector code.
+type Visit = extern "C" fn(&mut i64, i64);
+
+extern "C" fn add(sum: &mut i64, item: i64) {
+    *sum = sum.wrapping_add(item);
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn measured_rust_visit(array: &Array, visit: Visit) -> i64 {
+    let mut sum = 0;
+    for item in array {
+        visit(&mut sum, item);
+    }
+    sum
+}
+
 /// Each job and its ways, of which the first is C++ alone.
-pub const JOBS: [(&str, &[&str]); 3] = [
+pub const JOBS: [(&str, &[&str]); 4] = [
     ("closure", &["lambda", "from-fn", "from-fn-scoped", "scoped-elsewhere"]),
     ("range", &["cpp-for", "cpp-call-per-step", "rust-for"]),
+    ("array", &["cpp-visit", "rust-visit"]),
     ("bridge", &["cpp-override", "rust-override"]),
 ];
 
@@ -96,6 +128,10 @@ pub fn prepare(way: &str, turns: i64) -> Box<dyn Fn()> {
         let list = Own::new(List::new(turns));
         Box::new(move || factor * walk(&list))
     };
+    let visits = |walk: fn(&Array, Visit) -> i64| -> Box<dyn Fn() -> i64> {
+        let array = Own::new(Array::new(turns));
+        Box::new(move || factor * walk(&array, black_box(add)))
+    };
     let sum = match way {
         "lambda" => calls(Own::new(Function::lambda(factor))),
         "from-fn" => calls(Own::new(Function::from_fn(times))),
@@ -108,6 +144,8 @@ pub fn prepare(way: &str, turns: i64) -> Box<dyn Fn()> {
         "cpp-for" => walks(List::cpp_walk),
         "cpp-call-per-step" => walks(List::cpp_walk_by_calls),
         "rust-for" => walks(measured_rust_walk),
+        "cpp-visit" => visits(Array::cpp_visit),
+        "rust-visit" => visits(measured_rust_visit),
         "cpp-override" => finds(new_finder(factor)),
         "rust-override" => finds(Finder::subclass(Times(factor)).upcast()),
         _ => panic!("no way is named `{way}`"),

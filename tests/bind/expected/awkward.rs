@@ -1390,7 +1390,7 @@ pub unsafe mod awkward {
         #[cpp(shim = "awkward_32df0b4e_14StdVectorLater_data")]
         pub safe fn data(&self) -> *mut Later;
 
-        // stl_vector.h:423:11: `range-for over std::vector<awkward::Later>` is not bound: cannot increment value of type 'decltype(vtabula_1::copy_of(vtabula_1::start_of(some_range(), 0)))' (aka '__gnu_cxx::__normal_iterator<const awkward::Later *, std::vector<awkward::Later>>')
+        // stl_vector.h:423:11: `range-for over std::vector<awkward::Later>` is not bound: invalid application of 'sizeof' to an incomplete type 'awkward::Later'
     }
 
     /// C++: `std::basic_string<char>`

@@ -49,7 +49,7 @@ impl Case {
         let cases = (0..TRIES).map(|_| Self::random(&mut rng, format!("Bridged{seed}x"), target));
         let mut case =
             cases.max_by_key(|case| case.is_past_a_limit(target)).expect("there are tries");
-        for parameter in case.parameters.iter_mut().chain(&mut case.result) {
+        for parameter in &mut case.parameters {
             // A bridge moves from each argument, and the tally would miss a trivial move.
             if let Kind::Class { copy: copy @ Copying::Trivial, .. } = &mut parameter.kind {
                 *copy = Copying::TrivialBesideMove;

@@ -133,3 +133,13 @@ VTABULA_RANGE(table_iter, const Entry&(Table&));
 VTABULA_RANGE(table_copies, Entry(Table&));
 VTABULA_RANGE(countdown_iter, Anchor(const lazy::Countdown&));
 VTABULA_RANGE(pairs_iter, vtabula_1::key_and_value(const Pairs&));
+
+// Its elements are pointers. One range gives them, one their addresses, and one converts them.
+struct Links {
+  const int* const* begin() const { return links; }
+  const int* const* end() const { return links + 2; }
+  const int* links[2];
+};
+VTABULA_RANGE(links_iter, const int*(const Links&));
+VTABULA_RANGE(links_places, const int* const&(const Links&));
+VTABULA_RANGE(links_are_set, bool(const Links&));

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory_resource>
 #include <optional>
 
 #include "prelude.h"
@@ -12,6 +13,7 @@
 VTABULA_STRING(vtabula_1_libstdcxx_string, std::string);
 VTABULA_VECTOR(vtabula_1_libstdcxx_vector_4, std::vector<int>);
 VTABULA_VECTOR(vtabula_1_libstdcxx_vector_string, std::vector<std::string>);
+VTABULA_STRING(pooled_string, std::pmr::string);
 
 SHIM void words(void* place) {
   ::new (place) std::vector<std::string>{"one", "a word that is too long for the buffer"};
@@ -56,3 +58,9 @@ SHIM void spots_from_range(void* place, const Spot* start, const Spot* end) { ::
 SHIM void spots_drop(Spots* spots) { spots->~Spots(); }
 SHIM std::size_t spots_len(Spots& spots) { return spots.size(); }
 SHIM Spot* spots_data(Spots& spots) { return spots.data(); }
+struct Backwards : Spots {
+  auto begin() { return rbegin(); }
+  auto end() { return rend(); }
+};
+VTABULA_RANGE(spots_iter, Spot&(Spots&));
+VTABULA_RANGE(spots_backwards, Spot(Backwards&));

@@ -41,6 +41,26 @@ template <class T> struct crossing<T&, false> : crossing_pointer<T, T&> {};
 template <class T> struct crossing<T&&, false> : crossing_pointer<T, T&&> {};
 template <class T> using raw = typename crossing<T>::raw;
 
+// Gives a result, and ends its life in the room where Rust built it. If a copy is only its bytes, then
+// that is the same object, and a destructor that releases something must not run for both.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wdeprecated-builtins"
+#endif
+template <class T, bool = __has_trivial_copy(T) && __is_constructible(T, const T&)> struct relocation {
+  static T out_of(const T& room) { return T(room); }
+};
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+template <class T> struct relocation<T, false> {
+  static T out_of(T& room) {
+    struct Old { T& object; ~Old() { object.~T(); } } old{room};
+    return T(static_cast<T&&>(old.object));
+  }
+};
+
 // `to_rust` calls `function([result,] self, arguments..)`. `from_rust` is what Rust calls in that way,
 // with the address of a C++ method before the rest.
 template <class Signature, bool HasPlace> struct convention;
@@ -69,8 +89,7 @@ template <class R, class... A> struct convention<R(A...), true> {
     union Room { R result; Room() {} ~Room() {} } room;
     void* address = __builtin_addressof(room.result);
     ((void (*)(void*, void*, raw<A>...))function)(address, self, crossing<A>::to_raw(arguments)...);
-    struct Built { R& result; ~Built() { result.~R(); } } built{room.result};
-    return R(static_cast<R&&>(built.result));
+    return relocation<R>::out_of(room.result);
   }
   template <class Slot>
   static void from_rust(const void* method, void* result, void* self, raw<A>... arguments) {
@@ -95,9 +114,10 @@ template <class Slot, class R, class... A> struct bridge {
     return &table;
   }
 
-  // Rust has put the key before the vtable's header, and the override before the key.
+  // Rust has put the key before the vtable's header, and the override before the key. The header has
+  // at least one word.
   static R call_override(void* self, A&... arguments) {
-    const void* const* word = *static_cast<const void* const**>(self);
+    const void* const* word = *static_cast<const void* const**>(self) - 1;
     while (*--word != table()) {}
     return calls::to_rust(word[-1], self, arguments...);
   }
@@ -155,7 +175,7 @@ struct closure {
 template <class Signature> class function_object;
 template <class R, class... A> class function_object<R(A...)> {
  public:
-  explicit function_object(closure* shared) noexcept : shared(shared) { shared->retain(shared); }
+  explicit function_object(closure* given) noexcept : shared(given) { shared->retain(shared); }
   function_object(const function_object& other) noexcept : function_object(other.shared) {}
   function_object& operator=(const function_object&) = delete;
   ~function_object() { shared->release(shared); }
@@ -208,6 +228,39 @@ template <> struct item<key_and_value> {
   }
 };
 
+// The items of a range that lie side by side, which Rust walks with no call. It is left zero for any other.
+struct span {
+  const volatile void *start, *end;
+  decltype(sizeof 0) stride;
+  // The item is each element's address, and not its bytes.
+  bool gives_addresses;
+};
+
+// The pointer within an iterator that is known to do nothing but step through an array.
+struct no_pointer {};
+template <class Iterator> no_pointer pointer_in(const Iterator&) { return {}; }
+template <class T> const T* pointer_in(T* const& at) { return at; }
+#ifdef _STL_ITERATOR_H
+template <class T, class C> const T* pointer_in(const __gnu_cxx::__normal_iterator<T*, C>& at) { return at.base(); }
+#endif
+#ifdef _LIBCPP___ITERATOR_WRAP_ITER_H
+template <class T> const T* pointer_in(const std::__wrap_iter<T*>& at) { return std::__to_address(at); }
+#endif
+
+template <class Item, class Start, class End> struct contiguous {
+  static void describe(span*, Start, End) {}
+};
+template <class T> struct contiguous<T, const T*, const T*> {
+  static void describe(span* items, const T* start, const T* end) {
+    if (__is_trivially_copyable(T)) *items = {start, end, sizeof(T), false};
+  }
+};
+template <class T> struct contiguous<const T&, const T*, const T*> {
+  static void describe(span* items, const T* start, const T* end) { *items = {start, end, sizeof(T), true}; }
+};
+template <class T> struct read_only { using type = typename without_const<T>::type; };
+template <class T> struct read_only<T&> { using type = const T&; };
+
 // Rust gives the cursor a room of four pointers, which it may move. A cursor that is larger, or that
 // cannot be moved by its bytes, is on the heap.
 template <class Signature> struct cursor;
@@ -221,13 +274,16 @@ template <class Item, class Range> struct cursor<Item(Range&)> {
   }
   static cursor& in(void* room) { return fits() ? *static_cast<cursor*>(room) : **static_cast<cursor**>(room); }
 
-  static void open(void* room, void* self) {
+  static void open(void* room, void* self, span* items) {
     Range& range = *static_cast<Range*>(self);
     if (fits()) {
       ::new (place{room}) cursor{vtabula_1::start_of(range, 0), vtabula_1::end_of(range, 0)};
     } else {
       *static_cast<cursor**>(room) = new cursor{vtabula_1::start_of(range, 0), vtabula_1::end_of(range, 0)};
     }
+    auto start = vtabula_1::pointer_in(in(room).at);
+    auto end = vtabula_1::pointer_in(in(room).last);
+    contiguous<typename read_only<Item>::type, decltype(start), decltype(end)>::describe(items, start, end);
   }
   static void close(void* room) {
     if (!fits()) delete &in(room);
@@ -242,8 +298,8 @@ template <class Item, class Range> struct cursor<Item(Range&)> {
 // VTABULA_RANGE(symbol, Item(Range&));
 #define VTABULA_RANGE(symbol, ...)                                                                \
   using symbol##_cursor = ::vtabula_1::cursor<__VA_ARGS__>;                                       \
-  extern "C" void symbol##_open(void* room, void* self) noexcept(false) {                         \
-    symbol##_cursor::open(room, self);                                                            \
+  extern "C" void symbol##_open(void* room, void* self, ::vtabula_1::span* items) noexcept(false) { \
+    symbol##_cursor::open(room, self, items);                                                     \
   }                                                                                               \
   extern "C" bool symbol##_read(void* room, void* result) noexcept(false) {                       \
     return symbol##_cursor::in(room).read(result);                                                \

@@ -26,8 +26,11 @@ struct container_functions {
   const void* (*get)(const void* self, std::size_t index);
 };
 
-inline void append_to(std::string& self, char* start, std::size_t count) { self.append(start, count); }
-template <class T> void append_to(std::vector<T>& self, T* start, std::size_t count) {
+template <class Traits, class Allocator>
+void append_to(std::basic_string<char, Traits, Allocator>& self, char* start, std::size_t count) {
+  self.append(start, count);
+}
+template <class T, class Allocator> void append_to(std::vector<T, Allocator>& self, T* start, std::size_t count) {
   for (T* element = start; element != start + count; ++element) self.push_back(std::move(*element));
 }
 

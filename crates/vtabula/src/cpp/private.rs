@@ -18,7 +18,7 @@ pub use super::overrides::{
 };
 pub use super::own::delete_exactly;
 pub use super::place::{Exit, init_with, try_init_with};
-pub use super::range::{Range, RangeShims, Room, Step, iter};
+pub use super::range::{ItemKind, Range, RangeShims, Room, Span, Step, iter};
 pub use super::rtti::{BaseInfo, ClassInfo, Described};
 pub use super::scoped::subclass_scoped;
 pub use super::standard::container::{Characters, Functions, Provides, cloned, contents};

@@ -2,7 +2,7 @@
 
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
-use core::mem::MaybeUninit;
+use core::mem::{self, MaybeUninit};
 use core::{fmt, ptr};
 
 use super::init::init;
@@ -12,12 +12,65 @@ use super::{Concrete, Delete, Own};
 #[repr(C)]
 pub struct Room([MaybeUninit<*mut ()>; 4]);
 
+/// `vtabula_1::span`: the items that are left, if they lie side by side. It is all zero otherwise.
+#[repr(C)]
+pub struct Span {
+    start: *const u8,
+    end: *const u8,
+    stride: usize,
+    gives_addresses: bool,
+}
+
+impl Span {
+    const NONE: Self =
+        Self { start: ptr::null(), end: ptr::null(), stride: 0, gives_addresses: false };
+
+    /// Whether it can give the items of that kind.
+    #[inline(always)]
+    fn gives(&self, kind: ItemKind) -> bool {
+        self.stride != 0
+            && match kind {
+                ItemKind::Pointer => true,
+                ItemKind::Value => !self.gives_addresses,
+                ItemKind::Other => false,
+            }
+    }
+
+    /// # Safety
+    /// It has an item of that kind, which is a `T`.
+    #[inline(always)]
+    unsafe fn take<T>(&mut self, kind: ItemKind) -> T {
+        let element = self.start;
+        // SAFETY: as the caller promises.
+        unsafe {
+            if kind == ItemKind::Pointer && self.gives_addresses {
+                self.start = element.add(self.stride);
+                mem::transmute_copy(&element)
+            } else {
+                self.start = element.add(size_of::<T>());
+                element.cast::<T>().read()
+            }
+        }
+    }
+}
+
+/// How an item stands to what C++ gives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ItemKind {
+    /// It is that: an element's address, or an element that is a pointer.
+    Pointer,
+    /// It is that: a copy of an element.
+    Value,
+    /// It is made from that.
+    Other,
+}
+
 type Read = unsafe extern "C-unwind" fn(*mut Room, result: *mut ()) -> bool;
 
 /// The functions that `VTABULA_RANGE` defines.
 pub struct RangeShims {
-    /// Puts the cursor at the first item.
-    pub open: unsafe extern "C-unwind" fn(*mut Room, range: *const ()),
+    /// Puts the cursor at the first item, and may fill the span in.
+    pub open: unsafe extern "C-unwind" fn(*mut Room, range: *const (), *mut Span),
     /// Gives the item at the cursor, or `false` at the end.
     pub read: Read,
     /// Moves the cursor on, and reads.
@@ -35,6 +88,8 @@ pub unsafe trait Range {
     type Item<'a>;
     /// The C++ side.
     const SHIMS: RangeShims;
+    /// Says whether a span can give the items.
+    const KIND: ItemKind;
 
     /// Takes the step.
     ///
@@ -83,11 +138,9 @@ impl Step {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Position {
-    Start,
-    Within,
-    End,
+/// Stands for `next` at the end, from which a cursor must not move on.
+extern "C-unwind" fn finished(_: *mut Room, _: *mut ()) -> bool {
+    false
 }
 
 /// An iterator over a C++ range that is borrowed for `'a`. A function with the option `range` gives one.
@@ -114,8 +167,10 @@ enum Position {
 /// }
 /// ```
 pub struct Iter<'a, R: Range> {
+    span: Span,
     room: Room,
-    position: Position,
+    /// `read` at the start, then `next`, and [`finished`] once the cursor has nothing more.
+    advance: Read,
     range: PhantomData<(&'a (), R)>,
 }
 
@@ -125,10 +180,14 @@ pub struct Iter<'a, R: Range> {
 /// `R` walks a `T`, which stays fit for that while it is borrowed.
 #[inline]
 pub unsafe fn iter<R: Range, T>(range: &T) -> Iter<'_, R> {
-    let mut room = Room([MaybeUninit::uninit(); 4]);
+    let (mut room, mut span) = (Room([MaybeUninit::uninit(); 4]), Span::NONE);
     // SAFETY: as the caller promises.
-    unsafe { (R::SHIMS.open)(&raw mut room, ptr::from_ref(range).cast()) };
-    Iter { room, position: Position::Start, range: PhantomData }
+    unsafe { (R::SHIMS.open)(&raw mut room, ptr::from_ref(range).cast(), &raw mut span) };
+    if span.gives(R::KIND) {
+        Iter { span, room, advance: finished, range: PhantomData }
+    } else {
+        Iter { span: Span::NONE, room, advance: R::SHIMS.read, range: PhantomData }
+    }
 }
 
 impl<'a, R: Range> Iterator for Iter<'a, R> {
@@ -136,17 +195,14 @@ impl<'a, R: Range> Iterator for Iter<'a, R> {
 
     #[inline]
     fn next(&mut self) -> Option<R::Item<'a>> {
-        let (room, read) = (&raw mut self.room, R::SHIMS.read);
+        if R::KIND != ItemKind::Other && self.span.start != self.span.end {
+            // SAFETY: the range is borrowed, and `Range` promises that these are its items.
+            return Some(unsafe { self.span.take(R::KIND) });
+        }
+        let step = Step { room: &raw mut self.room, advance: self.advance, read: R::SHIMS.read };
         // SAFETY: the cursor is open, and never moves on from the end.
-        let item = unsafe {
-            match self.position {
-                Position::Within => R::item(Step { room, advance: R::SHIMS.next, read }),
-                Position::Start => R::item(Step { room, advance: read, read }),
-                Position::End => None,
-            }
-        };
-        // Set after the call, so that the optimizer knows it at the next one.
-        self.position = if item.is_some() { Position::Within } else { Position::End };
+        let item = unsafe { R::item(step) };
+        self.advance = if item.is_some() { R::SHIMS.next } else { finished };
         item
     }
 }
@@ -163,6 +219,6 @@ impl<R: Range> Drop for Iter<'_, R> {
 
 impl<R: Range> fmt::Debug for Iter<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Iter").field("position", &self.position).finish_non_exhaustive()
+        f.debug_struct("Iter").finish_non_exhaustive()
     }
 }

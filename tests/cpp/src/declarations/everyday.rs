@@ -165,6 +165,18 @@ pub unsafe mod everyday {
     }
 
     #[repr(C)]
+    pub struct Links(pub [*const i32; 2]);
+
+    impl Links {
+        #[cpp(range = "links_iter")]
+        pub safe fn iter(&self) -> impl Iterator<Item = *const i32>;
+        #[cpp(range = "links_places")]
+        pub safe fn places(&self) -> impl Iterator<Item = &*const i32>;
+        #[cpp(range = "links_are_set")]
+        pub safe fn are_set(&self) -> impl Iterator<Item = bool>;
+    }
+
+    #[repr(C)]
     pub struct Pairs(pub [Entry; 2]);
 
     impl Pairs {

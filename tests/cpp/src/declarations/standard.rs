@@ -11,6 +11,9 @@ pub unsafe mod writer {
     #[cpp(size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_string", element = "Text")]
     pub struct Words;
 
+    #[cpp(size = 40, align = 8, string = "pooled_string")]
+    pub struct PooledText;
+
     #[cpp(shim = "words")]
     pub safe fn words() -> Words;
 
@@ -110,6 +113,10 @@ pub unsafe mod writer {
         safe fn len(&self) -> usize;
         #[cpp(shim = "spots_data")]
         safe fn data(&self) -> *mut Spot;
+        #[cpp(range = "spots_iter")]
+        pub safe fn iter(&self) -> impl Iterator<Item = &Spot>;
+        #[cpp(range = "spots_backwards")]
+        pub safe fn backwards(&self) -> impl Iterator<Item = Spot>;
         #[cpp(helper)]
         pub safe fn from_slice(spots: &[Spot]) -> Own<Self>;
         #[cpp(helper)]

@@ -1,5 +1,5 @@
 use cpp_tests::events;
-use cpp_tests::everyday::{Countdown, Entry, Pairs, Table};
+use cpp_tests::everyday::{Countdown, Entry, Links, Pairs, Table};
 use vtabula::cpp::Own;
 
 use crate::conventions::assert_anchors_are_gone;
@@ -47,4 +47,11 @@ fn a_loop_that_breaks_takes_no_further_step() {
 fn a_map_gives_keys_and_values() {
     let pairs = Pairs([Entry(1, 0.5), Entry(2, 1.5)]);
     assert_eq!(Vec::from_iter(&pairs), [(&1, &0.5), (&2, &1.5)]);
+}
+
+#[test]
+fn an_array_gives_its_elements_their_places_or_conversions() {
+    let links = Links([std::ptr::null(), &7]);
+    assert!(links.iter().eq(links.0) && links.are_set().eq([false, true]));
+    assert!(links.places().map(std::ptr::from_ref).eq(links.0.iter().map(std::ptr::from_ref)));
 }

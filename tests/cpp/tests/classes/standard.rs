@@ -35,6 +35,12 @@ fn a_vector_holds_numbers_or_strings() {
         unsafe { marks.push(mark) };
     }
     assert!(marks.iter().eq(0..100));
+    // The vector moves its elements under the loop, and then drops them.
+    for mark in marks.iter().take(1000) {
+        unsafe { marks.push(mark) };
+    }
+    assert!(marks.iter().eq((0..100).cycle().take(1100)));
+    assert_eq!(marks.iter().inspect(|_| unsafe { marks.clear() }).count(), 1);
 
     let words = writer::words();
     unsafe { words.push(&*words.get(0)) };
@@ -46,6 +52,10 @@ fn a_vector_holds_numbers_or_strings() {
 
 #[test]
 fn an_unusual_layout_has_the_same_helpers() {
+    let pooled = writer::PooledText::from_bytes("a");
+    unsafe { pooled.push_bytes(b"b") };
+    assert_eq!(*pooled, *"ab");
+
     let words = old_abi::Words::from_slice(&["seven!!"]);
     assert_eq!(old_abi::first_length(&words), 7);
     let word = words.get_cloned(0).unwrap();
@@ -56,6 +66,8 @@ fn an_unusual_layout_has_the_same_helpers() {
 fn a_vector_of_a_module_s_own_elements_has_helpers() {
     let spots = [Spot(1, 2), Spot(3, 4)];
     assert_eq!(Spots::from_slice(&spots).to_vec(), spots);
+    let vector = Spots::from_slice(&spots);
+    assert!(vector.iter().eq(&spots) && vector.backwards().eq([Spot(3, 4), Spot(1, 2)]));
     assert!(unsafe { Spots::from_slice(&[]).as_slice().is_empty() });
 }
 

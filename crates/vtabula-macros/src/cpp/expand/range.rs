@@ -22,12 +22,14 @@ pub fn iteration(program: &Program, id: ClassId, range: &Range) -> TokenStream {
 
     let borrow: Lifetime = parse_quote!('a);
     let declared = name_elided(unmarked(item), &borrow);
-    let (item, take) = if types::pair(item).is_some() {
-        (quote!(#declared), quote!(key_and_value))
+    let (item, take, kind) = if types::pair(item).is_some() {
+        (quote!(#declared), quote!(key_and_value), quote!(Other))
     } else if program.passing(program.scope(id), item) == Passing::Object {
-        (quote!(#API::Own<#declared>), quote!(object))
+        (quote!(#API::Own<#declared>), quote!(object), quote!(Other))
+    } else if types::pointee(program.scope(id).resolve(item).1).is_some() {
+        (quote!(#declared), quote!(value), quote!(Pointer))
     } else {
-        (quote!(#declared), quote!(value))
+        (quote!(#declared), quote!(value), quote!(Value))
     };
     let [open, read, next, close] = ["open", "read", "next", "close"]
         .map(|step| LitStr::new(&format!("{}_{step}", symbol.value()), symbol.span()));
@@ -52,10 +54,11 @@ pub fn iteration(program: &Program, id: ClassId, range: &Range) -> TokenStream {
         unsafe impl #PRIVATE::Range for #marker {
             type Item<#borrow> = #item;
 
+            const KIND: #PRIVATE::ItemKind = #PRIVATE::ItemKind::#kind;
             const SHIMS: #PRIVATE::RangeShims = {
                 unsafe extern "C-unwind" {
                     #[link_name = #open]
-                    fn open(room: *mut #PRIVATE::Room, range: *const ());
+                    fn open(room: *mut #PRIVATE::Room, range: *const (), span: *mut #PRIVATE::Span);
                     #[link_name = #read]
                     fn read(room: *mut #PRIVATE::Room, result: *mut ()) -> bool;
                     #[link_name = #next]

@@ -1,6 +1,7 @@
 //! `std::vector`, of numbers or of strings.
 
 use alloc::vec::Vec;
+use core::alloc::Layout;
 use core::marker::PhantomData;
 use core::pin::pin;
 use core::{fmt, ptr};
@@ -9,7 +10,7 @@ use super::StdStringOf;
 use super::container::{Characters, Provides, container, contents};
 use crate::cpp::class::Opaque;
 use crate::cpp::init::build_argument;
-use crate::cpp::{Init, Local, Own};
+use crate::cpp::{Class, Init, Local, Own};
 
 /// `std::vector<T>` of the standard library `L`.
 ///
@@ -29,6 +30,10 @@ pub trait Element: sealed::Sealed + PartialEq + fmt::Debug + 'static {
     /// A copy that Rust owns.
     type Owned;
 
+    /// `sizeof`.
+    #[doc(hidden)]
+    const STRIDE: usize;
+
     #[doc(hidden)]
     fn duplicate(&self) -> Self::Owned;
 
@@ -45,6 +50,8 @@ macro_rules! numbers {
         impl Number for $number {}
         impl Element for $number {
             type Owned = Self;
+
+            const STRIDE: usize = size_of::<Self>();
 
             #[inline]
             fn duplicate(&self) -> Self {
@@ -64,6 +71,8 @@ impl<L> sealed::Sealed for StdStringOf<L> {}
 
 impl<L: Provides<Characters>> Element for StdStringOf<L> {
     type Owned = Own<Self>;
+
+    const STRIDE: usize = Self::LAYOUT.size();
 
     fn duplicate(&self) -> Own<Self> {
         Own::new(self)
@@ -99,7 +108,18 @@ impl<T: Element, L: Provides<T>> StdVectorOf<T, L> {
     /// A copy of each element. The vector may change meanwhile.
     #[inline]
     pub fn iter(&self) -> Elements<'_, T, L> {
-        Elements { vector: self, index: 0 }
+        let (data, length) = (self.data(), self.len());
+        let has_bounds = length > 0
+            && self.first_words() == Some([data, data.wrapping_byte_add(length * T::STRIDE)]);
+        Elements { vector: self, index: 0, has_bounds }
+    }
+
+    /// Where every usual library keeps the first element's address, and the end's.
+    #[inline]
+    fn first_words(&self) -> Option<[*mut T; 2]> {
+        // SAFETY: a vector of three words is three pointers or sizes, with no padding.
+        (Self::LAYOUT == Layout::new::<[usize; 3]>())
+            .then(|| unsafe { self.address().cast::<[*mut T; 2]>().read() })
     }
 }
 
@@ -193,6 +213,8 @@ impl<T: Element, L: Provides<T>> fmt::Debug for StdVectorOf<T, L> {
 pub struct Elements<'a, T, L> {
     vector: &'a StdVectorOf<T, L>,
     index: usize,
+    /// The vector has shown that its first words are its bounds, so a step needs no call.
+    has_bounds: bool,
 }
 
 impl<T: Element, L: Provides<T>> Iterator for Elements<'_, T, L> {
@@ -200,7 +222,14 @@ impl<T: Element, L: Provides<T>> Iterator for Elements<'_, T, L> {
 
     #[inline]
     fn next(&mut self) -> Option<T::Owned> {
-        let element = self.vector.get_cloned(self.index)?;
+        let element = match self.vector.first_words().filter(|_| self.has_bounds) {
+            Some([start, end]) => {
+                let element = start.wrapping_byte_add(self.index * T::STRIDE);
+                // SAFETY: it is within the vector as that is now, and is borrowed only until it is copied.
+                (element < end).then(|| unsafe { &*element }.duplicate())?
+            }
+            None => self.vector.get_cloned(self.index)?,
+        };
         self.index += 1;
         Some(element)
     }
