@@ -86,6 +86,7 @@ impl Exit {
                 branches.arms.iter_mut().for_each(|arm| self.at(&mut arm.body))
             }
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {}
+            Expr::Try(tried) if matches!(&*tried.expr, Expr::Call(call) if calls(call, "Err")) => {}
             Expr::Call(call) if self == Self::Result && calls(call, "Err") => {}
             Expr::Call(call) if self == Self::Result && calls(call, "Ok") => {
                 Self::Ok.at(&mut call.args[0]);
@@ -116,7 +117,7 @@ impl Exit {
 
 fn calls(call: &syn::ExprCall, variant: &str) -> bool {
     let Expr::Path(function) = &*call.func else { return false };
-    call.args.len() == 1 && function.path.is_ident(variant)
+    call.args.len() == 1 && function.path.segments.last().is_some_and(|last| last.ident == variant)
 }
 
 /// Finds each `return` of the method itself.

@@ -121,6 +121,7 @@ impl Step {
     #[inline(always)]
     pub unsafe fn key_and_value<K, V>(self) -> Option<(K, V)> {
         #[repr(C)]
+        #[allow(dead_code, reason = "C++ builds it")]
         struct Pair<K, V>(K, V);
         // SAFETY: as the caller promises.
         unsafe { self.value() }.map(|Pair(key, value)| (key, value))

@@ -52,6 +52,8 @@ impl MixerImpl for Branching {
             3 => Ok(Anchor::new(base.risky(3)?)),
             4 => base.risky_anchor(4),
             5 => todo!(),
+            -1 => Result::Err(Exception::new("B")),
+            -2 => Err(Exception::new("C"))?,
             _ => Ok(if code == 0 { Anchor::new(-1) } else { base.risky_anchor_in_place(code - 6) }),
         }
     }
@@ -72,6 +74,7 @@ fn each_exit_may_throw() {
     let mixer = Mixer::subclass(Mixer::new(), Branching);
     let results = [0, 1, 2, 3, 4, 6, 15].map(|code| values::call_risky(&mixer, code));
     assert_eq!(results, [-1, -i32::from(b'A'), 1, -3, -4, 1, -9]);
+    assert_eq!([-1, -2].map(|code| -values::call_risky(&mixer, code)), [b'B', b'C'].map(i32::from));
     assert_anchors_are_gone();
 }
 
