@@ -141,7 +141,13 @@ impl<'i, 'a> Functions<'i, 'a> {
         {
             address = image.jump_target(address).unwrap_or(address);
         }
-        image.stub_target(address).unwrap_or(Pointer::to(address))
+        // A method that only hands on to an import looks like a PE file's stub, but for its name.
+        let is_stub = |import: &Pointer<'_>| {
+            let mut names = image.symbols_at(address).map(|symbol| symbol.name).peekable();
+            let is_import = |name| import.symbol.is_some_and(|symbol| symbol.name == name);
+            image.format != Format::Pe || names.peek().is_none() || names.any(is_import)
+        };
+        image.stub_target(address).filter(is_stub).unwrap_or(Pointer::to(address))
     }
 
     /// A slot that holds `pointer`. It is named only if the relocation names the function;

@@ -226,9 +226,10 @@ impl Namer<'_, '_, '_> {
         }
         let owner = owner(&function.name);
         let template = owner.split(['<', '[']).next().unwrap_or(owner);
-        owner.is_empty()
-            || self.by_name.contains_key(owner)
-            || !owner.starts_with("std::") && !names().any(|class| class.contains(template))
+        let may_be_owner = |class: &str| {
+            class.contains(template) || class.starts_with("std::") && owner.starts_with("std::")
+        };
+        owner.is_empty() || self.by_name.contains_key(owner) || !names().any(may_be_owner)
     }
 
     /// The functions at the slot's address that belong to the class or an ancestor, nearest first.

@@ -2,7 +2,7 @@
 
 use vtabula_scan::Model;
 use vtabula_scan::model::Origin;
-use vtabula_scan_tests::{Target, Workshop, table};
+use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 const SOURCE: &str = "
     struct Empty {};
@@ -81,4 +81,42 @@ fn an_override_that_was_folded_with_a_bases_function_is_one_still() {
     workshop.compile(Target::CLANG, "a.cpp", "-O1 -ffunction-sections", "a.o");
     workshop.link(Target::CLANG, "a.o", "--icf=all -Bsymbolic -s", "a.so");
     assert_eq!(origins(&workshop.scan("a.so"), "Derived"), ["Base", "override"]);
+}
+
+#[test]
+fn an_override_that_only_hands_on_to_an_import_keeps_its_name() {
+    let base = "struct API Base { virtual int run(); virtual int stop(); };";
+    let workshop = Workshop::with(
+        "base.cpp",
+        format!("{base} int Base::run() {{ return 1; }} int Base::stop() {{ return 2; }}"),
+    );
+    workshop.write(
+        "a.cpp",
+        format!(
+            "{base} struct __declspec(dllexport) A : Base {{ int run() override; }};
+             int A::run() {{ return Base::run(); }}"
+        ),
+    );
+    let target = Target::Msvc("i686");
+    workshop.compile(target, "base.cpp", "-O1 '-DAPI=__declspec(dllexport)'", "base.o");
+    workshop.link(target, "base.o", "-safeseh:no", "base.dll");
+    workshop.compile(target, "a.cpp", "-O1 '-DAPI=__declspec(dllimport)'", "a.o");
+    workshop.link(target, "a.o base.lib", "-safeseh:no", "a.dll");
+    assert_eq!(function_names(table(&workshop.scan("a.dll"), "A")), ["A::run()", "Base::stop()"]);
+}
+
+#[test]
+fn a_slot_is_not_named_for_a_standard_function_that_it_was_folded_with() {
+    let source = "
+        namespace std { struct Tree { int erase(); }; int Tree::erase() { return 7; } }
+        #pragma GCC visibility push(hidden)
+        struct A { virtual int count(); };
+        int A::count() { return 7; }";
+    let workshop = Workshop::with("a.cpp", source);
+    workshop.compile(Target::CLANG, "a.cpp", "-O1 -ffunction-sections", "a.o");
+    workshop.link(Target::CLANG, "a.o", "-s --icf=all -Bsymbolic", "a.so");
+    let model = workshop.scan("a.so");
+    let table = table(&model, "A");
+    assert_eq!(function_names(table), ["?"]);
+    assert_eq!(&*table.slots[2].shared.as_ref().unwrap().names[0], "std::Tree::erase()");
 }
