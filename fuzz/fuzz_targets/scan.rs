@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert!(table.class.is_none_or(|class| class.0 < model.classes.len()));
         }
         let mut sites = calls::find(image, &model);
-        calls::add_sources(image, &mut sites);
+        let _ = calls::add_sources(image, &mut sites);
         for (id, class) in model.classes() {
             assert!(class.known_bases().iter().all(|base| base.class < id));
             assert!(class.vtables.iter().all(|&table| table.0 < model.vtables.len()));

@@ -136,7 +136,7 @@ impl Run {
             });
             call_sites.push(site.call);
         }
-        limits.extend(calls::add_sources(program.image, &mut call_sites));
+        limits.extend(calls::add_sources(program.image, &mut call_sites).err());
         let sum = |part: fn(&Usage) -> f64| usages.iter().map(part).fold(0.0, |a, b| a + b);
         Self {
             profiler,

@@ -194,6 +194,58 @@ pub(crate) fn without_parameters(function: &str) -> String {
     }
 }
 
+/// Whether two Rust names can be of one type, where `_` stands for any and defaulted parameters may be left out.
+pub(crate) fn unify(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a, b);
+    let is_hole = |text: &str, before: u8| {
+        let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b':';
+        text.starts_with('_')
+            && !is_word(before)
+            && !text.as_bytes().get(1).is_some_and(|&b| is_word(b))
+    };
+    fn skip<'t>(text: &'t str, ends: &[u8]) -> &'t str {
+        &text[top_level(text)
+            .find(|&at| ends.contains(&text.as_bytes()[at]))
+            .unwrap_or(text.len())..]
+    }
+    let mut before = b' ';
+    loop {
+        if before == b'&' && a.starts_with("mut ") != b.starts_with("mut ") {
+            return false;
+        }
+        if is_hole(a, before) || is_hole(b, before) {
+            (a, b, before) = (skip(a, b",;>)]"), skip(b, b",;>)]"), b'_');
+        }
+        match (a.chars().next(), b.chars().next()) {
+            (None, None) => return true,
+            (Some(x), Some(y)) if x == y => {
+                (a, b, before) = (&a[x.len_utf8()..], &b[x.len_utf8()..], x as u8);
+            }
+            (Some(','), Some('>')) => a = skip(a, b">"),
+            (Some('>'), Some(',')) => b = skip(b, b">"),
+            _ => return false,
+        }
+    }
+}
+
+/// Whether two names of Rust traits can be of one trait with the same arguments. Symbols and debug
+/// information spell closures, functions, `dyn` types and lifetimes differently.
+pub(crate) fn may_be_one_trait(a: &str, b: &str) -> bool {
+    let spelled_alike = |name: &str| {
+        let is_plain =
+            name.contains('<') && !["{", "'", "fn(", "dyn "].iter().any(|it| name.contains(it));
+        is_plain.then(|| name.replace(",)", ")"))
+    };
+    without_arguments(a) == without_arguments(b)
+        && spelled_alike(a).zip(spelled_alike(b)).is_none_or(|(a, b)| unify(&a, &b))
+}
+
+/// Whether a demangled C++ name is a function's, rather than a variable's.
+pub(crate) fn has_parameters(name: &str) -> bool {
+    name.contains("operator")
+        || name.rfind(')').is_some_and(|end| !name[end..].contains([':', '>']))
+}
+
 /// The last segment of a path.
 pub fn last_segment(path: &str) -> &str {
     outer_matches(path, "::").last().map_or(path, |at| &path[at + 2..])
@@ -267,6 +319,22 @@ mod tests {
         ] {
             assert_eq!(principal_trait(name).as_deref(), expected, "{name}");
         }
+    }
+
+    #[test]
+    fn traits_with_arguments() {
+        assert!(may_be_one_trait("a::Fn<(u8)>", "a::Fn<(u8,)>"));
+        assert!(may_be_one_trait("a::Visit<_>", "a::Visit<f32>"));
+        assert!(may_be_one_trait("a::Fn", "a::Fn<()>"));
+        assert!(!may_be_one_trait("a::Fn<(u8)>", "a::Fn<()>"));
+        assert!(!may_be_one_trait("a::Visit<u8>", "a::Visit<f32>"));
+    }
+
+    #[test]
+    fn functions_and_variables() {
+        assert!(has_parameters("A<void (int)>::f(int) const"));
+        assert!(!has_parameters("A<void (int)>::value"));
+        assert!(!has_parameters("value<void (int)>"));
     }
 
     #[test]

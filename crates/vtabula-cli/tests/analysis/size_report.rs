@@ -230,3 +230,22 @@ fn a_saving_takes_in_the_tables_that_only_its_code_uses() {
     crate::size_experiment::assert_close("two makers", saving, real);
     assert!(explained["groups"][0]["methods"][0]["bytes"].as_f64().unwrap() <= saving);
 }
+
+#[test]
+fn an_address_explains_the_row_of_its_type() {
+    let source = "
+        struct Empty {};
+        struct Pet : Empty { virtual int legs() = 0; };
+        struct Dog : Pet { int legs() override { return 4; } };
+        struct Hen : Pet { int legs() override { return 2; } };
+        Pet *volatile pet;
+        int main() { pet = new Dog; pet = new Hen; }";
+    let sandbox = sandbox();
+    sandbox.write("app.cpp", source);
+    Toolchain::Gcc.build(&sandbox, "app", "-O1");
+    let line = "vtabula size --json app --explain 0x$(nm app | awk '/_ZTV3Dog/ { print $1 }')";
+    let explained = sandbox.json(line);
+    assert_eq!(explained["groups"][0]["name"], "Dog");
+    // `Empty` has no table either, and is no interface.
+    assert_eq!(explained["groups"][1]["name"], "Pet");
+}

@@ -6,7 +6,7 @@ use super::provenance::{Derivation, Provenance};
 use super::references::Use;
 use super::state::{Origin, State, Value};
 use super::{aarch64, guard, x86};
-use crate::image::Guard;
+use crate::image::GuardFunction;
 use crate::model::Address;
 
 /// Where control goes after an instruction.
@@ -95,7 +95,7 @@ impl<'a, 'f> Cpu<'a, 'f> {
     }
 
     /// The function of Control Flow Guard that a call to `target` reaches.
-    pub(super) fn guard_at(&self, target: Value) -> Option<Guard> {
+    pub(super) fn guard_at(&self, target: Value) -> Option<GuardFunction> {
         let Program { image, guards, .. } = self.program;
         match target {
             Value::Guard(guard) => Some(guard),
@@ -107,28 +107,28 @@ impl<'a, 'f> Cpu<'a, 'f> {
     }
 
     pub(super) fn is_guard_thunk(&self, address: Address) -> bool {
-        self.guard_at(Value::Address(address)) == Some(Guard::Dispatch)
+        self.guard_at(Value::Address(address)) == Some(GuardFunction::Dispatch)
     }
 
     /// The target that a function of Control Flow Guard is handed.
-    pub(super) fn guarded_target(&self, guard: Guard, state: &State) -> Value {
+    pub(super) fn guarded_target(&self, guard: GuardFunction, state: &State) -> Value {
         let (rax, rcx, x9, x15) = (0, 1, 9, 15);
         state.registers[match (guard, self.program.convention) {
-            (Guard::Check, Convention::Aapcs64) => x15,
-            (Guard::Dispatch, Convention::Aapcs64) => x9,
-            (Guard::Check, _) => rcx,
-            (Guard::Dispatch, _) => rax,
+            (GuardFunction::Check, Convention::Aapcs64) => x15,
+            (GuardFunction::Dispatch, Convention::Aapcs64) => x9,
+            (GuardFunction::Check, _) => rcx,
+            (GuardFunction::Dispatch, _) => rax,
         }]
     }
 
     /// Where control would go if Control Flow Guard were off.
     fn without_guard(&self, flow: Flow, state: &State) -> Flow {
         let (Flow::Call(target) | Flow::Jump(target)) = flow else { return flow };
-        let guarded = || self.guarded_target(Guard::Dispatch, state);
+        let guarded = || self.guarded_target(GuardFunction::Dispatch, state);
         match (self.guard_at(target), flow) {
-            (Some(Guard::Check), Flow::Call(_)) => Flow::Next,
-            (Some(Guard::Dispatch), Flow::Call(_)) => Flow::Call(guarded()),
-            (Some(Guard::Dispatch), _) => Flow::Jump(guarded()),
+            (Some(GuardFunction::Check), Flow::Call(_)) => Flow::Next,
+            (Some(GuardFunction::Dispatch), Flow::Call(_)) => Flow::Call(guarded()),
+            (Some(GuardFunction::Dispatch), _) => Flow::Jump(guarded()),
             _ => flow,
         }
     }

@@ -16,7 +16,7 @@ use super::program::Program;
 use super::provenance::{Derivation, Provenance};
 use super::state::{State, Value};
 use super::{returns, thunks};
-use crate::image::Guard;
+use crate::image::GuardFunction;
 use crate::model::Address;
 
 /// How many states are kept for use in later blocks.
@@ -29,14 +29,14 @@ pub(crate) struct IndirectCall {
     pub arguments: [Value; 4],
     pub is_jump: bool,
     pub is_in_loop: bool,
-    pub hardening: Option<Hardening>,
+    pub guard: Option<Guard>,
 }
 
 /// What stands between an indirect call and its target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Hardening {
+pub enum Guard {
     /// Windows checks the target first.
     ControlFlowGuard,
     /// A thunk keeps the processor from predicting the target, or on AArch64 from running past it.
@@ -93,10 +93,22 @@ struct Entrance {
     is_run: bool,
 }
 
-pub(crate) struct IndirectCalls<'a, 'f> {
-    cpu: Cpu<'a, 'f>,
+/// The functions of a program that a call does not simply return from.
+pub(crate) struct SpecialCallees {
     thunks: FxHashMap<Address, usize>,
     dead_ends: FxHashSet<Address>,
+}
+
+impl SpecialCallees {
+    pub fn new(program: &Program<'_, '_>) -> Self {
+        Self { thunks: thunks::find(program), dead_ends: returns::dead_ends(program) }
+    }
+}
+
+pub(crate) struct IndirectCalls<'l, 'a, 'f> {
+    cpu: Cpu<'a, 'f>,
+    thunks: &'l FxHashMap<Address, usize>,
+    dead_ends: &'l FxHashSet<Address>,
     instructions: Vec<Outline>,
     blocks: Blocks,
     calls: Vec<IndirectCall>,
@@ -108,13 +120,13 @@ pub(crate) struct IndirectCalls<'a, 'f> {
     spare: Vec<Box<Entrance>>,
 }
 
-impl<'a, 'f> IndirectCalls<'a, 'f> {
-    pub fn new(program: &'a Program<'a, 'f>) -> Self {
+impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
+    pub fn new(program: &'a Program<'a, 'f>, special: &'l SpecialCallees) -> Self {
         let mut cpu = Cpu::new(program);
         cpu.provenance = Some(Provenance::default());
         Self {
-            thunks: thunks::find(program),
-            dead_ends: returns::dead_ends(program),
+            thunks: &special.thunks,
+            dead_ends: &special.dead_ends,
             cpu,
             instructions: Vec::new(),
             blocks: Blocks::default(),
@@ -310,23 +322,23 @@ impl<'a, 'f> IndirectCalls<'a, 'f> {
             Value::Address(address) => inline_thunk.or(self.thunks.get(&address)),
             _ => None,
         };
-        let (target, hardening) = match (self.cpu.guard_at(target), thunk) {
-            (Some(Guard::Check), _) => {
-                self.checked.push(self.cpu.guarded_target(Guard::Check, state));
+        let (target, guard) = match (self.cpu.guard_at(target), thunk) {
+            (Some(GuardFunction::Check), _) => {
+                self.checked.push(self.cpu.guarded_target(GuardFunction::Check, state));
                 return;
             }
-            (Some(guard), _) => {
-                (self.cpu.guarded_target(guard, state), Some(Hardening::ControlFlowGuard))
+            (Some(function), _) => {
+                (self.cpu.guarded_target(function, state), Some(Guard::ControlFlowGuard))
             }
-            (None, Some(&register)) => (state.registers[register], Some(Hardening::Retpoline)),
+            (None, Some(&register)) => (state.registers[register], Some(Guard::Retpoline)),
             (None, None) if self.checked.last() == Some(&target) => {
-                (target, Some(Hardening::ControlFlowGuard))
+                (target, Some(Guard::ControlFlowGuard))
             }
             (None, None) => (target, None),
         };
         let arguments = if is_jump { self.cpu.arguments(state) } else { self.cpu.passed(state) };
         if matches!(target, Value::Pointer { .. } | Value::Slot(_)) {
-            let call = IndirectCall { code, target, arguments, is_jump, is_in_loop, hardening };
+            let call = IndirectCall { code, target, arguments, is_jump, is_in_loop, guard };
             self.calls.push(call);
         }
         if !is_jump {

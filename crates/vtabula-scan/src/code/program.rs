@@ -7,7 +7,7 @@ use super::guard;
 use super::state::Value;
 use crate::Image;
 use crate::demangle::demangle;
-use crate::image::{Architecture, Format, Guard, ImageKind, Pointer, SectionKind, Symbol};
+use crate::image::{Architecture, Format, GuardFunction, ImageKind, Pointer, SectionKind, Symbol};
 use crate::model::{Abi, Address, Slot, Vtable};
 
 /// Imports get stand-in addresses from here up, so that any call target is a number.
@@ -26,7 +26,7 @@ pub(crate) struct Program<'a, 'f> {
     /// Where each table or detached part of one lies, with its offset in the table. In order.
     tables: Vec<(Range<Address>, &'a Vtable, u64)>,
     /// Where the pointers to Control Flow Guard's functions are.
-    pub(super) guards: Vec<(Address, Guard)>,
+    pub(super) guards: Vec<(Address, GuardFunction)>,
     pub convention: Convention,
     /// Bytes per pointer.
     pub word: u64,

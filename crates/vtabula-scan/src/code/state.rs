@@ -1,6 +1,6 @@
 //! What is known of registers and memory at one instruction.
 
-use crate::image::Guard;
+use crate::image::GuardFunction;
 use crate::model::Address;
 
 /// The most words of memory remembered at once. The oldest is forgotten first.
@@ -17,7 +17,7 @@ pub(crate) enum Value {
     /// The function that was read from the table slot at this address.
     Slot(Address),
     /// A function of Control Flow Guard.
-    Guard(Guard),
+    Guard(GuardFunction),
     /// An offset from a pointer that is known only at run time. Equal origins are one pointer.
     Pointer {
         origin: Origin,

@@ -168,7 +168,7 @@ pub(crate) struct Pointer<'i> {
 
 /// A function of Control Flow Guard, which code calls through a pointer that the loader sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Guard {
+pub(crate) enum GuardFunction {
     /// Checks the target of the call that follows, and preserves that call's arguments.
     Check,
     /// Checks the target, which is in `rax`, and jumps to it.
@@ -196,7 +196,7 @@ pub struct Image<'a> {
     /// Whether the file names clang as one of its producers, or is of a format that only it writes.
     pub(crate) names_clang: bool,
     /// Where the file's headers say that the pointers to Control Flow Guard's functions are.
-    pub(crate) guards: Vec<(Address, Guard)>,
+    pub(crate) guards: Vec<(Address, GuardFunction)>,
     /// What could not be read.
     pub(crate) problems: Vec<String>,
     sections: Vec<Section<'a>>,

@@ -7,7 +7,7 @@ use object::{LittleEndian as LE, Object, pe};
 
 use super::builder::Builder;
 use super::identify::check_length;
-use super::{Guard, Image, Symbol, pdata};
+use super::{GuardFunction, Image, Symbol, pdata};
 use crate::Result;
 use crate::model::Address;
 
@@ -50,14 +50,15 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
 }
 
 /// The pointers to Control Flow Guard's functions, from the load configuration at `start`.
-fn guards(image: &Image<'_>, start: Address) -> Vec<(Address, Guard)> {
+fn guards(image: &Image<'_>, start: Address) -> Vec<(Address, GuardFunction)> {
     let check = match image.pointer_size() {
         4 => offset_of!(pe::ImageLoadConfigDirectory32, guard_cf_check_function_pointer),
         _ => offset_of!(pe::ImageLoadConfigDirectory64, guard_cf_check_function_pointer),
     } as u64;
     // The record grew with each version of Windows, and starts with its length.
     let length = image.signed_at(start, 4).unwrap_or(0) as u64;
-    let fields = [(check, Guard::Check), (check + image.pointer_size(), Guard::Dispatch)];
+    let fields =
+        [(check, GuardFunction::Check), (check + image.pointer_size(), GuardFunction::Dispatch)];
     let present = fields.into_iter().filter(|&(field, _)| field < length);
     let pointers =
         present.filter_map(|(field, guard)| Some((Address(image.word_at(start + field)?), guard)));

@@ -86,7 +86,7 @@ fn corrupt_bytes_cause_no_panic() {
             for image in Binary::from_bytes(bytes).images().iter().flatten() {
                 let model = scan(image, Options { sources: true });
                 scanned += model.vtables.len();
-                calls::add_sources(image, &mut calls::find(image, &model));
+                let _ = calls::add_sources(image, &mut calls::find(image, &model));
             }
         }
     }

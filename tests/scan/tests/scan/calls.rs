@@ -18,7 +18,7 @@ impl Sites {
         let binary = Binary::open(workshop.path(file)).unwrap();
         let image = binary.images().unwrap().remove(0);
         let mut all = calls::find(&image, &scan(&image, Options::default()));
-        assert_eq!(calls::add_sources(&image, &mut all), None);
+        assert_eq!(calls::add_sources(&image, &mut all), Ok(()));
         Self { all, build: format!("{build:?}") }
     }
 
@@ -344,4 +344,29 @@ fn a_windows_function_in_parts_is_one() {
     workshop.link(target, "a.o", "-export:parted", "a.dll");
     assert_eq!(workshop.run("llvm-readobj-19 --unwind a.dll | grep -c Chained"), "1\n");
     Sites::of(&workshop, "a.dll", target).expect("parted", 16, true);
+}
+
+#[test]
+fn targets_are_those_of_the_traits_own_arguments() {
+    let source = "
+        use std::hint::black_box;
+        trait Visit<T> { fn visit(&self, value: T) -> u32; }
+        struct A(u32);
+        impl Visit<u8> for A { fn visit(&self, value: u8) -> u32 { self.0 + value as u32 } }
+        impl Visit<f32> for A { fn visit(&self, value: f32) -> u32 { self.0 - value as u32 } }
+        fn floats(visitor: &dyn Visit<f32>) -> u32 { visitor.visit(1.0) }
+        fn closure(function: &dyn Fn(u32) -> u32) -> u32 { function(1) }
+        fn main() {
+            black_box(&A(1) as &dyn Visit<u8>);
+            black_box(floats(&A(3)) + closure(&|it| it + 1));
+        }";
+    let workshop = Workshop::with("a.rs", source);
+    workshop.run("rustc -g a.rs");
+    let sites = Sites::of(&workshop, "a", "arguments");
+    assert_eq!(targets(sites.expect("a::floats", 24, false)), ["<a::A as a::Visit<f32>>::visit"]);
+    let closure = sites.expect("a::closure", 40, false);
+    assert_eq!(closure.method.as_deref(), Some("call"));
+    let listed = targets(closure);
+    assert!(listed.contains(&"a::main::{{closure}}"), "{listed:?}");
+    assert!(!listed.iter().any(|name| name.contains("lang_start")), "{listed:?}");
 }

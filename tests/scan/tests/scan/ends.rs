@@ -111,3 +111,27 @@ fn a_constant_that_nothing_refers_to_leaves_the_end_in_doubt() {
     let table = table(&model, "A");
     assert_eq!((function_names(table).len(), table.end_in_doubt), (5, true));
 }
+
+/// Mach-O's symbols have no sizes, and `-x` takes the local ones away.
+#[test]
+fn data_without_a_symbol_is_no_part_of_the_table_before_it() {
+    let class = "struct W { virtual int a(); virtual int b(); };
+        int W::a() { return 1; } int W::b() { return 2; }";
+    let (workshop, target) = (Workshop::with("w.cpp", class), Target::MachO("arm64"));
+    workshop.compile(target, "w.cpp", "-O1 -fno-rtti", "w.o");
+    for data in [
+        r#"static const char *const data[] = {"a", 0, 0, "b"};"#,
+        r#"static const char *const data[] = {0, 0, "a"};"#,
+        r#"static const struct { const char *name; long a, b, c; } data[] = {{"a", 0, 0, 104}, {}};"#,
+        r#"static const struct { long a, b; const char *name; } data[] = {{104, 0, "a"}};"#,
+        "namespace n { extern const int x, y; } static const int *const data[] = {&n::x, &n::y};",
+    ] {
+        workshop.write("data.cpp", format!("{data} const void *get() {{ return data; }}"));
+        workshop.compile(target, "data.cpp", "-O1", "data.o");
+        workshop.link(target, "w.o data.o", "-x", "w.dylib");
+        let model = workshop.scan("w.dylib");
+        let table = table(&model, "W");
+        assert_eq!(function_names(table), ["W::a()", "W::b()"], "{data}");
+        assert_eq!((table.bytes, table.end_in_doubt), (32, false), "{data}");
+    }
+}

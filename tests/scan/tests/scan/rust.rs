@@ -223,3 +223,35 @@ fn every_target() {
         assert_eq!(found, [(Some(0), 5), (Some(12), 5)], "{triple}");
     }
 }
+
+#[test]
+fn a_slot_is_not_named_for_the_method_of_another() {
+    let source = "
+        trait Node {
+            fn id(&self) -> u32;
+            fn left(&self) -> u64 { 77 }
+            fn right(&self) -> u64 { 77 }
+            fn depth(&self) -> u32;
+        }
+        struct Leaf(u32);
+        struct Fork(u64);
+        impl Node for Leaf { fn id(&self) -> u32 { self.0 } fn depth(&self) -> u32 { self.0 + 1 } }
+        impl Node for Fork {
+            fn id(&self) -> u32 { self.0 as u32 + 2 }
+            fn left(&self) -> u64 { self.0 * 3 }
+            fn right(&self) -> u64 { self.0 * 5 }
+            fn depth(&self) -> u32 { self.0 as u32 + 6 }
+        }
+        fn main() { std::hint::black_box([&Leaf(1) as &dyn Node, &Fork(2)]); }";
+    let workshop = Workshop::with("a.rs", source);
+    workshop.run("rustc -O -g -Awarnings a.rs");
+    let model = workshop.scan("a");
+    let [left, right] = &table(&model, "a::Leaf").slots[4..6] else { panic!() };
+    assert_eq!(left.target, right.target);
+    for (slot, method) in [(left, "::left"), (right, "::right")] {
+        assert!(
+            slot.shared.is_some() && slot.name.as_ref().is_none_or(|it| it.ends_with(method)),
+            "{slot:?}"
+        );
+    }
+}

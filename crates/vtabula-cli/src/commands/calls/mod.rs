@@ -82,7 +82,7 @@ fn list(args: &Args, out: &mut Output) -> anyhow::Result<()> {
             let mut sites = calls::find(image, &model);
             let total = sites.len();
             sites.retain(|site| filter.admits(site, None, model.image_base));
-            let problem = calls::add_sources(image, &mut sites);
+            let problem = calls::add_sources(image, &mut sites).err();
             (text::Listing { path: &args.file, model, sites, total }, problem)
         })?;
     args.input.finish()?;

@@ -42,7 +42,8 @@ pub fn function_at(image: &Image<'_>, address: FileAddress) -> Option<Function> 
     Some(Function { name, range: image.file_range(range) })
 }
 
-/// The instructions of a linked file.
+/// The instructions of a linked file. In an object file, addresses do not tell one section from
+/// another, and nothing is found.
 pub struct Code<'a, 'f>(Program<'a, 'f>);
 
 impl<'a, 'f> Code<'a, 'f> {

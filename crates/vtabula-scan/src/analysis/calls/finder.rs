@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 use super::declared::{Declared, Sightings};
 use super::receivers::{Callee, Evidence, Receivers};
 use super::shapes::{Languages, Shapes};
-use super::{CallSite, Guess, code};
-use crate::code::{IndirectCall, IndirectCalls, Parameter, Program, Reach, Transfer};
+use super::{CallSite, Guess, SlotIndex, code};
+use crate::code::{
+    IndirectCall, IndirectCalls, Parameter, Program, Reach, SpecialCallees, Transfer, in_parallel,
+};
 use crate::debug::functions::{Functions, Types};
 use crate::model::{Address, Language, Name};
 
@@ -21,49 +23,91 @@ struct Forwarded {
     is_virtual: bool,
 }
 
-pub(super) struct Finder<'s, 'a, 'f> {
+/// By the function that makes them.
+type ForwardedCalls = FxHashMap<Address, Vec<Forwarded>>;
+
+/// A method that a caller passes for one of a function's forwarded calls.
+struct Passed {
+    function: Address,
+    /// Which of the function's forwarded calls it is for.
+    index: usize,
+    slot_offset: Option<u64>,
+    callee: Callee,
+}
+
+pub(super) fn find<'a, 'f>(
     program: &'a Program<'a, 'f>,
     languages: Languages,
-    indirect_calls: IndirectCalls<'a, 'f>,
+    index: &SlotIndex<'a>,
+    functions: Option<&Functions<'a, 'f>>,
+) -> Vec<CallSite> {
+    let (pieces, special) = (program.functions_and_pieces(), SpecialCallees::new(program));
+    let finder = || Finder {
+        program,
+        languages,
+        indirect_calls: IndirectCalls::new(program, &special),
+        receivers: Receivers::new(program, index),
+        debug: functions.map(|functions| (functions, Types::new(functions))),
+        sites: Vec::new(),
+        forwarded: ForwardedCalls::default(),
+    };
+    let (mut sites, mut forwarded) = (Vec::new(), ForwardedCalls::default());
+    for part in in_parallel(&pieces, |pieces| {
+        let mut finder = finder();
+        pieces.iter().for_each(|(code, is_function)| finder.add_calls(code.clone(), *is_function));
+        (finder.sites, finder.forwarded)
+    }) {
+        sites.extend(part.0);
+        forwarded.extend(part.1);
+    }
+
+    let callers = if forwarded.is_empty() { &[][..] } else { &pieces };
+    let passed = in_parallel(callers, |pieces| {
+        let mut finder = finder();
+        let passed =
+            pieces.iter().flat_map(|(code, _)| finder.passed_methods(code.clone(), &forwarded));
+        passed.collect::<Vec<Passed>>()
+    });
+    for passed in passed.into_iter().flatten() {
+        if let Some(calls) = forwarded.get_mut(&passed.function) {
+            calls[passed.index].add(passed);
+        }
+    }
+    sites.extend(
+        forwarded.into_values().flatten().filter(|call| call.is_virtual).map(|call| call.site),
+    );
+    sites.sort_by_key(|site| site.location);
+    sites
+}
+
+impl Forwarded {
+    fn add(&mut self, Passed { slot_offset, callee, .. }: Passed) {
+        let site = self.site.clone();
+        if self.is_virtual && site.slot_offset != slot_offset {
+            self.site = CallSite { slot_offset: None, ..with_callee(site, Callee::default()) };
+        } else if site.interface.is_none() {
+            self.site = CallSite {
+                language: Some(Language::Rust),
+                slot_offset,
+                ..with_callee(site, callee)
+            };
+        }
+        self.is_virtual = true;
+    }
+}
+
+/// Works through a part of the image.
+struct Finder<'s, 'a, 'f> {
+    program: &'a Program<'a, 'f>,
+    languages: Languages,
+    indirect_calls: IndirectCalls<'s, 'a, 'f>,
     receivers: Receivers<'s, 'a, 'f>,
     debug: Option<(&'s Functions<'a, 'f>, Types<'s, 'a, 'f>)>,
     sites: Vec<CallSite>,
-    /// By the function that makes them.
-    forwarded: FxHashMap<Address, Vec<Forwarded>>,
+    forwarded: ForwardedCalls,
 }
 
-impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
-    pub fn new(
-        program: &'a Program<'a, 'f>,
-        languages: Languages,
-        receivers: Receivers<'s, 'a, 'f>,
-        functions: Option<&'s Functions<'a, 'f>>,
-    ) -> Self {
-        Self {
-            program,
-            languages,
-            indirect_calls: IndirectCalls::new(program),
-            receivers,
-            debug: functions.map(|functions| (functions, Types::new(functions))),
-            sites: Vec::new(),
-            forwarded: FxHashMap::default(),
-        }
-    }
-
-    pub fn find(mut self) -> Vec<CallSite> {
-        let pieces = self.program.functions_and_pieces();
-        for (code, is_function) in &pieces {
-            self.add_calls(code.clone(), *is_function);
-        }
-        if !self.forwarded.is_empty() {
-            pieces.into_iter().for_each(|(code, _)| self.add_passed_methods(code));
-        }
-        let forwarded = self.forwarded.into_values().flatten();
-        self.sites.extend(forwarded.filter(|call| call.is_virtual).map(|call| call.site));
-        self.sites.sort_by_key(|site| site.location);
-        self.sites
-    }
-
+impl Finder<'_, '_, '_> {
     fn sightings(&self, function: Address, calls: Vec<Address>) -> Option<Sightings> {
         self.debug
             .as_ref()
@@ -128,23 +172,23 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
         }
     }
 
-    /// Looks at what a function passes to those that call through a parameter.
-    fn add_passed_methods(&mut self, code: Range<Address>) {
+    /// What a function passes to those that call through a parameter.
+    fn passed_methods(&mut self, code: Range<Address>, forwarded: &ForwardedCalls) -> Vec<Passed> {
         let (program, function) = (self.program, code.start);
         let languages = self.languages.of_function(program.image, function);
         if !languages.has_rust() {
-            return;
+            return Vec::new();
         }
         let calls = self.indirect_calls.outline(code).iter().filter_map(|instruction| {
             let (Transfer::Call(callee) | Transfer::Jump(callee)) = instruction.transfer else {
                 return None;
             };
             let is_jump = instruction.transfer == Transfer::Jump(callee);
-            self.forwarded.contains_key(&callee).then_some((instruction.address, callee, is_jump))
+            forwarded.contains_key(&callee).then_some((instruction.address, callee, is_jump))
         });
         let calls: Vec<(Address, Address, bool)> = calls.collect();
         if calls.is_empty() {
-            return;
+            return Vec::new();
         }
         let addresses = calls.iter().map(|&(address, ..)| address).collect();
         let mut seen = self.sightings(function, addresses).zip(self.debug.as_ref().map(|it| &it.1));
@@ -155,40 +199,27 @@ impl<'s, 'a, 'f> Finder<'s, 'a, 'f> {
             }
             let Ok(index) = calls.binary_search_by_key(&address, |call| call.0) else { return };
             let (_, callee, is_jump) = calls[index];
-            for (index, forwarded) in self.forwarded[&callee].iter().enumerate() {
+            for (index, forwarded) in forwarded[&callee].iter().enumerate() {
                 let value = forwarded.parameter.passed(program, state, is_jump);
                 passed.push((address, callee, index, value));
             }
         });
         seen.iter_mut().for_each(|(sightings, _)| sightings.settle(trace.provenance));
         let shapes = Shapes::new(program, &trace, languages);
-        for (call, callee, index, value) in passed {
-            let Some(shape) = shapes.of_passed_method(value) else { continue };
-            let Some(forwarded) = self.forwarded.get_mut(&callee).map(|it| &mut it[index]) else {
-                continue;
-            };
-            if forwarded.is_virtual && forwarded.site.slot_offset != shape.slot_offset {
-                forwarded.site = with_callee(forwarded.site.clone(), Callee::default());
-                forwarded.site.slot_offset = None;
-            } else if forwarded.site.interface.is_none() {
-                let provenance = trace.provenance;
-                let declared = seen.as_ref().map(|(sightings, types)| Declared {
-                    program,
-                    sightings,
-                    types,
-                    provenance,
-                    call,
-                });
-                let evidence =
-                    Evidence { shape: &shape, provenance, function, guesses: &[], declared };
-                forwarded.site = CallSite {
-                    language: Some(Language::Rust),
-                    slot_offset: shape.slot_offset,
-                    ..with_callee(forwarded.site.clone(), self.receivers.callee(&evidence))
-                };
-            }
-            forwarded.is_virtual = true;
-        }
+        let methods = passed.into_iter().filter_map(|(call, callee, index, value)| {
+            let (shape, provenance) = (shapes.of_passed_method(value)?, trace.provenance);
+            let declared = seen.as_ref().map(|(sightings, types)| Declared {
+                program,
+                sightings,
+                types,
+                provenance,
+                call,
+            });
+            let evidence = Evidence { shape: &shape, provenance, function, guesses: &[], declared };
+            let (function, callee) = (callee, self.receivers.callee(&evidence));
+            Some(Passed { function, index, slot_offset: shape.slot_offset, callee })
+        });
+        methods.collect()
     }
 }
 
@@ -205,7 +236,7 @@ fn unknown_site(
         function_address: function.map(|function| image.file_address(function)),
         is_tail_call: call.is_jump,
         in_loop: call.is_in_loop,
-        guard: call.hardening,
+        guard: call.guard,
         ..CallSite::new(image, call.code.clone())
     }
 }

@@ -26,12 +26,10 @@ mod site;
 mod slots;
 
 pub use self::code::{Branch, Code, Function, function_at};
-use self::finder::Finder;
-use self::receivers::Receivers;
 use self::shapes::Languages;
 pub use self::site::{CallSite, Guess, Target};
 pub use self::slots::{Method, SlotIndex};
-pub use crate::code::Hardening as Guard;
+pub use crate::code::Guard;
 use crate::code::Program;
 use crate::debug::functions::Functions;
 use crate::debug::lines::{Row, Sources};
@@ -42,9 +40,8 @@ use crate::{Image, Model};
 pub fn find(image: &Image<'_>, model: &Model) -> Vec<CallSite> {
     let program = Program::new(image, &model.vtables);
     let index = SlotIndex::new(model);
-    let receivers = Receivers::new(&program, &index);
     let functions = described_functions(image);
-    Finder::new(&program, Languages::of_file(image, model), receivers, functions.as_ref()).find()
+    finder::find(&program, Languages::of_file(image, model), &index, functions.as_ref())
 }
 
 fn described_functions<'d, 'a>(image: &'d Image<'a>) -> Option<Functions<'d, 'a>> {
@@ -52,8 +49,11 @@ fn described_functions<'d, 'a>(image: &'d Image<'a>) -> Option<Functions<'d, 'a>
     (debug.format() == Some(DebugFormat::Dwarf)).then(|| Functions::new(debug))
 }
 
-/// Looks up the source line of each site, which reads all line tables. Says what was unreadable.
-pub fn add_sources(image: &Image<'_>, sites: &mut [CallSite]) -> Option<String> {
+/// Looks up the source lines of sites that were found in this image, which reads all line tables.
+///
+/// # Errors
+/// A sentence on what is unreadable. The other lines are filled in all the same.
+pub fn add_sources(image: &Image<'_>, sites: &mut [CallSite]) -> Result<(), String> {
     let mut sources: Sources = sites.iter().map(|site| (site.location, None)).collect();
     let problem = image.debug().find_sources(image, Row::Covering, &mut sources);
     for site in &mut *sites {
@@ -70,5 +70,5 @@ pub fn add_sources(image: &Image<'_>, sites: &mut [CallSite]) -> Option<String> 
             }
         }
     }
-    problem
+    problem.map_or(Ok(()), Err)
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::declared::Declared;
 use super::shapes::Shape;
 use super::site::Target;
-use super::slots::{SlotIndex, name_of};
+use super::slots::SlotIndex;
 use crate::code::{Origin, Program, Provenance};
 use crate::debug::declarations::{Key, readable_class};
 use crate::model::{self, Address, ClassId, Language, Name, Slot, SlotKind};
@@ -195,7 +195,7 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
                 (class.name.clone(), self.index.cpp_slots(id, offset).flatten().collect(), are_all)
             }
         };
-        let method = name_of(slots.iter().copied());
+        let method = self.index.name_of(Some(&name), offset, slots.iter().copied());
         let mut targets: Vec<Target> = slots.iter().filter_map(|slot| self.target(slot)).collect();
         targets.sort_unstable_by(|a, b| (a.address, &b.name).cmp(&(b.address, &a.name)));
         targets

@@ -28,7 +28,7 @@ pub struct CallSite {
     pub function: Option<Name>,
     /// Where that function starts.
     pub function_address: Option<FileAddress>,
-    /// Its line. Filled in by [`add_sources`](super::add_sources).
+    /// Its line. It is `None` until [`add_sources`](super::add_sources) has looked it up.
     pub source: Option<Arc<Source>>,
     /// If `source` is in an inlined function: the lines of the calls that lead there, the innermost
     /// first. The last is in `function` itself. Filled in likewise, from DWARF.

@@ -9,7 +9,7 @@ use crate::analysis::hierarchy::Hierarchy;
 use crate::model::{
     Address, AddressPoint, ClassId, FileAddress, Language, Name, Slot, SlotKind, Vtable, VtableId,
 };
-use crate::names::{agreed, implemented_trait, method_name, without_arguments};
+use crate::names::{agreed, implemented_trait, may_be_one_trait, method_name, without_arguments};
 
 /// A virtual method, whoever implements it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,13 +38,15 @@ impl Holder<'_> {
     }
 }
 
-/// The slots of a model, by the function that they hold.
+/// The slots of a model, by the function that they hold. It is for linked files: the sections of an
+/// object file all count their addresses from 0, so no function is found there.
 pub struct SlotIndex<'m> {
     pub(super) hierarchy: Hierarchy<'m>,
     /// In order of the function's address.
     holders: Vec<(Address, Holder<'m>)>,
-    /// The Rust tables that name each trait, by its name without arguments.
-    implementors: FxHashMap<String, Vec<&'m Vtable>>,
+    /// The Rust tables that name each trait, by its name without arguments. Each comes with the
+    /// name that it has for the trait.
+    implementors: FxHashMap<String, Vec<(&'m str, &'m Vtable)>>,
     /// The Rust tables whose trait is not known.
     unnamed: Vec<&'m Vtable>,
 }
@@ -53,7 +55,7 @@ impl<'m> SlotIndex<'m> {
     /// Indexes a model.
     pub fn new(model: &'m Model) -> Self {
         let (mut holders, mut unnamed) = (Vec::new(), Vec::new());
-        let mut implementors = FxHashMap::<String, Vec<&Vtable>>::default();
+        let mut implementors = FxHashMap::<String, Vec<_>>::default();
         for (id, table) in model.vtables.iter().enumerate() {
             for point in &table.address_points {
                 let slots = table.slots_at(point).iter().filter(|slot| slot.kind.is_function());
@@ -69,10 +71,20 @@ impl<'m> SlotIndex<'m> {
             if traits.is_empty() {
                 unnamed.push(table);
             }
-            traits.extend(table.slots.iter().filter_map(trait_of));
+            let paths: Vec<String> = traits.iter().map(|name| without_arguments(name)).collect();
+            for slot in &table.slots {
+                // A legacy symbol has the parameters of the `impl` in place of arguments.
+                let is_legacy = slot.symbol.as_deref().is_none_or(|it| !it.starts_with("_R"));
+                let name = trait_of(slot).filter(|name| !paths.contains(&without_arguments(name)));
+                traits.extend(
+                    name.and_then(
+                        |name| if is_legacy { name.split('<').next() } else { Some(name) },
+                    ),
+                );
+            }
             traits.dedup();
             for name in traits {
-                implementors.entry(without_arguments(name)).or_default().push(table);
+                implementors.entry(without_arguments(name)).or_default().push((name, table));
             }
         }
         holders.sort_by_key(|&(function, _)| function);
@@ -114,8 +126,24 @@ impl<'m> SlotIndex<'m> {
                 .common_class(holders.iter().filter_map(|holder| holder.point.class))
                 .map(|class| self.hierarchy.name(class)),
         };
-        let name = name_of(holders.iter().map(|holder| holder.slot));
+        let name = self.name_of(interface, slot_offset, holders.iter().map(|holder| holder.slot));
         Some(Method { language, interface: interface.map(Name::from), name })
+    }
+
+    /// The plain name of the method that the slots at `offset` are for, if those that tell one agree.
+    pub(super) fn name_of(
+        &self,
+        interface: Option<&str>,
+        offset: u64,
+        slots: impl Iterator<Item = &'m Slot>,
+    ) -> Option<Name> {
+        // A closure's table has the closure itself, or a shim.
+        const CALLS: [&str; 3] = ["call_once", "call_mut", "call"];
+        let is_callable = interface.is_some_and(|name| name.starts_with("core::ops::function::Fn"));
+        let index = (offset / u64::from(self.hierarchy.model.pointer_size)).checked_sub(3);
+        let call =
+            index.filter(|_| is_callable).and_then(|index| CALLS.get(index as usize).copied());
+        call.or_else(|| agreed(slots.filter_map(plain_name).map(Some))).map(Name::from)
     }
 
     pub(super) fn holders(&self, function: Address) -> impl Iterator<Item = Holder<'m>> + Clone {
@@ -173,8 +201,9 @@ impl<'m> SlotIndex<'m> {
     /// What a Rust trait's tables have at `offset`. Tables of unknown traits count if they are as
     /// long as one of those, and the slot's own name does not speak against it.
     pub(super) fn rust_slots(&self, interface: &str, offset: u64) -> Vec<&'m Slot> {
-        let interface = without_arguments(interface);
-        let named = self.implementors.get(&interface).map_or(&[][..], Vec::as_slice);
+        let named = self.implementors.get(&without_arguments(interface)).into_iter().flatten();
+        let named = named.filter(|(name, _)| may_be_one_trait(name, interface));
+        let named: Vec<&Vtable> = named.map(|&(_, table)| table).collect();
         let mut lengths: Vec<u64> = named.iter().map(|table| table.bytes).collect();
         lengths.sort_unstable();
         let may_be_one = |table: &&&Vtable| {
@@ -211,9 +240,4 @@ fn plain_name(slot: &Slot) -> Option<&str> {
         SlotKind::Method if slot.shared.is_none() => method_name(slot.name.as_deref()?),
         _ => None,
     }
-}
-
-/// The plain name of the method that the slots are for, if those that tell one agree.
-pub(super) fn name_of<'m>(slots: impl Iterator<Item = &'m Slot>) -> Option<Name> {
-    agreed(slots.filter_map(plain_name).map(Some)).map(Name::from)
 }

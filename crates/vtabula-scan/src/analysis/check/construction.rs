@@ -230,9 +230,9 @@ impl Judge<'_, '_, '_> {
         });
         let method = match slot {
             Some((index, Some(name))) => {
-                format!("the pure virtual method in slot {index}, which `{name}` overrides")
+                format!("the pure virtual method in slot number {index}, which `{name}` overrides")
             }
-            Some((index, None)) => format!("the pure virtual method in slot {index}"),
+            Some((index, None)) => format!("the pure virtual method in slot number {index}"),
             None => "a pure virtual method".into(),
         };
         let (rule, message) = match call.is_avoidable {
@@ -287,5 +287,5 @@ impl Judge<'_, '_, '_> {
 }
 
 fn describe(index: usize, slot: &Slot) -> String {
-    slot.name.as_ref().map_or_else(|| format!("in slot {index}"), |name| format!("`{name}`"))
+    slot.name.as_ref().map_or_else(|| format!("in slot number {index}"), |name| format!("`{name}`"))
 }

@@ -234,8 +234,10 @@ impl Rules<'_, '_, '_> {
 
         let mut findings = Vec::new();
         let subclasses = hierarchy.descendants(class);
-        let subclass_evidence =
-            format!("compared with {}", listed(subclasses.iter().map(|&id| hierarchy.name(id))));
+        let subclass_evidence = format!(
+            "compared with its subclasses {}",
+            listed(subclasses.iter().map(|&id| hierarchy.name(id)))
+        );
         if !overrides.is_empty() {
             let called = self.calls_on_this(class);
             let calls = called

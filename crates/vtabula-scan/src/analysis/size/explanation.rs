@@ -48,7 +48,8 @@ pub struct Kept {
 }
 
 /// Explains the groups that are called `name`, or else those whose names contain it, in each of
-/// `groupings`. `name` may also be an address in a table, such as `0x3db8`. The greatest saving comes first.
+/// `groupings`. The greatest saving comes first. `name` may also be an address in a table, such as
+/// `0x3db8`, whose groups then come in the order of `groupings`.
 pub fn explain(
     image: &Image<'_>,
     model: &Model,
@@ -101,7 +102,9 @@ pub fn explain(
             });
         }
     }
-    explanations.sort_by_key(|explanation| Reverse(explanation.group.saving_bytes));
+    if tables.is_none() {
+        explanations.sort_by_key(|explanation| Reverse(explanation.group.saving_bytes));
+    }
     explanations
 }
 

@@ -107,10 +107,19 @@ fn telling_method(table: &Vtable) -> Option<&str> {
 /// method.
 fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<Named<'m>> {
     let model = hierarchy.model;
-    let counts: Vec<bool> = model
-        .classes()
-        .map(|(id, class)| class.imported || hierarchy.may_be_polymorphic(id))
-        .collect();
+    let mut subclasses = vec![0_usize; model.classes.len()];
+    model
+        .classes
+        .iter()
+        .flat_map(|class| class.known_bases())
+        .for_each(|base| subclasses[base.class] += 1);
+    // A base that may be empty is worth the risk only where it gathers several subclasses.
+    let counts = |id: ClassId| match subclasses[id] {
+        ..2 => hierarchy.is_polymorphic(id),
+        _ => hierarchy.may_be_polymorphic(id),
+    };
+    let counts: Vec<bool> =
+        model.classes().map(|(id, class)| class.imported || counts(id)).collect();
     let mut roots: Vec<Option<Named<'m>>> = vec![None; model.classes.len()];
     for (class, _) in model.classes() {
         let (mut chain, mut next, mut root) = (Vec::new(), Some(class), ("", None));

@@ -4,12 +4,14 @@ mod types;
 mod variables;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use gimli::constants as dw;
 
 pub(crate) use self::types::{Field, TypeId, Types};
 pub(crate) use self::variables::{Storage, Variable};
 use super::entries::{Entry, Place, Units, number};
+use super::index::Index;
 use super::{DebugInfo, lines};
 use crate::model::{Address, Source};
 
@@ -19,6 +21,8 @@ pub(crate) struct Functions<'d, 'a> {
     units: Units<'d, 'a>,
     /// For each unit, the index of the file that holds it.
     files: Vec<usize>,
+    /// Only the types of C++ need it.
+    index: OnceLock<Index>,
     /// Each stretch of code in the image, in order.
     stretches: Vec<(Range<Address>, Function)>,
 }
@@ -34,7 +38,13 @@ impl<'d, 'a> Functions<'d, 'a> {
     /// What cannot be read is left out.
     pub fn new(debug: &'d DebugInfo<'a>) -> Self {
         let (units, files) = debug.units_with_files().unzip();
-        let mut functions = Self { debug, units: Units::new(units), files, stretches: Vec::new() };
+        let mut functions = Self {
+            debug,
+            units: Units::new(units),
+            files,
+            index: OnceLock::new(),
+            stretches: Vec::new(),
+        };
         for unit in 0..functions.files.len() {
             functions.add_unit(unit);
         }

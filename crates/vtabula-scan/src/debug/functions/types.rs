@@ -1,6 +1,6 @@
 //! What lies at an offset in an object of a type.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use gimli::constants as dw;
@@ -39,16 +39,14 @@ type Cache<K, V> = RefCell<FxHashMap<K, Rc<[V]>>>;
 
 pub(crate) struct Types<'t, 'd, 'a> {
     functions: &'t Functions<'d, 'a>,
-    /// Only C++ needs it.
-    index: OnceCell<Index>,
     members: Cache<Place, Member>,
     fields: Cache<(Place, u64), Field>,
 }
 
 impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
     pub fn new(functions: &'t Functions<'d, 'a>) -> Self {
-        let (index, members, fields) = Default::default();
-        Self { functions, index, members, fields }
+        let (members, fields) = Default::default();
+        Self { functions, members, fields }
     }
 
     pub fn size_of(&self, of_type: TypeId) -> Option<u64> {
@@ -91,7 +89,9 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
     }
 
     fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(&self.functions.units, &FxHashSet::default()))
+        self.functions
+            .index
+            .get_or_init(|| Index::new(&self.functions.units, &FxHashSet::default()))
     }
 
     fn inner(&self, place: Place, entry: &Entry<'a>) -> Option<Place> {

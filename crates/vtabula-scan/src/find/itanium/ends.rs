@@ -1,9 +1,12 @@
 //! Where a group starts and ends, if no symbol gives its exact size.
 
 use super::{Group, Role, detached};
+use crate::demangle::itanium;
 use crate::find::{Findings, places};
 use crate::graph;
+use crate::image::Pointer;
 use crate::model::{Address, Slot, SlotKind, Vtable};
+use crate::names::has_parameters;
 
 /// Extends the groups without a symbol over the slots of their last table. Their roles are known.
 pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
@@ -56,7 +59,8 @@ fn start_of_vcall_offsets(
 pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
     let (entries, width) = (group.entries, group.entries.width());
     let Some(&point) = group.points.last() else { return };
-    let is_function = |place| entries.function(place, point).is_some();
+    let is_function =
+        |place| entries.function(place, point).is_some_and(|it| !imports_variable(it));
     let run = places(point..group.range.end, width)
         .take_while(|&place| is_function(place) || entries.is_zero(place));
     // What has its address taken is another object: often an array of functions.
@@ -70,6 +74,14 @@ pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
         && found.references().is_read(functions_end - width);
     // Whether zeros are null slots or padding is a guess.
     group.end_in_doubt = is_cut || ends_in_variable || group.range.end > functions_end;
+}
+
+/// Whether a pointer leads to another binary's variable: its name has no parameters.
+fn imports_variable(pointer: Pointer<'_>) -> bool {
+    let import = pointer.symbol.filter(|it| pointer.address.is_none() && it.name.starts_with("_Z"));
+    import
+        .and_then(|symbol| itanium::demangle(symbol.name))
+        .is_some_and(|name| !has_parameters(&name))
 }
 
 /// Ends `group` before the zeros up to `run_end`, but for those that are likely to be null slots.

@@ -6,8 +6,9 @@ use super::entries::Entries;
 use super::rtti::{TypeInfos, add_class};
 use super::{Group, Role, ends};
 use crate::demangle::itanium;
+use crate::find::functions::is_function;
 use crate::find::{Findings, places};
-use crate::image::{Image, Symbol};
+use crate::image::{Image, Pointer, Symbol};
 use crate::model::Address;
 
 /// The defined symbols with one of these prefixes, one per address and in order, with their extents.
@@ -53,6 +54,7 @@ pub(super) fn groups<'i, 'a>(
     let symbols = symbols(image, &["_ZTV", "_ZTC"]);
     let by_address = symbols.chunk_by(|(_, a), (_, b)| a.start == b.start);
     for (symbol, range) in by_address.flat_map(|aliases| aliases.iter().take(MOST_FOLDED)) {
+        let range = &if symbol.size == 0 { before_other_data(image, range) } else { range.clone() };
         let entries = Entries { image, relative: is_relative(image, range) };
         let mut points = points_with_rtti(entries, types, range);
         let mut class = points.first().and_then(|&point| types.class(entries.rtti(point)?));
@@ -94,6 +96,29 @@ pub(super) fn groups<'i, 'a>(
     groups
 }
 
+/// A symbol without a size reaches to the next, past any data that has none. A group points only to
+/// functions and to its one `type_info`, which comes before them.
+fn before_other_data(image: &Image<'_>, range: &Range<Address>) -> Range<Address> {
+    let mut pointers = image.pointers_in(range.clone()).peekable();
+    let rtti = pointers.next_if(|&(_, pointer)| !is_function(image, pointer));
+    let rtti = rtti.map(|(_, pointer)| identity(pointer));
+    let is_foreign = |&(place, pointer): &(Address, Pointer<'_>)| {
+        // A relative table has other relocations than pointers.
+        image.pointer_at(place).is_some()
+            && !is_function(image, pointer)
+            && Some(identity(pointer)) != rtti
+    };
+    range.start..pointers.find(is_foreign).map_or(range.end, |(place, _)| place)
+}
+
+/// What a pointer points to: an address, or else an import.
+fn identity(pointer: Pointer<'_>) -> (Option<Address>, Option<&str>) {
+    (
+        pointer.address,
+        pointer.symbol.filter(|_| pointer.address.is_none()).map(|symbol| symbol.name),
+    )
+}
+
 /// AddressSanitizer pads a constant with zeros to a multiple of 32 bytes, which clang counts in the
 /// symbol's size.
 fn ends_in_redzone(entries: Entries<'_, '_>, range: &Range<Address>) -> bool {
@@ -132,9 +157,6 @@ fn points_with_rtti(
             && (!entries.relative || types.class(rtti).is_some())
     };
     let Some((primary, rtti)) = points.find(is_primary) else { return Vec::new() };
-    let identity = |rtti: crate::image::Pointer<'_>| {
-        rtti.address.ok_or(rtti.symbol.map(|symbol| std::ptr::from_ref(symbol).addr()))
-    };
     let is_secondary = |&(point, other): &_| {
         identity(other) == identity(rtti)
             && entries.offset_to_top(point).is_some_and(|top| top != 0)
@@ -179,7 +201,11 @@ fn points_without_rtti<'i>(
                 current = point;
             }
         } else if !entries.is_zero(place) {
-            head = entries.is_zero(place + width).then_some(place + 2 * width);
+            // Only in a construction group can a vptr lie before the object that it is for.
+            let is_offset_to_top =
+                is_construction || entries.integer(place).is_some_and(|top| top < 0);
+            head =
+                (is_offset_to_top && entries.is_zero(place + width)).then_some(place + 2 * width);
         }
     }
     points.sort_unstable();

@@ -3,7 +3,7 @@
 //! v0 symbols name both exactly. Legacy symbols are exact only for drop glue: a method's has the
 //! `impl` header with its parameters, which become `_` here, and a provided method's has no type.
 
-use crate::names::{split_qualified, split_top, top_level};
+use crate::names::{split_qualified, split_top};
 
 /// What rustc calls drop glue, before and since 1.97.
 const DROP_GLUE: [&str; 2] = ["core::ptr::drop_in_place", "core::ptr::drop_glue"];
@@ -95,38 +95,4 @@ fn tidy(text: &str, has_parameters: bool) -> String {
         rest = after;
     }
     tidied + rest
-}
-
-/// Whether the two can be one type, where `_` stands for any and defaulted parameters may be left out.
-pub(super) fn unify(a: &str, b: &str) -> bool {
-    let (mut a, mut b) = (a, b);
-    let is_hole = |text: &str, before: u8| {
-        let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b':';
-        text.starts_with('_')
-            && !is_word(before)
-            && !text.as_bytes().get(1).is_some_and(|&b| is_word(b))
-    };
-    fn skip<'t>(text: &'t str, ends: &[u8]) -> &'t str {
-        &text[top_level(text)
-            .find(|&at| ends.contains(&text.as_bytes()[at]))
-            .unwrap_or(text.len())..]
-    }
-    let mut before = b' ';
-    loop {
-        if before == b'&' && a.starts_with("mut ") != b.starts_with("mut ") {
-            return false;
-        }
-        if is_hole(a, before) || is_hole(b, before) {
-            (a, b, before) = (skip(a, b",;>)]"), skip(b, b",;>)]"), b'_');
-        }
-        match (a.chars().next(), b.chars().next()) {
-            (None, None) => return true,
-            (Some(x), Some(y)) if x == y => {
-                (a, b, before) = (&a[x.len_utf8()..], &b[x.len_utf8()..], x as u8);
-            }
-            (Some(','), Some('>')) => a = skip(a, b">"),
-            (Some('>'), Some(',')) => b = skip(b, b">"),
-            _ => return false,
-        }
-    }
 }

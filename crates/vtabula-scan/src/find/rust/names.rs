@@ -3,13 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::debug::{Described, Description};
-use super::evidence::unify;
 use super::witnesses::{Witness, Witnesses};
 use crate::Image;
 use crate::find::functions::{Functions, share};
 use crate::find::references::References;
-use crate::model::{Address, Identity, Name, Slot, SlotKind, Vtable};
-use crate::names::agreed;
+use crate::model::{Address, Identity, Name, Shared, Slot, SlotKind, Vtable};
+use crate::names::{agreed, method_name, unify, without_arguments};
 
 /// `tables` are in order.
 pub(super) fn name_tables(
@@ -32,6 +31,44 @@ pub(super) fn name_tables(
             if slot.symbol.is_none() {
                 let (of, as_) = (table.type_name.as_deref(), table.interface.as_deref());
                 name_slot(image, slot, witness, of, as_);
+            }
+        }
+    }
+    unname_strays(tables);
+}
+
+/// A slot is for one method in all tables of a trait. A function that is named for another than
+/// most of them took the place of one with the same code.
+fn unname_strays(tables: &mut [Vtable]) {
+    let method = |slot: &Slot| {
+        let name = slot.name.as_deref().filter(|_| slot.kind == SlotKind::Method);
+        name.and_then(method_name).map(Name::from)
+    };
+    let layout =
+        |table: &Vtable| Some((without_arguments(table.interface.as_deref()?), table.bytes));
+    // For each slot of each trait, how many tables name each method there.
+    let mut votes = FxHashMap::<_, FxHashMap<u64, FxHashMap<Name, usize>>>::default();
+    for table in tables.iter() {
+        let Some(slots) = layout(table).map(|layout| votes.entry(layout).or_default()) else {
+            continue;
+        };
+        for slot in table.slots.iter().filter(|slot| slot.shared.is_none()) {
+            if let Some(method) = method(slot) {
+                *slots.entry(slot.offset).or_default().entry(method).or_default() += 1;
+            }
+        }
+    }
+    for table in tables {
+        let Some(slots) = layout(table).and_then(|layout| votes.get(&layout)) else { continue };
+        for slot in &mut table.slots {
+            let (Some(own), Some(votes)) = (method(slot), slots.get(&slot.offset)) else {
+                continue;
+            };
+            let for_own = votes.get(&own).copied().unwrap_or(0);
+            if votes.values().any(|&for_other| for_other > for_own) {
+                let names = slot.name.take().into_iter().collect();
+                slot.symbol = None;
+                slot.shared.get_or_insert_with(|| Shared { count: 2, names }.into());
             }
         }
     }

@@ -9,16 +9,20 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evidence::{Evidence, Role, unify};
+use super::evidence::{Evidence, Role};
 use crate::Image;
 use crate::find::functions::{Function, Functions};
 use crate::find::references::References;
 use crate::find::{extent, index_at};
 use crate::image::SectionKind;
 use crate::model::{Address, Name, Slot, SlotKind, Vtable};
+use crate::names::unify;
 
 const FN_TRAITS: [&str; 3] =
     ["core::ops::function::FnOnce", "core::ops::function::FnMut", "core::ops::function::Fn"];
+
+/// The most slots that a closure's table has. Its methods are often one function.
+const CLOSURE_SLOTS: usize = 6;
 
 /// The function in one slot.
 #[derive(Clone, Default)]
@@ -237,19 +241,24 @@ fn fn_trait(entries: &[Witness]) -> Option<String> {
     Some(format!("{}{arguments}", FN_TRAITS.get(others.len())?))
 }
 
-/// The functions that are in tables which cannot all be for one type: their layouts differ, or
+/// The functions that are in tables which cannot all be for one type: their layouts differ, one
+/// of them has it for two methods, or
 /// they are for one trait although the function is local, so that they are of one codegen unit.
 fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<Address> {
     let (mut merged, mut layouts, mut positions) =
         (FxHashSet::default(), FxHashMap::default(), FxHashSet::default());
     for table in tables {
         let layout = (table.size, table.align, table.slots[0].target.is_some());
+        let mut in_table = FxHashSet::default();
         let last = table.slots.last().and_then(|slot| slot.target);
         for slot in table.slots.iter().filter(|slot| slot.kind.is_function()) {
             let Some(target) = slot.target else { continue };
             // Tables for different traits share their drop glue, whatever their length.
             let position = (target, slot.offset, table.bytes, last.filter(|_| slot.offset == 0));
             if *layouts.entry(target).or_insert(layout) != layout
+                || !in_table.insert(target)
+                    && slot.kind == SlotKind::Method
+                    && table.slots.len() > CLOSURE_SLOTS
                 || !positions.insert(position) && is_local(image, target)
             {
                 merged.insert(target);
