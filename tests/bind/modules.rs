@@ -117,6 +117,8 @@ fn everyday() -> Builder {
         "Node::of<3>",
         "largest<short>",
         "twice(long)",
+        "joined(char, const char *, std::string)",
+        "scaled<int>",
     ];
     let constants = "LIMIT NEGATIVE RATIO GREETING NEXT_TICKET everyday::kMode everyday::kOn everyday::kUnnamed \
                      everyday::tickets everyday::kName";

@@ -50,6 +50,8 @@ namespace vtabula_awkward_32df0b4e {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -1328,20 +1330,34 @@ VTABULA_CHECK_SLOT(vtabula_check37, 2, "Holder::same(Error) is not in slot 2",
 struct vtabula_check38_heir : ::Holder { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check38, 3, "Holder does not have 3 slots",
   void (vtabula_check38_heir::*)(), &vtabula_check38_heir::vtabula_next);
+static_assert((unsigned long long)(::awkward::Parent::kLimit) == 18446744073709551613ULL, "::awkward::Parent::kLimit has another value" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check39, 2, "awkward::Parent::mode(const awkward::Parent::Secret &) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check40, 2, "awkward::Parent::mode(const awkward::Parent::Secret &) is not in slot 2",
   vtabula_same<vtabula_type_Mode (::awkward::Parent::*)(const vtabula_type_Secret &)>, &::awkward::Parent::mode);
 
-struct vtabula_check40_heir : ::awkward::Parent { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check40, 3, "awkward::Parent does not have 3 slots",
-  void (vtabula_check40_heir::*)(), &vtabula_check40_heir::vtabula_next);
+struct vtabula_check41_heir : ::awkward::Parent { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check41, 3, "awkward::Parent does not have 3 slots",
+  void (vtabula_check41_heir::*)(), &vtabula_check41_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check41, 2, "awkward::Risky::run() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check42, 2, "awkward::Risky::run() is not in slot 2",
   vtabula_same<int (::awkward::Risky::*)()>, &::awkward::Risky::run);
 
-struct vtabula_check42_heir : ::awkward::Risky { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check42, 3, "awkward::Risky does not have 3 slots",
-  void (vtabula_check42_heir::*)(), &vtabula_check42_heir::vtabula_next);
+struct vtabula_check43_heir : ::awkward::Risky { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check43, 3, "awkward::Risky does not have 3 slots",
+  void (vtabula_check43_heir::*)(), &vtabula_check43_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(std::pair<int, double>::first), int>::value, "std::pair<int, double>::first has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::pair<int, double>::second), double>::value, "std::pair<int, double>::second has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::array<float, 3>::_M_elems), vtabula_same<float[3]>>::value, "std::array<float, 3>::_M_elems has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::awkward::Option::some), int>::value, "::awkward::Option::some has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::awkward::Typedefed::a), int>::value, "::awkward::Typedefed::a has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(::awkward::TypedefedEnum::kOne) == 1ULL, "::awkward::TypedefedEnum::kOne has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(vtabula_type_status::size), int>::value, "vtabula_type_status::size has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(vtabula_type_Secret::value), int>::value, "vtabula_type_Secret::value has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(vtabula_type_Mode::kQuiet) == 0ULL, "vtabula_type_Mode::kQuiet has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(vtabula_type_Mode::kLoud) == 1ULL, "vtabula_type_Mode::kLoud has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::Error::code), int>::value, "::Error::code has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::awkward::Point::x), int>::value, "::awkward::Point::x has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::awkward::Point::y), int>::value, "::awkward::Point::y has another type" VTABULA_ADVICE);
 
 extern "C" const char* awkward_32df0b4e_first_layout_fault() noexcept {
   return nullptr;

@@ -1442,6 +1442,10 @@ pub unsafe mod awkward {
     /// It is only a name here. To get its members, name it with `class`.
     pub type Later;
 
+    pub type FunctionFnIntToVoid = FunctionFnInt;
+
+    pub type StdSharedPtrConstVoid = StdSharedPtrVoid;
+
     /// C++: `awkward::drop()`
     #[cpp(shim = "awkward_32df0b4e_drop")]
     pub fn drop() -> i32;

@@ -39,6 +39,8 @@ namespace vtabula_calls_599dc410 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -350,25 +352,37 @@ extern "C" void calls_599dc410_4Bits_op_assign(::outer::geo::Bits* self, const :
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4(), at5(), at6(), at7();
 };
+static_assert(vtabula_is_same<decltype(::outer::geo::Ruler::Settings::scale), int>::value, "::outer::geo::Ruler::Settings::scale has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check0, 2, "outer::geo::Ruler::precise() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check1, 2, "outer::geo::Ruler::precise() const is not in slot 2",
   vtabula_same<long double (::outer::geo::Ruler::*)() const>, &::outer::geo::Ruler::precise);
 
-VTABULA_CHECK_SLOT(vtabula_check1, 3, "outer::geo::Ruler::variadic(int, ...) is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check2, 3, "outer::geo::Ruler::variadic(int, ...) is not in slot 3",
   vtabula_same<int (::outer::geo::Ruler::*)(int, ...)>, &::outer::geo::Ruler::variadic);
 
-VTABULA_CHECK_SLOT(vtabula_check2, 4, "outer::geo::Ruler::mirror(outer::geo::Point) const is not in slot 4",
+VTABULA_CHECK_SLOT(vtabula_check3, 4, "outer::geo::Ruler::mirror(outer::geo::Point) const is not in slot 4",
   vtabula_same<::outer::geo::Point (::outer::geo::Ruler::*)(::outer::geo::Point) const>, &::outer::geo::Ruler::mirror);
 
-VTABULA_CHECK_SLOT(vtabula_check3, 5, "outer::geo::Ruler::scale(outer::geo::Large, outer::geo::Span) const is not in slot 5",
+VTABULA_CHECK_SLOT(vtabula_check4, 5, "outer::geo::Ruler::scale(outer::geo::Large, outer::geo::Span) const is not in slot 5",
   vtabula_same<::outer::geo::Large (::outer::geo::Ruler::*)(::outer::geo::Large, ::outer::geo::Span) const>, &::outer::geo::Ruler::scale);
 
-VTABULA_CHECK_SLOT(vtabula_check4, 6, "outer::geo::Ruler::log(const char *, __va_list_tag *) is not in slot 6",
+VTABULA_CHECK_SLOT(vtabula_check5, 6, "outer::geo::Ruler::log(const char *, __va_list_tag *) is not in slot 6",
   vtabula_same<void (::outer::geo::Ruler::*)(const char *, __builtin_va_list)>, &::outer::geo::Ruler::log);
 
-struct vtabula_check5_heir : ::outer::geo::Ruler { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check5, 7, "outer::geo::Ruler does not have 7 slots",
-  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+struct vtabula_check6_heir : ::outer::geo::Ruler { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check6, 7, "outer::geo::Ruler does not have 7 slots",
+  void (vtabula_check6_heir::*)(), &vtabula_check6_heir::vtabula_next);
+static_assert((unsigned long long)(::outer::geo::Unit::Metre) == 18446744073709551615ULL, "::outer::geo::Unit::Metre has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(::outer::geo::Unit::Foot) == 2ULL, "::outer::geo::Unit::Foot has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(::outer::geo::Unit::Feet) == 2ULL, "::outer::geo::Unit::Feet has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Point::x), float>::value, "::outer::geo::Point::x has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Point::y), float>::value, "::outer::geo::Point::y has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(::outer::geo::Flags::kNone) == 0ULL, "::outer::geo::Flags::kNone has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(::outer::geo::Flags::kHigh) == 2147483648ULL, "::outer::geo::Flags::kHigh has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Large::values), vtabula_same<double[4]>>::value, "::outer::geo::Large::values has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Either::whole), int>::value, "::outer::geo::Either::whole has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Either::real), float>::value, "::outer::geo::Either::real has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::other::Point::z), int>::value, "::other::Point::z has another type" VTABULA_ADVICE);
 
 extern "C" const char* calls_599dc410_first_layout_fault() noexcept {
   return nullptr;

@@ -39,6 +39,8 @@ namespace vtabula_conventions_8ef95f11 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -327,13 +329,20 @@ using vtabula_check11_derived = ::conventions::Api;
 using vtabula_check11_base = ::conventions::Root;
 VTABULA_ENTRY(vtabula_check11, 24, "conventions::Api : conventions::Root is not where the table should give it",
   "N28vtabula_conventions_8ef95f1115vtabula_check113getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+static_assert(vtabula_is_same<decltype(::conventions::Handle::fd), int>::value, "::conventions::Handle::fd has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::conventions::Counted::copies), int>::value, "::conventions::Counted::copies has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::conventions::Span::a), long long>::value, "::conventions::Span::a has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::conventions::Span::b), long long>::value, "::conventions::Span::b has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::conventions::Root::data), int>::value, "::conventions::Root::data has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check12, 0, "conventions::Root::id() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check17, 0, "conventions::Root::id() const is not in slot 0",
   vtabula_same<int (::conventions::Root::*)() const>, &::conventions::Root::id);
 
-struct vtabula_check13_heir : ::conventions::Root { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check13, 1, "conventions::Root does not have 1 slots",
-  void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
+struct vtabula_check18_heir : ::conventions::Root { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check18, 1, "conventions::Root does not have 1 slots",
+  void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::conventions::Point::x), float>::value, "::conventions::Point::x has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::conventions::Point::y), float>::value, "::conventions::Point::y has another type" VTABULA_ADVICE);
 
 extern "C" const char* conventions_8ef95f11_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::conventions::Api, ::conventions::Root, 0>(-24))

@@ -38,7 +38,7 @@ inline int triple(int n) { return 3 * n; }
 
 // standard.h
 
-namespace vtabula_everyday_b266d138 {
+namespace vtabula_everyday_18ac6fb0 {
 
 // A draft is compiled only to see whether C++ accepts the wording of each check.
 #ifdef VTABULA_DRAFT
@@ -51,6 +51,8 @@ namespace vtabula_everyday_b266d138 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -233,411 +235,423 @@ struct vtabula_exceptions {
   const void* (*cast)(void*, const char*);
 };
 
-using everyday_b266d138_7Options = ::everyday::Options;
-VTABULA_ASSERT(sizeof(everyday_b266d138_7Options) == 88 && alignof(everyday_b266d138_7Options) == 8);
-VTABULA_ASSERT(offsetof(everyday_b266d138_7Options, op) == 0);
-VTABULA_ASSERT(offsetof(everyday_b266d138_7Options, name) == 16);
-VTABULA_ASSERT(offsetof(everyday_b266d138_7Options, inner) == 48);
-VTABULA_ASSERT(offsetof(everyday_b266d138_7Options, sole) == 80);
+using everyday_18ac6fb0_7Options = ::everyday::Options;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_7Options) == 88 && alignof(everyday_18ac6fb0_7Options) == 8);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_7Options, op) == 0);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_7Options, name) == 16);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_7Options, inner) == 48);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_7Options, sole) == 80);
 
-extern "C" void everyday_b266d138_7Options_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_7Options_drop(void* self) noexcept {
   vtabula_destroy<::everyday::Options>(self);
 }
 
-extern "C" void everyday_b266d138_7Options_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_new(void* result) noexcept(false) {
   ::new (result) ::everyday::Options();
 }
 
-extern "C" void everyday_b266d138_7Options_moved(void* result, ::everyday::Options&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_moved(void* result, ::everyday::Options&& a0) noexcept(false) {
   ::new (result) ::everyday::Options(static_cast<::everyday::Options&&>(a0));
 }
 
-extern "C" int everyday_b266d138_7Options_describe(const ::everyday::Options* self) noexcept(false) {
+extern "C" int everyday_18ac6fb0_7Options_describe(const ::everyday::Options* self) noexcept(false) {
   return (self->describe)();
 }
 
-using everyday_b266d138_2Op = ::everyday::Op;
-VTABULA_ASSERT(sizeof(everyday_b266d138_2Op) == 8 && alignof(everyday_b266d138_2Op) == 8);
+using everyday_18ac6fb0_2Op = ::everyday::Op;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_2Op) == 8 && alignof(everyday_18ac6fb0_2Op) == 8);
 
-extern "C" void everyday_b266d138_2Op_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_2Op_drop(void* self) noexcept {
   vtabula_destroy<::everyday::Op>(self);
 }
 
-extern "C" void everyday_b266d138_2Op_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_2Op_new(void* result) noexcept(false) {
   ::new (result) ::everyday::Op();
 }
 
-extern "C" void everyday_b266d138_2Op_copy(void* result, const ::everyday::Op& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_2Op_copy(void* result, const ::everyday::Op& a0) noexcept(false) {
   ::new (result) ::everyday::Op(a0);
 }
 
-extern "C" void everyday_b266d138_2Op_moved(void* result, ::everyday::Op&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_2Op_moved(void* result, ::everyday::Op&& a0) noexcept(false) {
   ::new (result) ::everyday::Op(static_cast<::everyday::Op&&>(a0));
 }
 
-using everyday_b266d138_5Fixed = ::everyday::Fixed;
-VTABULA_ASSERT(sizeof(everyday_b266d138_5Fixed) == 24 && alignof(everyday_b266d138_5Fixed) == 8);
-VTABULA_ASSERT(offsetof(everyday_b266d138_5Fixed, all) == 0);
+using everyday_18ac6fb0_5Fixed = ::everyday::Fixed;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_5Fixed) == 24 && alignof(everyday_18ac6fb0_5Fixed) == 8);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_5Fixed, all) == 0);
 
-extern "C" void everyday_b266d138_5Fixed_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_5Fixed_drop(void* self) noexcept {
   vtabula_destroy<::everyday::Fixed>(self);
 }
 
-extern "C" void everyday_b266d138_5Fixed_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Fixed_new(void* result) noexcept(false) {
   ::new (result) ::everyday::Fixed();
 }
 
-extern "C" void everyday_b266d138_5Fixed_copy(void* result, const ::everyday::Fixed& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Fixed_copy(void* result, const ::everyday::Fixed& a0) noexcept(false) {
   ::new (result) ::everyday::Fixed(a0);
 }
 
-extern "C" void everyday_b266d138_5Fixed_moved(void* result, ::everyday::Fixed&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Fixed_moved(void* result, ::everyday::Fixed&& a0) noexcept(false) {
   ::new (result) ::everyday::Fixed(static_cast<::everyday::Fixed&&>(a0));
 }
 
-using everyday_b266d138_13FunctionFnInt = vtabula_same<std::function<int (int)>>;
-VTABULA_ASSERT(sizeof(everyday_b266d138_13FunctionFnInt) == 32 && alignof(everyday_b266d138_13FunctionFnInt) == 8);
+using everyday_18ac6fb0_13FunctionFnInt = vtabula_same<std::function<int (int)>>;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_13FunctionFnInt) == 32 && alignof(everyday_18ac6fb0_13FunctionFnInt) == 8);
 
-extern "C" void everyday_b266d138_13FunctionFnInt_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_13FunctionFnInt_drop(void* self) noexcept {
   vtabula_destroy<vtabula_same<std::function<int (int)>>>(self);
 }
 
-extern "C" void everyday_b266d138_13FunctionFnInt_copy(void* result, const vtabula_same<std::function<int (int)>>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_13FunctionFnInt_copy(void* result, const vtabula_same<std::function<int (int)>>& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<int (int)>>(a0);
 }
 
-extern "C" void everyday_b266d138_13FunctionFnInt_moved(void* result, vtabula_same<std::function<int (int)>>&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_13FunctionFnInt_moved(void* result, vtabula_same<std::function<int (int)>>&& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<int (int)>>(static_cast<vtabula_same<std::function<int (int)>>&&>(a0));
 }
 
-extern "C" void everyday_b266d138_13FunctionFnInt_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_13FunctionFnInt_new(void* result) noexcept(false) {
   ::new (result) vtabula_same<std::function<int (int)>>();
 }
 
-extern "C" vtabula_same<std::function<int (int)> &> everyday_b266d138_13FunctionFnInt_op_assign_function_fn_int(vtabula_same<std::function<int (int)>>* self, vtabula_same<const std::function<int (int)> &> a0) noexcept(false) {
+extern "C" vtabula_same<std::function<int (int)> &> everyday_18ac6fb0_13FunctionFnInt_op_assign_function_fn_int(vtabula_same<std::function<int (int)>>* self, vtabula_same<const std::function<int (int)> &> a0) noexcept(false) {
   return (self->operator=)(a0);
 }
 
-extern "C" vtabula_same<std::function<int (int)> &> everyday_b266d138_13FunctionFnInt_op_assign_move_function_fn_int(vtabula_same<std::function<int (int)>>* self, vtabula_same<std::function<int (int)> &&> a0) noexcept(false) {
+extern "C" vtabula_same<std::function<int (int)> &> everyday_18ac6fb0_13FunctionFnInt_op_assign_move_function_fn_int(vtabula_same<std::function<int (int)>>* self, vtabula_same<std::function<int (int)> &&> a0) noexcept(false) {
   return (self->operator=)(static_cast<vtabula_same<std::function<int (int)> &&>>(a0));
 }
 
-extern "C" void everyday_b266d138_13FunctionFnInt_swap(vtabula_same<std::function<int (int)>>* self, vtabula_same<std::function<int (int)> &> a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_13FunctionFnInt_swap(vtabula_same<std::function<int (int)>>* self, vtabula_same<std::function<int (int)> &> a0) noexcept(false) {
   (self->swap)(a0);
 }
 
-extern "C" bool everyday_b266d138_13FunctionFnInt_to_bool(const vtabula_same<std::function<int (int)>>* self) noexcept(false) {
+extern "C" bool everyday_18ac6fb0_13FunctionFnInt_to_bool(const vtabula_same<std::function<int (int)>>* self) noexcept(false) {
   return (self->operator bool)();
 }
 
-extern "C" int everyday_b266d138_13FunctionFnInt_op_call(const vtabula_same<std::function<int (int)>>* self, int a0) noexcept(false) {
+extern "C" int everyday_18ac6fb0_13FunctionFnInt_op_call(const vtabula_same<std::function<int (int)>>* self, int a0) noexcept(false) {
   return (self->operator())(a0);
 }
 
-extern "C" const std::type_info & everyday_b266d138_13FunctionFnInt_target_type(const vtabula_same<std::function<int (int)>>* self) noexcept(false) {
+extern "C" const std::type_info & everyday_18ac6fb0_13FunctionFnInt_target_type(const vtabula_same<std::function<int (int)>>* self) noexcept(false) {
   return (self->target_type)();
 }
 
-using everyday_b266d138_4Node = ::everyday::Node;
-VTABULA_ASSERT(sizeof(everyday_b266d138_4Node) == 32 && alignof(everyday_b266d138_4Node) == 8);
-VTABULA_ASSERT(offsetof(everyday_b266d138_4Node, text) == 0);
+using everyday_18ac6fb0_4Node = ::everyday::Node;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_4Node) == 32 && alignof(everyday_18ac6fb0_4Node) == 8);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_4Node, text) == 0);
 
-extern "C" void everyday_b266d138_4Node_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_4Node_drop(void* self) noexcept {
   vtabula_destroy<::everyday::Node>(self);
 }
 
-extern "C" void everyday_b266d138_4Node_copy(void* result, const ::everyday::Node& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_copy(void* result, const ::everyday::Node& a0) noexcept(false) {
   ::new (result) ::everyday::Node(a0);
 }
 
-extern "C" void everyday_b266d138_4Node_moved(void* result, ::everyday::Node&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_moved(void* result, ::everyday::Node&& a0) noexcept(false) {
   ::new (result) ::everyday::Node(static_cast<::everyday::Node&&>(a0));
 }
 
-using everyday_b266d138_19UnaryFunctionIntInt = std::unary_function<int, int>;
-VTABULA_ASSERT(sizeof(everyday_b266d138_19UnaryFunctionIntInt) == 1 && alignof(everyday_b266d138_19UnaryFunctionIntInt) == 1);
+using everyday_18ac6fb0_19UnaryFunctionIntInt = std::unary_function<int, int>;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_19UnaryFunctionIntInt) == 1 && alignof(everyday_18ac6fb0_19UnaryFunctionIntInt) == 1);
 
-extern "C" void everyday_b266d138_19UnaryFunctionIntInt_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_19UnaryFunctionIntInt_drop(void* self) noexcept {
   vtabula_destroy<std::unary_function<int, int>>(self);
 }
 
-extern "C" void everyday_b266d138_19UnaryFunctionIntInt_copy(void* result, const std::unary_function<int, int>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_19UnaryFunctionIntInt_copy(void* result, const std::unary_function<int, int>& a0) noexcept(false) {
   ::new (result) std::unary_function<int, int>(a0);
 }
 
-extern "C" void everyday_b266d138_19UnaryFunctionIntInt_moved(void* result, std::unary_function<int, int>&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_19UnaryFunctionIntInt_moved(void* result, std::unary_function<int, int>&& a0) noexcept(false) {
   ::new (result) std::unary_function<int, int>(static_cast<std::unary_function<int, int>&&>(a0));
 }
 
-extern "C" void everyday_b266d138_19UnaryFunctionIntInt_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_19UnaryFunctionIntInt_new(void* result) noexcept(false) {
   ::new (result) std::unary_function<int, int>();
 }
 
-using everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt = std::_Maybe_unary_or_binary_function<int, int>;
-VTABULA_ASSERT(sizeof(everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt) == 1 && alignof(everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt) == 1);
+using everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt = std::_Maybe_unary_or_binary_function<int, int>;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt) == 1 && alignof(everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt) == 1);
 
-extern "C" void everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_drop(void* self) noexcept {
   vtabula_destroy<std::_Maybe_unary_or_binary_function<int, int>>(self);
 }
 
-extern "C" void everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_copy(void* result, const std::_Maybe_unary_or_binary_function<int, int>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_copy(void* result, const std::_Maybe_unary_or_binary_function<int, int>& a0) noexcept(false) {
   ::new (result) std::_Maybe_unary_or_binary_function<int, int>(a0);
 }
 
-extern "C" void everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_moved(void* result, std::_Maybe_unary_or_binary_function<int, int>&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_moved(void* result, std::_Maybe_unary_or_binary_function<int, int>&& a0) noexcept(false) {
   ::new (result) std::_Maybe_unary_or_binary_function<int, int>(static_cast<std::_Maybe_unary_or_binary_function<int, int>&&>(a0));
 }
 
-using everyday_b266d138_12FunctionBase = std::_Function_base;
-VTABULA_ASSERT(sizeof(everyday_b266d138_12FunctionBase) == 24 && alignof(everyday_b266d138_12FunctionBase) == 8);
-VTABULA_ASSERT(offsetof(everyday_b266d138_12FunctionBase, _M_functor) == 0);
-VTABULA_ASSERT(offsetof(everyday_b266d138_12FunctionBase, _M_manager) == 16);
+using everyday_18ac6fb0_12FunctionBase = std::_Function_base;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_12FunctionBase) == 24 && alignof(everyday_18ac6fb0_12FunctionBase) == 8);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_12FunctionBase, _M_functor) == 0);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_12FunctionBase, _M_manager) == 16);
 
-extern "C" void everyday_b266d138_12FunctionBase_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_12FunctionBase_drop(void* self) noexcept {
   vtabula_destroy<std::_Function_base>(self);
 }
 
-extern "C" void everyday_b266d138_12FunctionBase_copy(void* result, const std::_Function_base& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_12FunctionBase_copy(void* result, const std::_Function_base& a0) noexcept(false) {
   ::new (result) std::_Function_base(a0);
 }
 
-extern "C" void everyday_b266d138_12FunctionBase_moved(void* result, std::_Function_base&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_12FunctionBase_moved(void* result, std::_Function_base&& a0) noexcept(false) {
   ::new (result) std::_Function_base(static_cast<std::_Function_base&&>(a0));
 }
 
-using everyday_b266d138_14StdSharedPtrOp = std::shared_ptr<::everyday::Op>;
-VTABULA_ASSERT(sizeof(everyday_b266d138_14StdSharedPtrOp) == 16 && alignof(everyday_b266d138_14StdSharedPtrOp) == 8);
+using everyday_18ac6fb0_14StdSharedPtrOp = std::shared_ptr<::everyday::Op>;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_14StdSharedPtrOp) == 16 && alignof(everyday_18ac6fb0_14StdSharedPtrOp) == 8);
 
-extern "C" void everyday_b266d138_14StdSharedPtrOp_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_14StdSharedPtrOp_drop(void* self) noexcept {
   vtabula_destroy<std::shared_ptr<::everyday::Op>>(self);
 }
 
-extern "C" void everyday_b266d138_14StdSharedPtrOp_copy(void* result, const std::shared_ptr<::everyday::Op>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_14StdSharedPtrOp_copy(void* result, const std::shared_ptr<::everyday::Op>& a0) noexcept(false) {
   ::new (result) std::shared_ptr<::everyday::Op>(a0);
 }
 
-extern "C" void everyday_b266d138_14StdSharedPtrOp_moved(void* result, std::shared_ptr<::everyday::Op>&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_14StdSharedPtrOp_moved(void* result, std::shared_ptr<::everyday::Op>&& a0) noexcept(false) {
   ::new (result) std::shared_ptr<::everyday::Op>(static_cast<std::shared_ptr<::everyday::Op>&&>(a0));
 }
 
-extern "C" void everyday_b266d138_14StdSharedPtrOp_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_14StdSharedPtrOp_new(void* result) noexcept(false) {
   ::new (result) std::shared_ptr<::everyday::Op>();
 }
 
-extern "C" const void* everyday_b266d138_14StdSharedPtrOp_get(std::shared_ptr<::everyday::Op>* self) noexcept(false) {
+extern "C" const void* everyday_18ac6fb0_14StdSharedPtrOp_get(std::shared_ptr<::everyday::Op>* self) noexcept(false) {
   return self->get();
 }
 
-extern "C" std::size_t everyday_b266d138_14StdSharedPtrOp_use_count(std::shared_ptr<::everyday::Op>* self) noexcept(false) {
+extern "C" std::size_t everyday_18ac6fb0_14StdSharedPtrOp_use_count(std::shared_ptr<::everyday::Op>* self) noexcept(false) {
   return self->use_count();
 }
 
-extern "C" void everyday_b266d138_14StdSharedPtrOp_from_own(void* result, ::everyday::Op* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_14StdSharedPtrOp_from_own(void* result, ::everyday::Op* a0) noexcept(false) {
   ::new (result) std::shared_ptr<::everyday::Op>(a0);
 }
 
-using everyday_b266d138_9StdString = std::basic_string<char>;
-VTABULA_ASSERT(sizeof(everyday_b266d138_9StdString) == 32 && alignof(everyday_b266d138_9StdString) == 8);
+using everyday_18ac6fb0_9StdString = std::basic_string<char>;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_9StdString) == 32 && alignof(everyday_18ac6fb0_9StdString) == 8);
 
 VTABULA_STRING(vtabula_1_libstdcxx_string, std::basic_string<char>);
 
-using everyday_b266d138_15StdVectorFrozen = std::vector<::everyday::Frozen>;
-VTABULA_ASSERT(sizeof(everyday_b266d138_15StdVectorFrozen) == 24 && alignof(everyday_b266d138_15StdVectorFrozen) == 8);
+using everyday_18ac6fb0_15StdVectorFrozen = std::vector<::everyday::Frozen>;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_15StdVectorFrozen) == 24 && alignof(everyday_18ac6fb0_15StdVectorFrozen) == 8);
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_drop(void* self) noexcept {
   vtabula_destroy<std::vector<::everyday::Frozen>>(self);
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_copy(void* result, const std::vector<::everyday::Frozen>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_copy(void* result, const std::vector<::everyday::Frozen>& a0) noexcept(false) {
   ::new (result) std::vector<::everyday::Frozen>(a0);
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_moved(void* result, std::vector<::everyday::Frozen>&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_moved(void* result, std::vector<::everyday::Frozen>&& a0) noexcept(false) {
   ::new (result) std::vector<::everyday::Frozen>(static_cast<std::vector<::everyday::Frozen>&&>(a0));
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_new(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_new(void* result) noexcept(false) {
   ::new (result) std::vector<::everyday::Frozen>();
 }
 
-extern "C" std::size_t everyday_b266d138_15StdVectorFrozen_len(std::vector<::everyday::Frozen>* self) noexcept(false) {
+extern "C" std::size_t everyday_18ac6fb0_15StdVectorFrozen_len(std::vector<::everyday::Frozen>* self) noexcept(false) {
   return self->size();
 }
 
-extern "C" bool everyday_b266d138_15StdVectorFrozen_is_empty(std::vector<::everyday::Frozen>* self) noexcept(false) {
+extern "C" bool everyday_18ac6fb0_15StdVectorFrozen_is_empty(std::vector<::everyday::Frozen>* self) noexcept(false) {
   return self->empty();
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_clear(std::vector<::everyday::Frozen>* self) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_clear(std::vector<::everyday::Frozen>* self) noexcept(false) {
   self->clear();
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_push(std::vector<::everyday::Frozen>* self, ::everyday::Frozen a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_push(std::vector<::everyday::Frozen>* self, ::everyday::Frozen a0) noexcept(false) {
   self->push_back(a0);
 }
 
-extern "C" ::everyday::Frozen* everyday_b266d138_15StdVectorFrozen_data(std::vector<::everyday::Frozen>* self) noexcept(false) {
+extern "C" ::everyday::Frozen* everyday_18ac6fb0_15StdVectorFrozen_data(std::vector<::everyday::Frozen>* self) noexcept(false) {
   return self->data();
 }
 
-extern "C" ::everyday::Frozen* everyday_b266d138_15StdVectorFrozen_get(std::vector<::everyday::Frozen>* self, std::size_t a0) noexcept(false) {
+extern "C" ::everyday::Frozen* everyday_18ac6fb0_15StdVectorFrozen_get(std::vector<::everyday::Frozen>* self, std::size_t a0) noexcept(false) {
   return a0 < self->size() ? self->data() + a0 : nullptr;
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_from_range(void* result, ::everyday::Frozen const* a0, ::everyday::Frozen const* a1) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_from_range(void* result, ::everyday::Frozen const* a0, ::everyday::Frozen const* a1) noexcept(false) {
   ::new (result) std::vector<::everyday::Frozen>(a0, a1);
 }
 
-using everyday_b266d138_6Frozen = ::everyday::Frozen;
-VTABULA_ASSERT(sizeof(everyday_b266d138_6Frozen) == 4 && alignof(everyday_b266d138_6Frozen) == 4);
-VTABULA_ASSERT(offsetof(everyday_b266d138_6Frozen, value) == 0);
+using everyday_18ac6fb0_6Frozen = ::everyday::Frozen;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_6Frozen) == 4 && alignof(everyday_18ac6fb0_6Frozen) == 4);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_6Frozen, value) == 0);
 
-extern "C" void everyday_b266d138_adder(void* result, int a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_adder(void* result, int a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<int (int)>>((::everyday::adder)(a0));
 }
 
-extern "C" int everyday_b266d138_triple(int a0) noexcept(false) {
+extern "C" int everyday_18ac6fb0_triple(int a0) noexcept(false) {
   return (::triple)(a0);
 }
 
-extern "C" short everyday_b266d138_largest_short() noexcept(false) {
+extern "C" short everyday_18ac6fb0_largest_short() noexcept(false) {
   return (::everyday::largest <short>)();
 }
 
-extern "C" long everyday_b266d138_twice_long(long a0) noexcept(false) {
+extern "C" long everyday_18ac6fb0_twice_long(long a0) noexcept(false) {
   return (::everyday::twice)(a0);
 }
 
-extern "C" const char * everyday_b266d138_greeting() noexcept(false) {
+extern "C" void everyday_18ac6fb0_joined_char_char_ptr_string(void* result, char a0, const char * a1, std::basic_string<char>* a2) noexcept(false) {
+  ::new (result) std::basic_string<char>((::everyday::joined)(static_cast<char>(a0), static_cast<const char *>(a1), static_cast<std::basic_string<char>&&>(*a2)));
+}
+
+extern "C" int everyday_18ac6fb0_scaled_int(int a0, int a1) noexcept(false) {
+  return (::everyday::scaled <int>)(a0, a1);
+}
+
+extern "C" int everyday_18ac6fb0_scaled_int_default(int a0) noexcept(false) {
+  return (::everyday::scaled <int>)(a0);
+}
+
+extern "C" const char * everyday_18ac6fb0_greeting() noexcept(false) {
   return (GREETING);
 }
 
-extern "C" int everyday_b266d138_next_ticket() noexcept(false) {
+extern "C" int everyday_18ac6fb0_next_ticket() noexcept(false) {
   return (NEXT_TICKET);
 }
 
-extern "C" const volatile void* everyday_b266d138_tickets() noexcept(false) {
+extern "C" const volatile void* everyday_18ac6fb0_tickets() noexcept(false) {
   return __builtin_addressof((everyday::tickets));
 }
 
-extern "C" const volatile void* everyday_b266d138_k_name() noexcept(false) {
+extern "C" const volatile void* everyday_18ac6fb0_k_name() noexcept(false) {
   return __builtin_addressof((everyday::kName));
 }
 
-extern "C" void everyday_b266d138_7Options_op_assign_move(::everyday::Options* self, ::everyday::Options&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_op_assign_move(::everyday::Options* self, ::everyday::Options&& a0) noexcept(false) {
   *self = static_cast<::everyday::Options&&>(a0);
 }
 
-extern "C" void everyday_b266d138_7Options_set_op(::everyday::Options* self, std::shared_ptr<::everyday::Op>* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_set_op(::everyday::Options* self, std::shared_ptr<::everyday::Op>* a0) noexcept(false) {
   self->op = static_cast<std::shared_ptr<::everyday::Op>&&>(*a0);
 }
 
-extern "C" void everyday_b266d138_7Options_set_name(::everyday::Options* self, std::basic_string<char>* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_set_name(::everyday::Options* self, std::basic_string<char>* a0) noexcept(false) {
   self->name = static_cast<std::basic_string<char>&&>(*a0);
 }
 
-extern "C" void everyday_b266d138_7Options_set_inner(::everyday::Options* self, ::everyday::Inner* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_set_inner(::everyday::Options* self, ::everyday::Inner* a0) noexcept(false) {
   self->inner = static_cast<::everyday::Inner&&>(*a0);
 }
 
-extern "C" void everyday_b266d138_7Options_set_sole(::everyday::Options* self, std::unique_ptr<::everyday::Op>* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_7Options_set_sole(::everyday::Options* self, std::unique_ptr<::everyday::Op>* a0) noexcept(false) {
   self->sole = static_cast<std::unique_ptr<::everyday::Op>&&>(*a0);
 }
 
-extern "C" void everyday_b266d138_2Op_op_assign(::everyday::Op* self, const ::everyday::Op& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_2Op_op_assign(::everyday::Op* self, const ::everyday::Op& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void everyday_b266d138_5Fixed_op_assign_move(::everyday::Fixed* self, ::everyday::Fixed&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Fixed_op_assign_move(::everyday::Fixed* self, ::everyday::Fixed&& a0) noexcept(false) {
   *self = static_cast<::everyday::Fixed&&>(a0);
 }
 
-extern "C" void everyday_b266d138_5Fixed_set_all(::everyday::Fixed* self, std::vector<::everyday::Frozen>* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Fixed_set_all(::everyday::Fixed* self, std::vector<::everyday::Frozen>* a0) noexcept(false) {
   self->all = static_cast<std::vector<::everyday::Frozen>&&>(*a0);
 }
 
-extern "C" bool everyday_b266d138_13FunctionFnInt_is_empty(vtabula_same<std::function<int (int)>>* self) noexcept(false) {
+extern "C" bool everyday_18ac6fb0_13FunctionFnInt_is_empty(vtabula_same<std::function<int (int)>>* self) noexcept(false) {
   return !*self;
 }
 
-extern "C" int everyday_b266d138_13FunctionFnInt_call(const vtabula_same<std::function<int (int)>>* self, int a0) noexcept(false) {
+extern "C" int everyday_18ac6fb0_13FunctionFnInt_call(const vtabula_same<std::function<int (int)>>* self, int a0) noexcept(false) {
   return (self->operator())(a0);
 }
 
-using everyday_b266d138_13FunctionFnInt_from_fn_class = vtabula_same<std::function<int (int)>>;
-VTABULA_CLOSURE(everyday_b266d138_13FunctionFnInt_from_fn, everyday_b266d138_13FunctionFnInt_from_fn_class, int(int));
+using everyday_18ac6fb0_13FunctionFnInt_from_fn_class = vtabula_same<std::function<int (int)>>;
+VTABULA_CLOSURE(everyday_18ac6fb0_13FunctionFnInt_from_fn, everyday_18ac6fb0_13FunctionFnInt_from_fn_class, int(int));
 
-extern "C" void everyday_b266d138_4Node_op_assign(::everyday::Node* self, const ::everyday::Node& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_op_assign(::everyday::Node* self, const ::everyday::Node& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void everyday_b266d138_4Node_set_text(::everyday::Node* self, std::basic_string<char>* a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_set_text(::everyday::Node* self, std::basic_string<char>* a0) noexcept(false) {
   self->text = static_cast<std::basic_string<char>&&>(*a0);
 }
 
-extern "C" int everyday_b266d138_4Node_as_int(const ::everyday::Node* self) noexcept(false) {
+extern "C" int everyday_18ac6fb0_4Node_as_int(const ::everyday::Node* self) noexcept(false) {
   return (self->as <int>)();
 }
 
-extern "C" void everyday_b266d138_4Node_as_string(vtabula_exception* error, void* result, const ::everyday::Node* self) noexcept {
+extern "C" void everyday_18ac6fb0_4Node_as_string(vtabula_exception* error, void* result, const ::everyday::Node* self) noexcept {
   try { ::new (result) std::basic_string<char>((self->as <std::string>)()); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" int everyday_b266d138_4Node_as_int_int(const ::everyday::Node* self, const int & a0) noexcept(false) {
+extern "C" int everyday_18ac6fb0_4Node_as_int_int(const ::everyday::Node* self, const int & a0) noexcept(false) {
   return (self->as <int>)(a0);
 }
 
-extern "C" void everyday_b266d138_4Node_op_index_char_ptr_const(void* result, const ::everyday::Node* self, const char *const & a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_op_index_char_ptr_const(void* result, const ::everyday::Node* self, const char *const & a0) noexcept(false) {
   ::new (result) ::everyday::Node((self->operator[])(a0));
 }
 
-extern "C" void everyday_b266d138_4Node_new_double(void* result, double a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_new_double(void* result, double a0) noexcept(false) {
   ::new (result) ::everyday::Node(a0);
 }
 
-extern "C" void everyday_b266d138_4Node_of_3(void* result) noexcept(false) {
+extern "C" void everyday_18ac6fb0_4Node_of_3(void* result) noexcept(false) {
   ::new (result) ::everyday::Node((::everyday::Node::of <3>)());
 }
 
-extern "C" void everyday_b266d138_19UnaryFunctionIntInt_op_assign(std::unary_function<int, int>* self, const std::unary_function<int, int>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_19UnaryFunctionIntInt_op_assign(std::unary_function<int, int>* self, const std::unary_function<int, int>& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_op_assign(std::_Maybe_unary_or_binary_function<int, int>* self, const std::_Maybe_unary_or_binary_function<int, int>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_op_assign(std::_Maybe_unary_or_binary_function<int, int>* self, const std::_Maybe_unary_or_binary_function<int, int>& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void everyday_b266d138_12FunctionBase_op_assign(std::_Function_base* self, const std::_Function_base& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_12FunctionBase_op_assign(std::_Function_base* self, const std::_Function_base& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void everyday_b266d138_14StdSharedPtrOp_op_assign(std::shared_ptr<::everyday::Op>* self, const std::shared_ptr<::everyday::Op>& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_14StdSharedPtrOp_op_assign(std::shared_ptr<::everyday::Op>* self, const std::shared_ptr<::everyday::Op>& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void everyday_b266d138_15StdVectorFrozen_op_assign_move(std::vector<::everyday::Frozen>* self, std::vector<::everyday::Frozen>&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_15StdVectorFrozen_op_assign_move(std::vector<::everyday::Frozen>* self, std::vector<::everyday::Frozen>&& a0) noexcept(false) {
   *self = static_cast<std::vector<::everyday::Frozen>&&>(a0);
 }
 
-VTABULA_RANGE(everyday_b266d138_15StdVectorFrozen_0range, ::everyday::Frozen(const std::vector<::everyday::Frozen>&));
+VTABULA_RANGE(everyday_18ac6fb0_15StdVectorFrozen_0range, ::everyday::Frozen(const std::vector<::everyday::Frozen>&));
 
-using everyday_b266d138_5Inner = ::everyday::Inner;
-VTABULA_ASSERT(sizeof(everyday_b266d138_5Inner) == 32 && alignof(everyday_b266d138_5Inner) == 8);
-VTABULA_ASSERT(offsetof(everyday_b266d138_5Inner, text) == 0);
+using everyday_18ac6fb0_5Inner = ::everyday::Inner;
+VTABULA_ASSERT(sizeof(everyday_18ac6fb0_5Inner) == 32 && alignof(everyday_18ac6fb0_5Inner) == 8);
+VTABULA_ASSERT(offsetof(everyday_18ac6fb0_5Inner, text) == 0);
 
-extern "C" void everyday_b266d138_5Inner_drop(void* self) noexcept {
+extern "C" void everyday_18ac6fb0_5Inner_drop(void* self) noexcept {
   vtabula_destroy<::everyday::Inner>(self);
 }
 
-extern "C" void everyday_b266d138_5Inner_copy(void* result, const ::everyday::Inner& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Inner_copy(void* result, const ::everyday::Inner& a0) noexcept(false) {
   ::new (result) ::everyday::Inner(a0);
 }
 
-extern "C" void everyday_b266d138_5Inner_moved(void* result, ::everyday::Inner&& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Inner_moved(void* result, ::everyday::Inner&& a0) noexcept(false) {
   ::new (result) ::everyday::Inner(static_cast<::everyday::Inner&&>(a0));
 }
 
-extern "C" void everyday_b266d138_5Inner_op_assign(::everyday::Inner* self, const ::everyday::Inner& a0) noexcept(false) {
+extern "C" void everyday_18ac6fb0_5Inner_op_assign(::everyday::Inner* self, const ::everyday::Inner& a0) noexcept(false) {
   *self = a0;
 }
 
@@ -658,20 +672,16 @@ VTABULA_BASE(vtabula_check2, 0, "std::_Function_base is not at offset 0 of std::
 
 extern vtabula_storage<std::_Maybe_unary_or_binary_function<int, int>> vtabula_check3;
 VTABULA_BASE(vtabula_check3, 0, "std::unary_function<int, int> is not at offset 0 of std::_Maybe_unary_or_binary_function<int, int>", std::unary_function<int, int>);
+static_assert(vtabula_is_same<decltype(::everyday::Frozen::value), const int>::value, "::everyday::Frozen::value has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(LIMIT) == 9223372036854775808ULL, "LIMIT has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(NEGATIVE) == 18446744073709551612ULL, "NEGATIVE has another value" VTABULA_ADVICE);
+static_assert(double(RATIO) == 0.10000000149011612, "RATIO has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(everyday::kMode) == 18446744073709551615ULL, "everyday::kMode has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(everyday::kOn) == 1ULL, "everyday::kOn has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(everyday::kUnnamed) == 9ULL, "everyday::kUnnamed has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(::everyday::Mode::kFast) == 18446744073709551615ULL, "::everyday::Mode::kFast has another value" VTABULA_ADVICE);
 
-VTABULA_REQUIRE(((unsigned long long)(LIMIT) == 9223372036854775808ULL), "LIMIT has another value" VTABULA_ADVICE);
-
-VTABULA_REQUIRE(((unsigned long long)(NEGATIVE) == 18446744073709551612ULL), "NEGATIVE has another value" VTABULA_ADVICE);
-
-VTABULA_REQUIRE((double(RATIO) == 0.10000000149011612), "RATIO has another value" VTABULA_ADVICE);
-
-VTABULA_REQUIRE(((unsigned long long)(everyday::kMode) == 18446744073709551615ULL), "everyday::kMode has another value" VTABULA_ADVICE);
-
-VTABULA_REQUIRE(((unsigned long long)(everyday::kOn) == 1ULL), "everyday::kOn has another value" VTABULA_ADVICE);
-
-VTABULA_REQUIRE(((unsigned long long)(everyday::kUnnamed) == 9ULL), "everyday::kUnnamed has another value" VTABULA_ADVICE);
-
-extern "C" const char* everyday_b266d138_first_layout_fault() noexcept {
+extern "C" const char* everyday_18ac6fb0_first_layout_fault() noexcept {
   return nullptr;
 }
 
@@ -679,7 +689,7 @@ inline const void* vtabula_cast(void* handle, const char* name) {
   return nullptr;
 }
 
-extern "C" const vtabula_exceptions everyday_b266d138_exceptions = {
+extern "C" const vtabula_exceptions everyday_18ac6fb0_exceptions = {
   vtabula_attempt, vtabula_create, vtabula_rethrow, vtabula_release, vtabula_cast};
 
-}  // namespace vtabula_everyday_b266d138
+}  // namespace vtabula_everyday_18ac6fb0

@@ -2,7 +2,7 @@
 
 #[allow(dead_code, missing_docs, nonstandard_style, unused_imports)]
 #[allow(clippy::all, clippy::pedantic, rustdoc::all)]
-#[::vtabula::cpp(target = "x86_64-unknown-linux-gnu", exceptions = "everyday_b266d138_exceptions")]
+#[::vtabula::cpp(target = "x86_64-unknown-linux-gnu", exceptions = "everyday_18ac6fb0_exceptions")]
 pub unsafe mod everyday {
     use ::core::ffi::{c_char, c_void};
     use ::core::ptr::NonNull;
@@ -23,53 +23,53 @@ pub unsafe mod everyday {
 
     impl Options {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "everyday_b266d138_7Options_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_7Options_new")]
         pub fn new() -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_7Options_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_7Options_moved")]
         pub fn moved(other: &Self) -> Self;
 
         /// C++: `everyday::Options::describe() const`
-        #[cpp(shim = "everyday_b266d138_7Options_describe")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_describe")]
         pub fn describe(&self) -> i32;
 
-        #[cpp(shim = "everyday_b266d138_7Options_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_drop")]
         fn drop(&mut self);
 
         /// Assigns `other`, and leaves it moved from.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_7Options_op_assign_move")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_op_assign_move")]
         pub fn op_assign_move(&self, other: &Self);
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_7Options_set_op")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_set_op")]
         pub fn set_op(&self, value: StdSharedPtrOp);
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_7Options_set_name")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_set_name")]
         pub fn set_name(&self, value: StdString);
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_7Options_set_inner")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_set_inner")]
         pub fn set_inner(&self, value: Inner);
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_7Options_set_sole")]
+        #[cpp(shim = "everyday_18ac6fb0_7Options_set_sole")]
         pub fn set_sole(&self, value: UniquePtr<Op>);
     }
 
@@ -80,18 +80,18 @@ pub unsafe mod everyday {
 
     impl Op {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "everyday_b266d138_2Op_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_2Op_new")]
         pub fn new() -> Self;
 
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_2Op_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_2Op_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_2Op_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_2Op_moved")]
         pub fn moved(other: &Self) -> Self;
 
-        #[cpp(virtual, shim = "everyday_b266d138_2Op_drop")]
+        #[cpp(virtual, shim = "everyday_18ac6fb0_2Op_drop")]
         fn drop(&mut self);
 
         /// C++: `everyday::Op::id() const`
@@ -102,7 +102,7 @@ pub unsafe mod everyday {
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_2Op_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_2Op_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -115,32 +115,32 @@ pub unsafe mod everyday {
 
     impl Fixed {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "everyday_b266d138_5Fixed_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_5Fixed_new")]
         pub fn new() -> Self;
 
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_5Fixed_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_5Fixed_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_5Fixed_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_5Fixed_moved")]
         pub fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_5Fixed_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_5Fixed_drop")]
         fn drop(&mut self);
 
         /// Assigns `other`, and leaves it moved from.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_5Fixed_op_assign_move")]
+        #[cpp(shim = "everyday_18ac6fb0_5Fixed_op_assign_move")]
         pub fn op_assign_move(&self, other: &Self);
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_5Fixed_set_all")]
+        #[cpp(shim = "everyday_18ac6fb0_5Fixed_set_all")]
         pub fn set_all(&self, value: StdVectorFrozen);
     }
 
@@ -158,78 +158,78 @@ pub unsafe mod everyday {
 
     impl FunctionFnInt {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_13FunctionFnInt_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_13FunctionFnInt_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(constructor, shim = "everyday_b266d138_13FunctionFnInt_moved")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_13FunctionFnInt_moved")]
         pub fn moved(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_13FunctionFnInt_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_13FunctionFnInt_moved")]
         safe fn moved_from_own(other: &Self) -> Self;
 
         /// C++: `std::function::function()`
-        #[cpp(constructor, shim = "everyday_b266d138_13FunctionFnInt_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_13FunctionFnInt_new")]
         pub fn new() -> Self;
 
         // std_function.h:375:7: `std::function::function(std::nullptr_t)` is not bound: Rust has no type for `nullptr_t`
 
         /// C++: `std::function::operator=(const std::function<int (int)> &)`
         #[doc(alias = "operator=")]
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_op_assign_function_fn_int")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_op_assign_function_fn_int")]
         pub fn op_assign_function_fn_int(&self, x: &FunctionFnInt) -> &FunctionFnInt;
 
         /// C++: `std::function::operator=(std::function<int (int)> &&)`
         #[doc(alias = "operator=")]
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_op_assign_move_function_fn_int")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_op_assign_move_function_fn_int")]
         pub fn op_assign_move_function_fn_int(&self, x: &FunctionFnInt) -> &FunctionFnInt;
 
         // std_function.h:501:7: `std::function::operator=(std::nullptr_t)` is not bound: Rust has no type for `nullptr_t`
 
         /// C++: `std::function::swap(std::function<int (int)> &)`
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_swap")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_swap")]
         pub fn swap(&self, x: &FunctionFnInt);
 
         /// C++: `std::function::operator bool() const`
         #[doc(alias = "operator bool")]
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_to_bool")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_to_bool")]
         pub fn to_bool(&self) -> bool;
 
         /// C++: `std::function::operator()(int) const`
         #[doc(alias = "operator()")]
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_op_call")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_op_call")]
         pub fn op_call(&self, args: i32) -> i32;
 
         /// C++: `std::function::target_type() const`
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_target_type")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_target_type")]
         pub fn target_type(&self) -> &TypeInfo;
 
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_drop")]
         fn drop(&mut self);
 
         // std_function.h:360:20: `std::function<int (int)>::result_type` is not bound: it is a typedef, and Rust uses the type that it stands for
 
-        // std_function.h:435:2: `std::function<int (int)>::function<_Res (_ArgTypes...)>` is not bound: it is a template: name an instance with `function`
+        // std_function.h:435:2: `std::function<int (int)>::function<_Res (_ArgTypes...)>` is not bound: the class has helpers in place of its members
 
-        // std_function.h:531:2: `std::function<int (int)>::operator=` is not bound: it is a template: name an instance with `function`
+        // std_function.h:531:2: `std::function<int (int)>::operator=` is not bound: the class has helpers in place of its members
 
-        // std_function.h:541:2: `std::function<int (int)>::operator=` is not bound: it is a template: name an instance with `function`
+        // std_function.h:541:2: `std::function<int (int)>::operator=` is not bound: the class has helpers in place of its members
 
-        // std_function.h:632:2: `std::function<int (int)>::target` is not bound: it is a template: name an instance with `function`
+        // std_function.h:632:2: `std::function<int (int)>::target` is not bound: the class has helpers in place of its members
 
-        // std_function.h:643:2: `std::function<int (int)>::target` is not bound: it is a template: name an instance with `function`
+        // std_function.h:643:2: `std::function<int (int)>::target` is not bound: the class has helpers in place of its members
 
         /// Whether it has nothing to call.
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_is_empty")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_is_empty")]
         pub safe fn is_empty(&self) -> bool;
 
         /// Calls it. An empty one throws `std::bad_function_call`.
-        #[cpp(shim = "everyday_b266d138_13FunctionFnInt_call")]
+        #[cpp(shim = "everyday_18ac6fb0_13FunctionFnInt_call")]
         pub fn call(&self, arg0: i32) -> i32;
 
         /// One that calls `closure`.
-        #[cpp(closure = "everyday_b266d138_13FunctionFnInt_from_fn")]
+        #[cpp(closure = "everyday_18ac6fb0_13FunctionFnInt_from_fn")]
         pub safe fn from_fn(closure: fn(i32) -> i32) -> Self;
     }
 
@@ -242,67 +242,67 @@ pub unsafe mod everyday {
 
     impl Node {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_4Node_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_4Node_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_4Node_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_4Node_moved")]
         pub fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_4Node_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_drop")]
         fn drop(&mut self);
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_4Node_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
-        // everyday.h:26:31: `everyday::Node::Node` is not bound: it is a template: name an instance with `function`
+        // everyday.h:26:31: `everyday::Node::Node` is not bound: it is a template, and its named instances are bound
 
-        // everyday.h:27:24: `everyday::Node::as` is not bound: it is a template: name an instance with `function`
+        // everyday.h:27:24: `everyday::Node::as` is not bound: it is a template, and its named instances are bound
 
-        // everyday.h:28:40: `everyday::Node::as` is not bound: it is a template: name an instance with `function`
+        // everyday.h:28:40: `everyday::Node::as` is not bound: it is a template, and its named instances are bound
 
-        // everyday.h:29:29: `everyday::Node::operator[]` is not bound: it is a template: name an instance with `function`
+        // everyday.h:29:29: `everyday::Node::operator[]` is not bound: it is a template, and its named instances are bound
 
-        // everyday.h:30:37: `everyday::Node::of` is not bound: it is a template: name an instance with `function`
+        // everyday.h:30:37: `everyday::Node::of` is not bound: it is a template, and its named instances are bound
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_4Node_set_text")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_set_text")]
         pub fn set_text(&self, value: StdString);
 
         /// C++: `everyday::Node::as<int>() const`
         #[doc(alias = "as")]
-        #[cpp(shim = "everyday_b266d138_4Node_as_int")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_as_int")]
         pub safe fn as_int(&self) -> i32;
 
         /// C++: `everyday::Node::as<std::string>() const`
         #[doc(alias = "as")]
-        #[cpp(shim = "everyday_b266d138_4Node_as_string")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_as_string")]
         pub safe fn as_string(&self) -> Result<StdString>;
 
         /// C++: `everyday::Node::as<int>(const int &) const`
         #[doc(alias = "as")]
-        #[cpp(shim = "everyday_b266d138_4Node_as_int_int")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_as_int_int")]
         pub safe fn as_int_int(&self, fallback: &i32) -> i32;
 
         /// C++: `everyday::Node::operator[](const char *const &) const`
         #[doc(alias = "operator[]")]
-        #[cpp(shim = "everyday_b266d138_4Node_op_index_char_ptr_const")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_op_index_char_ptr_const")]
         pub fn op_index_char_ptr_const(&self, key: &*const c_char) -> Node;
 
         /// C++: `everyday::Node::Node(double)`
-        #[cpp(constructor, shim = "everyday_b266d138_4Node_new_double")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_4Node_new_double")]
         pub fn new_double(value: f64) -> Self;
 
         /// C++: `everyday::Node::of<3>()`
         #[doc(alias = "of")]
-        #[cpp(shim = "everyday_b266d138_4Node_of_3")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_of_3")]
         pub fn of_3() -> Node;
     }
 
@@ -314,25 +314,25 @@ pub unsafe mod everyday {
 
     impl UnaryFunctionIntInt {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_19UnaryFunctionIntInt_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_19UnaryFunctionIntInt_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_19UnaryFunctionIntInt_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_19UnaryFunctionIntInt_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_19UnaryFunctionIntInt_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_19UnaryFunctionIntInt_drop")]
         fn drop(&mut self);
 
         /// C++: `std::unary_function::unary_function()`
-        #[cpp(constructor, shim = "everyday_b266d138_19UnaryFunctionIntInt_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_19UnaryFunctionIntInt_new")]
         pub fn new() -> Self;
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_19UnaryFunctionIntInt_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_19UnaryFunctionIntInt_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
         // stl_function.h:120:21: `std::unary_function<int, int>::argument_type` is not bound: it is a typedef, and Rust uses the type that it stands for
@@ -350,14 +350,14 @@ pub unsafe mod everyday {
 
     impl MaybeUnaryOrBinaryFunctionIntInt {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_drop")]
         fn drop(&mut self);
 
         // refwrap.h:61:12: `std::_Maybe_unary_or_binary_function::_Maybe_unary_or_binary_function()` is not bound: it is internal to the standard library
@@ -366,7 +366,7 @@ pub unsafe mod everyday {
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_32MaybeUnaryOrBinaryFunctionIntInt_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_32MaybeUnaryOrBinaryFunctionIntInt_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -380,16 +380,16 @@ pub unsafe mod everyday {
 
     impl FunctionBase {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_12FunctionBase_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_12FunctionBase_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_12FunctionBase_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_12FunctionBase_moved")]
         pub fn moved(other: &Self) -> Self;
 
         // std_function.h:239:5: `std::_Function_base::_Function_base()` is not bound: it is internal to the standard library
 
-        #[cpp(shim = "everyday_b266d138_12FunctionBase_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_12FunctionBase_drop")]
         fn drop(&mut self);
 
         // std_function.h:247:10: `std::_Function_base::_M_empty() const` is not bound: it is internal to the standard library
@@ -406,7 +406,7 @@ pub unsafe mod everyday {
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_12FunctionBase_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_12FunctionBase_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
         // std_function.h:121:13: `std::_Function_base::_Base_manager` is not bound: it is internal to the standard library
@@ -421,37 +421,37 @@ pub unsafe mod everyday {
 
     impl StdSharedPtrOp {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_14StdSharedPtrOp_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_14StdSharedPtrOp_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_14StdSharedPtrOp_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_14StdSharedPtrOp_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_14StdSharedPtrOp_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_14StdSharedPtrOp_drop")]
         fn drop(&mut self);
 
         /// An empty one.
-        #[cpp(constructor, shim = "everyday_b266d138_14StdSharedPtrOp_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_14StdSharedPtrOp_new")]
         pub safe fn new() -> Self;
 
         /// The object, or null.
-        #[cpp(shim = "everyday_b266d138_14StdSharedPtrOp_get")]
+        #[cpp(shim = "everyday_18ac6fb0_14StdSharedPtrOp_get")]
         pub safe fn get(&self) -> *mut Op;
 
         /// The number of owners.
-        #[cpp(shim = "everyday_b266d138_14StdSharedPtrOp_use_count")]
+        #[cpp(shim = "everyday_18ac6fb0_14StdSharedPtrOp_use_count")]
         pub safe fn use_count(&self) -> usize;
 
         /// Shares `object`.
-        #[cpp(constructor, shim = "everyday_b266d138_14StdSharedPtrOp_from_own")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_14StdSharedPtrOp_from_own")]
         pub safe fn from_own(object: Own<Op>) -> Self;
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_14StdSharedPtrOp_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_14StdSharedPtrOp_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -467,48 +467,48 @@ pub unsafe mod everyday {
 
     impl StdVectorFrozen {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_15StdVectorFrozen_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_15StdVectorFrozen_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_15StdVectorFrozen_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_15StdVectorFrozen_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_drop")]
         fn drop(&mut self);
 
         /// An empty one.
-        #[cpp(constructor, shim = "everyday_b266d138_15StdVectorFrozen_new")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_15StdVectorFrozen_new")]
         pub safe fn new() -> Self;
 
         /// The number of elements.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_len")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_len")]
         pub safe fn len(&self) -> usize;
 
         /// Whether it has no elements.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_is_empty")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_is_empty")]
         pub safe fn is_empty(&self) -> bool;
 
         /// Removes all elements.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_clear")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_clear")]
         pub fn clear(&self);
 
         /// Appends an element.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_push")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_push")]
         pub fn push(&self, element: Frozen);
 
         /// The first element.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_data")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_data")]
         pub safe fn data(&self) -> *mut Frozen;
 
         /// The element at `index`, or null. It moves when the vector changes.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_get")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_get")]
         pub safe fn get(&self, index: usize) -> *mut Frozen;
 
         /// The contents.
@@ -523,7 +523,7 @@ pub unsafe mod everyday {
         pub safe fn to_vec(&self) -> Vec<Frozen>;
 
         /// A copy of a range.
-        #[cpp(constructor, shim = "everyday_b266d138_15StdVectorFrozen_from_range")]
+        #[cpp(constructor, shim = "everyday_18ac6fb0_15StdVectorFrozen_from_range")]
         pub fn from_range(start: *const Frozen, end: *const Frozen) -> Self;
 
         /// A copy of `elements`.
@@ -534,7 +534,7 @@ pub unsafe mod everyday {
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_15StdVectorFrozen_op_assign_move")]
+        #[cpp(shim = "everyday_18ac6fb0_15StdVectorFrozen_op_assign_move")]
         pub fn op_assign_move(&self, other: &Self);
 
         /// Walks it as C++'s range-for does.
@@ -543,7 +543,7 @@ pub unsafe mod everyday {
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
         /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
         /// class `safe_iter()`.
-        #[cpp(range = "everyday_b266d138_15StdVectorFrozen_0range")]
+        #[cpp(range = "everyday_18ac6fb0_15StdVectorFrozen_0range")]
         pub fn iter(&self) -> impl Iterator<Item = Frozen>;
     }
 
@@ -566,21 +566,21 @@ pub unsafe mod everyday {
 
     impl Inner {
         /// The copy constructor.
-        #[cpp(copy, shim = "everyday_b266d138_5Inner_copy")]
+        #[cpp(copy, shim = "everyday_18ac6fb0_5Inner_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "everyday_b266d138_5Inner_moved")]
+        #[cpp(move, shim = "everyday_18ac6fb0_5Inner_moved")]
         pub fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "everyday_b266d138_5Inner_drop")]
+        #[cpp(shim = "everyday_18ac6fb0_5Inner_drop")]
         fn drop(&mut self);
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "everyday_b266d138_5Inner_op_assign")]
+        #[cpp(shim = "everyday_18ac6fb0_5Inner_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -590,23 +590,39 @@ pub unsafe mod everyday {
     #[doc(alias = "type_info")]
     pub type TypeInfo;
 
+    pub type FunctionFnIntToInt = FunctionFnInt;
+
     /// C++: `everyday::adder(int)`
-    #[cpp(shim = "everyday_b266d138_adder")]
+    #[cpp(shim = "everyday_18ac6fb0_adder")]
     pub fn adder(n: i32) -> FunctionFnInt;
 
     /// C++: `triple(int)`
-    #[cpp(shim = "everyday_b266d138_triple")]
+    #[cpp(shim = "everyday_18ac6fb0_triple")]
     pub safe fn triple(n: i32) -> i32;
 
     /// C++: `everyday::largest<short>()`
     #[doc(alias = "largest")]
-    #[cpp(shim = "everyday_b266d138_largest_short")]
+    #[cpp(shim = "everyday_18ac6fb0_largest_short")]
     pub fn largest_short() -> i16;
 
     /// C++: `everyday::twice(long)`
     #[doc(alias = "twice")]
-    #[cpp(shim = "everyday_b266d138_twice_long")]
+    #[cpp(shim = "everyday_18ac6fb0_twice_long")]
     pub fn twice_long(value: i64) -> i64;
+
+    /// C++: `everyday::joined(char &&, const char *&&, std::basic_string<char> &&)`
+    #[doc(alias = "joined")]
+    #[cpp(shim = "everyday_18ac6fb0_joined_char_char_ptr_string")]
+    pub fn joined_char_char_ptr_string(all: c_char, all_2: *const c_char, all_3: StdString) -> StdString;
+
+    /// C++: `everyday::scaled<int>(int, int)`
+    #[doc(alias = "scaled")]
+    #[cpp(shim = "everyday_18ac6fb0_scaled_int")]
+    pub fn scaled_int(value: i32, by: i32) -> i32;
+
+    /// As [`scaled_int`](scaled_int), with the default arguments.
+    #[cpp(shim = "everyday_18ac6fb0_scaled_int_default")]
+    pub fn scaled_int_default(value: i32) -> i32;
 
     /// C++: `LIMIT`
     pub const LIMIT: u64 = 9223372036854775808;
@@ -619,12 +635,12 @@ pub unsafe mod everyday {
 
     /// C++: `GREETING`
     #[doc(alias = "GREETING")]
-    #[cpp(shim = "everyday_b266d138_greeting")]
+    #[cpp(shim = "everyday_18ac6fb0_greeting")]
     pub safe fn greeting() -> *const c_char;
 
     /// C++: `NEXT_TICKET`
     #[doc(alias = "NEXT_TICKET")]
-    #[cpp(shim = "everyday_b266d138_next_ticket")]
+    #[cpp(shim = "everyday_18ac6fb0_next_ticket")]
     pub fn next_ticket() -> i32;
 
     /// C++: `everyday::kMode`
@@ -637,15 +653,15 @@ pub unsafe mod everyday {
     pub const kUnnamed: u32 = 9;
 
     /// C++: `everyday::tickets`
-    #[cpp(shim = "everyday_b266d138_tickets")]
+    #[cpp(shim = "everyday_18ac6fb0_tickets")]
     pub safe fn tickets() -> *mut i32;
 
     /// C++: `everyday::kName`
     #[doc(alias = "kName")]
-    #[cpp(shim = "everyday_b266d138_k_name")]
+    #[cpp(shim = "everyday_18ac6fb0_k_name")]
     pub safe fn k_name() -> *const StdString;
 
-    #[cpp(shim = "everyday_b266d138_first_layout_fault")]
+    #[cpp(shim = "everyday_18ac6fb0_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;
 
     /// Checks again what the support file checks as the program starts: how virtual bases are found.

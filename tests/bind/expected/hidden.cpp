@@ -39,6 +39,8 @@ namespace vtabula_hidden_5f6ec8c1 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -585,46 +587,63 @@ VTABULA_CHECK_SLOT(vtabula_check11, 3, "Entry does not have 3 slots",
 
 extern vtabula_storage<::Entry> vtabula_check12;
 VTABULA_BASE(vtabula_check12, 8, "std::pair<int, int> is not at offset 8 of Entry", std::pair<int, int>);
+static_assert(vtabula_is_same<decltype(::_Array::_Size), int>::value, "::_Array::_Size has another type" VTABULA_ADVICE);
 
-struct vtabula_check13_heir : ::_Array { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check13, 2, "_Array does not have 2 slots",
-  void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
+struct vtabula_check14_heir : ::_Array { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check14, 2, "_Array does not have 2 slots",
+  void (vtabula_check14_heir::*)(), &vtabula_check14_heir::vtabula_next);
 
-extern vtabula_storage<::_Array> vtabula_check14;
-VTABULA_BASE(vtabula_check14, 0, "Getter is not at offset 0 of _Array", ::Getter);
+extern vtabula_storage<::_Array> vtabula_check15;
+VTABULA_BASE(vtabula_check15, 0, "Getter is not at offset 0 of _Array", ::Getter);
 
-VTABULA_CHECK_SLOT(vtabula_check15, 2, "Call::This() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check16, 2, "Call::This() is not in slot 2",
   vtabula_same<int (::Call::*)()>, &::Call::This);
 
-struct vtabula_check16_heir : ::Call { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check16, 3, "Call does not have 3 slots",
-  void (vtabula_check16_heir::*)(), &vtabula_check16_heir::vtabula_next);
+struct vtabula_check17_heir : ::Call { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check17, 3, "Call does not have 3 slots",
+  void (vtabula_check17_heir::*)(), &vtabula_check17_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check17, 2, "Local::operator%%(int) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check18, 2, "Local::operator%%(int) is not in slot 2",
   vtabula_same<int (::Local::*)(int)>, &::Local::operator%);
 
-struct vtabula_check18_heir : ::Local { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check18, 3, "(anonymous namespace)::Local does not have 3 slots",
-  void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
+struct vtabula_check19_heir : ::Local { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check19, 3, "(anonymous namespace)::Local does not have 3 slots",
+  void (vtabula_check19_heir::*)(), &vtabula_check19_heir::vtabula_next);
 
-extern vtabula_storage<::Local> vtabula_check19;
-VTABULA_BASE(vtabula_check19, 0, "(anonymous namespace)::LocalBase is not at offset 0 of (anonymous namespace)::Local", ::LocalBase);
+extern vtabula_storage<::Local> vtabula_check20;
+VTABULA_BASE(vtabula_check20, 0, "(anonymous namespace)::LocalBase is not at offset 0 of (anonymous namespace)::Local", ::LocalBase);
 
-using vtabula_check20_derived = ::Local;
-using vtabula_check20_base = ::LocalBase;
-VTABULA_ENTRY(vtabula_check20, 32, "(anonymous namespace)::Local : (anonymous namespace)::LocalBase is not where the table should give it",
-  "N23vtabula_hidden_5f6ec8c115vtabula_check203getEv", "8,16,24,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152,160");
+using vtabula_check21_derived = ::Local;
+using vtabula_check21_base = ::LocalBase;
+VTABULA_ENTRY(vtabula_check21, 32, "(anonymous namespace)::Local : (anonymous namespace)::LocalBase is not where the table should give it",
+  "N23vtabula_hidden_5f6ec8c115vtabula_check213getEv", "8,16,24,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152,160");
+static_assert((unsigned long long)(::Mask::HIGH) == 0ULL, "::Mask::HIGH has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(::Mask::ALL) == 18446744073709551615ULL, "::Mask::ALL has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::pair<int, int>::first), int>::value, "std::pair<int, int>::first has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::pair<int, int>::second), int>::value, "std::pair<int, int>::second has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<std::pair<int, int>> vtabula_check21;
-VTABULA_BASE(vtabula_check21, 0, "std::__pair_base<int, int> is not at offset 0 of std::pair<int, int>", std::__pair_base<int, int>);
+extern vtabula_storage<std::pair<int, int>> vtabula_check26;
+VTABULA_BASE(vtabula_check26, 0, "std::__pair_base<int, int> is not at offset 0 of std::pair<int, int>", std::__pair_base<int, int>);
 
-struct vtabula_check22_heir : ::Getter { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check22, 2, "Getter does not have 2 slots",
-  void (vtabula_check22_heir::*)(), &vtabula_check22_heir::vtabula_next);
+struct vtabula_check27_heir : ::Getter { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check27, 2, "Getter does not have 2 slots",
+  void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
 
-struct vtabula_check23_heir : ::LocalBase { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check23, 2, "(anonymous namespace)::LocalBase does not have 2 slots",
-  void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
+struct vtabula_check28_heir : ::LocalBase { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check28, 2, "(anonymous namespace)::LocalBase does not have 2 slots",
+  void (vtabula_check28_heir::*)(), &vtabula_check28_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::Color::rgb), int>::value, "::Color::rgb has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::Canvas::Node::nested), char>::value, "::Canvas::Node::nested has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::Node::global), int>::value, "::Node::global has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::paint::Brush::width), int>::value, "::paint::Brush::width has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(vtabula_type_Pen::tip), int>::value, "vtabula_type_Pen::tip has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(vtabula_type_Shade::kDark) == 2ULL, "vtabula_type_Shade::kDark has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(vtabula_type_Secret::value), int>::value, "vtabula_type_Secret::value has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(vtabula_type_Mood::kCalm) == 6ULL, "vtabula_type_Mood::kCalm has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::result::code), int>::value, "::result::code has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(vtabula_type_Depth::kDeep) == 0ULL, "vtabula_type_Depth::kDeep has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::Cursor::at), int>::value, "::Cursor::at has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(::_Array::Kind::kFixed) == 4ULL, "::_Array::Kind::kFixed has another value" VTABULA_ADVICE);
 
 extern "C" const char* hidden_5f6ec8c1_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::Local, ::LocalBase, 0>(-32))

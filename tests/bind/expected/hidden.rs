@@ -415,43 +415,43 @@ pub unsafe mod hidden {
 
         // stl_pair.h:189:19: `std::pair<int, int>::second_type` is not bound: it is a typedef, and Rust uses the type that it stands for
 
-        // stl_pair.h:200:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:200:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:384:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:384:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:396:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:396:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
         // stl_pair.h:401:13: `std::pair<int, int>::_PCCP` is not bound: it is internal to the standard library
 
-        // stl_pair.h:411:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:411:17: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:421:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:421:26: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
         // stl_pair.h:427:9: `std::pair<int, int>::_PCCFP` is not bound: it is internal to the standard library
 
-        // stl_pair.h:438:19: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:438:19: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:447:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:447:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:487:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:487:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:499:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:499:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:511:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:511:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:523:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:523:2: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:534:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:534:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:543:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:543:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:553:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:553:12: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:563:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:563:21: `std::pair<int, int>::pair<_T1, _T2>` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:593:2: `std::pair<int, int>::operator=` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:593:2: `std::pair<int, int>::operator=` is not bound: the class has helpers in place of its members
 
-        // stl_pair.h:604:2: `std::pair<int, int>::operator=` is not bound: it is a template: name an instance with `function`
+        // stl_pair.h:604:2: `std::pair<int, int>::operator=` is not bound: the class has helpers in place of its members
 
         /// A copy of each field.
         pub fn to_tuple(&self) -> (i32, i32) {

@@ -41,6 +41,8 @@ namespace vtabula_naming_d2c1ae12 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -300,20 +302,24 @@ extern "C" void naming_d2c1ae12_14NamingIterator_op_assign(::naming::Iterator* s
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3();
 };
+static_assert(vtabula_is_same<decltype(::naming::Vec::x), double>::value, "::naming::Vec::x has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::naming::Vec::y), double>::value, "::naming::Vec::y has another type" VTABULA_ADVICE);
 
-struct vtabula_check0_heir : ::naming::Cursor { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check0, 3, "naming::Cursor does not have 3 slots",
-  void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
+struct vtabula_check2_heir : ::naming::Cursor { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check2, 3, "naming::Cursor does not have 3 slots",
+  void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
 
-extern vtabula_storage<::naming::Cursor> vtabula_check1;
-VTABULA_BASE(vtabula_check1, 0, "naming::Iterator is not at offset 0 of naming::Cursor", ::naming::Iterator);
+extern vtabula_storage<::naming::Cursor> vtabula_check3;
+VTABULA_BASE(vtabula_check3, 0, "naming::Iterator is not at offset 0 of naming::Cursor", ::naming::Iterator);
 
-VTABULA_CHECK_SLOT(vtabula_check2, 2, "naming::Iterator::Next() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check4, 2, "naming::Iterator::Next() is not in slot 2",
   vtabula_same<int (::naming::Iterator::*)()>, &::naming::Iterator::Next);
 
-struct vtabula_check3_heir : ::naming::Iterator { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check3, 3, "naming::Iterator does not have 3 slots",
-  void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
+struct vtabula_check5_heir : ::naming::Iterator { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check5, 3, "naming::Iterator does not have 3 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+static_assert((unsigned long long)(::naming::Mode::kRead) == 1ULL, "::naming::Mode::kRead has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(::naming::Mode::kWrite) == 2ULL, "::naming::Mode::kWrite has another value" VTABULA_ADVICE);
 
 extern "C" const char* naming_d2c1ae12_first_layout_fault() noexcept {
   return nullptr;

@@ -39,6 +39,8 @@ namespace vtabula_objects_63e43e82 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -625,138 +627,147 @@ extern "C" void objects_63e43e82_5Empty_op_assign(::objects::Empty* self, const 
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3();
 };
+static_assert(vtabula_is_same<decltype(::objects::Tail::extra), char>::value, "::objects::Tail::extra has another type" VTABULA_ADVICE);
 
-struct vtabula_check0_heir : ::objects::Tail { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check0, 3, "objects::Tail does not have 3 slots",
-  void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
+struct vtabula_check1_heir : ::objects::Tail { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check1, 3, "objects::Tail does not have 3 slots",
+  void (vtabula_check1_heir::*)(), &vtabula_check1_heir::vtabula_next);
 
-extern vtabula_storage<::objects::Tail> vtabula_check1;
-VTABULA_BASE(vtabula_check1, 0, "objects::Counter is not at offset 0 of objects::Tail", ::objects::Counter);
+extern vtabula_storage<::objects::Tail> vtabula_check2;
+VTABULA_BASE(vtabula_check2, 0, "objects::Counter is not at offset 0 of objects::Tail", ::objects::Counter);
 
-VTABULA_CHECK_SLOT(vtabula_check2, 0, "objects::Listener::hear(int) is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check3, 0, "objects::Listener::hear(int) is not in slot 0",
   vtabula_same<int (::objects::Listener::*)(int)>, &::objects::Listener::hear);
 
-struct vtabula_check3_heir : ::objects::Listener { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check3, 1, "objects::Listener does not have 1 slots",
-  void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
+struct vtabula_check4_heir : ::objects::Listener { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check4, 1, "objects::Listener does not have 1 slots",
+  void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check4, 2, "objects::Fish::fins() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check5, 2, "objects::Fish::fins() const is not in slot 2",
   vtabula_same<int (::objects::Fish::*)() const>, &::objects::Fish::fins);
 
-struct vtabula_check5_heir : ::objects::Fish { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check5, 3, "objects::Fish does not have 3 slots",
-  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+struct vtabula_check6_heir : ::objects::Fish { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check6, 3, "objects::Fish does not have 3 slots",
+  void (vtabula_check6_heir::*)(), &vtabula_check6_heir::vtabula_next);
 
-extern vtabula_storage<::objects::Fish> vtabula_check6;
-VTABULA_BASE(vtabula_check6, 0, "objects::Pooled is not at offset 0 of objects::Fish", ::objects::Pooled);
+extern vtabula_storage<::objects::Fish> vtabula_check7;
+VTABULA_BASE(vtabula_check7, 0, "objects::Pooled is not at offset 0 of objects::Fish", ::objects::Pooled);
 
-VTABULA_CHECK_SLOT(vtabula_check7, 2, "objects::Square::self() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check8, 2, "objects::Square::self() is not in slot 2",
   vtabula_same<::objects::Square * (::objects::Square::*)()>, &::objects::Square::self);
 
-struct vtabula_check8_heir : ::objects::Square { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check8, 3, "objects::Square does not have 3 slots",
-  void (vtabula_check8_heir::*)(), &vtabula_check8_heir::vtabula_next);
+struct vtabula_check9_heir : ::objects::Square { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check9, 3, "objects::Square does not have 3 slots",
+  void (vtabula_check9_heir::*)(), &vtabula_check9_heir::vtabula_next);
 
-extern vtabula_storage<::objects::Square> vtabula_check9;
-VTABULA_BASE(vtabula_check9, 0, "objects::Padding is not at offset 0 of objects::Square", ::objects::Padding);
-VTABULA_BASE(vtabula_check9, 16, "objects::Shape is not at offset 16 of objects::Square", ::objects::Shape);
+extern vtabula_storage<::objects::Square> vtabula_check10;
+VTABULA_BASE(vtabula_check10, 0, "objects::Padding is not at offset 0 of objects::Square", ::objects::Padding);
+VTABULA_BASE(vtabula_check10, 16, "objects::Shape is not at offset 16 of objects::Square", ::objects::Shape);
 
-struct vtabula_check10_heir : ::objects::Diamond { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check10, 3, "objects::Diamond does not have 3 slots",
-  void (vtabula_check10_heir::*)(), &vtabula_check10_heir::vtabula_next);
+struct vtabula_check11_heir : ::objects::Diamond { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check11, 3, "objects::Diamond does not have 3 slots",
+  void (vtabula_check11_heir::*)(), &vtabula_check11_heir::vtabula_next);
 
-extern vtabula_storage<objects_63e43e82_7Diamond_0derived> vtabula_check11;
-VTABULA_BASE(vtabula_check11, 0, "objects::Left is not at offset 0 of objects::Diamond", ::objects::Left);
-VTABULA_BASE(vtabula_check11, 16, "objects::Right is not at offset 16 of objects::Diamond", ::objects::Right);
-VTABULA_BASE(vtabula_check11, 32, "objects::Root is not at offset 32 of objects::Diamond", ::objects::Root);
+extern vtabula_storage<objects_63e43e82_7Diamond_0derived> vtabula_check12;
+VTABULA_BASE(vtabula_check12, 0, "objects::Left is not at offset 0 of objects::Diamond", ::objects::Left);
+VTABULA_BASE(vtabula_check12, 16, "objects::Right is not at offset 16 of objects::Diamond", ::objects::Right);
+VTABULA_BASE(vtabula_check12, 32, "objects::Root is not at offset 32 of objects::Diamond", ::objects::Root);
 
-using vtabula_check12_derived = ::objects::Diamond;
-using vtabula_check12_base = ::objects::Root;
-VTABULA_ENTRY(vtabula_check12, 24, "objects::Diamond : objects::Root is not where the table should give it",
-  "N24vtabula_objects_63e43e8215vtabula_check123getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+using vtabula_check13_derived = ::objects::Diamond;
+using vtabula_check13_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check13, 24, "objects::Diamond : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check133getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+static_assert(vtabula_is_same<decltype(::objects::Holder::after), char>::value, "::objects::Holder::after has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::objects::Holder::wide), int>::value, "::objects::Holder::wide has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<::objects::Holder> vtabula_check13;
-VTABULA_BASE(vtabula_check13, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
+extern vtabula_storage<::objects::Holder> vtabula_check16;
+VTABULA_BASE(vtabula_check16, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
 
-struct vtabula_check14_heir : ::objects::Numbers { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check14, 3, "objects::Numbers does not have 3 slots",
-  void (vtabula_check14_heir::*)(), &vtabula_check14_heir::vtabula_next);
-
-extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check15;
-VTABULA_BASE(vtabula_check15, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
-
-VTABULA_CHECK_SLOT(vtabula_check16, 2, "objects::Counted::release() is not in slot 2",
-  vtabula_same<void (::objects::Counted::*)()>, &::objects::Counted::release);
-
-struct vtabula_check17_heir : ::objects::Counted { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check17, 3, "objects::Counted does not have 3 slots",
+struct vtabula_check17_heir : ::objects::Numbers { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check17, 3, "objects::Numbers does not have 3 slots",
   void (vtabula_check17_heir::*)(), &vtabula_check17_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check18, 2, "objects::Counter::amount() const is not in slot 2",
+extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check18;
+VTABULA_BASE(vtabula_check18, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
+
+VTABULA_CHECK_SLOT(vtabula_check19, 2, "objects::Counted::release() is not in slot 2",
+  vtabula_same<void (::objects::Counted::*)()>, &::objects::Counted::release);
+
+struct vtabula_check20_heir : ::objects::Counted { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check20, 3, "objects::Counted does not have 3 slots",
+  void (vtabula_check20_heir::*)(), &vtabula_check20_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::objects::Counter::total), int>::value, "::objects::Counter::total has another type" VTABULA_ADVICE);
+
+VTABULA_CHECK_SLOT(vtabula_check22, 2, "objects::Counter::amount() const is not in slot 2",
   vtabula_same<int (::objects::Counter::*)() const>, &::objects::Counter::amount);
 
-struct vtabula_check19_heir : ::objects::Counter { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check19, 3, "objects::Counter does not have 3 slots",
-  void (vtabula_check19_heir::*)(), &vtabula_check19_heir::vtabula_next);
-
-struct vtabula_check20_heir : ::objects::Pooled { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check20, 2, "objects::Pooled does not have 2 slots",
-  void (vtabula_check20_heir::*)(), &vtabula_check20_heir::vtabula_next);
-
-struct vtabula_check21_heir : ::objects::Padding { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check21, 2, "objects::Padding does not have 2 slots",
-  void (vtabula_check21_heir::*)(), &vtabula_check21_heir::vtabula_next);
-
-VTABULA_CHECK_SLOT(vtabula_check22, 2, "objects::Shape::self() is not in slot 2",
-  vtabula_same<::objects::Shape * (::objects::Shape::*)()>, &::objects::Shape::self);
-
-struct vtabula_check23_heir : ::objects::Shape { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check23, 3, "objects::Shape does not have 3 slots",
+struct vtabula_check23_heir : ::objects::Counter { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check23, 3, "objects::Counter does not have 3 slots",
   void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check24, 2, "objects::Root::id() const is not in slot 2",
+struct vtabula_check24_heir : ::objects::Pooled { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check24, 2, "objects::Pooled does not have 2 slots",
+  void (vtabula_check24_heir::*)(), &vtabula_check24_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::objects::Padding::pad), long>::value, "::objects::Padding::pad has another type" VTABULA_ADVICE);
+
+struct vtabula_check26_heir : ::objects::Padding { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check26, 2, "objects::Padding does not have 2 slots",
+  void (vtabula_check26_heir::*)(), &vtabula_check26_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::objects::Shape::sides), int>::value, "::objects::Shape::sides has another type" VTABULA_ADVICE);
+
+VTABULA_CHECK_SLOT(vtabula_check28, 2, "objects::Shape::self() is not in slot 2",
+  vtabula_same<::objects::Shape * (::objects::Shape::*)()>, &::objects::Shape::self);
+
+struct vtabula_check29_heir : ::objects::Shape { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check29, 3, "objects::Shape does not have 3 slots",
+  void (vtabula_check29_heir::*)(), &vtabula_check29_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::objects::Root::shared), int>::value, "::objects::Root::shared has another type" VTABULA_ADVICE);
+
+VTABULA_CHECK_SLOT(vtabula_check31, 2, "objects::Root::id() const is not in slot 2",
   vtabula_same<int (::objects::Root::*)() const>, &::objects::Root::id);
 
-struct vtabula_check25_heir : ::objects::Root { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check25, 3, "objects::Root does not have 3 slots",
-  void (vtabula_check25_heir::*)(), &vtabula_check25_heir::vtabula_next);
+struct vtabula_check32_heir : ::objects::Root { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check32, 3, "objects::Root does not have 3 slots",
+  void (vtabula_check32_heir::*)(), &vtabula_check32_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::objects::Left::left), int>::value, "::objects::Left::left has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check26, 0, "objects::Left::id() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check34, 0, "objects::Left::id() const is not in slot 0",
   vtabula_same<int (::objects::Left::*)() const>, &::objects::Left::id);
 
-struct vtabula_check27_heir : ::objects::Left { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check27, 3, "objects::Left does not have 3 slots",
-  void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
+struct vtabula_check35_heir : ::objects::Left { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check35, 3, "objects::Left does not have 3 slots",
+  void (vtabula_check35_heir::*)(), &vtabula_check35_heir::vtabula_next);
 
-extern vtabula_storage<::objects::Left> vtabula_check28;
-VTABULA_BASE(vtabula_check28, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
+extern vtabula_storage<::objects::Left> vtabula_check36;
+VTABULA_BASE(vtabula_check36, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
 
-using vtabula_check29_derived = ::objects::Left;
-using vtabula_check29_base = ::objects::Root;
-VTABULA_ENTRY(vtabula_check29, 24, "objects::Left : objects::Root is not where the table should give it",
-  "N24vtabula_objects_63e43e8215vtabula_check293getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+using vtabula_check37_derived = ::objects::Left;
+using vtabula_check37_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check37, 24, "objects::Left : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check373getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+static_assert(vtabula_is_same<decltype(::objects::Right::right), int>::value, "::objects::Right::right has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check30, 0, "objects::Right::side() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check39, 0, "objects::Right::side() const is not in slot 0",
   vtabula_same<int (::objects::Right::*)() const>, &::objects::Right::side);
 
-struct vtabula_check31_heir : ::objects::Right { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check31, 3, "objects::Right does not have 3 slots",
-  void (vtabula_check31_heir::*)(), &vtabula_check31_heir::vtabula_next);
+struct vtabula_check40_heir : ::objects::Right { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check40, 3, "objects::Right does not have 3 slots",
+  void (vtabula_check40_heir::*)(), &vtabula_check40_heir::vtabula_next);
 
-extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check32;
-VTABULA_BASE(vtabula_check32, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
+extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check41;
+VTABULA_BASE(vtabula_check41, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
 
-using vtabula_check33_derived = ::objects::Right;
-using vtabula_check33_base = ::objects::Root;
-VTABULA_ENTRY(vtabula_check33, 24, "objects::Right : objects::Root is not where the table should give it",
-  "N24vtabula_objects_63e43e8215vtabula_check333getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+using vtabula_check42_derived = ::objects::Right;
+using vtabula_check42_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check42, 24, "objects::Right : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check423getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 
-VTABULA_CHECK_SLOT(vtabula_check34, 2, "objects::Source::next() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check43, 2, "objects::Source::next() is not in slot 2",
   vtabula_same<long (::objects::Source<long>::*)()>, &::objects::Source<long>::next);
 
-struct vtabula_check35_heir : ::objects::Source<long> { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check35, 3, "objects::Source<long> does not have 3 slots",
-  void (vtabula_check35_heir::*)(), &vtabula_check35_heir::vtabula_next);
+struct vtabula_check44_heir : ::objects::Source<long> { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check44, 3, "objects::Source<long> does not have 3 slots",
+  void (vtabula_check44_heir::*)(), &vtabula_check44_heir::vtabula_next);
 
 extern "C" const char* objects_63e43e82_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::objects::Left, ::objects::Root, 0>(-24))

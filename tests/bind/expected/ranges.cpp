@@ -43,6 +43,8 @@ namespace vtabula_ranges_a6f9fb94 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -556,6 +558,8 @@ VTABULA_RANGE(ranges_a6f9fb94_16StdVectorCharPtr_0range, const char *(const std:
 
 extern vtabula_storage<::ranges::LongPlan> vtabula_check0;
 VTABULA_BASE(vtabula_check0, 0, "ranges::Plan is not at offset 0 of ranges::LongPlan", ::ranges::Plan);
+static_assert(vtabula_is_same<decltype(::ranges::Countdown::from), int>::value, "::ranges::Countdown::from has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::array<double, 2>::_M_elems), vtabula_same<double[2]>>::value, "std::array<double, 2>::_M_elems has another type" VTABULA_ADVICE);
 
 extern "C" const char* ranges_a6f9fb94_first_layout_fault() noexcept {
   return nullptr;

@@ -50,6 +50,8 @@ namespace vtabula_standard_31c4136b {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -605,24 +607,26 @@ VTABULA_CHECK_SLOT(vtabula_check3, 5, "standard::Service::risky(int) is not in s
 struct vtabula_check4_heir : ::standard::Service { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check4, 6, "standard::Service does not have 6 slots",
   void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::standard::Strict::stored), int>::value, "::standard::Strict::stored has another type" VTABULA_ADVICE);
 
-struct vtabula_check5_heir : ::standard::Detailed { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check5, 2, "standard::Detailed does not have 2 slots",
-  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+struct vtabula_check6_heir : ::standard::Detailed { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check6, 2, "standard::Detailed does not have 2 slots",
+  void (vtabula_check6_heir::*)(), &vtabula_check6_heir::vtabula_next);
 
-extern vtabula_storage<::standard::Detailed> vtabula_check6;
-VTABULA_BASE(vtabula_check6, 0, "standard::Fault is not at offset 0 of standard::Detailed", ::standard::Fault);
+extern vtabula_storage<::standard::Detailed> vtabula_check7;
+VTABULA_BASE(vtabula_check7, 0, "standard::Fault is not at offset 0 of standard::Detailed", ::standard::Fault);
+static_assert(vtabula_is_same<decltype(::standard::Fault::code), int>::value, "::standard::Fault::code has another type" VTABULA_ADVICE);
 
-struct vtabula_check7_heir : ::standard::Fault { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check7, 2, "standard::Fault does not have 2 slots",
-  void (vtabula_check7_heir::*)(), &vtabula_check7_heir::vtabula_next);
+struct vtabula_check9_heir : ::standard::Fault { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check9, 2, "standard::Fault does not have 2 slots",
+  void (vtabula_check9_heir::*)(), &vtabula_check9_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check8, 2, "standard::Task::run() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check10, 2, "standard::Task::run() is not in slot 2",
   vtabula_same<int (::standard::Task::*)()>, &::standard::Task::run);
 
-struct vtabula_check9_heir : ::standard::Task { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check9, 3, "standard::Task does not have 3 slots",
-  void (vtabula_check9_heir::*)(), &vtabula_check9_heir::vtabula_next);
+struct vtabula_check11_heir : ::standard::Task { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check11, 3, "standard::Task does not have 3 slots",
+  void (vtabula_check11_heir::*)(), &vtabula_check11_heir::vtabula_next);
 
 extern "C" const char* standard_31c4136b_first_layout_fault() noexcept {
   return nullptr;

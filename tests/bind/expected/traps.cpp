@@ -50,6 +50,8 @@ namespace vtabula_traps_1ee29a26 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -606,17 +608,19 @@ VTABULA_RANGE(traps_1ee29a26_18StdVectorVectorInt_0range, const std::vector<int>
 struct vtabula_ruler {
   virtual void at0(), at1(), at2();
 };
+static_assert(vtabula_is_same<decltype(::traps::Small::text), vtabula_same<char[16]>>::value, "::traps::Small::text has another type" VTABULA_ADVICE);
 
-struct vtabula_check0_heir : ::traps::Derived { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check0, 2, "traps::Derived does not have 2 slots",
-  void (vtabula_check0_heir::*)(), &vtabula_check0_heir::vtabula_next);
+struct vtabula_check1_heir : ::traps::Derived { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check1, 2, "traps::Derived does not have 2 slots",
+  void (vtabula_check1_heir::*)(), &vtabula_check1_heir::vtabula_next);
 
-extern vtabula_storage<::traps::Derived> vtabula_check1;
-VTABULA_BASE(vtabula_check1, 0, "traps::Base is not at offset 0 of traps::Derived", ::traps::Base);
+extern vtabula_storage<::traps::Derived> vtabula_check2;
+VTABULA_BASE(vtabula_check2, 0, "traps::Base is not at offset 0 of traps::Derived", ::traps::Base);
+static_assert(vtabula_is_same<decltype(::traps::Code::value), int>::value, "::traps::Code::value has another type" VTABULA_ADVICE);
 
-struct vtabula_check2_heir : ::traps::Base { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check2, 2, "traps::Base does not have 2 slots",
-  void (vtabula_check2_heir::*)(), &vtabula_check2_heir::vtabula_next);
+struct vtabula_check4_heir : ::traps::Base { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check4, 2, "traps::Base does not have 2 slots",
+  void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
 
 extern "C" const char* traps_1ee29a26_first_layout_fault() noexcept {
   return nullptr;

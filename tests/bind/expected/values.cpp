@@ -41,6 +41,8 @@ namespace vtabula_values_c63ffe77 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -403,9 +405,15 @@ VTABULA_CHECK_SLOT(vtabula_check4, 6, "values::Shop::redeem(values::Ticket) is n
 struct vtabula_check5_heir : ::values::Shop { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check5, 7, "values::Shop does not have 7 slots",
   void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::values::Leaf::high), float>::value, "::values::Leaf::high has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<::values::Leaf> vtabula_check6;
-VTABULA_BASE(vtabula_check6, 0, "values::Root is not at offset 0 of values::Leaf", ::values::Root);
+extern vtabula_storage<::values::Leaf> vtabula_check7;
+VTABULA_BASE(vtabula_check7, 0, "values::Root is not at offset 0 of values::Leaf", ::values::Root);
+static_assert(vtabula_is_same<decltype(::values::Packed::tag), char>::value, "::values::Packed::tag has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::values::Packed::value), int>::value, "::values::Packed::value has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::values::Aligned::value), int>::value, "::values::Aligned::value has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::values::Ticket::id), int>::value, "::values::Ticket::id has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::values::Root::low), int>::value, "::values::Root::low has another type" VTABULA_ADVICE);
 
 extern "C" const char* values_c63ffe77_first_layout_fault() noexcept {
   return nullptr;

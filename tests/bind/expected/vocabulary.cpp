@@ -50,6 +50,8 @@ namespace vtabula_vocabulary_740ba9e3 {
 
 // The prefix keeps these from hiding the names of the headers.
 template <class T> using vtabula_same = T;
+template <class T, class U> struct vtabula_is_same { static constexpr bool value = false; };
+template <class T> struct vtabula_is_same<T, T> { static constexpr bool value = true; };
 template <class T> struct vtabula_holder { T value; };
 template <class T> T&& vtabula_moved(T& value) { return static_cast<T&&>(value); }
 
@@ -836,6 +838,8 @@ VTABULA_CHECK_SLOT(vtabula_check0, 2, "vocabulary::Lines::next() is not in slot 
 struct vtabula_check1_heir : ::vocabulary::Lines { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check1, 3, "vocabulary::Lines does not have 3 slots",
   void (vtabula_check1_heir::*)(), &vtabula_check1_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(std::pair<int, std::basic_string<char>>::first), int>::value, "std::pair<int, std::basic_string<char>>::first has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::pair<std::basic_string<char>, int>::second), int>::value, "std::pair<std::basic_string<char>, int>::second has another type" VTABULA_ADVICE);
 
 extern "C" const char* vocabulary_740ba9e3_first_layout_fault() noexcept {
   return nullptr;

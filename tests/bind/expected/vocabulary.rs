@@ -772,6 +772,16 @@ pub unsafe mod vocabulary {
     /// It is only a name here. To get its members, name it with `class`.
     pub type Base;
 
+    pub type FunctionFnIntToInt = FunctionFnInt;
+
+    pub type FunctionFnLongToVoid = FunctionFnLong;
+
+    pub type FunctionFnStringToString = FunctionFnString;
+
+    pub type FunctionFnToVoid = FunctionFn;
+
+    pub type StdSharedPtrConstBase = CppStdSharedPtrBase;
+
     /// C++: `vocabulary::half(std::optional<int>)`
     #[cpp(shim = "vocabulary_740ba9e3_half")]
     pub safe fn half(n: OptionalInt) -> OptionalInt;

@@ -14,6 +14,7 @@ pub mod cursor {
     pub const ENUMERATOR: c_int = 7;
     pub const FUNCTION: c_int = 8;
     pub const VARIABLE: c_int = 9;
+    pub const PARAMETER: c_int = 10;
     pub const TYPEDEF: c_int = 20;
     pub const METHOD: c_int = 21;
     pub const NAMESPACE: c_int = 22;

@@ -282,7 +282,12 @@ impl<'u> Cursor<'u> {
     pub fn has_default(self) -> bool {
         let pattern = self.parent().and_then(|function| {
             let position = function.parameters().iter().position(|&one| one == self)?;
-            function.template()?.parameters().get(position).copied()
+            // A function template shows its parameters only as children. A pack shifts them.
+            let mut written = function.template()?.children();
+            written.retain(|child| child.raw.kind == kind::PARAMETER);
+            let listed = function.template()?.parameters();
+            let is_aligned = written.len() == function.parameters().len();
+            listed.get(position).or(written.get(position).filter(|_| is_aligned)).copied()
         });
         pattern.unwrap_or(self).has_initializer()
     }

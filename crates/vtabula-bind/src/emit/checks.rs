@@ -22,10 +22,15 @@ pub fn checks(checks: &[Check], target: Target, namespace: &str, listing: &mut L
         listing.paragraph(None, &format!("struct vtabula_ruler {{\n{rows}}};"));
     }
     for (index, one) in checks.iter().enumerate() {
-        listing.paragraph(
-            Some(Key::Check(one.clone())),
-            &check(&format!("vtabula_check{index}"), one, target, namespace),
+        let (key, code) = (
+            Key::Check(one.clone()),
+            check(&format!("vtabula_check{index}"), one, target, namespace),
         );
+        if code.contains('\n') {
+            listing.paragraph(Some(key), &code);
+        } else {
+            listing.line(Some(key), &code);
+        }
     }
 }
 
@@ -65,7 +70,14 @@ fn check(id: &str, check: &Check, target: Target, namespace: &str) -> String {
                     format!("double({expression}) == {:?}", f64::from_bits(bits))
                 }
             };
-            format!("VTABULA_REQUIRE(({claim}), {message} VTABULA_ADVICE);")
+            // Libclang has given the value, so if it disagrees, the expression means something else.
+            format!("static_assert({claim}, {message} VTABULA_ADVICE);")
+        }
+        Check::FieldType { class, field, ty } => {
+            let message = cpp_string(&format!("{class}::{field} has another type"));
+            format!(
+                "static_assert(vtabula_is_same<decltype({class}::{field}), {ty}>::value, {message} VTABULA_ADVICE);"
+            )
         }
         Check::Bases { complete, name, bases } => {
             let bases = bases.iter().map(|base| {

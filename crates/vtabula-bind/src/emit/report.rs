@@ -65,8 +65,10 @@ impl fmt::Display for Skip {
             Self::CannotBeOwned(ty) => {
                 write!(f, "`{ty}` cannot be owned: it is no class that Rust can `delete`; drop `owned`")
             }
+            Self::ChangingBegin => f.write_str("it is a plain struct whose `begin` is not `const`"),
+            Self::HasInstance => f.write_str("it is a template, and its named instances are bound"),
             Self::Unownable(class) => {
-                write!(f, "its items are `{class}`, which Rust cannot own: name it with `class`")
+                write!(f, "Rust would own each `{class}` that it gives, and cannot: name it with `class`")
             }
             Self::UnknownPassing(class) => {
                 write!(f, "the declarations of `{class}` do not show how it is passed")

@@ -47,6 +47,7 @@ fn item(item: &Item) -> Lines {
             );
             [lines(&advice), alias(origin, name), vec![format!("pub type {name};")]].concat()
         }
+        Item::Alias { name, target } => vec![format!("pub type {name} = {target};")],
         Item::Conversion(conversion) => lines(&traits::conversion(conversion)),
         Item::Operator(operator) => lines(&traits::operator(operator)),
         Item::SizeCheck { path, extent: Extent { size, align } } => vec![

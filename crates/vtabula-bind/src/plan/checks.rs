@@ -6,9 +6,10 @@ use vtabula_abi::{Access, Member as Slotted};
 use super::context::Context;
 use super::draft::{Draft, Owner};
 use super::hierarchy::Structured;
-use super::model::{Docs, Function, Ty, Value};
+use super::model::{Docs, Function, Number, Ty, Value};
 use super::spelling::CppType;
 use super::support::{BaseOffset, Check, Key, Piece, SelfTest, VirtualBase};
+use crate::read::facts::Enumerator;
 
 /// Checks a class's extent and fields. One without a name goes without.
 pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
@@ -18,6 +19,11 @@ pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
     let fields = fields.filter(|one| {
         one.name.access == Access::Public && one.bit_width.is_none() && !one.name.own.is_empty()
     });
+    // A change to a pointer shows in a shim, and a class has checks of its own.
+    for field in fields.clone().filter(|field| field.ty.element().is_number()) {
+        let (class, ty) = (owner.cpp.clone(), draft.cx.speller.spell(&field.ty));
+        draft.support.check(Check::FieldType { class, field: field.name.own.clone(), ty });
+    }
     let offsets =
         fields.filter_map(|field| Some((field.name.own.clone(), field.bit_offset? / 8))).collect();
     let alias = owner.members.symbol.clone();
@@ -25,6 +31,14 @@ pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
         Key::Name(alias.clone()),
         Piece::Layout { alias, class: owner.cpp.clone(), extent, offsets },
     );
+}
+
+/// Checks the value of each enumerator, as a member of `scope`.
+pub fn check_enumerators(draft: &mut Draft<'_>, scope: &CppType, enumerators: &[Enumerator]) {
+    for Enumerator { name, value } in enumerators {
+        let expression = format!("{scope}::{}", name.own);
+        draft.support.check(Check::Value { expression, value: Number::Integer(*value) });
+    }
 }
 
 /// Checks the slot of each function that a class declares, and that no more slots follow. What C++

@@ -3,6 +3,7 @@
 
 use vtabula_abi::Access;
 
+use super::checks::check_enumerators;
 use super::draft::{Draft, Owner, Round, documentation};
 use super::model::{Constant, Function, Member, Parameter, Receiver, ReceiverForm, Skip, Value};
 use super::names::{accessor_candidates, snake};
@@ -50,6 +51,9 @@ pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner, round: Round) {
         if let MemberKind::Type(TypeId::Enum(list)) = member.kind
             && facts[list].declaration.is_anonymous
         {
+            if round == Round::First && member.name.access == Access::Public {
+                check_enumerators(draft, &owner.cpp, &facts[list].enumerators);
+            }
             for Enumerator { name: origin, value } in &facts[list].enumerators {
                 // An enumerator is called as in C++, so even a reserved name takes no other's.
                 if round == Round::First && !is_skipped {

@@ -1,13 +1,15 @@
 //! Binds the instances of function templates that the user has named.
 
+use std::rc::Rc;
+
 use super::draft::{Draft, Members, Owner};
 use super::functions::{add_with_defaults, check_wanted};
-use super::model::{Function, Skip};
+use super::model::{Function, Passing, Skip};
 use super::names::{head_words, snake};
 use super::overloads::stem;
 use super::signature::{self, Subject};
 use super::support::Call;
-use crate::read::facts::{Facts, FunctionKind};
+use crate::read::facts::{Facts, FunctionKind, Shape};
 use crate::read::request::Instance;
 
 pub fn bind_free_instance(draft: &mut Draft<'_>, module: &mut Members, instance: &Instance) {
@@ -53,13 +55,8 @@ fn claim(draft: &Draft<'_>, members: &mut Members, instance: &Instance) -> Strin
             .filter(|&word| word != "const")
             .map(str::to_owned),
     );
-    if instance.has_signature {
-        words.extend(
-            source.parameters[..source.required_parameters()]
-                .iter()
-                .map(|one| head_words(facts, &one.ty)),
-        );
-    }
+    let given = source.parameters.iter().take(instance.are_references.len());
+    words.extend(given.map(|one| head_words(facts, &one.ty)));
     if instance.is_named_const {
         words.push("const".to_owned());
     }
@@ -73,11 +70,28 @@ fn declare(
     name: &str,
     instance: &Instance,
 ) -> Result<Function, Skip> {
-    let (source, promise) =
-        (&draft.cx.facts[instance.function], draft.cx.promise(instance.function));
-    check_wanted(source, promise.skip)?;
-    let function =
-        signature::map(draft, owner, Subject { name, source, first: source, promise: &promise })?;
+    let promise = draft.cx.promise(instance.function);
+    let mut source = draft.cx.facts[instance.function].clone();
+    check_wanted(&source, promise.skip)?;
+    // A forwarding reference takes what the user wrote, which is a value.
+    let mut forwarded = Vec::new();
+    for (index, &is_reference) in instance.are_references.iter().enumerate() {
+        if let Some(parameter) =
+            source.prototype.parameters.get_mut(index).filter(|_| !is_reference)
+            && let Shape::RvalueReference(value) = &parameter.shape
+        {
+            *parameter = Rc::clone(value);
+            source.parameters[index].ty = Rc::clone(parameter);
+            forwarded.push(index);
+        }
+    }
+    let subject = Subject { name, source: &source, first: &source, promise: &promise };
+    let mut function = signature::map(draft, owner, subject)?;
+    for index in forwarded {
+        if let passing @ Passing::Direct = &mut function.parameters[index].value.passing {
+            *passing = Passing::RvalueReference;
+        }
+    }
     Ok(Function {
         docs: super::draft::documentation(&source.name, full_name(draft.cx.facts, instance)),
         ..function

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use vtabula_abi::Access;
 
 use super::assignment::{bind_assignments, bind_setters};
-use super::classify::standard;
+use super::classify::{standard, vocabulary};
 use super::context::Context;
 use super::data::bind_data;
 use super::draft::{Draft, Owner, Round};
@@ -19,6 +19,7 @@ use super::standard::bind_helpers;
 use crate::read::facts::{
     self, Facts, Function, FunctionId, FunctionKind, MemberKind, RecordId, TypeId,
 };
+use crate::read::request::Instance;
 
 /// Whether the class was named or is of the hierarchy. Any other gets only what a value needs.
 fn is_wanted(cx: &Context<'_>, class: RecordId) -> bool {
@@ -153,7 +154,7 @@ fn bind_friends_and_types(draft: &mut Draft<'_>, owner: &mut Owner) {
             }
             MemberKind::Type(ty) if !seen.insert(ty) => continue,
             MemberKind::Type(ty) => (&cx.facts[ty].name, bind_nested_type(draft, class, ty).err()),
-            _ => (&member.name, reason_to_leave_out(cx.facts, class, member)),
+            _ => (&member.name, reason_to_leave_out(cx, class, member)),
         };
         if let Some(reason) = reason {
             let cpp = match member.kind {
@@ -236,8 +237,21 @@ fn bind_nested_type(draft: &mut Draft<'_>, outer: RecordId, ty: TypeId) -> Resul
 }
 
 /// `None` for the kinds of member that are dealt with elsewhere.
-fn reason_to_leave_out(facts: &Facts, class: RecordId, member: &facts::Member) -> Option<Skip> {
+fn reason_to_leave_out(cx: &Context<'_>, class: RecordId, member: &facts::Member) -> Option<Skip> {
+    let facts = cx.facts;
+    let is_made_from_it = |instance: &Instance| {
+        let function = &facts[instance.function];
+        function.class == Some(class) && function.name.own == member.name.own
+    };
     Some(match member.kind {
+        MemberKind::FunctionTemplate if cx.request.instances.iter().any(is_made_from_it) => {
+            Skip::HasInstance
+        }
+        MemberKind::FunctionTemplate | MemberKind::FriendTemplate
+            if vocabulary(facts, class).is_some() =>
+        {
+            Skip::HasHelpers
+        }
         MemberKind::FunctionTemplate
         | MemberKind::FriendTemplate
         | MemberKind::VariableTemplate => Skip::Template,

@@ -23,6 +23,7 @@ mod select;
 mod storage;
 
 // One draft.
+mod aliases;
 mod allocation;
 mod assignment;
 mod checks;

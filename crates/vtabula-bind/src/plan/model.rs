@@ -27,6 +27,11 @@ pub enum Item {
         name: String,
         cpp: String,
     },
+    /// A second name for a class.
+    Alias {
+        name: String,
+        target: String,
+    },
     /// A Rust value builds a class, so it can be passed where C++ takes that.
     Conversion(Conversion),
     Operator(OperatorImpl),
@@ -457,7 +462,7 @@ pub enum Passing {
     Void,
     /// As in C.
     Direct,
-    /// As a pointer in C, and a shim passes it on as an rvalue.
+    /// As in C, a reference as a pointer, and a shim passes it on as an rvalue.
     RvalueReference,
     /// A class, which shims take by address. The macro can do without a shim only if the ABI passes
     /// it by address too.
@@ -630,12 +635,16 @@ pub enum Skip {
     NoCompleteObject,
     HoldsUncopyable,
     Template,
+    /// A template of which an instance was named.
+    HasInstance,
     Variadic,
     NoRustType(String),
     /// A class cannot be passed by value.
     ByValue(String, ByValue),
     CannotBeOwned(String),
-    /// A range gives this class by value.
+    /// A range-for over a plain struct may write to it.
+    ChangingBegin,
+    /// A range gives this class by value, or in a `unique_ptr`.
     Unownable(String),
     /// Clang passes this class in another way than its declarations suggest.
     UnknownPassing(String),
@@ -667,6 +676,7 @@ impl Skip {
                 | Typedef
                 | Internal
                 | HasHelpers
+                | HasInstance
                 | Allocator
                 | PlainValue
                 | NestedType

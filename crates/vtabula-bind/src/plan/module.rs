@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::aliases::aliases;
 use super::checks::self_test;
 use super::class::{bare_class, declare_class};
 use super::constants::bind_constant;
@@ -80,7 +81,8 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
         items.finish_classes(draft);
         items.define_needs(draft);
     }
-    items.add_upcasts(draft);
+    let classes: Vec<_> = items.finished.iter().map(|(_, owner)| owner.record).collect();
+    items.add_upcasts(draft, &classes);
     let Items { list: mut items, mut done, finished, conversions, .. } = items;
     for (position, owner) in finished {
         if let Item::Class(Class { members, .. }) | Item::Struct(Struct { members, .. }) =
@@ -96,6 +98,7 @@ fn items(draft: &mut Draft<'_>) -> Vec<Item> {
             items.push(incomplete(draft, class));
         }
     }
+    items.extend(aliases(draft, &classes));
     free.name_unary_operators();
     items.extend(free.list.into_iter().map(Item::Member));
     items.extend(conversions.into_iter().map(Item::Conversion));
@@ -185,10 +188,9 @@ impl Items {
     }
 
     /// Comes last, since it goes by all the classes that the module has.
-    fn add_upcasts(&mut self, draft: &mut Draft<'_>) {
-        let classes: Vec<_> = self.finished.iter().map(|(_, owner)| owner.record).collect();
+    fn add_upcasts(&mut self, draft: &mut Draft<'_>, classes: &[RecordId]) {
         for (_, owner) in &mut self.finished {
-            self.conversions.extend(bind_upcasts(draft, owner, &classes));
+            self.conversions.extend(bind_upcasts(draft, owner, classes));
         }
     }
 }

@@ -32,6 +32,9 @@ pub fn bind_range(draft: &mut Draft<'_>, owner: &mut Owner) {
         if cx.request.annotations.of_type(owner.record).skip {
             return Err(Skip::Annotated);
         }
+        if owner.is_plain && !is_const {
+            return Err(Skip::ChangingBegin);
+        }
         let (rust, item) = item(draft, found)?;
         let symbol = owner.members.helper("range");
         let range = if is_const { owner.cpp.const_reference() } else { owner.cpp.reference() };
@@ -101,7 +104,13 @@ fn item(draft: &mut Draft<'_>, found: Found<'_>) -> Result<(Ty, Option<CppType>)
         Found::Object(ty) | Found::Temporary(ty) => {
             let Value { rust, cpp, .. } = draft.types.value(ty, Position::Result, &[])?;
             match ty.record().filter(|_| matches!(rust, Ty::Declared(_)) && !is_copied(ty)) {
-                Some(class) if !draft.types.can_own(class) => Err(Skip::Unownable(ty.bare.clone())),
+                Some(class) if !draft.types.can_own(class) => {
+                    let owned = match standard(cx.facts, class) {
+                        Some(Standard::UniquePtr(owned)) => owned,
+                        _ => class,
+                    };
+                    Err(Skip::Unownable(cx.facts[owned].spelling().to_owned()))
+                }
                 _ => Ok((rust, Some(cpp))),
             }
         }

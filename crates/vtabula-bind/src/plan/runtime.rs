@@ -8,7 +8,7 @@ use super::classify::{Standard, standard};
 use super::draft::Draft;
 use super::model::{RuntimeContainer, Ty};
 use super::support::{Key, Piece};
-use crate::read::facts::{RecordId, Shape, Type};
+use crate::read::facts::{RecordId, Type};
 use crate::read::request::Library;
 
 /// How the class is declared, if it is one of these.
@@ -16,7 +16,7 @@ pub fn runtime_container(draft: &mut Draft<'_>, class: RecordId) -> Option<Runti
     let facts = draft.cx.facts;
     let element = match standard(facts, class)? {
         Standard::String => None,
-        Standard::Vector(element) if is_number(element) || is_string(draft, element) => {
+        Standard::Vector(element) if element.is_number() || is_string(draft, element) => {
             Some(draft.types.stored(element)?)
         }
         _ => return None,
@@ -28,10 +28,6 @@ pub fn runtime_container(draft: &mut Draft<'_>, class: RecordId) -> Option<Runti
         Piece::Container { symbol: symbol.clone(), class: owner.cpp, is_string: element.is_none() };
     draft.support.add(Key::Name(symbol.clone()), piece).ok()?;
     Some(RuntimeContainer { symbol, element })
-}
-
-fn is_number(ty: &Type) -> bool {
-    matches!(ty.shape, Shape::Char { .. } | Shape::Integer { .. } | Shape::Float | Shape::Double)
 }
 
 fn is_string(draft: &Draft<'_>, ty: &Type) -> bool {

@@ -188,10 +188,16 @@ pub enum Check {
         slot: usize,
         is_spelt: bool,
     },
-    /// A macro or variable has this value.
+    /// A macro, variable or enumerator has this value.
     Value {
         expression: String,
         value: Number,
+    },
+    /// A field holds numbers of this type.
+    FieldType {
+        class: CppType,
+        field: String,
+        ty: CppType,
     },
     /// How many slots the table has that a derived class would extend.
     SlotCount {

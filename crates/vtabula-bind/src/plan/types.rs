@@ -1,6 +1,6 @@
 //! Maps C++ types to Rust's, and notes which must be declared.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use vtabula_abi::rules::Deletion;
 use vtabula_abi::rules::calls::Convention;
@@ -96,6 +96,8 @@ pub struct Types<'a> {
     /// In order of first use, with repeats. Truncating it forgets the needs of what was left out.
     pub needs: Vec<Need>,
     pub inquiries: Inquiries,
+    /// The typedefs through which the headers have written each `std::function`.
+    pub typedefs: HashMap<RecordId, BTreeSet<String>>,
     cx: &'a Context<'a>,
     findings: &'a Findings,
     names: HashMap<TypeId, String>,
@@ -104,8 +106,8 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(cx: &'a Context<'a>, findings: &'a Findings) -> Self {
-        let (needs, inquiries, names) = Default::default();
-        Self { needs, inquiries, cx, findings, names, scope: Scope::with(&RESERVED) }
+        let (needs, inquiries, typedefs, names) = Default::default();
+        Self { needs, inquiries, typedefs, cx, findings, names, scope: Scope::with(&RESERVED) }
     }
 
     /// The Rust name of a class or enum.
@@ -120,6 +122,21 @@ impl<'a> Types<'a> {
             self.names.insert(ty, name);
         }
         self.names[&ty].clone()
+    }
+
+    /// Takes a name for an alias, and tells whether it was free.
+    pub fn take_name(&mut self, name: &str) -> bool {
+        let is_free = self.scope.is_free(name, "") && !PRELUDE.contains(&name);
+        self.scope.take(name, "");
+        is_free
+    }
+
+    fn note_typedef(&mut self, ty: &Type) {
+        if let Some((class, typedef)) = ty.record().zip(ty.typedefs.first())
+            && let Some(Vocabulary::Function(_)) = vocabulary(self.cx.facts, class)
+        {
+            self.typedefs.entry(class).or_default().insert(typedef.clone());
+        }
     }
 
     /// What a class is called within the name of a method, where it can hide nothing of the prelude.
@@ -226,6 +243,7 @@ impl<'a> Types<'a> {
         if let Some(path) = ty.declared().and_then(|declared| self.existing(declared)) {
             return Some(Ty::Existing(path));
         }
+        self.note_typedef(ty);
         let facts = self.cx.facts;
         Some(match &ty.shape {
             Shape::Bool => Ty::Bool,
@@ -358,6 +376,7 @@ impl<'a> Types<'a> {
         position: Position,
         pointer: &[Pointer],
     ) -> Result<Value, Skip> {
+        self.note_typedef(ty);
         let rust = match &ty.shape {
             Shape::Void => return Ok(Value::void()),
             &Shape::Record(class) => {

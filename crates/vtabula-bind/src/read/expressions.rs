@@ -1,8 +1,11 @@
 //! Has clang find what only an expression can name: an instance of a function template, or a macro.
 
+use std::collections::HashMap;
+
+use super::headers::line_in_text;
 use super::path::{Path, is_harmless};
 use crate::Builder;
-use crate::clang::{Cursor, Kind};
+use crate::clang::{Cursor, Kind, Unit};
 
 const HELPERS: &str =
     "template <class T> T&& vtabula_value();\ntemplate <class T> T vtabula_copy(T);\n";
@@ -75,4 +78,21 @@ fn outermost_use<'u>(
     children.find_map(|child| {
         child.referenced().filter(is_meant).or_else(|| outermost_use(child, is_meant))
     })
+}
+
+/// Clang's errors in the probes for each function, by its number. `probes` is the text of `unit`.
+pub fn complaints(unit: &Unit, probes: &str) -> HashMap<usize, Vec<String>> {
+    let lines: Vec<_> = probes.lines().collect();
+    let number =
+        |line: &str| line.strip_prefix("void vtabula_use_")?.split_once('_')?.0.parse().ok();
+    let mut all: HashMap<usize, Vec<String>> = HashMap::new();
+    for error in unit.errors() {
+        if let Some(index) = line_in_text(&error).and_then(|line| number(lines.get(line)?)) {
+            let messages = all.entry(index).or_default();
+            if !messages.contains(&error.message) {
+                messages.push(error.message);
+            }
+        }
+    }
+    all
 }

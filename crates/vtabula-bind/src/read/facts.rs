@@ -228,6 +228,14 @@ impl Type {
         self.is_const || self.element().is_const || self.is_reference()
     }
 
+    /// Whether it is an integer, a character or a floating-point number.
+    pub fn is_number(&self) -> bool {
+        matches!(
+            self.shape,
+            Shape::Char { .. } | Shape::Integer { .. } | Shape::Float | Shape::Double
+        )
+    }
+
     pub fn is_reference(&self) -> bool {
         matches!(self.shape, Shape::Reference(_) | Shape::RvalueReference(_))
     }
@@ -501,7 +509,7 @@ pub enum FunctionKind {
     Destructor,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: Name,
     pub kind: FunctionKind,
@@ -554,7 +562,7 @@ impl Function {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parameter {
     pub name: String,
     /// As it is written, so perhaps an array.

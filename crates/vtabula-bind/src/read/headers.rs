@@ -100,7 +100,7 @@ impl<'a> Headers<'a> {
     }
 }
 
-fn line_in_text(diagnostic: &Diagnostic) -> Option<usize> {
+pub(super) fn line_in_text(diagnostic: &Diagnostic) -> Option<usize> {
     let place = diagnostic.place.as_ref().filter(|place| place.file == TEXT_FILE)?;
     Some(place.line as usize - 1)
 }

@@ -45,6 +45,8 @@ struct Probes<'u> {
     aliases: HashMap<String, Type<'u>>,
     positions: HashMap<String, usize>,
     everything: OnceCell<Vec<Cursor<'u>>>,
+    /// Clang's errors in the uses of each named function, by its number.
+    complaints: HashMap<usize, Vec<String>>,
 }
 
 fn fits(path: &Path<'_>, function: Cursor<'_>) -> bool {
@@ -147,7 +149,11 @@ impl<'u> Probes<'u> {
 }
 
 /// Looks up every name in `builder`.
-pub fn find(builder: &Builder, reader: &mut Reader<'_>) -> Result<Request, Error> {
+pub fn find(
+    builder: &Builder,
+    reader: &mut Reader<'_>,
+    complaints: HashMap<usize, Vec<String>>,
+) -> Result<Request, Error> {
     let root = reader.root;
     let globals = root.children();
     let aliases = globals.iter().filter(|one| one.kind() == Kind::Typedef);
@@ -156,6 +162,7 @@ pub fn find(builder: &Builder, reader: &mut Reader<'_>) -> Result<Request, Error
         aliases: aliases.map(|alias| (alias.name(), alias.aliased())).collect(),
         positions: type_names(builder).map(str::to_owned).zip(0..).collect(),
         everything: OnceCell::new(),
+        complaints,
         globals,
     };
     let mut lookup =
@@ -274,9 +281,10 @@ impl<'u> Lookup<'_, 'u> {
                     == format!("{}::{}", path.scope, path.name).trim_start_matches("::")
             }) {
                 let advice = "give its template arguments, the types of its arguments or both, as in `f<int>(const char *)`";
-                return Err(Error::Request(printable(&format!(
-                    "`{name}` picks no one instance of the template: {advice}"
-                ))));
+                let summary = format!("`{name}` picks no one instance of the template: {advice}");
+                let complaints = self.probes.complaints.get(&index).into_iter().flatten();
+                let notes = complaints.map(|message| format!("\nclang: {}", printable(message)));
+                return Err(Error::Request(printable(&summary) + &notes.collect::<String>()));
             }
             return Ok(None);
         };
@@ -290,7 +298,7 @@ impl<'u> Lookup<'_, 'u> {
             function: self.reader.function(function),
             class: class.and_then(TypeId::record),
             template_arguments: path.template_arguments.to_owned(),
-            has_signature: !path.signature.is_empty(),
+            are_references: path.parameters().iter().map(|ty| ty.ends_with('&')).collect(),
             is_named_const: path.is_const(),
         }))
     }

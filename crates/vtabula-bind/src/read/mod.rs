@@ -48,7 +48,7 @@ pub fn read(
     let probes = lookup::probes(builder) + &inquiries.probes();
     let unit = headers.followed_by(&probes, &[], Purpose::Reading)?;
     let mut reader = Reader::new(unit.root(), source::target_of(&unit)?);
-    let request = lookup::find(builder, &mut reader)?;
+    let request = lookup::find(builder, &mut reader, expressions::complaints(&unit, &probes))?;
     inquiries.read_ranges(&mut reader);
     for record in request.records() {
         reader.read_members(record);

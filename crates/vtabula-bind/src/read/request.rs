@@ -34,8 +34,8 @@ pub struct Instance {
     pub class: Option<RecordId>,
     /// As the user wrote them: `<int>`, or nothing if they are deduced.
     pub template_arguments: String,
-    /// The user gave the types of its arguments.
-    pub has_signature: bool,
+    /// For each argument whose type the user gave, whether that is a reference.
+    pub are_references: Vec<bool>,
     pub is_named_const: bool,
 }
 

@@ -48,6 +48,9 @@ fn assert_every_shift_stops_the_build(name: &str, builder: Builder, compilers: &
         ("SWAPPED", "Account::operator%(int) is not in slot"),
         ("ONE_MORE", "Account does not have"),
         ("LIMIT=4", "LIMIT has another value"),
+        ("WITH_DEBUG", "Account::Mode::kSafe has another value"),
+        ("WITH_FLAG", "Account::kLast has another value"),
+        ("REAL=float", "Left::l has another type"),
         ("BASES_SWAPPED", "Left is not at offset 0 of Both"),
         ("VIRTUAL_BASES_SWAPPED", "Left is not at offset"),
     ];

@@ -80,6 +80,10 @@ fn a_container_is_known_by_any_allocator() {
     let sole = members(&rust, "Sole");
     assert!(sole.contains("fn op_assign_move") && !sole.contains("fn copy"), "{sole}");
     assert!(rust.contains("pub fn add(") && rust.contains("pub safe fn count("));
+    assert!(
+        rust.contains("string = \"ffi_"),
+        "a string with another allocator has its own functions"
+    );
 }
 
 #[test]
@@ -89,8 +93,9 @@ fn only_a_range_gets_iter_and_only_its_own_promise_makes_that_safe() {
         struct Row { int *begin(), *end(); ~Row(); };\n\
         struct Heir : Row {};\n\
         struct Rebel : Row { char *begin(), *end(); };\n\
-        struct Wide { long double *begin(), *end(); ~Wide(); };";
-    let bindings = builder("ranges.h", source, "Transaction Endless Heir Rebel Wide")
+        struct Wide { long double *begin(), *end(); ~Wide(); };\n\
+        struct Span { int* start; int *begin(), *end(); };";
+    let bindings = builder("ranges.h", source, "Transaction Endless Heir Rebel Wide Span")
         .annotate("Row", |it| it.safe_iter())
         .annotate("Rebel", |it| it.safe())
         .generate()
@@ -102,7 +107,7 @@ fn only_a_range_gets_iter_and_only_its_own_promise_makes_that_safe() {
     assert_eq!(iter("Heir"), Some("pub safe fn iter(&self) -> impl Iterator<Item = i32>;"));
     assert_eq!(iter("Rebel"), Some("pub fn iter(&self) -> impl Iterator<Item = c_char>;"));
     let skipped: Vec<_> = bindings.skipped.iter().map(|one| &one.name).collect();
-    assert_eq!(skipped, ["range-for over Wide"]);
+    assert_eq!(skipped, ["range-for over Wide", "range-for over Span"]);
 }
 
 #[test]
@@ -164,4 +169,30 @@ fn a_lookup_is_safe_only_if_the_library_cannot_have_written_the_comparison() {
     let is_safe = |map| members(&rust, map).contains("safe fn contains_key");
     assert_eq!(maps.map(is_safe), [false, false, false, true, true]);
     assert!(members(&rust, "UnorderedMapKindInt").contains("pub fn copy"));
+}
+
+#[test]
+fn a_function_type_has_its_typedef_and_its_result_in_second_names() {
+    let source = "#include <functional>\n#include <memory>\n\
+        struct Server { using Handler = std::function<bool()>; using Hook = std::function<void()>;\n\
+          void on(Handler), at(const Hook&), with(std::shared_ptr<Server>, std::shared_ptr<const Server>); };";
+    let rust = builder("aliases.h", source, "Server").generate().unwrap().rust;
+    let target =
+        |alias| rust.split_once(&format!("pub type {alias} = ")).expect(alias).1.lines().next();
+    assert_eq!(["Handler", "FunctionFnToBool"].map(target), [Some("FunctionFn;"); 2]);
+    assert_eq!(["Hook", "FunctionFnToVoid"].map(target), [Some("StdFunctionFn;"); 2]);
+    assert_eq!(target("StdSharedPtrConstServer"), Some("CppStdSharedPtrServer;"));
+}
+
+#[test]
+fn a_template_is_reported_by_what_became_of_its_instances() {
+    let source = "#include <optional>\nstruct Node { template <class T> T as(T); template <class T> void set(T); };";
+    let builder = builder("instances.h", source, "std::optional<int>");
+    let skipped = builder.clone().function("Node::as(int)").generate().unwrap().skipped;
+    let templates = skipped.iter().filter(|one| one.reason.contains("it is a template"));
+    let own: Vec<_> =
+        templates.map(|one| &one.name).filter(|name| !name.starts_with("std::_")).collect();
+    assert_eq!(own, ["Node::set"]);
+    let error = builder.function("Node::as(Missing)").generate().unwrap_err().to_string();
+    assert!(error.contains("clang: use of undeclared identifier 'Missing'"), "{error}");
 }

@@ -14,6 +14,9 @@ fn instances_of_templates_are_called() {
     unsafe {
         assert_eq!(seven.op_index_char_ptr_const(&c"four".as_ptr()).as_int(), 4);
         assert_eq!((Node::of_3().as_int(), largest_short(), twice_long(21)), (3, i16::MAX, 42));
+        let joined =
+            joined_char_char_ptr_string(b'a' as _, c"b".as_ptr(), StdString::from_bytes("c"));
+        assert_eq!((joined.to_string_lossy().as_str(), scaled_int_default(2)), ("abc", 6));
         assert_eq!(adder(2).op_call(3), 5);
     }
     assert_eq!(triple(5), 15);
