@@ -5,14 +5,15 @@ use std::fmt;
 use serde::Serialize;
 use vtabula_scan::model::Language;
 
+use crate::cost::Cost;
 use crate::join::ObservedSite;
 use crate::run::Profiler;
 
 /// Less of the run than this is lost in the noise of a measurement.
 const SMALL_SHARE: f64 = 0.01;
 
-/// Callees of more instructions hide most of a misprediction, and gain little from inlining.
-const LONG_CALLEE: u64 = 100;
+/// Where the calls alone take more of the run than this, the callees mostly make further calls.
+const LARGE_SHARE: f64 = 0.05;
 
 /// Sorting fewer calls than this by type costs more than it saves.
 const SHORTEST_BATCH: u64 = 16;
@@ -22,19 +23,19 @@ const SHORTEST_BATCH: u64 = 16;
 #[non_exhaustive]
 pub struct Advice {
     /// The change, or the reason to make none.
-    #[serde(rename = "kind")]
-    pub remedy: Remedy,
+    pub kind: AdviceKind,
     /// The share of the run that the best change would save, be it worth making or not.
     pub saving: f64,
     /// The advice in full sentences. Code is in backquotes.
     pub text: String,
 }
 
-/// A change, or a reason to leave a site as it is.
+/// A change to make; a reason to leave a site as it is; or, for a costly site, a reason why there is
+/// no simple change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Remedy {
+pub enum AdviceKind {
     /// It has one target: call that directly.
     Devirtualize,
     /// It is a mispredicted call of short methods in a loop: call type by type.
@@ -47,39 +48,24 @@ pub enum Remedy {
     Predictable,
     /// It is mispredicted, but its function has no long loop around it to batch.
     NoLoop,
-    /// Perf sampled the site, and does not tell where it went.
+    /// Its targets take turns. Callgrind mispredicts that, and a real processor may not.
+    Pattern,
+    /// It goes through a retpoline, and so is mispredicted in any order.
+    Retpoline,
+    /// Perf sampled the site, and does not tell enough of where it went.
     UnknownTargets,
 }
 
-impl Remedy {
-    fn of(site: &ObservedSite) -> Self {
-        let is_in_long_loop =
-            site.call.in_loop && site.calls_per_entry.is_none_or(|calls| calls >= SHORTEST_BATCH);
-        let unless_small =
-            |saving, remedy| if saving < SMALL_SHARE { Self::SmallShare } else { remedy };
-        if site.callee_instructions.is_some_and(|length| length > LONG_CALLEE) {
-            Self::LongCallees
-        } else if site.calls.is_none() && site.targets.is_empty() {
-            unless_small(site.cost.total(), Self::UnknownTargets)
-        } else if site.has_one_target() {
-            unless_small(site.cost.calls, Self::Devirtualize)
-        } else if site.cost.mispredictions < site.cost.calls / 2.0 {
-            unless_small(site.cost.calls, Self::Predictable)
-        } else if is_in_long_loop {
-            unless_small(site.cost.mispredictions, Self::Batch)
-        } else {
-            unless_small(site.cost.mispredictions, Self::NoLoop)
-        }
-    }
-
-    /// Whether the site can be left as it is, with little lost.
-    pub fn is_negligible(self) -> bool {
-        matches!(self, Self::LongCallees | Self::SmallShare)
-    }
-
+impl AdviceKind {
     /// Whether it asks for a change to the program.
     pub fn is_change(self) -> bool {
         matches!(self, Self::Devirtualize | Self::Batch)
+    }
+
+    /// Whether the site can be left as it is, with little lost. A kind that is neither this nor a
+    /// change is that of a costly site without a simple remedy.
+    pub fn is_negligible(self) -> bool {
+        matches!(self, Self::LongCallees | Self::SmallShare)
     }
 }
 
@@ -91,41 +77,82 @@ impl fmt::Display for Advice {
 
 impl Advice {
     pub(crate) fn on(site: &ObservedSite, profiler: Profiler) -> Self {
-        let remedy = Remedy::of(site);
-        let is_predicted = site.has_one_target() || remedy == Remedy::Predictable;
-        let saving = if is_predicted { site.cost.calls } else { site.cost.mispredictions };
-        let amount = match (profiler, remedy) {
-            (Profiler::Perf, Remedy::Batch | Remedy::NoLoop) => "up to",
-            _ => "about",
+        let (kind, saving) = best_change(site);
+        let kind = if site.has_long_callees && site.cost.calls < LARGE_SHARE {
+            AdviceKind::LongCallees
+        } else if saving < SMALL_SHARE {
+            AdviceKind::SmallShare
+        } else {
+            kind
         };
-        let stake = format!("{amount} {:.0}% of the run", 100.0 * saving);
-        let mut text = match remedy {
-            Remedy::Devirtualize => format!("{} That saves {stake}.", devirtualize(site)),
-            Remedy::Batch => format!("{} That saves {stake}.", batch(site)),
-            Remedy::LongCallees => {
-                "Leave it: the callees are long, and dispatch is a small part of each call.".into()
-            }
-            Remedy::SmallShare => "Leave it: it takes too little of the run.".into(),
-            Remedy::UnknownTargets => {
-                "The samples do not tell its targets. Record with callgrind, \
-                                       or with `perf record --call-graph dwarf,1024`."
-                    .into()
-            }
-            Remedy::Predictable => format!(
-                "It is predicted, so sorting by type gains nothing. Leave it, unless each type can \
-                 have an array and a loop of its own: inlining there saves {stake}."
-            ),
-            Remedy::NoLoop => format!(
-                "It is mispredicted, but this function has no long loop around it. If a caller \
-                 loops over many objects, calling them type by type there saves {stake}; if not, \
-                 leave it."
-            ),
-        };
-        if matches!(remedy, Remedy::Batch | Remedy::NoLoop) && takes_turns(site) {
-            text += " But the targets take turns in a pattern, which a real processor may learn: \
-                     confirm this with perf.";
+        Self { kind, saving, text: text(site, kind, saving, profiler) }
+    }
+}
+
+/// What would help most, however little that is, and the share of the run that it would save.
+fn best_change(site: &ObservedSite) -> (AdviceKind, f64) {
+    let Cost { calls, mispredictions } = site.cost;
+    let is_in_long_loop =
+        site.call.in_loop && site.calls_per_entry.is_none_or(|calls| calls >= SHORTEST_BATCH);
+    let is_predicted = mispredictions < calls / 2.0;
+    let is_sampled = site.calls.is_none();
+    if site.call.guard.is_some() {
+        (AdviceKind::Retpoline, site.cost.total())
+    } else if site.targets.len() == 1 && site.has_all_targets {
+        (AdviceKind::Devirtualize, calls)
+    } else if is_sampled && (site.targets.is_empty() || site.targets.len() == 1 && is_predicted) {
+        (AdviceKind::UnknownTargets, site.cost.total())
+    } else if is_predicted {
+        (AdviceKind::Predictable, calls)
+    } else if takes_turns(site) {
+        (AdviceKind::Pattern, mispredictions)
+    } else if is_in_long_loop {
+        (AdviceKind::Batch, mispredictions)
+    } else {
+        (AdviceKind::NoLoop, mispredictions)
+    }
+}
+
+fn text(site: &ObservedSite, kind: AdviceKind, saving: f64, profiler: Profiler) -> String {
+    let stake = format!("{:.0}% of the run", 100.0 * saving);
+    let by_sorting = match profiler {
+        Profiler::Callgrind => {
+            format!("about {stake}, unless the types come in a repeating pattern")
         }
-        Self { remedy, saving, text }
+        Profiler::Perf => format!(
+            "up to {stake}, but nothing if the objects are grouped already or come in a repeating \
+             pattern, which samples cannot show"
+        ),
+    };
+    match kind {
+        AdviceKind::Devirtualize => format!("{} That saves about {stake}.", devirtualize(site)),
+        AdviceKind::Batch => format!("{} That saves {by_sorting}.", batch(site)),
+        AdviceKind::LongCallees => {
+            "Leave it: the callees are long, and dispatch is a small part of each call.".to_owned()
+        }
+        AdviceKind::SmallShare => "Leave it: it takes too little of the run.".to_owned(),
+        AdviceKind::Predictable => format!(
+            "It is predicted, so sorting by type gains nothing. Leave it, unless each type can \
+             have an array and a loop of its own: inlining there saves about {stake}."
+        ),
+        AdviceKind::NoLoop => format!(
+            "This function has no long loop around it. If a caller loops over many objects, \
+             calling them type by type there saves {by_sorting}. If none does, leave it."
+        ),
+        AdviceKind::Pattern => format!(
+            "The targets take turns in a pattern. Callgrind mispredicts that, and a real processor \
+             may well learn it, so a batch call saves between nothing and {stake}. Time the \
+             program once with the objects sorted by type, and batch the calls only if that is faster."
+        ),
+        AdviceKind::Retpoline => format!(
+            "It goes through a retpoline, which is mispredicted in any order. Only direct calls \
+             help, such as a loop for each concrete type. That saves up to {stake}."
+        ),
+        AdviceKind::UnknownTargets => {
+            "The samples do not establish its targets. Callgrind does, and \
+             `perf record --call-graph dwarf,1024` mostly does."
+                .to_owned()
+        }
     }
 }
 
@@ -157,9 +184,10 @@ fn batch(site: &ObservedSite) -> String {
         let interface = interface.map_or("the trait".to_owned(), |name| format!("`{name}`"));
         let method = method.unwrap_or("METHOD");
         return format!(
-            "If the order of the calls is free, batch them: put `#[interface(boxes)]` on \
-             {interface}, and replace the loop with `.batch().{method}(…)`, or with \
-             `.calls().{method}(…)` if each call picks its object; both have a `_mut` form."
+            "If the order of the calls is free and the trait is yours, batch them: put \
+             `#[interface(boxes)]` on {interface}, and replace the loop with \
+             `.batch().{method}(…)`, or with `.calls().{method}(…)` if each call picks its object; \
+             both have a `_mut` form."
         );
     }
     let method = match (interface, method) {

@@ -9,13 +9,13 @@ pub const CALL: f64 = 5.0;
 /// A mispredicted branch: about 16 cycles, in each of which 4 instructions would have run.
 pub const MISPREDICTION: f64 = 64.0;
 
-/// The length of a callee that hides half of a misprediction.
-const HALF_HIDDEN: f64 = 100.0;
+/// A callee of this many instructions hides half of a misprediction, and gains little from inlining.
+pub const LONG_CALLEE: f64 = 100.0;
 
 /// What is left of a misprediction among callees of this many instructions. The processor finds
 /// its mistake while it still works on the previous callee, and a long one keeps it busy meanwhile.
 pub fn misprediction_among(callee_instructions: f64) -> f64 {
-    MISPREDICTION / (1.0 + (callee_instructions / HALF_HIDDEN).powi(2))
+    MISPREDICTION / (1.0 + (callee_instructions / LONG_CALLEE).powi(2))
 }
 
 /// The two parts of the cost of dispatch, each as a share of the whole run.

@@ -1,4 +1,5 @@
 use std::io;
+use std::path::PathBuf;
 
 /// The command line that records a profile with exact counts.
 pub const RECORD_WITH_CALLGRIND: &str =
@@ -28,7 +29,7 @@ pub enum Error {
     /// The file has no bytes.
     #[error(
         "it is empty: the program is still running, or was killed, or --separate-threads=yes put \
-         the counts in other files"
+         the counts in files beside it, which `cat` joins"
     )]
     Empty,
 
@@ -76,13 +77,19 @@ pub enum Error {
     #[error("a profile applies only to a linked ELF program or library")]
     NotLinkedElf,
 
+    /// Nothing was counted in any file.
+    #[error(
+        "it records no time in any program or library; was collection switched off throughout?"
+    )]
+    NothingRecorded,
+
     /// The run did not use the binary.
-    #[error("the run spent no time in {file}; it spent most in {}", .others.join(", "))]
+    #[error("the run spent no time in {file}; it spent most in {}", Vec::from_iter(.others.iter().map(|path| path.to_string_lossy())).join(", "))]
     OtherProgram {
         /// The binary's name.
         file: String,
         /// The files that the run did use, the busiest first.
-        others: Vec<String>,
+        others: Vec<PathBuf>,
     },
 
     /// The run used a file of the binary's name, with other code.

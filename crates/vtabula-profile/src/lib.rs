@@ -11,7 +11,7 @@
 //! let binary = Binary::open(path)?;
 //! let image = &binary.images()?[0];
 //! let model = &scan(image, Options::default());
-//! let run = measure(Program { path, image, model }, Path::new("callgrind.out.4711"))?;
+//! let run = measure(Program::new(path, image, model), Path::new("callgrind.out.4711"))?;
 //! println!("{:.0}% goes to dispatch", 100.0 * run.share);
 //! for site in &run.sites {
 //!     println!("{:#x}: {}", site.call.address, site.usage.advice);
@@ -35,19 +35,23 @@ use std::path::Path;
 use vtabula_scan::image::Format;
 use vtabula_scan::{Image, Model};
 
-pub use advice::{Advice, Remedy};
+pub use advice::{Advice, AdviceKind};
 pub use error::{Error, RECORD_WITH_CALLGRIND, RECORD_WITH_PERF, Result};
 pub use run::{OtherFile, Profiler, Run, SeenTarget, Site, Usage};
 
 /// A program or library that took part in the run.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Program<'a, 'f> {
-    /// Where the file is.
-    pub path: &'a Path,
-    /// Its code.
-    pub image: &'a Image<'f>,
-    /// What was scanned from `image`.
-    pub model: &'a Model,
+    path: &'a Path,
+    image: &'a Image<'f>,
+    model: &'a Model,
+}
+
+impl<'a, 'f> Program<'a, 'f> {
+    /// The file at `path`, with its image and the model that was scanned from that.
+    pub fn new(path: &'a Path, image: &'a Image<'f>, model: &'a Model) -> Self {
+        Self { path, image, model }
+    }
 }
 
 /// Tells what each virtual call site of `program` cost in the run that `profile` recorded.

@@ -1,13 +1,14 @@
 //! What [`measure`](crate::measure) reports.
 
 use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use vtabula_scan::analysis::calls::{self, CallSite};
 use vtabula_scan::model::{FileAddress, Name};
 
 use crate::Program;
-use crate::advice::Advice;
+use crate::advice::{Advice, AdviceKind};
 use crate::join::Observed;
 
 /// A library with less of the run than this is not worth a look.
@@ -20,6 +21,11 @@ const NOTABLE_SHARE: f64 = 0.05;
 pub struct Run {
     /// What recorded it.
     pub profiler: Profiler,
+    /// What the profile covers, if that may not be all of the run: `part 21`, `threads 1, 2`. The
+    /// shares are then of that.
+    pub portion: Option<String>,
+    /// Whether the shares are upper bounds rather than best guesses.
+    pub is_upper_bound: bool,
     /// The share that goes to dispatch at all the sites together.
     pub share: f64,
     /// The share that following all the advice would save.
@@ -30,13 +36,13 @@ pub struct Run {
     /// What the profile cannot tell, as sentences.
     pub limits: Vec<String>,
     /// The sites that ran, costliest first.
-    #[serde(skip)]
     pub sites: Vec<Site>,
 }
 
 /// A tool that records profiles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Profiler {
     /// Valgrind's callgrind: exact counts, and simulated mispredictions.
     Callgrind,
@@ -49,13 +55,13 @@ pub enum Profiler {
 #[non_exhaustive]
 pub struct OtherFile {
     /// Where it was during the run.
-    pub path: String,
+    pub path: PathBuf,
     /// The share of the run in its code.
     pub share: f64,
 }
 
 /// A virtual call site that ran.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Site {
     /// What the file tells of it. Where that leaves the type or the method open, they are those that
@@ -97,7 +103,7 @@ pub struct SeenTarget {
     /// Where it starts in its file.
     pub address: Option<FileAddress>,
     /// The file that holds it, if that is not the site's own.
-    pub file: Option<Name>,
+    pub file: Option<PathBuf>,
     /// How often this site called it. Perf does not tell.
     pub calls: Option<u64>,
     /// Perf's samples in its own code, on behalf of this site.
@@ -105,8 +111,8 @@ pub struct SeenTarget {
 }
 
 /// These libraries have no virtual calls.
-fn is_c_runtime(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+fn is_c_runtime(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     ["ld-linux", "ld-musl", "libc.so", "libm.so", "libgcc_s.so"]
         .iter()
         .any(|it| name.starts_with(it))
@@ -114,7 +120,7 @@ fn is_c_runtime(path: &str) -> bool {
 
 impl Run {
     pub(crate) fn of(program: Program<'_, '_>, observed: Observed) -> Self {
-        let Observed { profiler, mut sites, mut other_files, mut limits } = observed;
+        let Observed { profiler, portion, mut sites, mut other_files, mut limits } = observed;
         sites.sort_by(|a, b| {
             b.cost.total().total_cmp(&a.cost.total()).then(a.call.address.cmp(&b.call.address))
         });
@@ -140,9 +146,12 @@ impl Run {
         let sum = |part: fn(&Usage) -> f64| usages.iter().map(part).fold(0.0, |a, b| a + b);
         Self {
             profiler,
+            portion,
+            is_upper_bound: profiler == Profiler::Perf
+                || usages.iter().any(|usage| usage.advice.kind == AdviceKind::Pattern),
             share: sum(|usage| usage.share),
             saving: sum(
-                |usage| if usage.advice.remedy.is_change() { usage.advice.saving } else { 0.0 },
+                |usage| if usage.advice.kind.is_change() { usage.advice.saving } else { 0.0 },
             ),
             other_files,
             limits,

@@ -98,7 +98,6 @@ fn callgrind_gives_exact_counts_and_fitting_advice() {
     let text = sandbox.ok("vtabula calls battle --profile run.cg");
     let share = 100.0 * json["profile"]["share"].as_f64().unwrap();
     assert!(text.starts_with(&format!("Dispatch takes about {share:.0}% of this run;")), "{text}");
-    assert!(!text.contains("pattern"), "{text}");
     assert!(text.contains("`Unit::step`") && text.contains("`final`"), "{text}");
     let chosen = sandbox.json("vtabula calls battle --profile run.cg --json --type wizard::plan");
     assert_eq!(chosen["sites"], json!([site(&json, "planned(")]));
@@ -111,7 +110,12 @@ fn targets_that_take_turns_bring_a_warning() {
         "sed -i 's/rand() % 3/i % 3/' battle.cpp && {BUILD} && {CALLGRIND} ./battle 2"
     ));
     let json = sandbox.json("vtabula calls battle --profile run.cg --json");
-    assert!(site(&json, "scattered(")["advice"]["text"].as_str().unwrap().contains("pattern"));
+    assert_eq!(site(&json, "scattered(")["advice"]["kind"], "pattern");
+    let profile = &json["profile"];
+    assert_eq!(
+        json!([profile["saving"], profile["upper_bound"]]),
+        json!([site(&json, "steady(")["advice"]["saving"], true])
+    );
 }
 
 #[test]
@@ -129,8 +133,9 @@ fn every_call_through_a_retpoline_is_mispredicted() {
             sorted["targets"],
             sorted["advice"]["kind"]
         ]),
-        json!([30_000, 30_000, [], "batch"])
+        json!([30_000, 30_000, [], "retpoline"])
     );
+    assert!(json["profile"]["share"].as_f64().unwrap() < 1.0, "{json:#}");
 }
 
 #[test]
@@ -140,6 +145,45 @@ fn a_costly_site_without_a_loop_is_not_called_negligible() {
     sandbox.ok(&format!("{only_forward} && {BUILD} && {CALLGRIND} ./battle 100"));
     let text = sandbox.ok("vtabula calls battle --profile run.cg");
     assert!(text.lines().next().unwrap().ends_with("no simple remedy."), "{text}");
+}
+
+#[test]
+fn a_part_of_a_run_is_named() {
+    let sandbox = battle();
+    sandbox.ok(&format!(
+        "{BUILD} && {CALLGRIND} --dump-every-bb=2000000 ./battle 8 && cat run.cg* >whole"
+    ));
+    let first_line =
+        |file| sandbox.ok(&format!("vtabula calls battle --profile {file} | sed -n 1p"));
+    let dumps = sandbox.ok("ls run.cg* | wc -l");
+    assert!(first_line("run.cg").contains(&format!("% of part {} of this run", dumps.trim())));
+    assert!(first_line("run.cg.1").contains("% of part 1 of this run"));
+    assert!(first_line("whole").contains("% of this run"));
+    sandbox.ok(&format!("{CALLGRIND} --separate-threads=yes ./battle 1"));
+    assert!(first_line("run.cg-01").contains("% of thread 1 of this run"));
+}
+
+#[test]
+fn short_methods_that_call_each_other_are_not_long() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "chain.cpp",
+        "#include <cstdlib>
+        struct Node { Node *next; virtual int value() = 0; };
+        struct End : Node { int value() override { return 0; } };
+        template <int N> struct Add : Node { int value() override { return next->value() * 3 + N; } };
+        int main() {
+            Node *first = new End;
+            for (int i = 0; i < 300; i++) {
+                Node *node = rand() % 2 ? (Node *)new Add<1> : new Add<2>;
+                node->next = first, first = node;
+            }
+            for (int i = 0; i < 2000; i++) first->value();
+        }",
+    );
+    sandbox.ok(&format!("g++ -O1 chain.cpp -o chain && {CALLGRIND} ./chain"));
+    let json = sandbox.json("vtabula calls chain --profile run.cg --json");
+    assert_eq!(site(&json, "Add<1>::value")["advice"]["kind"], "no-loop");
 }
 
 #[test]
@@ -227,6 +271,13 @@ fn calls_that_match_a_compilers_guess_are_counted() {
         json!([ask["calls"], seen(0), seen(1)]),
         json!([4000, ["Base::get()", 3000], ["Other::get()", 1000]])
     );
+
+    // Perf samples only the target that was not guessed, and that is not the only one.
+    sandbox.ok(&format!(
+        "sed -i s/4000/100000000/ guess.cpp && g++ -O2 guess.cpp other.cpp -o guess && {PERF} {STACKS} ./guess"
+    ));
+    let json = sandbox.json("vtabula calls guess --profile run.perf --json");
+    assert_ne!(site(&json, "ask(")["advice"]["kind"], "devirtualize");
 }
 
 #[test]
@@ -305,6 +356,7 @@ fn an_unfit_profile_is_refused_with_the_cause() {
         "{BUILD} && {CALLGRIND} ./battle 1 && {PERF} -g ./battle 100
         valgrind -q --tool=callgrind --callgrind-out-file=lines.cg ./battle 1
         valgrind -q --tool=callgrind --dump-instr=yes --callgrind-out-file=plain.cg ./battle 1
+        {CALLGRIND} --instr-atstart=no --callgrind-out-file=off.cg ./battle 1
         perf record -q -N -e page-faults -o faults.perf ./battle 1
         perf record -q -N -e cpu-clock -z -o packed.perf ./battle 100
         head -c 20000 run.cg >cut.cg && head -c 2000 run.perf >cut.perf && : >empty
@@ -324,6 +376,7 @@ fn an_unfit_profile_is_refused_with_the_cause() {
         ("battle", "packed.perf", "the perf data is compressed"),
         ("battle", "cut.cg", "it is cut short"),
         ("battle", "cut.perf", "it is cut short"),
+        ("battle", "off.cg", "it records no time"),
         ("battle", "empty", "it is empty"),
         ("battle", "battle", "it is neither a callgrind file nor perf data"),
         ("battle", "units.h", "it is neither a callgrind file nor perf data"),

@@ -204,6 +204,9 @@ fn calls_shows_what_the_command_says() {
     assert_eq!(heading(browser), text.lines().next().unwrap());
     assert!(browser.texts(".site summary")[0].contains("Unit::step in scattered("));
     assert!(browser.texts(".advice.change")[0].contains("batch them"));
+    browser.follow(".site a", "Wizard::step");
+    assert_eq!(browser.texts("h2, mark"), ["Wizard", "Wizard::step(int) const"]);
+    browser.navigate("history.back()");
     browser.follow(".site a", "Unit");
     assert_eq!(heading(browser), "Unit");
     assert_no_faults(browser);

@@ -1,5 +1,7 @@
 //! Callgrind's counts, site by site.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use vtabula_scan::analysis::calls::{self, CallSite, Code, SlotIndex};
 use vtabula_scan::model::FileAddress;
@@ -7,7 +9,7 @@ use vtabula_scan::model::FileAddress;
 use super::{Observed, ObservedSite, Participant};
 use crate::cost::{self, Cost};
 use crate::read::ObjectId;
-use crate::read::callgrind::{Calls, Destination, Events, Object};
+use crate::read::callgrind::{Calls, Coverage, Destination, Events, Object, Profile};
 use crate::run::{Profiler, SeenTarget};
 use crate::{Error, Program, Result};
 
@@ -18,7 +20,13 @@ const LIMIT: &str = "Shares are estimated from instructions and simulated mispre
     and system calls are not counted, and a real processor can learn a sequence of up to a few \
     thousand calls that repeats.";
 
-pub fn observe(program: Program<'_, '_>, objects: &[Object]) -> Result<Observed> {
+const OTHER_PARTS: &str = "Callgrind writes each dump, and each separated thread, to a file of its own. \
+    For the whole run, join them all: `cat NAME* >whole`.";
+
+pub fn observe(
+    program: Program<'_, '_>,
+    Profile { objects, coverage }: &Profile,
+) -> Result<Observed> {
     let mut whole: f64 = objects.iter().map(|object| time(object.total)).sum();
     let shares = objects.iter().map(|object| (&*object.path, time(object.total) / whole));
     let participants = super::participants(shares);
@@ -33,23 +41,52 @@ pub fn observe(program: Program<'_, '_>, objects: &[Object]) -> Result<Observed>
     let missed = missed.into_iter().filter_map(|site| counts.observe(site));
     sites.extend(missed.map(|site| ObservedSite { found_by_profile: true, ..site }));
 
-    // The whole has so far counted each of these mispredictions in full.
+    // The whole has so far counted each of these mispredictions in full, and a retpoline's not at all.
     for site in &sites {
-        let in_full = site.mispredicted.unwrap_or(0) as f64 * cost::MISPREDICTION;
+        let simulated = site.mispredicted.filter(|_| site.call.guard.is_none());
+        let in_full = simulated.unwrap_or(0) as f64 * cost::MISPREDICTION;
         whole -= in_full - site.cost.mispredictions;
     }
     sites.iter_mut().for_each(|site| site.cost = site.cost.divided_by(whole));
+    let portion = portion(coverage);
+    let limits = portion.iter().map(|_| OTHER_PARTS).chain([LIMIT]).map(str::to_owned).collect();
     Ok(Observed {
         profiler: Profiler::Callgrind,
+        portion,
         sites,
         other_files: super::other_files(&participants, id),
-        limits: vec![LIMIT.to_owned()],
+        limits,
     })
+}
+
+/// The parts and threads that a file has, unless that is surely all.
+fn portion(
+    Coverage { parts, threads, has_last_dump, has_earlier_dump }: &Coverage,
+) -> Option<String> {
+    let named = |noun: &str, numbers: &BTreeSet<u64>| {
+        let numbers = Vec::from_iter(numbers.iter().map(u64::to_string));
+        match &numbers[..] {
+            [] => None,
+            [only] => Some(format!("{noun} {only}")),
+            [_, _] | [_, _, _] => Some(format!("{noun}s {}", numbers.join(", "))),
+            _ => Some(format!("{} {noun}s", numbers.len())),
+        }
+    };
+    let has_every_part =
+        parts.iter().copied().eq(1..=parts.len() as u64) && (*has_last_dump || !has_earlier_dump);
+    let names = [named("part", parts).filter(|_| !has_every_part), named("thread", threads)];
+    names.into_iter().flatten().reduce(|parts, threads| format!("{parts} of {threads}"))
 }
 
 fn time(events: Events) -> f64 {
     let missed = events.conditional_missed as f64 + events.indirect_missed as f64;
     events.instructions as f64 + missed * cost::MISPREDICTION
+}
+
+/// For each target, its instructions divided into so many `pieces`, and the number of its calls.
+fn lengths(recorded: &[(&Destination, &Calls)], pieces: fn(&Calls) -> u64) -> Vec<(f64, u64)> {
+    let called = recorded.iter().map(|&(_, calls)| calls).filter(|calls| calls.count > 0);
+    called.map(|calls| (calls.instructions as f64 / pieces(calls) as f64, calls.count)).collect()
 }
 
 /// How often a site's target can have changed. Sites share the entries of callgrind's small
@@ -193,18 +230,22 @@ impl<'a, 'f> Counts<'a, 'f> {
         self.add_guessed_calls(&mut site, indirect);
         site.name_from_targets(self.program, &self.slots);
 
-        let lengths: Vec<(f64, u64)> = (recorded.iter().filter(|(_, calls)| calls.count > 0))
-            .map(|(_, calls)| (calls.instructions as f64 / calls.count as f64, calls.count))
-            .collect();
-        let penalties = lengths.iter().map(|&(length, calls)| {
+        // A callee's own mispredicted calls cut it into stretches, and only one hides this site's.
+        let stretches =
+            lengths(recorded, |calls| calls.count.saturating_add(calls.indirect_missed));
+        let penalties = stretches.iter().map(|&(length, calls)| {
             cost::misprediction_among(length) * calls as f64 / recorded_calls as f64
         });
-        let penalty = if lengths.is_empty() { cost::MISPREDICTION } else { penalties.sum() };
+        let penalty = if stretches.is_empty() { cost::MISPREDICTION } else { penalties.sum() };
         site.cost = Cost {
             calls: indirect as f64 * cost::CALL,
             mispredictions: site.mispredicted?.min(most_changes(&site)?) as f64 * penalty,
         };
-        site.callee_instructions = super::weighted_median(lengths);
+        site.has_long_callees =
+            super::weighted_median(stretches).is_some_and(|it| it as f64 > cost::LONG_CALLEE);
+        site.callee_instructions = super::weighted_median(lengths(recorded, |calls| calls.count));
+        let to_targets = site.targets.iter().filter_map(|it| it.calls).fold(0, u64::saturating_add);
+        site.has_all_targets = site.calls == Some(to_targets);
         let entries = site.call.function_address.and_then(|start| self.entries.get(&start));
         site.calls_per_entry = entries.and_then(|&entries| site.calls?.checked_div(entries));
         Some(site)

@@ -18,6 +18,7 @@ use crate::{Error, Program};
 
 pub struct Observed {
     pub profiler: Profiler,
+    pub portion: Option<String>,
     pub sites: Vec<ObservedSite>,
     /// The busiest first.
     pub other_files: Vec<OtherFile>,
@@ -35,6 +36,10 @@ pub struct ObservedSite {
     pub calls_per_entry: Option<u64>,
     pub found_by_profile: bool,
     pub is_destructor: bool,
+    /// Whether the median callee runs long before it returns or is mispredicted itself.
+    pub has_long_callees: bool,
+    /// Whether no call can have gone elsewhere than to `targets`.
+    pub has_all_targets: bool,
     pub cost: Cost,
     pub targets: Vec<SeenTarget>,
 }
@@ -50,14 +55,11 @@ impl ObservedSite {
             calls_per_entry: None,
             found_by_profile: false,
             is_destructor: false,
+            has_long_callees: false,
+            has_all_targets: false,
             cost: Cost::default(),
             targets: Vec::new(),
         }
-    }
-
-    /// Callgrind loses the target of a jump that it takes for one within a function.
-    pub fn has_one_target(&self) -> bool {
-        matches!(&self.targets[..], [only] if only.calls == self.calls)
     }
 
     /// The targets that are in the site's own file.
@@ -118,7 +120,7 @@ fn participants<'p>(objects: impl Iterator<Item = (&'p str, f64)>) -> Vec<Partic
 
 fn other_files(participants: &[Participant<'_>], own: ObjectId) -> Vec<OtherFile> {
     let others = participants.iter().filter(|it| it.id != own);
-    others.map(|it| OtherFile { path: it.path.to_owned(), share: it.share }).collect()
+    others.map(|it| OtherFile { path: it.path.into(), share: it.share }).collect()
 }
 
 fn file_name(program: Program<'_, '_>) -> String {
@@ -126,10 +128,10 @@ fn file_name(program: Program<'_, '_>) -> String {
 }
 
 fn other_program(program: Program<'_, '_>, participants: &[Participant<'_>]) -> Error {
-    let mut others: Vec<String> = participants.iter().take(3).map(|it| it.path.into()).collect();
-    if others.is_empty() {
-        others.push("code that no file holds".to_owned());
+    if participants.is_empty() {
+        return Error::NothingRecorded;
     }
+    let others = participants.iter().take(3).map(|it| it.path.into()).collect();
     Error::OtherProgram { file: file_name(program), others }
 }
 

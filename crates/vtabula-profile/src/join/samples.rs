@@ -69,6 +69,7 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     }
     Ok(Observed {
         profiler: Profiler::Perf,
+        portion: None,
         sites: estimate::sites(program, &slots, &sites, &callees, tallies, whole),
         other_files: super::other_files(&participants, id),
         limits,

@@ -1,5 +1,6 @@
 //! Callgrind's text format, as the Valgrind manual's "Callgrind Format Specification" gives it.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, Read};
 use std::ops::AddAssign;
 
@@ -47,8 +48,9 @@ pub struct Destination {
 pub struct Calls {
     pub name: Option<Name>,
     pub count: u64,
-    /// Those of the callee and of all that it called.
+    /// These two count the callee and all that it called.
     pub instructions: u64,
+    pub indirect_missed: u64,
 }
 
 /// A program or library.
@@ -61,8 +63,26 @@ pub struct Object {
     pub calls: FxHashMap<FileAddress, FxHashMap<Destination, Calls>>,
 }
 
-/// Adds up all the parts of a file. The result is indexed by [`ObjectId`].
-pub fn read(mut input: impl BufRead) -> Result<Vec<Object>> {
+/// The sum of all the parts of a file.
+#[derive(Debug)]
+pub struct Profile {
+    /// By [`ObjectId`].
+    pub objects: Vec<Object>,
+    pub coverage: Coverage,
+}
+
+/// What a file has of its run. Callgrind numbers its dumps from 1, and may write a file for each.
+#[derive(Debug, Default)]
+pub struct Coverage {
+    pub parts: BTreeSet<u64>,
+    /// Empty unless threads were dumped apart.
+    pub threads: BTreeSet<u64>,
+    /// What made callgrind dump: the end of the program, or anything else.
+    pub has_last_dump: bool,
+    pub has_earlier_dump: bool,
+}
+
+pub fn read(mut input: impl BufRead) -> Result<Profile> {
     let mut parser = Parser { objects: vec![Object::default()], ..Parser::default() };
     let mut buffer = Vec::new();
     loop {
@@ -99,6 +119,7 @@ enum Pending {
 #[derive(Default)]
 struct Parser {
     objects: Vec<Object>,
+    coverage: Coverage,
     line: u64,
     has_header: bool,
     /// Callgrind itself ends each part with its totals. Other writers need not.
@@ -148,6 +169,13 @@ impl Parser {
                 self.columns = words(value).map(column).collect();
                 (self.has_header, self.is_part_open) = (true, true);
             }
+            b"part" => self.coverage.parts.extend(number(value)),
+            b"thread" => self.coverage.threads.extend(number(value)),
+            b"desc" => match value.strip_prefix(b"Trigger: ") {
+                Some(b"Program termination") => self.coverage.has_last_dump = true,
+                Some(_) => self.coverage.has_earlier_dump = true,
+                None => {}
+            },
             b"totals" => self.is_part_open = false,
             _ => {}
         }
@@ -214,6 +242,7 @@ impl Parser {
                 calls.name.clone_from(&self.called_name);
                 calls.count = calls.count.saturating_add(count);
                 calls.instructions = calls.instructions.saturating_add(instructions);
+                calls.indirect_missed = calls.indirect_missed.saturating_add(indirect_missed);
             }
             Pending::Jump => {}
         }
@@ -284,13 +313,13 @@ impl Parser {
         }
     }
 
-    fn finish(self) -> Result<Vec<Object>> {
+    fn finish(self) -> Result<Profile> {
         let is_open = self.is_part_open || !self.has_header;
         if self.is_from_callgrind && is_open || !matches!(self.pending, Pending::Instruction) {
             return Err(Error::CutShort);
         }
         self.check_header()?;
-        Ok(self.objects)
+        Ok(Profile { objects: self.objects, coverage: self.coverage })
     }
 }
 
@@ -361,7 +390,7 @@ totals: 1 2 0 0 2
     #[test]
     fn parts_add_up_however_the_file_was_saved() {
         for text in [PROFILE.to_owned(), format!("\u{feff}{}", PROFILE.replace('\n', "\r\n"))] {
-            let objects = read(text.as_bytes()).unwrap();
+            let objects = read(text.as_bytes()).unwrap().objects;
             let [_, app, library] = &objects[..] else { panic!("{objects:?}") };
             assert_eq!((&*app.path, &*library.path), ("/bin/app", "/lib/libb.so"));
             assert_eq!(app.total.instructions, 32);
@@ -373,8 +402,14 @@ totals: 1 2 0 0 2
                 app.calls[&FileAddress(0x1004)][&to].clone()
             };
             let name = Some("A::f()".into());
-            assert_eq!(to(1, 0x1020), Calls { name, count: 6, instructions: 12 });
-            assert_eq!(to(2, 0x500), Calls { name: None, count: 6, instructions: 60 });
+            assert_eq!(
+                to(1, 0x1020),
+                Calls { name, count: 6, instructions: 12, indirect_missed: 0 }
+            );
+            assert_eq!(
+                to(2, 0x500),
+                Calls { name: None, count: 6, instructions: 60, indirect_missed: 0 }
+            );
         }
     }
 

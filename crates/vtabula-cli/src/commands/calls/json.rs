@@ -1,14 +1,25 @@
 //! The JSON of `calls`. A site has the same fields with a profile and without.
 
 use serde::{Serialize, Serializer};
-use vtabula_profile::{Advice, Run, SeenTarget, Usage};
+use vtabula_profile::{Advice, OtherFile, Profiler, Run, SeenTarget, Usage};
 use vtabula_scan::analysis::calls::{CallSite, Guard, Guess, Target};
 use vtabula_scan::model::{FileAddress, Language, Name, Source};
 
 #[derive(Serialize)]
 pub struct Calls<'a> {
-    profile: Option<&'a Run>,
+    profile: Option<Profile<'a>>,
     sites: Vec<Site<'a>>,
+}
+
+#[derive(Serialize)]
+struct Profile<'a> {
+    profiler: Profiler,
+    portion: Option<&'a str>,
+    share: f64,
+    saving: f64,
+    upper_bound: bool,
+    other_files: &'a [OtherFile],
+    limits: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -67,7 +78,16 @@ impl<'a> Calls<'a> {
 
     pub fn measured(run: &'a Run, sites: &[&'a vtabula_profile::Site]) -> Self {
         let sites = sites.iter().map(|site| Site::of(&site.call, Some(&site.usage)));
-        Self { profile: Some(run), sites: sites.collect() }
+        let profile = Profile {
+            profiler: run.profiler,
+            portion: run.portion.as_deref(),
+            share: run.share,
+            saving: run.saving,
+            upper_bound: run.is_upper_bound,
+            other_files: &run.other_files,
+            limits: &run.limits,
+        };
+        Self { profile: Some(profile), sites: sites.collect() }
     }
 }
 

@@ -99,7 +99,7 @@ fn list(args: &Args, out: &mut Output) -> anyhow::Result<()> {
 
 fn rank(args: &Args, profile: &Path, out: &mut Output) -> anyhow::Result<()> {
     let run = args.input.analyse_one(&args.file, Options::default(), |image, model| {
-        input::measure(Program { path: &args.file, image, model: &model }, profile)
+        input::measure(Program::new(&args.file, image, &model), profile)
     })??;
     args.input.finish()?;
     let filter = Filter::of(args);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vtabula_profile::{Profiler, Run, SeenTarget, Site, Usage};
+use vtabula_profile::{Run, SeenTarget, Site, Usage};
 use vtabula_scan::Model;
 use vtabula_scan::analysis::calls::CallSite;
 use vtabula_scan::model::{FileAddress, Source};
@@ -130,26 +130,27 @@ fn draw_site(out: &mut Output, Site { call, usage, .. }: &Site, extent: Extent) 
         table.row([grouped(uses).into(), Text::styled(DIM, count(others.len(), "more target"))]);
     }
     out.table(&table);
-    let style = if usage.advice.remedy.is_change() { GOOD } else { PLAIN };
+    let style = if usage.advice.kind.is_change() { GOOD } else { PLAIN };
     out.lines(wrapped(&usage.advice.text, PROSE_COLUMNS).iter().map(|it| margin().with(style, it)));
 }
 
 /// The answer to whether dispatch makes the program slow.
 pub fn verdict(run: &Run) -> String {
-    let amount = |share: f64| match run.profiler {
+    let amount = |share: f64| match run.is_upper_bound {
         _ if share < 0.001 => "under 0.1%".to_owned(),
-        Profiler::Callgrind => format!("about {}", percent(share)),
-        Profiler::Perf => format!("up to {}", percent(share)),
+        true => format!("up to {}", percent(share)),
+        false => format!("about {}", percent(share)),
     };
     let gain = if run.saving > 0.0 {
         format!("the advice below would save {}", amount(run.saving))
-    } else if run.sites.iter().all(|site| site.usage.advice.remedy.is_negligible()) {
+    } else if run.sites.iter().all(|site| site.usage.advice.kind.is_negligible()) {
         "no one site is worth a change".to_owned()
     } else {
         "the sites below have no simple remedy".to_owned()
     };
     let scope = if run.other_files.is_empty() { "" } else { " in this file" };
-    format!("Dispatch{scope} takes {} of this run; {gain}.", amount(run.share))
+    let portion = run.portion.as_ref().map(|it| format!("{it} of ")).unwrap_or_default();
+    format!("Dispatch{scope} takes {} of {portion}this run; {gain}.", amount(run.share))
 }
 
 /// What the verdict leaves out.
@@ -158,7 +159,7 @@ pub fn caveats(run: &Run) -> Vec<String> {
         format!(
             "{} of the run is in `{}`, whose own sites are not counted.",
             percent(file.share),
-            file.path
+            file.path.display()
         )
     });
     others.chain(run.limits.iter().cloned()).collect()
@@ -238,7 +239,7 @@ pub fn target_name(target: &SeenTarget, usage: &Usage) -> String {
     if let Some(address) = target.address.filter(|_| is_shared && target.name.is_some()) {
         text += &format!(" at {address:#x}");
     }
-    if let Some(file) = target.file.as_deref().and_then(|path| Path::new(path).file_name()) {
+    if let Some(file) = target.file.as_deref().and_then(Path::file_name) {
         text += &format!(" in {}", file.display());
     }
     text

@@ -31,7 +31,8 @@ struct Site {
     is_change: bool,
     /// What the targets' numbers count.
     unit: &'static str,
-    targets: Vec<(u64, String)>,
+    /// For each, that number, its label, and its name in this file's tables.
+    targets: Vec<(u64, String, Option<Name>)>,
 }
 
 impl Calls {
@@ -47,7 +48,13 @@ impl Calls {
 
 impl Site {
     fn of(vtabula_profile::Site { call, usage, .. }: &vtabula_profile::Site) -> Self {
-        let targets = usage.targets.iter().map(|it| (text::uses(it), text::target_name(it, usage)));
+        let targets = usage.targets.iter().map(|it| {
+            (
+                text::uses(it),
+                text::target_name(it, usage),
+                it.name.clone().filter(|_| it.file.is_none()),
+            )
+        });
         Self {
             share: usage.share,
             share_text: percent(usage.share),
@@ -58,7 +65,7 @@ impl Site {
             place: text::place(call),
             counts: text::counts(usage),
             advice: usage.advice.text.clone(),
-            is_change: usage.advice.remedy.is_change(),
+            is_change: usage.advice.kind.is_change(),
             unit: if usage.calls.is_some() { "Calls" } else { "Samples" },
             targets: targets.collect(),
         }

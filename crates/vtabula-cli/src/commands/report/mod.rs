@@ -86,7 +86,7 @@ impl Args {
     fn analyse(&self) -> anyhow::Result<(Analysis, Option<Run>)> {
         let options = Options { sources: true };
         let result = self.input.analyse_one(&self.file, options, |image, model| {
-            let program = Program { path: &self.file, image, model: &model };
+            let program = Program::new(&self.file, image, &model);
             let run = self.profile.path().map(|it| input::measure(program, it)).transpose()?;
             let (size, check) = thread::scope(|scope| {
                 let size = scope.spawn(|| size(image, &model));

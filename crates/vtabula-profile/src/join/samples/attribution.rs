@@ -71,6 +71,8 @@ impl<'a, 'f> Attribution<'a, 'f> {
             neighbours.insert(address, near);
         }
         let mut sampled: Vec<(SiteId, f64)> = weight_near.into_iter().collect();
+        // A call through a pointer to a member fits every method, so only the stack can name it.
+        sampled.retain(|&(site, _)| sites[site].slot_offset.is_some());
         sampled.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         let candidates = callees.iter().map(|callee| {
             let sampled = sampled.iter().map(|&(site, _)| site);

@@ -1,7 +1,7 @@
 //! The sampled functions that some table holds, in the file and in the libraries of the run.
 
 use std::ops::{Index, Range};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vtabula_scan::analysis::calls::{self, CallSite, Code, Function, Method, SlotIndex};
@@ -21,7 +21,7 @@ pub struct Callee {
     pub name: Option<Name>,
     pub address: FileAddress,
     /// `None` for the file whose sites are measured.
-    pub file: Option<Name>,
+    pub file: Option<PathBuf>,
     /// Each slot offset that leads to it, and the method that it is there.
     pub methods: Vec<(u64, Method)>,
     /// Bytes from its start to its last sample outside a loop.
@@ -40,7 +40,13 @@ impl Callee {
             site.slot_offset.is_none_or(|it| it == *offset)
                 && site.language.is_none_or(|it| it == method.language)
         };
-        self.methods.iter().any(is_its_slot) && site.targets.as_deref().is_none_or(is_listed)
+        // A call that matches the compiler's guess does not come by the site.
+        let is_guess = |guess: &calls::Guess| {
+            self.file.is_none() && guess.target.address == Some(self.address)
+        };
+        self.methods.iter().any(is_its_slot)
+            && !site.guesses.iter().any(is_guess)
+            && site.targets.as_deref().is_none_or(is_listed)
     }
 }
 
@@ -124,10 +130,9 @@ impl Callees {
         let addresses = offsets.filter_map(|offset| layout.address_of(offset));
         let sampled: FxHashSet<_> =
             addresses.flat_map(|it| sites_near(program, &sites, it)).collect();
-        let file = Name::from(&*library.path);
         for callee in &mut self.all[first..] {
             callee.has_callers_at_home = sampled.iter().any(|&site| callee.fits(&sites[site]));
-            callee.file = Some(file.clone());
+            callee.file = Some(path.to_owned());
         }
     }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use vtabula_scan::analysis::calls::{CallSite, SlotIndex};
 
 use super::attribution::SiteId;
-use super::callees::{CalleeId, Callees, Position};
+use super::callees::{Callee, CalleeId, Callees, Position};
 use crate::Program;
 use crate::cost::{self, Cost};
 use crate::join::{self, ObservedSite};
@@ -50,7 +50,6 @@ pub struct Tally {
     /// How many samples followed one on the same thread, and how many of them in another callee.
     successions: u64,
     changes: u64,
-    by_stack: u64,
     confirmed: u64,
     contested: u64,
 }
@@ -60,6 +59,7 @@ struct Samples {
     count: u64,
     weight: f64,
     weight_in_loops: f64,
+    by_stack: u64,
 }
 
 impl Samples {
@@ -78,23 +78,31 @@ impl Tally {
     }
 
     pub fn add_in_callee(&mut self, sample: &Sample<'_>, position: Position, evidence: Evidence) {
+        let samples = self.callees.entry(position.callee).or_default();
+        samples.add(sample, position.in_loop);
         match evidence {
-            Evidence::Stack => self.by_stack += 1,
+            Evidence::Stack => samples.by_stack += 1,
             Evidence::Confirmed => self.confirmed += 1,
             Evidence::Contested => self.contested += 1,
             Evidence::NothingNew => {}
         }
-        self.callees.entry(position.callee).or_default().add(sample, position.in_loop);
         if let Some(previous) = self.latest.insert(sample.thread, position.callee) {
             self.successions += 1;
             self.changes += u64::from(previous != position.callee);
         }
     }
 
+    /// Whether the stack named this site for most of the samples in its callees.
+    fn is_named_by_stack(&self) -> bool {
+        let sum = |count: fn(&Samples) -> u64| self.callees.values().map(count).sum::<u64>();
+        2 * sum(|samples| samples.by_stack) > sum(|samples| samples.count)
+    }
+
     /// Whether the callees are this site's, and not just those of all the sites that fit.
     fn is_sure(&self) -> bool {
-        let has_enough = self.by_stack > 0 || self.confirmed >= FEWEST_CONFIRMATIONS;
-        has_enough && self.by_stack + self.confirmed > CONFIRMATIONS_PER_CONTEST * self.contested
+        self.is_named_by_stack()
+            || self.confirmed
+                >= FEWEST_CONFIRMATIONS.max(CONFIRMATIONS_PER_CONTEST * self.contested)
     }
 
     /// A site calls one method. Drops the callees that are another than that of the most sampled.
@@ -138,6 +146,9 @@ pub fn sites(
 ) -> Vec<ObservedSite> {
     let sites = tallies.into_iter().map(|(id, mut tally)| {
         let call = &calls[id];
+        if tally.is_named_by_stack() {
+            tally.callees.retain(|_, samples| samples.by_stack > 0);
+        }
         if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
             tally.keep_one_method(slot_offset, slots, callees);
         }
@@ -148,8 +159,12 @@ pub fn sites(
         if tally.is_sure() {
             add_targets(&mut site, &tally, callees);
             site.name_from_targets(program, slots);
+            // Without the stack, the samples in such a callee went to no site.
+            let is_left_out = |callee: &Callee| callee.has_callers_at_home && callee.fits(call);
+            site.has_all_targets = call.guesses.is_empty()
+                && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
         } else {
-            site.callee_instructions = None;
+            (site.callee_instructions, site.has_long_callees) = (None, false);
         }
         site.cost = site.cost.divided_by(whole);
         site
@@ -173,7 +188,8 @@ fn add_targets(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
 }
 
 fn add_cost(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
-    let miss_rate = tally.miss_rate();
+    // The calls that match a compiler's guess leave no sample in a callee, and may be every other one.
+    let miss_rate = tally.miss_rate().max(if site.call.guesses.is_empty() { 0.0 } else { 0.5 });
     let in_callees: f64 = tally.callees.values().map(|samples| samples.weight).sum();
     let mut lengths = Vec::new();
     for (&id, samples) in &tally.callees {
@@ -192,5 +208,10 @@ fn add_cost(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
     if tally.callees.is_empty() {
         site.cost = Cost { calls: tally.at_site.weight, mispredictions: 0.0 };
     }
-    site.callee_instructions = join::weighted_median(lengths);
+    let in_loops: f64 = tally.callees.values().map(|samples| samples.weight_in_loops).sum();
+    let length = join::weighted_median(lengths);
+    let mostly_loops = 2.0 * in_loops > in_callees;
+    site.has_long_callees = mostly_loops || length.is_some_and(|it| it as f64 > cost::LONG_CALLEE);
+    // Samples do not tell how often a loop turns.
+    site.callee_instructions = length.filter(|_| !mostly_loops);
 }

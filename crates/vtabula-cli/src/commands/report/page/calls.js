@@ -18,7 +18,8 @@ function callsView() {
 function drawSite(site) {
   const [costliest] = report.calls.sites;
   const uses = site.targets.reduce((sum, [count]) => sum + count, 0);
-  const targets = numberTable(site.targets, { heading: "Target", cell: ([, name]) => name }, [
+  const cell = (/** @type {Site["targets"][0]} */ [, label, slot]) => element(slot ? "a" : "span", { href: slot && link("search", slot) }, label);
+  const targets = numberTable(site.targets, { heading: "Target", cell }, [
     { title: site.unit, cell: ([count]) => grouped(count) },
     { title: "Part", cell: ([count]) => `${Math.round((100 * count) / Math.max(uses, 1))}%` },
   ]);

@@ -15,7 +15,7 @@
  *   methods?: string[], fix: string}} Finding
  * @typedef {{share: number, share_text: string, title: string, interface: string?, method: string?,
  *   function: string?, place: string, counts: string, advice: string, is_change: boolean,
- *   unit: string, targets: [uses: number, name: string][]}} Site
+ *   unit: string, targets: [uses: number, label: string, slot: string?][]}} Site
  * @typedef {object} Report
  * @property {string} file
  * @property {string} summary

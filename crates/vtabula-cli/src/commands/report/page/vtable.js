@@ -1,5 +1,10 @@
 // Tables, slot by slot.
 
+const ORIGINS = {
+  new: "The class added this slot. Its function may still override one of another base, in that base's part of the table.",
+  override: "The class put its own function in a base's slot.",
+  inherited: "A base's function is still there.",
+};
 const WHY_UNKNOWN = "Unknown: this file has too little of the base's table to tell an override from a new or an " +
   "inherited function. The compiler dropped that table, or another binary has it. Debug information would tell more.";
 
@@ -59,5 +64,5 @@ function drawRow([offset, , ...texts], { isHeader, isHit, hasOrigin }) {
       ...(base && !content.startsWith(`${base}::`) ? note("base", "from ", baseLink) : []),
       ...(remarks ? note("remarks", remarks) : []),
       ...(source ? note("dim", source) : [])),
-    hasOrigin && element("td", { class: "origin" }, origin));
+    hasOrigin && element("td", { class: "origin", title: ORIGINS[origin] }, origin));
 }
