@@ -57,8 +57,8 @@ impl Annotation {
         Self { safe: true, ..self }
     }
 
-    /// The class's `iter()` is safe: no safe call changes or destroys what it walks or has given out,
-    /// and no item lies within C++'s iterator.
+    /// The class's `iter()` is safe: every object that safe Rust can have may be walked, no safe call
+    /// changes or destroys what it walks or has given out, and no item lies within C++'s iterator.
     pub fn safe_iter(self) -> Self {
         Self { safe_iter: true, ..self }
     }

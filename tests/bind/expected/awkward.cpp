@@ -1347,12 +1347,17 @@ VTABULA_CHECK_SLOT(vtabula_check43, 3, "awkward::Risky does not have 3 slots",
   void (vtabula_check43_heir::*)(), &vtabula_check43_heir::vtabula_next);
 static_assert(vtabula_is_same<decltype(std::pair<int, double>::first), int>::value, "std::pair<int, double>::first has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(std::pair<int, double>::second), double>::value, "std::pair<int, double>::second has another type" VTABULA_ADVICE);
-static_assert(vtabula_is_same<decltype(std::array<float, 3>::_M_elems), vtabula_same<float[3]>>::value, "std::array<float, 3>::_M_elems has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::awkward::Option::some), int>::value, "::awkward::Option::some has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::awkward::Self::self), std::basic_string<char>>::value, "::awkward::Self::self has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(::awkward::Blank)) == 1ULL, "sizeof(::awkward::Blank) has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(::awkward::Opaque)) == 8ULL, "sizeof(::awkward::Opaque) has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::awkward::Typedefed::a), int>::value, "::awkward::Typedefed::a has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(::awkward::TypedefedEnum)) == 4ULL, "sizeof(::awkward::TypedefedEnum) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::awkward::TypedefedEnum::kOne) == 1ULL, "::awkward::TypedefedEnum::kOne has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(vtabula_type_status::size), int>::value, "vtabula_type_status::size has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::awkward::Owner::all), std::vector<std::unique_ptr<::awkward::Point>>>::value, "::awkward::Owner::all has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(vtabula_type_Secret::value), int>::value, "vtabula_type_Secret::value has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(vtabula_type_Mode)) == 4ULL, "sizeof(vtabula_type_Mode) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(vtabula_type_Mode::kQuiet) == 0ULL, "vtabula_type_Mode::kQuiet has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(vtabula_type_Mode::kLoud) == 1ULL, "vtabula_type_Mode::kLoud has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::Error::code), int>::value, "::Error::code has another type" VTABULA_ADVICE);

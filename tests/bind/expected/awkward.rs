@@ -1087,7 +1087,7 @@ pub unsafe mod awkward {
     impl StdVectorCharPtr {
         /// The copy constructor.
         #[cpp(copy, shim = "awkward_32df0b4e_16StdVectorCharPtr_copy")]
-        pub safe fn copy(other: &Self) -> Self;
+        pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
         #[cpp(move, shim = "awkward_32df0b4e_16StdVectorCharPtr_moved")]

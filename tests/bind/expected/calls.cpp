@@ -372,16 +372,20 @@ VTABULA_CHECK_SLOT(vtabula_check5, 6, "outer::geo::Ruler::log(const char *, __va
 struct vtabula_check6_heir : ::outer::geo::Ruler { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check6, 7, "outer::geo::Ruler does not have 7 slots",
   void (vtabula_check6_heir::*)(), &vtabula_check6_heir::vtabula_next);
+static_assert((unsigned long long)(sizeof(::outer::geo::Unit)) == 1ULL, "sizeof(::outer::geo::Unit) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::outer::geo::Unit::Metre) == 18446744073709551615ULL, "::outer::geo::Unit::Metre has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::outer::geo::Unit::Foot) == 2ULL, "::outer::geo::Unit::Foot has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::outer::geo::Unit::Feet) == 2ULL, "::outer::geo::Unit::Feet has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::outer::geo::Point::x), float>::value, "::outer::geo::Point::x has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::outer::geo::Point::y), float>::value, "::outer::geo::Point::y has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(::outer::geo::Flags)) == 4ULL, "sizeof(::outer::geo::Flags) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::outer::geo::Flags::kNone) == 0ULL, "::outer::geo::Flags::kNone has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::outer::geo::Flags::kHigh) == 2147483648ULL, "::outer::geo::Flags::kHigh has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::outer::geo::Large::values), vtabula_same<double[4]>>::value, "::outer::geo::Large::values has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Large::label), const char *>::value, "::outer::geo::Large::label has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::outer::geo::Either::whole), int>::value, "::outer::geo::Either::whole has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::outer::geo::Either::real), float>::value, "::outer::geo::Either::real has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::outer::geo::Tagged::is_real), bool>::value, "::outer::geo::Tagged::is_real has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::other::Point::z), int>::value, "::other::Point::z has another type" VTABULA_ADVICE);
 
 extern "C" const char* calls_599dc410_first_layout_fault() noexcept {

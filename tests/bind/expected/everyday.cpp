@@ -658,20 +658,26 @@ extern "C" void everyday_18ac6fb0_5Inner_op_assign(::everyday::Inner* self, cons
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3();
 };
+static_assert(vtabula_is_same<decltype(::everyday::Options::op), std::shared_ptr<::everyday::Op>>::value, "::everyday::Options::op has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::everyday::Options::name), std::basic_string<char>>::value, "::everyday::Options::name has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::everyday::Options::inner), ::everyday::Inner>::value, "::everyday::Options::inner has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::everyday::Options::sole), std::unique_ptr<::everyday::Op>>::value, "::everyday::Options::sole has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check0, 2, "everyday::Op::id() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check4, 2, "everyday::Op::id() const is not in slot 2",
   vtabula_same<int (::everyday::Op::*)() const>, &::everyday::Op::id);
 
-struct vtabula_check1_heir : ::everyday::Op { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check1, 3, "everyday::Op does not have 3 slots",
-  void (vtabula_check1_heir::*)(), &vtabula_check1_heir::vtabula_next);
+struct vtabula_check5_heir : ::everyday::Op { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check5, 3, "everyday::Op does not have 3 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::everyday::Fixed::all), std::vector<::everyday::Frozen>>::value, "::everyday::Fixed::all has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<vtabula_same<std::function<int (int)>>> vtabula_check2;
-VTABULA_BASE(vtabula_check2, 0, "std::_Maybe_unary_or_binary_function<int, int> is not at offset 0 of std::function<int (int)>", std::_Maybe_unary_or_binary_function<int, int>);
-VTABULA_BASE(vtabula_check2, 0, "std::_Function_base is not at offset 0 of std::function<int (int)>", std::_Function_base);
+extern vtabula_storage<vtabula_same<std::function<int (int)>>> vtabula_check7;
+VTABULA_BASE(vtabula_check7, 0, "std::_Maybe_unary_or_binary_function<int, int> is not at offset 0 of std::function<int (int)>", std::_Maybe_unary_or_binary_function<int, int>);
+VTABULA_BASE(vtabula_check7, 0, "std::_Function_base is not at offset 0 of std::function<int (int)>", std::_Function_base);
+static_assert(vtabula_is_same<decltype(::everyday::Node::text), std::basic_string<char>>::value, "::everyday::Node::text has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<std::_Maybe_unary_or_binary_function<int, int>> vtabula_check3;
-VTABULA_BASE(vtabula_check3, 0, "std::unary_function<int, int> is not at offset 0 of std::_Maybe_unary_or_binary_function<int, int>", std::unary_function<int, int>);
+extern vtabula_storage<std::_Maybe_unary_or_binary_function<int, int>> vtabula_check9;
+VTABULA_BASE(vtabula_check9, 0, "std::unary_function<int, int> is not at offset 0 of std::_Maybe_unary_or_binary_function<int, int>", std::unary_function<int, int>);
 static_assert(vtabula_is_same<decltype(::everyday::Frozen::value), const int>::value, "::everyday::Frozen::value has another type" VTABULA_ADVICE);
 static_assert((unsigned long long)(LIMIT) == 9223372036854775808ULL, "LIMIT has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(NEGATIVE) == 18446744073709551612ULL, "NEGATIVE has another value" VTABULA_ADVICE);
@@ -679,7 +685,9 @@ static_assert(double(RATIO) == 0.10000000149011612, "RATIO has another value" VT
 static_assert((unsigned long long)(everyday::kMode) == 18446744073709551615ULL, "everyday::kMode has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(everyday::kOn) == 1ULL, "everyday::kOn has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(everyday::kUnnamed) == 9ULL, "everyday::kUnnamed has another value" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(::everyday::Mode)) == 4ULL, "sizeof(::everyday::Mode) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::everyday::Mode::kFast) == 18446744073709551615ULL, "::everyday::Mode::kFast has another value" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::everyday::Inner::text), std::basic_string<char>>::value, "::everyday::Inner::text has another type" VTABULA_ADVICE);
 
 extern "C" const char* everyday_18ac6fb0_first_layout_fault() noexcept {
   return nullptr;

@@ -587,36 +587,36 @@ VTABULA_CHECK_SLOT(vtabula_check11, 3, "Entry does not have 3 slots",
 
 extern vtabula_storage<::Entry> vtabula_check12;
 VTABULA_BASE(vtabula_check12, 8, "std::pair<int, int> is not at offset 8 of Entry", std::pair<int, int>);
-static_assert(vtabula_is_same<decltype(::_Array::_Size), int>::value, "::_Array::_Size has another type" VTABULA_ADVICE);
 
-struct vtabula_check14_heir : ::_Array { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check14, 2, "_Array does not have 2 slots",
-  void (vtabula_check14_heir::*)(), &vtabula_check14_heir::vtabula_next);
+struct vtabula_check13_heir : ::_Array { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check13, 2, "_Array does not have 2 slots",
+  void (vtabula_check13_heir::*)(), &vtabula_check13_heir::vtabula_next);
 
-extern vtabula_storage<::_Array> vtabula_check15;
-VTABULA_BASE(vtabula_check15, 0, "Getter is not at offset 0 of _Array", ::Getter);
+extern vtabula_storage<::_Array> vtabula_check14;
+VTABULA_BASE(vtabula_check14, 0, "Getter is not at offset 0 of _Array", ::Getter);
 
-VTABULA_CHECK_SLOT(vtabula_check16, 2, "Call::This() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check15, 2, "Call::This() is not in slot 2",
   vtabula_same<int (::Call::*)()>, &::Call::This);
 
-struct vtabula_check17_heir : ::Call { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check17, 3, "Call does not have 3 slots",
-  void (vtabula_check17_heir::*)(), &vtabula_check17_heir::vtabula_next);
+struct vtabula_check16_heir : ::Call { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check16, 3, "Call does not have 3 slots",
+  void (vtabula_check16_heir::*)(), &vtabula_check16_heir::vtabula_next);
 
-VTABULA_CHECK_SLOT(vtabula_check18, 2, "Local::operator%%(int) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check17, 2, "Local::operator%%(int) is not in slot 2",
   vtabula_same<int (::Local::*)(int)>, &::Local::operator%);
 
-struct vtabula_check19_heir : ::Local { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check19, 3, "(anonymous namespace)::Local does not have 3 slots",
-  void (vtabula_check19_heir::*)(), &vtabula_check19_heir::vtabula_next);
+struct vtabula_check18_heir : ::Local { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check18, 3, "(anonymous namespace)::Local does not have 3 slots",
+  void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
 
-extern vtabula_storage<::Local> vtabula_check20;
-VTABULA_BASE(vtabula_check20, 0, "(anonymous namespace)::LocalBase is not at offset 0 of (anonymous namespace)::Local", ::LocalBase);
+extern vtabula_storage<::Local> vtabula_check19;
+VTABULA_BASE(vtabula_check19, 0, "(anonymous namespace)::LocalBase is not at offset 0 of (anonymous namespace)::Local", ::LocalBase);
 
-using vtabula_check21_derived = ::Local;
-using vtabula_check21_base = ::LocalBase;
-VTABULA_ENTRY(vtabula_check21, 32, "(anonymous namespace)::Local : (anonymous namespace)::LocalBase is not where the table should give it",
-  "N23vtabula_hidden_5f6ec8c115vtabula_check213getEv", "8,16,24,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152,160");
+using vtabula_check20_derived = ::Local;
+using vtabula_check20_base = ::LocalBase;
+VTABULA_ENTRY(vtabula_check20, 32, "(anonymous namespace)::Local : (anonymous namespace)::LocalBase is not where the table should give it",
+  "N23vtabula_hidden_5f6ec8c115vtabula_check203getEv", "8,16,24,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152,160");
+static_assert((unsigned long long)(sizeof(::Mask)) == 16ULL, "sizeof(::Mask) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::Mask::HIGH) == 0ULL, "::Mask::HIGH has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::Mask::ALL) == 18446744073709551615ULL, "::Mask::ALL has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(std::pair<int, int>::first), int>::value, "std::pair<int, int>::first has another type" VTABULA_ADVICE);
@@ -637,12 +637,16 @@ static_assert(vtabula_is_same<decltype(::Canvas::Node::nested), char>::value, ":
 static_assert(vtabula_is_same<decltype(::Node::global), int>::value, "::Node::global has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::paint::Brush::width), int>::value, "::paint::Brush::width has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(vtabula_type_Pen::tip), int>::value, "vtabula_type_Pen::tip has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(vtabula_type_Shade)) == 4ULL, "sizeof(vtabula_type_Shade) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(vtabula_type_Shade::kDark) == 2ULL, "vtabula_type_Shade::kDark has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(vtabula_type_Secret::value), int>::value, "vtabula_type_Secret::value has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(vtabula_type_Mood)) == 4ULL, "sizeof(vtabula_type_Mood) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(vtabula_type_Mood::kCalm) == 6ULL, "vtabula_type_Mood::kCalm has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::result::code), int>::value, "::result::code has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(vtabula_type_Depth)) == 16ULL, "sizeof(vtabula_type_Depth) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(vtabula_type_Depth::kDeep) == 0ULL, "vtabula_type_Depth::kDeep has another value" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::Cursor::at), int>::value, "::Cursor::at has another type" VTABULA_ADVICE);
+static_assert((unsigned long long)(sizeof(::_Array::Kind)) == 4ULL, "sizeof(::_Array::Kind) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::_Array::Kind::kFixed) == 4ULL, "::_Array::Kind::kFixed has another value" VTABULA_ADVICE);
 
 extern "C" const char* hidden_5f6ec8c1_first_layout_fault() noexcept {

@@ -395,21 +395,23 @@ extern "C" void lending_013787c1_17StdSharedPtrToken_op_assign(std::shared_ptr<:
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4();
 };
+static_assert(vtabula_is_same<decltype(::lending::Hit::found), bool>::value, "::lending::Hit::found has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::lending::Hit::rest), vtabula_same<unsigned char[200]>>::value, "::lending::Hit::rest has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check1, 2, "lending::Model::changed(const int &) is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check2, 2, "lending::Model::changed(const int &) is not in slot 2",
   vtabula_same<int (::lending::Model::*)(const int &)>, &::lending::Model::changed);
 
-VTABULA_CHECK_SLOT(vtabula_check2, 3, "lending::Model::scale(int) is not in slot 3",
+VTABULA_CHECK_SLOT(vtabula_check3, 3, "lending::Model::scale(int) is not in slot 3",
   vtabula_same<int (::lending::Model::*)(int)>, &::lending::Model::scale);
 
-struct vtabula_check3_heir : ::lending::Model { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check3, 4, "lending::Model does not have 4 slots",
-  void (vtabula_check3_heir::*)(), &vtabula_check3_heir::vtabula_next);
-
-struct vtabula_check4_heir : ::lending::Token { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check4, 2, "lending::Token does not have 2 slots",
+struct vtabula_check4_heir : ::lending::Model { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check4, 4, "lending::Model does not have 4 slots",
   void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
+
+struct vtabula_check5_heir : ::lending::Token { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check5, 2, "lending::Token does not have 2 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::lending::Blame::culprit), std::shared_ptr<::lending::Token>>::value, "::lending::Blame::culprit has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::lending::Code::value), int>::value, "::lending::Code::value has another type" VTABULA_ADVICE);
 
 extern "C" const char* lending_013787c1_first_layout_fault() noexcept {

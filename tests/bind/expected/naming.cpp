@@ -318,6 +318,7 @@ VTABULA_CHECK_SLOT(vtabula_check4, 2, "naming::Iterator::Next() is not in slot 2
 struct vtabula_check5_heir : ::naming::Iterator { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check5, 3, "naming::Iterator does not have 3 slots",
   void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
+static_assert((unsigned long long)(sizeof(::naming::Mode)) == 4ULL, "sizeof(::naming::Mode) has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::naming::Mode::kRead) == 1ULL, "::naming::Mode::kRead has another value" VTABULA_ADVICE);
 static_assert((unsigned long long)(::naming::Mode::kWrite) == 2ULL, "::naming::Mode::kWrite has another value" VTABULA_ADVICE);
 

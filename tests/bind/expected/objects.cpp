@@ -677,97 +677,98 @@ using vtabula_check13_derived = ::objects::Diamond;
 using vtabula_check13_base = ::objects::Root;
 VTABULA_ENTRY(vtabula_check13, 24, "objects::Diamond : objects::Root is not where the table should give it",
   "N24vtabula_objects_63e43e8215vtabula_check133getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+static_assert(vtabula_is_same<decltype(::objects::Holder::first), ::objects::Empty>::value, "::objects::Holder::first has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::objects::Holder::after), char>::value, "::objects::Holder::after has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::objects::Holder::wide), int>::value, "::objects::Holder::wide has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<::objects::Holder> vtabula_check16;
-VTABULA_BASE(vtabula_check16, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
+extern vtabula_storage<::objects::Holder> vtabula_check17;
+VTABULA_BASE(vtabula_check17, 0, "objects::Empty is not at offset 0 of objects::Holder", ::objects::Empty);
 
-struct vtabula_check17_heir : ::objects::Numbers { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check17, 3, "objects::Numbers does not have 3 slots",
-  void (vtabula_check17_heir::*)(), &vtabula_check17_heir::vtabula_next);
+struct vtabula_check18_heir : ::objects::Numbers { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check18, 3, "objects::Numbers does not have 3 slots",
+  void (vtabula_check18_heir::*)(), &vtabula_check18_heir::vtabula_next);
 
-extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check18;
-VTABULA_BASE(vtabula_check18, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
+extern vtabula_storage<objects_63e43e82_7Numbers_0derived> vtabula_check19;
+VTABULA_BASE(vtabula_check19, 0, "objects::Source<long> is not at offset 0 of objects::Numbers", ::objects::Source<long>);
 
-VTABULA_CHECK_SLOT(vtabula_check19, 2, "objects::Counted::release() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check20, 2, "objects::Counted::release() is not in slot 2",
   vtabula_same<void (::objects::Counted::*)()>, &::objects::Counted::release);
 
-struct vtabula_check20_heir : ::objects::Counted { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check20, 3, "objects::Counted does not have 3 slots",
-  void (vtabula_check20_heir::*)(), &vtabula_check20_heir::vtabula_next);
+struct vtabula_check21_heir : ::objects::Counted { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check21, 3, "objects::Counted does not have 3 slots",
+  void (vtabula_check21_heir::*)(), &vtabula_check21_heir::vtabula_next);
 static_assert(vtabula_is_same<decltype(::objects::Counter::total), int>::value, "::objects::Counter::total has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check22, 2, "objects::Counter::amount() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check23, 2, "objects::Counter::amount() const is not in slot 2",
   vtabula_same<int (::objects::Counter::*)() const>, &::objects::Counter::amount);
 
-struct vtabula_check23_heir : ::objects::Counter { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check23, 3, "objects::Counter does not have 3 slots",
-  void (vtabula_check23_heir::*)(), &vtabula_check23_heir::vtabula_next);
-
-struct vtabula_check24_heir : ::objects::Pooled { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check24, 2, "objects::Pooled does not have 2 slots",
+struct vtabula_check24_heir : ::objects::Counter { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check24, 3, "objects::Counter does not have 3 slots",
   void (vtabula_check24_heir::*)(), &vtabula_check24_heir::vtabula_next);
+
+struct vtabula_check25_heir : ::objects::Pooled { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check25, 2, "objects::Pooled does not have 2 slots",
+  void (vtabula_check25_heir::*)(), &vtabula_check25_heir::vtabula_next);
 static_assert(vtabula_is_same<decltype(::objects::Padding::pad), long>::value, "::objects::Padding::pad has another type" VTABULA_ADVICE);
 
-struct vtabula_check26_heir : ::objects::Padding { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check26, 2, "objects::Padding does not have 2 slots",
-  void (vtabula_check26_heir::*)(), &vtabula_check26_heir::vtabula_next);
+struct vtabula_check27_heir : ::objects::Padding { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check27, 2, "objects::Padding does not have 2 slots",
+  void (vtabula_check27_heir::*)(), &vtabula_check27_heir::vtabula_next);
 static_assert(vtabula_is_same<decltype(::objects::Shape::sides), int>::value, "::objects::Shape::sides has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check28, 2, "objects::Shape::self() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check29, 2, "objects::Shape::self() is not in slot 2",
   vtabula_same<::objects::Shape * (::objects::Shape::*)()>, &::objects::Shape::self);
 
-struct vtabula_check29_heir : ::objects::Shape { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check29, 3, "objects::Shape does not have 3 slots",
-  void (vtabula_check29_heir::*)(), &vtabula_check29_heir::vtabula_next);
+struct vtabula_check30_heir : ::objects::Shape { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check30, 3, "objects::Shape does not have 3 slots",
+  void (vtabula_check30_heir::*)(), &vtabula_check30_heir::vtabula_next);
 static_assert(vtabula_is_same<decltype(::objects::Root::shared), int>::value, "::objects::Root::shared has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check31, 2, "objects::Root::id() const is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check32, 2, "objects::Root::id() const is not in slot 2",
   vtabula_same<int (::objects::Root::*)() const>, &::objects::Root::id);
 
-struct vtabula_check32_heir : ::objects::Root { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check32, 3, "objects::Root does not have 3 slots",
-  void (vtabula_check32_heir::*)(), &vtabula_check32_heir::vtabula_next);
+struct vtabula_check33_heir : ::objects::Root { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check33, 3, "objects::Root does not have 3 slots",
+  void (vtabula_check33_heir::*)(), &vtabula_check33_heir::vtabula_next);
 static_assert(vtabula_is_same<decltype(::objects::Left::left), int>::value, "::objects::Left::left has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check34, 0, "objects::Left::id() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check35, 0, "objects::Left::id() const is not in slot 0",
   vtabula_same<int (::objects::Left::*)() const>, &::objects::Left::id);
 
-struct vtabula_check35_heir : ::objects::Left { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check35, 3, "objects::Left does not have 3 slots",
-  void (vtabula_check35_heir::*)(), &vtabula_check35_heir::vtabula_next);
+struct vtabula_check36_heir : ::objects::Left { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check36, 3, "objects::Left does not have 3 slots",
+  void (vtabula_check36_heir::*)(), &vtabula_check36_heir::vtabula_next);
 
-extern vtabula_storage<::objects::Left> vtabula_check36;
-VTABULA_BASE(vtabula_check36, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
+extern vtabula_storage<::objects::Left> vtabula_check37;
+VTABULA_BASE(vtabula_check37, 16, "objects::Root is not at offset 16 of objects::Left", ::objects::Root);
 
-using vtabula_check37_derived = ::objects::Left;
-using vtabula_check37_base = ::objects::Root;
-VTABULA_ENTRY(vtabula_check37, 24, "objects::Left : objects::Root is not where the table should give it",
-  "N24vtabula_objects_63e43e8215vtabula_check373getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+using vtabula_check38_derived = ::objects::Left;
+using vtabula_check38_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check38, 24, "objects::Left : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check383getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 static_assert(vtabula_is_same<decltype(::objects::Right::right), int>::value, "::objects::Right::right has another type" VTABULA_ADVICE);
 
-VTABULA_CHECK_SLOT(vtabula_check39, 0, "objects::Right::side() const is not in slot 0",
+VTABULA_CHECK_SLOT(vtabula_check40, 0, "objects::Right::side() const is not in slot 0",
   vtabula_same<int (::objects::Right::*)() const>, &::objects::Right::side);
 
-struct vtabula_check40_heir : ::objects::Right { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check40, 3, "objects::Right does not have 3 slots",
-  void (vtabula_check40_heir::*)(), &vtabula_check40_heir::vtabula_next);
+struct vtabula_check41_heir : ::objects::Right { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check41, 3, "objects::Right does not have 3 slots",
+  void (vtabula_check41_heir::*)(), &vtabula_check41_heir::vtabula_next);
 
-extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check41;
-VTABULA_BASE(vtabula_check41, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
+extern vtabula_storage<objects_63e43e82_5Right_0derived> vtabula_check42;
+VTABULA_BASE(vtabula_check42, 16, "objects::Root is not at offset 16 of objects::Right", ::objects::Root);
 
-using vtabula_check42_derived = ::objects::Right;
-using vtabula_check42_base = ::objects::Root;
-VTABULA_ENTRY(vtabula_check42, 24, "objects::Right : objects::Root is not where the table should give it",
-  "N24vtabula_objects_63e43e8215vtabula_check423getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
+using vtabula_check43_derived = ::objects::Right;
+using vtabula_check43_base = ::objects::Root;
+VTABULA_ENTRY(vtabula_check43, 24, "objects::Right : objects::Root is not where the table should give it",
+  "N24vtabula_objects_63e43e8215vtabula_check433getEv", "8,16,32,40,48,56,64,72,80,88,96,104,112,120,128,136,144,152");
 
-VTABULA_CHECK_SLOT(vtabula_check43, 2, "objects::Source::next() is not in slot 2",
+VTABULA_CHECK_SLOT(vtabula_check44, 2, "objects::Source::next() is not in slot 2",
   vtabula_same<long (::objects::Source<long>::*)()>, &::objects::Source<long>::next);
 
-struct vtabula_check44_heir : ::objects::Source<long> { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check44, 3, "objects::Source<long> does not have 3 slots",
-  void (vtabula_check44_heir::*)(), &vtabula_check44_heir::vtabula_next);
+struct vtabula_check45_heir : ::objects::Source<long> { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check45, 3, "objects::Source<long> does not have 3 slots",
+  void (vtabula_check45_heir::*)(), &vtabula_check45_heir::vtabula_next);
 
 extern "C" const char* objects_63e43e82_first_layout_fault() noexcept {
   if (!vtabula_is_base_found_at<::objects::Left, ::objects::Root, 0>(-24))

@@ -555,11 +555,14 @@ extern "C" void ranges_a6f9fb94_16StdVectorCharPtr_op_assign(std::vector<const c
 }
 
 VTABULA_RANGE(ranges_a6f9fb94_16StdVectorCharPtr_0range, const char *(const std::vector<const char *>&));
+static_assert(vtabula_is_same<decltype(::ranges::Step::name), std::basic_string<char>>::value, "::ranges::Step::name has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::ranges::Stage::steps), std::list<::ranges::Step>>::value, "::ranges::Stage::steps has another type" VTABULA_ADVICE);
 
-extern vtabula_storage<::ranges::LongPlan> vtabula_check0;
-VTABULA_BASE(vtabula_check0, 0, "ranges::Plan is not at offset 0 of ranges::LongPlan", ::ranges::Plan);
+extern vtabula_storage<::ranges::LongPlan> vtabula_check2;
+VTABULA_BASE(vtabula_check2, 0, "ranges::Plan is not at offset 0 of ranges::LongPlan", ::ranges::Plan);
 static_assert(vtabula_is_same<decltype(::ranges::Countdown::from), int>::value, "::ranges::Countdown::from has another type" VTABULA_ADVICE);
-static_assert(vtabula_is_same<decltype(std::array<double, 2>::_M_elems), vtabula_same<double[2]>>::value, "std::array<double, 2>::_M_elems has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::ranges::Transaction::log), std::basic_string<char>>::value, "::ranges::Transaction::log has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::ranges::Plan::stages), std::vector<::ranges::Stage>>::value, "::ranges::Plan::stages has another type" VTABULA_ADVICE);
 
 extern "C" const char* ranges_a6f9fb94_first_layout_fault() noexcept {
   return nullptr;

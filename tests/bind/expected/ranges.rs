@@ -506,7 +506,7 @@ pub unsafe mod ranges {
     impl StdVectorCharPtr {
         /// The copy constructor.
         #[cpp(copy, shim = "ranges_a6f9fb94_16StdVectorCharPtr_copy")]
-        pub safe fn copy(other: &Self) -> Self;
+        pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
         #[cpp(move, shim = "ranges_a6f9fb94_16StdVectorCharPtr_moved")]

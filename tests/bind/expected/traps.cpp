@@ -608,19 +608,24 @@ VTABULA_RANGE(traps_1ee29a26_18StdVectorVectorInt_0range, const std::vector<int>
 struct vtabula_ruler {
   virtual void at0(), at1(), at2();
 };
+static_assert(vtabula_is_same<decltype(::traps::Ring::next), ::traps::Ring *>::value, "::traps::Ring::next has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::traps::Small::text), vtabula_same<char[16]>>::value, "::traps::Small::text has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::traps::Small::at), char *>::value, "::traps::Small::at has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::traps::List::head), ::traps::Link>::value, "::traps::List::head has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(::traps::Fussy::may_copy), bool>::value, "::traps::Fussy::may_copy has another type" VTABULA_ADVICE);
 
-struct vtabula_check1_heir : ::traps::Derived { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check1, 2, "traps::Derived does not have 2 slots",
-  void (vtabula_check1_heir::*)(), &vtabula_check1_heir::vtabula_next);
+struct vtabula_check5_heir : ::traps::Derived { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check5, 2, "traps::Derived does not have 2 slots",
+  void (vtabula_check5_heir::*)(), &vtabula_check5_heir::vtabula_next);
 
-extern vtabula_storage<::traps::Derived> vtabula_check2;
-VTABULA_BASE(vtabula_check2, 0, "traps::Base is not at offset 0 of traps::Derived", ::traps::Base);
+extern vtabula_storage<::traps::Derived> vtabula_check6;
+VTABULA_BASE(vtabula_check6, 0, "traps::Base is not at offset 0 of traps::Derived", ::traps::Base);
 static_assert(vtabula_is_same<decltype(::traps::Code::value), int>::value, "::traps::Code::value has another type" VTABULA_ADVICE);
 
-struct vtabula_check4_heir : ::traps::Base { virtual void vtabula_next(); };
-VTABULA_CHECK_SLOT(vtabula_check4, 2, "traps::Base does not have 2 slots",
-  void (vtabula_check4_heir::*)(), &vtabula_check4_heir::vtabula_next);
+struct vtabula_check8_heir : ::traps::Base { virtual void vtabula_next(); };
+VTABULA_CHECK_SLOT(vtabula_check8, 2, "traps::Base does not have 2 slots",
+  void (vtabula_check8_heir::*)(), &vtabula_check8_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::traps::Link::next), ::traps::Link *>::value, "::traps::Link::next has another type" VTABULA_ADVICE);
 
 extern "C" const char* traps_1ee29a26_first_layout_fault() noexcept {
   return nullptr;

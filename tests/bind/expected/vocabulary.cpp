@@ -838,7 +838,10 @@ VTABULA_CHECK_SLOT(vtabula_check0, 2, "vocabulary::Lines::next() is not in slot 
 struct vtabula_check1_heir : ::vocabulary::Lines { virtual void vtabula_next(); };
 VTABULA_CHECK_SLOT(vtabula_check1, 3, "vocabulary::Lines does not have 3 slots",
   void (vtabula_check1_heir::*)(), &vtabula_check1_heir::vtabula_next);
+static_assert(vtabula_is_same<decltype(::vocabulary::Bus::kept), vtabula_same<std::function<int (int)>>>::value, "::vocabulary::Bus::kept has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(std::pair<int, std::basic_string<char>>::first), int>::value, "std::pair<int, std::basic_string<char>>::first has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::pair<int, std::basic_string<char>>::second), std::basic_string<char>>::value, "std::pair<int, std::basic_string<char>>::second has another type" VTABULA_ADVICE);
+static_assert(vtabula_is_same<decltype(std::pair<std::basic_string<char>, int>::first), std::basic_string<char>>::value, "std::pair<std::basic_string<char>, int>::first has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(std::pair<std::basic_string<char>, int>::second), int>::value, "std::pair<std::basic_string<char>, int>::second has another type" VTABULA_ADVICE);
 
 extern "C" const char* vocabulary_740ba9e3_first_layout_fault() noexcept {

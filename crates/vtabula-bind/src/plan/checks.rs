@@ -9,7 +9,7 @@ use super::hierarchy::Structured;
 use super::model::{Docs, Function, Number, Ty, Value};
 use super::spelling::CppType;
 use super::support::{BaseOffset, Check, Key, Piece, SelfTest, VirtualBase};
-use crate::read::facts::Enumerator;
+use crate::read::facts::{Enum, Enumerator, Facts, Shape, Type};
 
 /// Checks a class's extent and fields. One without a name goes without.
 pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
@@ -19,8 +19,9 @@ pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
     let fields = fields.filter(|one| {
         one.name.access == Access::Public && one.bit_width.is_none() && !one.name.own.is_empty()
     });
-    // A change to a pointer shows in a shim, and a class has checks of its own.
-    for field in fields.clone().filter(|field| field.ty.element().is_number()) {
+    let facts = draft.cx.facts;
+    for field in fields.clone().filter(|one| !one.name.is_reserved() && is_portable(facts, &one.ty))
+    {
         let (class, ty) = (owner.cpp.clone(), draft.cx.speller.spell(&field.ty));
         draft.support.check(Check::FieldType { class, field: field.name.own.clone(), ty });
     }
@@ -31,6 +32,26 @@ pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
         Key::Name(alias.clone()),
         Piece::Layout { alias, class: owner.cpp.clone(), extent, offsets },
     );
+}
+
+/// Whether every compiler has the type under the name that libclang gives it.
+fn is_portable(facts: &Facts, ty: &Type) -> bool {
+    let ty = ty.element();
+    match (ty.pointee(), ty.declared()) {
+        (Some(to), _) => is_portable(facts, to),
+        (_, Some(declared)) => !facts[declared].is_anonymous && !facts[declared].name.is_reserved(),
+        _ => !matches!(ty.shape, Shape::Function(_) | Shape::Other),
+    }
+}
+
+/// Checks the size of a named enum, and its enumerators.
+pub fn check_enum(draft: &mut Draft<'_>, list: &Enum) {
+    let name = draft.cx.speller.spell_bare(&list.declaration.ty);
+    if let Some(extent) = list.integer.extent {
+        let value = Number::Integer(extent.size.into());
+        draft.support.check(Check::Value { expression: format!("sizeof({name})"), value });
+    }
+    check_enumerators(draft, &name, &list.enumerators);
 }
 
 /// Checks the value of each enumerator, as a member of `scope`.

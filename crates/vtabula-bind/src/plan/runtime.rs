@@ -21,6 +21,10 @@ pub fn runtime_container(draft: &mut Draft<'_>, class: RecordId) -> Option<Runti
         }
         _ => return None,
     };
+    // Most of those helpers are safe, and make an allocator.
+    if !draft.cx.safety().trusts_policies(class) {
+        return None;
+    }
     let owner = draft.owner(class);
     check_layout(draft, &owner);
     let symbol = common_symbol(draft, class).unwrap_or_else(|| owner.members.helper("functions"));
@@ -34,6 +38,7 @@ fn is_string(draft: &Draft<'_>, ty: &Type) -> bool {
     ty.record().is_some_and(|class| {
         standard(draft.cx.facts, class) == Some(Standard::String)
             && ty.extent.is_some()
+            && draft.cx.safety().trusts_policies(class)
             && draft.types.existing(class).is_none()
     })
 }

@@ -117,7 +117,10 @@ impl<'a> Safety<'a> {
     pub fn is_lookup_safe(self, map: RecordId, key: &Type) -> bool {
         // For a pointer, an enum or a class, the library may have written `std::less` or `std::hash`.
         let is_built_in = |ty: &Type| match ty.shape {
-            Shape::Record(class) => standard(self.facts, class) == Some(Standard::String),
+            Shape::Record(class) => {
+                standard(self.facts, class) == Some(Standard::String)
+                    && self.has_standard_policies(class)
+            }
             Shape::Pointer(_) | Shape::Enum(_) => false,
             _ => true,
         };
@@ -131,13 +134,21 @@ impl<'a> Safety<'a> {
                 && compared.all(|ty| is_built_in(ty) || is_entry(ty))
     }
 
-    /// Whether a map's comparison, hash and allocator are the standard library's.
-    pub fn has_standard_policies(self, map: RecordId) -> bool {
+    /// Whether safe Rust may have a string, vector or map make its own allocator and comparison.
+    /// One of the library's may need an argument, such as an arena.
+    pub fn trusts_policies(self, class: RecordId) -> bool {
+        self.annotations.of_type(class).safe || self.has_standard_policies(class)
+    }
+
+    /// Whether its allocator, comparison, hash and character traits are the standard library's.
+    fn has_standard_policies(self, class: RecordId) -> bool {
+        // The adaptor and `std::function` pass the work on to other code.
         let is_standard = |policy: RecordId| {
-            self.facts[policy].declaration.name.is_in_std()
-                && vocabulary(self.facts, policy).is_none()
+            let name = &self.facts[policy].declaration.name;
+            name.is_in_std() && !matches!(&*name.own, "scoped_allocator_adaptor" | "function")
         };
-        let policies = &self.facts[map].template_arguments[2..];
+        let is_map = matches!(vocabulary(self.facts, class), Some(Vocabulary::Map { .. }));
+        let policies = &self.facts[class].template_arguments[if is_map { 2 } else { 1 }..];
         policies.iter().all(|policy| policy.record().is_some_and(is_standard))
     }
 
@@ -172,8 +183,9 @@ impl<'a> Safety<'a> {
     pub fn is_safe_to_build(self, class: RecordId, copier: Copier) -> bool {
         match standard(self.facts, class) {
             Some(Standard::Vector(element)) if copier == Copier::Copy => {
-                element.record().is_none_or(|element| self.is_safe_to_build(element, copier))
+                self.trusts_policies(class) && self.is_part_safe_to_build(class, element, copier)
             }
+            Some(Standard::String) if copier == Copier::Copy => self.trusts_policies(class),
             Some(_) => true,
             None if self.builds_only_safe_parts(class, copier) => true,
             // An instance that could not be instantiated shows no members, as a trivial class does.
@@ -187,13 +199,30 @@ impl<'a> Safety<'a> {
         }
     }
 
+    /// The same for what a container of the standard library holds.
+    fn is_part_safe_to_build(self, whole: RecordId, part: &'a Type, copier: Copier) -> bool {
+        let is_bytes = |class: RecordId| {
+            self.classifier.is_plain(class)
+                || standard(self.facts, class) == Some(Standard::StringView)
+        };
+        match part.element().record().filter(|&class| !is_bytes(class)) {
+            // A `const` part is copied even in a move.
+            Some(class) if part.is_const => self.is_safe_to_build(class, Copier::Copy),
+            Some(class) => self.is_safe_to_build(class, copier),
+            None => self.annotations.of_type(whole).safe || !self.may_outlive_target(part, copier),
+        }
+    }
+
+    /// Whether building from these bytes lets safe Rust keep a pointer that was only lent to it.
+    /// Functions that take a class trust its pointers, unlike those in a plain struct. A move takes
+    /// what Rust owns already.
+    fn may_outlive_target(self, ty: &'a Type, copier: Copier) -> bool {
+        copier == Copier::Copy && self.points_to(ty, |to| !matches!(to.shape, Shape::Function(_)))
+    }
+
     /// Whether it is a vocabulary type whose copy or move only passes the work on to safe ones.
     fn builds_only_safe_parts(self, class: RecordId, copier: Copier) -> bool {
-        // A `const` part is copied even in a move.
-        let is_safe = |part: &Type| {
-            let copier = if part.is_const { Copier::Copy } else { copier };
-            part.element().record().is_none_or(|part| self.is_safe_to_build(part, copier))
-        };
+        let is_safe = |part: &'a Type| self.is_part_safe_to_build(class, part, copier);
         match vocabulary(self.facts, class) {
             Some(Vocabulary::Optional(value)) => is_safe(value),
             Some(Vocabulary::Pair(both)) => both.into_iter().all(is_safe),
@@ -203,7 +232,7 @@ impl<'a> Safety<'a> {
                 let copies_safely = || {
                     is_safe(key) && is_safe(value) && (!hashes || self.is_lookup_safe(class, key))
                 };
-                self.has_standard_policies(class) && (copier == Copier::Move || copies_safely())
+                self.trusts_policies(class) && (copier == Copier::Move || copies_safely())
             }
             Some(Vocabulary::Function(_)) => true,
             None => false,
@@ -305,6 +334,7 @@ impl<'a> Safety<'a> {
             false
         } else if self.classifier.passage(class) == Passage::Trivial {
             may_point_into_itself(self.facts, class)
+                || self.may_outlive_target(&self.facts[class].declaration.ty, copier)
         } else {
             self.memberwise_copy_may_share(class)
         }

@@ -6,7 +6,7 @@ use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 use super::classify::{Standard, standard};
 use super::draft::{Draft, Members, Owner};
 use super::helpers::{Helpers, changing, safe, size, unchecked};
-use super::model::{Conversion, Convertible, Docs, Helper, Integer, Member, Ty, Value};
+use super::model::{Conversion, Convertible, Docs, Function, Helper, Integer, Member, Ty, Value};
 use super::names::{Scope, first_free, snake, type_words};
 use super::safety::Position;
 use super::spelling::CppType;
@@ -21,18 +21,19 @@ fn characters() -> Value {
 pub fn bind_helpers(draft: &mut Draft<'_>, owner: &mut Owner) {
     let facts = draft.cx.facts;
     let Some(kind) = standard(facts, owner.record) else { return };
+    let allocates = matches!(kind, Standard::String | Standard::Vector(_));
+    let is_safe = !allocates || draft.cx.safety().trusts_policies(owner.record);
     let mut helpers = Helpers { draft, owner };
-    helpers.constructor(safe("new", "An empty one.", &[], Value::void()));
+    helpers.constructor(Function { is_safe, ..safe("new", "An empty one.", &[], Value::void()) });
     if !matches!(kind, Standard::SharedPtr(_) | Standard::UniquePtr(_)) {
         helpers.measures();
     }
-    if matches!(kind, Standard::String | Standard::Vector(_)) {
+    if allocates {
         helpers.clear();
     }
     match kind {
-        // It has come here only if C++ has rejected the functions that `vtabula` calls.
-        Standard::String => {}
-        Standard::StringView => helpers.string_view(),
+        // A string comes here only if `vtabula` cannot supply its helpers.
+        Standard::String | Standard::StringView => helpers.characters(),
         Standard::Vector(element) => helpers.vector(element),
         Standard::UniquePtr(target) => helpers.pointer(&facts[target].declaration.ty),
         Standard::SharedPtr(target) => helpers.shared_pointer(target),
@@ -40,7 +41,7 @@ pub fn bind_helpers(draft: &mut Draft<'_>, owner: &mut Owner) {
 }
 
 impl<'a> Helpers<'_, 'a> {
-    fn string_view(&mut self) {
+    fn characters(&mut self) {
         let range = [("data", characters()), ("length", size())];
         let docs = Docs::Text("The `length` bytes at `data`.");
         self.constructor(unchecked("from_raw_parts", docs, &range, Value::void()));
@@ -78,12 +79,10 @@ impl<'a> Helpers<'_, 'a> {
             }
             let bound = Value::direct(stored.clone().pointer(true), cpp.const_elements());
             let range = [("start", bound.clone()), ("end", bound)];
-            if self.constructor(unchecked(
-                "from_range",
-                Docs::Text("A copy of a range."),
-                &range,
-                Value::void(),
-            )) {
+            let docs = Docs::Text("A copy of a range.");
+            if self.constructor(unchecked("from_range", docs, &range, Value::void()))
+                && cx.safety().trusts_policies(self.owner.record)
+            {
                 let is_safe = cx.safety().is_safe_to_fill_vector(element);
                 self.helper(Helper::FromSlice { element: stored, is_safe });
             }

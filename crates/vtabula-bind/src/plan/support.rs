@@ -188,12 +188,12 @@ pub enum Check {
         slot: usize,
         is_spelt: bool,
     },
-    /// A macro, variable or enumerator has this value.
+    /// A macro, variable, enumerator or `sizeof` has this value.
     Value {
         expression: String,
         value: Number,
     },
-    /// A field holds numbers of this type.
+    /// A field has this type.
     FieldType {
         class: CppType,
         field: String,

@@ -2,7 +2,7 @@
 
 use vtabula_abi::Access;
 
-use super::checks::{check_enumerators, check_layout};
+use super::checks::{check_enum, check_layout};
 use super::classify::is_aggregate;
 use super::draft::{Draft, Owner, documentation};
 use super::members::bind_members;
@@ -37,7 +37,7 @@ pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
 
 pub fn declare_enum(draft: &mut Draft<'_>, id: EnumId) -> Enum {
     let list = &draft.cx.facts[id];
-    check_enumerators(draft, &draft.cx.speller.spell_bare(&list.declaration.ty), &list.enumerators);
+    check_enum(draft, list);
     let mut scope = Scope::default();
     let enumerators = list.enumerators.iter().map(|enumerator| Constant {
         origin: enumerator.name.clone(),

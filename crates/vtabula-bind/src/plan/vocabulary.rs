@@ -72,7 +72,7 @@ impl<'a> Helpers<'_, 'a> {
     fn map(&mut self, key: &Type, value: &Type) {
         let (safety, map) = (self.draft.cx.safety(), self.owner.record);
         let empty = safe("new", "An empty one.", &[], Value::void());
-        self.constructor(Function { is_safe: safety.has_standard_policies(map), ..empty });
+        self.constructor(Function { is_safe: safety.trusts_policies(map), ..empty });
         self.measures();
         self.clear();
         let Some(owned_key) = self.argument(key) else { return };

@@ -51,6 +51,9 @@ fn assert_every_shift_stops_the_build(name: &str, builder: Builder, compilers: &
         ("WITH_DEBUG", "Account::Mode::kSafe has another value"),
         ("WITH_FLAG", "Account::kLast has another value"),
         ("REAL=float", "Left::l has another type"),
+        ("FLAG=char", "Right::r has another type"),
+        ("SIDE=Right", "Right::other has another type"),
+        ("WIDTH=short", "Account::Unit) has another value"),
         ("BASES_SWAPPED", "Left is not at offset 0 of Both"),
         ("VIRTUAL_BASES_SWAPPED", "Left is not at offset"),
     ];

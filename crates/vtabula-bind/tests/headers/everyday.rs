@@ -196,3 +196,64 @@ fn a_template_is_reported_by_what_became_of_its_instances() {
     let error = builder.function("Node::as(Missing)").generate().unwrap_err().to_string();
     assert!(error.contains("clang: use of undeclared identifier 'Missing'"), "{error}");
 }
+
+#[test]
+fn safe_code_cannot_keep_a_lent_pointer_by_copying_its_holder() {
+    let source = "#include <map>\n#include <optional>\n#include <string>\n#include <string_view>\n#include <vector>\n\
+        struct View { int bits : 4; const char* text; };\n\
+        struct Vouched { int bits : 4; const char* text; };\n\
+        struct Hook { int bits : 4; void (*run)(); };\n\
+        struct Sink {\n\
+          virtual void see(View, Vouched, Hook, std::optional<std::string_view>, std::optional<int>);\n\
+          virtual void see(std::vector<View>, std::vector<char*>, std::vector<int*>, std::map<int, char*>);\n\
+          virtual void see(std::pair<std::string, char*>);\n\
+        };";
+    let rust = builder("lent.h", source, "Sink")
+        .annotate("View", |it| it.safe())
+        .annotate("Vouched::Vouched(const Vouched &)", |it| it.safe())
+        .annotate("std::vector<int *>", |it| it.safe())
+        .generate()
+        .unwrap()
+        .rust;
+    let holders =
+        "View OptionalStringView StdVectorView StdVectorCharPtr MapIntCharPtr PairStringCharPtr";
+    for holder in holders.split(' ') {
+        let members = members(&rust, holder);
+        assert!(members.contains("pub fn copy(") && members.contains("safe fn moved"), "{members}");
+    }
+    assert!(!members(&rust, "StdVectorView").contains("get_cloned"));
+    for harmless in ["Vouched", "Hook", "OptionalInt", "StdVectorIntPtr"] {
+        assert!(members(&rust, harmless).contains("pub safe fn copy("), "{harmless}");
+    }
+}
+
+#[test]
+fn only_a_promise_lets_safe_code_make_an_allocator_of_the_library() {
+    let source = "#include <string>\n#include <vector>\n\
+        template <class T> struct Pool {\n\
+          using value_type = T; struct Arena* arena = nullptr;\n\
+          Pool() = default; template <class U> Pool(const Pool<U>&);\n\
+          T* allocate(std::size_t); void deallocate(T*, std::size_t);\n\
+          bool operator==(const Pool&) const; bool operator!=(const Pool&) const;\n\
+        };\n\
+        using Text = std::basic_string<char, std::char_traits<char>, Pool<char>>;\n\
+        using Numbers = std::vector<int, Pool<int>>;\n\
+        using Vouched = std::vector<short, Pool<short>>;\n\
+        void take(Text, Numbers, Vouched);";
+    let rust = builder("pools.h", source, "")
+        .function("take")
+        .annotate("Text", |it| it.rename("Text"))
+        .annotate("Numbers", |it| it.rename("Numbers"))
+        .annotate("Vouched", |it| it.safe())
+        .generate()
+        .unwrap()
+        .rust;
+    for (class, reader) in [("Text", "fn as_bytes("), ("Numbers", "safe fn to_vec(")] {
+        let members = members(&rust, class);
+        for expected in ["pub fn new(", "pub fn copy(", reader] {
+            assert!(members.contains(expected), "{expected}: {members}");
+        }
+        assert!(!members.contains("from_slice") && !members.contains("from_bytes"), "{members}");
+    }
+    assert_eq!(rust.matches("vector = \"").count(), 1, "only the vouched one has all helpers");
+}

@@ -205,14 +205,17 @@ fn an_implicit_copy_that_may_share_needs_its_own_promise() {
 }
 
 #[test]
-fn a_trivial_copy_is_safe_unless_the_object_may_point_into_itself() {
+fn a_trivial_move_is_safe_unless_the_object_may_point_into_itself() {
     let mut world = World::new();
     let number = world.number();
     let cursor = world.pointer(&number);
     let inert = world.class(&[&number, &cursor], |_| {});
     let built =
         world.class(&[&number, &cursor], |record| record.special.runs_code_when_built = true);
-    assert!(world.copies_safely(&inert) && !world.copies_safely(&built));
+    let moves_safely = |class: &Type| {
+        world.ask(|safety| safety.is_safe_to_build(class.record().unwrap(), Copier::Move))
+    };
+    assert!(moves_safely(&inert) && !moves_safely(&built));
     assert!(!world.ask(|safety| safety.is_copier_safe(
         inert.record().unwrap(),
         Copier::Move,
