@@ -2,8 +2,6 @@
 //!
 //! The input grows by one module at each step: `"triple" ([path] identity (options) { body })*`.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use proc_macro2::{Group, TokenStream};
 use quote::{format_ident, quote};
 use syn::parse::{ParseStream, Parser};
@@ -12,14 +10,6 @@ use vtabula_abi::Target;
 
 use super::parse;
 use super::syntax::{Import, Module};
-
-/// A name that no other module has.
-pub fn identity(name: &Ident, body: &TokenStream) -> Ident {
-    let mut hasher = DefaultHasher::new();
-    let package = ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION"].map(std::env::var_os);
-    (package, format!("{:?}", name.span()), body.to_string()).hash(&mut hasher);
-    format_ident!("__vtabula_cpp_{:x}", hasher.finish())
-}
 
 /// A module, and the way to it.
 pub struct Source {

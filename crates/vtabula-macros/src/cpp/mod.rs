@@ -55,7 +55,7 @@ fn start_module(options: &TokenStream, input: ParseStream) -> Result<TokenStream
     let message = "write `unsafe mod`: Rust cannot check that the declarations match the C++ code";
     let unsafety =
         promise.is_none().then(|| Error::new(keyword.span, message).into_compile_error());
-    let identity = imports::identity(&name, &body);
+    let identity = crate::unique::macro_name(&name, &body);
     Ok(quote! {
         #(#attributes)*
         #[allow(
