@@ -84,6 +84,11 @@ impl Exception {
         let (object, claim) = self.0.thrown.as_ref()?.cast(&name)?;
         Some(Downcast { object: object.cast(), _claim: claim, exception: PhantomData })
     }
+
+    /// Calls `read` on the thrown object, where [`downcast`](Self::downcast) finds it.
+    pub fn inspect<T: Class, R>(&mut self, read: impl FnOnce(&T) -> R) -> Option<R> {
+        self.downcast().map(|object| read(&object))
+    }
 }
 
 /// A thrown object, as [`Exception::downcast`] lends it. It derefs to `T`.

@@ -75,6 +75,7 @@ fn catch(code: i32) -> Exception {
 fn a_thread_that_ends_destroys_the_objects_it_caught() {
     let catcher = thread::spawn(|| {
         let mut error = catch(201);
+        assert_eq!(error.inspect(|failure: &Failure| failure.code().get()), Some(201));
         let failure = error.downcast::<Failure>().unwrap();
         assert_eq!(failure.code().get(), 201);
         error
