@@ -4,7 +4,7 @@ use core::mem::{ManuallyDrop, transmute_copy};
 
 use super::Scalar;
 pub use super::class::{Adjustment, Destroy, Opaque};
-pub use super::closure::{Holder, Lent, Owned, closure, closure_scoped, holder};
+pub use super::closure::{Holder, Lent, Owned, closure, closure_scoped};
 pub use super::exception::{Caught, Exceptions, abort_on_unwind};
 #[cfg(all(any(target_arch = "aarch64", target_arch = "x86"), not(target_env = "msvc")))]
 pub use super::indirect::{IndirectCall, call_indirect};

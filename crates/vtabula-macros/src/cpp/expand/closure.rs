@@ -30,7 +30,7 @@ pub fn constructors(program: &Program, id: ClassId, closure: &Closure) -> TokenS
     let entry = Entry::new(&signature, Upcast::default());
     let (this, function) = (local("this"), local("function"));
     let forward = entry.forward(|arguments| quote!(#function(#arguments)));
-    let body = entry.guard(&quote!(#PRIVATE::holder::<__H>(#this).with(|#function| #forward)));
+    let body = entry.guard(&quote!(__H::with(#this.cast(), |#function| #forward)));
     let entry_name = signature.hidden_name("entry");
     let entry = entry.define(
         &quote!(#entry_name<__H: #PRIVATE::Holder<Closure: #callable>, #init_bound>),
