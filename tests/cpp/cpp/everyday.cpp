@@ -95,6 +95,36 @@ SHIM int Risky_call(const Risky& risky, int value) {
   try { return int(risky.held->call(value).imaginary); } catch (const Failure& failure) { return -failure.code; }
 }
 
+// ---- Results whose destructors must run once, though C++ could copy them
+
+struct Handle { ~Handle() { note("~Handle()"); } int id; };
+struct Named { ~Named() { note("~Named()"); } Anchor name; };
+struct [[clang::trivial_abi]] Light { ~Light() { note("~Light()"); } int id; };
+
+struct Source {
+  virtual Handle handle() = 0;
+  virtual Named named() = 0;
+  virtual Light light() = 0;
+};
+
+#define RESULT(Class, ...)                                                                    \
+  VTABULA_BRIDGE(source_##Class, , Class());                                                  \
+  SHIM void Class##_new(Class* place, int id) { ::new (place) Class{__VA_ARGS__}; }           \
+  SHIM void Class##_drop(Class* object) { object->~Class(); }
+
+RESULT(Handle, id)
+RESULT(Named, Anchor(id))
+RESULT(Light, id)
+FUNCTION(Namer, Named())
+
+SHIM int call_source(Source& source) {
+  Handle handle = source.handle();
+  Named named = source.named();
+  Light light = source.light();
+  return note("called"), handle.id + named.name.get() + light.id;
+}
+SHIM int Namer_call(const Namer& namer) { return namer.held->call().name.get(); }
+
 // ---- Ranges
 
 struct Entry { int key; double value; };

@@ -41,22 +41,72 @@ template <class T> struct crossing<T&, false> : crossing_pointer<T, T&> {};
 template <class T> struct crossing<T&&, false> : crossing_pointer<T, T&&> {};
 template <class T> using raw = typename crossing<T>::raw;
 
-// Gives a result, and ends its life in the room where Rust built it. If a copy is only its bytes, then
-// that is the same object, and a destructor that releases something must not run for both.
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunknown-warning-option"
 #pragma clang diagnostic ignored "-Wdeprecated-builtins"
+#define VTABULA_CALLS_BY_ANOTHER_TYPE __attribute__((no_sanitize("function", "cfi-icall")))
+#else
+#define VTABULA_CALLS_BY_ANOTHER_TYPE
 #endif
-template <class T, bool = __has_trivial_copy(T) && __is_constructible(T, const T&)> struct relocation {
-  static T out_of(const T& room) { return T(room); }
-};
+
+// Whether a class that has a destructor may yet be returned in registers. Only `trivial_abi` allows that.
+#if defined(_MSC_VER)
+#define VTABULA_MAY_HAVE_TRIVIAL_ABI(T) false
+#elif !__has_attribute(trivial_abi)
+#define VTABULA_MAY_HAVE_TRIVIAL_ABI(T) false
+#elif __has_builtin(__is_trivially_relocatable)
+#define VTABULA_MAY_HAVE_TRIVIAL_ABI(T) __is_trivially_relocatable(T)
+#else
+#define VTABULA_MAY_HAVE_TRIVIAL_ABI(T) true
+#endif
+
+// `result<T>::from(build)` returns the object that `build(address)` builds.
+template <class T, bool IsReturnedInPlace = !__has_trivial_destructor(T) && !VTABULA_MAY_HAVE_TRIVIAL_ABI(T),
+          bool HasTrivialCopy = __has_trivial_copy(T) && __is_constructible(T, const T&)>
+struct result;
+
 #ifdef __clang__
 #pragma clang diagnostic pop
 #endif
-template <class T> struct relocation<T, false> {
-  static T out_of(T& room) {
-    struct Old { T& object; ~Old() { object.~T(); } } old{room};
+
+// A class with a destructor is built in the caller's place, since that destructor may release what a copy
+// or a move would still hold. Only a constructor learns that place. So a class that is returned in the same
+// way stands in for this one, and the call is hidden from the optimizer.
+template <class T, bool HasTrivialCopy> struct result<T, true, HasTrivialCopy> {
+  struct stand_in {
+    template <class Build> stand_in(Build& build) { build(this); }
+    stand_in(const stand_in&) = delete;
+    ~stand_in() {}
+    alignas(T) unsigned char bytes[sizeof(T)];
+  };
+  template <class Build> static stand_in make(Build& build) { return {build}; }
+  template <class Build> VTABULA_CALLS_BY_ANOTHER_TYPE static T from(Build build) {
+    void (*volatile function)() = (void (*)()) &make<Build>;
+    return ((T(*)(Build&))function)(build);
+  }
+};
+
+template <class T> union room_for {
+  room_for() {}
+  ~room_for() {}
+  T object;
+};
+
+// A copy that is only the bytes is the same object, so the one in the room is not destroyed.
+template <class T> struct result<T, false, true> {
+  template <class Build> static T from(Build build) {
+    room_for<T> room;
+    build(&room);
+    return T(static_cast<const T&>(room.object));
+  }
+};
+
+template <class T> struct result<T, false, false> {
+  template <class Build> static T from(Build build) {
+    room_for<T> room;
+    build(&room);
+    struct Old { T& object; ~Old() { object.~T(); } } old{room.object};
     return T(static_cast<T&&>(old.object));
   }
 };
@@ -86,10 +136,9 @@ template <class R, class... A> struct convention<R(A...), false> {
 
 template <class R, class... A> struct convention<R(A...), true> {
   static R to_rust(const void* function, void* self, A&... arguments) {
-    union Room { R result; Room() {} ~Room() {} } room;
-    void* address = __builtin_addressof(room.result);
-    ((void (*)(void*, void*, raw<A>...))function)(address, self, crossing<A>::to_raw(arguments)...);
-    return relocation<R>::out_of(room.result);
+    return result<R>::from([&](void* address) {
+      ((void (*)(void*, void*, raw<A>...))function)(address, self, crossing<A>::to_raw(arguments)...);
+    });
   }
   template <class Slot>
   static void from_rust(const void* method, void* result, void* self, raw<A>... arguments) {

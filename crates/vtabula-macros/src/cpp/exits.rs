@@ -6,10 +6,12 @@
 use std::mem;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Ident, ImplItemFn, ReturnType, Stmt, parse_quote};
+use syn::{
+    Block, Expr, FnArg, Ident, ImplItemFn, PatType, ReturnType, Signature, Stmt, parse_quote,
+};
 
 use super::types::{argument_of, initialized};
 
@@ -27,11 +29,14 @@ pub enum Exit {
 /// Rewrites a method that returns a class, and says which kind it is. One that returns a `Result` then
 /// returns `impl TryInit<T>`.
 pub fn build_at_exits(method: &mut ImplItemFn) -> Option<Exit> {
-    let ReturnType::Type(_, result) = &mut method.sig.output else { return None };
+    let Signature { inputs, output: ReturnType::Type(_, result), .. } = &mut method.sig else {
+        return None;
+    };
     let success = argument_of(result, "Result");
     let class = initialized(success.unwrap_or(result))?.clone();
     let mut exit = if success.is_some() { Exit::Result } else { Exit::Init };
 
+    let parameters = move_parameters(inputs.iter_mut());
     let body = &mut method.block;
     exit.visit_block_mut(body);
     exit.at_end_of(body);
@@ -41,13 +46,34 @@ pub fn build_at_exits(method: &mut ImplItemFn) -> Option<Exit> {
         defer = quote!(try_init_with);
         **result = parse_quote!(impl ::vtabula::cpp::TryInit<#class>);
     }
-    let place = place(Span::call_site());
+    let (place, statements) = (place(Span::call_site()), &body.stmts);
     *body = parse_quote!({
         #[allow(unused_imports)]
         use #private::Exit as _;
-        #private::#defer::<#class>(move |#place| #body)
+        #private::#defer::<#class>(move |#place| { #parameters #(#statements)* })
     });
     Some(exit)
+}
+
+/// Renames the parameters, and gives statements that bind them again within the closure. It would
+/// otherwise capture only what the body uses, and the rest would be dropped before the body runs.
+fn move_parameters<'a>(inputs: impl Iterator<Item = &'a mut FnArg>) -> TokenStream {
+    let mut statements = TokenStream::new();
+    for (index, input) in inputs.enumerate() {
+        let FnArg::Typed(PatType { attrs: conditions, pat, .. }) = input else { continue };
+        let name = format_ident!("__argument{index}", span = Span::mixed_site());
+        let pattern = mem::replace(pat, parse_quote!(#name));
+        let attributes = conditions.clone();
+        conditions.retain(|attribute| attribute.path().is_ident("cfg"));
+        statements.extend(quote! {
+            #(#conditions)*
+            #[allow(unused_mut)]
+            let mut #name = #name;
+            #(#attributes)*
+            let #pattern = #name;
+        });
+    }
+    statements
 }
 
 /// The closure's parameter, which the user's code cannot name. An error about it points to `location`.

@@ -138,6 +138,66 @@ pub unsafe mod everyday {
         pub safe fn call(&self, value: i32) -> i32;
     }
 
+    pub struct Handle {
+        id: i32,
+    }
+
+    impl Handle {
+        #[cpp(constructor, shim = "Handle_new")]
+        pub safe fn new(id: i32) -> Self;
+        #[cpp(shim = "Handle_drop")]
+        fn drop(&mut self);
+    }
+
+    pub struct Named {
+        name: Anchor,
+    }
+
+    impl Named {
+        #[cpp(constructor, shim = "Named_new")]
+        pub safe fn new(id: i32) -> Self;
+        #[cpp(shim = "Named_drop")]
+        fn drop(&mut self);
+    }
+
+    pub struct Light {
+        id: i32,
+    }
+
+    impl Light {
+        #[cpp(constructor, shim = "Light_new")]
+        pub safe fn new(id: i32) -> Self;
+        #[cpp(shim = "Light_drop")]
+        fn drop(&mut self);
+    }
+
+    pub struct Source;
+
+    impl Source {
+        #[cpp(pure, bridge = "source_Handle")]
+        pub safe fn handle(&self) -> Handle;
+        #[cpp(pure, bridge = "source_Named")]
+        pub safe fn named(&self) -> Named;
+        #[cpp(pure, bridge = "source_Light")]
+        pub safe fn light(&self) -> Light;
+    }
+
+    #[cpp(shim = "call_source")]
+    pub safe fn call_source(source: &Source) -> i32;
+
+    pub struct Namer {
+        held: *mut u8,
+    }
+
+    impl Namer {
+        #[cpp(closure = "Namer_from_fn")]
+        pub safe fn from_fn(closure: fn() -> Named) -> Self;
+        #[cpp(shim = "Namer_drop")]
+        fn drop(&mut self);
+        #[cpp(shim = "Namer_call")]
+        pub safe fn call(&self) -> i32;
+    }
+
     #[derive(Clone, Copy, Debug, PartialEq)]
     #[repr(C)]
     pub struct Entry(pub i32, pub f64);

@@ -1,8 +1,10 @@
 //! Overrides that return a class.
 #![deny(warnings)]
 
+use cpp_tests::events;
+use cpp_tests::everyday::{self, Handle, Light, Maybe, Named, Namer, Odd, Source};
 use cpp_tests::values::{self, Anchor, Mixer, MixerImpl};
-use vtabula::cpp::{Either, Exception, Init, Own, TryInit};
+use vtabula::cpp::{Either, Exception, Init, Own, TryInit, UniquePtr};
 
 use crate::conventions::assert_anchors_are_gone;
 
@@ -99,4 +101,45 @@ fn another_crate_may_define_a_constructor() {
     impl Init<Anchor> for Seven {}
 
     assert_eq!(Own::new(Seven).get(), 7);
+}
+
+#[test]
+fn an_argument_that_the_body_does_not_name_outlives_it() {
+    struct Forgetful;
+
+    #[vtabula::cpp]
+    impl everyday::OddImpl for Forgetful {
+        fn anchor(&self, _: &Anchor, _: UniquePtr<Anchor>, _: &Maybe) -> impl Init<Anchor> {
+            Anchor::new(events().iter().filter(|event| event.starts_with('~')).count() as i32)
+        }
+    }
+
+    let (odd, owned) = (Odd::subclass(Odd::new(), Forgetful), Own::new(Anchor::new(0)));
+    assert_eq!(odd.anchor(Anchor::new(0), owned.into(), Maybe::new(0)).get(), 0);
+}
+
+/// The events are those of an override and a lambda in C++17, which return a constructor's call.
+#[test]
+fn a_result_that_crosses_a_bridge_is_destroyed_once() {
+    struct Numbered;
+
+    #[vtabula::cpp]
+    impl everyday::SourceImpl for Numbered {
+        fn handle(&self) -> impl Init<Handle> {
+            Handle::new(1)
+        }
+
+        fn named(&self) -> impl Init<Named> {
+            Named::new(20)
+        }
+
+        fn light(&self) -> impl Init<Light> {
+            Light::new(300)
+        }
+    }
+
+    assert_eq!(everyday::call_source(&Source::subclass(Numbered)), 321);
+    assert_eq!(events(), ["Anchor()", "called", "~Light()", "~Named()", "~Anchor()", "~Handle()"]);
+    assert_eq!(Own::new(Namer::from_fn(|| Named::new(7))).call(), 7);
+    assert_eq!(events(), ["Anchor()", "~Named()", "~Anchor()"]);
 }
