@@ -11,6 +11,9 @@ pub const CALLS: &str = include_str!("../include/vtabula/calls.h");
 /// `vtabula/standard.h`, which defines `VTABULA_STRING` and `VTABULA_VECTOR`.
 pub const STANDARD: &str = include_str!("../include/vtabula/standard.h");
 
+/// How each [`shared_symbol`] starts. No other string or vector may have such a symbol.
+pub const SHARED_PREFIX: &str = "vtabula_1_";
+
 /// A C++ standard library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Library {
@@ -39,7 +42,8 @@ impl Library {
 ///
 /// let symbol = |element, size| shared_symbol(Library::Libstdcxx, element, size, Target::X86_64_LINUX);
 /// assert_eq!(symbol(None, 32).unwrap(), "vtabula_1_libstdcxx_string");
-/// assert_eq!(symbol(Some("f32"), 24).unwrap(), "vtabula_1_libstdcxx_vector_4");
+/// assert_eq!(symbol(Some("f32"), 24).unwrap(), "vtabula_1_libstdcxx_vector_f32");
+/// assert_eq!(symbol(Some("u32"), 24).unwrap(), "vtabula_1_libstdcxx_vector_4");
 /// assert_eq!(symbol(Some("f32"), 56), None);
 /// ```
 pub fn shared_symbol(
@@ -59,16 +63,19 @@ pub fn shared_symbol(
     let container = match element {
         None => "string".to_owned(),
         Some("string") => "vector_string".to_owned(),
-        // Numbers are only ever copied, so those of one size share their code.
-        Some(name) => {
-            let number = primitive(name).filter(|&number| number != Primitive::Bool)?;
-            format!("vector_{}", target.extent(number).size)
-        }
+        // Integers are only ever copied, so those of one size share their code. That of floats cannot
+        // serve them: a copy through an x87 register changes the bits of a signalling NaN.
+        Some(name) => match primitive(name)? {
+            Primitive::Bool => return None,
+            Primitive::Float => "vector_f32".to_owned(),
+            Primitive::Double => "vector_f64".to_owned(),
+            integer => format!("vector_{}", target.extent(integer).size),
+        },
     };
     let library = match library {
         Library::Libstdcxx => "libstdcxx",
         Library::Libcxx => "libcxx",
         Library::Msvc => "msvc",
     };
-    (size == usual_size).then(|| format!("vtabula_1_{library}_{container}"))
+    (size == usual_size).then(|| format!("{SHARED_PREFIX}{library}_{container}"))
 }

@@ -4,7 +4,8 @@
 #include "prelude.h"
 #include "vtabula/standard.h"
 
-VTABULA_VECTOR(vtabula_1_libstdcxx_vector_4, std::vector<float>);
+VTABULA_VECTOR(vtabula_1_libstdcxx_vector_4, std::vector<unsigned>);
+VTABULA_VECTOR(vtabula_1_libstdcxx_vector_f32, std::vector<float>);
 VTABULA_STRING(old_string, std::string);
 VTABULA_VECTOR(old_strings, std::vector<std::string>);
 

@@ -2,6 +2,7 @@
 
 use syn::spanned::Spanned;
 use syn::{Result, Type};
+use vtabula_abi::support::SHARED_PREFIX;
 use vtabula_abi::{self as abi, ClassId, Member, Primitive, Target};
 
 use super::Errors;
@@ -71,7 +72,7 @@ impl Checker<'_> {
                 "as declared, `{name}` has size {size} and alignment {align} on {target}"
             ));
         }
-        if let Some(Standard { element, .. }) = &options.standard {
+        if let Some(Standard { symbol, element }) = &options.standard {
             let scope = program.scope(id);
             let is_string = |id| {
                 program.record(id).options.standard.as_ref().is_some_and(|it| it.element.is_none())
@@ -88,6 +89,14 @@ impl Checker<'_> {
                 refuse("a `string` or `vector` states its `size`, and has no members".to_owned());
             } else if !element.as_ref().is_none_or(is_element) {
                 refuse("the `element` of a `vector` is a number or a `string`".to_owned());
+            } else if symbol.value().starts_with(SHARED_PREFIX)
+                && program.library_of_symbol(id).is_none()
+            {
+                refuse(format!(
+                    "a symbol that starts with `{SHARED_PREFIX}` is shared by all modules, and this one \
+                     is not that of a container with this `size` and `element` on {}",
+                    program.target
+                ));
             }
             return;
         }

@@ -32,7 +32,7 @@ impl SafeToOverride for Harmless {}
 /// What C++ may call and drop on any thread.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Send + Sync`, and C++ may use it from any thread",
-    note = "if C++ uses the object only on the thread that made it, declare its class or a base `single_thread`",
+    note = "if C++ uses the object only on the thread that made it, declare its class `single_thread`, or each of its bases with virtual methods",
     note = "with `vtabula-bind`, that is `.annotate(\"ns::Class\", |it| it.single_thread())`"
 )]
 pub trait SendAndSyncUnlessSingleThread: Send + Sync {}

@@ -42,6 +42,14 @@ unsafe mod classes {
         #[cpp(base)]
         pub worker: Worker,
     }
+
+    #[cpp(name = "Job")]
+    pub struct Job {
+        #[cpp(base)]
+        pub model: Model,
+        #[cpp(base)]
+        pub worker: Worker,
+    }
 }
 
 use classes::Variant;
@@ -70,6 +78,17 @@ fn join() {
 
     #[vtabula::cpp]
     impl classes::BothImpl for Local {
+        fn data(&self) -> impl Init<Variant> {
+            Variant::new()
+        }
+    }
+}
+
+fn second_base() {
+    struct Local(std::cell::Cell<i32>);
+
+    #[vtabula::cpp]
+    impl classes::JobImpl for Local {
         fn data(&self) -> impl Init<Variant> {
             Variant::new()
         }

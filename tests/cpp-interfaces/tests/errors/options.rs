@@ -35,6 +35,9 @@ unsafe mod meanings {
 
     #[cpp(string = "text")]
     pub struct Text;
+
+    #[cpp(size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_4", element = "f32")]
+    pub struct Floats;
 }
 
 #[vtabula::cpp]

@@ -131,7 +131,7 @@ pub unsafe mod reader {
     #[cpp(size = 32, align = 8, string = "vtabula_1_libstdcxx_string")]
     pub struct StdString;
 
-    #[cpp(size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_4", element = "f32")]
+    #[cpp(size = 24, align = 8, vector = "vtabula_1_libstdcxx_vector_f32", element = "f32")]
     pub struct Floats;
 
     #[cpp(shim = "mean")]

@@ -33,22 +33,20 @@ impl Hash for Written<'_> {
 }
 
 impl Program {
-    /// Whether C++ uses an object only on the thread that made it. A class takes that from any base,
-    /// unless it crosses threads. A `join` needs it of all, as C++ may reach it through each alone.
+    /// Whether C++ uses an object only on the thread that made it. A class that does not cross threads
+    /// takes that from a base, if every base with virtual methods has it: C++ may call through each alone.
     pub fn is_single_thread(&self, id: ClassId) -> bool {
         let options = |id| &self.record(id).options;
-        let lineage = self.lineage(id);
         if options(id).is_single_thread {
-            true
-        } else if lineage.iter().any(|&id| options(id).is_send || options(id).is_sync) {
-            false
-        } else if options(id).is_join {
-            let bases = self.classes[id].bases.iter().map(|base| base.class);
-            let mut called = bases.filter(|&base| self.layout(base).is_polymorphic);
-            called.all(|base| self.is_single_thread(base))
-        } else {
-            lineage.iter().any(|&id| options(id).is_single_thread)
+            return true;
         }
+        if self.lineage(id).iter().any(|&id| options(id).is_send || options(id).is_sync) {
+            return false;
+        }
+        let bases = self.classes[id].bases.iter().map(|base| base.class);
+        let (promised, others): (Vec<_>, Vec<_>) =
+            bases.partition(|&base| self.is_single_thread(base));
+        !promised.is_empty() && others.iter().all(|&base| !self.layout(base).is_polymorphic)
     }
 
     /// Whether overrides on two threads could race on the C++ parts of an object. Its members do not

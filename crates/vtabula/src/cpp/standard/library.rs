@@ -42,10 +42,12 @@ macro_rules! library {
             const FUNCTIONS: *const Functions = table!($symbol, "vector_string");
         }
 
-        // SAFETY: as above. The functions only copy numbers, so one table serves all of a size.
+        // SAFETY: as above. The functions only copy integers, so one table serves all of a size.
         unsafe impl<T: Number> Provides<T> for $library {
             type Storage = Words<3>;
             const FUNCTIONS: *const Functions = match size_of::<T>() {
+                4 if T::IS_FLOAT => table!($symbol, "vector_f32"),
+                8 if T::IS_FLOAT => table!($symbol, "vector_f64"),
                 1 => table!($symbol, "vector_1"),
                 2 => table!($symbol, "vector_2"),
                 4 => table!($symbol, "vector_4"),

@@ -42,12 +42,17 @@ pub trait Element: sealed::Sealed + PartialEq + fmt::Debug + 'static {
 }
 
 /// An integer or a floating-point type.
-pub trait Number: Element<Owned = Self> + Copy {}
+pub trait Number: Element<Owned = Self> + Copy {
+    #[doc(hidden)]
+    const IS_FLOAT: bool;
+}
 
 macro_rules! numbers {
-    ($($number:ty)*) => {$(
+    (is_float: $is_float:literal, $($number:ty)*) => {$(
         impl sealed::Sealed for $number {}
-        impl Number for $number {}
+        impl Number for $number {
+            const IS_FLOAT: bool = $is_float;
+        }
         impl Element for $number {
             type Owned = Self;
 
@@ -65,7 +70,8 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
+numbers!(is_float: false, i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+numbers!(is_float: true, f32 f64);
 
 impl<L> sealed::Sealed for StdStringOf<L> {}
 
