@@ -48,8 +48,8 @@ pub struct Mismatch {
     pub host: Option<String>,
     /// The plugin's declaration, if it has one there.
     pub plugin: Option<String>,
-    /// Whether it is a method that a default body would have let one side lack.
-    pub lacks_default: bool,
+    /// The rule of growth that it breaks, if it looks like an attempt to grow.
+    pub advice: Option<&'static str>,
 }
 
 impl Mismatch {
@@ -63,7 +63,7 @@ impl Mismatch {
             Some(from) => format!("{}, which {from} uses,", self.subject),
             None => self.subject.clone(),
         };
-        let hint = if self.lacks_default { "; an added method needs a default body" } else { "" };
+        let hint = self.advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         format!("{place} differs: {host} {}, {plugin} {}{hint}", has(&self.host), has(&self.plugin))
     }
 }
@@ -116,7 +116,7 @@ impl Walk {
             reached_from: reached_from.map(str::to_owned),
             host: host.map(T::to_string),
             plugin: plugin.map(T::to_string),
-            lacks_default: false,
+            advice: None,
         });
         self.comparison.mismatches.last_mut().expect("one was just pushed")
     }
@@ -137,40 +137,66 @@ impl Walk {
 
     fn definitions(&mut self, host: &Definition, plugin: &Definition, reached_from: &str) {
         let subject = format!("{} `{}`", host.kind.keyword(), host.name);
-        if host.kind == plugin.kind {
-            for position in 0..host.members.len().max(plugin.members.len()) {
-                let members = (host.members.get(position), plugin.members.get(position));
-                match (host.kind, members) {
-                    (Kind::Interface, _) => self.methods(&host.name, members),
-                    (_, (Some(host), Some(plugin))) => {
+        match (host.kind, plugin.kind) {
+            (Kind::Interface, Kind::Interface) => self.methods(host, plugin),
+            (Kind::Struct, Kind::Struct) | (Kind::Enum, Kind::Enum) => {
+                for members in side_by_side(host, plugin) {
+                    if let (Some(host), Some(plugin)) = members {
                         self.lines(&subject, Some(reached_from), &host.line, &plugin.line);
-                    }
-                    (_, (host, plugin)) => {
-                        self.mismatch(&subject, Some(reached_from), line(host), line(plugin));
+                    } else {
+                        self.mismatch(
+                            &subject,
+                            Some(reached_from),
+                            line(members.0),
+                            line(members.1),
+                        );
                     }
                 }
             }
+            _ => {}
         }
         // A changed field says more than the changed size that follows from it, so this comes last.
         self.lines(&subject, Some(reached_from), &host.heading, &plugin.heading);
     }
 
-    /// Compares the methods at one position.
-    fn methods(&mut self, interface: &str, (host, plugin): (Option<&Member>, Option<&Member>)) {
-        let Some(method) = host.or(plugin) else { return };
-        let subject = format!("method `{interface}::{}`", method.name);
-        if let (Some(host), Some(plugin)) = (host, plugin) {
-            self.lines(&subject, None, &host.line, &plugin.line);
-        } else if method.has_default {
-            self.comparison.growth.push(Growth {
-                side: if host.is_some() { Side::Host } else { Side::Plugin },
-                interface: interface.to_owned(),
-                method: method.line.to_string(),
-            });
-        } else {
-            self.mismatch(&subject, None, line(host), line(plugin)).lacks_default = true;
+    fn methods(&mut self, host: &Definition, plugin: &Definition) {
+        let has = |interface: &Definition, method: &Member| {
+            interface.members.iter().any(|other| other.name == method.name)
+        };
+        for (in_host, in_plugin) in side_by_side(host, plugin) {
+            let Some(method) = in_host.or(in_plugin) else { continue };
+            let subject = format!("method `{}::{}`", host.name, method.name);
+            match (in_host, in_plugin) {
+                (Some(ours), Some(theirs))
+                    if ours.name != theirs.name && (has(plugin, ours) || has(host, theirs)) =>
+                {
+                    self.mismatch(&subject, None, line(in_host), line(in_plugin)).advice =
+                        Some("methods must keep their places, so add new ones at the end");
+                    // Each later one would differ for the same reason.
+                    return;
+                }
+                (Some(ours), Some(theirs)) => self.lines(&subject, None, &ours.line, &theirs.line),
+                _ if method.has_default => self.comparison.growth.push(Growth {
+                    side: if in_host.is_some() { Side::Host } else { Side::Plugin },
+                    interface: host.name.clone(),
+                    method: method.line.to_string(),
+                }),
+                _ => {
+                    self.mismatch(&subject, None, line(in_host), line(in_plugin)).advice =
+                        Some("an added method needs a default body");
+                }
+            }
         }
     }
+}
+
+/// The members at each position that either has.
+fn side_by_side<'a>(
+    host: &'a Definition,
+    plugin: &'a Definition,
+) -> impl Iterator<Item = (Option<&'a Member>, Option<&'a Member>)> {
+    let len = host.members.len().max(plugin.members.len());
+    (0..len).map(|position| (host.members.get(position), plugin.members.get(position)))
 }
 
 fn line(member: Option<&Member>) -> Option<&Line> {

@@ -17,12 +17,14 @@
 #![forbid(unsafe_code)]
 
 mod compare;
+mod elf;
 mod model;
 mod parse;
 #[cfg(test)]
 mod tests;
 
 pub use compare::{Comparison, Growth, Mismatch, Side, compare};
+pub use elf::is_truncated;
 pub use model::{Definition, Description, Kind, Line, Member};
 pub use parse::{Error, find};
 

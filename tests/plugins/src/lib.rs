@@ -22,7 +22,7 @@ pub fn load(name: &str) -> Plugin {
 /// Calls a plugin's function, given as `name(Types) -> Type`, with a tuple of arguments.
 #[macro_export]
 macro_rules! call {
-    ($plugin:expr, $name:ident($($ty:ty),*) $(-> $result:ty)?, $arguments:expr) => {
+    ($plugin:expr, $name:ident($($ty:ty),* $(,)?) $(-> $result:ty)?, $arguments:expr) => {
         $plugin.function::<fn($($ty),*) $(-> $result)?>(stringify!($name)).unwrap().call($arguments)
     };
 }

@@ -117,5 +117,7 @@ fn what_cannot_be_compared_is_refused() {
     assert!(
         sandbox.refused("vtabula diff old.so old.so --ignore Tool").contains("not for plugins")
     );
+    sandbox.ok("head -c -100 old.so > cut.so");
+    assert!(sandbox.refused("vtabula diff old.so cut.so").contains("cut.so is incomplete"));
     assert!(sandbox.run("vtabula list later.so").stderr.contains("has version 2"));
 }

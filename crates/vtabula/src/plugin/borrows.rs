@@ -1,8 +1,8 @@
 //! Finds, while compiling, the references that cannot cross in the place where they stand.
 
-use vtabula_description::Kind;
+use vtabula_description::{Kind, MOST_DEFINITIONS};
 
-use super::description::{Access, Numbering, Piece, Type};
+use super::description::{Access, Definition, Numbering, Piece, Type};
 
 /// Where a type stands.
 #[derive(Clone, Copy)]
@@ -17,6 +17,11 @@ enum Place {
     Static,
 }
 
+const PLACES: usize = 4;
+
+/// Why a type cannot stand somewhere.
+type Problem = Option<&'static str>;
+
 const COPY_OUTLIVES_CALL: &str = "this reference would outlive the call, so it can only point to \
     plain data: `str`, numbers, and `#[repr(C)]` types of those. Use an owned type, such as `Vec<T>`";
 const STATIC_OBJECT: &str =
@@ -24,74 +29,89 @@ const STATIC_OBJECT: &str =
 const EXCLUSIVE_IN_COPY: &str =
     "a `&mut` behind a `&` cannot cross to or from a plugin; make both `&`, or pass it by value";
 
-/// The first reason why `ty` cannot stand in `place`. `seen` has the definitions already searched.
-const fn problem(mut ty: Type, place: Place, seen: &mut [Numbering; 4]) -> Option<&'static str> {
-    while let [piece, rest @ ..] = ty {
-        let found = match *piece {
-            Piece::Text(_) | Piece::Number(_) | Piece::Lifetime => None,
-            Piece::Type(ty) | Piece::Result(ty) => problem(ty, place, seen),
-            Piece::List(types) => problem_in_list(types, place, seen),
-            Piece::Static(ty) => match problem(ty, Place::Static, seen) {
-                None if matches!(place, Place::Copied) => problem(ty, place, seen),
-                found => found,
-            },
-            Piece::Reference { is_exclusive, access, target } => match (place, access) {
-                (Place::Copied, _) if is_exclusive => Some(EXCLUSIVE_IN_COPY),
-                (Place::Result | Place::Static, Access::Copy) => Some(COPY_OUTLIVES_CALL),
-                (Place::Static, Access::Proxy) => Some(STATIC_OBJECT),
-                (_, Access::Copy) if is_exclusive => problem(target, Place::Static, seen),
-                (_, Access::Copy) => problem(target, Place::Copied, seen),
-                (_, Access::Direct | Access::Proxy) => None,
-            },
-            Piece::Defined { key, definition } => {
-                // SAFETY: by the field's invariant.
-                let definition = unsafe { &*definition };
-                // An interface's methods are checked where it is declared.
-                if matches!(definition.kind, Kind::Interface) || !seen[place as usize].number(key).1
-                {
-                    None
-                } else {
-                    problem_in_list(definition.members, place, seen)
-                }
+/// Definitions wait their turn here, because rustc allows a constant only 128 nested calls.
+struct Search {
+    seen: [Numbering; PLACES],
+    /// Invariant: the first `len` are set.
+    waiting: [Option<(&'static Definition, Place)>; PLACES * MOST_DEFINITIONS],
+    len: usize,
+}
+
+impl Search {
+    const fn run(ty: Type, place: Place) -> Problem {
+        let (seen, waiting) = ([Numbering::new(); PLACES], [None; PLACES * MOST_DEFINITIONS]);
+        let mut search = Self { seen, waiting, len: 0 };
+        let mut problem = search.ty(ty, place);
+        while problem.is_none() && search.len > 0 {
+            search.len -= 1;
+            let (definition, place) = search.waiting[search.len].expect("by the invariant");
+            problem = search.list(definition.members, place);
+        }
+        problem
+    }
+
+    const fn list(&mut self, mut types: &[Type], place: Place) -> Problem {
+        while let [ty, rest @ ..] = types {
+            if let found @ Some(_) = self.ty(ty, place) {
+                return found;
             }
-        };
-        if found.is_some() {
-            return found;
+            types = rest;
         }
-        ty = rest;
+        None
     }
-    None
-}
 
-const fn problem_in_list(
-    mut types: &[Type],
-    place: Place,
-    seen: &mut [Numbering; 4],
-) -> Option<&'static str> {
-    while let [ty, rest @ ..] = types {
-        if let found @ Some(_) = problem(ty, place, seen) {
-            return found;
+    const fn ty(&mut self, mut ty: Type, place: Place) -> Problem {
+        while let [piece, rest @ ..] = ty {
+            let found = match *piece {
+                Piece::Text(_) | Piece::Number(_) | Piece::Lifetime => None,
+                Piece::Type(ty) | Piece::Result(ty) => self.ty(ty, place),
+                Piece::List(types) => self.list(types, place),
+                Piece::Static(ty) => match self.ty(ty, Place::Static) {
+                    None if matches!(place, Place::Copied) => self.ty(ty, place),
+                    found => found,
+                },
+                Piece::Reference { is_exclusive, access, target } => match (place, access) {
+                    (Place::Copied, _) if is_exclusive => Some(EXCLUSIVE_IN_COPY),
+                    (Place::Result | Place::Static, Access::Copy) => Some(COPY_OUTLIVES_CALL),
+                    (Place::Static, Access::Proxy) => Some(STATIC_OBJECT),
+                    (_, Access::Copy) if is_exclusive => self.ty(target, Place::Static),
+                    (_, Access::Copy) => self.ty(target, Place::Copied),
+                    (_, Access::Direct | Access::Proxy) => None,
+                },
+                Piece::Defined { key, definition } => {
+                    // SAFETY: by the field's invariant.
+                    self.postpone(key, unsafe { &*definition }, place);
+                    None
+                }
+            };
+            if found.is_some() {
+                return found;
+            }
+            ty = rest;
         }
-        types = rest;
+        None
     }
-    None
-}
 
-const fn first_problem(ty: Type, place: Place) -> Option<&'static str> {
-    problem(ty, place, &mut [const { Numbering::new() }; 4])
+    const fn postpone(&mut self, key: u128, definition: &'static Definition, place: Place) {
+        // An interface's methods are checked where it is declared.
+        if !matches!(definition.kind, Kind::Interface) && self.seen[place as usize].number(key).1 {
+            self.waiting[self.len] = Some((definition, place));
+            self.len += 1;
+        }
+    }
 }
 
 /// Why `ty` cannot be an argument, if it cannot.
 pub const fn check_argument(ty: Type) -> Option<&'static str> {
-    first_problem(ty, Place::Argument)
+    Search::run(ty, Place::Argument)
 }
 
 /// Why `ty` cannot be a result, if it cannot.
 pub const fn check_result(ty: Type) -> Option<&'static str> {
-    first_problem(ty, Place::Result)
+    Search::run(ty, Place::Result)
 }
 
 /// Whether the result `ty` borrows objects, whose proxies have to be kept.
-pub(super) const fn borrows_objects(ty: Type) -> bool {
-    first_problem(ty, Place::Static).is_some()
+pub const fn borrows_objects(ty: Type) -> bool {
+    Search::run(ty, Place::Static).is_some()
 }

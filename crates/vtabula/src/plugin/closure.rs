@@ -145,6 +145,14 @@ mod shapes {
         [A, B] (a: A, b: B) where [A: Owned, B: Owned]
         [A, B, C] (a: A, b: B, c: C) where [A: Owned, B: Owned, C: Owned]
         [A: ?Sized] (a: &A) where [A: 'static, for<'call> &'call A: Lift<'call>]
+        [A: ?Sized, B] (a: &A, b: B)
+            where [A: 'static, for<'call> &'call A: Lift<'call>, B: Owned]
+        [A, B: ?Sized] (a: A, b: &B)
+            where [A: Owned, B: 'static, for<'call> &'call B: Lift<'call>]
+        [A: ?Sized, B: ?Sized] (a: &A, b: &B) where [
+            A: 'static, for<'call> &'call A: Lift<'call>,
+            B: 'static, for<'call> &'call B: Lift<'call>
+        ]
         [A: ?Sized] (a: &mut A) where [A: 'static, for<'call> &'call mut A: Lift<'call>]
     }
 }

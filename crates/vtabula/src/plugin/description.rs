@@ -118,6 +118,7 @@ pub const fn fingerprint(ty: &[Piece]) -> u128 {
 }
 
 /// Numbers keys from 1, in the order they are first met. It is a hash table with linear probing.
+#[derive(Clone, Copy)]
 pub(super) struct Numbering {
     keys: [u128; MOST_DEFINITIONS],
     /// The number of the key that is here, or 0.

@@ -36,9 +36,6 @@ impl LoadedCopy {
     /// # Safety
     /// The library's initializers may run.
     pub unsafe fn of(original: &Path, bytes: &[u8]) -> Result<Self, String> {
-        if is_truncated_elf(bytes) {
-            return Err("the file is incomplete; it may still be being written".to_string());
-        }
         // SAFETY: the contract is the same.
         let load = |place| unsafe { Self::at(place, original, bytes) };
         if finds_neighbours(bytes) {
@@ -92,21 +89,6 @@ fn finds_neighbours(bytes: &[u8]) -> bool {
     }
     let is_variable = |at| matches!(bytes[..at], [.., b'$'] | [.., b'$', b'{']);
     cfg!(unix) && find_iter(bytes, "ORIGIN").any(is_variable)
-}
-
-/// Whether an ELF file ends before its table of sections does, which linkers put last. The loaders of
-/// other formats check a file's length, but glibc's maps pages that are not there, and crashes on them.
-fn is_truncated_elf(bytes: &[u8]) -> bool {
-    // The plugin is for this target, so the header has this word size and byte order.
-    const WORD: usize = size_of::<usize>();
-    let end_of_sections = || {
-        let half =
-            |at: usize| Some(usize::from(u16::from_ne_bytes(*bytes.get(at..)?.first_chunk()?)));
-        let start = usize::from_ne_bytes(*bytes.get(24 + 2 * WORD..)?.first_chunk()?);
-        let (entry_size, count) = (half(34 + 3 * WORD)?, half(36 + 3 * WORD)?);
-        start.checked_add(entry_size * count)
-    };
-    bytes.starts_with(b"\x7fELF") && end_of_sections().is_none_or(|end| end > bytes.len())
 }
 
 /// Binds every symbol at once, so that a missing one is an error here, not a crash at its first use.

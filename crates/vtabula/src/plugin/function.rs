@@ -60,7 +60,8 @@ impl Export {
 /// Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the type of a function that a plugin can export",
-    note = "write it as `fn(A, B) -> R`, with up to 12 arguments, and call it with a tuple"
+    note = "write it as `fn(A, B) -> R`, with up to 12 arguments, and call it with a tuple",
+    note = "each type has to cross, and a closure that takes an object spells it `&(dyn Trait + 'static)`"
 )]
 pub unsafe trait Signature<A> {
     /// What the function returns.
@@ -113,7 +114,8 @@ signatures!(A B C D E G H I J K L M);
 /// [`Inferred`] is the one place where the language lets it stand inside another `impl Trait`.
 #[diagnostic::on_unimplemented(
     message = "`{F}` is not the type of a function that a plugin can export",
-    note = "write it as `fn(A, B) -> R`, with up to 12 arguments that can all cross, and give the name as a string"
+    note = "write it as `fn(A, B) -> R`, with up to 12 arguments that can all cross, and give the name as a string",
+    note = "each type has to cross, and a closure that takes an object spells it `&(dyn Trait + 'static)`"
 )]
 pub trait Name<F, A: ?Sized>: AsRef<str> {
     const TYPE: Type;

@@ -6,7 +6,6 @@ use core::marker::PhantomData;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::ptr::NonNull;
 
-use super::borrows::borrows_objects;
 use super::call::call;
 use super::description::Type;
 use super::interface::{StableInterface, take_own_box};
@@ -125,17 +124,18 @@ pub unsafe fn call_shared<'this, D: ?Sized, A: Arguments, R: Lift<'this>>(
     }
 }
 
-/// Calls a `&mut self` method.
+/// Calls a `&mut self` method. `lends_objects` says whether any method of the interface does.
 ///
 /// # Safety
 /// As for [`call_shared`].
 #[inline(always)]
 pub unsafe fn call_exclusive<'this, D: ?Sized, A: Arguments, R: Lift<'this>>(
     handle: &'this mut Handle<D>,
+    lends_objects: bool,
     slot: usize,
     arguments: A,
 ) -> R {
-    if const { borrows_objects(R::TYPE) } {
+    if lends_objects {
         // No earlier result can be in use.
         handle.remote.kept.clear();
     }

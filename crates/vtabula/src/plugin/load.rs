@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use std::path::{Path, PathBuf};
 
-use vtabula_description::{Description, compare, find};
+use vtabula_description::{Description, compare, find, is_truncated};
 
 use super::call::Entry;
 use super::description::{Type, describe, target};
@@ -49,6 +49,10 @@ impl Plugin {
             Ok(bytes) => bytes,
             Err(cause) => return Err(Error::Read { path, cause }),
         };
+        if is_truncated(&bytes) {
+            let reason = "the file is incomplete; it may still be being written".to_owned();
+            return Err(Error::Load { path, reason });
+        }
         let functions = functions_for_this_target(&path, &bytes)?;
         // SAFETY: the contract is that of `load`.
         match unsafe { LoadedCopy::of(&path, &bytes) } {
@@ -91,12 +95,14 @@ impl Plugin {
         Ok(unsafe { Function::new(entry, N::arguments(), Arc::clone(&self.0)) })
     }
 
-    /// Has the system unload the library. That is refused while any of its objects lives outside it,
-    /// or any [`Function`] or clone of this `Plugin`.
+    /// Has the system unload the library. That is refused while any of its objects is owned through a
+    /// proxy or a [`Bag`](super::Bag), and while any [`Function`] or clone of this `Plugin` lives.
     ///
     /// # Safety
-    /// Nothing else that points into the library may be used again: no `&'static` that it gave out, no
-    /// thread that it started, and no handler that it registered with the system.
+    /// - Each thread that has called the plugin has ended, or lasts as long as the process, as the main
+    ///   one does. The plugin's `std` may have left code to run when such a thread ends.
+    /// - Nothing else that points into the library is used again: no `&'static` that it gave out, no
+    ///   thread that it started, and no handler that it registered with the system.
     pub unsafe fn unload(self) -> Result<(), InUse> {
         // With no functions and no objects, nothing is left that could make more objects.
         let loaded = Arc::try_unwrap(self.0).map_err(|loaded| InUse::new(Self(loaded)))?;

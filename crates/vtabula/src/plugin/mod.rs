@@ -80,7 +80,7 @@ pub use crate::Stable;
 pub mod private {
     pub use vtabula_description::Kind;
 
-    pub use super::borrows::{check_argument, check_result};
+    pub use super::borrows::{borrows_objects, check_argument, check_result};
     pub use super::call::{Call, entry};
     pub use super::closure::Closure;
     pub use super::description::{Definition, Piece, Type, fingerprint, length, text};

@@ -25,6 +25,11 @@ release!(new {
         greeting.extend([' ', open]);
         format!("{greeting}{}{close}", self.name())
     }
+    #[expect(unused_variables, reason = "the expectation has to survive the macro")]
+    fn ticket(&mut self, unused: u8) -> u32 {
+        static NEXT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+        NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    }
     fn helper<T: From<u8>>(&self) -> T where Self: Sized { 1.into() }
 });
 // It grew from `old` too, in another way than `new`.

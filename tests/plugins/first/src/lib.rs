@@ -81,6 +81,20 @@ fn keep_for_thread(node: Option<Box<dyn Node>>) -> Option<Box<dyn Node>> {
 }
 
 #[export]
+fn thread_id() -> String {
+    format!("{:?}", std::thread::current().id())
+}
+
+#[export]
+fn each_node(
+    visit: &mut dyn FnMut(usize, &dyn Node),
+    compare: &dyn Fn(&str, &[u8]) -> bool,
+) -> bool {
+    visit(7, &Tree::new("visited"));
+    compare("a", b"a")
+}
+
+#[export]
 fn fail(failure: Failure) {
     failure.raise();
 }

@@ -11,6 +11,13 @@ fn a_new_host_runs_the_default_for_an_old_plugin() {
 }
 
 #[test]
+fn a_default_body_has_its_statics_once() {
+    let mut theirs = call!(load("first"), old_tool() -> Box<dyn new::Tool>, ());
+    let own: &mut dyn new::Tool = &mut Hammer(String::new());
+    assert_eq!([own.ticket(0), theirs.ticket(0), own.ticket(0)], [0, 1, 2]);
+}
+
+#[test]
 fn a_new_host_runs_a_new_plugins_override() {
     let tool = call!(load("first"), new_tool() -> Box<dyn new::Tool>, ());
     assert_eq!(tool.greet("hi".into(), ('[', ']')), "bang");
@@ -49,7 +56,8 @@ fn any_other_change_is_refused() {
     refused!("old_tool" as fn() -> Box<dyn renamed::Tool>: "method `Tool::title` differs: the host has \
         `fn title(&self) -> &str`, the plugin has `fn name(&self) -> &str`");
     refused!("old_tool" as fn() -> Box<dyn inserted::Tool>: "method `Tool::size` differs: the host has \
-        `fn size(&self) -> u32`, the plugin has `fn name(&self) -> &str`");
+        `fn size(&self) -> u32`, the plugin has `fn name(&self) -> &str`; methods must keep their places, \
+        so add new ones at the end");
     refused!("old_tool" as fn() -> Box<dyn owned::Tool>: "method `Tool::name` differs: the host has \
         `fn name(&self) -> String`, the plugin has `fn name(&self) -> &str`");
     refused!("old_tool" as fn() -> Box<dyn forever::Tool>: "method `Tool::name` differs: the host has \

@@ -150,3 +150,11 @@ fn a_file_that_is_still_being_written_is_refused() {
         assert!(load_bytes(&file, &bytes[..len]).is_err());
     }
 }
+
+#[test]
+fn a_plugin_unloads_once_the_threads_that_called_it_have_ended() {
+    let plugin = load("first");
+    let thread_id = plugin.function::<fn() -> String>("thread_id").unwrap();
+    assert!(std::thread::spawn(move || thread_id.call(())).join().unwrap().starts_with("ThreadId"));
+    unload(plugin).unwrap();
+}

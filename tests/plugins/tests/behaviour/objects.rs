@@ -91,6 +91,22 @@ fn asking_again_for_a_borrowed_object_takes_no_more_memory() {
 }
 
 #[test]
+fn any_change_frees_the_proxies_of_earlier_results() {
+    let plugin = load("first");
+    let mut root = tree(&plugin, "root");
+    root.adopt(local("parent"));
+    // The plugin's proxy for the parent gets a proxy for each child that the parent lends.
+    let mut add_and_look = || {
+        root.child_mut(0).unwrap().adopt(local("child"));
+        assert!(!root.children()[0].children().is_empty());
+        root.child_mut(0).unwrap().rename("parent");
+        call!(plugin, live_bytes() -> isize, ())
+    };
+    let sizes = Vec::from_iter((0..20).map(|_| add_and_look()));
+    assert!(sizes.iter().all(|&size| size == sizes[0]), "{sizes:?}");
+}
+
+#[test]
 fn a_borrowed_proxy_cannot_be_swapped_out() {
     let plugin = load("first");
     let mut root = tree(&plugin, "root");

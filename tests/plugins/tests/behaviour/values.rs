@@ -1,3 +1,4 @@
+use plugin_api::objects::Node;
 use plugin_api::values::{Values, Workbench, exercise};
 use plugin_tests::{call, load};
 use vtabula::plugin::Handle;
@@ -66,4 +67,45 @@ fn a_function_takes_closures() {
         ("two words", &mut |word| words.push(word.to_owned()), &|a, b| a * base + b)
     );
     assert_eq!((score, words), (34, vec!["two".to_owned(), "words".to_owned()]));
+}
+
+#[test]
+fn a_functions_closures_take_objects_and_two_arguments() {
+    let mut seen = Vec::new();
+    let is_equal = call!(
+        load("first"),
+        each_node(
+            &mut dyn FnMut(usize, &(dyn Node + 'static)),
+            &dyn Fn(&str, &[u8]) -> bool,
+        ) -> bool,
+        (&mut |at, node| seen.push((at, node.name())), &|text, bytes| text.as_bytes() == bytes)
+    );
+    assert_eq!((is_equal, seen), (true, vec![(7, "visited".to_owned())]));
+}
+
+/// rustc would refuse a constant that recursed through this many definitions.
+#[test]
+fn a_long_chain_of_types_crosses() {
+    macro_rules! chain {
+        ($last:ident) => {
+            #[derive(vtabula::Stable)]
+            struct $last;
+        };
+        ($name:ident $next:ident $($rest:ident)*) => {
+            #[derive(vtabula::Stable)]
+            struct $name(Option<Box<$next>>);
+            chain!($next $($rest)*);
+        };
+    }
+    chain!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z Aa Ab Ac Ad Ae Af Ag Ah Ai Aj Ak Al Am An);
+
+    #[vtabula::interface(stable)]
+    trait Echo {
+        fn echo(&self, value: A) -> A {
+            value
+        }
+    }
+    impl Echo for () {}
+    let handle = Handle::from(Box::new(()) as Box<dyn Echo>);
+    assert!(handle.echo(A(Some(Box::new(B(None))))).0.is_some_and(|next| next.0.is_none()));
 }

@@ -17,7 +17,16 @@ trait Methods {
     fn once(&self, work: &dyn FnOnce());
     fn keep(&self, work: &'static dyn Fn());
     fn trim(&self, work: &dyn Fn(&str) -> &str);
+    fn process(&self, outputs: &mut [&mut [f32]]);
+    fn boxed(&self, work: Box<dyn Fn(u8)>);
+    fn either<'a>(&'a self, text: &'a str) -> &'a str;
 }
+
+#[export]
+fn sort(_: &dyn Fn(&mut u8, &mut u8)) {}
+
+#[derive(Stable)]
+struct List<T>(T, Vec<List<T>>);
 
 #[export]
 fn first_word(text: &str) -> &str {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::path::PathBuf;
 
 use bench_harness::{Race, Times};
-use plugin_shapes::{KINDS, Sides};
+use plugins_bench::{KINDS, Sides};
 use vtabula::plugin::{Bag, Handle};
 use with_stabby::{ShapeDyn as _, ShapeDynMut as _};
 use with_vtabula::Shape;
@@ -121,6 +121,27 @@ fn main() {
             .run(ROUNDS);
         print_row(&title("update"), &times, count);
     }
+
+    println!("Where a bag does not help, in ns per object, of 10000 shuffled");
+    let mut random = fastrand::Rng::with_seed(1);
+    let specs = Vec::from_iter((0..10_000).map(|_| (random.usize(..2), random.u32(..KINDS))));
+    let make_bag = || Bag::from_iter(specs.iter().map(|&(at, kind)| ours[at].call((kind, 1.0))));
+    let make_stabby = || Vec::from_iter(specs.iter().map(|&(at, kind)| stabby[at](kind, 1.0)));
+    let make_abi_stable = || Vec::from_iter(specs.iter().map(|&(at, kind)| abi_stable[at](kind, 1.0)));
+    let times = Race::default()
+        .enter("Bag", || drop(black_box(make_bag())))
+        .enter("stabby", || drop(black_box(make_stabby())))
+        .enter("abi_stable", || drop(black_box(make_abi_stable())))
+        .run(ROUNDS);
+    print_row("make and drop", &times, specs.len());
+
+    let (bag, stabby, abi_stable) = (make_bag(), make_stabby(), make_abi_stable());
+    let times = Race::default()
+        .enter("Bag", || assert!(!black_box(&bag).batch().area().any(f32::is_nan)))
+        .enter("stabby", || assert!(!black_box(&stabby).iter().any(|it| it.area().is_nan())))
+        .enter("abi_stable", || assert!(!black_box(&abi_stable).iter().any(|it| it.area().is_nan())))
+        .run(ROUNDS);
+    print_row("search", &times, specs.len());
 }
 
 fn refill(target: &mut Vec<f32>, values: impl Iterator<Item = f32>) {

@@ -1,4 +1,4 @@
-use plugin_shapes::{Sides, TEXT, with_shape};
+use plugins_bench::{Sides, TEXT, with_shape};
 use with_vtabula::Shape;
 
 struct Plugged<const N: usize>(Sides<N>);

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::ensure;
 use serde::Serialize;
-use vtabula_description::{Description, Growth, Side, compare};
+use vtabula_description::{Description, Growth, Side, compare, is_truncated};
 use vtabula_scan::analysis::diff::Verdict;
 
 use super::{descriptions, distinct};
-use crate::Status;
 use crate::render::{Output, Text, count, style};
+use crate::{Status, input};
 
 #[derive(Serialize)]
 struct Diff {
@@ -42,6 +42,9 @@ pub fn diff(
         !has_class_options,
         "--ignore, --public and --final are for C++ classes, not for plugins"
     );
+    for path in [old, new] {
+        ensure!(!is_truncated(input::open(path)?.data()), "{} is incomplete", path.display());
+    }
     let after = descriptions(new)?;
     ensure!(!after.is_empty(), "{} is a plugin, but {} is not", old.display(), new.display());
     let diff = Diff::new(&before, &after);

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     Data, DeriveInput, Error, Fields, GenericParam, Generics, Member, Path, Result, Type,
@@ -49,7 +50,15 @@ impl<'a> Derived<'a> {
         let (name, (_, parameters, _)) = (generated(&input.ident), input.generics.split_for_impl());
         let ty: Type = parse_quote!(#name #parameters);
         let variant = |name, source: &'a Fields| {
-            let fields = source.iter().map(|field| Value::new(&with_self_as(&ty, &field.ty)));
+            let fields = source.iter().map(|field| {
+                let field_type = with_self_as(&ty, &field.ty);
+                if has_type_parameters(input) && starts_a_path(&input.ident, &field_type) {
+                    let message = "a type with a type or const parameter cannot contain itself and \
+                                   cross to or from a plugin; declare one without the parameter";
+                    return Err(Error::new_spanned(&field.ty, message));
+                }
+                Value::new(&field_type)
+            });
             Ok(Variant { name, source, fields: all(fields)? })
         };
         let variants = match &input.data {
@@ -99,6 +108,7 @@ impl<'a> Derived<'a> {
 
                 impl #stable_parameters ::core::marker::Copy for __Abi #arguments #stable_predicates {}
 
+                #[automatically_derived]
                 impl #stable_parameters ::core::clone::Clone for __Abi #arguments #stable_predicates {
                     fn clone(&self) -> Self { *self }
                 }
@@ -240,8 +250,7 @@ impl<'a> Derived<'a> {
             __plugin::Piece::Text("<"), __plugin::Piece::List(&[#(#arguments),*]), __plugin::Piece::Text(">"),
         });
         let key = key(input, quote!(#arguments));
-        let can_be_static = input.generics.lifetimes().count() == input.generics.params.len();
-        let (item, pointer) = if can_be_static {
+        let (item, pointer) = if !has_type_parameters(input) {
             let item = quote!(static __DEFINITION: __plugin::Definition = #definition;);
             (Some(item), quote!(&raw const __DEFINITION))
         } else {
@@ -291,6 +300,25 @@ impl Variant<'_> {
             &[__plugin::Piece::Text(#start), __plugin::Piece::List(&[#(#fields),*]), __plugin::Piece::Text(#end)]
         }]
     }
+}
+
+/// Whether it has type or const parameters, which no static can have.
+fn has_type_parameters(input: &DeriveInput) -> bool {
+    input.generics.lifetimes().count() < input.generics.params.len()
+}
+
+/// Whether some path in `ty` starts with `name`.
+fn starts_a_path(name: &Ident, ty: &Type) -> bool {
+    struct Finder<'a>(&'a Ident, bool);
+    impl Visit<'_> for Finder<'_> {
+        fn visit_path(&mut self, path: &Path) {
+            self.1 |= path.leading_colon.is_none() && path.segments[0].ident == *self.0;
+            visit::visit_path(self, path);
+        }
+    }
+    let mut finder = Finder(name, false);
+    finder.visit_type(ty);
+    finder.1
 }
 
 fn form_name(position: usize) -> Ident {

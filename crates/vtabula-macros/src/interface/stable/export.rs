@@ -24,16 +24,13 @@ fn expand(arguments: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let mut library: Path = parse_quote!(::vtabula);
     syn::meta::parser(|option| parse_library(option, &mut library)).parse2(arguments)?;
     let signature = Signature::of_function(&function.sig, ResultBorrows::Nothing)?;
-    if let Some(ty) = signature.static_argument() {
-        let message = "an exported function borrows its arguments only for the call; take an owned \
-                       value, an `Arc`, or a struct with a `'static` field";
-        return Err(Error::new_spanned(ty, message));
-    }
+    signature.check_for_export()?;
     let name = function.sig.ident.unraw().to_string();
     let (checks, description) = (signature.checks(), signature.description(None));
     let (arguments, result) = (signature.argument_types(), signature.result_type());
     let callee = generated(&function.sig.ident);
     let body = signature.body(quote!(#callee), None);
+    let proof = signature.safety_proof(quote!(#callee), false);
     let lints = allowed_lints(&function.attrs);
     let is_deprecated = !named(&function.attrs, "deprecated").is_empty();
     let deprecated = is_deprecated.then(|| quote!(#[allow(deprecated)]));
@@ -42,6 +39,7 @@ fn expand(arguments: TokenStream, function: &ItemFn) -> Result<TokenStream> {
         const _: () = {
             use #library::__private::plugin as __plugin;
 
+            #proof
             #checks
             const __SIGNATURE: __plugin::Type = &[#description];
             static __DESCRIPTION: [::core::primitive::u8; __plugin::length(#name, __SIGNATURE)] =

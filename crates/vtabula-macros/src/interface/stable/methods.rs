@@ -3,13 +3,17 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, ItemTrait, Result, TraitItem, TraitItemFn, Type, TypeParamBound};
+use syn::{
+    Error, FnArg, Ident, ItemTrait, Result, TraitItem, TraitItemFn, Type, TypeParamBound,
+    parse_quote,
+};
 
 use super::super::attributes::condition;
-use super::super::method::named_lifetime;
+use super::super::method::{named_lifetime, typed_arguments};
 use super::super::object::{bounds_on_self, is_self, last_name};
 use super::super::tokens::ungrouped;
 use super::all;
+use super::lifetimes::Borrows;
 use super::signature::{ResultBorrows, Signature};
 
 pub(super) struct Interface<'a> {
@@ -101,6 +105,19 @@ fn in_table(item: &TraitItem) -> Result<Option<&TraitItemFn>> {
 }
 
 impl<'a> Method<'a> {
+    /// Its signature, with these names in the place of its arguments' patterns.
+    pub fn declaration_with(&self, names: &[Ident]) -> syn::Signature {
+        let mut declaration = self.source.sig.clone();
+        let arguments = declaration.inputs.iter_mut().filter_map(|input| match input {
+            FnArg::Typed(argument) => Some(argument),
+            FnArg::Receiver(_) => None,
+        });
+        for (argument, name) in arguments.zip(names) {
+            (argument.attrs, *argument.pat) = (Vec::new(), parse_quote!(#name));
+        }
+        declaration
+    }
+
     fn new(source: &'a TraitItemFn, slot: usize) -> Result<Self> {
         if let Some(cfg) = source.attrs.iter().find(|it| condition([*it]).is_some()) {
             return refuse(cfg, "have `cfg` on a method, since both sides need the same table");
@@ -109,7 +126,13 @@ impl<'a> Method<'a> {
             Some(Type::Reference(receiver)) if is_self(&receiver.elem) => receiver,
             _ => return refuse(&source.sig, "have a method without `&self` or `&mut self`"),
         };
-        let borrows = ResultBorrows::FromSelf(named_lifetime(receiver));
+        // A result with a lifetime that an argument has too may borrow from that.
+        let is_in_argument = |own: &syn::Lifetime| {
+            let mut borrows = typed_arguments(source).filter_map(|it| Borrows::of(&it.ty).ok());
+            borrows.any(|borrows| borrows.others.contains(own))
+        };
+        let own = named_lifetime(receiver).filter(|own| !is_in_argument(own));
+        let borrows = ResultBorrows::FromSelf(own);
         let signature = Signature::of_function(&source.sig, borrows)?;
         Ok(Self { source, slot, takes_mut_self: receiver.mutability.is_some(), signature })
     }

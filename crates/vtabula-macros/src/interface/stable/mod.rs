@@ -2,11 +2,13 @@
 //!
 //! Generated code finds the library's hidden module under the name `__plugin`.
 
+mod defaults;
 pub(crate) mod derive;
 pub(crate) mod export;
 mod lifetimes;
 mod methods;
 mod proxy;
+mod refusals;
 mod signature;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -37,12 +39,18 @@ pub(super) fn expand(definition: &mut ItemTrait, options: &Options) -> TokenStre
     definition.colon_token.get_or_insert_default();
     definition.supertraits.push(parse_quote!(#carrier));
 
+    let defaults = defaults::move_out(&interface, definition);
+
     let batched = Methods::new(written, options).batched;
     let is_batched =
         |method: &Method| batched.iter().any(|it| std::ptr::eq(it.source, method.source));
     let entries = interface.methods.iter().map(|it| entry(it, &name, is_batched(it)));
     let callers = interface.methods.iter().filter(|it| is_batched(it)).map(loop_caller);
     let checks = interface.methods.iter().map(|method| method.signature.checks());
+    let proofs = interface.methods.iter().map(|method| {
+        let method_name = generated(&method.source.sig.ident);
+        method.signature.safety_proof(quote!(<__Self as #name>::#method_name), true)
+    });
     let (description, proxy) = (describe(&interface), proxy::expand(&interface));
     let (key, lints) = (key(written, quote!()), lints(written));
     let (send, sync) = (quote!(::core::marker::Send), quote!(::core::marker::Sync));
@@ -58,6 +66,8 @@ pub(super) fn expand(definition: &mut ItemTrait, options: &Options) -> TokenStre
             fn __vtabula_table(&self) -> ::core::ptr::NonNull<#library::__private::plugin::Table>;
         }
 
+        #defaults
+
         #lints
         const _: () = {
             use #library::__private::plugin as __plugin;
@@ -68,6 +78,7 @@ pub(super) fn expand(definition: &mut ItemTrait, options: &Options) -> TokenStre
 
             unsafe impl<__Self: #name> #carrier for __Self {
                 fn __vtabula_table(&self) -> ::core::ptr::NonNull<__plugin::Table> {
+                    #(#proofs)*
                     __plugin::Table::<#count>::erase(&const {
                         unsafe { __plugin::Table::new::<dyn #name + '_, __Self>([#(#entries),*]) }
                     })

@@ -1,26 +1,21 @@
 //! Implements a stable interface for `Handle`, the proxy for another library's object.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
-use syn::{FnArg, parse_quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::super::attributes::allowed_lints;
 use super::super::tokens::generated;
+use super::defaults;
 use super::methods::{Interface, Method};
 
 pub(super) fn expand(interface: &Interface) -> TokenStream {
-    let (name, supertraits) =
-        (generated(&interface.definition.ident), &interface.definition.supertraits);
-    let defaults = interface.methods.iter().filter_map(copy_of_default);
-    let methods = interface.methods.iter().map(method);
+    let name = generated(&interface.definition.ident);
+    let supertraits = &interface.definition.supertraits;
+    let results = interface.methods.iter().map(|method| method.signature.result_description());
+    let methods = interface.methods.iter().map(|method| forwarding(interface, method));
     quote! {
-        // A method that overrides a default cannot call it, so the bodies are copied to here. They know
-        // no more of `Self` than they did.
-        trait __Defaults: #name {
-            #(#defaults)*
-        }
-
-        impl<__Self: ?::core::marker::Sized + #name> __Defaults for __Self {}
+        const __LENDS_OBJECTS: ::core::primitive::bool =
+            __plugin::borrows_objects(&[__plugin::Piece::List(&[#(#results),*])]);
 
         impl<__Dyn> #name for __plugin::Handle<__Dyn>
         where
@@ -32,45 +27,25 @@ pub(super) fn expand(interface: &Interface) -> TokenStream {
     }
 }
 
-fn default_name(method: &Method) -> Ident {
-    format_ident!("__default{}", method.slot)
-}
-
-fn copy_of_default(method: &Method) -> Option<TokenStream> {
-    let (body, lints) = (method.source.default.as_ref()?, allowed_lints(&method.source.attrs));
-    let signature = syn::Signature { ident: default_name(method), ..method.source.sig.clone() };
-    Some(quote!(#lints #signature #body))
-}
-
-fn method(method: &Method) -> TokenStream {
+fn forwarding(interface: &Interface, method: &Method) -> TokenStream {
     let Method { source, slot, takes_mut_self, signature } = method;
     let names = signature.argument_names();
-    let mut declaration =
-        syn::Signature { ident: generated(&source.sig.ident), ..source.sig.clone() };
-    let arguments = declaration.inputs.iter_mut().filter_map(|input| match input {
-        FnArg::Typed(argument) => Some(argument),
-        FnArg::Receiver(_) => None,
-    });
-    for (argument, name) in arguments.zip(&names) {
-        (argument.attrs, *argument.pat) = (Vec::new(), parse_quote!(#name));
-    }
+    let mut declaration = method.declaration_with(&names);
+    declaration.ident = generated(&declaration.ident);
     let this = source.sig.receiver().map(|receiver| receiver.self_token);
 
     // The check at loading has shown that the object has every method without a default.
     let fallback = source.default.is_some().then(|| {
-        let default = default_name(method);
-        quote! {
-            if !__plugin::has_method(#this, #slot) {
-                return <Self as __Defaults>::#default(#this, #(#names),*);
-            }
-        }
+        let default = defaults::call(interface, method, &names);
+        quote!(if !__plugin::has_method(#this, #slot) { return #default; })
     });
-    let function = if *takes_mut_self { quote!(call_exclusive) } else { quote!(call_shared) };
-    let call = signature.call(
-        |arguments, result| quote!(__plugin::#function::<_, #arguments, #result>),
-        quote!(#this, #slot,),
-    );
-    let lints = allowed_lints(&source.attrs);
+    let (function, leading) = if *takes_mut_self {
+        (quote!(call_exclusive), quote!(#this, __LENDS_OBJECTS, #slot,))
+    } else {
+        (quote!(call_shared), quote!(#this, #slot,))
+    };
+    let function = |arguments, result| quote!(__plugin::#function::<_, #arguments, #result>);
+    let (call, lints) = (signature.call(function, leading), allowed_lints(&source.attrs));
     quote! {
         #lints
         #[inline]

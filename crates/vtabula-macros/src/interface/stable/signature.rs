@@ -14,6 +14,7 @@ use super::super::object::last_name;
 use super::super::tokens::ungrouped;
 use super::all;
 use super::lifetimes::{Borrows, inferred};
+use super::refusals::refuse_by_syntax;
 
 /// The most that the library has tuples for.
 const MOST_ARGUMENTS: usize = 12;
@@ -36,12 +37,8 @@ pub(super) struct Value {
 impl Value {
     /// An argument or a field. Its lifetimes stay as they are.
     pub fn new(ty: &Type) -> Result<Self> {
-        let message = match ungrouped(ty) {
-            Type::ImplTrait(_) => "`impl Trait` cannot cross to or from a plugin; use `dyn Trait`",
-            Type::Never(_) => "`!` cannot cross to or from a plugin; return `()`",
-            _ => return Ok(Self { ty: ty.clone(), is_static: Borrows::of(ty)?.has_static }),
-        };
-        Err(Error::new_spanned(ty, message))
+        refuse_by_syntax(ty)?;
+        Ok(Self { ty: ty.clone(), is_static: Borrows::of(ty)?.has_static })
     }
 
     fn result(output: &ReturnType, allowed: ResultBorrows) -> Result<Self> {
@@ -112,6 +109,7 @@ struct Closure {
     /// `Send` and `Sync`, in that order, if it has them.
     auto_traits: Vec<&'static str>,
     signature: Signature,
+    written: Type,
     /// The same type, in names that nothing can hide. Both ends coerce to it, which proves the rest.
     ty: TokenStream,
 }
@@ -146,6 +144,7 @@ impl Closure {
         }
         let signature =
             Signature::new(list.paren_token, &list.inputs, &list.output, ResultBorrows::Nothing);
+        let written = ty.clone();
         Some(signature.map(|signature| {
             let (mutability, name) = (reference.mutability, Ident::new(&name.to_string(), Span::call_site()));
             let (inputs, output) = (list.inputs.iter().map(inferred), &signature.result.ty);
@@ -153,8 +152,26 @@ impl Closure {
             let ty = quote! {
                 &#mutability (dyn ::core::ops::#name(#(#inputs),*) -> (#output) #(+ ::core::marker::#markers)*)
             };
-            Self { is_exclusive, auto_traits, signature, ty }
+            Self { is_exclusive, auto_traits, signature, written, ty }
         }))
+    }
+
+    /// Whether the library has an impl for it, as far as its arguments show.
+    fn has_common_shape(&self) -> bool {
+        let arguments = &self.signature.arguments;
+        let is_owned =
+            |ty: &Type| Borrows::of(ty).is_ok_and(|it| !it.has_static && it.others.is_empty());
+        let fits = |argument: &Argument| match argument {
+            Argument::Closure(_) => false,
+            Argument::Value(value) => match ungrouped(&value.ty) {
+                Type::Reference(reference) if !value.is_static => {
+                    let most = if reference.mutability.is_some() { 1 } else { 2 };
+                    arguments.len() <= most && is_owned(&reference.elem)
+                }
+                ty => is_owned(ty),
+            },
+        };
+        self.auto_traits.is_empty() && arguments.len() <= 3 && arguments.iter().all(fits)
     }
 
     fn description(&self) -> TokenStream {
@@ -192,8 +209,8 @@ impl Closure {
 }
 
 enum Argument {
-    Value(Value),
-    Closure(Closure),
+    Value(Box<Value>),
+    Closure(Box<Closure>),
 }
 
 pub(super) struct Signature {
@@ -244,26 +261,35 @@ impl Signature {
                 return Err(Error::new_spanned(ty, message));
             }
             match Closure::parse(ty) {
-                Some(closure) => closure.map(Argument::Closure),
-                None => Ok(Argument::Value(Value::new(ty)?.with_inferred_lifetimes())),
+                Some(closure) => closure.map(|it| Argument::Closure(Box::new(it))),
+                None => Ok(Argument::Value(Box::new(Value::new(ty)?.with_inferred_lifetimes()))),
             }
         });
         let span = Span::call_site().located_at(parentheses.span.join());
         Ok(Self { arguments: all(arguments)?, result: Value::result(output, borrows)?, span })
     }
 
-    pub fn static_argument(&self) -> Option<&Type> {
-        self.arguments.iter().find_map(|argument| match argument {
-            Argument::Value(Value { ty, is_static: true }) => Some(ty),
-            _ => None,
-        })
+    /// Refuses the arguments that a host, which has no macro for an exported function, could not pass.
+    pub fn check_for_export(&self) -> Result<()> {
+        let check = |argument: &Argument| match argument {
+            Argument::Value(value) if value.is_static => Err(Error::new_spanned(
+                &value.ty,
+                "an exported function borrows its arguments only for the call; take an owned value, \
+                 an `Arc`, or a struct with a `'static` field",
+            )),
+            Argument::Closure(closure) if !closure.has_common_shape() => Err(Error::new_spanned(
+                &closure.written,
+                "an exported function's closure has no auto traits, and takes one `&mut`, up to two \
+                 references and owned values, or three owned values; a method's can take anything",
+            )),
+            _ => Ok(()),
+        };
+        all(self.arguments.iter().map(check)).map(drop)
     }
 
     /// Whether the crossing types are the arguments' own.
     pub fn sends_arguments_as_they_are(&self) -> bool {
-        self.arguments
-            .iter()
-            .all(|it| matches!(it, Argument::Value(Value { is_static: false, .. })))
+        self.arguments.iter().all(|it| matches!(it, Argument::Value(value) if !value.is_static))
     }
 
     pub fn argument_names(&self) -> Vec<Ident> {
@@ -283,6 +309,17 @@ impl Signature {
         self.result.crossing_type()
     }
 
+    pub fn result_description(&self) -> TokenStream {
+        self.result.constant("TYPE")
+    }
+
+    /// A statement that builds only if `callee` is safe to call. The real call stands in an `unsafe`
+    /// block, where it could be one that needs a `#[target_feature]`.
+    pub fn safety_proof(&self, callee: TokenStream, has_receiver: bool) -> TokenStream {
+        let (receiver, names) = (has_receiver.then(|| quote!(__this,)), self.argument_names());
+        quote_spanned!(self.span=> let _ = |#receiver #(#names),*| #callee(#receiver #(#names),*);)
+    }
+
     /// The pieces that follow a function's name.
     pub fn description(&self, receiver: Option<&str>) -> TokenStream {
         let receiver = receiver.map(|text| quote!(&[__plugin::Piece::Text(#text)]));
@@ -290,7 +327,7 @@ impl Signature {
             Argument::Value(value) => value.constant("TYPE"),
             Argument::Closure(closure) => closure.description(),
         }));
-        let result = self.result.constant("TYPE");
+        let result = self.result_description();
         quote! {
             __plugin::Piece::Text("("),
             __plugin::Piece::List(&[#(#arguments),*]),
