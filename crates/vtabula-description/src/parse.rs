@@ -37,19 +37,27 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// The descriptions in a file of any format, sorted by target and name. There are none unless it is
-/// a plugin.
+/// a plugin. Those of other versions are an error only if it has none of this one.
 pub fn find(file: &[u8]) -> Result<Vec<Description>, Error> {
-    let mut found = Vec::new();
+    let (mut found, mut other_version) = (Vec::new(), None);
     for start in memchr::memmem::find_iter(file, HEADING) {
         let rest = &file[start..];
         // Every program that reads or writes descriptions holds the heading by itself.
-        if !file[..start].ends_with(b"\0") || split_version(rest).is_none() {
+        let Some((version, _)) = split_version(rest).filter(|_| file[..start].ends_with(b"\0"))
+        else {
+            continue;
+        };
+        if version != VERSION {
+            other_version = Some(version);
             continue;
         }
         let end = memchr::memchr(0, rest);
         let text = end.and_then(|end| str::from_utf8(&rest[..end]).ok());
         let text = text.ok_or(Error::Damaged { line: 1, expected: "UTF-8 up to a zero byte" })?;
         found.push(Description::parse(text)?);
+    }
+    if let Some(version) = other_version.filter(|_| found.is_empty()) {
+        return Err(Error::Version(version));
     }
     found.sort_by(|a, b| (&a.target, &a.function.name).cmp(&(&b.target, &b.function.name)));
     found.dedup();

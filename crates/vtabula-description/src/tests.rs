@@ -49,3 +49,11 @@ fn a_users_type_is_not_the_standard_one_of_its_name() {
     let (standard, own) = (parse("fn f(String)\n"), parse("fn f(String#1)\nstruct String\n"));
     assert_eq!(compare(&standard.unwrap(), &own.unwrap()).mismatches.len(), 1);
 }
+
+#[test]
+fn a_later_version_may_stand_beside_this_one() {
+    let later = [b"\0", HEADING.as_bytes(), b"2\ntarget \xff"].concat();
+    assert_eq!(find(&later), Err(Error::Version(2)));
+    let both = [&later, format!("\0{START}fn a()\n\0").as_bytes()].concat();
+    assert_eq!(find(&both), Ok(vec![parse("fn a()\n").unwrap()]));
+}

@@ -19,7 +19,7 @@ fn stored_descriptions_agree_with_todays() {
     let todays = todays_descriptions();
     let stored = include_str!("../stored/version_1.txt").split_inclusive("\n\n");
     let stored = Vec::from_iter(stored.map(|text| Description::parse(text.trim_end()).unwrap()));
-    assert_eq!(stored.len(), 17);
+    assert_eq!(stored.len(), 20);
     for mut stored in stored {
         let today =
             todays.iter().find(|today| today.function.name == stored.function.name).unwrap();

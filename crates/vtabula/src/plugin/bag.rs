@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::ops::Range;
 use core::ptr::NonNull;
-use core::{fmt, mem};
+use core::{fmt, mem, slice};
 
 use super::call::Entry;
 use super::handle::Handle;
@@ -158,9 +158,23 @@ impl Run {
     #[inline(always)]
     pub unsafe fn element<D: ?Sized + StableInterface>(&self, index: usize) -> NonNull<D> {
         // SAFETY: the contract is the same.
-        unsafe {
-            NonNull::new_unchecked(D::__not_owning(self.proxies.as_ptr().add(index).cast_mut()))
-        }
+        unsafe { NonNull::new_unchecked(D::__proxy(self.proxies.as_ptr().add(index).cast_mut())) }
+    }
+
+    /// The proxies, with the auto traits of their objects. An iterator gets its own from these.
+    ///
+    /// # Safety
+    /// The run is one of a `Bag<D>`.
+    unsafe fn handles<D: ?Sized>(&self) -> &[Handle<D>] {
+        // SAFETY: a `Handle` is a `Remote`.
+        unsafe { slice::from_raw_parts(self.proxies.as_ptr().cast(), self.len()) }
+    }
+
+    /// # Safety
+    /// As for `handles`, and no handle is moved.
+    unsafe fn handles_mut<D: ?Sized>(&mut self) -> &mut [Handle<D>] {
+        // SAFETY: a `Handle` is a `Remote`.
+        unsafe { slice::from_raw_parts_mut(self.proxies.as_mut_ptr().cast(), self.proxies.len()) }
     }
 
     /// The type's loop for the batch method at `index`, if both sides have one.
@@ -270,26 +284,27 @@ impl<D: ?Sized + StableInterface + 'static> Bag<D> {
     pub fn retain(&mut self, mut keep: impl FnMut(&mut D) -> bool) {
         for run in &mut self.runs {
             // SAFETY: the proxy is borrowed exclusively, and by the invariant it is one for a `D`.
-            run.retain(|proxy| keep(unsafe { &mut *D::__not_owning(proxy) }));
+            run.retain(|proxy| keep(unsafe { &mut *D::__proxy(proxy) }));
         }
         self.runs.retain(|run| run.len() > 0);
     }
 
-    fn elements(&self) -> impl Iterator<Item = NonNull<D>> {
-        // SAFETY: the indices are those of the run.
-        self.runs.iter().flat_map(|run| (0..run.len()).map(|index| unsafe { run.element(index) }))
-    }
-
     /// The elements, in the order of a batch call's results.
     pub fn iter(&self) -> impl Iterator<Item = &D> {
-        // SAFETY: the bag is borrowed.
-        self.elements().map(|element| unsafe { element.as_ref() })
+        // SAFETY: by the invariant, each proxy is one for a `D`.
+        unsafe {
+            let handles = self.runs.iter().flat_map(|run| run.handles::<D>());
+            handles.map(|handle| &*D::__proxy((&raw const handle.remote).cast_mut()))
+        }
     }
 
     /// As [`iter`](Self::iter), to change them.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut D> {
-        // SAFETY: the bag is borrowed exclusively, and each element comes once.
-        self.elements().map(|mut element| unsafe { element.as_mut() })
+        // SAFETY: as in `iter`. Nothing can move a proxy out of a `&mut D`.
+        unsafe {
+            let handles = self.runs.iter_mut().flat_map(|run| run.handles_mut::<D>());
+            handles.map(|handle| &mut *D::__proxy(&mut handle.remote))
+        }
     }
 
     /// Lends a view with the trait's `&self` methods. Each calls the method on every element.

@@ -44,7 +44,7 @@ impl<D: ?Sized + StableInterface + 'static> Handle<D> {
     /// Boxes the handle. This is no method, so that it hides none of the trait's.
     pub fn into_box(this: Self) -> Box<D> {
         // SAFETY: a `Handle` is a `Remote`.
-        unsafe { Box::from_raw(D::__owning(Box::into_raw(Box::new(this.remote)))) }
+        unsafe { Box::from_raw(D::__proxy(Box::into_raw(Box::new(this.remote)))) }
     }
 }
 
@@ -81,7 +81,7 @@ unsafe impl<D: ?Sized + StableInterface + 'static> Stable for Handle<D> {
     }
 
     unsafe fn lend(&self, _: Scope<'_>) -> Object {
-        let proxy = D::__owning(NonNull::from(&self.remote).as_ptr());
+        let proxy = D::__proxy(NonNull::from(&self.remote).as_ptr());
         // SAFETY: the pointer comes from a reference.
         unsafe { D::__export(NonNull::new_unchecked(proxy), Holder::Lender) }
     }

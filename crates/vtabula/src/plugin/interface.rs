@@ -34,9 +34,9 @@ pub unsafe trait Exported {
     fn table(object: &Self) -> NonNull<Table>;
 }
 
-/// Marks the proxy of an object that is shared or lent. No user can name such a `Handle`, and so none
-/// can move it out of a reference by a downcast.
-pub struct NotOwned<D: ?Sized>(D);
+/// Marks the `Handle` behind a `dyn` pointer, so that no downcast can name it. A user could otherwise
+/// move a lent object out of it, or put in one that lacks the pointer's auto traits.
+pub struct Unnameable<D: ?Sized>(D);
 
 /// A `Handle<Self>` implements the trait of `Plain`.
 ///
@@ -53,7 +53,7 @@ unsafe impl<D: ?Sized + InterfaceObject> StandsFor for D {
 }
 
 // SAFETY: nor does the marker.
-unsafe impl<D: ?Sized> StandsFor for NotOwned<D> {
+unsafe impl<D: ?Sized> StandsFor for Unnameable<D> {
     type Plain = D;
 }
 
@@ -99,24 +99,19 @@ pub unsafe trait StableInterface: Interface {
     #[doc(hidden)]
     unsafe fn __export(object: NonNull<Self>, holder: Holder) -> Object;
 
-    /// The proxy as a `Handle` that owns a box.
+    /// Attaches the vtable of a `Handle` to a proxy.
     #[doc(hidden)]
-    fn __owning(proxy: *mut Remote) -> *mut Self;
-
-    /// The proxy as any other `Handle`.
-    #[doc(hidden)]
-    fn __not_owning(proxy: *mut Remote) -> *mut Self;
+    fn __proxy(proxy: *mut Remote) -> *mut Self;
 }
 
-type OwningProxy<D> = Handle<<D as Exported>::Static>;
-type OtherProxy<D> = Handle<NotOwned<<D as Exported>::Static>>;
+type Proxy<D> = Handle<Unnameable<<D as Exported>::Static>>;
 
 // SAFETY: auto traits do not change a vtable. A proxy has those that both sides describe.
 #[diagnostic::do_not_recommend]
 unsafe impl<D, Plain> StableInterface for D
 where
     D: ?Sized + Interface + InterfaceObject<Plain = Plain, AutoTraits: AutoTraits>,
-    Plain: ?Sized + Exported + Coerce<OwningProxy<Plain>> + Coerce<OtherProxy<Plain>>,
+    Plain: ?Sized + Exported + Coerce<Proxy<Plain>>,
 {
     const __TYPE: Type = &[
         Piece::Text("dyn "),
@@ -132,24 +127,16 @@ where
         let table = Plain::table(unsafe { &*plain(object.as_ptr()) });
         // SAFETY: it is this library's table.
         let type_id = unsafe { table.as_ref() }.type_id;
-        let is_proxy = match holder {
-            Holder::Box => type_id() == typeid::of::<OwningProxy<Plain>>(),
-            Holder::Arc | Holder::Rc => type_id() == typeid::of::<OtherProxy<Plain>>(),
-            Holder::Lender | Holder::Receiver => false,
-        };
+        // A user may have boxed a handle.
+        let proxies = || [typeid::of::<Proxy<Plain>>(), typeid::of::<Handle<Plain::Static>>()];
+        let is_proxy = holder != Holder::Lender && proxies().contains(&type_id());
         Object { address: object.cast(), table, holder, is_proxy }
     }
 
     #[inline(always)]
-    fn __owning(proxy: *mut Remote) -> *mut D {
+    fn __proxy(proxy: *mut Remote) -> *mut D {
         // SAFETY: as above.
-        unsafe { transmute_copy(&<Plain as Coerce<OwningProxy<Plain>>>::coerce(proxy.cast())) }
-    }
-
-    #[inline(always)]
-    fn __not_owning(proxy: *mut Remote) -> *mut D {
-        // SAFETY: as above.
-        unsafe { transmute_copy(&<Plain as Coerce<OtherProxy<Plain>>>::coerce(proxy.cast())) }
+        unsafe { transmute_copy(&<Plain as Coerce<Proxy<Plain>>>::coerce(proxy.cast())) }
     }
 }
 
@@ -216,7 +203,7 @@ unsafe impl<D: ?Sized + StableInterface + 'static> Lift<'_> for Via<Objects, Box
         // SAFETY: the contract is the same, and a `Handle` is a `Remote`.
         Self::new(unsafe {
             take_own_box(object).unwrap_or_else(|| {
-                Box::from_raw(D::__owning(Box::into_raw(Box::new(Remote::new(object)))))
+                Box::from_raw(D::__proxy(Box::into_raw(Box::new(Remote::new(object)))))
             })
         })
     }
@@ -253,7 +240,7 @@ macro_rules! references {
         {
             #[inline]
             unsafe fn lift(object: Object, scope: Scope<'a>) -> Self {
-                let proxy = D::__not_owning(scope.proxy(object, $is_exclusive).as_ptr());
+                let proxy = D::__proxy(scope.proxy(object, $is_exclusive).as_ptr());
                 // SAFETY: the object and its proxy last for `'a`.
                 Self::new(unsafe { &$($mut)? *proxy })
             }
@@ -301,7 +288,7 @@ macro_rules! counted {
                     let proxy = $Pointer::new(Remote::new(object));
                     // The other side may share the object, so `get_mut` must never succeed here.
                     proxy.kept.keep($Pointer::downgrade(&proxy));
-                    Self::from_raw(D::__not_owning($Pointer::into_raw(proxy).cast_mut()))
+                    Self::from_raw(D::__proxy($Pointer::into_raw(proxy).cast_mut()))
                 }
             }
         }

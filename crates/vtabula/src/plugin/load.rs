@@ -15,6 +15,8 @@ use super::description::{Type, describe, target};
 use super::error::Error;
 use super::file::LoadedCopy;
 use super::function::{Export, Function, Inferred, Name};
+use super::object::Library;
+use super::thread_exit;
 
 /// A library with functions that have [`#[export]`](crate::export).
 ///
@@ -98,18 +100,22 @@ impl Plugin {
     /// Has the system unload the library. That is refused while any of its objects is owned through a
     /// proxy or a [`Bag`](super::Bag), and while any [`Function`] or clone of this `Plugin` lives.
     ///
+    /// The library stays in memory if it has left code to run when a thread ends, as `std` does on Unix
+    /// for `thread::current()`, channels and new threads. Where that cannot be seen, it stays too: on
+    /// Unix without glibc 2.34 or later.
+    ///
     /// # Safety
-    /// - Each thread that has called the plugin has ended, or lasts as long as the process, as the main
-    ///   one does. The plugin's `std` may have left code to run when such a thread ends.
-    /// - Nothing else that points into the library is used again: no `&'static` that it gave out, no
-    ///   thread that it started, and no handler that it registered with the system.
+    /// Nothing else that points into the library is used again: no `&'static` that it gave out, no
+    /// thread that it started, and no handler that it registered with the system.
     pub unsafe fn unload(self) -> Result<(), InUse> {
         // With no functions and no objects, nothing is left that could make more objects.
         let loaded = Arc::try_unwrap(self.0).map_err(|loaded| InUse::new(Self(loaded)))?;
         if loaded.objects() > 0 {
             return Err(InUse::new(Self(Arc::new(loaded))));
         }
-        loaded.copy.unload();
+        if !thread_exit::may_have_destructor(loaded.library().cast()) {
+            loaded.copy.unload();
+        }
         Ok(())
     }
 }
@@ -131,7 +137,9 @@ fn functions_for_this_target(path: &Path, bytes: &[u8]) -> Result<Vec<String>, E
     let (ours, mut others): (Vec<_>, Vec<_>) =
         descriptions.into_iter().partition(|description| description.target == host);
     if !ours.is_empty() {
-        return Ok(ours.into_iter().map(|description| description.function.name).collect());
+        let mut names = Vec::from_iter(ours.into_iter().map(|it| it.function.name));
+        names.dedup();
+        return Ok(names);
     }
     Err(match others.pop() {
         Some(other) => Error::Target { path, host, plugin: other.target },
@@ -151,10 +159,13 @@ impl Loaded {
         }
     }
 
+    fn library(&self) -> *const Library {
+        self.export(&self.functions[0]).expect("it was found when it was loaded").library
+    }
+
     fn objects(&self) -> usize {
-        let export = self.export(&self.functions[0]).expect("it was found when it was loaded");
-        // SAFETY: it points to a static of the same library.
-        unsafe { &*export.library }.objects()
+        // SAFETY: it points to a static of the plugin's.
+        unsafe { &*self.library() }.objects()
     }
 
     /// The function `name`, if its description agrees with `signature`.

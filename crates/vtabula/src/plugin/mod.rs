@@ -37,8 +37,8 @@
 //! `docs/plugins.md` has the rules.
 
 // The sender *lowers* a value to its C form, and the receiver *lifts* that to a value of its own.
-// Neither runs a user's code, so neither can panic halfway. `description` spells out each type, and
-// two sides whose descriptions agree have the same C forms.
+// Neither runs a user's code, so neither panics unless an array outgrows the address space.
+// `description` spells out each type, and two sides whose descriptions agree have the same C forms.
 //
 // No impl can see a lifetime. So a description gives each borrow one of three: the call, for an
 // argument; the borrow of `self`, for a result; or `'static`. The generated code on both sides builds
@@ -62,6 +62,7 @@ mod object;
 mod panic;
 mod pointer;
 mod scope;
+mod thread_exit;
 mod tuples;
 mod value;
 

@@ -231,6 +231,15 @@ unsafe impl<'a: 'p, 'p, P: ?Sized + Items<Item: Lift<'a>>> Lift<'a> for Via<Valu
     }
 }
 
+/// Runs a conversion that would leave a place without its value if it stopped halfway. A capacity
+/// overflow there ends the process, as a failed allocation does.
+fn without_unwinding<R>(convert: impl FnOnce() -> R) -> R {
+    let abort = scopeguard::guard((), |()| std::process::abort());
+    let result = convert();
+    scopeguard::ScopeGuard::into_inner(abort);
+    result
+}
+
 /// The caller's values, which are away for the call. They return when this is dropped, after a
 /// panic too.
 struct Away<T: for<'any> Lift<'any>> {
@@ -242,7 +251,9 @@ impl<T: for<'any> Lift<'any>> Drop for Away<T> {
     fn drop(&mut self) {
         for (index, &form) in self.forms.iter().enumerate() {
             // SAFETY: the place is empty. The form is the callee's, or ours if no call was made.
-            unsafe { self.places.cast::<T>().add(index).write(T::lift(form, Scope::Static)) };
+            without_unwinding(|| unsafe {
+                self.places.cast::<T>().add(index).write(T::lift(form, Scope::Static))
+            });
         }
     }
 }
@@ -257,7 +268,9 @@ impl<T: Stable> Drop for Visiting<T> {
     fn drop(&mut self) {
         for (index, value) in self.values.drain(..).enumerate() {
             // SAFETY: there is a form for each value, which `Away` lifts. They borrow nothing.
-            unsafe { self.forms.cast::<T::Abi>().add(index).write(value.lower(Scope::Static)) };
+            without_unwinding(|| unsafe {
+                self.forms.cast::<T::Abi>().add(index).write(value.lower(Scope::Static))
+            });
         }
     }
 }
@@ -279,7 +292,8 @@ unsafe impl<P: ?Sized + Items<Item: for<'any> Lift<'any>>> Stable for Via<Values
             let away =
                 scope.keep(Away { places, forms: Vec::with_capacity(places.len()) }).as_mut();
             for index in 0..places.len() {
-                away.forms.push(places.cast::<P::Item>().add(index).read().lower(Scope::Static));
+                let value = places.cast::<P::Item>().add(index).read();
+                away.forms.push(without_unwinding(|| value.lower(Scope::Static)));
             }
             Span::of(items_of(&mut away.forms))
         }
@@ -305,7 +319,7 @@ where
                 let forms = span.items();
                 let visiting =
                     scope.keep(Visiting::<P::Item> { values: Vec::new(), forms }).as_mut();
-                visiting.values = lift_all(forms.as_ref(), Scope::Static);
+                visiting.values = without_unwinding(|| lift_all(forms.as_ref(), Scope::Static));
                 items_of(&mut visiting.values)
             };
             Self::new(P::from_items(items).as_mut())

@@ -10,7 +10,7 @@ use super::scope::Scope;
 /// # Safety
 /// 1. In any two libraries for one target, types with the same `TYPE` have the same `Abi`, and lower
 ///    and lift it alike. `Abi` has the layout of C, and has bytes.
-/// 2. The constants are true, and no method unwinds where `borrows` accepts the type.
+/// 2. The constants are true. Where `borrows` accepts the type, only a capacity overflow unwinds.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot cross to or from a plugin",
     label = "this has no form that two compilers agree on",

@@ -11,7 +11,7 @@ use plugin_api::objects::{Counter, Failure, Node, Shared, TREES, Tree};
 use plugin_api::values::{self, Values, Workbench};
 use plugin_api::versions::{Hammer, new, old};
 use plugin_api::voices::{self, Voice};
-use vtabula::export;
+use vtabula::{Stable, export};
 
 #[global_allocator]
 static ALLOCATOR: Tagging = Tagging::new();
@@ -66,6 +66,18 @@ fn shared(name: &str) -> Shared {
 fn echo_shared(shared: &Shared) -> Shared {
     shared.counter.add(1);
     shared.clone()
+}
+
+#[derive(Stable, Clone, Copy)]
+#[repr(u32)]
+enum Start {
+    Zero,
+    One,
+}
+
+#[export]
+fn counter(start: &Start) -> Box<dyn Counter + Sync + Send> {
+    Box::new(AtomicUsize::new(*start as usize))
 }
 
 #[export]

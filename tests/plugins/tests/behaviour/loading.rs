@@ -151,10 +151,20 @@ fn a_file_that_is_still_being_written_is_refused() {
     }
 }
 
+/// The plugin's `std` has code to run when the thread ends: for a thread-local, or for its `Thread`.
 #[test]
-fn a_plugin_unloads_once_the_threads_that_called_it_have_ended() {
-    let plugin = load("first");
-    let thread_id = plugin.function::<fn() -> String>("thread_id").unwrap();
-    assert!(std::thread::spawn(move || thread_id.call(())).join().unwrap().starts_with("ThreadId"));
-    unload(plugin).unwrap();
+fn a_thread_that_called_a_plugin_may_end_after_it_is_unloaded() {
+    type Kept = Option<Box<dyn Node>>;
+    let uses: [fn(&Plugin); 2] = [
+        |plugin| assert!(call!(plugin, thread_id() -> String, ()).starts_with("ThreadId")),
+        |plugin| assert!(call!(plugin, keep_for_thread(Kept) -> Kept, (None,)).is_none()),
+    ];
+    for use_plugin in uses {
+        let thread = std::thread::spawn(move || {
+            let plugin = load("first");
+            use_plugin(&plugin);
+            unload(plugin)
+        });
+        thread.join().unwrap().unwrap();
+    }
 }

@@ -107,11 +107,12 @@ fn any_change_frees_the_proxies_of_earlier_results() {
 }
 
 #[test]
-fn a_borrowed_proxy_cannot_be_swapped_out() {
+fn no_downcast_reaches_a_proxy() {
     let plugin = load("first");
     let mut root = tree(&plugin, "root");
     root.adopt(tree(&plugin, "child"));
-    assert!((&*root as &dyn Any).is::<Handle<dyn Node>>());
+    // It could put an object that is not `Send` in a `Box<dyn Node + Send>`, or take a lent one.
+    assert!(!(&*root as &dyn Any).is::<Handle<dyn Node>>());
     assert!(!(root.child_mut(0).unwrap() as &dyn Any).is::<Handle<dyn Node>>());
 }
 
@@ -124,6 +125,19 @@ fn handles_and_boxes_convert() {
         own.adopt(Handle::into_box(handle));
         assert_eq!(outline(&own), "ours(theirs())");
     });
+}
+
+#[test]
+fn a_handle_that_a_user_boxes_adds_no_proxy() {
+    let plugin = load("first");
+    let mut keeper = tree(&plugin, "keeper");
+    keeper.adopt(tree(&plugin, "child"));
+    let mut cross = || {
+        let handle = Handle::from(keeper.release().unwrap());
+        keeper.adopt(Box::new(handle));
+        call!(plugin, live_bytes() -> isize, ())
+    };
+    assert_eq!(cross(), cross());
 }
 
 #[test]

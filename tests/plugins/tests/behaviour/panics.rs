@@ -3,7 +3,7 @@
 use plugin_api::objects::{Failure, Node, Tree};
 use plugin_api::voices::Voice;
 use plugin_tests::{call, load};
-use vtabula::plugin::Bag;
+use vtabula::plugin::{Bag, Handle};
 
 use crate::{assert_no_leak, panic_message, tree};
 
@@ -69,4 +69,35 @@ fn a_panic_in_a_batch_drops_the_earlier_results() {
         assert_eq!(panic_message(|| bag.batch().describe(5.0).into_vec()), "level 5");
         assert_eq!(bag.batch().level().sum::<f32>(), 36.0);
     });
+}
+
+/// To unwind would leave the caller with a value that the callee has freed.
+#[test]
+fn a_value_that_is_too_large_to_write_back_ends_the_process() {
+    /// It has no bytes, but its form has one.
+    #[derive(vtabula::Stable)]
+    struct Marker;
+
+    #[vtabula::interface(stable)]
+    trait Flood {
+        fn flood(&self, value: &mut (String, Box<[Marker]>)) {
+            value.1 = Box::new([const { Marker }; usize::MAX]);
+        }
+    }
+    impl Flood for () {}
+
+    if std::env::var_os("FLOOD").is_some() {
+        let handle = Handle::from(Box::new(()) as Box<dyn Flood>);
+        let mut value = std::mem::ManuallyDrop::new(("text".to_owned(), Box::default()));
+        panic_message(|| handle.flood(&mut value));
+        return;
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child
+        .args(["too_large_to_write_back", "--nocapture"])
+        .env("FLOOD", "1")
+        .env("RUST_BACKTRACE", "0");
+    let output = child.output().unwrap();
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("capacity overflow"));
 }

@@ -1,4 +1,4 @@
-use plugin_api::objects::Node;
+use plugin_api::objects::{Counter, Node};
 use plugin_api::values::{Values, Workbench, exercise};
 use plugin_tests::{call, load};
 use vtabula::plugin::Handle;
@@ -108,4 +108,42 @@ fn a_long_chain_of_types_crosses() {
     impl Echo for () {}
     let handle = Handle::from(Box::new(()) as Box<dyn Echo>);
     assert!(handle.echo(A(Some(Box::new(B(None))))).0.is_some_and(|next| next.0.is_none()));
+}
+
+#[test]
+fn an_enum_with_padding_is_not_one_with_a_wider_discriminant() {
+    macro_rules! counter_with {
+        ($($repr:tt)*) => {{
+            #[derive(vtabula::Stable)]
+            #[repr($($repr)*)]
+            enum Start { Zero, One }
+            assert_eq!((size_of::<Start>(), align_of::<Start>()), (4, 4));
+            let make = load("first").function::<fn(&Start) -> Box<dyn Counter + Send + Sync>>("counter");
+            make.map(|make| make.call((&Start::One,)).add(1))
+        }};
+    }
+    assert_eq!(counter_with!(u32).unwrap(), 2);
+    assert!(counter_with!(u8, align(4)).unwrap_err().to_string().contains("enum `Start`"));
+}
+
+#[test]
+fn unusual_spellings_cross() {
+    #[derive(vtabula::Stable)]
+    enum Part {
+        Abi([u8; Self::LEN]),
+    }
+    impl Part {
+        const LEN: usize = 2;
+    }
+
+    #[vtabula::interface(stable)]
+    trait Split {
+        fn split(&self, part: Part, visit: &dyn for<'a> Fn(&'a [u8], &'a [u8]) -> u8) -> u8 {
+            let Part::Abi(bytes) = part;
+            visit(&bytes[..1], &bytes[1..])
+        }
+    }
+    impl Split for () {}
+    let handle = Handle::from(Box::new(()) as Box<dyn Split>);
+    assert_eq!(handle.split(Part::Abi([3, 4]), &|left, right| left.max(right)[0]), 4);
 }

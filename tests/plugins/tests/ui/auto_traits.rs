@@ -11,6 +11,11 @@ fn objects(handle: Handle<dyn Local>, bag: Bag<dyn Local>) {
     send(bag);
 }
 
+fn elements(bag: &mut Bag<dyn Local>) {
+    send(bag.iter());
+    send(bag.iter_mut());
+}
+
 mod renamed {
     use std::marker::Sync as Send;
 

@@ -73,7 +73,10 @@ impl<'a> Derived<'a> {
         };
         let is_enum = matches!(input.data, Data::Enum(_));
         let has_only_names = variants.iter().all(|it| matches!(it.source, Fields::Unit));
-        let has_fixed_layout = has_fixed_repr(input)? && (!is_enum || has_only_names);
+        let repr = Repr::of(input)?;
+        // A description gives a plain enum's size, so all of that has to be its discriminant.
+        let is_only_a_discriminant = has_only_names && !repr.is_aligned;
+        let has_fixed_layout = repr.is_fixed && (!is_enum || is_only_a_discriminant);
         Ok(Self { input, library, ty, variants, is_enum, has_fixed_layout })
     }
 
@@ -123,15 +126,15 @@ impl<'a> Derived<'a> {
                     const IS_COPY: ::core::primitive::bool = true #(&& #are_copy)*;
 
                     #[inline]
-                    unsafe fn lower(self, __scope: __plugin::Scope<'_>) -> Self::Abi { #lower }
+                    unsafe fn lower(self, __scope: __plugin::Scope<'_>) -> __Abi #arguments { #lower }
 
                     #[inline]
-                    unsafe fn lend(&self, __scope: __plugin::Scope<'_>) -> Self::Abi { #lend }
+                    unsafe fn lend(&self, __scope: __plugin::Scope<'_>) -> __Abi #arguments { #lend }
                 }
 
                 unsafe impl #lifted_parameters __plugin::Lift<'__scope> for #ty #lifted_predicates {
                     #[inline]
-                    unsafe fn lift(__abi: Self::Abi, __scope: __plugin::Scope<'__scope>) -> Self {
+                    unsafe fn lift(__abi: __Abi #arguments, __scope: __plugin::Scope<'__scope>) -> Self {
                         unsafe { #lift }
                     }
                 }
@@ -341,25 +344,35 @@ fn describe_argument(parameter: &GenericParam) -> TokenStream {
     }
 }
 
-/// Whether the type has a `repr` that leaves the compiler no choice.
-fn has_fixed_repr(input: &DeriveInput) -> Result<bool> {
-    let mut is_fixed = false;
-    for attribute in input.attrs.iter().filter(|it| it.path().is_ident("repr")) {
-        attribute.parse_nested_meta(|repr| {
-            if repr.path.is_ident("packed") {
-                return Err(
-                    repr.error("a packed struct cannot cross to or from a plugin; use `repr(C)`")
-                );
-            }
-            if repr.path.is_ident("align") {
-                repr.input.parse::<proc_macro2::Group>()?;
-            } else {
-                is_fixed |= !repr.path.is_ident("Rust");
-            }
-            Ok(())
-        })?;
+/// What a type's `repr` attributes say.
+#[derive(Default)]
+struct Repr {
+    /// Whether they leave the compiler no choice.
+    is_fixed: bool,
+    /// Whether one is `align`.
+    is_aligned: bool,
+}
+
+impl Repr {
+    fn of(input: &DeriveInput) -> Result<Self> {
+        let mut found = Self::default();
+        for attribute in input.attrs.iter().filter(|it| it.path().is_ident("repr")) {
+            attribute.parse_nested_meta(|repr| {
+                if repr.path.is_ident("packed") {
+                    let message = "a packed struct cannot cross to or from a plugin; use `repr(C)`";
+                    return Err(repr.error(message));
+                }
+                if repr.path.is_ident("align") {
+                    repr.input.parse::<proc_macro2::Group>()?;
+                    found.is_aligned = true;
+                } else {
+                    found.is_fixed |= !repr.path.is_ident("Rust");
+                }
+                Ok(())
+            })?;
+        }
+        Ok(found)
     }
-    Ok(is_fixed)
 }
 
 /// `field` with `ty` in the place of `Self`.
@@ -371,6 +384,18 @@ fn with_self_as(ty: &Type, field: &Type) -> Type {
                 *ty = self.0.clone();
             } else {
                 visit_mut::visit_type_mut(self, ty);
+            }
+        }
+
+        // An array's length may be `Self::LEN`.
+        fn visit_expr_path_mut(&mut self, path: &mut syn::ExprPath) {
+            visit_mut::visit_expr_path_mut(self, path);
+            if path.qself.is_none()
+                && path.path.segments.len() > 1
+                && path.path.segments[0].ident == "Self"
+            {
+                let (ty, rest) = (self.0, path.path.segments.iter().skip(1));
+                *path = parse_quote!(<#ty> #(::#rest)*);
             }
         }
     }

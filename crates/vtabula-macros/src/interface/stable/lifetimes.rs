@@ -3,7 +3,9 @@
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
-use syn::{Error, Lifetime, Result, Type, TypeParamBound, TypeReference};
+use syn::{
+    BoundLifetimes, Error, GenericParam, Lifetime, Result, Type, TypeParamBound, TypeReference,
+};
 
 #[derive(Default)]
 pub(super) struct Borrows {
@@ -48,16 +50,24 @@ impl Visit<'_> for Borrows {
 
 /// `ty` for use in an expression, where rustc infers each lifetime but `'static`.
 pub(super) fn inferred(ty: &Type) -> Type {
-    struct Eraser;
-    impl VisitMut for Eraser {
+    inferred_outside(None, ty)
+}
+
+/// As [`inferred`], but the lifetimes of a closure's `for<..>` stay too.
+pub(super) fn inferred_outside(binder: Option<&BoundLifetimes>, ty: &Type) -> Type {
+    struct Eraser<'a>(Option<&'a BoundLifetimes>);
+    impl VisitMut for Eraser<'_> {
         fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-            if lifetime.ident != "static" {
+            let mut bound = self.0.into_iter().flat_map(|binder| &binder.lifetimes);
+            let is_bound = bound
+                .any(|it| matches!(it, GenericParam::Lifetime(it) if it.lifetime == *lifetime));
+            if lifetime.ident != "static" && !is_bound {
                 *lifetime = Lifetime::new("'_", lifetime.span());
             }
         }
         fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
     }
     let mut ty = ty.clone();
-    Eraser.visit_type_mut(&mut ty);
+    Eraser(binder).visit_type_mut(&mut ty);
     ty
 }

@@ -13,7 +13,7 @@ use super::super::attributes::condition;
 use super::super::object::last_name;
 use super::super::tokens::ungrouped;
 use super::all;
-use super::lifetimes::{Borrows, inferred};
+use super::lifetimes::{Borrows, inferred, inferred_outside};
 use super::refusals::refuse_by_syntax;
 
 /// The most that the library has tuples for.
@@ -124,9 +124,11 @@ impl Closure {
                 _ => None,
             })
         };
-        let (name, list) =
+        let (binder, name, list) =
             traits().find_map(|bound| match &bound.path.segments.last()?.arguments {
-                PathArguments::Parenthesized(list) => Some((last_name(bound), list)),
+                PathArguments::Parenthesized(list) => {
+                    Some((bound.lifetimes.as_ref(), last_name(bound), list))
+                }
                 _ => None,
             })?;
         let is_exclusive = reference.mutability.is_some();
@@ -147,10 +149,11 @@ impl Closure {
         let written = ty.clone();
         Some(signature.map(|signature| {
             let (mutability, name) = (reference.mutability, Ident::new(&name.to_string(), Span::call_site()));
-            let (inputs, output) = (list.inputs.iter().map(inferred), &signature.result.ty);
+            let inputs = list.inputs.iter().map(|ty| inferred_outside(binder, ty));
+            let output = &signature.result.ty;
             let markers = auto_traits.iter().map(|name| Ident::new(name, Span::call_site()));
             let ty = quote! {
-                &#mutability (dyn ::core::ops::#name(#(#inputs),*) -> (#output) #(+ ::core::marker::#markers)*)
+                &#mutability (dyn #binder ::core::ops::#name(#(#inputs),*) -> (#output) #(+ ::core::marker::#markers)*)
             };
             Self { is_exclusive, auto_traits, signature, written, ty }
         }))
