@@ -356,6 +356,14 @@ extern "C" void everyday_18ac6fb0_4Node_moved(void* result, ::everyday::Node&& a
   ::new (result) ::everyday::Node(static_cast<::everyday::Node&&>(a0));
 }
 
+extern "C" void everyday_18ac6fb0_4Node_to_string(void* result, const ::everyday::Node* self) noexcept(false) {
+  ::new (result) std::basic_string<char>((self->operator std::basic_string<char>)());
+}
+
+extern "C" void everyday_18ac6fb0_4Node_to_function_fn_int(void* result, const ::everyday::Node* self) noexcept(false) {
+  ::new (result) vtabula_same<std::function<int (int)>>((self->operator vtabula_same<std::function<int (int)>>)());
+}
+
 using everyday_18ac6fb0_19UnaryFunctionIntInt = std::unary_function<int, int>;
 VTABULA_ASSERT(sizeof(everyday_18ac6fb0_19UnaryFunctionIntInt) == 1 && alignof(everyday_18ac6fb0_19UnaryFunctionIntInt) == 1);
 

@@ -249,6 +249,16 @@ pub unsafe mod everyday {
         #[cpp(move, shim = "everyday_18ac6fb0_4Node_moved")]
         pub fn moved(other: &Self) -> Self;
 
+        /// C++: `everyday::Node::operator basic_string() const`
+        #[doc(alias = "operator basic_string")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_to_string")]
+        pub fn to_string(&self) -> StdString;
+
+        /// C++: `everyday::Node::operator function() const`
+        #[doc(alias = "operator function")]
+        #[cpp(shim = "everyday_18ac6fb0_4Node_to_function_fn_int")]
+        pub fn to_function_fn_int(&self) -> FunctionFnInt;
+
         #[cpp(shim = "everyday_18ac6fb0_4Node_drop")]
         fn drop(&mut self);
 

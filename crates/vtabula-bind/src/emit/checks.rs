@@ -2,7 +2,7 @@
 
 use vtabula_abi::{Abi, Target};
 
-use super::declarator::{name, pointer_to};
+use super::declarator::pointer_to;
 use super::listing::Listing;
 use crate::plan::model::Number;
 use crate::plan::support::{Check, Key, SelfTest, VirtualBase};
@@ -42,7 +42,7 @@ fn check(id: &str, check: &Check, target: Target, namespace: &str) -> String {
     };
     match check {
         Check::Slot { class, function, slot, is_spelt } => {
-            let pointer = format!("&{class}::{}", name(function));
+            let pointer = format!("&{class}::{}", function.name);
             let ty = if *is_spelt {
                 pointer_to(function, class)
             } else {

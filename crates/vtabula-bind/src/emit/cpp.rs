@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use vtabula_abi::{Abi, Extent};
 
 use super::checks::{checks, self_test};
-use super::declarator::{self, function_type, override_head, pointer_to};
+use super::declarator::{function_type, override_head, pointer_to};
 use super::listing::Listing;
 use super::shim::{allocator, shim};
 use super::{library_name, notice};
@@ -180,7 +180,7 @@ fn piece(piece: &Piece) -> String {
             pure.iter().map(stopping_override).collect::<String>()
         ),
         Piece::FunctionKey { name, class, function } => {
-            let (pointer, member) = (pointer_to(function, class), declarator::name(function));
+            let (pointer, member) = (pointer_to(function, class), &function.name);
             // The derived class's implicit assignment would hide the base's.
             let using = if member == "operator=" {
                 format!("  using {class}::operator=;\n")

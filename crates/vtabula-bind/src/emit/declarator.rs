@@ -6,7 +6,7 @@ use crate::plan::spelling::{CppType, Declarator};
 pub fn override_head(function: &Declarator) -> String {
     let Declarator { name, result, convention, .. } = function;
     let start = if function.is_conversion {
-        format!("{convention}operator {result}")
+        format!("{convention}{name}")
     } else {
         format!("{result} ({convention}{name})")
     };
@@ -24,15 +24,6 @@ pub fn pointer_to(function: &Declarator, class: &CppType) -> String {
 pub fn function_type(function: &Declarator) -> String {
     let all: Vec<_> = function.parameters.iter().map(CppType::to_string).collect();
     format!("{}({})", function.result, all.join(", "))
-}
-
-/// Its name in an expression. That of a conversion holds a type, which is looked up anew.
-pub fn name(function: &Declarator) -> String {
-    if function.is_conversion {
-        format!("operator {}", function.result)
-    } else {
-        function.name.clone()
-    }
 }
 
 /// A function's parameter list and qualifiers: `(int) const`.

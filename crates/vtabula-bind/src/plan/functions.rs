@@ -50,7 +50,7 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         let wants_shim = (function.throws || needs_bridge) && source.name.access == Access::Public;
         function.role = Role::Virtual(Virtual { bridge, ..role.clone() });
         function.is_public = source.name.access != Access::Private;
-        let call = method_call(source);
+        let call = method_call(draft, source);
         if !wants_shim
             || owner.members.add_shim(&mut draft.support, &function, call.clone()).is_err()
         {
@@ -186,8 +186,8 @@ pub fn check_wanted(source: &facts::Function, is_skipped: bool) -> Result<(), Sk
     }
 }
 
-fn method_call(source: &facts::Function) -> Call {
-    Call::Method { name: source.name.own.clone(), takes_rvalue: source.takes_rvalue }
+fn method_call(draft: &Draft<'_>, source: &facts::Function) -> Call {
+    Call::Method { name: draft.cx.speller.callee(source), takes_rvalue: source.takes_rvalue }
 }
 
 /// How the shim for the function `rust_name` reaches a member.
@@ -204,7 +204,7 @@ fn member_call(
         Access::Public if is_static => {
             Ok(Call::Static { class: owner.cpp.clone(), name: source.name.own.clone() })
         }
-        Access::Public => Ok(method_call(source)),
+        Access::Public => Ok(method_call(draft, source)),
         // A derived class may take the address of a protected member, and anyone may use it.
         _ => {
             let key = owner.members.helper(&format!("key_{rust_name}"));

@@ -132,9 +132,19 @@ impl<'a> Speller<'a> {
         self.aliases.borrow().list.clone()
     }
 
+    /// A member function's name in an expression. Clang's name for a conversion lacks the scope and
+    /// the template arguments of its type.
+    pub fn callee(&self, function: &Function) -> String {
+        if function.kind == FunctionKind::Conversion {
+            format!("operator {}", self.spell(&function.prototype.result))
+        } else {
+            function.name.own.clone()
+        }
+    }
+
     pub fn declarator(&self, function: &Function) -> Declarator {
         Declarator {
-            name: function.name.own.clone(),
+            name: self.callee(function),
             full_name: function.full_name(),
             is_static: function.kind == FunctionKind::Static,
             is_conversion: function.kind == FunctionKind::Conversion,

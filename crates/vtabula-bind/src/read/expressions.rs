@@ -1,11 +1,8 @@
 //! Has clang find what only an expression can name: an instance of a function template, or a macro.
 
-use std::collections::HashMap;
-
-use super::headers::line_in_text;
 use super::path::{Path, is_harmless};
 use crate::Builder;
-use crate::clang::{Cursor, Kind, Unit};
+use crate::clang::{Cursor, Kind};
 
 const HELPERS: &str =
     "template <class T> T&& vtabula_value();\ntemplate <class T> T vtabula_copy(T);\n";
@@ -16,7 +13,7 @@ pub fn probes(builder: &Builder) -> String {
     for (index, name) in builder.functions.iter().enumerate().filter(|(_, name)| is_harmless(name))
     {
         for (form, expression) in uses(&Path::of(name)).iter().enumerate() {
-            text += &format!("void vtabula_use_{index}_{form}() {{ (void)({expression}); }}\n");
+            text += &format!("{}{form}() {{ (void)({expression}); }}\n", start_of_use(index));
         }
     }
     for (index, name) in builder.constants.iter().enumerate().filter(|(_, name)| is_harmless(name))
@@ -80,19 +77,7 @@ fn outermost_use<'u>(
     })
 }
 
-/// Clang's errors in the probes for each function, by its number. `probes` is the text of `unit`.
-pub fn complaints(unit: &Unit, probes: &str) -> HashMap<usize, Vec<String>> {
-    let lines: Vec<_> = probes.lines().collect();
-    let number =
-        |line: &str| line.strip_prefix("void vtabula_use_")?.split_once('_')?.0.parse().ok();
-    let mut all: HashMap<usize, Vec<String>> = HashMap::new();
-    for error in unit.errors() {
-        if let Some(index) = line_in_text(&error).and_then(|line| number(lines.get(line)?)) {
-            let messages = all.entry(index).or_default();
-            if !messages.contains(&error.message) {
-                messages.push(error.message);
-            }
-        }
-    }
-    all
+/// How each line starts that uses function number `index`.
+pub fn start_of_use(index: usize) -> String {
+    format!("void vtabula_use_{index}_")
 }

@@ -100,7 +100,26 @@ impl<'a> Headers<'a> {
     }
 }
 
-pub(super) fn line_in_text(diagnostic: &Diagnostic) -> Option<usize> {
+/// Clang's errors in a text that follows the headers, each with the line that it is in.
+pub(super) struct LineErrors(Vec<(String, String)>);
+
+impl LineErrors {
+    pub fn new(unit: &Unit, text: &str) -> Self {
+        let lines: Vec<_> = text.lines().collect();
+        let with_line = |error: Diagnostic| {
+            Some(((*lines.get(line_in_text(&error)?)?).to_owned(), error.message))
+        };
+        Self(unit.errors().into_iter().filter_map(with_line).collect())
+    }
+
+    /// The distinct messages for the lines that start with `start`.
+    pub fn at(&self, start: &str) -> BTreeSet<&str> {
+        let errors = self.0.iter().filter(|(line, _)| line.starts_with(start));
+        errors.map(|(_, message)| message.as_str()).collect()
+    }
+}
+
+fn line_in_text(diagnostic: &Diagnostic) -> Option<usize> {
     let place = diagnostic.place.as_ref().filter(|place| place.file == TEXT_FILE)?;
     Some(place.line as usize - 1)
 }

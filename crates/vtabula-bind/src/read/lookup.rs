@@ -9,12 +9,14 @@ use vtabula_abi::Access;
 use super::describe::{self, Reader};
 use super::expressions;
 use super::facts::{Copier, LayoutFault, Name, TypeId};
-use super::path::{Path, is_type_like};
+use super::headers::LineErrors;
+use super::path::{Path, is_harmless, is_type_like};
 use super::request::{Annotations, Constant, Features, FreeFunction, Instance, Library, Request};
 use super::source::MAIN_FILE;
 use super::suggest::not_found;
 use super::syntax::{
-    ancestors, declarations, full_name, qualified, signature, type_probe, unlisted_ancestor,
+    ancestors, declarations, full_name, parameter_list, qualified, signature, type_probe,
+    unlisted_ancestor,
 };
 use crate::clang::{Cursor, INSTALLING, Kind, Shape, Type};
 use crate::text::printable;
@@ -45,12 +47,16 @@ struct Probes<'u> {
     aliases: HashMap<String, Type<'u>>,
     positions: HashMap<String, usize>,
     everything: OnceCell<Vec<Cursor<'u>>>,
-    /// Clang's errors in the uses of each named function, by its number.
-    complaints: HashMap<usize, Vec<String>>,
+    /// The position of each signature among those that the request writes.
+    signatures: HashMap<String, usize>,
+    errors: LineErrors,
 }
 
-fn fits(path: &Path<'_>, function: Cursor<'_>) -> bool {
-    path.signature.is_empty() || path.has_signature(&signature(function))
+/// Every name in the request that has a signature.
+fn signed_paths(request: &Builder) -> impl Iterator<Item = Path<'_>> {
+    let names = request.functions.iter().chain(request.annotations.iter().map(|(name, _)| name));
+    let paths = names.filter(|name| is_harmless(name)).map(|name| Path::of(name));
+    paths.filter(|path| !path.signature.is_empty())
 }
 
 /// Every text in the request that may name a type.
@@ -76,10 +82,32 @@ pub fn probes(request: &Builder) -> String {
     for (index, name) in type_names(request).enumerate() {
         text += &type_probe(index, name);
     }
+    for (index, path) in signed_paths(request).enumerate() {
+        text +=
+            &format!("using vtabula_signature_{index} = void({});\n", path.parameters().join(", "));
+    }
     text + &expressions::probes(request)
 }
 
 impl<'u> Probes<'u> {
+    fn fits(&self, path: &Path<'_>, function: Cursor<'_>) -> bool {
+        path.signature.is_empty() || self.has_signature(path, &signature(function))
+    }
+
+    /// Whether `path` has that signature, as it is written or with its typedefs resolved.
+    fn has_signature(&self, path: &Path<'_>, signature: &str) -> bool {
+        let resolved = || {
+            let probe = format!("vtabula_signature_{}", self.signatures.get(path.signature)?);
+            // Clang carries on with `int`, or with a similar name, for one that it does not know.
+            let is_valid = self.errors.at(&format!("using {probe} ")).is_empty();
+            let ty = self.aliases.get(&probe).filter(|_| is_valid)?;
+            Some(parameter_list(self.root, ty.canonical()) + path.qualifiers())
+        };
+        path.has_signature(signature)
+            || resolved()
+                .is_some_and(|it| Path { signature: &it, ..*path }.has_signature(signature))
+    }
+
     fn features(&self) -> Features {
         let has = |feature: &str| self.aliases.contains_key(&format!("vtabula_has_{feature}"));
         let library = match (has("libcxx"), has("libstdcxx")) {
@@ -149,10 +177,10 @@ impl<'u> Probes<'u> {
 }
 
 /// Looks up every name in `builder`.
-pub fn find(
+pub(super) fn find(
     builder: &Builder,
     reader: &mut Reader<'_>,
-    complaints: HashMap<usize, Vec<String>>,
+    errors: LineErrors,
 ) -> Result<Request, Error> {
     let root = reader.root;
     let globals = root.children();
@@ -162,7 +190,8 @@ pub fn find(
         aliases: aliases.map(|alias| (alias.name(), alias.aliased())).collect(),
         positions: type_names(builder).map(str::to_owned).zip(0..).collect(),
         everything: OnceCell::new(),
-        complaints,
+        signatures: signed_paths(builder).map(|path| path.signature.to_owned()).zip(0..).collect(),
+        errors,
         globals,
     };
     let mut lookup =
@@ -249,7 +278,7 @@ impl<'u> Lookup<'_, 'u> {
             overloads.extend(functions.iter().map(|&one| self.reader.function(one)));
             for function in functions
                 .into_iter()
-                .filter(|&one| path.template_arguments.is_empty() && fits(&path, one))
+                .filter(|&one| path.template_arguments.is_empty() && self.probes.fits(&path, one))
             {
                 let function = self.reader.function(function);
                 chosen.push(FreeFunction {
@@ -282,7 +311,8 @@ impl<'u> Lookup<'_, 'u> {
             }) {
                 let advice = "give its template arguments, the types of its arguments or both, as in `f<int>(const char *)`";
                 let summary = format!("`{name}` picks no one instance of the template: {advice}");
-                let complaints = self.probes.complaints.get(&index).into_iter().flatten();
+                let complaints =
+                    self.probes.errors.at(&expressions::start_of_use(index)).into_iter();
                 let notes = complaints.map(|message| format!("\nclang: {}", printable(message)));
                 return Err(Error::Request(printable(&summary) + &notes.collect::<String>()));
             }
@@ -421,7 +451,9 @@ impl<'u> Lookup<'_, 'u> {
             Some(_) => members.iter().copied().filter(|one| one.name() == path.name).collect(),
             None => self.probes.free_functions(&path).concat(),
         };
-        functions.retain(|&function| path.template_arguments.is_empty() && fits(&path, function));
+        functions.retain(|&function| {
+            path.template_arguments.is_empty() && self.probes.fits(&path, function)
+        });
         // As in C++, a name in a derived class hides the same name in its bases.
         let nearest = functions.first().and_then(|function| function.parent());
         functions.retain(|function| class.is_none() || function.parent() == nearest);
@@ -429,9 +461,9 @@ impl<'u> Lookup<'_, 'u> {
         if let Some(class) = class.filter(|_| is_constructor && !path.signature.is_empty()) {
             // An implicit one may have no declaration.
             let own = self.probes.root.spell(class);
-            let is_copy = path.has_signature(&format!("(const {own} &)"))
+            let is_copy = self.probes.has_signature(&path, &format!("(const {own} &)"))
                 || functions.iter().any(|one| one.is_copy_constructor());
-            if is_copy || path.has_signature(&format!("({own} &&)")) {
+            if is_copy || self.probes.has_signature(&path, &format!("({own} &&)")) {
                 let copier = if is_copy { Copier::Copy } else { Copier::Move };
                 self.annotations
                     .copiers

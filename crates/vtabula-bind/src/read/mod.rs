@@ -20,6 +20,7 @@ use vtabula_abi::Access;
 pub use classes::{Classes, Details, read_classes, read_named_classes};
 use describe::Reader;
 use facts::{Facts, RecordId};
+use headers::LineErrors;
 pub use headers::{Compiled, Complaint, Headers};
 pub use inquiries::Inquiries;
 use request::Request;
@@ -48,7 +49,7 @@ pub fn read(
     let probes = lookup::probes(builder) + &inquiries.probes();
     let unit = headers.followed_by(&probes, &[], Purpose::Reading)?;
     let mut reader = Reader::new(unit.root(), source::target_of(&unit)?);
-    let request = lookup::find(builder, &mut reader, expressions::complaints(&unit, &probes))?;
+    let request = lookup::find(builder, &mut reader, LineErrors::new(&unit, &probes))?;
     inquiries.read_ranges(&mut reader);
     for record in request.records() {
         reader.read_members(record);

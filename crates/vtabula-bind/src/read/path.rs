@@ -75,8 +75,13 @@ impl<'a> Path<'a> {
         all.filter(|parameter| !parameter.is_empty()).collect()
     }
 
+    /// What follows the signature's parentheses.
+    pub fn qualifiers(&self) -> &'a str {
+        self.signature.rsplit(')').next().unwrap_or_default()
+    }
+
     pub fn is_const(&self) -> bool {
-        self.signature.rsplit(')').next().is_some_and(|qualifiers| qualifiers.contains("const"))
+        self.qualifiers().contains("const")
     }
 
     /// Whether its name is that of its scope.

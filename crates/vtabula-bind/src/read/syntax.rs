@@ -82,12 +82,16 @@ pub fn full_name(function: Cursor<'_>) -> String {
 
 /// A function's parameter types and qualifiers, spelt the same in every override.
 pub fn signature(function: Cursor<'_>) -> String {
-    let ty = function.ty();
-    let mut parameters: Vec<_> = ty.parameters().iter().map(|&one| function.spell(one)).collect();
+    parameter_list(function, function.ty()) + &qualifiers(function)
+}
+
+/// The parameters of a function type in parentheses, as `context` spells them.
+pub fn parameter_list(context: Cursor<'_>, ty: Type<'_>) -> String {
+    let mut parameters: Vec<_> = ty.parameters().iter().map(|&one| context.spell(one)).collect();
     if ty.is_variadic() {
         parameters.push("...".to_owned());
     }
-    format!("({}){}", parameters.join(", "), qualifiers(function))
+    format!("({})", parameters.join(", "))
 }
 
 /// What follows a method's parameters, each word after a space: ` const &`.

@@ -257,3 +257,24 @@ fn only_a_promise_lets_safe_code_make_an_allocator_of_the_library() {
     }
     assert_eq!(rust.matches("vector = \"").count(), 1, "only the vouched one has all helpers");
 }
+
+#[test]
+fn a_signature_may_be_written_with_typedefs() {
+    let source = "#include <string>\n\
+        using Count = unsigned long; int size(const std::string&), size(Count), size(int);\n\
+        struct Log { void put(std::string) const, put(std::string), put(Count); };";
+    let builder = builder("typedefs.h", source, "Log");
+    let bindings = builder
+        .clone()
+        .function("size(const std::string& text)")
+        .annotate("Log::put(std::string) const", |it| it.safe().rename("chosen"))
+        .generate()
+        .unwrap();
+    let sizes: Vec<_> = bindings.rust.lines().filter(|line| line.contains("fn size")).collect();
+    assert!(matches!(sizes[..], [only] if only.contains("&StdString")), "{sizes:?}");
+    let log = members(&bindings.rust, "Log");
+    assert!(log.contains("safe fn chosen(") && log.matches("pub fn put").count() == 2, "{log}");
+    for misspelt in ["size(Missing)", "size(Cout)"] {
+        assert!(builder.clone().function(misspelt).generate().is_err(), "{misspelt}");
+    }
+}

@@ -23,6 +23,15 @@ fn instances_of_templates_are_called() {
 }
 
 #[test]
+fn a_conversion_to_a_template_instance_is_called() {
+    unsafe {
+        let seven = Own::new(Node::new_double(7.0));
+        assert_eq!(seven.to_string().to_string_lossy(), "7");
+        assert_eq!(seven.to_function_fn_int().op_call(6), 42);
+    }
+}
+
+#[test]
 fn macros_and_variables_are_reached() {
     const KNOWN: (u64, i32, f32, bool) = (LIMIT, NEGATIVE, RATIO, kOn);
     assert_eq!(KNOWN, (1 << 63, -4, 0.1, true));
