@@ -1,6 +1,6 @@
 //! The manual's samples are excerpts of programs that are compiled and run.
 
-fn assert_excerpts(page: &str, sources: [&str; 2]) {
+fn assert_excerpts(page: &str, sources: &[&str]) {
     let samples: Vec<_> = page.split("```rust\n").skip(1).collect();
     assert_eq!(samples.len(), sources.len());
     for (sample, source) in samples.into_iter().zip(sources) {
@@ -15,14 +15,16 @@ fn assert_excerpts(page: &str, sources: [&str; 2]) {
 fn samples_are_excerpts_of_the_examples() {
     assert_excerpts(
         include_str!("../../../../docs/bind.md"),
-        [
+        &[
+            include_str!("../../../../examples/first-binding/build.rs"),
+            include_str!("../../../../examples/first-binding/src/main.rs"),
             include_str!("../../../../examples/tinyxml2/build.rs"),
             include_str!("../../../../examples/tinyxml2/src/lib.rs"),
         ],
     );
     assert_excerpts(
         include_str!("../../../../docs/bind-standard.md"),
-        [
+        &[
             include_str!("../../../../benches/bind/programs/opencv/src/main.rs"),
             include_str!("../../../../benches/bind/programs/llvm/src/main.rs"),
         ],
