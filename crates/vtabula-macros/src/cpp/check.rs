@@ -1,14 +1,14 @@
 //! Mistakes that the layout engine does not see. Imported modules have passed already.
 
 use syn::spanned::Spanned;
-use syn::{Result, Type};
+use syn::{FnArg, Result, ReturnType, Type};
 use vtabula_abi::support::SHARED_PREFIX;
 use vtabula_abi::{self as abi, ClassId, Member, Primitive, Target};
 
 use super::Errors;
 use super::analysis::convention::convention;
 use super::program::Program;
-use super::syntax::{Closure, Function, Range, Receiver, Role, Standard};
+use super::syntax::{Closure, Function, Helper, Range, Receiver, Role, Standard};
 use super::types::{self, Passing};
 
 const NEEDS_EXCEPTIONS: &str =
@@ -51,6 +51,9 @@ pub fn check(program: &Program) -> Result<()> {
         }
         for range in &program.record(id).ranges {
             checker.range(id, range);
+        }
+        for helper in &program.record(id).helpers {
+            checker.helper(id, helper);
         }
     }
     checker.errors.finish()
@@ -242,6 +245,26 @@ impl Checker<'_> {
             self.errors.add(ty.span(), "a key or a value is a reference or a pointer");
         }
         self.values(Some(id), pair);
+    }
+
+    /// A class has no size in Rust, so all the elements of a slice of one would be the first.
+    fn helper(&mut self, id: ClassId, Helper { signature, .. }: &Helper) {
+        let parameters = signature.inputs.iter().filter_map(|input| match input {
+            FnArg::Typed(parameter) => Some(&*parameter.ty),
+            FnArg::Receiver(_) => None,
+        });
+        let result = match &signature.output {
+            ReturnType::Type(_, ty) => Some(&**ty),
+            ReturnType::Default => None,
+        };
+        for ty in parameters.chain(result) {
+            if let Some(Type::Slice(slice)) = types::pointee(ty)
+                && self.program.passing(self.program.scope(id), &slice.elem) == Passing::Object
+            {
+                let message = "a slice cannot hold classes: use `get_cloned`, or a `range`";
+                self.errors.add(ty.span(), message);
+            }
+        }
     }
 
     /// Types that cross between the languages.

@@ -183,6 +183,12 @@ impl<T: Delete> fmt::Debug for Own<T> {
     }
 }
 
+impl<T: Delete + fmt::Display> fmt::Display for Own<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
+    }
+}
+
 /// `std::unique_ptr<T>` with the default deleter: an [`Own`], or null.
 ///
 /// ```

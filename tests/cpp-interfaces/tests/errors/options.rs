@@ -28,6 +28,8 @@ unsafe mod meanings {
         pub fn iter(&self) -> impl Iterator<Item = (&i32, i32)>;
         #[cpp(bridge = "list_len")]
         pub fn len(&self) -> usize;
+        #[cpp(helper)]
+        pub fn as_slice(&self) -> &[List];
     }
 
     #[cpp(size = 40, align = 8, vector = "flags", element = "bool")]
@@ -58,6 +60,16 @@ struct Ones;
 impl shared::PairImpl for Ones {
     fn first(&self) -> i32 {
         1
+    }
+}
+
+#[vtabula::cpp]
+unsafe mod items {
+    pub struct Pairs;
+
+    impl Pairs {
+        #[cpp(range = "pairs_iter")]
+        pub fn iter(&self) -> impl Iterator<Item = super::shared::Pair>;
     }
 }
 

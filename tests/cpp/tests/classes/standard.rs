@@ -11,6 +11,7 @@ fn a_string_is_one_type_in_every_module() {
     let text: Own<reader::StdString> = writer::words().get_cloned(0).unwrap();
     let same: &StdString = &text;
     assert_eq!(format!("{same} {same:?} {}", same == "one"), r#"one "one" true"#);
+    assert_eq!(format!("{text:>5}"), "  one");
     assert_eq!(reader::mean(StdVector::<f32>::from_slice(&[1.0, 2.0])), 1.5);
 }
 

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Lifetime, LitStr, parse_quote};
 use vtabula_abi::ClassId;
 
+use super::signature::scalar_assertion;
 use super::{API, OPTION, PRIVATE};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Name, Range};
@@ -20,6 +21,9 @@ pub fn iteration(program: &Program, id: ClassId, range: &Range) -> TokenStream {
     let (class_text, name_text) = (class.unraw().to_string(), name.unraw().to_string());
     let marker = format_ident!("__{}{class_text}_{name_text}_Range", class_text.len());
 
+    let values = types::pair(item).map_or(vec![item], Vec::from);
+    let assertions =
+        values.into_iter().filter_map(|ty| scalar_assertion(program, program.scope(id), ty));
     let borrow: Lifetime = parse_quote!('a);
     let declared = name_elided(unmarked(item), &borrow);
     let (item, take, kind) = if types::pair(item).is_some() {
@@ -84,5 +88,6 @@ pub fn iteration(program: &Program, id: ClassId, range: &Range) -> TokenStream {
         }
 
         #into_iterator
+        #(#assertions)*
     }
 }

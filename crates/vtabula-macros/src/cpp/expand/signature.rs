@@ -12,7 +12,7 @@ use crate::cpp::analysis::convention::Route;
 use crate::cpp::analysis::doubt::Doubt;
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Function, Receiver};
-use crate::cpp::types::{self, Passing, is_universal, map_lifetimes, unmarked};
+use crate::cpp::types::{self, Passing, Scope, is_universal, map_lifetimes, unmarked};
 
 /// A parameter or a result.
 pub struct Value {
@@ -139,17 +139,11 @@ impl<'a> Signature<'a> {
         aliases.collect()
     }
 
-    /// Has rustc confirm that what the macro takes for a number or a pointer is one.
+    /// Has rustc confirm what the macro assumes of the function's types.
     pub fn assertions(&self) -> TokenStream {
         let scope = self.program.scope(self.owner);
-        let assertions = self.declared().filter_map(|(_, ty)| {
-            let (inner_scope, resolved) = scope.resolve(ty);
-            let is_unknown = self.program.passing(scope, ty) == Passing::Scalar
-                && inner_scope.index == 0
-                && !scope.is_evident_scalar(ty);
-            let ty = is_unknown.then(|| with_static_lifetimes(resolved, |_| true))?;
-            Some(quote_spanned!(ty.span()=> const _: () = ::vtabula::__private::cpp::assert_scalar::<#ty>();))
-        });
+        let assertions =
+            self.declared().filter_map(|(_, ty)| scalar_assertion(self.program, scope, ty));
         assertions.chain(self.unseen_type_assertions()).chain(self.refusal()).collect()
     }
 
@@ -295,6 +289,18 @@ impl<'a> Signature<'a> {
         let home = self.home();
         quote!(#home __exceptions())
     }
+}
+
+/// Has rustc confirm that what the macro takes for a number or a pointer is one.
+pub fn scalar_assertion(program: &Program, scope: Scope<'_>, ty: &Type) -> Option<TokenStream> {
+    let (inner_scope, resolved) = scope.resolve(ty);
+    let is_unknown = program.passing(scope, ty) == Passing::Scalar
+        && inner_scope.index == 0
+        && !scope.is_evident_scalar(ty);
+    let ty = is_unknown.then(|| with_static_lifetimes(resolved, |_| true))?;
+    Some(
+        quote_spanned!(ty.span()=> const _: () = ::vtabula::__private::cpp::assert_scalar::<#ty>();),
+    )
 }
 
 /// The `extern` of a function.
