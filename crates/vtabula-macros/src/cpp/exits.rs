@@ -7,10 +7,12 @@ use std::mem;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Block, Expr, FnArg, Ident, ImplItemFn, PatType, ReturnType, Signature, Stmt, parse_quote,
+    Attribute, Block, Expr, FnArg, Ident, ImplItemFn, PatType, ReturnType, Signature, Stmt,
+    parse_quote,
 };
 
 use super::types::{argument_of, initialized};
@@ -64,7 +66,7 @@ fn move_parameters<'a>(inputs: impl Iterator<Item = &'a mut FnArg>) -> TokenStre
         let name = format_ident!("__argument{index}", span = Span::mixed_site());
         let pattern = mem::replace(pat, parse_quote!(#name));
         let attributes = conditions.clone();
-        conditions.retain(|attribute| attribute.path().is_ident("cfg"));
+        conditions.retain(is_condition);
         statements.extend(quote! {
             #(#conditions)*
             #[allow(unused_mut)]
@@ -82,16 +84,24 @@ fn place(location: Span) -> Ident {
 }
 
 impl Exit {
+    /// A `cfg` may remove the last expression, and so leave the one before it at the end.
     fn at_end_of(self, block: &mut Block) {
-        match block.stmts.last_mut() {
-            Some(Stmt::Expr(value, None)) => self.at(value),
-            Some(Stmt::Macro(call)) if call.semi_token.is_none() => {
-                let mut value = Expr::Verbatim(call.to_token_stream());
+        for (from_end, statement) in block.stmts.iter_mut().rev().enumerate() {
+            let mut value = match statement {
+                Stmt::Expr(value, None) => value.clone(),
+                Stmt::Macro(call) if call.semi_token.is_none() => {
+                    Expr::Verbatim(call.to_token_stream())
+                }
+                _ => return,
+            };
+            let is_conditional = split_attributes(&value).0.iter().any(is_condition);
+            if from_end == 0 || is_conditional {
                 self.at(&mut value);
-                block.stmts.pop();
-                block.stmts.push(Stmt::Expr(value, None));
+                *statement = Stmt::Expr(value, None);
             }
-            _ => {}
+            if !is_conditional {
+                return;
+            }
         }
     }
 
@@ -125,6 +135,7 @@ impl Exit {
     }
 
     fn build(self, value: &Expr) -> TokenStream {
+        let (attributes, value) = split_attributes(value);
         // An error points to the value, but lints see that the macro wrote this.
         let (span, place) = (Span::call_site().located_at(value.span()), place(value.span()));
         let build = match self {
@@ -132,13 +143,24 @@ impl Exit {
             Self::Result => quote_spanned!(span=> try_build_at(#place)),
             Self::Ok => quote_spanned!(span=> try_build_at(#place)?),
         };
-        quote_spanned!(span=> {
+        quote_spanned!(span=> #(#attributes)* {
             #[allow(unreachable_code, clippy::diverging_sub_expression)]
             let __built = (#value).#build;
             #[allow(unreachable_code)]
             __built
         })
     }
+}
+
+fn is_condition(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("cfg")
+}
+
+/// The attributes before an expression, which may not stand within parentheses, and the rest of it.
+fn split_attributes(value: &Expr) -> (Vec<Attribute>, TokenStream) {
+    let tokens = value.to_token_stream();
+    let split = |input: ParseStream| Ok((input.call(Attribute::parse_outer)?, input.parse()?));
+    split.parse2(tokens.clone()).unwrap_or((Vec::new(), tokens))
 }
 
 fn calls(call: &syn::ExprCall, variant: &str) -> bool {

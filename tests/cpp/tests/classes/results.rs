@@ -33,6 +33,14 @@ impl MixerImpl for Branching {
             2 => Own::new(Anchor::new(2)),
             3 => Either::<_, &Anchor>::Left(Anchor::new(3)),
             4 => std::process::abort(),
+            6 => {
+                #[cfg(test)]
+                {
+                    Anchor::new(60)
+                }
+                #[cfg(not(test))]
+                Anchor::new(-60)
+            }
             5 => unreachable!("no test asks for {choice}"),
             _ => {
                 if choice < 0 {
@@ -65,8 +73,8 @@ impl MixerImpl for Branching {
 fn each_exit_has_its_own_constructor_and_temporaries() {
     let mixer = Mixer::subclass(Mixer::new(), Branching);
     let results =
-        [11, 0, 1, 2, 3, -7, 8].map(|choice| mixer.add(choice, Anchor::new(9), 0.0, 0).get());
-    assert_eq!(results, [22, 9, 200, 2, 3, -7, 8]);
+        [11, 0, 1, 2, 3, 6, -7, 8].map(|choice| mixer.add(choice, Anchor::new(9), 0.0, 0).get());
+    assert_eq!(results, [22, 9, 200, 2, 3, 60, -7, 8]);
     assert_eq!(values::call_add(&mixer), 200);
     assert_anchors_are_gone();
 }
