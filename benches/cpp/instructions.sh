@@ -21,7 +21,7 @@ per_turn() {
 for case in interface second-base constructor; do
   per_turn $case cpp-calls-cpp cpp-calls-rust rust-calls-cpp create-cpp create-rust
 done
-per_turn closure lambda from-fn from-fn-scoped scoped-elsewhere
+per_turn closure lambda from-fn from-fn-elsewhere from-fn-scoped scoped-elsewhere
 per_turn range cpp-for cpp-call-per-step rust-for
 per_turn array cpp-visit rust-visit
 per_turn bridge cpp-override rust-override

@@ -108,9 +108,13 @@ fn measured_rust_visit(array: &Array, visit: Visit) -> i64 {
     sum
 }
 
+fn calls_elsewhere(function: &Function, turns: i64) -> i64 {
+    std::thread::scope(|scope| scope.spawn(|| function.calls(turns)).join().unwrap())
+}
+
 /// Each job and its ways, of which the first is C++ alone.
 pub const JOBS: [(&str, &[&str]); 4] = [
-    ("closure", &["lambda", "from-fn", "from-fn-scoped", "scoped-elsewhere"]),
+    ("closure", &["lambda", "from-fn", "from-fn-elsewhere", "from-fn-scoped", "scoped-elsewhere"]),
     ("range", &["cpp-for", "cpp-call-per-step", "rust-for"]),
     ("array", &["cpp-visit", "rust-visit"]),
     ("bridge", &["cpp-override", "rust-override"]),
@@ -135,12 +139,16 @@ pub fn prepare(way: &str, turns: i64) -> Box<dyn Fn()> {
     let sum = match way {
         "lambda" => calls(Own::new(Function::lambda(factor))),
         "from-fn" => calls(Own::new(Function::from_fn(times))),
+        "from-fn-elsewhere" => {
+            let function = Own::new(Function::from_fn(times));
+            // This makes another thread than the measured one the closure's first caller.
+            function.calls(1);
+            Box::new(move || calls_elsewhere(&function, turns))
+        }
         "from-fn-scoped" => Box::new(move || Function::from_fn_scoped(times, |it| it.calls(turns))),
-        "scoped-elsewhere" => Box::new(move || {
-            Function::from_fn_scoped(times, |it| {
-                std::thread::scope(|scope| scope.spawn(|| it.calls(turns)).join().unwrap())
-            })
-        }),
+        "scoped-elsewhere" => {
+            Box::new(move || Function::from_fn_scoped(times, |it| calls_elsewhere(it, turns)))
+        }
         "cpp-for" => walks(List::cpp_walk),
         "cpp-call-per-step" => walks(List::cpp_walk_by_calls),
         "rust-for" => walks(measured_rust_walk),
