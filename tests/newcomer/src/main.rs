@@ -1,4 +1,6 @@
 //! Runs batch calls, and subclasses a C++ class.
+// `scripts/checks/package` builds this with the oldest Rust, whose lints differ.
+#![deny(warnings)]
 
 use vtabula::{Inline, PolyVec, ThinArc, ThinBox, interface};
 
@@ -8,6 +10,9 @@ include!(concat!(env!("OUT_DIR"), "/zoo.rs"));
 trait Shape {
     fn area(&self) -> f32;
     fn grow(&mut self, by: f32);
+    fn kind(&self) -> &str {
+        "shape"
+    }
 }
 
 struct Circle {
@@ -50,7 +55,7 @@ fn main() {
     let mut shapes: PolyVec<dyn Shape> = PolyVec::new();
     shapes.push(Circle { r: 1.0 });
     shapes.push(Rect { w: 2.0, h: 3.0 });
-    assert_eq!(shapes[1].area(), 6.0);
+    assert_eq!((shapes[1].kind(), shapes[1].area()), ("shape", 6.0));
     assert_eq!(shapes.iter().map(|s| s.area()).sum::<f32>(), 9.0);
     shapes.batch_mut().grow(0.5);
     let mut areas = Vec::new();

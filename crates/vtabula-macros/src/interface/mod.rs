@@ -11,6 +11,7 @@ pub(crate) mod dyn_types;
 pub(crate) mod expand;
 mod forward;
 mod inherited;
+mod lifetimes;
 mod method;
 mod object;
 mod options;

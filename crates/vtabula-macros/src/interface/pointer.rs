@@ -9,17 +9,18 @@
 //! an alias may hide the projection. So the pointer binds no lifetime of a generic type, but for the
 //! receiver's, which has a check of its own. One that a path hides, the view refuses.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut::VisitMut;
 use syn::{
     Generics, Lifetime, Token, TraitBoundModifier, TraitItemFn, Type, TypeParamBound, TypePath,
-    TypeReference, TypeTraitObject, WherePredicate, parse_quote,
+    TypeReference, WherePredicate, parse_quote,
 };
 
+use super::lifetimes::{name_in_argument, name_in_result};
 use super::method::{named_lifetime, typed_arguments};
 use super::object::predicates;
 use super::outlives::implied_inside_projections;
@@ -61,7 +62,8 @@ impl Pointer {
 
         let mut arguments: Vec<Type> = typed_arguments(method).map(|it| (*it.ty).clone()).collect();
         for ty in &mut arguments {
-            Namer { names: &mut free, enters_dyn: is_generic(ty) }.visit_type_mut(ty);
+            let enters_dyn = is_generic(ty);
+            name_in_argument(ty, &mut free, enters_dyn);
         }
         let mut scope = of_trait.clone();
         scope.params.extend(free.iter().map(|free| -> syn::GenericParam { parse_quote!(#free) }));
@@ -93,8 +95,11 @@ impl Pointer {
     }
 }
 
-/// The result `ty` in a tuple, with `lifetime` for those that it elides.
+/// The result `ty` in a tuple, with `lifetime` for those that it elides. The function type names those
+/// that a path hides. The others are written out, or Rust 1.88 would warn of them.
 fn result_for(lifetime: &Lifetime, ty: &Type) -> TokenStream {
+    let mut ty = ty.clone();
+    name_in_result(lifetime).visit_type_mut(&mut ty);
     quote!(<fn(&#lifetime ()) -> (#ty,) as __library::Returns>::Output)
 }
 
@@ -273,49 +278,4 @@ impl Visit<'_> for Uses {
         let inside = Inside { function: true, ..self.inside };
         self.within(inside, |uses| visit::visit_parenthesized_generic_arguments(uses, list));
     }
-}
-
-/// Gives a new name to each elided lifetime that it can see, and adds the name to a list.
-struct Namer<'a> {
-    names: &'a mut Vec<Lifetime>,
-    /// If not, those in a `dyn` type stay late-bound.
-    enters_dyn: bool,
-}
-
-impl Namer<'_> {
-    fn fresh(&mut self) -> Lifetime {
-        let lifetime = Lifetime::new(&format!("'__elided{}", self.names.len()), Span::call_site());
-        self.names.push(lifetime.clone());
-        lifetime
-    }
-}
-
-impl VisitMut for Namer<'_> {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-        if lifetime.ident == "_" {
-            *lifetime = self.fresh();
-        }
-    }
-
-    fn visit_type_reference_mut(&mut self, ty: &mut TypeReference) {
-        if ty.lifetime.is_none() {
-            ty.lifetime = Some(self.fresh());
-        }
-        visit_mut::visit_type_reference_mut(self, ty);
-    }
-
-    fn visit_type_trait_object_mut(&mut self, ty: &mut TypeTraitObject) {
-        if self.enters_dyn {
-            visit_mut::visit_type_trait_object_mut(self, ty);
-        }
-    }
-
-    // A function binds those in its signature.
-    fn visit_parenthesized_generic_arguments_mut(
-        &mut self,
-        _: &mut syn::ParenthesizedGenericArguments,
-    ) {
-    }
-    fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
-    fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
 }

@@ -139,6 +139,7 @@ fn arguments_and_results_borrow() {
         async fn apply(&self, change: &dyn Fn(&str) -> &str, plain: fn(&str) -> &str) -> String;
         async fn count(&self) -> Ref<usize>;
         async fn never(&self) -> !;
+        async fn sized(&self, _: [u8; size_of::<&str>()]) {}
         // As many arguments as clippy allows.
         async fn many(&self, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8) {}
     }

@@ -11,11 +11,11 @@ use syn::{
     Expr, FnArg, Generics, Ident, Path, Signature, TraitItemFn, Type, TypeParamBound, parse_quote,
 };
 
-use super::lifetimes::{name_in_result, name_inputs};
 use super::result::{Bounds, Outcome, closure_arity, nameable};
 use super::send::AutoTrait;
 use crate::interface::attributes;
 use crate::interface::forward::Forwarder;
+use crate::interface::lifetimes::{name_in_result, name_inputs};
 use crate::interface::options::{ItemOptions, TwinOptions};
 use crate::interface::tokens::find_name;
 

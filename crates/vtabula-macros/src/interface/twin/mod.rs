@@ -6,7 +6,6 @@
 mod declaration;
 mod implementation;
 pub(crate) mod inheritance;
-mod lifetimes;
 mod method;
 pub(super) mod result;
 pub(super) mod send;

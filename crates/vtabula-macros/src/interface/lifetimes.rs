@@ -2,13 +2,13 @@
 
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
-use syn::{FnArg, Lifetime, Signature, Type, TypeReference, parse_quote};
+use syn::{FnArg, Lifetime, Signature, Type, TypeReference, TypeTraitObject, parse_quote};
 
 /// Names each elided lifetime among the inputs, and declares it. Gives the lifetime that an elided
 /// one in the result stands for: the first among the inputs.
 pub(super) fn name_inputs(signature: &mut Signature) -> Lifetime {
     let (mut added, mut first) = (Vec::new(), None);
-    let mut namer = EachLifetime(|lifetime: &mut Lifetime| {
+    let mut namer = EachLifetime::new(|lifetime: &mut Lifetime| {
         if lifetime.ident == "_" {
             *lifetime = Lifetime::new(&format!("'__input{}", added.len()), Span::call_site());
             added.push(lifetime.clone());
@@ -35,9 +35,21 @@ pub(super) fn name_inputs(signature: &mut Signature) -> Lifetime {
     first.unwrap_or_else(|| parse_quote!('static))
 }
 
+/// Gives a new name to each elided lifetime that an argument shows, and adds it to `names`. Without
+/// `enters_dyn`, those in a `dyn` type stay late-bound.
+pub(super) fn name_in_argument(ty: &mut Type, names: &mut Vec<Lifetime>, enters_dyn: bool) {
+    let visit = |lifetime: &mut Lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = Lifetime::new(&format!("'__elided{}", names.len()), Span::call_site());
+            names.push(lifetime.clone());
+        }
+    };
+    EachLifetime { visit, enters_dyn }.visit_type_mut(ty);
+}
+
 /// A visitor that writes `elided` out in a result.
 pub(super) fn name_in_result(elided: &Lifetime) -> impl VisitMut {
-    EachLifetime(move |lifetime: &mut Lifetime| {
+    EachLifetime::new(move |lifetime: &mut Lifetime| {
         if lifetime.ident == "_" {
             *lifetime = elided.clone();
         }
@@ -45,7 +57,16 @@ pub(super) fn name_in_result(elided: &Lifetime) -> impl VisitMut {
 }
 
 /// Visits the lifetimes in a type. That of a plain `&` comes as `'_`.
-struct EachLifetime<F>(F);
+struct EachLifetime<F> {
+    visit: F,
+    enters_dyn: bool,
+}
+
+impl<F: FnMut(&mut Lifetime)> EachLifetime<F> {
+    fn new(visit: F) -> Self {
+        Self { visit, enters_dyn: true }
+    }
+}
 
 impl<F: FnMut(&mut Lifetime)> VisitMut for EachLifetime<F> {
     fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
@@ -54,8 +75,17 @@ impl<F: FnMut(&mut Lifetime)> VisitMut for EachLifetime<F> {
     }
 
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-        self.0(lifetime);
+        (self.visit)(lifetime);
     }
+
+    fn visit_type_trait_object_mut(&mut self, ty: &mut TypeTraitObject) {
+        if self.enters_dyn {
+            visit_mut::visit_type_trait_object_mut(self, ty);
+        }
+    }
+
+    // A constant's lifetimes, as in an array's length, are not the method's.
+    fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
 
     // A function's signature binds its own elided lifetimes.
     fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
