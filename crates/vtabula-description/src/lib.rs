@@ -20,13 +20,17 @@ mod compare;
 mod elf;
 mod model;
 mod parse;
+mod search;
 #[cfg(test)]
 mod tests;
 
 pub use compare::{Comparison, Growth, Mismatch, Side, compare};
+#[doc(hidden)]
 pub use elf::is_truncated;
 pub use model::{Definition, Description, Kind, Line, Member};
 pub use parse::{Error, find};
+#[doc(hidden)]
+pub use search::occurrences;
 
 /// What a description starts with, before its version.
 pub const HEADING: &str = "vtabula plugin description ";

@@ -1,8 +1,10 @@
 //! Finds descriptions among a file's bytes, and parses them.
 
+use std::ffi::CStr;
 use std::fmt;
 
 use crate::model::{Definition, Description, Kind, Line, Member, Reference};
+use crate::search::occurrences;
 use crate::{HEADING, MOST_DEFINITIONS, VERSION};
 
 /// Why a description cannot be read.
@@ -40,7 +42,7 @@ impl std::error::Error for Error {}
 /// a plugin. Those of other versions are an error only if it has none of this one.
 pub fn find(file: &[u8]) -> Result<Vec<Description>, Error> {
     let (mut found, mut other_version) = (Vec::new(), None);
-    for start in memchr::memmem::find_iter(file, HEADING) {
+    for start in occurrences(file, HEADING) {
         let rest = &file[start..];
         // Every program that reads or writes descriptions holds the heading by itself.
         let Some((version, _)) = split_version(rest).filter(|_| file[..start].ends_with(b"\0"))
@@ -51,8 +53,7 @@ pub fn find(file: &[u8]) -> Result<Vec<Description>, Error> {
             other_version = Some(version);
             continue;
         }
-        let end = memchr::memchr(0, rest);
-        let text = end.and_then(|end| str::from_utf8(&rest[..end]).ok());
+        let text = CStr::from_bytes_until_nul(rest).ok().and_then(|text| text.to_str().ok());
         let text = text.ok_or(Error::Damaged { line: 1, expected: "UTF-8 up to a zero byte" })?;
         found.push(Description::parse(text)?);
     }

@@ -57,3 +57,11 @@ fn a_later_version_may_stand_beside_this_one() {
     let both = [&later, format!("\0{START}fn a()\n\0").as_bytes()].concat();
     assert_eq!(find(&both), Ok(vec![parse("fn a()\n").unwrap()]));
 }
+
+#[test]
+fn a_search_finds_what_a_plain_loop_does() {
+    for (file, needle) in [("", "a"), ("a", "a"), ("b", "a"), ("aaab ab a", "ab"), ("aaa", "aa")] {
+        let expected = (0..file.len()).filter(|&start| file[start..].starts_with(needle));
+        assert!(occurrences(file.as_bytes(), needle).eq(expected), "{needle} in {file}");
+    }
+}

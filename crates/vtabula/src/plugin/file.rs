@@ -10,7 +10,7 @@ use core::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use libloading::Library;
-use memchr::memmem::find_iter;
+use vtabula_description::occurrences;
 
 use super::copies;
 
@@ -85,10 +85,10 @@ impl LoadedCopy {
 /// Whether the file may ask the loader to search its own folder.
 fn finds_neighbours(bytes: &[u8]) -> bool {
     if cfg!(target_vendor = "apple") {
-        return find_iter(bytes, "@loader_path").next().is_some();
+        return occurrences(bytes, "@loader_path").next().is_some();
     }
     let is_variable = |at| matches!(bytes[..at], [.., b'$'] | [.., b'$', b'{']);
-    cfg!(unix) && find_iter(bytes, "ORIGIN").any(is_variable)
+    cfg!(unix) && occurrences(bytes, "ORIGIN").any(is_variable)
 }
 
 /// Binds every symbol at once, so that a missing one is an error here, not a crash at its first use.

@@ -105,8 +105,10 @@ impl Plugin {
     /// Unix without glibc 2.34 or later.
     ///
     /// # Safety
-    /// Nothing else that points into the library is used again: no `&'static` that it gave out, no
-    /// thread that it started, and no handler that it registered with the system.
+    /// - Nothing else that points into the library is used again: no `&'static` that it gave out, no
+    ///   thread that it started, and no handler that it registered with the system.
+    /// - No destructor of its thread-locals that is still to run uses `thread::current()` or a channel,
+    ///   or starts a thread.
     pub unsafe fn unload(self) -> Result<(), InUse> {
         // With no functions and no objects, nothing is left that could make more objects.
         let loaded = Arc::try_unwrap(self.0).map_err(|loaded| InUse::new(Self(loaded)))?;

@@ -318,6 +318,8 @@ fn starts_a_path(name: &Ident, ty: &Type) -> bool {
             self.1 |= path.leading_colon.is_none() && path.segments[0].ident == *self.0;
             visit::visit_path(self, path);
         }
+
+        fn visit_expr(&mut self, _: &syn::Expr) {}
     }
     let mut finder = Finder(name, false);
     finder.visit_type(ty);
@@ -398,6 +400,9 @@ fn with_self_as(ty: &Type, field: &Type) -> Type {
                 *path = parse_quote!(<#ty> #(::#rest)*);
             }
         }
+
+        // An item has a `Self` of its own.
+        fn visit_item_mut(&mut self, _: &mut syn::Item) {}
     }
     let mut field = field.clone();
     Replacer(ty).visit_type_mut(&mut field);

@@ -120,9 +120,8 @@ fn lints(definition: &ItemTrait) -> TokenStream {
 
 fn describe(interface: &Interface) -> TokenStream {
     let name = interface.definition.ident.unraw().to_string();
-    let mut supertraits: Vec<&str> = interface.supertraits.iter().map(|it| it.name).collect();
-    supertraits.sort_unstable();
-    supertraits.dedup();
+    let mut supertraits = vec!["'static", "Any", "Send", "Sync", "Unpin"];
+    supertraits.retain(|name| interface.supertraits.iter().any(|it| it.name == *name));
     let heading =
         if supertraits.is_empty() { "" } else { ": " }.to_owned() + &supertraits.join(" + ");
     let members = interface.methods.iter().map(|method| {
