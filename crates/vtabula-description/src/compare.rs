@@ -1,7 +1,7 @@
 //! Whether a host and a plugin agree on a function.
 
-use std::collections::{HashSet, VecDeque};
-use std::fmt;
+use std::collections::VecDeque;
+use std::{fmt, mem};
 
 use crate::model::{Definition, Description, Kind, Line, Member};
 
@@ -76,7 +76,8 @@ impl fmt::Display for Mismatch {
 
 /// Compares the targets, the functions, and each pair of definitions that they reach.
 pub fn compare(host: &Description, plugin: &Description) -> Comparison {
-    let mut walk = Walk::default();
+    let seen = vec![vec![false; plugin.definitions.len()]; host.definitions.len()];
+    let mut walk = Walk { comparison: Comparison::default(), seen, waiting: VecDeque::new() };
     if host.target != plugin.target {
         walk.mismatch("the target", None, Some(&host.target), Some(&plugin.target));
     }
@@ -96,10 +97,10 @@ struct Pair {
     reached_from: String,
 }
 
-#[derive(Default)]
 struct Walk {
     comparison: Comparison,
-    seen: HashSet<(usize, usize)>,
+    /// By the position of the host's definition, then of the plugin's.
+    seen: Vec<Vec<bool>>,
     waiting: VecDeque<Pair>,
 }
 
@@ -128,7 +129,7 @@ impl Walk {
             return;
         }
         for positions in host.references().zip(plugin.references()) {
-            if self.seen.insert(positions) {
+            if !mem::replace(&mut self.seen[positions.0][positions.1], true) {
                 let reached_from = reached_from.unwrap_or(subject).to_owned();
                 self.waiting.push_back(Pair { positions, reached_from });
             }

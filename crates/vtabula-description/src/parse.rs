@@ -55,14 +55,21 @@ pub fn find(file: &[u8]) -> Result<Vec<Description>, Error> {
         }
         let text = CStr::from_bytes_until_nul(rest).ok().and_then(|text| text.to_str().ok());
         let text = text.ok_or(Error::Damaged { line: 1, expected: "UTF-8 up to a zero byte" })?;
-        found.push(Description::parse(text)?);
+        insert_in_order(&mut found, Description::parse(text)?);
     }
     if let Some(version) = other_version.filter(|_| found.is_empty()) {
         return Err(Error::Version(version));
     }
-    found.sort_by(|a, b| (&a.target, &a.function.name).cmp(&(&b.target, &b.function.name)));
-    found.dedup();
     Ok(found)
+}
+
+/// Adds `new` unless it repeats the last of its name. This compiles faster than a sort.
+fn insert_in_order(sorted: &mut Vec<Description>, new: Description) {
+    let key = (&new.target, &new.function.name);
+    let place = sorted.partition_point(|it| (&it.target, &it.function.name) <= key);
+    if sorted[..place].last() != Some(&new) {
+        sorted.insert(place, new);
+    }
 }
 
 /// The version of the description that `bytes` start with, and where its target's name starts.
