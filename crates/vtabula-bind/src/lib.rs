@@ -38,4 +38,6 @@ mod verify;
 pub use annotation::Annotation;
 pub use builder::{Bindings, Builder, Skipped};
 pub use error::{Error, Place};
+#[doc(hidden)]
+pub use read::suggest::near_names;
 pub use read::{Classes, Details, read_classes, read_named_classes};

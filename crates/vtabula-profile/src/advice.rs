@@ -7,12 +7,13 @@ use vtabula_scan::model::Language;
 
 use crate::cost::Cost;
 use crate::join::ObservedSite;
+use crate::pattern;
 use crate::run::Profiler;
 
 /// Less of the run than this is lost in the noise of a measurement.
 const SMALL_SHARE: f64 = 0.01;
 
-/// Where the calls alone take more of the run than this, the callees mostly make further calls.
+/// A site whose calls alone take this much of the run is worth advice, however long its callees seem.
 const LARGE_SHARE: f64 = 0.05;
 
 /// Sorting fewer calls than this by type costs more than it saves.
@@ -48,7 +49,7 @@ pub enum AdviceKind {
     Predictable,
     /// It is mispredicted, but its function has no long loop around it to batch.
     NoLoop,
-    /// Its targets take turns. Callgrind mispredicts that, and a real processor may not.
+    /// Its targets repeat in a pattern. Callgrind mispredicts that, and a real processor may not.
     Pattern,
     /// It goes through a retpoline, and so is mispredicted in any order.
     Retpoline,
@@ -92,8 +93,6 @@ impl Advice {
 /// What would help most, however little that is, and the share of the run that it would save.
 fn best_change(site: &ObservedSite) -> (AdviceKind, f64) {
     let Cost { calls, mispredictions } = site.cost;
-    let is_in_long_loop =
-        site.call.in_loop && site.calls_per_entry.is_none_or(|calls| calls >= SHORTEST_BATCH);
     let is_predicted = mispredictions < calls / 2.0;
     let is_sampled = site.calls.is_none();
     if site.call.guard.is_some() {
@@ -104,13 +103,17 @@ fn best_change(site: &ObservedSite) -> (AdviceKind, f64) {
         (AdviceKind::UnknownTargets, site.cost.total())
     } else if is_predicted {
         (AdviceKind::Predictable, calls)
-    } else if takes_turns(site) {
+    } else if pattern::is_likely(site) {
         (AdviceKind::Pattern, mispredictions)
-    } else if is_in_long_loop {
+    } else if is_in_long_loop(site) {
         (AdviceKind::Batch, mispredictions)
     } else {
         (AdviceKind::NoLoop, mispredictions)
     }
+}
+
+fn is_in_long_loop(site: &ObservedSite) -> bool {
+    site.call.in_loop && site.calls_per_entry.is_none_or(|calls| calls >= SHORTEST_BATCH)
 }
 
 fn text(site: &ObservedSite, kind: AdviceKind, saving: f64, profiler: Profiler) -> String {
@@ -139,29 +142,25 @@ fn text(site: &ObservedSite, kind: AdviceKind, saving: f64, profiler: Profiler) 
             "This function has no long loop around it. If a caller loops over many objects, \
              calling them type by type there saves {by_sorting}. If none does, leave it."
         ),
-        AdviceKind::Pattern => format!(
-            "The targets take turns in a pattern. Callgrind mispredicts that, and a real processor \
-             may well learn it, so a batch call saves between nothing and {stake}. Time the \
-             program once with the objects sorted by type, and batch the calls only if that is faster."
-        ),
+        AdviceKind::Pattern => {
+            let warning = format!(
+                "The targets seem to repeat in a pattern. Callgrind mispredicts that, and a real \
+                 processor may well learn it, so calling type by type saves between nothing and \
+                 {stake}. Time the program once with the objects sorted by type, and leave it \
+                 unless that is faster."
+            );
+            if is_in_long_loop(site) { format!("{warning} {}", batch(site)) } else { warning }
+        }
         AdviceKind::Retpoline => format!(
             "It goes through a retpoline, which is mispredicted in any order. Only direct calls \
              help, such as a loop for each concrete type. That saves up to {stake}."
         ),
         AdviceKind::UnknownTargets => {
-            "The samples do not establish its targets. Callgrind does, and \
+            "The samples do not establish its targets. Callgrind does, and a longer run under \
              `perf record --call-graph dwarf,1024` mostly does."
                 .to_owned()
         }
     }
-}
-
-/// Whether the target changes clearly more often than it would in a random order.
-fn takes_turns(site: &ObservedSite) -> bool {
-    let (Some(calls), Some(changes)) = (site.calls, site.mispredicted) else { return false };
-    let shares = site.targets.iter().filter_map(|it| Some(it.calls? as f64 / calls as f64));
-    let by_chance = 1.0 - shares.map(|share| share * share).sum::<f64>();
-    changes as f64 / calls as f64 > 1.1 * by_chance
 }
 
 fn devirtualize(site: &ObservedSite) -> String {
@@ -172,7 +171,8 @@ fn devirtualize(site: &ObservedSite) -> String {
         Some(Language::Cpp) => "mark that class or method `final`, and call it through that class",
         None => "call it directly, through a generic or a `final` class",
     };
-    format!("It went only to {target}. If that always holds, {change}.")
+    let subject = if site.calls.is_some() { "Every call" } else { "Every sample" };
+    format!("{subject} went to {target}. If that always holds, {change}.")
 }
 
 fn batch(site: &ObservedSite) -> String {

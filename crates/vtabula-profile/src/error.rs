@@ -84,7 +84,7 @@ pub enum Error {
     NothingRecorded,
 
     /// The run did not use the binary.
-    #[error("the run spent no time in {file}; it spent most in {}", Vec::from_iter(.others.iter().map(|path| path.to_string_lossy())).join(", "))]
+    #[error("the run spent no time in {file}; it spent most in {}", listed(.others))]
     OtherProgram {
         /// The binary's name.
         file: String,
@@ -100,4 +100,8 @@ pub enum Error {
         /// What differs.
         evidence: String,
     },
+}
+
+fn listed(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
 }

@@ -25,6 +25,7 @@ mod advice;
 mod cost;
 mod error;
 mod join;
+mod pattern;
 mod read;
 mod run;
 

@@ -11,7 +11,7 @@ mod lookup;
 mod path;
 pub mod request;
 mod source;
-mod suggest;
+pub mod suggest;
 mod syntax;
 mod wide;
 

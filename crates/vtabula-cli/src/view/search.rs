@@ -1,12 +1,7 @@
 //! Finding a type by a name that a person typed.
 
-use std::collections::BTreeSet;
-
+use vtabula_bind::near_names;
 use vtabula_scan::names::{last_segment, without_arguments};
-
-const MOST_SUGGESTIONS: usize = 5;
-/// The least similarity, from 0 to 1, of a name worth suggesting.
-const NEAR: f64 = 0.6;
 
 /// The items that `query` names best: in full; else with outer scopes left off; else with generic
 /// arguments left off too. An item can have several `names`.
@@ -25,21 +20,9 @@ pub fn best<'a, T, Names: IntoIterator<Item = &'a str>>(
 
 /// The lines to add to an error when `query` is none of `names`; empty if none is near.
 pub fn suggestions<'a>(query: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let query = last_segment(&without_arguments(query)).to_lowercase();
-    let mut near: Vec<(f64, &str)> = BTreeSet::from_iter(names)
-        .into_iter()
-        .filter_map(|name| {
-            let short = last_segment(&without_arguments(name)).to_lowercase();
-            let similarity = strsim::normalized_damerau_levenshtein(&query, &short);
-            (similarity >= NEAR || short.contains(&query)).then_some((similarity, name))
-        })
-        .collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
-    let lines: String = near
-        .iter()
-        .take(MOST_SUGGESTIONS)
-        .map(|(_, name)| format!("\n  {}", name.replace('\n', "\\n")))
-        .collect();
+    let near = near_names(query, names, |name| last_segment(&without_arguments(name)).to_owned());
+    let lines: String =
+        near.iter().map(|name| format!("\n  {}", name.replace('\n', "\\n"))).collect();
     if lines.is_empty() { lines } else { format!("\ndid you mean:{lines}") }
 }
 

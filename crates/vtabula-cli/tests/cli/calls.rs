@@ -118,6 +118,44 @@ fn targets_that_take_turns_bring_a_warning() {
     );
 }
 
+/// `docs/benchmarks/calls.md` has the time that each kind of order takes on a real processor.
+#[test]
+fn no_saving_is_promised_for_an_order_that_a_processor_learns() {
+    let sandbox = Sandbox::new();
+    sandbox.write("orders.cpp", include_str!("../../../../benches/calls/orders.cpp"));
+    sandbox.ok("g++ -O1 orders.cpp -o orders");
+    for (order, advice) in [
+        ("sorted 30000", "predictable"),
+        ("AABB 30000", "pattern"),
+        ("AABBCC 20003", "pattern"),
+        ("random 300", "pattern"),
+        ("random 5000", "batch"),
+    ] {
+        sandbox.ok(&format!("{CALLGRIND} ./orders {order} 300000"));
+        let json = sandbox.json("vtabula calls orders --profile run.cg --json");
+        let found = &site(&json, "step_all(")["advice"];
+        assert_eq!(found["kind"], advice, "{order}");
+        assert_eq!(json["profile"]["saving"] != 0.0, advice == "batch", "{order}");
+        let names_the_method = found["text"].as_str().unwrap().contains("`Counter::step`");
+        assert_eq!(names_the_method, advice != "predictable", "{order}");
+    }
+}
+
+#[test]
+fn a_few_samples_do_not_establish_one_target() {
+    let sandbox = Sandbox::new();
+    sandbox.write("orders.cpp", include_str!("../../../../benches/calls/orders.cpp"));
+    sandbox.ok("g++ -O1 orders.cpp -o orders");
+    // Each run ends after a second of processor time, which fixes the number of samples.
+    let advice = |rate: u32| {
+        let endless = "sh -c 'ulimit -t 1; ./orders A 1000 1000000000000; true'";
+        sandbox.ok(&format!("{PERF} {STACKS} -F {rate} {endless}"));
+        let json = sandbox.json("vtabula calls orders --profile run.perf --json");
+        site(&json, "step_all(")["advice"]["kind"].clone()
+    };
+    assert_eq!([advice(20), advice(1000)], ["unknown-targets", "devirtualize"]);
+}
+
 #[test]
 fn every_call_through_a_retpoline_is_mispredicted() {
     let sandbox = battle();

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use vtabula_scan::analysis::calls::{self, CallSite, Code, SlotIndex};
 use vtabula_scan::model::FileAddress;
 
-use super::{Observed, ObservedSite, Participant};
+use super::{Observed, ObservedSite, ProfiledFile};
 use crate::cost::{self, Cost};
 use crate::read::ObjectId;
 use crate::read::callgrind::{Calls, Coverage, Destination, Events, Object, Profile};
@@ -17,8 +17,8 @@ use crate::{Error, Program, Result};
 const BRANCHES_TO_IDENTIFY: usize = 8;
 
 const LIMIT: &str = "Shares are estimated from instructions and simulated mispredictions. Cache misses \
-    and system calls are not counted, and a real processor can learn a sequence of up to a few \
-    thousand calls that repeats.";
+    and system calls are not counted, and a real processor can learn a short sequence of targets \
+    that repeats.";
 
 const OTHER_PARTS: &str = "Callgrind writes each dump, and each separated thread, to a file of its own. \
     For the whole run, join them all: `cat NAME* >whole`.";
@@ -29,9 +29,9 @@ pub fn observe(
 ) -> Result<Observed> {
     let mut whole: f64 = objects.iter().map(|object| time(object.total)).sum();
     let shares = objects.iter().map(|object| (&*object.path, time(object.total) / whole));
-    let participants = super::participants(shares);
+    let files = super::profiled_files(shares);
     let code = Code::new(program.image);
-    let id = identify(program, &code, objects, &participants)?;
+    let id = identify(program, &code, objects, &files)?;
     let counts = Counts::new(program, objects, id);
 
     let found = calls::find(program.image, program.model);
@@ -54,7 +54,7 @@ pub fn observe(
         profiler: Profiler::Callgrind,
         portion,
         sites,
-        other_files: super::other_files(&participants, id),
+        other_files: super::other_files(&files, id),
         limits,
     })
 }
@@ -101,23 +101,23 @@ fn identify(
     program: Program<'_, '_>,
     code: &Code<'_, '_>,
     objects: &[Object],
-    participants: &[Participant<'_>],
+    files: &[ProfiledFile<'_>],
 ) -> Result<ObjectId> {
     let mut refusal = None;
-    for participant in participants {
-        let agreement = Agreement::of(code, &objects[participant.id.0], participant.id);
-        let is_namesake = participant.is_named_like(program.path);
-        if agreement.holds() && (is_namesake || agreement.checked >= BRANCHES_TO_IDENTIFY) {
-            return Ok(participant.id);
+    for file in files {
+        let agreement = Agreement::of(code, &objects[file.id.0], file.id);
+        let has_same_name = file.is_named_like(program.path);
+        if agreement.holds() && (has_same_name || agreement.checked >= BRANCHES_TO_IDENTIFY) {
+            return Ok(file.id);
         }
-        if is_namesake {
+        if has_same_name {
             let (checked, wrong) =
                 (agreement.checked, agreement.wrong_indirect + agreement.wrong_direct);
             let evidence = format!("the file lacks {wrong} of the {checked} branches that ran");
             refusal.get_or_insert(Error::OtherBuild { file: super::file_name(program), evidence });
         }
     }
-    Err(refusal.unwrap_or_else(|| super::other_program(program, participants)))
+    Err(refusal.unwrap_or_else(|| super::other_program(program, files)))
 }
 
 /// How many of an object's indirect branches and calls are, or are not, in the file.

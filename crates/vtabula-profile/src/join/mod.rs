@@ -25,7 +25,7 @@ pub struct Observed {
     pub limits: Vec<String>,
 }
 
-/// The makings of a [`Usage`](crate::Usage), which explains the fields that it shares.
+/// What a profile shows of one site. [`Usage`](crate::Usage) documents the fields that both have.
 pub struct ObservedSite {
     pub call: CallSite,
     pub calls: Option<u64>,
@@ -90,13 +90,13 @@ impl ObservedSite {
 }
 
 /// A program or library of the profile, with its share of the run.
-struct Participant<'p> {
+struct ProfiledFile<'p> {
     id: ObjectId,
     path: &'p str,
     share: f64,
 }
 
-impl Participant<'_> {
+impl ProfiledFile<'_> {
     fn name(&self) -> Option<&OsStr> {
         Path::new(self.path).file_name()
     }
@@ -109,17 +109,17 @@ impl Participant<'_> {
 }
 
 /// The files that had a part in the run, the busiest first. Code that no file holds is left out.
-fn participants<'p>(objects: impl Iterator<Item = (&'p str, f64)>) -> Vec<Participant<'p>> {
-    let mut all: Vec<Participant> = (objects.enumerate())
-        .map(|(index, (path, share))| Participant { id: ObjectId(index), path, share })
+fn profiled_files<'p>(objects: impl Iterator<Item = (&'p str, f64)>) -> Vec<ProfiledFile<'p>> {
+    let mut all: Vec<ProfiledFile> = (objects.enumerate())
+        .map(|(index, (path, share))| ProfiledFile { id: ObjectId(index), path, share })
         .filter(|it| it.share > 0.0 && it.path.starts_with('/') && !it.path.starts_with("//"))
         .collect();
     all.sort_by(|a, b| b.share.total_cmp(&a.share));
     all
 }
 
-fn other_files(participants: &[Participant<'_>], own: ObjectId) -> Vec<OtherFile> {
-    let others = participants.iter().filter(|it| it.id != own);
+fn other_files(files: &[ProfiledFile<'_>], own: ObjectId) -> Vec<OtherFile> {
+    let others = files.iter().filter(|it| it.id != own);
     others.map(|it| OtherFile { path: it.path.into(), share: it.share }).collect()
 }
 
@@ -127,11 +127,11 @@ fn file_name(program: Program<'_, '_>) -> String {
     program.path.file_name().unwrap_or_default().display().to_string()
 }
 
-fn other_program(program: Program<'_, '_>, participants: &[Participant<'_>]) -> Error {
-    if participants.is_empty() {
+fn other_program(program: Program<'_, '_>, files: &[ProfiledFile<'_>]) -> Error {
+    if files.is_empty() {
         return Error::NothingRecorded;
     }
-    let others = participants.iter().take(3).map(|it| it.path.into()).collect();
+    let others = files.iter().take(3).map(|it| it.path.into()).collect();
     Error::OtherProgram { file: file_name(program), others }
 }
 

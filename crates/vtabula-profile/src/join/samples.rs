@@ -15,7 +15,7 @@ use vtabula_scan::analysis::calls::{self, SlotIndex};
 use self::attribution::Attribution;
 use self::callees::Callees;
 use super::layout::Layout;
-use super::{Observed, Participant};
+use super::{Observed, ProfiledFile};
 use crate::read::ObjectId;
 use crate::read::perf::{self, Object, Place};
 use crate::run::Profiler;
@@ -44,17 +44,15 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     }
     let mut shares = vec![0.0; objects.len()];
     weights.iter().for_each(|(place, weight)| shares[place.object.0] += weight / whole);
-    let participants = super::participants(objects.iter().map(|it| &*it.path).zip(shares));
+    let files = super::profiled_files(objects.iter().map(|it| &*it.path).zip(shares));
     let layout = Layout::read(program.path)?;
-    let id = identify(program, &layout, profile, &objects, &participants)?;
+    let id = identify(program, &layout, profile, &objects, &files)?;
 
     let slots = SlotIndex::new(program.model);
     let offsets_in = |id| weights.keys().filter(move |it| it.object == id).map(|it| it.offset);
     let mut callees = Callees::default();
     callees.add_own(program, &slots, &layout, id, offsets_in(id));
-    for library in
-        participants.iter().filter(|it| it.id != id && it.share >= SMALLEST_LIBRARY_SHARE)
-    {
+    for library in files.iter().filter(|it| it.id != id && it.share >= SMALLEST_LIBRARY_SHARE) {
         callees.add_library(&objects[library.id.0], library.id, offsets_in(library.id));
     }
 
@@ -71,7 +69,7 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
         profiler: Profiler::Perf,
         portion: None,
         sites: estimate::sites(program, &slots, &sites, &callees, tallies, whole),
-        other_files: super::other_files(&participants, id),
+        other_files: super::other_files(&files, id),
         limits,
     })
 }
@@ -81,22 +79,22 @@ fn identify(
     layout: &Layout,
     profile: &Path,
     objects: &[Object],
-    participants: &[Participant<'_>],
+    files: &[ProfiledFile<'_>],
 ) -> Result<ObjectId> {
-    let build_id = |it: &Participant<'_>| objects[it.id.0].build_id.as_deref();
-    let is_same = |it: &&Participant<'_>| build_id(it).is_some_and(|id| layout.has_build_id(id));
-    if let Some(same) = participants.iter().find(is_same) {
+    let build_id = |it: &ProfiledFile<'_>| objects[it.id.0].build_id.as_deref();
+    let is_same = |it: &&ProfiledFile<'_>| build_id(it).is_some_and(|id| layout.has_build_id(id));
+    if let Some(same) = files.iter().find(is_same) {
         return Ok(same.id);
     }
-    let namesake = participants.iter().find(|it| it.is_named_like(program.path));
-    let namesake = namesake.ok_or_else(|| super::other_program(program, participants))?;
+    let same_name = files.iter().find(|it| it.is_named_like(program.path));
+    let same_name = same_name.ok_or_else(|| super::other_program(program, files))?;
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified());
-    let evidence = match build_id(namesake) {
+    let evidence = match build_id(same_name) {
         Some(_) => "the build IDs differ",
         None if modified(program.path)? > modified(profile)? => {
             "it has no build ID for the file, and the file is newer"
         }
-        None => return Ok(namesake.id),
+        None => return Ok(same_name.id),
     };
     Err(Error::OtherBuild { file: super::file_name(program), evidence: evidence.to_owned() })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vtabula_profile::{Run, SeenTarget, Site, Usage};
+use vtabula_profile::{AdviceKind, Profiler, Run, SeenTarget, Site, Usage};
 use vtabula_scan::Model;
 use vtabula_scan::analysis::calls::CallSite;
 use vtabula_scan::model::{FileAddress, Source};
@@ -141,8 +141,13 @@ pub fn verdict(run: &Run) -> String {
         true => format!("up to {}", percent(share)),
         false => format!("about {}", percent(share)),
     };
-    let gain = if run.saving > 0.0 {
+    let has = |kind| run.sites.iter().any(|site| site.usage.advice.kind == kind);
+    let gain = if run.profiler == Profiler::Perf && has(AdviceKind::Batch) {
+        format!("if types come in no order, the advice below would save {}", amount(run.saving))
+    } else if run.saving > 0.0 {
         format!("the advice below would save {}", amount(run.saving))
+    } else if has(AdviceKind::Pattern) {
+        "targets repeat in a pattern, so a change may save nothing".to_owned()
     } else if run.sites.iter().all(|site| site.usage.advice.kind.is_negligible()) {
         "no one site is worth a change".to_owned()
     } else {
@@ -179,10 +184,25 @@ pub fn method(site: &CallSite) -> Option<String> {
 /// The function that holds a site. A long name loses its template arguments; JSON has them.
 pub fn function(site: &CallSite) -> Option<String> {
     match site.function.as_deref() {
-        Some(name) if name.len() > LONG_NAME && !name.starts_with('<') => {
-            Some(without_arguments(name).trim_end_matches("::").to_owned())
-        }
+        Some(name) if name.len() > LONG_NAME && !name.starts_with('<') => Some(shortened(name)),
         name => name_or_address(name, site.function_address),
+    }
+}
+
+/// A name without its template arguments, and with `…` for parameters that had some.
+fn shortened(function: &str) -> String {
+    let name = without_arguments(function);
+    let mut unclosed = Vec::new();
+    for (at, letter) in name.char_indices() {
+        match letter {
+            '(' => unclosed.push(at),
+            ')' => _ = unclosed.pop(),
+            _ => {}
+        }
+    }
+    match unclosed.first() {
+        Some(&parameters) => format!("{}(…)", &name[..parameters]),
+        None => name.trim_end_matches("::").to_owned(),
     }
 }
 
@@ -211,7 +231,7 @@ fn remarks(site: &CallSite) -> Vec<String> {
     remarks.into_iter().filter(|&(holds, _)| holds).map(|(_, remark)| remark.to_owned()).collect()
 }
 
-/// `30,000 calls, 67% mispredicted, about 12 instructions each`
+/// `30,000 calls, 67% mispredicted, callees of about 12 instructions`
 pub fn counts(usage: &Usage) -> String {
     let missed =
         usage.mispredicted.zip(usage.calls).map(|(missed, calls)| missed as f64 / calls as f64);
@@ -247,4 +267,18 @@ pub fn target_name(target: &SeenTarget, usage: &Usage) -> String {
 
 fn name_or_address(name: Option<&str>, address: Option<FileAddress>) -> Option<String> {
     name.map(str::to_owned).or_else(|| address.map(|address| format!("{address:#x}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shortened_name_does_not_end_within_its_parameters() {
+        assert_eq!(shortened("List<int>::add(int, Node<int> const&)"), "List::add(…)");
+        assert_eq!(
+            shortened("(anonymous namespace)::A<int>::f(int)"),
+            "(anonymous namespace)::A::f(int)"
+        );
+    }
 }

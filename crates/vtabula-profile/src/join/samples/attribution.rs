@@ -77,7 +77,7 @@ impl<'a, 'f> Attribution<'a, 'f> {
         let candidates = callees.iter().map(|callee| {
             let sampled = sampled.iter().map(|&(site, _)| site);
             sampled
-                .filter(|&site| !callee.has_callers_at_home && callee.fits(&sites[site]))
+                .filter(|&site| !callee.has_callers_in_its_file && callee.fits(&sites[site]))
                 .collect()
         });
         Self {

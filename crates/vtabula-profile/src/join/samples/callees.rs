@@ -27,7 +27,7 @@ pub struct Callee {
     /// Bytes from its start to its last sample outside a loop.
     pub reach: u64,
     /// Whether it is in another file, and a sampled site there can lead to it too.
-    pub has_callers_at_home: bool,
+    pub has_callers_in_its_file: bool,
 }
 
 impl Callee {
@@ -131,7 +131,7 @@ impl Callees {
         let sampled: FxHashSet<_> =
             addresses.flat_map(|it| sites_near(program, &sites, it)).collect();
         for callee in &mut self.all[first..] {
-            callee.has_callers_at_home = sampled.iter().any(|&site| callee.fits(&sites[site]));
+            callee.has_callers_in_its_file = sampled.iter().any(|&site| callee.fits(&sites[site]));
             callee.file = Some(path.to_owned());
         }
     }
@@ -168,7 +168,7 @@ impl Callees {
             file: None,
             methods,
             reach,
-            has_callers_at_home: false,
+            has_callers_in_its_file: false,
         });
     }
 }

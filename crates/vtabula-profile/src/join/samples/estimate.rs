@@ -27,6 +27,9 @@ const CONFIRMATIONS_PER_CONTEST: u64 = 4;
 /// In a large program, fewer come about by chance.
 const FEWEST_CONFIRMATIONS: u64 = 10;
 
+/// With fewer samples in its callees, a site can have a busy target that no sample hit.
+const SAMPLES_FOR_ALL_TARGETS: u64 = 30;
+
 /// What speaks for giving a sample in a method to a site.
 #[derive(Clone, Copy)]
 pub enum Evidence {
@@ -110,7 +113,7 @@ impl Tally {
         let mut own: Vec<_> =
             self.callees.iter().filter(|(id, _)| callees[**id].file.is_none()).collect();
         own.sort_by_key(|(_, samples)| Reverse(samples.count));
-        let (mut kept, mut strangers) = (Vec::new(), Vec::new());
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
         let mut has_interface = false;
         for (&id, _) in own {
             kept.push(callees[id].address);
@@ -119,11 +122,11 @@ impl Tally {
                 Some(_) if !has_interface => {}
                 _ => {
                     kept.pop();
-                    strangers.push(id);
+                    dropped.push(id);
                 }
             }
         }
-        self.callees.retain(|id, _| !strangers.contains(id));
+        self.callees.retain(|id, _| !dropped.contains(id));
     }
 
     /// The part of the calls that go to another target than the call before, at most.
@@ -160,8 +163,10 @@ pub fn sites(
             add_targets(&mut site, &tally, callees);
             site.name_from_targets(program, slots);
             // Without the stack, the samples in such a callee went to no site.
-            let is_left_out = |callee: &Callee| callee.has_callers_at_home && callee.fits(call);
+            let is_left_out = |callee: &Callee| callee.has_callers_in_its_file && callee.fits(call);
+            let in_callees: u64 = tally.callees.values().map(|samples| samples.count).sum();
             site.has_all_targets = call.guesses.is_empty()
+                && in_callees >= SAMPLES_FOR_ALL_TARGETS
                 && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
         } else {
             (site.callee_instructions, site.has_long_callees) = (None, false);

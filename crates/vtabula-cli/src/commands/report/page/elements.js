@@ -106,6 +106,9 @@ const nodeClass = (node) => (["class", "type"].includes(node.kind) ? null : "int
 /** @type {(number: number) => string} */
 const grouped = (number) => number.toLocaleString("en");
 
+/** `1 table`, `2,000 tables`. @type {(number: number, noun: string) => string} */
+const count = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+
 /** @type {(size: number) => string} */
 function bytes(size) {
   if (size < 1024) return `${size} B`;

@@ -15,7 +15,7 @@ function findingsView({ argument: rule, options: { severity } }) {
   const rules = [...byRule].map(([name, { length }]) =>
     [`${name} ${grouped(length)}`, link("findings", name, { severity }), name === rule]);
   const parts = [
-    element("h2", {}, `${shown.length > 0 ? grouped(shown.length) : "No"} ${shown.length === 1 ? "finding" : "findings"}`),
+    element("h2", {}, shown.length > 0 ? count(shown.length, "finding") : "No findings"),
     ...limits(report.check.limits),
     findings.length > 0 && tabs("Severity", [["Any severity", link("findings"), !severity], ...severities]),
     byRule.size > 1 && tabs("Rules", [["Any rule", link("findings", "", { severity }), !rule], ...rules]),

@@ -50,7 +50,7 @@ function groupView(grouping, { group: name, variant, sort }, sortLink) {
 
   const tables = new Set(group.vtables);
   const types = grouping === "by_type" ? [] : report.size.by_type.groups.filter((type) => type.vtables.some((table) => tables.has(table)));
-  const facts = `${group.language} · ${grouped(tables.size)} ${tables.size === 1 ? "table" : "tables"} · ${bytes(group.total_bytes)}`;
+  const facts = `${group.language} · ${count(tables.size, "table")} · ${bytes(group.total_bytes)}`;
   const parts = [
     element("h2", {}, name),
     element("p", { class: "dim" }, facts),
