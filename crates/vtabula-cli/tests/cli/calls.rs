@@ -212,11 +212,11 @@ fn short_methods_that_call_each_other_are_not_long() {
         template <int N> struct Add : Node { int value() override { return next->value() * 3 + N; } };
         int main() {
             Node *first = new End;
-            for (int i = 0; i < 300; i++) {
+            for (int i = 0; i < 10000; i++) {
                 Node *node = rand() % 2 ? (Node *)new Add<1> : new Add<2>;
                 node->next = first, first = node;
             }
-            for (int i = 0; i < 2000; i++) first->value();
+            for (int i = 0; i < 60; i++) first->value();
         }",
     );
     sandbox.ok(&format!("g++ -O1 chain.cpp -o chain && {CALLGRIND} ./chain"));

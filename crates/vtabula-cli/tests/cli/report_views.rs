@@ -116,6 +116,14 @@ fn a_large_library_is_marked_and_within_reach() {
         assert_eq!(browser.eval(is_in_view), true, "at {width}");
     }
 
+    // A tile has a label only if there is room to read it.
+    browser.resize(480);
+    browser.go_to("#size");
+    let widths =
+        "[...main.querySelectorAll('.treemap span')].map(it => it.offsetWidth).filter(Boolean)";
+    assert_eq!(browser.eval(&format!("{widths}.length > 0 && Math.min(...{widths}) > 25")), true);
+    browser.resize(1024);
+
     browser.go_to("#type/xercesc_3_2::XMemory");
     let labels = browser.texts(".graph text");
     assert_eq!(labels.iter().collect::<std::collections::HashSet<_>>().len(), labels.len());
@@ -204,6 +212,9 @@ fn calls_shows_what_the_command_says() {
     assert_eq!(heading(browser), text.lines().next().unwrap());
     assert!(browser.texts(".site summary")[0].contains("Unit::step in scattered("));
     assert!(browser.texts(".advice.change")[0].contains("batch them"));
+    assert_eq!(browser.texts(".share").last().unwrap(), "<0.1%");
+    let heights = "new Set([...main.querySelectorAll('.share')].map(it => it.offsetHeight)).size";
+    assert_eq!(browser.eval(heights), 1, "no share takes two lines");
     browser.follow(".site a", "Wizard::step");
     assert_eq!(browser.texts("h2, mark"), ["Wizard", "Wizard::step(int) const"]);
     browser.navigate("history.back()");

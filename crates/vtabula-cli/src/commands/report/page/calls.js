@@ -1,5 +1,8 @@
 // The virtual calls of a profiled run, costliest first.
 
+/** A site with less of the run than this does not fill its bar, even if it is the costliest. */
+const FULL_BAR = 0.1;
+
 /** @type {() => View} */
 function callsView() {
   const { verdict, caveats, sites, recorders } = report.calls;
@@ -27,7 +30,7 @@ function drawSite(site) {
   return element("details", { class: "site", open: site.is_change || site === costliest },
     element("summary", {},
       element("b", { class: "share" }, site.share_text),
-      element("meter", { value: site.share, max: costliest.share, "aria-hidden": true }),
+      element("meter", { value: site.share, max: Math.max(costliest.share, FULL_BAR), "aria-hidden": true }),
       element("code", { class: "interface" }, site.title), " in ", element("code", {}, site.function ?? "?")),
     element("p", { class: site.is_change ? "advice change" : "advice" }, ...prose(site.advice)),
     element("p", {}, site.counts),

@@ -33,8 +33,8 @@
 /** @type {Report} */
 const report = JSON.parse(document.getElementById("data").textContent);
 
-/** The namespaces and modules in a name. */
-const SCOPES = /(?:\b\w+::|\(anonymous namespace\)::)+/g;
+/** The namespaces and modules in a name. The function before a `{closure}` is none. */
+const SCOPES = /(?:\b\w+::(?!\{)|\(anonymous namespace\)::)+/g;
 
 const nodesByName = Map.groupBy(report.nodes, (node) => node.name);
 const findingsByNode = Map.groupBy(report.check.findings, (finding) => report.nodes[finding.node]);

@@ -11,10 +11,9 @@ function drawTreemap(tiles) {
   const percent = (/** @type {number} */ part, /** @type {number} */ whole) => `${(100 * part) / whole}%`;
   const drawn = squarify(tiles.map((tile) => tile.size)).map(({ x, y, width, height }, index) => {
     const { name, size, href, isRest } = tiles[index];
-    const hasRoom = width > 44 && height > 20;
     const tile = element(href ? "a" : "div", { href, title: `${name}: ${bytes(size)}` },
-      hasRoom && element("span", {}, shorten(name, Math.max(8, Math.floor(width / 8)))),
-      hasRoom && height > 38 && element("span", {}, bytes(size)));
+      element("span", {}, shorten(name, Math.max(8, Math.floor(width / 8)))),
+      element("span", {}, bytes(size)));
     Object.assign(tile.style, {
       left: percent(x, MAP.width), top: percent(y, MAP.height),
       width: percent(width, MAP.width), height: percent(height, MAP.height),

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Holds the call sites that `calls` finds without a profile against a run under callgrind.
 
-    benches/analysis/calls.py target/release/vtabula FILE COMMAND...
+    benches/calls/coverage.py target/release/vtabula FILE COMMAND...
 
 FILE is the x86-64 program or library to judge, and COMMAND runs it. A call that ran counts as
 virtual if objdump shows an indirect call or jump there, and tables hold every function that it
-reached, all at one distance from their address points. The worst misses go to standard error.
+reached, all at one distance from their address points. It prints a row of the table in
+docs/benchmarks/calls.md, and the worst misses on standard error. It fails if under 95% of the calls
+were at a site that was found, or if the listed targets lack over 1% of those seen.
 """
 
 import json
@@ -21,6 +23,11 @@ from typing import Any
 # A function's file, and its address there.
 Target = tuple[str, int]
 
+LEAST_FOUND = 0.95
+LEAST_LISTED = 0.99
+# A run with fewer virtual calls than this shows nothing.
+FEWEST_CALLS = 1000
+
 
 def vtabula(*arguments: str) -> Any:
     command = [sys.argv[1], *arguments, "--json"]
@@ -30,7 +37,7 @@ def vtabula(*arguments: str) -> Any:
 def record(command: list[str], profile: Path) -> None:
     options = "--dump-instr=yes --dump-line=no --compress-pos=no --compress-strings=no"
     callgrind = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}"]
-    subprocess.run([*callgrind, *options.split(), *command], stdout=subprocess.DEVNULL)
+    subprocess.run([*callgrind, *options.split(), *command], stdout=subprocess.DEVNULL, check=True)
 
 
 def read_calls(profile: Path, file: str) -> dict[int, Counter[Target]]:
@@ -97,21 +104,23 @@ def main() -> None:
         is_virtual = bool(offsets) or all(held) and bool(site) and site["slot_offset"] is None
         total.update(virtual=count * is_virtual, virtual_sites=is_virtual)
         if not site:
-            faults += [(count, f"missed {address:#x}")] * is_virtual
+            if is_virtual:
+                faults.append((count, f"missed {address:#x}"))
             continue
         is_right = is_virtual and site["slot_offset"] in {None, *offsets}
         total.update(found=count * is_virtual, found_sites=is_virtual, run=1, right=is_right)
-        faults += [(count, f"not through that slot {address:#x}")] * (not is_right)
+        if not is_right:
+            faults.append((count, f"not through that slot {address:#x}"))
         if site["targets"]:
             listed = {target["address"] for target in site["targets"]}
             seen = {function for where, function in targets if where == file}
             total.update(seen=len(seen), listed=len(listed & seen), typed=count)
             total.update(elsewhere=len(targets) - len(seen))
-            faults += [(count, f"unlisted target at {address:#x}")] * (not listed >= seen)
-    for count, fault in sorted(faults, reverse=True)[:40]:
+            if not listed >= seen:
+                faults.append((count, f"unlisted target at {address:#x}"))
+    for count, fault in sorted(faults, reverse=True)[:10]:
         print(count, fault, file=sys.stderr)
 
-    print("| File | Calls | Found | Sites | Found | Right | With targets | Seen | Listed | Elsewhere |")
     cells = [
         Path(file).name,
         f"{total['virtual']:,}",
@@ -125,6 +134,12 @@ def main() -> None:
         str(total["elsewhere"]),
     ]
     print("|", " | ".join(cells), "|")
+    if total["virtual"] < FEWEST_CALLS:
+        sys.exit(f"{file}: the run made too few virtual calls to judge by")
+    if total["found"] < LEAST_FOUND * total["virtual"]:
+        sys.exit(f"{file}: too many calls were at sites that were not found")
+    if total["listed"] < LEAST_LISTED * total["seen"]:
+        sys.exit(f"{file}: too many targets were not listed")
 
 
 if __name__ == "__main__":
