@@ -39,7 +39,7 @@ fn list_names_functions_and_interfaces() {
     assert!(listed.ends_with(expected), "{listed}");
 
     let plugin = &sandbox.json("vtabula list old.so --json")["files"][0]["plugin"];
-    assert_eq!(plugin["functions"].as_array().unwrap().len(), 17);
+    assert_eq!(plugin["functions"].as_array().unwrap().len(), 20);
     let reset =
         json!({"name": "reset", "declaration": "fn reset(&mut self)", "has_default": false});
     assert_eq!(
@@ -75,7 +75,7 @@ fn diff_accepts_growth_both_ways() {
     assert_eq!(
         sandbox.ok("vtabula diff old.so new.so"),
         "Harmless\n  interface `Counter` has gained `fn get(&self) -> usize`, with a default body\n\n\
-         A host of the old plugin accepts the new one: 17 functions compared.\n"
+         A host of the old plugin accepts the new one: 20 functions compared.\n"
     );
     assert_eq!(sandbox.json("vtabula diff new.so old.so --json")["verdict"], "compatible");
 }
@@ -95,7 +95,7 @@ fn diff_names_each_break_once() {
         "Breaks\n  method `Counter::reset` differs: the old plugin has `fn reset(&mut self)`, the new one \
          has `fn reset(&self)`\n  `fn edition() -> &'static str` is gone\n\n\
          Harmless\n  `fn version() -> &'static str` is new\n\n\
-         A host of the old plugin refuses 5 of 17 functions: can_change, echo_shared, shared, voice, edition.\n"
+         A host of the old plugin refuses 6 of 20 functions: can_change, counter, echo_shared, shared, voice, edition.\n"
     );
 }
 

@@ -127,7 +127,8 @@ fn main() {
     let specs = Vec::from_iter((0..10_000).map(|_| (random.usize(..2), random.u32(..KINDS))));
     let make_bag = || Bag::from_iter(specs.iter().map(|&(at, kind)| ours[at].call((kind, 1.0))));
     let make_stabby = || Vec::from_iter(specs.iter().map(|&(at, kind)| stabby[at](kind, 1.0)));
-    let make_abi_stable = || Vec::from_iter(specs.iter().map(|&(at, kind)| abi_stable[at](kind, 1.0)));
+    let make_abi_stable =
+        || Vec::from_iter(specs.iter().map(|&(at, kind)| abi_stable[at](kind, 1.0)));
     let times = Race::default()
         .enter("Bag", || drop(black_box(make_bag())))
         .enter("stabby", || drop(black_box(make_stabby())))
@@ -139,7 +140,9 @@ fn main() {
     let times = Race::default()
         .enter("Bag", || assert!(!black_box(&bag).batch().area().any(f32::is_nan)))
         .enter("stabby", || assert!(!black_box(&stabby).iter().any(|it| it.area().is_nan())))
-        .enter("abi_stable", || assert!(!black_box(&abi_stable).iter().any(|it| it.area().is_nan())))
+        .enter("abi_stable", || {
+            assert!(!black_box(&abi_stable).iter().any(|it| it.area().is_nan()))
+        })
         .run(ROUNDS);
     print_row("search", &times, specs.len());
 }
