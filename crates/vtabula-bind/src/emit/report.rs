@@ -48,6 +48,7 @@ impl fmt::Display for Skip {
             Self::ProtectedInPlainStruct => {
                 f.write_str("it is a protected field of a plain struct")
             }
+            Self::ProtectedInFinalClass => f.write_str("it is protected, and its class is `final`"),
             Self::ProtectedCopier => {
                 f.write_str("it is protected, and a Rust subclass is never copied, moved or assigned")
             }

@@ -156,6 +156,9 @@ fn bind_accessors(
     function.is_safe = Safety::is_accessor_safe(is_bit_field);
     let mut class = owner.cpp.clone();
     if name.access == Access::Protected {
+        if draft.cx.facts[owner.record].is_final {
+            return Err(Skip::ProtectedInFinalClass);
+        }
         let key = owner.members.helper(&format!("key_{}", function.name));
         draft.support.add(
             Key::Name(key.clone()),

@@ -199,6 +199,9 @@ fn member_call(
 ) -> Result<Call, Skip> {
     let is_static = source.kind == FunctionKind::Static;
     match source.name.access {
+        Access::Protected if draft.cx.facts[owner.record].is_final => {
+            Err(Skip::ProtectedInFinalClass)
+        }
         Access::Public if source.is_constructor() => owner.built.clone().map(Call::Construct),
         _ if source.is_constructor() => derived_class(draft, owner).map(Call::Construct),
         Access::Public if is_static => {

@@ -628,6 +628,7 @@ pub enum Skip {
     /// A friend that takes no object of the class.
     UnrelatedFriend,
     ProtectedInPlainStruct,
+    ProtectedInFinalClass,
     ProtectedCopier,
     /// A copy or move constructor with other qualifiers than the usual ones.
     OtherCopier,

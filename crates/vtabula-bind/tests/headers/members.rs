@@ -8,7 +8,7 @@ use crate::fixture;
 fn every_kind_of_member_is_accounted_for() {
     let header = fixture("members.h");
     let builder = Builder::new("ffi").header(&header).annotate("All::unwanted", |it| it.skip());
-    let classes = ["All", "Abstract", "Undying", "Plain"];
+    let classes = ["All", "Abstract", "Undying", "Plain", "Last"];
     let bindings = classes.into_iter().fold(builder, Builder::class).generate().unwrap();
     let source = std::fs::read_to_string(header).unwrap();
     let mut checked = 0;
