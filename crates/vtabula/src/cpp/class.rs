@@ -2,6 +2,7 @@
 
 use core::alloc::Layout;
 use core::cell::UnsafeCell;
+use core::fmt;
 use core::marker::{PhantomData, PhantomPinned};
 use core::ptr::{self, NonNull};
 
@@ -42,6 +43,10 @@ pub unsafe trait Class: Sized + 'static {
     /// Whether an argument of the class is sure to be passed by its address.
     #[doc(hidden)]
     const IS_PASSED_BY_ADDRESS: bool = true;
+
+    /// How an owner's `Debug` shows the object, where Rust knows more of it than its address.
+    #[doc(hidden)]
+    const DEBUG: Option<fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result> = None;
 
     /// The pointer that C++ knows this object by.
     #[inline]

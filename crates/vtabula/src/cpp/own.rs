@@ -179,7 +179,10 @@ impl<T: Delete> Drop for Own<T> {
 
 impl<T: Delete> fmt::Debug for Own<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Own<{}>({:p})", T::NAME, self.0)
+        match T::DEBUG {
+            Some(show) => show(self, f),
+            None => write!(f, "Own<{}>({:p})", T::NAME, self.0),
+        }
     }
 }
 

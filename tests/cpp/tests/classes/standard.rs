@@ -11,7 +11,7 @@ fn a_string_is_one_type_in_every_module() {
     let text: Own<reader::StdString> = writer::words().get_cloned(0).unwrap();
     let same: &StdString = &text;
     assert_eq!(format!("{same} {same:?} {}", same == "one"), r#"one "one" true"#);
-    assert_eq!(format!("{text:>5}"), "  one");
+    assert_eq!(format!("{text:>5} {text:?}"), r#"  one "one""#);
     assert_eq!(reader::mean(StdVector::<f32>::from_slice(&[1.0, 2.0])), 1.5);
 }
 
@@ -46,7 +46,7 @@ fn a_vector_holds_numbers_or_strings() {
     let words = writer::words();
     unsafe { words.push(&*words.get(0)) };
     let expected = ["one", "a word that is too long for the buffer", "one"];
-    assert_eq!(format!("{:?}", *words), format!("{expected:?}"));
+    assert_eq!(format!("{words:?}"), format!("{expected:?}"));
     assert_eq!(*words, *writer::Words::from_slice(&expected));
     assert_ne!(*words, *writer::Words::from_slice(&["one", "", "one"]));
 }

@@ -35,6 +35,8 @@ pub unsafe trait Provides<T>: 'static {
 macro_rules! container {
     ([$($generics:tt)*] $container:ty, $held:ty, $name:literal) => {
         const _: () = {
+            use core::fmt;
+
             use $crate::cpp::private::{
                 Adjustment, CopyConstruct, Destroy, MoveConstruct, delete_exactly, init,
             };
@@ -114,6 +116,8 @@ macro_rules! container {
             #[diagnostic::do_not_recommend]
             unsafe impl<$($generics)*> Class for $container {
                 const NAME: &'static str = $name;
+                const DEBUG: Option<fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result> =
+                    Some(<Self as fmt::Debug>::fmt);
                 type Storage = <L as Provides<$held>>::Storage;
             }
 
