@@ -388,6 +388,41 @@ fn perf_tells_the_targets_where_its_call_chains_can() {
 }
 
 #[test]
+fn a_tail_call_does_not_take_the_samples_of_another_site() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "stale.cpp",
+        "#include <cstdlib>
+        struct Slow { virtual int spin(int); };
+        struct Quick { virtual int get(int); };
+        int Slow::spin(int x) {
+            void (*volatile into_libc)() = abort;
+            for (int i = 0; i < 300; i++) x = (x ^ (x >> 7)) * 31 + i;
+            return x;
+        }
+        int Quick::get(int x) { return x + 1; }
+        __attribute__((noipa)) int plain(Slow &slow, int x) { return slow.spin(x) + 1; }
+        __attribute__((noipa)) int tail(Quick &quick, int x) { return quick.get(x); }
+        int main() {
+            Slow slow;
+            Quick quick;
+            for (int i = 0, x = 0; i < 500000; i++) {
+                x = plain(slow, x);
+                for (int j = 0; j < 50; j++) x = tail(quick, x);
+            }
+        }",
+    );
+    sandbox.ok(&format!(
+        "g++ -O2 -fPIE -pie -mno-red-zone -fno-devirtualize stale.cpp -o stale && {PERF} {STACKS} ./stale"
+    ));
+    let json = sandbox.json("vtabula calls stale --profile run.perf --json");
+    let tails = json["sites"].as_array().unwrap().iter().filter(|site| site["tail_call"] == true);
+    let given: u64 = tails.map(|site| site["samples"].as_u64().unwrap()).sum();
+    let own = sandbox.json("perf script -G -F ip,sym -i run.perf | grep -vc Slow::spin || true");
+    assert!(given <= own.as_u64().unwrap(), "{own}: {json:#}");
+}
+
+#[test]
 fn an_unfit_profile_is_refused_with_the_cause() {
     let sandbox = battle();
     sandbox.ok(&format!(

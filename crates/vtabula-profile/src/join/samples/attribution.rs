@@ -144,11 +144,17 @@ impl<'a, 'f> Attribution<'a, 'f> {
                 return Some((only, Evidence::Stack));
             }
         } else {
-            // Beyond a return into another file, the sites are those of outer calls.
-            for address in callers.all().iter().map_while(|&place| self.own_address(place)) {
+            let mut has_passed_other_file = false;
+            for &place in callers.all() {
+                let Some(address) = self.own_address(place) else {
+                    has_passed_other_file = true;
+                    continue;
+                };
                 let site = self.sites.binary_search_by_key(&address, |site| site.return_address);
                 if let Some(site) = site.ok().filter(|&site| callee.fits(&self.sites[site])) {
-                    return Some((site, Evidence::Stack));
+                    // If the other file's address is a return, this site is an outer call. If it
+                    // is only a value in the method's frame, no other site may have the sample.
+                    return (!has_passed_other_file).then_some((site, Evidence::Stack));
                 }
                 if callee.file.is_none() && self.returns_from(address, callee.address) {
                     return None;
