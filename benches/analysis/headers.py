@@ -47,6 +47,8 @@ def vtabula(*arguments: str) -> Any:
 
 def dump_classes(include: Path, globs: list[str]) -> str:
     headers = sorted(header for glob in globs for header in include.glob(glob))
+    if not headers:
+        sys.exit(f"no header in {include} matches {' '.join(globs)}")
     with TemporaryDirectory() as folder:
         flags = ["-fsyntax-only", "-fdump-lang-class=dump", "-w", "-fPIC", f"-I{include}"]
         command = ["g++", *flags, *os.environ.get("CXXFLAGS", "").split(), "all.cpp"]

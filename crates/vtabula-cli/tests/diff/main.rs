@@ -266,6 +266,23 @@ fn no_break_comes_from_a_table_whose_end_is_in_doubt() {
 }
 
 #[test]
+fn a_lost_function_that_may_be_a_pure_ones_body_is_named() {
+    let source = "struct Hook { Hook(); virtual int fire() = 0; virtual int priority(); };
+        int Hook::priority() { return 2; }
+        #ifndef NEW
+        Hook::Hook() {}
+        int Hook::fire() { return 1; }
+        #endif";
+    let (_, diff) = verdict(&libraries(source, "g++"), "old.so new.so");
+    let changes = diff["changes"].as_array().unwrap().iter();
+    let lost: Vec<_> = changes.filter(|change| change["kind"] == "symbol-removed").collect();
+    assert_eq!(lost.len(), 1, "{diff}");
+    assert_eq!(lost[0]["verdict"], "cannot-tell");
+    assert!(lost[0]["message"].as_str().unwrap().contains("Hook::fire()"), "{diff}");
+    assert_eq!(verdict(&libraries(source, "g++ -g"), "old.so new.so").0, 1);
+}
+
+#[test]
 fn what_cannot_be_compared_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("a.cpp", "struct A { virtual int a(); }; int A::a() { return 1; }");

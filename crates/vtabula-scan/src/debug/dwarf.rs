@@ -22,7 +22,7 @@ const MOST_COMPRESSION: u64 = 1032;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum UnitKind {
     Whole,
     /// Holds the line table of a split unit.
     Skeleton,
@@ -35,7 +35,7 @@ pub(super) struct Units<'a> {
     /// Each with the index of the [`DwarfFile`] that holds it or leads to it.
     files: Vec<(Dwarf<Reader<'a>>, usize)>,
     /// Each with the index of its file.
-    units: Vec<(usize, Role, Unit<Reader<'a>>)>,
+    units: Vec<(usize, UnitKind, Unit<Reader<'a>>)>,
     /// The indices of the skeletons among `units`.
     skeletons: FxHashMap<DwoId, usize>,
     /// Those of each [`DwarfFile`]. They are large and seldom needed, so they are read on first use.
@@ -58,8 +58,11 @@ impl<'a> Units<'a> {
     }
 
     /// The units, each with the index of its [`DwarfFile`].
-    pub fn all_but(&self, role: Role) -> impl Iterator<Item = (UnitRef<'_, Reader<'a>>, usize)> {
-        let others = self.units.iter().filter(move |(_, other, _)| *other != role);
+    pub fn all_but(
+        &self,
+        kind: UnitKind,
+    ) -> impl Iterator<Item = (UnitRef<'_, Reader<'a>>, usize)> {
+        let others = self.units.iter().filter(move |(_, other, _)| *other != kind);
         others.map(|(file, _, unit)| (unit.unit_ref(&self.files[*file].0), self.files[*file].1))
     }
 
@@ -106,16 +109,21 @@ impl<'a> Units<'a> {
         if let Some(supplement) = locate::supplement(binary, &file, &mut self.gaps) {
             dwarf.load_sup(|id| section(binary, &supplement, needed(id), None))?;
         }
-        self.add_units(dwarf, source, Role::Whole)
+        self.add_units(dwarf, source, UnitKind::Whole)
     }
 
-    fn add_units(&mut self, mut dwarf: Dwarf<Reader<'a>>, source: usize, role: Role) -> Result<()> {
+    fn add_units(
+        &mut self,
+        mut dwarf: Dwarf<Reader<'a>>,
+        source: usize,
+        kind: UnitKind,
+    ) -> Result<()> {
         dwarf.populate_abbreviations_cache(gimli::AbbreviationsCacheStrategy::Duplicates);
         let index = self.files.len();
         self.files.push((dwarf, source));
         let (dwarf, _) = &self.files[index];
         for header in dwarf.units().chain(dwarf.type_units()) {
-            self.units.push((index, role, dwarf.unit(header?)?));
+            self.units.push((index, kind, dwarf.unit(header?)?));
         }
         Ok(())
     }
@@ -140,7 +148,7 @@ impl<'a> Units<'a> {
             let (types, source) = (package.tu_sections(index, parent), *source);
             if types
                 .map_err(Into::into)
-                .and_then(|t| self.add_units(t, source, Role::Split))
+                .and_then(|t| self.add_units(t, source, UnitKind::Split))
                 .is_err()
             {
                 self.gaps.problems.push("the type units of the .dwp file are unreadable".into());
@@ -164,7 +172,7 @@ impl<'a> Units<'a> {
             return Ok(());
         };
         let first = self.units.len();
-        let added = self.add_units(dwarf, *source, Role::Split);
+        let added = self.add_units(dwarf, *source, UnitKind::Split);
         let (earlier, new) = self.units.split_at_mut(first);
         let split = new.iter_mut().find(|(.., unit)| unit.dwo_id == Some(id));
         let (Ok(()), Some((.., split))) = (&added, split) else {
@@ -172,7 +180,7 @@ impl<'a> Units<'a> {
             return added;
         };
         split.copy_relocated_attributes(&earlier[skeleton].2);
-        earlier[skeleton].1 = Role::Skeleton;
+        earlier[skeleton].1 = UnitKind::Skeleton;
         self.skeletons.insert(id, skeleton);
         Ok(())
     }

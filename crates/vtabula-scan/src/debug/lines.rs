@@ -9,7 +9,7 @@ use std::sync::Arc;
 use gimli::{FileEntry, LineProgramHeader, LineRow, UnitRef};
 use rustc_hash::FxHashMap;
 
-use super::dwarf::Role;
+use super::dwarf::UnitKind;
 use super::locate::path_from;
 use super::map::Relinked;
 use super::{DebugInfo, Reader};
@@ -37,7 +37,7 @@ impl DebugInfo<'_> {
         sources: &mut Sources,
     ) -> Option<String> {
         let mut problem = self.pdb_sources(image, row, sources).err().map(|it| it.to_string());
-        for (unit, map) in self.units_but(Role::Split) {
+        for (unit, map) in self.units_but(UnitKind::Split) {
             if let Err(error) = unit_sources(image, (unit, map), row, sources) {
                 problem = Some(error.to_string());
             }

@@ -88,16 +88,16 @@ impl<'a> DebugInfo<'a> {
 
     /// Like [`units`](Self::units), each with the map of its addresses unless they are the image's.
     pub(crate) fn units_with_maps(&self) -> impl Iterator<Item = MappedUnit<'_, 'a>> {
-        self.units_but(dwarf::Role::Skeleton)
+        self.units_but(dwarf::UnitKind::Skeleton)
     }
 
-    fn units_but(&self, role: dwarf::Role) -> impl Iterator<Item = MappedUnit<'_, 'a>> {
-        self.dwarf().all_but(role).map(|(unit, file)| (unit, self.map_of(file)))
+    fn units_but(&self, kind: dwarf::UnitKind) -> impl Iterator<Item = MappedUnit<'_, 'a>> {
+        self.dwarf().all_but(kind).map(|(unit, file)| (unit, self.map_of(file)))
     }
 
     /// Like [`units`](Self::units), each with the index of the file that holds it or leads to it.
     fn units_with_files(&self) -> impl Iterator<Item = (gimli::UnitRef<'_, Reader<'a>>, usize)> {
-        self.dwarf().all_but(dwarf::Role::Skeleton)
+        self.dwarf().all_but(dwarf::UnitKind::Skeleton)
     }
 
     fn map_of(&self, file: usize) -> Option<&Relinked<'a>> {

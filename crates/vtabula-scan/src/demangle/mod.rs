@@ -30,6 +30,16 @@ pub(crate) fn is_rust(symbol: &str) -> bool {
     }
 }
 
+/// Whether a symbol is of C++, in the Itanium ABI.
+pub(crate) fn is_itanium(symbol: &str) -> bool {
+    symbol.starts_with("_Z") && !is_rust(symbol)
+}
+
+/// Whether a symbol is of C++, in either ABI.
+pub(crate) fn is_cpp(symbol: &str) -> bool {
+    symbol.starts_with('?') || is_itanium(symbol)
+}
+
 fn rust(symbol: &str) -> Option<String> {
     if !is_rust(symbol) {
         return None;

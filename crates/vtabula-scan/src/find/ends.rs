@@ -2,7 +2,7 @@
 
 use super::functions::{Functions, is_function};
 use super::places;
-use crate::model::{Abi, Address, Class, SlotKind, Vtable};
+use crate::model::{Abi, Address, Class, Slot, SlotKind, Vtable};
 use crate::{Image, graph};
 
 /// Extends the tables whose end is in doubt. `classes` have each class after its bases.
@@ -29,13 +29,19 @@ pub(super) fn extend_to_bases<'i>(
             let start = table.location + table.bytes;
             let missing = of_base.slots.len().saturating_sub(point.slots.len()) as u64;
             let next = vtables.get(id.0 + 1).map_or(Address::MAX, |next| next.location);
-            let function_at = |place| image.pointer_at(place).filter(|&it| is_function(image, it));
 
             let table = &mut vtables[id];
-            for pointer in
-                places(start..next.min(start + missing * width), width).map_while(function_at)
-            {
-                table.slots.push(functions.slot(table.bytes, SlotKind::Method, pointer));
+            for place in places(start..next.min(start + missing * width), width) {
+                let slot = match image.pointer_at(place) {
+                    Some(pointer) if is_function(image, pointer) => {
+                        functions.slot(table.bytes, SlotKind::Method, pointer)
+                    }
+                    None if table.abi == Abi::Itanium && image.word_at(place) == Some(0) => {
+                        Slot::new(table.bytes, SlotKind::Vacant)
+                    }
+                    _ => break,
+                };
+                table.slots.push(slot);
                 table.bytes += width;
             }
             if let Some(point) = table.address_points.last_mut() {

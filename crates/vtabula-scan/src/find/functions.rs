@@ -19,7 +19,7 @@ pub(super) struct Function {
 
 impl Function {
     pub fn new(symbol: &str) -> Self {
-        let is_itanium = symbol.starts_with("_Z") && !demangle::is_rust(symbol);
+        let is_itanium = demangle::is_itanium(symbol);
         let plain = if is_itanium { itanium::without_suffix(symbol) } else { symbol };
         let thunk = if plain.starts_with('?') { msvc::thunk(plain) } else { itanium::thunk(plain) };
         let callee = thunk.as_ref().map_or(plain, |(_, callee)| callee);
@@ -57,7 +57,7 @@ impl Function {
 
 /// The functions at one address. Aliases of one function count once.
 #[derive(Default)]
-pub(super) struct Residents {
+pub(super) struct FunctionsAt {
     pub functions: Vec<Rc<Function>>,
     pub shared: Option<Arc<Shared>>,
 }
@@ -66,8 +66,8 @@ pub(super) struct Functions<'i, 'a> {
     image: &'i Image<'a>,
     by_symbol: PerSymbol<Function>,
     /// By the first symbol at their address.
-    by_address: PerSymbol<Residents>,
-    nobody: Rc<Residents>,
+    by_address: PerSymbol<FunctionsAt>,
+    no_functions: Rc<FunctionsAt>,
 }
 
 /// Values for some of an image's symbols. They are freed in the order in which they were made,
@@ -98,7 +98,7 @@ impl<T> PerSymbol<T> {
 impl<'i, 'a> Functions<'i, 'a> {
     pub fn new(image: &'i Image<'a>) -> Self {
         let (by_symbol, by_address) = (PerSymbol::new(image), PerSymbol::new(image));
-        Self { image, by_symbol, by_address, nobody: Rc::default() }
+        Self { image, by_symbol, by_address, no_functions: Rc::default() }
     }
 
     fn named(&mut self, symbol: &Symbol<'_>) -> Rc<Function> {
@@ -107,13 +107,13 @@ impl<'i, 'a> Functions<'i, 'a> {
         known.unwrap_or_else(|| self.by_symbol.insert(index, Function::new(symbol.name)))
     }
 
-    pub fn at(&mut self, address: Address) -> Rc<Residents> {
+    pub fn at(&mut self, address: Address) -> Rc<FunctionsAt> {
         let image = self.image;
         let Some(first) = image.symbols_at(address).next().map(|it| image.index_of(it)) else {
-            return self.nobody.clone();
+            return self.no_functions.clone();
         };
-        if let Some(residents) = self.by_address.get(first) {
-            return residents;
+        if let Some(known) = self.by_address.get(first) {
+            return known;
         }
         let mut functions: Vec<_> = image.symbols_at(address).map(|s| self.named(s)).collect();
         if functions.len() > 1 {
@@ -123,7 +123,7 @@ impl<'i, 'a> Functions<'i, 'a> {
             functions.retain(|f| seen.insert((f.name.clone(), f.kind, f.thunk)));
         }
         let shared = (functions.len() > 1).then(|| share(functions.len(), &functions));
-        self.by_address.insert(first, Residents { functions, shared })
+        self.by_address.insert(first, FunctionsAt { functions, shared })
     }
 
     /// The function that `pointer` leads to, past any stub of the linker's.

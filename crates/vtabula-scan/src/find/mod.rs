@@ -35,6 +35,8 @@ struct Findings<'i, 'a> {
     /// Their entries are filled in last.
     vtts: Vec<Vtt>,
     problems: Vec<String>,
+    /// Whether an Itanium table's pure slots can be told from functions and from padding.
+    shows_pure_slots: bool,
     /// How much of `references` the finders need. It is settled before the first use.
     extent: Extent,
     references: OnceCell<References>,
@@ -56,6 +58,7 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
         vtables: Vec::new(),
         vtts: Vec::new(),
         problems: image.problems.clone(),
+        shows_pure_slots: itanium::shows_pure_slots(image),
         extent: if has_rust { Extent::All } else { Extent::IntoTables },
         references: OnceCell::new(),
     };

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::functions::{Function, Functions, Residents, share};
+use super::functions::{Function, Functions, FunctionsAt, share};
 use crate::model::{
     Address, Adjustment, Class, ClassId, Language, Name, Slot, SlotKind, Thunk, Vtable,
 };
@@ -133,7 +133,7 @@ impl Namer<'_, '_, '_> {
                     self.follow_unnamed_thunk(slot);
                 }
                 let several = self.name_sole(slot, &purposes[index], lineage.as_ref());
-                undecided.extend(several.map(|residents| (index, residents)));
+                undecided.extend(several.map(|at_target| (index, at_target)));
             }
             note_purposes(slots, &mut purposes);
             let mut taken = FxHashSet::default();
@@ -143,9 +143,9 @@ impl Namer<'_, '_, '_> {
                     _ => None,
                 }));
             }
-            for (index, residents) in undecided {
+            for (index, at_target) in undecided {
                 let slot = &mut slots[index];
-                let mut fitting = self.fitting(slot, &residents, lineage.as_ref());
+                let mut fitting = self.fitting(slot, &at_target, lineage.as_ref());
                 match &purposes[index] {
                     Purpose::Unknown => fitting.retain(|function| {
                         !taken.contains(signature(&function.name))
@@ -153,7 +153,7 @@ impl Namer<'_, '_, '_> {
                     }),
                     purpose => fitting.retain(|function| purpose.is_served_by(function)),
                 }
-                choose(slot, &residents, fitting);
+                choose(slot, &at_target, fitting);
             }
             note_purposes(slots, &mut purposes);
             if let Some(class) = class.filter(|_| is_primary && !table.construction) {
@@ -182,20 +182,21 @@ impl Namer<'_, '_, '_> {
         slot: &mut Slot,
         purpose: &Purpose,
         lineage: Option<&Lineage>,
-    ) -> Option<Rc<Residents>> {
-        let residents = self.functions.at(slot.target.filter(|_| slot.symbol.is_none())?);
+    ) -> Option<Rc<FunctionsAt>> {
+        let at_target = self.functions.at(slot.target.filter(|_| slot.symbol.is_none())?);
         let is_handler = |f: &&Rc<Function>| matches!(f.kind, SlotKind::Pure | SlotKind::Deleted);
-        match &residents.functions[..] {
+        match &at_target.functions[..] {
             [] => {}
             [function]
-                if !is_handler(&function) && self.is_stranger(function, purpose, lineage) =>
+                if !is_handler(&function)
+                    && self.is_of_another_class(function, purpose, lineage) =>
             {
                 slot.shared = Some(share(2, [function]));
             }
             [function] => function.describe(slot),
             several => match several.iter().take(4).find(is_handler) {
                 Some(handler) => handler.describe(slot),
-                None => return Some(residents),
+                None => return Some(at_target),
             },
         }
         None
@@ -203,7 +204,7 @@ impl Namer<'_, '_, '_> {
 
     /// Whether `function` cannot be the class's, so that the slot's own function was folded into
     /// it and then lost its symbol. Demanglers abbreviate the standard library's names unevenly.
-    fn is_stranger(
+    fn is_of_another_class(
         &self,
         function: &Function,
         purpose: &Purpose,
@@ -236,12 +237,12 @@ impl Namer<'_, '_, '_> {
     fn fitting(
         &mut self,
         slot: &Slot,
-        residents: &Residents,
+        at_target: &FunctionsAt,
         lineage: Option<&Lineage>,
     ) -> Vec<Rc<Function>> {
         let by_owner = self.folded.entry(slot.target.unwrap_or_default()).or_insert_with(|| {
             let mut by_owner = FxHashMap::<_, Vec<_>>::default();
-            for function in &residents.functions {
+            for function in &at_target.functions {
                 by_owner.entry(owner(&function.name).into()).or_default().push(function.clone());
             }
             by_owner
@@ -253,14 +254,14 @@ impl Namer<'_, '_, '_> {
 }
 
 /// Names the slot for the nearest of `fitting`, if they are all overriders of one method.
-fn choose(slot: &mut Slot, residents: &Residents, fitting: Vec<Rc<Function>>) {
-    slot.shared = residents.shared.clone();
+fn choose(slot: &mut Slot, at_target: &FunctionsAt, fitting: Vec<Rc<Function>>) {
+    slot.shared = at_target.shared.clone();
     let Some(nearest) = fitting.first() else { return };
     let purpose = Purpose::new(nearest.kind, Some(&nearest.name));
     if fitting.iter().all(|function| purpose.is_served_by(function)) {
         nearest.describe(slot);
     } else {
-        slot.shared = Some(share(residents.functions.len(), &fitting));
+        slot.shared = Some(share(at_target.functions.len(), &fitting));
     }
 }
 

@@ -14,6 +14,7 @@ mod identify;
 pub(crate) mod link;
 mod load;
 mod macho;
+mod mingw;
 pub(crate) mod pdata;
 mod pe;
 

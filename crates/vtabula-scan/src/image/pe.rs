@@ -4,10 +4,11 @@ use std::mem::offset_of;
 
 use object::read::pe::{ImageNtHeaders, Import, PeFile};
 use object::{LittleEndian as LE, Object, pe};
+use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
 use super::identify::check_length;
-use super::{GuardFunction, Image, Symbol, pdata};
+use super::{GuardFunction, Image, Symbol, mingw, pdata};
 use crate::Result;
 use crate::model::Address;
 
@@ -24,7 +25,7 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
     builder.image.base = base;
     builder.image.entry = Some(Address(file.entry())).filter(|&entry| entry != base);
     builder.add_exports(file)?;
-    add_imports(builder, file)?;
+    let imports = add_imports(builder, file)?;
     let sections = file.section_table();
     let blocks = file.data_directories().relocation_blocks(file.data(), &sections)?;
     builder.image.fixed_address = blocks.is_none();
@@ -36,6 +37,7 @@ pub(super) fn load<'a, Pe: ImageNtHeaders>(
             }
         }
     }
+    mingw::bind_pseudo_relocations(builder, &imports)?;
     let unwind_table = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_EXCEPTION);
     if let Some(table) = unwind_table.and_then(|table| table.data(file.data(), &sections).ok()) {
         let image = &mut builder.image;
@@ -65,12 +67,13 @@ fn guards(image: &Image<'_>, start: Address) -> Vec<(Address, GuardFunction)> {
     pointers.filter(|&(pointer, _)| pointer != Address::NULL).collect()
 }
 
-/// Binds each entry of the import address table.
+/// Binds each entry of the import address table. Returns the symbol of each, by its address.
 fn add_imports<'a, Pe: ImageNtHeaders>(
     builder: &mut Builder<'a>,
     file: &PeFile<'a, Pe>,
-) -> Result<()> {
-    let Some(table) = file.import_table()? else { return Ok(()) };
+) -> Result<FxHashMap<Address, u32>> {
+    let mut imports = FxHashMap::default();
+    let Some(table) = file.import_table()? else { return Ok(imports) };
     for library in table.descriptors()? {
         let library = library?;
         let (names, addresses) =
@@ -84,8 +87,9 @@ fn add_imports<'a, Pe: ImageNtHeaders>(
             };
             let symbol = builder.add_symbol(Symbol::new(name, None))?;
             builder.add_binding(place, symbol, 0, builder.image.pointer_size() as u8)?;
+            imports.insert(place, symbol);
             place = place.wrapping_add(builder.image.pointer_size());
         }
     }
-    Ok(())
+    Ok(imports)
 }

@@ -259,6 +259,7 @@ impl Vtable {
 
 /// A part of a table that does not follow the part before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Detached {
     /// Its offset in the table.
     pub offset: u64,
@@ -269,6 +270,7 @@ pub struct Detached {
 
 /// A type and a trait that a Rust table is for.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub struct Identity {
     /// The concrete type.
     #[serde(rename = "type")]
@@ -475,6 +477,7 @@ impl Shared {
 
 /// A line of source code.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Source {
     /// The path that the compiler recorded.
     pub file: Name,
@@ -501,6 +504,7 @@ pub struct Vtt {
 
 /// An address point that a VTT points to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct VttEntry {
     /// The table.
     pub vtable: VtableId,

@@ -370,3 +370,58 @@ fn targets_are_those_of_the_traits_own_arguments() {
     assert!(listed.contains(&"a::main::{{closure}}"), "{listed:?}");
     assert!(!listed.iter().any(|name| name.contains("lang_start")), "{listed:?}");
 }
+
+#[test]
+fn a_slot_that_a_subclass_adds_is_not_put_down_to_its_base() {
+    let source = "struct Any { virtual int count() = 0; };
+        template <class T> struct Typed : Any { virtual T least() = 0; };
+        template <class T> struct Own : Typed<T> {
+            int count() { return sizeof(T); }
+            T least() { return sizeof(T) + 9; }
+        };
+        Any *make(bool wide) { return wide ? (Any *)new Own<long> : new Own<int>; }
+        int least(Typed<int> *typed) { return typed->least() + 1; }
+
+        struct Visitor { virtual int visit() = 0; };
+        struct Printer : Visitor { int visit() { return 1; } virtual int write() { return 2; } };
+        Visitor *printer() { return new Printer; }
+        int write(Printer *printer) { return printer->write() + 1; }";
+    let workshop = Workshop::with("a.cpp", source);
+    workshop.run("g++ -O2 -fPIC -shared -fvisibility=hidden a.cpp -o a.so");
+    let sites = Sites::of(&workshop, "a.so", "template");
+    let site = sites.expect("least", 8, false);
+    assert_eq!(site.interface.as_deref(), Some("Typed"));
+    assert!(targets(site).contains(&"Own<int>::least"));
+    assert_eq!(sites.expect("write", 8, false).interface.as_deref(), Some("Printer"));
+}
+
+#[test]
+fn folded_functions_do_not_take_the_types_of_the_one_that_is_described() {
+    let source = r#"
+        use std::hint::black_box;
+        trait Tall { fn height(&self) -> u32; }
+        trait Wide { fn width(&self) -> u32; }
+        struct Tower(String);
+        struct Lake(Vec<u64>);
+        impl Tall for Tower { fn height(&self) -> u32 { self.0.len() as u32 } }
+        impl Wide for Lake { fn width(&self) -> u32 { self.0[0] as u32 } }
+        #[export_name = "_ZN1a7of_tall17h0123456789abcdefE"]
+        #[inline(never)] fn of_tall(it: &dyn Tall) -> u32 { it.height() + 1 }
+        #[export_name = "_ZN1a7of_wide17h0123456789abcdefE"]
+        #[inline(never)] fn of_wide(it: &dyn Wide) -> u32 { it.width() + 1 }
+        fn main() {
+            let tall: std::sync::Arc<dyn Tall> = black_box(std::sync::Arc::new(Tower("a".into())));
+            let wide: std::sync::Arc<dyn Wide> = black_box(std::sync::Arc::new(Lake(vec![1])));
+            black_box(of_tall(black_box(&*tall)) + of_wide(black_box(&*wide)));
+        }"#;
+    let workshop = Workshop::with("a.rs", source);
+    workshop.run("rustc -g -O a.rs");
+    let addresses = workshop.run("nm a | grep -E 'of_(tall|wide)' | cut -c-16 | uniq -c");
+    assert!(addresses.trim().starts_with("2 "), "{addresses}");
+    let sites = Sites::of(&workshop, "a", "folded");
+    let of_ours =
+        |site: &&CallSite| site.interface.as_ref().is_some_and(|it| it.starts_with("a::"));
+    let typed: Vec<_> = sites.all.iter().filter(of_ours).collect();
+    assert!(typed.is_empty(), "{typed:#?}");
+    assert_eq!([sites.within("a::of_tall"), sites.within("a::of_wide")].concat().len(), 1);
+}

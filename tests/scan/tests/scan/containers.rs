@@ -106,3 +106,30 @@ fn mingw_has_itanium_tables_in_a_pe_file() {
     assert_matches(&workshop.scan("named.dll"), &dumped, target, Detail::Everything, "named");
     assert_matches(&workshop.scan("stripped.dll"), &dumped, target, Detail::Stripped, "stripped");
 }
+
+#[test]
+fn mingw_reaches_another_dlls_rtti_through_its_pseudo_relocations() {
+    let source = "struct Base { virtual int a(); virtual int b(); };
+        struct Own : Base { int b() override; }; int Own::b() { return 1; }";
+    let workshop = Workshop::with("a.cpp", source);
+    let exports = "_ZTVN10__cxxabiv120__si_class_type_infoE DATA\n_ZTI4Base DATA\n_ZN4Base1aEv";
+    workshop.write(
+        "base.def",
+        format!("LIBRARY base.dll\nEXPORTS\n{exports}\n_pei386_runtime_relocator"),
+    );
+    // For MinGW, clang gives each file its own `type_info` of a base, where GCC imports it.
+    workshop.run(
+        r"clang++-19 --target=x86_64-w64-mingw32 -S -emit-llvm a.cpp -o - |
+          sed -E '/^[$@]_ZT[IS]4Base =/d; $ a @_ZTI4Base = external constant ptr' >a.ll",
+    );
+    workshop.compile(Target::Elf("x86_64-w64-mingw32"), "a.ll", "", "a.o");
+    workshop.run(
+        "llvm-dlltool-19 -m i386:x86-64 -d base.def -l base.lib
+         lld-link-19 -lldmingw -dll -noentry -exclude-all-symbols -opt:noref a.o base.lib -out:a.dll",
+    );
+    let model = workshop.scan("a.dll");
+    assert_eq!(model.problems, [""; 0]);
+    let own = model.class(vtabula_scan_tests::table(&model, "Own").class.unwrap());
+    let base = model.class(own.known_bases()[0].class);
+    assert_eq!((&*base.name, base.imported), ("Base", true));
+}

@@ -97,6 +97,12 @@ fn programs_with_copy_relocations_or_a_static_runtime() {
             model.vtables.iter().map(|t| (t.address, t.type_name.clone(), t.construction)).collect()
         };
         assert_eq!(outline(&stripped), outline(&named), "{flags}");
+        for (stripped, named) in stripped.vtables.iter().zip(&named.vtables) {
+            assert!(
+                stripped.bytes == named.bytes || stripped.end_in_doubt,
+                "{flags}: {stripped:?}"
+            );
+        }
         if !flags.contains("static") {
             assert_matches(&stripped, &dumped, target, Detail::Stripped, flags);
         }

@@ -1,5 +1,7 @@
 //! Where tables end that have no symbol, among code and data that refer into them.
 
+use vtabula_scan::Model;
+use vtabula_scan::model::SlotKind;
 use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 const FOUR_METHODS: &str = "
@@ -134,4 +136,65 @@ fn data_without_a_symbol_is_no_part_of_the_table_before_it() {
         assert_eq!(function_names(table), ["W::a()", "W::b()"], "{data}");
         assert_eq!((table.bytes, table.end_in_doubt), (32, false), "{data}");
     }
+}
+
+/// Builds `source` with g++, and gives the model of the library and of a stripped copy.
+fn with_and_without_symbols(source: &str, flags: &str) -> (Model, Model) {
+    let workshop = Workshop::with("a.cpp", source);
+    workshop.run(&format!(
+        "g++ -w -fPIC -shared -fvisibility=hidden {flags} a.cpp -o a.so; strip a.so -o stripped.so"
+    ));
+    (workshop.scan("a.so"), workshop.scan("stripped.so"))
+}
+
+#[test]
+fn a_structure_that_starts_with_zeros_is_no_part_of_the_table_before_it() {
+    let data = r#"asm(".section .data.rel.ro.local._ZTV1A,\"awG\",@progbits,_ZTV1A,comdat;"
+        ".subsection 1; .quad 0, 0, _ZN1A1aEv; .text");"#;
+    let (named, stripped) = with_and_without_symbols(&format!("{FOUR_METHODS}{data}"), "");
+    assert_eq!(table(&stripped, "A").bytes, table(&named, "A").bytes);
+    assert!(table(&stripped, "A").end_in_doubt);
+}
+
+#[test]
+fn null_slots_of_a_lost_primary_base_are_no_padding() {
+    let source = "struct Root { virtual int a(); virtual int b(); virtual int c(); };
+        struct Left : virtual Root { long left; };
+        struct Right : virtual Root { Right(); int a() override; long right; };
+        struct Both : Left, Right { Both(); };
+        int Root::a() { return 1; } int Root::b() { return 2; } int Root::c() { return 3; }
+        int Right::a() { return 4; } Right::Right() {} Both::Both() {}";
+    let (named, stripped) = with_and_without_symbols(source, "");
+    assert_eq!(table(&named, "Both").slots.last().unwrap().kind, SlotKind::Vacant);
+    assert_eq!(table(&stripped, "Both").bytes, table(&named, "Both").bytes);
+    for (stripped, named) in stripped.vtables.iter().zip(&named.vtables) {
+        assert!(stripped.bytes == named.bytes || stripped.end_in_doubt, "{stripped:?}");
+    }
+}
+
+#[test]
+fn an_address_among_null_slots_leaves_the_end_in_doubt() {
+    let source = r#"struct A { A(); virtual int a() = 0; virtual ~A(); virtual int b(); };
+        A::A() {} A::~A() {} int A::b() { return 1; }
+        asm(".text; leaq _ZTV1A+24(%rip), %rax; ret");"#;
+    let (_, stripped) = with_and_without_symbols(source, "");
+    assert!(table(&stripped, "A").end_in_doubt);
+}
+
+#[test]
+fn a_construction_table_of_another_librarys_class_is_found() {
+    let source = "#pragma GCC visibility push(default)
+        struct Shares { virtual int a(); };
+        struct Apart { virtual int b(); long field; };
+        struct Base : virtual Apart, virtual Shares { Base(); virtual int c(); };
+        #pragma GCC visibility pop
+        struct Own : Base { Own(); int c() override; };
+        Own::Own() {} int Own::c() { return 1; }";
+    let (named, stripped) = with_and_without_symbols(source, "");
+    let construction = |model: &Model| -> Vec<_> {
+        let tables = model.vtables.iter().filter(|table| table.construction);
+        tables.map(|table| (table.interface.clone(), table.location + table.bytes)).collect()
+    };
+    assert_eq!(construction(&named).len(), 1);
+    assert_eq!(construction(&stripped), construction(&named));
 }

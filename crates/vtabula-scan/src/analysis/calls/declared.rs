@@ -25,24 +25,24 @@ struct Inside {
 
 /// That a value is the word at an offset in a variable.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Sighting {
+struct VariableWord {
     value: Value,
     word: Inside,
 }
 
 /// What is seen of one function's variables while it is run.
-pub(super) struct Sightings {
+pub(super) struct VariableValues {
     /// In order of the address at which they take their place.
     in_registers: Vec<Variable>,
     in_memory: Vec<Variable>,
     /// The addresses of the indirect calls, in order.
     calls: Vec<Address>,
-    values: FxHashMap<Origin, Vec<Sighting>>,
+    by_origin: FxHashMap<Origin, Vec<VariableWord>>,
     /// By call, the variables that are in memory then: each with its start and its length.
-    objects: FxHashMap<Address, Vec<(Sighting, u64)>>,
+    objects: FxHashMap<Address, Vec<(VariableWord, u64)>>,
 }
 
-impl Sightings {
+impl VariableValues {
     /// Variables in memory are looked at in the states at `calls`, where they are sure to be set.
     pub fn new(variables: Vec<Variable>, calls: Vec<Address>) -> Self {
         let (mut in_registers, mut in_memory): (Vec<_>, Vec<_>) =
@@ -53,8 +53,8 @@ impl Sightings {
                 .get(calls.partition_point(|&call| call < code.start))
                 .is_some_and(|it| code.contains(it))
         });
-        let (values, objects) = Default::default();
-        Self { in_registers, in_memory, calls, values, objects }
+        let (by_origin, objects) = Default::default();
+        Self { in_registers, in_memory, calls, by_origin, objects }
     }
 
     /// Takes note of the state before the instruction at `address`.
@@ -69,8 +69,8 @@ impl Sightings {
         let mut see = |value: Value, variable: &Variable, within: i64| {
             let offset = (variable.offset as i64).wrapping_add(within);
             add(
-                &mut self.values,
-                Sighting { value, word: Inside { of_type: variable.of_type, offset } },
+                &mut self.by_origin,
+                VariableWord { value, word: Inside { of_type: variable.of_type, offset } },
             );
         };
         let first = self.in_registers.partition_point(|variable| variable.code.start < address);
@@ -97,28 +97,31 @@ impl Sightings {
                 within.into_iter().for_each(|within| see(value, variable, within));
             }
             let word = Inside { of_type: variable.of_type, offset: variable.offset as i64 };
-            self.objects.entry(address).or_default().push((Sighting { value: start, word }, bytes));
+            self.objects
+                .entry(address)
+                .or_default()
+                .push((VariableWord { value: start, word }, bytes));
         }
     }
 
     /// After the run, passes what was seen of each merge on to the one value that it stands for.
     pub fn settle(&mut self, provenance: &Provenance) {
-        let mut all: Vec<Sighting> = self.values.values().flatten().copied().collect();
-        all.sort_by_key(|sighting| sighting.value);
-        for sighting in all {
+        let mut all: Vec<VariableWord> = self.by_origin.values().flatten().copied().collect();
+        all.sort_by_key(|seen| seen.value);
+        for seen in all {
             add(
-                &mut self.values,
-                Sighting { value: provenance.resolved(sighting.value), ..sighting },
+                &mut self.by_origin,
+                VariableWord { value: provenance.resolved(seen.value), ..seen },
             );
         }
     }
 }
 
-fn add(values: &mut FxHashMap<Origin, Vec<Sighting>>, sighting: Sighting) {
-    if let Some(origin) = sighting.value.origin() {
+fn add(values: &mut FxHashMap<Origin, Vec<VariableWord>>, seen: VariableWord) {
+    if let Some(origin) = seen.value.origin() {
         let known = values.entry(origin).or_default();
-        if known.len() < MOST_ALTERNATIVES && !known.contains(&sighting) {
-            known.push(sighting);
+        if known.len() < MOST_ALTERNATIVES && !known.contains(&seen) {
+            known.push(seen);
         }
     }
 }
@@ -126,7 +129,7 @@ fn add(values: &mut FxHashMap<Origin, Vec<Sighting>>, sighting: Sighting) {
 /// The types of the values at one call.
 pub(super) struct Declared<'q, 't, 'd, 'a> {
     pub program: &'q Program<'d, 'a>,
-    pub sightings: &'q Sightings,
+    pub values: &'q VariableValues,
     pub types: &'q Types<'t, 'd, 'a>,
     pub provenance: &'q Provenance,
     /// The address of the call.
@@ -172,9 +175,8 @@ impl Declared<'_, '_, '_, '_> {
         let Value::Pointer { origin, offset } = value else { return Vec::new() };
         let mut words: Vec<(Inside, i64)> = Vec::new();
         if !self.provenance.is_in_frame(value) {
-            let sightings = self.sightings.values.get(&origin).into_iter().flatten();
-            words
-                .extend(sightings.filter_map(|it| Some((it.word, value.distance_from(it.value)?))));
+            let values = self.values.by_origin.get(&origin).into_iter().flatten();
+            words.extend(values.filter_map(|it| Some((it.word, value.distance_from(it.value)?))));
         }
         match self.provenance.derivation(value).filter(|_| words.is_empty()) {
             Some(Derivation::Word(place)) if loads > 0 => {
@@ -198,9 +200,9 @@ impl Declared<'_, '_, '_, '_> {
 
     /// What `pointer` points into. With `in_arrays`, that may be any element of an array.
     fn insides(&self, pointer: Value, loads: usize, in_arrays: bool) -> Vec<Inside> {
-        let objects = self.sightings.objects.get(&self.call).into_iter().flatten();
+        let objects = self.values.objects.get(&self.call).into_iter().flatten();
         let mut insides: Vec<Inside> = objects
-            .filter_map(|&(Sighting { value: start, word }, bytes)| {
+            .filter_map(|&(VariableWord { value: start, word }, bytes)| {
                 let within = pointer.distance_from(start).filter(|&it| (it as u64) < bytes)?;
                 Some(Inside { offset: word.offset.wrapping_add(within), ..word })
             })

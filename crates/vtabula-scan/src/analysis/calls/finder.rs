@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::declared::{Declared, Sightings};
+use super::declared::{Declared, VariableValues};
 use super::receivers::{Callee, Evidence, Receivers};
 use super::shapes::{Languages, Shapes};
 use super::{CallSite, Guess, SlotIndex, code};
@@ -12,6 +12,7 @@ use crate::code::{
     IndirectCall, IndirectCalls, Parameter, Program, Reach, SpecialCallees, Transfer, in_parallel,
 };
 use crate::debug::functions::{Functions, Types};
+use crate::demangle::{demangle, is_cpp, is_rust, itanium};
 use crate::model::{Address, Language, Name};
 
 /// A call through a parameter of a Rust function. rustc often moves the load of a slot from a
@@ -108,10 +109,10 @@ struct Finder<'s, 'a, 'f> {
 }
 
 impl Finder<'_, '_, '_> {
-    fn sightings(&self, function: Address, calls: Vec<Address>) -> Option<Sightings> {
-        self.debug
-            .as_ref()
-            .map(|(functions, _)| Sightings::new(functions.variables(function), calls))
+    /// `None` without DWARF, and for folded functions: it describes only one of them.
+    fn variable_values(&self, function: Address, calls: Vec<Address>) -> Option<VariableValues> {
+        let (functions, _) = self.debug.as_ref().filter(|_| !is_folded(self.program, function))?;
+        Some(VariableValues::new(functions.variables(function), calls))
     }
 
     fn add_calls(&mut self, code: Range<Address>, is_function: bool) {
@@ -123,13 +124,14 @@ impl Finder<'_, '_, '_> {
             return;
         }
         let languages = self.languages.of_function(program.image, function);
-        let mut seen = self.sightings(function, calls).zip(self.debug.as_ref().map(|it| &it.1));
+        let mut seen =
+            self.variable_values(function, calls).zip(self.debug.as_ref().map(|it| &it.1));
         let trace = self.indirect_calls.run(languages.reach(), |address, state| {
-            if let Some((sightings, types)) = &mut seen {
-                sightings.look(program, types, address, state);
+            if let Some((values, types)) = &mut seen {
+                values.look(program, types, address, state);
             }
         });
-        seen.iter_mut().for_each(|(sightings, _)| sightings.settle(trace.provenance));
+        seen.iter_mut().for_each(|(values, _)| values.settle(trace.provenance));
         let shapes = Shapes::new(program, &trace, languages);
         let mut name = None;
         for call in trace.calls {
@@ -151,9 +153,9 @@ impl Finder<'_, '_, '_> {
                 provenance: trace.provenance,
                 function,
                 guesses: &guesses,
-                declared: seen.as_ref().map(|(sightings, types)| Declared {
+                declared: seen.as_ref().map(|(values, types)| Declared {
                     program,
-                    sightings,
+                    values,
                     types,
                     provenance: trace.provenance,
                     call: call.code.start,
@@ -191,11 +193,12 @@ impl Finder<'_, '_, '_> {
             return Vec::new();
         }
         let addresses = calls.iter().map(|&(address, ..)| address).collect();
-        let mut seen = self.sightings(function, addresses).zip(self.debug.as_ref().map(|it| &it.1));
+        let mut seen =
+            self.variable_values(function, addresses).zip(self.debug.as_ref().map(|it| &it.1));
         let mut passed = Vec::new();
         let trace = self.indirect_calls.run(Reach::Whole, |address, state| {
-            if let Some((sightings, types)) = &mut seen {
-                sightings.look(program, types, address, state);
+            if let Some((values, types)) = &mut seen {
+                values.look(program, types, address, state);
             }
             let Ok(index) = calls.binary_search_by_key(&address, |call| call.0) else { return };
             let (_, callee, is_jump) = calls[index];
@@ -204,13 +207,13 @@ impl Finder<'_, '_, '_> {
                 passed.push((address, callee, index, value));
             }
         });
-        seen.iter_mut().for_each(|(sightings, _)| sightings.settle(trace.provenance));
+        seen.iter_mut().for_each(|(values, _)| values.settle(trace.provenance));
         let shapes = Shapes::new(program, &trace, languages);
         let methods = passed.into_iter().filter_map(|(call, callee, index, value)| {
             let (shape, provenance) = (shapes.of_passed_method(value)?, trace.provenance);
-            let declared = seen.as_ref().map(|(sightings, types)| Declared {
+            let declared = seen.as_ref().map(|(values, types)| Declared {
                 program,
-                sightings,
+                values,
                 types,
                 provenance,
                 call,
@@ -221,6 +224,15 @@ impl Finder<'_, '_, '_> {
         });
         methods.collect()
     }
+}
+
+/// Whether several functions have this address. One C++ constructor or destructor has several
+/// symbols, while the instances of a Rust function can differ in their hash alone.
+fn is_folded(program: &Program<'_, '_>, function: Address) -> bool {
+    let mut symbols = program.names_at(function).filter(|&it| is_cpp(it) || is_rust(it));
+    let Some(first) = symbols.next() else { return false };
+    let cpp_name = |symbol| demangle(itanium::without_suffix(symbol)).filter(|_| is_cpp(symbol));
+    symbols.any(|other| cpp_name(other).is_none_or(|name| Some(name) != cpp_name(first)))
 }
 
 /// A site of which only the place is known.

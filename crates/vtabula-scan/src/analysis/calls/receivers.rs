@@ -11,7 +11,7 @@ use super::slots::SlotIndex;
 use crate::code::{Origin, Program, Provenance};
 use crate::debug::declarations::{Key, readable_class};
 use crate::model::{self, Address, ClassId, Language, Name, Slot, SlotKind};
-use crate::names::{agreed, class_of, may_be_static};
+use crate::names::{agreed, class_of, is_standard_rust, may_be_static};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Interface {
@@ -132,6 +132,12 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     fn as_declared(&self, evidence: &Evidence<'_, '_, '_, '_>, offset: u64) -> Option<Interface> {
         let (declared, index) = (evidence.declared.as_ref()?, self.index);
         if evidence.shape.language == Language::Rust {
+            // The standard library drops every `dyn` type by the same code, of which an optimizer
+            // keeps one copy, with one symbol.
+            let is_standard = |name: String| is_standard_rust(&name);
+            if offset == 0 && self.program.name_at(evidence.function).is_some_and(is_standard) {
+                return None;
+            }
             return agreed(declared.traits(evidence.shape).into_iter().map(Some))
                 .map(Interface::Trait);
         }
@@ -192,7 +198,8 @@ impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
                 // Without RTTI, nothing tells which classes derive from it.
                 let are_all =
                     !class.imported && class.bases.is_some() && hierarchy.has_all_views(id);
-                (class.name.clone(), self.index.cpp_slots(id, offset).flatten().collect(), are_all)
+                let name = self.index.class_with_slot(id, offset);
+                (name, self.index.cpp_slots(id, offset).flatten().collect(), are_all)
             }
         };
         let method = self.index.name_of(Some(&name), offset, slots.iter().copied());

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 use crate::code::{
     Convention, Derivation, IndirectCall, Parameter, Program, Provenance, Reach, Trace, Value,
 };
-use crate::demangle::is_rust;
+use crate::demangle::{is_cpp, is_rust};
 use crate::image::ImageKind;
 use crate::model::{Address, Language, SlotKind};
 use crate::{Image, Model};
@@ -62,10 +62,6 @@ impl Languages {
             Self { c: self.c || names().any(|name| !name.contains("::")), ..self }
         }
     }
-}
-
-fn is_cpp(symbol: &str) -> bool {
-    (symbol.starts_with("_Z") || symbol.starts_with('?')) && !is_rust(symbol)
 }
 
 /// A virtual call, taken apart.

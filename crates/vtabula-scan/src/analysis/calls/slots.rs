@@ -193,6 +193,55 @@ impl<'m> SlotIndex<'m> {
             && names.next().is_none_or(|first| names.all(|name| name == first))
     }
 
+    /// The name of the class to show for a slot that [`has_slot`](Self::has_slot) allows `class`.
+    ///
+    /// That subclasses agree on a slot proves nothing if they all come by one subclass, or by the
+    /// abstract instances of one template. That one may have added the slot, and is named instead.
+    pub(super) fn class_with_slot(&self, mut class: ClassId, offset: u64) -> Name {
+        let hierarchy = &self.hierarchy;
+        while !self.surely_has_slot(class, offset) {
+            let is_direct = |subclass: &ClassId| {
+                hierarchy.model.class(*subclass).known_bases().iter().any(|it| it.class == class)
+            };
+            let direct = hierarchy.descendants(class).iter().copied().filter(is_direct);
+            let direct: Vec<ClassId> = direct.collect();
+            // A table that is for the class alone has no slot but the class's.
+            if direct.iter().any(|&it| hierarchy.vptr_sharers(it).nth(1) != Some(class)) {
+                break;
+            }
+            if let [only] = direct[..] {
+                class = only;
+                continue;
+            }
+            let template = |&subclass: &ClassId| {
+                let name = hierarchy.name(subclass);
+                let is_instance = name.ends_with('>') && !hierarchy.is_concrete(subclass);
+                is_instance.then(|| without_arguments(name))
+            };
+            match agreed(direct.iter().map(template)) {
+                Some(template) => return template.into(),
+                None => break,
+            }
+        }
+        hierarchy.name(class).into()
+    }
+
+    /// Whether a table, a declaration or a function's name shows that the class has the slot.
+    fn surely_has_slot(&self, class: ClassId, offset: u64) -> bool {
+        let hierarchy = &self.hierarchy;
+        let index = (offset / u64::from(hierarchy.model.pointer_size)) as usize;
+        let shows_it = |base: ClassId| {
+            let table = hierarchy.primary_table(base);
+            let definition = hierarchy.model.class(base).definition.as_ref();
+            table.is_some_and(|(_, slots)| slot_at(slots, offset).is_some())
+                || definition.is_some_and(|it| it.methods.iter().any(|it| it.slot >= Some(index)))
+        };
+        let is_own = |slot: &Slot| slot.kind.is_destructor() || hierarchy.declares(class, slot);
+        offset == 0
+            || hierarchy.vptr_sharers(class).any(shows_it)
+            || self.cpp_slots(class, offset).flatten().any(is_own)
+    }
+
     /// The furthest base of a class that has its slot at `offset`.
     pub(super) fn introducer(&self, class: ClassId, offset: u64) -> Option<ClassId> {
         self.hierarchy.vptr_sharers(class).take_while(|&base| self.has_slot(base, offset)).last()

@@ -29,13 +29,15 @@ pub(super) fn check(
         tracer: Tracer::new(program),
     };
     let mut findings = Vec::new();
-    let uncharted = with_unplaced_subclasses(hierarchy);
+    let with_unknown_subclasses = with_unplaced_subclasses(hierarchy);
     for (id, class) in hierarchy.own_classes() {
-        if class.bases.is_none() || uncharted.contains(&id) {
+        if class.bases.is_none() || with_unknown_subclasses.contains(&id) {
             continue;
         }
         if hierarchy.descendants(id).is_empty() {
-            findings.extend((!has_subclass.contains(&id)).then(|| rules.final_class(id)).flatten());
+            if !has_subclass.contains(&id) {
+                findings.extend(rules.final_class(id));
+            }
         } else if let Some(finding) = rules.single_implementor(id) {
             findings.push(finding);
         } else if hierarchy.has_all_views(id)
@@ -123,9 +125,10 @@ impl Rules<'_, '_, '_> {
 
     fn single_implementor(&self, class: ClassId) -> Option<(ClassId, Finding)> {
         let hierarchy = self.hierarchy;
-        let is_interface = match hierarchy.has_table(class) {
-            true => hierarchy.is_abstract(class),
-            false => hierarchy.may_be_polymorphic(class),
+        let is_interface = if hierarchy.has_table(class) {
+            hierarchy.is_abstract(class)
+        } else {
+            hierarchy.may_be_polymorphic(class)
         };
         let mut concrete =
             hierarchy.descendants(class).iter().filter(|&&id| hierarchy.is_concrete(id));
@@ -205,7 +208,9 @@ impl Rules<'_, '_, '_> {
                 false,
             ),
         };
-        implementors.extend(hierarchy.is_concrete(class).then_some(slots));
+        if hierarchy.is_concrete(class) {
+            implementors.push(slots);
+        }
         let inherited = self.inherited_slots(class);
 
         let (mut overrides, mut shared) = (Vec::new(), Vec::new());

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Image;
-use crate::demangle::is_rust;
+use crate::demangle::is_cpp;
 use crate::image::Symbol;
 use crate::model::Name;
 
@@ -27,8 +27,6 @@ impl Exports {
             exported.partition(|symbol| is_left_out(symbol));
         let symbols = offered.iter().map(|symbol| (symbol.name.into(), !symbol.weak)).collect();
         let left_out = left_out.iter().map(|symbol| symbol.name.into()).collect();
-        let is_cpp =
-            |name: &str| (name.starts_with("_Z") || name.starts_with('?')) && !is_rust(name);
         let has_cpp = image.symbols().iter().any(|symbol| is_cpp(symbol.name));
         Self { symbols, sorted_strong: OnceLock::new(), left_out, has_cpp }
     }
@@ -57,11 +55,12 @@ impl Exports {
     pub fn has_non_virtual(&self, symbol: &str) -> bool {
         // MSVC's symbols have one letter for access and virtuality together.
         let letters = [("@@U", "@@Q"), ("@@M", "@@I"), ("@@E", "@@A")];
-        match symbol.starts_with('?') {
-            true => letters.iter().any(|(from, to)| {
+        if symbol.starts_with('?') {
+            letters.iter().any(|(from, to)| {
                 symbol.contains(from) && self.contains(&symbol.replacen(from, to, 1))
-            }),
-            false => self.contains(symbol),
+            })
+        } else {
+            self.contains(symbol)
         }
     }
 

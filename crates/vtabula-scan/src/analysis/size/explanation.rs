@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::cost::Group;
 use super::dominators::Parts;
-use super::graph::{PieceId, Role};
+use super::graph::{Contents, PieceId};
 use super::grouping::Grouping;
 use super::methods::methods;
 use super::{Division, Measurement};
@@ -62,9 +62,9 @@ pub fn explain(
     let tables = FileAddress::parse(name).map(|address| model.vtables_at(address));
     let is_addressed = |&table: &usize| match measurement.graph.pieces
         [measurement.retention.pieces[table] as usize]
-        .role
+        .contents
     {
-        Role::Table(id) => tables.as_ref().is_some_and(|tables| tables.contains(&id)),
+        Contents::Table(id) => tables.as_ref().is_some_and(|tables| tables.contains(&id)),
         _ => false,
     };
     let groups = || divisions.iter().flat_map(|(_, division)| &division.groups);
@@ -152,7 +152,7 @@ impl Explainer<'_, '_, '_> {
         let mut holders = self.sources.get(&method)?.iter().filter(is_own);
         let table = holders.next().filter(|_| holders.next().is_none())?;
         let &[user] = &self.sources.get(table)?[..] else { return None };
-        (graph.pieces[user as usize].role == Role::Code).then(|| self.name(user))
+        (graph.pieces[user as usize].contents == Contents::Code).then(|| self.name(user))
     }
 
     /// Looks back from the tables, through the GOT and other data that has no name. The group's own
@@ -170,7 +170,9 @@ impl Explainer<'_, '_, '_> {
                     continue;
                 }
                 let found = &graph.pieces[source as usize];
-                if found.role == Role::Code || self.program.name_at(found.range.start).is_some() {
+                if found.contents == Contents::Code
+                    || self.program.name_at(found.range.start).is_some()
+                {
                     users.insert(self.name(source));
                 } else {
                     pending.push(source);
@@ -187,11 +189,11 @@ impl Explainer<'_, '_, '_> {
         let entry = image.pointer_at(start).filter(|_| image.is_in(SectionKind::Got, start));
         let address = entry.and_then(|entry| entry.address).unwrap_or(start);
         self.program.name_at(address).unwrap_or_else(|| {
-            let what = match piece.role {
-                Role::Code => "function",
-                Role::Data => "data",
-                Role::Table(_) | Role::Vtt(_) => "table",
-                Role::Rtti(_) => "RTTI",
+            let what = match piece.contents {
+                Contents::Code => "function",
+                Contents::Data => "data",
+                Contents::Table(_) | Contents::Vtt(_) => "table",
+                Contents::Rtti(_) => "RTTI",
             };
             format!("({what} at {:#x})", self.program.image.file_address(start))
         })

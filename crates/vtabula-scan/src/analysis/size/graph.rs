@@ -21,11 +21,11 @@ const STRIDE: usize = 32;
 /// Something that a linker keeps or drops as a whole.
 pub(super) struct Piece {
     pub range: Range<Address>,
-    pub role: Role,
+    pub contents: Contents,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum Contents {
     Code,
     Data,
     Table(VtableId),
@@ -98,19 +98,20 @@ impl Graph {
     }
 
     fn assign_roles(&mut self, model: &Model) {
-        let rtti =
-            model.classes().filter_map(|(id, class)| Some((class.rtti?.address, Role::Rtti(id))));
+        let rtti = model
+            .classes()
+            .filter_map(|(id, class)| Some((class.rtti?.address, Contents::Rtti(id))));
         let vtts = model
             .vtts
             .iter()
             .enumerate()
-            .map(|(index, vtt)| (vtt.address, Role::Vtt(VttId(index))));
+            .map(|(index, vtt)| (vtt.address, Contents::Vtt(VttId(index))));
         let tables = model.vtables.iter().enumerate().flat_map(|(index, table)| {
-            table.extents().map(move |(_, at)| (at.start, Role::Table(VtableId(index))))
+            table.extents().map(move |(_, at)| (at.start, Contents::Table(VtableId(index))))
         });
-        for (address, role) in rtti.chain(vtts).chain(tables) {
+        for (address, contents) in rtti.chain(vtts).chain(tables) {
             if let Some(piece) = self.piece_at(address) {
-                self.pieces[piece as usize].role = role;
+                self.pieces[piece as usize].contents = contents;
             }
         }
     }
@@ -125,16 +126,16 @@ impl Graph {
                 .filter(|&last: &PieceId| self.pieces[last as usize].range.contains(&from))
                 .or_else(|| self.piece_at(from));
             if let (Some(from), Some(to)) = (source, self.piece_at(to))
-                && !matches!(self.pieces[from as usize].role, Role::Rtti(_))
+                && !matches!(self.pieces[from as usize].contents, Contents::Rtti(_))
             {
                 edges.push((from, to));
             }
         }
         // RTTI's own links may be offsets rather than pointers, so they come from the model.
         for (from, piece) in (0..).zip(&self.pieces) {
-            let classes: Vec<ClassId> = match piece.role {
-                Role::Table(table) => model.vtables[table].class.into_iter().collect(),
-                Role::Rtti(class) => {
+            let classes: Vec<ClassId> = match piece.contents {
+                Contents::Table(table) => model.vtables[table].class.into_iter().collect(),
+                Contents::Rtti(class) => {
                     model.class(class).bases.iter().flatten().map(|base| base.class).collect()
                 }
                 _ => continue,
@@ -232,12 +233,12 @@ fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<Address>) -> Vec<Piece>
     let ends = starts.iter().skip(1).copied().chain([Address::MAX]);
     let pieces = starts.iter().zip(ends).filter_map(|(&start, end)| {
         let section = image.section_at(start)?;
-        let role = match section.kind {
+        let contents = match section.kind {
             SectionKind::Metadata => return None,
-            SectionKind::Code => Role::Code,
-            _ => Role::Data,
+            SectionKind::Code => Contents::Code,
+            _ => Contents::Data,
         };
-        Some(Piece { range: start..end.min(section.range.end), role })
+        Some(Piece { range: start..end.min(section.range.end), contents })
     });
     pieces.collect()
 }

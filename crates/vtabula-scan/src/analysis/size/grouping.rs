@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::graph::Role;
+use super::graph::Contents;
 use crate::Model;
 use crate::analysis::hierarchy::Hierarchy;
 use crate::model::{ClassId, Language, Name, SlotKind, Vtable};
@@ -53,20 +53,20 @@ impl<'m> Grouper<'m> {
     }
 
     /// The group of a table, VTT or RTTI record.
-    pub fn key(&self, grouping: Grouping, role: Role) -> Option<Key<'m>> {
+    pub fn key(&self, grouping: Grouping, contents: Contents) -> Option<Key<'m>> {
         let model = self.model;
         let plain = |name: &'m Option<Name>| Some((name.as_deref()?, None));
         let root = |class: ClassId| self.roots[class];
-        let (language, type_name, interface) = match role {
-            Role::Code | Role::Data => return None,
-            Role::Rtti(class) => {
+        let (language, type_name, interface) = match contents {
+            Contents::Code | Contents::Data => return None,
+            Contents::Rtti(class) => {
                 (Language::Cpp, Some((&*model.class(class).name, Some(class))), Some(root(class)))
             }
-            Role::Vtt(index) => match model.vtts[index].entries.iter().flatten().next() {
-                Some(entry) => return self.key(grouping, Role::Table(entry.vtable)),
+            Contents::Vtt(index) => match model.vtts[index].entries.iter().flatten().next() {
+                Some(entry) => return self.key(grouping, Contents::Table(entry.vtable)),
                 None => (Language::Cpp, plain(&model.vtts[index].type_name), None),
             },
-            Role::Table(index) => {
+            Contents::Table(index) => {
                 let table = &model.vtables[index];
                 if let (Grouping::Type, None) = (grouping, &table.type_name) {
                     let name = telling_method(table).map(|name| format!("(unnamed, with {name})"));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Measurement;
 use super::explanation::Kept;
-use super::graph::Role;
+use super::graph::Contents;
 use super::tree::Tree;
 use crate::code::Program;
 use crate::model::{Language, Slot};
@@ -29,7 +29,7 @@ pub(super) fn methods(
     for (group, &table) in
         tables.iter().enumerate().flat_map(|(at, all)| all.iter().map(move |table| (at, table)))
     {
-        let Role::Table(index) = graph.pieces[retention.pieces[table] as usize].role else {
+        let Contents::Table(index) = graph.pieces[retention.pieces[table] as usize].contents else {
             continue;
         };
         let vtable = &measurement.model.vtables[index];
@@ -52,7 +52,9 @@ pub(super) fn methods(
     let mut methods = vec![Vec::new(); tables.len()];
     for ((group, name), node) in nodes {
         let bytes = tree.retained[node as usize];
-        methods[group].extend((bytes > 0).then_some(Kept { name, bytes }));
+        if bytes > 0 {
+            methods[group].push(Kept { name, bytes });
+        }
     }
     methods.iter_mut().for_each(|methods| methods.sort_by_key(|method| Reverse(method.bytes)));
     methods

@@ -25,7 +25,7 @@ use std::collections::BTreeSet;
 pub use cost::{Breakdown, Cost, Duplicate, Group, SizeReport};
 use dominators::Dominators;
 pub use explanation::{Explanation, Kept, explain};
-use graph::{Graph, Piece, Role};
+use graph::{Contents, Graph, Piece};
 use grouping::Grouper;
 pub use grouping::Grouping;
 pub use growth::{Change, Changes, Growth, growth};
@@ -94,8 +94,9 @@ impl<'m> Measurement<'m> {
 
     /// Tables and RTTI go to their own group, and anything else to the nearest that dominates it.
     fn divide(&self, grouping: Grouping) -> Division {
-        let roles = self.retention.pieces.iter().map(|&id| self.graph.pieces[id as usize].role);
-        let keys: Vec<_> = roles.clone().map(|role| self.grouper.key(grouping, role)).collect();
+        let roles = self.retention.pieces.iter().map(|&id| self.graph.pieces[id as usize].contents);
+        let keys: Vec<_> =
+            roles.clone().map(|contents| self.grouper.key(grouping, contents)).collect();
         let distinct = Vec::from_iter(keys.iter().flatten().collect::<BTreeSet<_>>());
         let owners: Vec<Option<usize>> =
             keys.iter().map(|key| distinct.binary_search(&key.as_ref()?).ok()).collect();
@@ -103,7 +104,7 @@ impl<'m> Measurement<'m> {
         let gates = owners
             .iter()
             .zip(roles.clone())
-            .map(|(owner, role)| owner.filter(|_| !matches!(role, Role::Rtti(_))));
+            .map(|(owner, contents)| owner.filter(|_| !matches!(contents, Contents::Rtti(_))));
         let dominators =
             Dominators::new(&self.retention, &self.costs, gates.collect(), distinct.len());
 
@@ -125,8 +126,8 @@ impl<'m> Measurement<'m> {
                 None => shared += cost,
             }
         }
-        for (owner, role) in owners.into_iter().zip(roles) {
-            if let (Some(group), Role::Table(table)) = (owner, role) {
+        for (owner, contents) in owners.into_iter().zip(roles) {
+            if let (Some(group), Contents::Table(table)) = (owner, contents) {
                 groups[group].vtables.push(table);
             }
         }
@@ -144,21 +145,23 @@ fn cost(image: &Image<'_>, model: &Model, piece: &Piece, unwind_bytes: u64) -> C
     let stored =
         (piece.range.end - piece.range.start).min(image.bytes_from(piece.range.start).len() as u64);
     let relocations = || image.relocations_in(piece.range.clone()).bytes;
-    match piece.role {
-        Role::Code => (cost.code_bytes, cost.data_bytes) = (stored, unwind_bytes + relocations()),
-        Role::Data => cost.data_bytes = stored + relocations(),
+    match piece.contents {
+        Contents::Code => {
+            (cost.code_bytes, cost.data_bytes) = (stored, unwind_bytes + relocations())
+        }
+        Contents::Data => cost.data_bytes = stored + relocations(),
         // A detached part is counted with its table.
-        Role::Table(index) if model.vtables[index].location != piece.range.start => {}
-        Role::Table(index) => {
+        Contents::Table(index) if model.vtables[index].location != piece.range.start => {}
+        Contents::Table(index) => {
             let table = &model.vtables[index];
             (cost.tables, cost.table_bytes, cost.relocation_bytes) =
                 (1, table.bytes, table.relocations.bytes);
         }
-        Role::Vtt(index) => {
+        Contents::Vtt(index) => {
             let vtt = &model.vtts[index];
             (cost.table_bytes, cost.relocation_bytes) = (vtt.bytes, vtt.relocations.bytes);
         }
-        Role::Rtti(class) => {
+        Contents::Rtti(class) => {
             if let Some(rtti) = model.class(class).rtti {
                 (cost.rtti_bytes, cost.relocation_bytes) = (rtti.bytes, rtti.relocations.bytes);
             }

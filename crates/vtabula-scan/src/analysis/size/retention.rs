@@ -1,6 +1,6 @@
 //! Works out what only tables keep alive.
 
-use super::graph::{Graph, PieceId, Role};
+use super::graph::{Contents, Graph, PieceId};
 
 pub(super) const ROOT: u32 = 0;
 
@@ -15,8 +15,9 @@ pub(super) struct Retention {
 impl Retention {
     pub fn new(graph: &Graph) -> Self {
         let all = || 0..graph.pieces.len() as PieceId;
-        let is_plain =
-            |piece: PieceId| matches!(graph.pieces[piece as usize].role, Role::Code | Role::Data);
+        let is_plain = |piece: PieceId| {
+            matches!(graph.pieces[piece as usize].contents, Contents::Code | Contents::Data)
+        };
         let roots = roots(graph, is_plain);
 
         let mut alive_anyway = vec![false; graph.pieces.len()];

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Group, Role};
+use super::{Group, GroupKind};
 use crate::find::functions::names_of;
 use crate::find::{Findings, places};
 use crate::model::{Address, AddressPoint, ClassId, Detached, Slot, Vtable};
@@ -34,7 +34,7 @@ pub(super) fn rejoin(
     problems: &mut Vec<String>,
 ) -> Vec<Vtable> {
     let (mut parts, mut wholes): (Vec<_>, Vec<_>) =
-        tables.into_iter().partition(|(group, _)| group.role == Role::Detached);
+        tables.into_iter().partition(|(group, _)| group.kind == GroupKind::Detached);
     let mut by_class: FxHashMap<Option<ClassId>, Vec<usize>> = FxHashMap::default();
     for (index, (group, _)) in wholes.iter().enumerate().filter(|_| !parts.is_empty()) {
         by_class.entry(group.class).or_default().push(index);

@@ -1,14 +1,15 @@
 //! Where a group starts and ends, if no symbol gives its exact size.
 
-use super::{Group, Role, detached};
-use crate::demangle::itanium;
+use super::{Group, GroupKind, detached};
+use crate::demangle::{PURE_HANDLERS, itanium};
+use crate::find::functions::names_of;
 use crate::find::{Findings, places};
 use crate::graph;
-use crate::image::Pointer;
+use crate::image::{Format, Image, Pointer};
 use crate::model::{Address, Slot, SlotKind, Vtable};
 use crate::names::has_parameters;
 
-/// Extends the groups without a symbol over the slots of their last table. Their roles are known.
+/// Extends the groups without a symbol over the slots of their last table. Their kinds are known.
 pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
     let mut next_start = Address::MAX;
     for group in groups.iter_mut().rev() {
@@ -22,7 +23,7 @@ pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
     }
     let mut previous_end = Address::NULL;
     for group in groups {
-        if group.role == Role::Detached {
+        if group.kind == GroupKind::Detached {
             group.range.start = detached::start(found, group, previous_end);
         } else if group.symbol.is_none() {
             group.range.start = start_of_vcall_offsets(found, group, previous_end);
@@ -39,8 +40,8 @@ fn start_of_vcall_offsets(
     floor: Address,
 ) -> Address {
     let (entries, start) = (group.entries, group.range.start);
-    let (Role::Construction { complete_class: Some(complete), .. }, Some(base)) =
-        (&group.role, group.class)
+    let (GroupKind::Construction { complete_class: Some(complete), .. }, Some(base)) =
+        (&group.kind, group.class)
     else {
         return start;
     };
@@ -57,23 +58,90 @@ fn start_of_vcall_offsets(
 
 /// Ends `group`, which reaches as far as it possibly can, after the slots of its last table.
 pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
-    let (entries, width) = (group.entries, group.entries.width());
+    let (entries, width, room_end) = (group.entries, group.entries.width(), group.range.end);
     let Some(&point) = group.points.last() else { return };
     let is_function =
         |place| entries.function(place, point).is_some_and(|it| !imports_variable(it));
-    let run = places(point..group.range.end, width)
-        .take_while(|&place| is_function(place) || entries.is_zero(place));
+    let function_follows = |start| {
+        places(start..room_end, width).find(|&at| !entries.is_zero(at)).is_some_and(is_function)
+    };
     // What has its address taken is another object: often an array of functions.
     let limit = found.references().start_after(point);
-    let run_end = run.take_while(|&place| place < limit).last().map_or(point, |last| last + width);
-    let is_cut = run_end < group.range.end && is_function(run_end);
-    group.range.end = group.range.end.min(run_end + width);
+    let run = places(point..room_end, width)
+        .take_while(|&place| place < limit && (is_function(place) || entries.is_zero(place)));
+    let mut run_end = run.last().map_or(point, |last| last + width);
+
+    let nulls = Nulls::of(found, group, run_end);
+    let is_cut = function_follows(run_end) && (nulls != Nulls::Never || is_function(run_end));
+    // A function after nulls that the class cannot have is in a structure that starts with zeros.
+    let stray_null = places(point..run_end, width)
+        .find(|&place| entries.is_zero(place))
+        .filter(|&null| nulls == Nulls::Never && null > point)
+        .filter(|&null| places(null..run_end, width).any(is_function));
+    // Only LLVM empties the slots that nothing calls.
+    if let Some(null) = stray_null.filter(|_| !found.image.names_clang) {
+        run_end = null;
+    }
+
+    group.range.end = room_end.min(run_end + width);
     let functions_end = trim_zeros(found, group, run_end);
     let ends_in_variable = found.image.stripped
         && functions_end > point + width
         && found.references().is_read(functions_end - width);
     // Whether zeros are null slots or padding is a guess.
-    group.end_in_doubt = is_cut || ends_in_variable || group.range.end > functions_end;
+    let keeps_zeros = group.range.end > functions_end;
+    let may_drop_nulls = group.range.end < run_end && nulls == Nulls::Anywhere;
+    group.end_in_doubt =
+        is_cut || stray_null.is_some() || ends_in_variable || keeps_zeros || may_drop_nulls;
+}
+
+/// Which of a group's slots the compiler may have left null.
+#[derive(Clone, Copy, PartialEq)]
+enum Nulls {
+    Never,
+    /// The two destructors of an abstract class, which GCC leaves out.
+    Destructors,
+    /// Any: a base that has lost its primary base has no use for that one's slots, and the linker
+    /// may have left out the handler for pure virtual calls.
+    Anywhere,
+}
+
+impl Nulls {
+    /// `end` is as far as the group's slots may reach.
+    fn of<'i>(found: &Findings<'i, '_>, group: &Group<'i, '_>, end: Address) -> Self {
+        let entries = group.entries;
+        let has_virtual_bases = group.range.start < entries.before(group.points[0], 2)
+            || group.class.is_some_and(|class| found.classes[class].ancestry.has_virtual_bases);
+        let is_pure =
+            |place| entries.function(place, place).is_some_and(|it| found.functions.is_pure(it));
+        // GCC gives only a concrete class its destructors.
+        let is_destructor = |place| {
+            let function = entries.function(place, place).into_iter();
+            function.flat_map(|it| names_of(found.image, it)).any(|name| name.ends_with("D0Ev"))
+        };
+        let slots = || places(group.range.start..end, entries.width());
+        let may_hide_pure_slots =
+            || !found.shows_pure_slots && (found.image.names_clang || !slots().any(is_destructor));
+        if has_virtual_bases || may_hide_pure_slots() {
+            Self::Anywhere
+        } else if entries.relative || slots().any(is_pure) {
+            Self::Destructors
+        } else {
+            Self::Never
+        }
+    }
+}
+
+/// Whether a pure slot is known as one. In a stripped ELF file that has the C++ runtime linked in, the
+/// handler has no name, or is null. MinGW's linker can leave it null in any file.
+pub(in crate::find) fn shows_pure_slots(image: &Image<'_>) -> bool {
+    let mut symbols = image.symbols().iter();
+    image.format == Format::MachO
+        || symbols.any(|symbol| {
+            let is_runtime =
+                symbol.address.is_none() && symbol.name.starts_with("_ZTVN10__cxxabiv1");
+            PURE_HANDLERS.contains(&symbol.name) || is_runtime && image.format != Format::Pe
+        })
 }
 
 /// Whether a pointer leads to another binary's variable: its name has no parameters.
@@ -113,7 +181,7 @@ fn with_null_slots<'i>(
         return if run_end == group.range.end { run_end } else { end };
     }
     let is_pure = |place| function(place).is_some_and(|pointer| found.functions.is_pure(pointer));
-    let is_construction = matches!(group.role, Role::Construction { .. });
+    let is_construction = matches!(group.kind, GroupKind::Construction { .. });
     let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
         || !found.image.names_clang
             && (is_construction || places(group.range.start..end, width).any(is_pure));

@@ -2,7 +2,7 @@
 
 use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
-use super::{Group, Role};
+use super::{Group, GroupKind};
 use crate::find::{Findings, places};
 use crate::model::{Abi, Address, AddressPoint, ClassId, Name, Slot, SlotKind, Vtable};
 
@@ -29,7 +29,7 @@ pub(super) fn table<'i>(
     table.end_in_doubt = group.end_in_doubt;
     table.symbol = group.symbol.map(|symbol| symbol.name.into());
     table.exported = group.symbol.is_some_and(|symbol| symbol.exported);
-    if let Role::Construction { base, complete, complete_class } = &group.role {
+    if let GroupKind::Construction { base, complete, complete_class } = &group.kind {
         table.construction = true;
         table.interface = class_name.clone().or_else(|| base.clone());
         (table.type_name, table.class) = (complete.clone(), *complete_class);
@@ -87,7 +87,7 @@ fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, 
     // GCC leaves out the destructors that cannot be called.
     let may_lack_destructors = group.points.len() > 1
         && !found.image.names_clang
-        && (matches!(group.role, Role::Construction { .. })
+        && (matches!(group.kind, GroupKind::Construction { .. })
             || places(group.range.clone(), width).any(is_pure));
     for (index, &point) in group.points.iter().enumerate() {
         let (owner, top) = (subobjects.owner(index), entries.before(point, 2));

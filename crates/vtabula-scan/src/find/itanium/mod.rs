@@ -13,6 +13,7 @@ mod vtt;
 
 use std::ops::Range;
 
+pub(super) use self::ends::shows_pure_slots;
 use self::entries::Entries;
 pub(super) use self::vtt::link_vtts;
 use super::Findings;
@@ -30,12 +31,12 @@ struct Group<'i, 'a> {
     points: Vec<Address>,
     /// The class whose functions it holds.
     class: Option<ClassId>,
-    role: Role,
+    kind: GroupKind,
     end_in_doubt: bool,
 }
 
 #[derive(Clone, PartialEq)]
-enum Role {
+enum GroupKind {
     /// The vtable of `Group::class`.
     Own,
     /// The vtable of `Group::class`, or a construction vtable for it.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::entries::Entries;
 use super::rtti::{TypeInfos, add_class};
-use super::{Group, Role, ends};
+use super::{Group, GroupKind, ends};
 use crate::demangle::itanium;
 use crate::find::functions::is_function;
 use crate::find::{Findings, places};
@@ -67,14 +67,14 @@ pub(super) fn groups<'i, 'a>(
         if points.is_empty() {
             found.problems.push(format!("the contents of {} are unreadable", symbol.name));
         }
-        let role = if is_construction {
+        let kind = if is_construction {
             let (base, complete) = itanium::construction(symbol.name).unzip();
             let (base, complete) = (base.map(Into::into), complete.map(Into::into));
-            Role::Construction { base, complete, complete_class: None }
+            GroupKind::Construction { base, complete, complete_class: None }
         } else {
             let mangled = itanium::without_suffix(&symbol.name[4..]);
             class.get_or_insert_with(|| add_class(&mut found.classes, mangled));
-            Role::Own
+            GroupKind::Own
         };
         let mut group = Group {
             entries,
@@ -82,7 +82,7 @@ pub(super) fn groups<'i, 'a>(
             symbol: Some(*symbol),
             points,
             class,
-            role,
+            kind,
             end_in_doubt: false,
         };
         if symbol.size == 0 && !group.points.is_empty() {

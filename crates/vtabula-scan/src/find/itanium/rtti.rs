@@ -6,7 +6,7 @@ use crate::demangle::itanium;
 use crate::find::functions::names_of;
 use crate::find::{Findings, classes};
 use crate::graph::MOST_BASES;
-use crate::image::{Format, Image, Pointer, SectionKind};
+use crate::image::{Image, Pointer, SectionKind};
 use crate::model::{Address, Base, Class, ClassId};
 
 /// Which of the runtime's classes a `type_info` is an object of.
@@ -107,7 +107,6 @@ impl<'i> TypeInfos<'i> {
             points = unnamed_runtime_points(image);
         }
         points.truncate(4 * SHAPES.len());
-        points.extend(pseudo_imports(image, head, shape_of));
         if !has_symbols && points.is_empty() {
             return Vec::new();
         }
@@ -227,22 +226,4 @@ fn unnamed_runtime_points(image: &Image<'_>) -> Vec<(Address, Shape)> {
     let mut entries = pointing_to(objects.collect());
     entries.retain(|&(place, _)| image.integer_at(place.wrapping_sub(width)) == Some(0));
     entries.into_iter().map(|(place, shape)| (place + width, shape)).collect()
-}
-
-/// MinGW points at the import's entry in the address table, and corrects that at start-up.
-fn pseudo_imports(
-    image: &Image<'_>,
-    head: u64,
-    shape_of: impl Fn(&str) -> Option<Shape>,
-) -> Vec<(Address, Shape)> {
-    if image.format != Format::Pe || !image.is_linked() {
-        return Vec::new();
-    }
-    let imports = image
-        .pointers_in(Address::NULL..Address::MAX)
-        .filter(|(_, pointer)| pointer.address.is_none());
-    let point = |(place, import): (Address, Pointer<'_>)| {
-        Some((place.wrapping_add(head), shape_of(import.symbol?.name)?))
-    };
-    imports.filter_map(point).take(SHAPES.len()).collect()
 }

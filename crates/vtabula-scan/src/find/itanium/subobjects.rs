@@ -137,6 +137,9 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
                 places.push(place);
             } else if !self.complete && self.leads_to_unknown_base(table, value) {
                 places.push(place);
+            } else if !self.complete && table == 0 && value == 0 && places.is_empty() {
+                // Vcall offsets, or that of a virtual base which shares the vptr, come first.
+                continue;
             } else if wanted.is_empty() && place < outermost {
                 break;
             }

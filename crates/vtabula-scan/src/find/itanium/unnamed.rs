@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use super::entries::Entries;
 use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
-use super::{Group, Role};
+use super::{Group, GroupKind};
+use crate::demangle::is_itanium;
 use crate::find::{Findings, index_at, places};
 use crate::image::{Image, SectionKind};
 use crate::model::{Address, ClassId};
@@ -32,15 +33,15 @@ pub(super) fn groups<'i, 'a>(
     let mut parts: Vec<Group> = Vec::new();
     if strays.into_iter().any(|head| is_secondary(found, head)) {
         let with_parts = heads.iter().filter(|head| is_secondary(found, head));
-        parts.extend(with_parts.map(|head| head.group(Role::Detached)));
+        parts.extend(with_parts.map(|head| head.group(GroupKind::Detached)));
         let primaries = heads.iter().filter(|head| head.offset_to_top == 0);
-        groups = primaries.map(|head| head.group(Role::Undecided)).collect();
+        groups = primaries.map(|head| head.group(GroupKind::Undecided)).collect();
     }
 
     let bases = found.classes.iter().flat_map(|class| class.known_bases());
     let bases: FxHashSet<_> = bases.map(|base| base.class).collect();
     let with_symbol: FxHashSet<_> =
-        named.iter().filter(|group| group.role == Role::Own).filter_map(|g| g.class).collect();
+        named.iter().filter(|group| group.kind == GroupKind::Own).filter_map(|g| g.class).collect();
     groups.retain_mut(|group| is_plausible(found, types, group, &bases, &with_symbol));
     groups.append(&mut parts);
     groups
@@ -48,7 +49,7 @@ pub(super) fn groups<'i, 'a>(
 
 impl<'i, 'a> Head<'i, 'a> {
     /// A group of this table alone, which so far ends at its address point.
-    fn group(&self, role: Role) -> Group<'i, 'a> {
+    fn group(&self, kind: GroupKind) -> Group<'i, 'a> {
         let &Self { entries, point, class, .. } = self;
         let (range, points) = (entries.before(point, 2)..point, vec![point]);
         Group {
@@ -57,7 +58,7 @@ impl<'i, 'a> Head<'i, 'a> {
             symbol: None,
             points,
             class: Some(class),
-            role,
+            kind,
             end_in_doubt: false,
         }
     }
@@ -68,7 +69,7 @@ fn join<'h, 'i, 'a>(heads: &'h [Head<'i, 'a>]) -> (Vec<Group<'i, 'a>>, Vec<&'h H
     let (mut groups, mut strays) = (Vec::<Group>::new(), Vec::new());
     for head in heads {
         if head.offset_to_top == 0 {
-            groups.push(head.group(Role::Undecided));
+            groups.push(head.group(GroupKind::Undecided));
         } else if let Some(group) = groups.last_mut().filter(|it| it.class == Some(head.class))
             && reaches(head.entries, group.range.end, head.entries.before(head.point, 2))
         {
@@ -161,8 +162,7 @@ fn is_plausible(
 pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_>]) {
     const FEWEST: usize = 8;
     let (image, entries) = (found.image, Entries { image: found.image, relative: false });
-    let is_cpp = |name: &str| name.starts_with("_Z") && !crate::demangle::is_rust(name);
-    if !image.stripped || groups.is_empty() && !image.symbols().iter().any(|s| is_cpp(s.name)) {
+    if !image.stripped || groups.is_empty() && !image.symbols().iter().any(|s| is_itanium(s.name)) {
         return;
     }
     let is_hidden = |&&point: &&Address| {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
-use super::{Group, Role, named};
+use super::{Group, GroupKind, named};
 use crate::demangle::itanium;
 use crate::find::{Findings, index_at, places};
 use crate::graph;
@@ -53,7 +53,8 @@ pub(super) fn find(
             && place >= resume
             && index_at(&named, place, |(_, range)| range.clone()).is_none()
             && pointer.address == Some(groups[first].points[0])
-            && !matches!(groups[first].role, Role::Construction { .. })
+            && groups[first].class.is_none_or(|class| !found.classes[class].imported)
+            && !matches!(groups[first].kind, GroupKind::Construction { .. })
         {
             resume = unnamed_end(found, types, groups, place, first, group_at);
             // A lone pointer can as well be the vptr of a constant object.
@@ -68,13 +69,14 @@ pub(super) fn find(
         let own = members.next().flatten();
         let class = own.and_then(|own| groups[own].class);
         let name = name.or_else(|| Some(found.classes[class?].name.clone()));
-        if let Some(own) = own.filter(|&own| groups[own].role == Role::Undecided) {
-            groups[own].role = Role::Own;
+        if let Some(own) = own.filter(|&own| groups[own].kind == GroupKind::Undecided) {
+            groups[own].kind = GroupKind::Own;
         }
         for member in members.flatten().filter(|&member| Some(member) != own) {
-            if groups[member].role == Role::Undecided {
+            if groups[member].kind == GroupKind::Undecided {
                 let (complete, complete_class) = (name.clone(), class);
-                groups[member].role = Role::Construction { base: None, complete, complete_class };
+                groups[member].kind =
+                    GroupKind::Construction { base: None, complete, complete_class };
             }
         }
         let (address, bytes) = (range.start, range.end - range.start);
@@ -82,7 +84,7 @@ pub(super) fn find(
         found.vtts.push(Vtt { address, type_name: name, bytes, relocations, entries: Vec::new() });
     }
     found.vtts.sort_by_key(|vtt| vtt.address);
-    settle_roles(found, groups, has_vbases);
+    settle_kinds(found, groups, has_vbases);
 }
 
 /// Where the VTT at `start` ends. It has one construction group for each base that needs one, so
@@ -106,7 +108,7 @@ fn unnamed_end(
         }
         let count = counts.entry(class).or_default();
         *count += 1;
-        group.role != Role::Own
+        group.kind != GroupKind::Own
             && (*count <= subobjects.count(class) || found.classes[class].imported)
     };
     let room: Range<Address> = start..found.image.boundary_after(start);
@@ -116,15 +118,19 @@ fn unnamed_end(
 }
 
 /// Decides on the groups that no VTT lists, and finds the classes that symbols only name.
-fn settle_roles(
+fn settle_kinds(
     found: &Findings<'_, '_>,
     groups: &mut [Group<'_, '_>],
     has_vbases: impl Fn(&Group) -> bool,
 ) {
-    let mut with_own: FxHashSet<ClassId> =
-        groups.iter().filter(|group| group.role == Role::Own).filter_map(|g| g.class).collect();
+    let mut with_own: FxHashSet<ClassId> = groups
+        .iter()
+        .filter(|group| group.kind == GroupKind::Own)
+        .filter_map(|g| g.class)
+        .collect();
     // A class's virtual bases are nearest when it is the whole object, and never before it.
-    let mut undecided: Vec<_> = groups.iter_mut().filter(|g| g.role == Role::Undecided).collect();
+    let mut undecided: Vec<_> =
+        groups.iter_mut().filter(|g| g.kind == GroupKind::Undecided).collect();
     let reach = |group: &Group| {
         let offsets = places(group.range.start..group.points[0], group.entries.width());
         offsets.filter_map(|place| group.entries.integer(place)).map(|offset| offset as u64).max()
@@ -134,12 +140,15 @@ fn settle_roles(
         let is_own = !has_vbases(group)
             || reach(group).is_some_and(|reach| reach as i64 >= 0)
                 && group.class.is_some_and(|c| !found.classes[c].imported && with_own.insert(c));
-        let construction = Role::Construction { base: None, complete: None, complete_class: None };
-        group.role = if is_own { Role::Own } else { construction };
+        let construction =
+            GroupKind::Construction { base: None, complete: None, complete_class: None };
+        group.kind = if is_own { GroupKind::Own } else { construction };
     }
     let by_name = LazyCell::new(|| graph::by_name(&found.classes));
     for group in groups {
-        if let Role::Construction { complete: Some(name), complete_class, .. } = &mut group.role {
+        if let GroupKind::Construction { complete: Some(name), complete_class, .. } =
+            &mut group.kind
+        {
             *complete_class = complete_class.or_else(|| by_name.get(name).copied());
         }
     }

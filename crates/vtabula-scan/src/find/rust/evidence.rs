@@ -20,11 +20,11 @@ pub(super) struct Evidence {
     pub of_trait: Option<String>,
     /// The function's own name in its trait.
     pub method: Option<String>,
-    pub role: Role,
+    pub kind: FunctionKind,
 }
 
 #[derive(Default, Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
+pub(super) enum FunctionKind {
     DropGlue,
     /// A method of `of_trait`.
     Method,
@@ -45,12 +45,12 @@ impl Evidence {
             let argument =
                 rest.trim_start_matches("::").strip_prefix('<').and_then(|r| r.strip_suffix('>'));
             let of_type = argument.filter(|_| !symbol.contains("::")).and_then(exact);
-            return Self { of_type, role: Role::DropGlue, ..Self::default() };
+            return Self { of_type, kind: FunctionKind::DropGlue, ..Self::default() };
         }
         let name = name.trim_end_matches("{{vtable.shim}}").trim_end_matches("::{shim:vtable#0}");
         let Some((parent, method)) = name.rsplit_once("::") else { return Self::default() };
         if method.starts_with("{{closure") || method.starts_with("{closure") {
-            return Self { of_type: pattern(name), role: Role::Closure, ..Self::default() };
+            return Self { of_type: pattern(name), kind: FunctionKind::Closure, ..Self::default() };
         }
         let implementation = || {
             let header = split_top(parent, "::<impl ")?.1.strip_suffix('>')?;
@@ -59,12 +59,18 @@ impl Evidence {
         let qualified = split_qualified(name).filter(|&(.., rest)| rest == method);
         let method = Some(method.to_owned());
         match qualified.map(|(of, as_, _)| (of, as_)).or_else(implementation) {
-            Some((of, as_)) => {
-                Self { of_type: pattern(of), of_trait: pattern(as_), method, role: Role::Method }
-            }
-            None if is_legacy && !parent.contains(['<', '{']) => {
-                Self { of_type: None, of_trait: Some(parent.into()), method, role: Role::Provided }
-            }
+            Some((of, as_)) => Self {
+                of_type: pattern(of),
+                of_trait: pattern(as_),
+                method,
+                kind: FunctionKind::Method,
+            },
+            None if is_legacy && !parent.contains(['<', '{']) => Self {
+                of_type: None,
+                of_trait: Some(parent.into()),
+                method,
+                kind: FunctionKind::Provided,
+            },
             None => Self::default(),
         }
     }

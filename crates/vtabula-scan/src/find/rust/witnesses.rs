@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evidence::{Evidence, Role};
+use super::evidence::{Evidence, FunctionKind};
 use crate::Image;
 use crate::find::functions::{Function, Functions};
 use crate::find::references::References;
@@ -59,7 +59,7 @@ impl Witness {
 
     fn allows_type(&self, name: &str) -> bool {
         self.names_type(name)
-            || self.evidence().any(|e| e.of_type.is_none() && e.role != Role::Other)
+            || self.evidence().any(|e| e.of_type.is_none() && e.kind != FunctionKind::Other)
     }
 
     fn names_trait(&self, name: &str) -> bool {
@@ -119,14 +119,14 @@ impl Witnesses {
             tables.iter().map(|table| table.slots.iter().map(&mut witness).collect()).collect();
 
         let mut methods = FxHashMap::<_, FxHashSet<_>>::default();
-        for role in [Role::Method, Role::Provided] {
+        for kind in [FunctionKind::Method, FunctionKind::Provided] {
             let sure = tables.iter().flatten().filter(|witness| witness.names.len() == 1);
-            for evidence in sure.flat_map(Witness::evidence).filter(|e| e.role == role) {
+            for evidence in sure.flat_map(Witness::evidence).filter(|e| e.kind == kind) {
                 let (Some(of_trait), Some(method)) = (&evidence.of_trait, &evidence.method) else {
                     continue;
                 };
                 let of_trait = without_arguments(of_trait);
-                if role == Role::Method || methods.contains_key(of_trait) {
+                if kind == FunctionKind::Method || methods.contains_key(of_trait) {
                     methods.entry(of_trait.to_owned()).or_default().insert(method.clone());
                 }
             }
@@ -156,7 +156,7 @@ impl Witnesses {
     fn type_of<'w>(&self, drop: &'w Witness, entries: &'w [Witness]) -> Option<&'w str> {
         // Closures are often alike, and so are the pointer-sized integers and their twins.
         let is_telling = |evidence: &Evidence| {
-            let is_alike = evidence.role == Role::Closure
+            let is_alike = evidence.kind == FunctionKind::Closure
                 || matches!(evidence.of_type.as_deref(), Some("u64" | "usize" | "i64" | "isize"));
             evidence.of_type.is_some()
                 && self.has_room(evidence, entries.len())
@@ -202,7 +202,7 @@ impl Witnesses {
             let is_known = |name: &str| self.methods.contains_key(name) || !self.is_optimized;
             evidence.of_type.as_deref().zip(of_type).is_none_or(|(said, known)| unify(said, known))
                 && self.has_room(evidence, entries.len())
-                && (evidence.role == Role::Method
+                && (evidence.kind == FunctionKind::Method
                     || evidence.of_trait.as_deref().is_some_and(is_known))
         };
         let traits = |witness: &'_ Witness| -> Option<String> {
@@ -232,7 +232,7 @@ impl Witnesses {
 fn fn_trait(entries: &[Witness]) -> Option<String> {
     let (first, others) = entries.split_first()?;
     let is_call = |entry: &Witness| {
-        entry.evidence().any(|evidence| evidence.role == Role::Closure)
+        entry.evidence().any(|evidence| evidence.kind == FunctionKind::Closure)
             || FN_TRAITS.iter().any(|name| entry.names_trait(name))
     };
     let said = sole(first.evidence().filter_map(|evidence| evidence.of_trait.as_deref()))?;

@@ -134,12 +134,15 @@ pub(super) fn classes(before: &Surface, after: &Surface, policy: &Policy, diff: 
             }
             continue;
         };
-        kept.extend(visible[index].then_some(old));
+        if visible[index] {
+            kept.push(old);
+        }
         let derivable = !old.sealed && !policy.is_final(&old.name);
         let pair = Pair { before, after, old, new, derivable };
-        let findings = match visible[index] {
-            true => pair.findings(&mut unknown_returns),
-            false => pair.findings(&mut false).into_iter().filter_map(|f| hidden(old, f)).collect(),
+        let findings = if visible[index] {
+            pair.findings(&mut unknown_returns)
+        } else {
+            pair.findings(&mut false).into_iter().filter_map(|f| hidden(old, f)).collect()
         };
         for Finding { change, subject } in findings {
             let topic = match change.kind {

@@ -233,11 +233,10 @@ impl<'p, 's> Tables<'p, 's> {
         let needs = self.old.table.entries[slot].needs.as_deref();
         let is_kept = needs.is_some_and(|symbol| self.new.surface.exports.has_non_virtual(symbol));
         let is_named = self.new.signatures.iter().all(Option::is_some);
-        let (kind, message) = match is_kept && is_named {
-            true => {
-                (Kind::VirtualDropped, format!("{name} is no longer virtual; it had slot {slot}"))
-            }
-            false => (Kind::SlotRemoved, format!("slot {slot} is gone; it held {name}")),
+        let (kind, message) = if is_kept && is_named {
+            (Kind::VirtualDropped, format!("{name} is no longer virtual; it had slot {slot}"))
+        } else {
+            (Kind::SlotRemoved, format!("slot {slot} is gone; it held {name}"))
         };
         let verdict =
             if last && self.old.is_borrowed() { Verdict::CannotTell } else { Verdict::Break };

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::diff::surface::{Class, Surface};
 use crate::analysis::diff::{Change, Kind, Policy, Verdict};
 use crate::demangle::{demangle, msvc};
-use crate::model::Name;
-use crate::names::{class_of, split_method};
+use crate::model::{Name, SlotKind};
+use crate::names::{class_of, constructed_class, has_parameters, split_method};
 
 /// A break for each class that lost such a function, unless `known` has one for it. `compared` are
 /// the classes that callers see in both files.
@@ -30,24 +30,41 @@ pub(super) fn compare(
             continue;
         };
         let is_virtual = match compared.get(class) {
-            _ if symbol.starts_with('?') => msvc::is_virtual(symbol),
-            Some(class) => is_virtual(before, class, &function) && !class.never_calls(symbol),
-            None => false,
+            _ if symbol.starts_with('?') => Some(msvc::is_virtual(symbol)),
+            Some(class) if !class.never_calls(symbol) => is_virtual(before, class, &function),
+            _ => Some(false),
         };
-        if is_virtual && broken.insert(class.into()) {
-            let message = format!("callers link to `{function}`, which is no longer exported");
-            changes.push(Change::new(Verdict::Break, Kind::SymbolRemoved, &class.into(), message));
-        }
+        let (verdict, message) = match is_virtual {
+            Some(true) if broken.insert(class.into()) => (
+                Verdict::Break,
+                format!("callers link to `{function}`, which is no longer exported"),
+            ),
+            None => (
+                Verdict::CannotTell,
+                format!("`{function}` is no longer exported, and may be a pure function's body"),
+            ),
+            _ => continue,
+        };
+        changes.push(Change::new(verdict, Kind::SymbolRemoved, &class.into(), message));
     }
     changes
 }
 
-/// An Itanium symbol does not say, so it has to match a slot of its class.
-fn is_virtual(surface: &Surface, class: &Class, function: &str) -> bool {
-    let Some((_, wanted)) = split_method(function) else { return false };
-    let entries = class.tables.iter().flat_map(|table| &table.entries);
-    let methods = entries.map(|entry| &surface.methods[entry.method]);
-    let mut signatures = methods.flat_map(|method| method.linked.iter().chain(&method.declared));
-    signatures
-        .any(|it| if wanted.starts_with('~') { it.is_destructor() } else { *it.text == *wanted })
+/// An Itanium symbol does not say, so it has to match a slot of its class. `None` if it matches
+/// none, and a pure slot has no name.
+fn is_virtual(surface: &Surface, class: &Class, function: &str) -> Option<bool> {
+    let Some((_, wanted)) = split_method(function) else { return Some(false) };
+    let is_destructor = wanted.starts_with('~');
+    let mut has_unnamed_pure = false;
+    for entry in class.tables.iter().flat_map(|table| &table.entries) {
+        let method = &surface.methods[entry.method];
+        let mut signatures = method.linked.iter().chain(&method.declared).peekable();
+        has_unnamed_pure |= entry.kind == SlotKind::Pure && signatures.peek().is_none();
+        if signatures.any(|it| if is_destructor { it.is_destructor() } else { *it.text == *wanted })
+        {
+            return Some(true);
+        }
+    }
+    let is_constructor = !is_destructor && constructed_class(function).is_some();
+    if has_unnamed_pure && !is_constructor && has_parameters(function) { None } else { Some(false) }
 }

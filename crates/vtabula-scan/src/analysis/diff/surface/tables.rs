@@ -106,9 +106,12 @@ impl Builder<'_, '_> {
         let symbols = points.iter().filter_map(|(vtable, _)| vtable.symbol.clone());
         let rtti = built.mangled.as_ref().map(|mangled| Name::from(format!("_ZTI{mangled}")));
         built.needs = (symbols.chain(rtti))
-            .filter(|symbol| match anchored {
-                true => self.exports.contains(symbol),
-                false => self.exports.is_strong(symbol),
+            .filter(|symbol| {
+                if anchored {
+                    self.exports.contains(symbol)
+                } else {
+                    self.exports.is_strong(symbol)
+                }
             })
             .collect();
         built.needs.dedup();
