@@ -4,6 +4,7 @@
 #[cfg(feature = "cpp")]
 mod cpp;
 mod interface;
+mod signature;
 mod unique;
 
 /// Lets vtabula's collections and pointers hold a trait's objects, and batch its methods.

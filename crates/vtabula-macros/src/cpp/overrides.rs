@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
     Error, FnArg, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, PatType,
-    PathArguments, Result, ReturnType, Signature, Token, Type, parse_quote,
+    PathArguments, ReceiverKind, Result, ReturnType, Signature, Token, Type, parse_quote,
 };
 
 use super::exits::{Exit, build_at_exits};
@@ -93,8 +93,8 @@ fn tie_base_to_self(signature: &mut Signature) -> Option<()> {
     let (FnArg::Receiver(receiver), FnArg::Typed(base)) = (inputs.next()?, inputs.next()?) else {
         return None;
     };
-    let (class, (_, lifetime)) =
-        (argument_of(&base.ty, "Super")?.clone(), receiver.reference.as_mut()?);
+    let class = argument_of(&base.ty, "Super")?.clone();
+    let ReceiverKind::Reference(_, lifetime, _) = &mut receiver.kind else { return None };
     let Type::Path(ty) = &mut *base.ty else { return None };
     let this = name_borrow_of_self(lifetime.as_ref(), &mut signature.generics);
     ty.path.segments.last_mut()?.arguments =
@@ -133,7 +133,8 @@ fn guard_base(method: &mut ImplItemFn, promise: Option<Token![unsafe]>) {
 
 pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> {
     Options::from_tokens(options.clone())?.finish()?;
-    let Some((None, subclassed, _)) = item.trait_.clone() else {
+    item.modifiers.require_empty()?;
+    let Some((subclassed, _)) = item.trait_.clone() else {
         let message = "expected `impl ClassImpl for Type`; a class's members go in its module";
         return Err(Error::new(item.impl_token.span, message));
     };

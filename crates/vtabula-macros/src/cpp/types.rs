@@ -75,12 +75,12 @@ fn without_option(ty: &Type) -> &Type {
 }
 
 pub fn is_function_pointer(ty: &Type) -> bool {
-    matches!(without_option(ty), Type::BareFn(_))
+    matches!(without_option(ty), Type::FnPtr(_))
 }
 
-pub fn function_pointer(ty: &Type) -> Option<&syn::TypeBareFn> {
+pub fn function_pointer(ty: &Type) -> Option<&syn::TypeFnPtr> {
     match bare(ty) {
-        Type::BareFn(function) => Some(function),
+        Type::FnPtr(function) => Some(function),
         _ => None,
     }
 }
@@ -120,7 +120,7 @@ pub fn pair(ty: &Type) -> Option<[&Type; 2]> {
 
 /// Whether it points to a function with Rust's own calling convention.
 pub fn is_rust_function_pointer(ty: &Type) -> bool {
-    matches!(without_option(ty), Type::BareFn(function) if function.abi.is_none())
+    matches!(without_option(ty), Type::FnPtr(function) if function.abi.is_none())
 }
 
 /// What a pointer of any kind points to.
@@ -170,7 +170,7 @@ pub fn map_lifetimes(ty: &Type, visit: impl FnMut(&mut Lifetime)) -> Type {
             self.0(lifetime);
         }
 
-        fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+        fn visit_type_fn_ptr_mut(&mut self, _: &mut syn::TypeFnPtr) {}
     }
 
     let mut ty = ty.clone();
@@ -260,7 +260,11 @@ impl<'a> Scope<'a> {
                 format!("{:?}({})", group.delimiter(), self.spell(group.stream()))
             }
             TokenTree::Ident(name) => {
-                let ty = Type::Path(syn::TypePath { qself: None, path: name.clone().into() });
+                let ty = Type::Path(syn::TypePath {
+                    attrs: Vec::new(),
+                    qself: None,
+                    path: name.clone().into(),
+                });
                 match self.meaning(&ty) {
                     Some(Meaning::Record(id)) => format!("#{} ", id.0),
                     Some(Meaning::Alias(home, _)) => format!("{}:{name} ", home.index),

@@ -10,9 +10,9 @@ use syn::{
 };
 
 use super::attributes::condition;
-use super::method::borrowed_receiver;
 use super::object::{bounds_on_self, is_self, needs_sized_self, supertraits};
 use super::options::Options;
+use super::receiver::{borrowed_receiver, receiver_type};
 use super::tokens::find_name;
 use super::twin::result::{is_named, opaque_result};
 
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
             return self.report_exemptible(&signature.ident, "this function takes no `self`");
         };
         // Taking `self` by value implies `where Self: Sized`, but not in an impl for a `dyn` type.
-        if receiver.reference.is_none() && is_self(&receiver.ty) {
+        if is_self(&receiver_type(receiver)) {
             if self.has_twin {
                 let reason = "this method takes `self` by value; take `self: Box<Self>`, or";
                 self.report(receiver, &format!("{reason} {HOW_TO_EXEMPT}"));

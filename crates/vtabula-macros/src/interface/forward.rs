@@ -5,10 +5,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{FnArg, Ident, ItemTrait, Pat, Path, Signature, TraitItem, TraitItemFn, parse_quote};
 
 use super::attributes;
-use super::method::borrowed_receiver;
 use super::object::Object;
 use super::options::Options;
+use super::receiver::borrowed_receiver;
 use super::tokens::generated;
+use crate::signature::is_unsafe;
 
 /// A copy of a method's signature, with a plain name for each argument.
 pub(super) struct Forwarder {
@@ -24,7 +25,6 @@ impl Forwarder {
         signature.ident = generated(&signature.ident);
         for (position, input) in signature.inputs.iter_mut().enumerate() {
             match input {
-                FnArg::Receiver(receiver) if receiver.reference.is_some() => {}
                 FnArg::Receiver(receiver) => receiver.mutability = None,
                 FnArg::Typed(argument) => {
                     let name = match &*argument.pat {
@@ -61,7 +61,7 @@ impl Forwarder {
         let arguments = &self.arguments;
         let call = quote!(#function(#first, #(#arguments,)* #last));
         // The caller is `unsafe` too, and has the same contract.
-        if self.signature.unsafety.is_some() { quote!(unsafe { #call }) } else { call }
+        if is_unsafe(&self.signature) { quote!(unsafe { #call }) } else { call }
     }
 }
 

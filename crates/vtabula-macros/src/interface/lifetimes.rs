@@ -2,7 +2,9 @@
 
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
-use syn::{FnArg, Lifetime, Signature, Type, TypeReference, TypeTraitObject, parse_quote};
+use syn::{
+    FnArg, Lifetime, ReceiverKind, Signature, Type, TypeReference, TypeTraitObject, parse_quote,
+};
 
 /// Names each elided lifetime among the inputs, and declares it. Gives the lifetime that an elided
 /// one in the result stands for: the first among the inputs.
@@ -18,13 +20,10 @@ pub(super) fn name_inputs(signature: &mut Signature) -> Lifetime {
     for input in &mut signature.inputs {
         match input {
             FnArg::Receiver(receiver) => {
-                namer.visit_type_mut(&mut receiver.ty);
-                // `&self` is printed from its own lifetime, and not from its type's.
-                if let (Some((_, lifetime)), Type::Reference(ty)) =
-                    (&mut receiver.reference, &*receiver.ty)
-                {
-                    lifetime.clone_from(&ty.lifetime);
+                if let ReceiverKind::Reference(_, lifetime @ None, _) = &mut receiver.kind {
+                    *lifetime = Some(parse_quote!('_));
                 }
+                namer.visit_receiver_mut(receiver);
             }
             FnArg::Typed(argument) => namer.visit_type_mut(&mut argument.ty),
         }
@@ -88,7 +87,7 @@ impl<F: FnMut(&mut Lifetime)> VisitMut for EachLifetime<F> {
     fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
 
     // A function's signature binds its own elided lifetimes.
-    fn visit_type_bare_fn_mut(&mut self, _: &mut syn::TypeBareFn) {}
+    fn visit_type_fn_ptr_mut(&mut self, _: &mut syn::TypeFnPtr) {}
     fn visit_parenthesized_generic_arguments_mut(
         &mut self,
         _: &mut syn::ParenthesizedGenericArguments,

@@ -4,16 +4,18 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, Signature, TraitItem,
-    TraitItemFn, Type, TypeParamBound, TypeReference, WherePredicate,
+    FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, TraitItem, TraitItemFn,
+    Type, TypeParamBound, TypeReference, WherePredicate,
 };
 
 use super::attributes;
-use super::object::{is_self, predicates};
+use super::object::predicates;
 use super::options::Options;
 use super::outlives::{Implied, implied_by};
 use super::pointer::Pointer;
+use super::receiver::borrowed_receiver;
 use super::tokens::{generated, has_macro, nested_pairs, ungrouped};
+use crate::signature::is_unsafe;
 
 /// The most arguments that an item of a list of calls can have.
 const MOST_LISTED_ARGUMENTS: usize = 12;
@@ -104,16 +106,8 @@ impl Argument {
     }
 }
 
-pub(super) fn named_lifetime(reference: &TypeReference) -> Option<&Lifetime> {
+fn named_lifetime(reference: &TypeReference) -> Option<&Lifetime> {
     reference.lifetime.as_ref().filter(|lifetime| lifetime.ident != "_")
-}
-
-/// The receiver's type, if that is `&Self` or `&mut Self`.
-pub(super) fn borrowed_receiver(signature: &Signature) -> Option<&TypeReference> {
-    match ungrouped(&signature.receiver()?.ty) {
-        Type::Reference(receiver) if is_self(&receiver.elem) => Some(receiver),
-        _ => None,
-    }
 }
 
 pub(super) fn typed_arguments(method: &TraitItemFn) -> impl Iterator<Item = &PatType> {
@@ -145,7 +139,7 @@ fn has_exclusive_reference(ty: &Type) -> bool {
             self.0 |= ty.mutability.is_some();
             visit::visit_type_reference(self, ty);
         }
-        fn visit_type_bare_fn(&mut self, _: &syn::TypeBareFn) {}
+        fn visit_type_fn_ptr(&mut self, _: &syn::TypeFnPtr) {}
         fn visit_parenthesized_generic_arguments(
             &mut self,
             _: &syn::ParenthesizedGenericArguments,
@@ -286,6 +280,6 @@ impl<'a> Method<'a> {
         let (method, arguments) = (generated(&self.source.sig.ident), arguments.into_iter());
         let call = quote!(<__Self as #trait_name>::#method(__element, #(#arguments),*));
         // The view's method is `unsafe` too, and has the same contract.
-        if self.source.sig.unsafety.is_some() { quote!(unsafe { #call }) } else { call }
+        if is_unsafe(&self.source.sig) { quote!(unsafe { #call }) } else { call }
     }
 }

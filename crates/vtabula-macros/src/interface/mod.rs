@@ -17,6 +17,7 @@ mod object;
 mod options;
 mod outlives;
 mod pointer;
+mod receiver;
 #[cfg(feature = "plugin")]
 pub(crate) mod stable;
 mod tokens;

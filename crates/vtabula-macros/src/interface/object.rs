@@ -4,8 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
     GenericArgument, GenericParam, Generics, Ident, ItemTrait, PathArguments, TraitBound,
-    TraitBoundModifier, TraitItem, TraitItemType, Type, TypeParam, TypeParamBound, WherePredicate,
-    parse_quote,
+    TraitItem, TraitItemType, Type, TypeParam, TypeParamBound, WherePredicate, parse_quote,
 };
 
 use super::inherited::Inherited;
@@ -42,7 +41,7 @@ pub(super) fn needs_sized_self(item: &TraitItem) -> bool {
 
 /// Whether it is `?Sized`.
 pub(super) fn is_relaxed(bound: &TypeParamBound) -> bool {
-    matches!(bound, TypeParamBound::Trait(it) if matches!(it.modifier, TraitBoundModifier::Maybe(_)))
+    matches!(bound, TypeParamBound::Trait(it) if it.maybe.is_some())
 }
 
 pub(super) fn may_be_unsized(parameter: &TypeParam, generics: &Generics) -> bool {

@@ -9,6 +9,7 @@ use syn::{
     TraitBound, Type, TypePath, TypeReference,
 };
 
+use super::receiver::receiver_type;
 use super::tokens::{find_name, rename_self};
 
 /// Outlives predicates, each followed by a comma. They say `Self`, and as tokens `__Self`.
@@ -35,12 +36,14 @@ pub(super) fn implied_by<'a>(
     signatures: impl IntoIterator<Item = &'a Signature>,
     scope: &'a Generics,
 ) -> Implied {
+    let with_receiver = |it: &'a Signature| (it.receiver().map(receiver_type), it);
+    let signatures: Vec<_> = signatures.into_iter().map(with_receiver).collect();
     let mut finder = Finder::new(scope);
-    for signature in signatures {
+    for (receiver, signature) in &signatures {
+        receiver.iter().for_each(|ty| finder.visit_type(ty));
         for input in &signature.inputs {
-            match input {
-                FnArg::Typed(argument) => finder.visit_type(&argument.ty),
-                FnArg::Receiver(receiver) => finder.visit_type(&receiver.ty),
+            if let FnArg::Typed(argument) = input {
+                finder.visit_type(&argument.ty);
             }
         }
         finder.visit_return_type(&signature.output);

@@ -16,14 +16,15 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{
-    Generics, Lifetime, Token, TraitBoundModifier, TraitItemFn, Type, TypeParamBound, TypePath,
-    TypeReference, WherePredicate, parse_quote,
+    Generics, Lifetime, Token, TraitItemFn, Type, TypeParamBound, TypePath, TypeReference,
+    WherePredicate, parse_quote,
 };
 
 use super::lifetimes::{name_in_argument, name_in_result};
-use super::method::{named_lifetime, typed_arguments};
+use super::method::typed_arguments;
 use super::object::predicates;
 use super::outlives::implied_inside_projections;
+use super::receiver::BorrowedSelf;
 use super::tokens::{
     find_name, generated_lifetime, mentions_self, nested_pairs, rename_self, ungrouped,
 };
@@ -51,7 +52,7 @@ pub(super) struct Pointer {
 impl Pointer {
     pub fn new(
         method: &TraitItemFn,
-        receiver: &TypeReference,
+        receiver: BorrowedSelf,
         result: Option<&Type>,
         of_trait: &Generics,
     ) -> Self {
@@ -117,7 +118,7 @@ fn own_bounds(generics: &Generics) -> Vec<WherePredicate> {
 fn is_generic(ty: &Type, of_trait: &Generics) -> bool {
     let has_trait = |bounds: &Punctuated<TypeParamBound, Token![+]>| {
         bounds.iter().any(|bound| match bound {
-            TypeParamBound::Trait(bound) => matches!(bound.modifier, TraitBoundModifier::None),
+            TypeParamBound::Trait(bound) => bound.maybe.is_none(),
             bound => !matches!(bound, TypeParamBound::Lifetime(_)),
         })
     };
@@ -126,7 +127,7 @@ fn is_generic(ty: &Type, of_trait: &Generics) -> bool {
     let is_bounded_in_where_clause = predicates(of_trait).any(|predicate| match predicate {
         WherePredicate::Type(on) if has_trait(&on.bounds) => {
             // If the subject does not start with a parameter, any type could stand for it.
-            let Type::Path(TypePath { qself: None, path }) = ungrouped(&on.bounded_ty) else {
+            let Type::Path(TypePath { qself: None, path, .. }) = ungrouped(&on.bounded_ty) else {
                 return true;
             };
             let subject = &path.segments[0].ident;
@@ -152,7 +153,7 @@ struct Lifetimes {
 impl Lifetimes {
     fn new(
         method: &TraitItemFn,
-        receiver: &TypeReference,
+        receiver: BorrowedSelf,
         result: Option<&Type>,
         of_trait: &Generics,
     ) -> Self {
@@ -164,7 +165,7 @@ impl Lifetimes {
         let mut in_bounds = Uses::default();
         own_bounds(generics).iter().for_each(|bound| in_bounds.visit_where_predicate(bound));
 
-        let named_receiver = named_lifetime(receiver);
+        let named_receiver = receiver.named_lifetime;
         let (mut bound, mut free) = (Vec::new(), Vec::new());
         for lifetime in generics.lifetimes().map(|parameter| &parameter.lifetime) {
             // This is rustc's rule for a late-bound lifetime. In `dyn Label<'a>` the object's own
@@ -269,9 +270,9 @@ impl Visit<'_> for Uses {
         }
     }
 
-    fn visit_type_bare_fn(&mut self, ty: &syn::TypeBareFn) {
+    fn visit_type_fn_ptr(&mut self, ty: &syn::TypeFnPtr) {
         let inside = Inside { function: true, ..self.inside };
-        self.within(inside, |uses| visit::visit_type_bare_fn(uses, ty));
+        self.within(inside, |uses| visit::visit_type_fn_ptr(uses, ty));
     }
 
     fn visit_parenthesized_generic_arguments(&mut self, list: &syn::ParenthesizedGenericArguments) {

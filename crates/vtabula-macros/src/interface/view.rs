@@ -14,6 +14,7 @@ use super::method::{Argument, Method, Passing, Refusal, Refused, typed_arguments
 use super::object::Object;
 use super::pointer::Pointer;
 use super::tokens::{generated, nested_pairs, ungrouped};
+use crate::signature::is_unsafe;
 
 pub(super) fn views(
     object: &Object,
@@ -244,7 +245,7 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
     let attributes = attributes::conditions_and_lints(&source.attrs);
     let deprecation = attributes::named(&source.attrs, "deprecated");
     let must_use = must_use(method);
-    let (name, unsafety) = (generated(method.name), source.sig.unsafety.map(|_| quote!(unsafe)));
+    let (name, unsafety) = (generated(method.name), is_unsafe(&source.sig).then(|| quote!(unsafe)));
     let summary = format!("Makes batch calls of the trait's `{}`.", method.name);
     let mutability = method.takes_mut_self.then(|| quote!(mut));
     let (mutates, direct_call) = (method.mutates(), direct_call_name(method));

@@ -9,6 +9,7 @@ use vtabula_abi::support::Library;
 use super::{API, PRIVATE, number};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Helper, HelperKind, Name, Standard};
+use crate::signature::is_unsafe;
 
 /// Names the runtime's type.
 pub fn alias(program: &Program, id: ClassId, container: &Standard) -> TokenStream {
@@ -83,7 +84,7 @@ pub fn helper(class: &Ident, Helper { kind, name, is_safe, signature }: &Helper)
         }
     };
     let Name { attributes, visibility, .. } = name;
-    let safety = (!is_safe && signature.unsafety.is_none()).then(|| quote!(unsafe));
+    let safety = (!is_safe && !is_unsafe(signature)).then(|| quote!(unsafe));
     quote! {
         impl #class {
             #(#attributes)*

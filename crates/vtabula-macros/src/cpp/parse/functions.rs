@@ -3,7 +3,8 @@
 use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{
-    Error, FnArg, GenericParam, Generics, Ident, LitStr, Pat, Result, ReturnType, Signature, Type,
+    Error, FnArg, GenericParam, Generics, Ident, LitStr, Pat, ReceiverKind, Result, ReturnType,
+    Signature, Type,
 };
 use vtabula_abi::rules::names::DESTRUCTOR;
 
@@ -51,7 +52,7 @@ fn closure(
     };
     let returns_owner = matches!(&signature.output, ReturnType::Type(_, ty)
         if owner.is_some() && types::last_name(ty) == owner);
-    let is_plain = |pointer: &&syn::TypeBareFn| {
+    let is_plain = |pointer: &&syn::TypeFnPtr| {
         pointer.abi.is_none() && pointer.unsafety.is_none() && pointer.variadic.is_none()
     };
     let Some(pointer) =
@@ -89,7 +90,7 @@ fn range(
     owner: Option<&Ident>,
 ) -> Result<Range> {
     let borrows_self = matches!(Vec::from_iter(&signature.inputs)[..], [FnArg::Receiver(only)]
-        if only.reference.is_some() && only.mutability.is_none());
+        if matches!(only.kind, ReceiverKind::Reference(_, _, None)));
     let item = match &signature.output {
         ReturnType::Type(_, ty) => types::iterator_item(ty),
         ReturnType::Default => None,
@@ -176,9 +177,13 @@ fn function(
     let (mut receiver, mut parameters) = (Receiver::None, Vec::new());
     for (index, input) in signature.inputs.into_iter().enumerate() {
         match input {
-            FnArg::Receiver(given) => match (&given.reference, given.mutability, owner) {
-                (Some((_, life)), None, Some(_)) => receiver = Receiver::Shared(life.clone()),
-                (Some((_, life)), Some(_), Some(_)) => receiver = Receiver::Exclusive(life.clone()),
+            FnArg::Receiver(given) => match (&given.kind, owner) {
+                (ReceiverKind::Reference(_, life, None), Some(_)) => {
+                    receiver = Receiver::Shared(life.clone())
+                }
+                (ReceiverKind::Reference(_, life, Some(_)), Some(_)) => {
+                    receiver = Receiver::Exclusive(life.clone())
+                }
                 _ => {
                     let message = "the receiver of a method is `&self` or `this: *mut Self`";
                     return Err(Error::new(given.span(), message));

@@ -4,14 +4,13 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Error, FnArg, Ident, ItemTrait, Result, TraitItem, TraitItemFn, Type, TypeParamBound,
-    parse_quote,
+    Error, FnArg, Ident, ItemTrait, Result, TraitItem, TraitItemFn, TypeParamBound, parse_quote,
 };
 
 use super::super::attributes::condition;
-use super::super::method::{named_lifetime, typed_arguments};
-use super::super::object::{bounds_on_self, is_self, last_name};
-use super::super::tokens::ungrouped;
+use super::super::method::typed_arguments;
+use super::super::object::{bounds_on_self, last_name};
+use super::super::receiver::borrowed_receiver;
 use super::all;
 use super::lifetimes::Borrows;
 use super::signature::{ResultBorrows, Signature};
@@ -122,16 +121,15 @@ impl<'a> Method<'a> {
         if let Some(cfg) = source.attrs.iter().find(|it| condition([*it]).is_some()) {
             return refuse(cfg, "have `cfg` on a method, since both sides need the same table");
         }
-        let receiver = match source.sig.receiver().map(|receiver| ungrouped(&receiver.ty)) {
-            Some(Type::Reference(receiver)) if is_self(&receiver.elem) => receiver,
-            _ => return refuse(&source.sig, "have a method without `&self` or `&mut self`"),
+        let Some(receiver) = borrowed_receiver(&source.sig) else {
+            return refuse(&source.sig, "have a method without `&self` or `&mut self`");
         };
         // A result with a lifetime that an argument has too may borrow from that.
         let is_in_argument = |own: &syn::Lifetime| {
             let mut borrows = typed_arguments(source).filter_map(|it| Borrows::of(&it.ty).ok());
             borrows.any(|borrows| borrows.others.contains(own))
         };
-        let own = named_lifetime(receiver).filter(|own| !is_in_argument(own));
+        let own = receiver.named_lifetime.filter(|own| !is_in_argument(own));
         let borrows = ResultBorrows::FromSelf(own);
         let signature = Signature::of_function(&source.sig, borrows)?;
         Ok(Self { source, slot, takes_mut_self: receiver.mutability.is_some(), signature })

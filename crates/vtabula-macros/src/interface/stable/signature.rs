@@ -144,12 +144,13 @@ impl Closure {
                            has to be an object of a stable interface";
             return Some(Err(Error::new_spanned(ty, message)));
         }
+        let inputs = list.inputs.iter().map(|input| &input.ty);
         let signature =
-            Signature::new(list.paren_token, &list.inputs, &list.output, ResultBorrows::Nothing);
+            Signature::new(list.paren_token, inputs.clone(), &list.output, ResultBorrows::Nothing);
         let written = ty.clone();
         Some(signature.map(|signature| {
             let (mutability, name) = (reference.mutability, Ident::new(&name.to_string(), Span::call_site()));
-            let inputs = list.inputs.iter().map(|ty| inferred_outside(binder, ty));
+            let inputs = inputs.map(|ty| inferred_outside(binder, ty));
             let output = &signature.result.ty;
             let markers = auto_traits.iter().map(|name| Ident::new(name, Span::call_site()));
             let ty = quote! {
@@ -230,11 +231,11 @@ impl Signature {
                 format!("a function that is called across a plugin's boundary cannot {what}");
             Err(Error::new_spanned(place, message))
         };
-        let syn::Signature { asyncness, unsafety, generics, inputs, output, .. } = function;
+        let syn::Signature { asyncness, safety, generics, inputs, output, .. } = function;
         if let Some(keyword) = asyncness {
             return refuse(keyword, "be `async`");
         }
-        if let Some(keyword) = unsafety {
+        if let syn::Safety::Unsafe(keyword) = safety {
             return refuse(keyword, "be `unsafe`: no check could compare two sides' contracts");
         }
         if let Some(it) = generics.params.iter().find(|it| !matches!(it, GenericParam::Lifetime(_)))

@@ -69,7 +69,7 @@ struct Projections<F>(F);
 impl<F: Fn(Option<&Ident>, &Ident) -> Option<Type>> VisitMut for Projections<F> {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         visit_mut::visit_type_mut(self, ty);
-        let Type::Path(TypePath { qself, path }) = ty else { return };
+        let Type::Path(TypePath { qself, path, .. }) = ty else { return };
         let names: Vec<&Ident> = path.segments.iter().map(|segment| &segment.ident).collect();
         let replacement = match (qself, &names[..]) {
             (None, [subject, name]) if *subject == "Self" => self.0(None, name),

@@ -12,6 +12,7 @@ use syn::{
 
 use super::result::{is_future, is_named, nameable, opaque_result, result_type};
 use crate::interface::attributes;
+use crate::interface::receiver::receiver_type;
 use crate::interface::tokens::{find_name, ungrouped};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,12 +47,12 @@ impl AutoTrait {
                 visit::visit_type_reference(self, ty);
             }
         }
-        let Some(receiver) = signature.receiver() else { return &[] };
+        let Some(receiver) = signature.receiver().map(receiver_type) else { return &[] };
         let mut finder = SharedReference(false);
-        finder.visit_type(&receiver.ty);
+        finder.visit_type(&receiver);
         if finder.0 {
             &[Self::Sync]
-        } else if find_name(&receiver.ty, |name| name == "Arc").is_some() {
+        } else if find_name(&receiver, |name| name == "Arc").is_some() {
             &[Self::Send, Self::Sync]
         } else {
             &[Self::Send]
