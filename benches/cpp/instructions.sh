@@ -2,8 +2,8 @@
 # Prints the instructions in one turn of each loop, the callee included, as callgrind counts them.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-cargo build --release -p bench-cpp
-program=${CARGO_TARGET_DIR:-target}/release/bench-cpp
+cargo build --release -p cpp-bench
+program=${CARGO_TARGET_DIR:-target}/release/cpp-bench
 
 count() {
   valgrind --tool=callgrind --toggle-collect='measured_*' --callgrind-out-file=/dev/null \

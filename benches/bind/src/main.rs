@@ -1,4 +1,4 @@
-//! Times each example against its twin in C++: `bind-benches [text | leveldb | leveldb-large]`.
+//! Times each example against its twin in C++: `bind-bench [text | leveldb | leveldb-large]`.
 
 use std::ffi::{CString, c_char};
 

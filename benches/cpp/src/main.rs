@@ -1,4 +1,4 @@
-//! `bench-cpp` prints times. `bench-cpp CASE WAY TURNS` runs one loop, for `instructions.sh`.
+//! `cpp-bench` prints times. `cpp-bench CASE WAY TURNS` runs one loop, for `instructions.sh`.
 #![allow(missing_docs)]
 
 mod everyday;

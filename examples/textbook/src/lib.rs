@@ -1,5 +1,5 @@
 //! The textbook cases of virtual functions, with Rust as one of the derived classes. Each case is a
-//! function that gives what both languages said. `cargo run -p textbook` prints them all.
+//! function that gives what both languages said. `cargo run -p textbook-example` prints them all.
 #![allow(missing_docs)]
 
 mod classes;

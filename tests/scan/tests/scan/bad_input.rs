@@ -1,7 +1,7 @@
+use scan_tests::{Target, Workshop, table};
 use vtabula_scan::analysis::calls;
 use vtabula_scan::demangle::demangle;
 use vtabula_scan::{Binary, Options, scan};
-use vtabula_scan_tests::{Target, Workshop, table};
 
 use crate::ZOO;
 

@@ -1,9 +1,9 @@
 //! Virtual calls, against the sources that they were compiled from.
 
+use scan_tests::{Target, Workshop};
 use vtabula_scan::analysis::calls::{self, CallSite, Code, Guard, SlotIndex};
 use vtabula_scan::model::FileAddress;
 use vtabula_scan::{Binary, Options, scan};
-use vtabula_scan_tests::{Target, Workshop};
 
 const CPP: &str = include_str!("../../fixtures/calls.cpp");
 const RUST: &str = include_str!("../../fixtures/calls.rs");

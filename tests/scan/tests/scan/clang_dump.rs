@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use scan_tests::{Target, Workshop};
 use vtabula_scan::Model;
 use vtabula_scan::model::{Abi, Adjustment, Slot, SlotKind, Vtable};
-use vtabula_scan_tests::{Target, Workshop};
 
 #[derive(Debug)]
 pub struct Dumped {

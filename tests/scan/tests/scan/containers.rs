@@ -1,5 +1,5 @@
+use scan_tests::{Target, Workshop, function_names, table};
 use vtabula_scan::image::{Architecture, ImageKind};
-use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 use crate::ZOO;
 use crate::clang_dump::{Detail, assert_matches, dump};
@@ -129,7 +129,7 @@ fn mingw_reaches_another_dlls_rtti_through_its_pseudo_relocations() {
     );
     let model = workshop.scan("a.dll");
     assert_eq!(model.problems, [""; 0]);
-    let own = model.class(vtabula_scan_tests::table(&model, "Own").class.unwrap());
+    let own = model.class(scan_tests::table(&model, "Own").class.unwrap());
     let base = model.class(own.known_bases()[0].class);
     assert_eq!((&*base.name, base.imported), ("Base", true));
 }

@@ -1,6 +1,6 @@
+use scan_tests::{Target, Workshop, function_names, table};
 use vtabula_scan::Model;
 use vtabula_scan::model::{Abi, SlotKind};
-use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 use crate::ZOO;
 use crate::clang_dump::{Detail, assert_matches, dump};

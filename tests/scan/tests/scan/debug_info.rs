@@ -1,5 +1,5 @@
+use scan_tests::{Target, Workshop, function_names, table};
 use vtabula_scan::Model;
-use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 use crate::ZOO;
 

@@ -1,8 +1,8 @@
 //! Where tables end that have no symbol, among code and data that refer into them.
 
+use scan_tests::{Target, Workshop, function_names, table};
 use vtabula_scan::Model;
 use vtabula_scan::model::SlotKind;
-use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 const FOUR_METHODS: &str = "
     struct A { A(); virtual int a(); virtual int b(); virtual int c(); virtual int d(); };

@@ -1,7 +1,7 @@
 //! Builds with link-time hardening, against the plain build of the same source.
 
+use scan_tests::Workshop;
 use vtabula_scan::Model;
-use vtabula_scan_tests::Workshop;
 
 const SOURCE: &str = r#"
     struct Stream { virtual ~Stream(); virtual int read() = 0; virtual int size(); long at; };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use vtabula_scan_tests::{Target, Workshop};
+use scan_tests::{Target, Workshop};
 
 use crate::cpp::check_library;
 

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use scan_tests::Workshop;
 use vtabula_scan::model::SlotKind;
-use vtabula_scan_tests::Workshop;
 
 fn check(name: &str, least_tables: usize) {
     let (workshop, path) = (Workshop::default(), format!("/usr/lib/x86_64-linux-gnu/{name}"));

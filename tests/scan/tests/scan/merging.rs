@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use vtabula_scan_tests::Workshop;
+use scan_tests::Workshop;
 
 const FIELDS: [&str; 4] = ["", "u8", "u64", "String"];
 const FAMILIES: usize = 12;

@@ -1,10 +1,10 @@
 //! Classes in anonymous namespaces that share a name.
 
+use scan_tests::Workshop;
 use vtabula_scan::analysis::check::check;
 use vtabula_scan::analysis::size::{Group, size};
 use vtabula_scan::model::ClassId;
 use vtabula_scan::{Binary, Options, scan};
-use vtabula_scan_tests::Workshop;
 
 #[test]
 fn namesakes_have_findings_and_costs_of_their_own() {

@@ -1,8 +1,8 @@
 //! Which slots are new, overridden and inherited, however little the file holds.
 
+use scan_tests::{Target, Workshop, function_names, table};
 use vtabula_scan::Model;
 use vtabula_scan::model::Origin;
-use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 const SOURCE: &str = "
     struct Empty {};

@@ -1,6 +1,6 @@
+use scan_tests::{Target, Workshop, function_names, table};
 use vtabula_scan::Model;
 use vtabula_scan::model::{Language, SlotKind, Vtable};
-use vtabula_scan_tests::{Target, Workshop, function_names, table};
 
 const BOOKS: &str = include_str!("../../fixtures/books.rs");
 const BARE: &str = include_str!("../../fixtures/bare.rs");
