@@ -15,7 +15,7 @@ pub(super) enum Outcome {
     /// A type that a vtable can return.
     Plain,
     /// The future of an `async fn`, with this output. It is built in the caller's, at the first poll.
-    Lazy(Type),
+    Lazy(Box<Type>),
     /// An `impl Trait`. It is made at once, and held as a trait object with these bounds.
     Held(Bounds),
 }
@@ -23,7 +23,7 @@ pub(super) enum Outcome {
 impl Outcome {
     pub fn of(signature: &Signature) -> Self {
         if signature.asyncness.is_some() {
-            return Self::Lazy(result_type(signature));
+            return Self::Lazy(Box::new(result_type(signature)));
         }
         let Some(opaque) = opaque_result(signature) else { return Self::Plain };
         // `check` reports a `use<..>`, which no `dyn` type can have.
