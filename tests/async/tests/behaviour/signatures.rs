@@ -190,6 +190,7 @@ fn arguments_and_results_borrow() {
         assert_eq!(block_on(note.apply(&|text| &text[1..], str::trim)), "BCD");
         assert_eq!(*block_on(note.count()), 3);
         drop((note.never(), note.many(1, 2, 3, 4, 5, 6)));
+        drop(note.sized([0; size_of::<&str>()]));
         echoed = block_on(note.echo("outlives the note"));
     }
     assert_eq!(echoed, "outlives the note");
