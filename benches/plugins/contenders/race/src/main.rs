@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::path::PathBuf;
 
 use bench_harness::{Race, Times};
-use plugins_bench::{KINDS, Sides};
+use plugin_bench::{KINDS, Sides};
 use vtabula::plugin::{Bag, Handle};
 use with_stabby::{ShapeDyn as _, ShapeDynMut as _};
 use with_vtabula::Shape;

@@ -2,7 +2,7 @@ use abi_stable::export_root_module;
 use abi_stable::prefix_type::PrefixTypeTrait;
 use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::std_types::RString;
-use plugins_bench::{Sides, TEXT, with_shape};
+use plugin_bench::{Sides, TEXT, with_shape};
 use with_abi_stable::{Boxed, Module, ModuleRef, Shape};
 
 struct Plugged<const N: usize>(Sides<N>);

@@ -1,4 +1,4 @@
-use plugins_bench::{Sides, TEXT, with_shape};
+use plugin_bench::{Sides, TEXT, with_shape};
 use with_stabby::{Boxed, Shape};
 
 struct Plugged<const N: usize>(Sides<N>);
