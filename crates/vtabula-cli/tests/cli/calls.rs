@@ -476,6 +476,72 @@ fn a_rebuild_that_moves_one_site_by_a_byte_is_another_build() {
 }
 
 #[test]
+fn a_rebuild_that_calls_another_method_in_the_same_place_is_another_build() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "two.cpp",
+        "struct Base { virtual ~Base() {} virtual int f() = 0; virtual int g() = 0; };
+        template <int N> struct Is : Base { int f() override { return N; } int g() override { return -N; } };
+        __attribute__((noipa)) int ask(Base *base) { return base->METHOD() + 1; }
+        int main() { ask(new Is<1>), ask(new Is<2>); }",
+    );
+    sandbox.ok(&format!("g++ -O1 -DMETHOD=f two.cpp -o two && {CALLGRIND} ./two"));
+    sandbox.ok("vtabula calls two --profile run.cg && g++ -O1 -DMETHOD=g two.cpp -o two");
+    let message = sandbox.refused("vtabula calls two --profile run.cg");
+    assert!(message.contains("is through slot 24, but ran slot 16"), "{message}");
+}
+
+#[test]
+fn the_class_of_a_site_fits_its_targets_in_other_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("base.h", "struct Base { virtual int get(); }; int ask(Base *); Base *inside();");
+    sandbox.write(
+        "library.cpp",
+        r#"#include "base.h"
+        int Base::get() { return 0; }
+        struct Inside : Base { int get() override { return 1; } };
+        Base *inside() { return new Inside; }
+        int ask(Base *base) { return base->get() + 1; }"#,
+    );
+    sandbox.write(
+        "main.cpp",
+        r#"#include "base.h"
+        struct Outside : Base { int get() override { return 2; } };
+        int main() { ask(inside()), ask(new Outside); }"#,
+    );
+    sandbox.ok(&format!(
+        "g++ -O1 -shared -fPIC library.cpp -o library.so &&
+        g++ -O1 main.cpp $PWD/library.so -o main && {CALLGRIND} ./main"
+    ));
+    let json = sandbox.json("vtabula calls library.so --profile run.cg --json");
+    assert_eq!(site(&json, "ask(")["interface"], "Base");
+}
+
+#[test]
+fn samples_on_a_branch_around_a_site_are_not_the_sites() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "skip.cpp",
+        "volatile bool wanted;
+        struct Base { virtual void run() { for (int i = 0; i < 300; i++) wanted = false; } };
+        __attribute__((noipa)) void never(Base *base) {
+            for (int i = 0; i < 300; i++) if (__builtin_expect(wanted, true)) base->run();
+        }
+        int main() {
+            Base base;
+            void (*volatile run)(Base *) = (void (*)(Base *))&Base::run;
+            for (int i = 0; i < 1000000; i++) never(&base), run(&base);
+        }",
+    );
+    assert!(sandbox.ok("g++ -O1 -w skip.cpp -o skip && vtabula calls skip").contains("never("));
+    for record in [STACKS, "-g"] {
+        sandbox.ok(&format!("{PERF} {record} ./skip"));
+        let json = sandbox.json("vtabula calls skip --profile run.perf --json");
+        assert_eq!(json["sites"], json!([]), "{record}");
+    }
+}
+
+#[test]
 fn show_finds_the_tables_that_hold_a_method() {
     let sandbox = sources_of("command.md");
     sandbox.ok("g++ -shared -fPIC shapes.cpp -o a.so");

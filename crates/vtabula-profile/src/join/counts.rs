@@ -35,6 +35,9 @@ pub fn observe(
     let counts = Counts::new(program, objects, id);
 
     let found = calls::find(program.image, program.model);
+    if let Some(evidence) = found.iter().find_map(|site| counts.contradiction(site)) {
+        return Err(Error::OtherBuild { file: super::file_name(program), evidence });
+    }
     let missed = counts.missed_sites(&code, &found);
     let mut sites: Vec<ObservedSite> =
         found.into_iter().filter_map(|site| counts.observe(site)).collect();
@@ -185,6 +188,22 @@ impl<'a, 'f> Counts<'a, 'f> {
         self.objects[self.id.0].calls.get(&address).into_iter().flatten()
     }
 
+    /// Says so if a site went to another method than its code calls, as after a rebuild that moved
+    /// nothing. One target proves that only where the site's class or trait is known: a struct may
+    /// hold a pointer to any function.
+    fn contradiction(&self, site: &CallSite) -> Option<String> {
+        let in_code = site.slot_offset.filter(|_| !site.is_tail_call)?;
+        let own = self.calls_at(site.address).filter(|(to, _)| to.object == self.id);
+        let mut targets: Vec<FileAddress> = own.map(|(to, _)| to.address).collect();
+        targets.sort();
+        let fits = |&target: &FileAddress| self.slots.holding(target).any(|(_, at)| at == in_code);
+        if targets.iter().any(fits) || targets.len() == 1 && site.interface.is_none() {
+            return None;
+        }
+        let (address, in_run) = (site.address, self.slots.common_slot(&targets)?);
+        Some(format!("the call at {address:#x} is through slot {in_code}, but ran slot {in_run}"))
+    }
+
     /// The indirect calls that are not among `found`, and that went to several functions, all in one
     /// slot. A single method may as well have been called directly, through a register.
     fn missed_sites(&self, code: &Code<'_, '_>, found: &[CallSite]) -> Vec<CallSite> {
@@ -195,9 +214,7 @@ impl<'a, 'f> Counts<'a, 'f> {
             let own = to.keys().map(|to| (to.object == self.id).then_some(to.address));
             let mut targets: Vec<FileAddress> = own.collect::<Option<_>>()?;
             targets.sort();
-            let mut offsets = self.slots.holding(targets[0]).map(|(_, offset)| offset);
-            let offset = offsets.find(|&offset| self.slots.method(offset, &targets).is_some())?;
-            CallSite::at(code, address, offset)
+            CallSite::at(code, address, self.slots.common_slot(&targets)?)
         });
         sites.collect()
     }

@@ -78,7 +78,10 @@ impl ObservedSite {
                 .any(|(offset, slot)| offset == slot_offset && slot.kind.is_destructor());
             if let Some(method) = slots.method(slot_offset, &own) {
                 call.language.get_or_insert(method.language);
-                call.interface = call.interface.take().or(method.interface);
+                // A class in another file need not derive from the one that fits those in this.
+                let has_others = own.len() < self.targets.len();
+                let interface = if has_others { method.introducer } else { method.interface };
+                call.interface = call.interface.take().or(interface);
                 call.method = call.method.take().or(method.name);
             }
         }

@@ -101,6 +101,11 @@ impl Blocks {
         }
     }
 
+    /// The code of each block, in order.
+    pub fn all(&self) -> impl Iterator<Item = Range<Address>> {
+        self.graph.node_weights().map(|block| block.code.clone())
+    }
+
     /// The code of the blocks that lie in a loop.
     pub fn loops(&self) -> impl Iterator<Item = Range<Address>> {
         self.graph.node_weights().filter(|block| block.is_in_loop).map(|block| block.code.clone())

@@ -4,7 +4,9 @@
 //! site that the thread was last sampled near then stands in. That is sound where one such site
 //! prevails, or each runs for many samples on end; where they alternate, the guesses contest each other.
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use vtabula_scan::analysis::calls::{self, CallSite, Code};
 use vtabula_scan::image::Architecture;
 use vtabula_scan::model::FileAddress;
@@ -43,6 +45,8 @@ pub struct Attribution<'a, 'f> {
     callees: &'a Callees,
     /// The sites near each sampled address of the file.
     neighbours: FxHashMap<FileAddress, Vec<SiteId>>,
+    /// The site that each sampled address is a part of.
+    at_sites: FxHashMap<FileAddress, SiteId>,
     /// For each callee, the sampled sites that can lead to it, the most sampled last.
     candidates: Vec<Vec<SiteId>>,
     visits: FxHashMap<(i32, SiteId), Visit>,
@@ -62,15 +66,29 @@ impl<'a, 'f> Attribution<'a, 'f> {
         callees: &'a Callees,
         weights: &FxHashMap<Place, f64>,
     ) -> Self {
-        let mut neighbours = FxHashMap::default();
+        let code = Code::new(program.image);
+        let (mut neighbours, mut at_sites) = (FxHashMap::default(), FxHashMap::default());
+        let mut blocks_by_function = FxHashMap::default();
         let mut weight_near = FxHashMap::<SiteId, f64>::default();
         for (place, weight) in weights.iter().filter(|(place, _)| place.object == id) {
             let Some(address) = layout.address_of(place.offset) else { continue };
             let near = sites_near(program, sites, address);
             near.iter().for_each(|&site| *weight_near.entry(site).or_default() += weight);
+            if !near.is_empty()
+                && let Some(function) = calls::function_at(program.image, address)
+            {
+                let blocks = blocks_by_function
+                    .entry(function.range.start)
+                    .or_insert_with(|| code.blocks_of(&function));
+                let site = near.iter().find(|&&it| is_in_sequence(&sites[it], address, blocks));
+                at_sites.extend(site.map(|&site| (address, site)));
+            }
             neighbours.insert(address, near);
         }
         let mut sampled: Vec<(SiteId, f64)> = weight_near.into_iter().collect();
+        // Code near a site may run while the site never does.
+        let have_run: FxHashSet<SiteId> = at_sites.values().copied().collect();
+        sampled.retain(|(site, _)| have_run.contains(site));
         // A call through a pointer to a member fits every method, so only the stack can name it.
         sampled.retain(|&(site, _)| sites[site].slot_offset.is_some());
         sampled.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
@@ -81,13 +99,14 @@ impl<'a, 'f> Attribution<'a, 'f> {
                 .collect()
         });
         Self {
-            code: Code::new(program.image),
+            code,
             architecture: program.image.architecture,
             layout,
             id,
             sites,
             callees,
             neighbours,
+            at_sites,
             candidates: candidates.collect(),
             visits: FxHashMap::default(),
             guesses: FxHashMap::default(),
@@ -105,7 +124,7 @@ impl<'a, 'f> Attribution<'a, 'f> {
         {
             let visit = Visit { time: self.time, caller: callers.chained() };
             self.visits.extend(near.iter().map(|&site| ((sample.thread, site), visit)));
-            if let Some(&site) = near.iter().find(|&&it| is_in_sequence(&self.sites[it], address)) {
+            if let Some(&site) = self.at_sites.get(&address) {
                 return self.tallies.entry(site).or_default().add_at_site(sample);
             }
         }
@@ -198,7 +217,10 @@ pub fn sites_near(
 }
 
 /// Whether an address is in the instructions that make the call, or is the one that it returns to.
-fn is_in_sequence(site: &CallSite, address: FileAddress) -> bool {
+/// Code in another of the function's `blocks` may run while the call never does.
+fn is_in_sequence(site: &CallSite, address: FileAddress, blocks: &[Range<FileAddress>]) -> bool {
+    let block_of = |address| blocks.partition_point(|block| block.start <= address);
     let last = if site.is_tail_call { site.address } else { site.return_address };
     (site.address.0.saturating_sub(SEQUENCE)..=last.0).contains(&address.0)
+        && block_of(address) == block_of(site.address)
 }

@@ -80,11 +80,20 @@ impl<'a, 'f> Code<'a, 'f> {
 
     /// The stretches of a function that can run again before it returns, in order.
     pub fn loops_of(&self, function: &Function) -> Vec<Range<FileAddress>> {
+        self.cut(function).loops().map(|code| self.image().file_range(code)).collect()
+    }
+
+    /// A function's basic blocks, in order. No jump leads into one or out of it, but at its ends.
+    pub fn blocks_of(&self, function: &Function) -> Vec<Range<FileAddress>> {
+        self.cut(function).all().map(|code| self.image().file_range(code)).collect()
+    }
+
+    fn cut(&self, function: &Function) -> Blocks {
         let code = function.range.start.in_linked_image()..function.range.end.in_linked_image();
         let (mut blocks, mut instructions) = (Blocks::default(), Vec::new());
         self.0.outline(code, &mut instructions);
         blocks.cut(&instructions);
-        blocks.loops().map(|code| self.image().file_range(code)).collect()
+        blocks
     }
 }
 

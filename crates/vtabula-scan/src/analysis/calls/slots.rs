@@ -19,6 +19,9 @@ pub struct Method {
     pub language: Language,
     /// The class or trait.
     pub interface: Option<Name>,
+    /// The furthest base of that class that has the slot, or the trait again. It fits every target
+    /// that the call can have.
+    pub introducer: Option<Name>,
     /// The plain name, such as `draw`.
     pub name: Option<Name>,
 }
@@ -120,14 +123,23 @@ impl<'m> SlotIndex<'m> {
         }
         let holders = by_target.concat();
         let language = agreed(holders.iter().map(|holder| Some(holder.table.language)))?;
-        let interface = match language {
-            Language::Rust => agreed(holders.iter().filter_map(family).map(Some)),
-            Language::Cpp => self
-                .common_class(holders.iter().filter_map(|holder| holder.point.class))
-                .map(|class| self.hierarchy.name(class)),
+        let [interface, introducer] = match language {
+            Language::Rust => [agreed(holders.iter().filter_map(family).map(Some)); 2],
+            Language::Cpp => {
+                let common = self.common_class(holders.iter().filter_map(|it| it.point.class));
+                let furthest = common.and_then(|class| self.introducer(class, slot_offset));
+                [common, furthest].map(|class| Some(self.hierarchy.name(class?)))
+            }
         };
         let name = self.name_of(interface, slot_offset, holders.iter().map(|holder| holder.slot));
-        Some(Method { language, interface: interface.map(Name::from), name })
+        let (interface, introducer) = (interface.map(Name::from), introducer.map(Name::from));
+        Some(Method { language, interface, introducer, name })
+    }
+
+    /// The offset of a slot that is for one method in all of `targets`.
+    pub fn common_slot(&self, targets: &[FileAddress]) -> Option<u64> {
+        let mut offsets = self.holding(*targets.first()?).map(|(_, offset)| offset);
+        offsets.find(|&offset| self.method(offset, targets).is_some())
     }
 
     /// The plain name of the method that the slots at `offset` are for, if those that tell one agree.
