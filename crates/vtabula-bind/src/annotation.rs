@@ -58,7 +58,8 @@ impl Annotation {
     }
 
     /// The class's `iter()` is safe: every object that safe Rust can have may be walked, no safe call
-    /// changes or destroys what it walks or has given out, and no item lies within C++'s iterator.
+    /// changes or destroys what it walks or has given out, no item lies within C++'s iterator, and no
+    /// item that comes by value points into the range or that iterator.
     pub fn safe_iter(self) -> Self {
         Self { safe_iter: true, ..self }
     }

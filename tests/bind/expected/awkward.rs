@@ -862,8 +862,9 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "awkward_32df0b4e_10ArrayFloat_0range")]
         pub fn iter(&self) -> impl Iterator<Item = f32>;
     }
@@ -995,8 +996,9 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "awkward_32df0b4e_12MapIntString_0range")]
         pub fn iter(&self) -> impl Iterator<Item = (&i32, &StdString)>;
     }
@@ -1017,8 +1019,9 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "awkward_32df0b4e_18InitializerListInt_0range")]
         pub fn iter(&self) -> impl Iterator<Item = i32>;
     }
@@ -1163,8 +1166,9 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "awkward_32df0b4e_16StdVectorCharPtr_0range")]
         pub fn iter(&self) -> impl Iterator<Item = *const c_char>;
     }
@@ -1250,8 +1254,9 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "awkward_32df0b4e_14StdVectorPoint_0range")]
         pub fn iter(&self) -> impl Iterator<Item = Point>;
     }
@@ -1340,8 +1345,9 @@ pub unsafe mod awkward {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "awkward_32df0b4e_14StdVectorFnPtr_0range")]
         pub fn iter(&self) -> impl Iterator<Item = Option<unsafe extern "C" fn()>>;
     }

@@ -551,8 +551,9 @@ pub unsafe mod everyday {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "everyday_18ac6fb0_15StdVectorFrozen_0range")]
         pub fn iter(&self) -> impl Iterator<Item = Frozen>;
     }

@@ -376,8 +376,9 @@ pub unsafe mod standard {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "standard_31c4136b_13StdVectorBool_0range")]
         pub fn iter(&self) -> impl Iterator<Item = bool>;
     }
@@ -440,8 +441,9 @@ pub unsafe mod standard {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "standard_31c4136b_22StdVectorUniquePtrTask_0range")]
         pub fn iter(&self) -> impl Iterator<Item = &UniquePtr<Task>>;
     }

@@ -397,8 +397,9 @@ pub unsafe mod traps {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "traps_1ee29a26_13StdVectorSole_0range")]
         pub fn iter(&self) -> impl Iterator<Item = &Sole>;
     }
@@ -469,8 +470,9 @@ pub unsafe mod traps {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "traps_1ee29a26_18StdVectorVectorInt_0range")]
         pub fn iter(&self) -> impl Iterator<Item = &StdVectorInt>;
     }

@@ -564,8 +564,8 @@ extern "C" void vocabulary_740ba9e3_10FunctionFn_drop(void* self) noexcept {
   vtabula_destroy<vtabula_same<std::function<void ()>>>(self);
 }
 
-extern "C" void vocabulary_740ba9e3_10FunctionFn_copy(vtabula_exception* error, void* result, const vtabula_same<std::function<void ()>>& a0) noexcept {
-  try { ::new (result) vtabula_same<std::function<void ()>>(a0); } catch (...) { vtabula_capture(error); }
+extern "C" void vocabulary_740ba9e3_10FunctionFn_copy(void* result, const vtabula_same<std::function<void ()>>& a0) noexcept(false) {
+  ::new (result) vtabula_same<std::function<void ()>>(a0);
 }
 
 extern "C" void vocabulary_740ba9e3_10FunctionFn_moved(void* result, vtabula_same<std::function<void ()>>&& a0) noexcept(false) {

@@ -410,8 +410,9 @@ pub unsafe mod vocabulary {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "vocabulary_740ba9e3_12MapStringInt_0range")]
         pub fn iter(&self) -> impl Iterator<Item = (&StdString, &i32)>;
     }
@@ -498,8 +499,9 @@ pub unsafe mod vocabulary {
         ///
         /// # Safety
         /// Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-        /// that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-        /// class `safe_iter()`.
+        /// that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+        /// by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+        /// the class `safe_iter()`.
         #[cpp(range = "vocabulary_740ba9e3_21UnorderedMapIntString_0range")]
         pub fn iter(&self) -> impl Iterator<Item = (&i32, &StdString)>;
     }
@@ -724,8 +726,8 @@ pub unsafe mod vocabulary {
 
     impl FunctionFn {
         /// The copy constructor.
-        #[cpp(constructor, shim = "vocabulary_740ba9e3_10FunctionFn_copy")]
-        pub safe fn copy(other: &Self) -> Result<Self>;
+        #[cpp(copy, shim = "vocabulary_740ba9e3_10FunctionFn_copy")]
+        pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
         #[cpp(constructor, shim = "vocabulary_740ba9e3_10FunctionFn_moved")]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use vtabula_abi::rules::names::DESTRUCTOR;
 use vtabula_abi::{Access, Member as Slotted, SlotState, Special, SpecialMembers};
 
-use super::classify::{holds_uncopyable, undefined_target, vocabulary};
+use super::classify::{Vocabulary, holds_uncopyable, undefined_target, vocabulary};
 use super::context::Context;
 use super::draft::{Draft, Owner};
 use super::model::{
@@ -204,7 +204,12 @@ fn bind_copier(draft: &mut Draft<'_>, owner: &mut Owner, copier: Copier) -> Resu
             (MOVED, "The move constructor.", owner.cpp.rvalue_reference(), Passing::RvalueReference)
         }
     };
-    let throws = cx.request.annotations.of_copier(class, copier).throws
+    let promise = match vocabulary(cx.facts, class) {
+        // What is said of a `std::function` is about its calls.
+        Some(Vocabulary::Function(_)) => cx.request.annotations.of_copier_alone(class, copier),
+        _ => cx.request.annotations.of_copier(class, copier),
+    };
+    let throws = promise.throws
         && !draft.support.confirm(Question::BuildsWithoutThrowing(owner.cpp.clone(), cpp.clone()));
     let is_safe = cx.safety().is_copier_safe(class, copier, throws);
     let value = Value { rust: Ty::Reference(Box::new(Ty::SelfType)), cpp, passing };

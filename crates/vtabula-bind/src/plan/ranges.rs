@@ -14,8 +14,9 @@ const UNCHECKED_DOCS: &str = "Walks it as C++'s range-for does.
 
 # Safety
 Nothing changes or destroys the range or an item while the iterator or that item is in use. An item
-that lies within C++'s iterator lasts only until the next step. To vouch for every call, annotate the
-class `safe_iter()`.";
+that lies within C++'s iterator lasts only until the iterator steps, moves or is dropped. One that comes
+by value and points into the range lasts only as long as the range. To vouch for every call, annotate
+the class `safe_iter()`.";
 
 /// What a step of a range-for finds.
 enum Found<'a> {

@@ -13,7 +13,7 @@ use super::headers::LineErrors;
 use super::path::{Path, is_harmless, is_type_like};
 use super::request::{Annotations, Constant, Features, FreeFunction, Instance, Library, Request};
 use super::source::MAIN_FILE;
-use super::suggest::not_found;
+use super::suggest::{class_not_found, not_found};
 use super::syntax::{
     ancestors, declarations, full_name, parameter_list, qualified, signature, type_probe,
     unlisted_ancestor,
@@ -253,7 +253,7 @@ impl<'u> Lookup<'_, 'u> {
         let ty = self
             .probes
             .ty_even_if_hidden(name)
-            .ok_or_else(|| not_found("class", name, self.probes.type_names()))?;
+            .ok_or_else(|| class_not_found(name, self.probes.type_names()))?;
         if ty.size().is_none() {
             let advice = "add the header that defines it";
             return Err(Error::Request(format!("`{name}` is only declared: {advice}")));
@@ -439,7 +439,7 @@ impl<'u> Lookup<'_, 'u> {
             || facts.single_thread
             || facts.existing.is_some()
         {
-            return Err(not_found("class", name, self.probes.type_names()));
+            return Err(class_not_found(name, self.probes.type_names()));
         }
         class.map(|class| self.check_listed(class)).transpose()?;
         let members: Vec<_> =

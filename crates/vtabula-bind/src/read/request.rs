@@ -111,6 +111,12 @@ impl Annotations {
         self.of_constructors(class).with(self.copiers.get(&(class, copier)))
     }
 
+    /// The same without what the class passes on.
+    pub fn of_copier_alone(&self, class: RecordId, copier: Copier) -> Annotation {
+        let of_constructors = Annotation::default().with(self.constructors.get(&class));
+        of_constructors.with(self.copiers.get(&(class, copier)))
+    }
+
     pub fn of_function(&self, facts: &Facts, function: FunctionId) -> Annotation {
         let inherited = match facts[function].class {
             Some(class) if facts[function].is_constructor() => self.of_constructors(class),

@@ -42,3 +42,14 @@ pub fn not_found(what: &str, wanted: &str, known: impl Iterator<Item = String>) 
     let hint = if near.is_empty() { near } else { format!("; did you mean {near}?") };
     Error::Request(printable(&format!("the headers declare no {what} `{wanted}`{hint}")))
 }
+
+/// The same for a class. One of the standard library is more likely left out than misspelled.
+pub fn class_not_found(wanted: &str, known: impl Iterator<Item = String>) -> Error {
+    let error = not_found("class", wanted, known);
+    match error {
+        Error::Request(text) if wanted.starts_with("std::") => Error::Request(format!(
+            "{text}\nIf they do not include its standard header, add that, as in `header(\"functional\")`."
+        )),
+        _ => error,
+    }
+}

@@ -278,3 +278,38 @@ fn a_signature_may_be_written_with_typedefs() {
         assert!(builder.clone().function(misspelt).generate().is_err(), "{misspelt}");
     }
 }
+
+#[test]
+fn a_function_that_throws_is_still_passed_by_copy() {
+    let source = "#include <functional>\nstruct Runner { void run(std::function<int(int)>); };";
+    let builder = builder("throwing.h", source, "Runner");
+    let builder = builder.annotate("std::function<int(int)>", |it| it.throws());
+    let rust = builder.generate().unwrap().rust;
+    let has_result = |name: &str| {
+        let mut lines = members(&rust, "FunctionFnInt").lines();
+        lines.find(|line| line.contains(&format!("fn {name}("))).unwrap().contains("Result")
+    };
+    assert_eq!([has_result("call"), has_result("copy")], [true, false]);
+}
+
+#[test]
+fn an_element_that_cannot_be_copied_is_not_cloned() {
+    let source = "#include <memory>\n#include <vector>\n\
+        template <class T> using Rows = std::vector<std::vector<T>>;\n\
+        struct Cell { int value; };\n\
+        struct Owned { Rows<std::unique_ptr<Cell>>& rows(); };\n\
+        struct Shared { Rows<std::shared_ptr<Cell>>& rows(); };";
+    let cloners = |class| {
+        let rust = builder("rows.h", source, class).generate().unwrap().rust;
+        rust.matches("fn get_cloned(").count()
+    };
+    assert_eq!([cloners("Owned"), cloners("Shared")], [0, 2]);
+}
+
+#[test]
+fn a_standard_class_that_is_not_included_asks_for_its_header() {
+    let bare = || builder("bare.h", "struct Node;", "std::function<int(int)>");
+    let Err(error) = bare().generate() else { panic!("nothing includes <functional>") };
+    assert!(error.to_string().contains("header(\"functional\")"), "{error}");
+    assert!(bare().header("functional").generate().is_ok());
+}

@@ -147,7 +147,7 @@ extern "C-unwind" fn finished(_: *mut Room, _: *mut ()) -> bool {
 /// An iterator over a C++ range that is borrowed for `'a`. A function with the option `range` gives one.
 ///
 /// It moves C++'s iterator on only when it is asked for the next item, as a `for` loop does. So an item
-/// that points into that iterator holds until then.
+/// that points into that iterator holds until then, unless this is moved or dropped first.
 ///
 /// ```
 /// #[vtabula::cpp]
