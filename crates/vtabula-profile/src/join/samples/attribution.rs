@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use vtabula_scan::analysis::calls::{self, CallSite, Code};
 use vtabula_scan::image::Architecture;
 use vtabula_scan::model::FileAddress;
@@ -86,9 +86,6 @@ impl<'a, 'f> Attribution<'a, 'f> {
             neighbours.insert(address, near);
         }
         let mut sampled: Vec<(SiteId, f64)> = weight_near.into_iter().collect();
-        // Code near a site may run while the site never does.
-        let have_run: FxHashSet<SiteId> = at_sites.values().copied().collect();
-        sampled.retain(|(site, _)| have_run.contains(site));
         // A call through a pointer to a member fits every method, so only the stack can name it.
         sampled.retain(|&(site, _)| sites[site].slot_offset.is_some());
         sampled.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));

@@ -95,6 +95,11 @@ impl Tally {
         }
     }
 
+    /// A guess does not show that: code near a site may run while the site never does.
+    fn shows_site_ran(&self) -> bool {
+        self.at_site.count > 0 || self.callees.values().any(|samples| samples.by_stack > 0)
+    }
+
     /// Whether the stack named this site for most of the samples in its callees.
     fn is_named_by_stack(&self) -> bool {
         let sum = |count: fn(&Samples) -> u64| self.callees.values().map(count).sum::<u64>();
@@ -147,33 +152,35 @@ pub fn sites(
     tallies: FxHashMap<SiteId, Tally>,
     whole: f64,
 ) -> Vec<ObservedSite> {
-    let sites = tallies.into_iter().map(|(id, mut tally)| {
-        let call = &calls[id];
-        if tally.is_named_by_stack() {
-            tally.callees.retain(|_, samples| samples.by_stack > 0);
-        }
-        if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
-            tally.keep_one_method(slot_offset, slots, callees);
-        }
-        let mut site = ObservedSite::new(call.clone());
-        site.samples =
-            Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
-        add_cost(&mut site, &tally, callees);
-        if tally.is_sure() {
-            add_targets(&mut site, &tally, callees);
-            site.name_from_targets(program, slots);
-            // Without the stack, the samples in such a callee went to no site.
-            let is_left_out = |callee: &Callee| callee.has_callers_in_its_file && callee.fits(call);
-            let in_callees: u64 = tally.callees.values().map(|samples| samples.count).sum();
-            site.has_all_targets = call.guesses.is_empty()
-                && in_callees >= SAMPLES_FOR_ALL_TARGETS
-                && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
-        } else {
-            (site.callee_instructions, site.has_long_callees) = (None, false);
-        }
-        site.cost = site.cost.divided_by(whole);
-        site
-    });
+    let sites =
+        tallies.into_iter().filter(|(_, tally)| tally.shows_site_ran()).map(|(id, mut tally)| {
+            let call = &calls[id];
+            if tally.is_named_by_stack() {
+                tally.callees.retain(|_, samples| samples.by_stack > 0);
+            }
+            if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
+                tally.keep_one_method(slot_offset, slots, callees);
+            }
+            let mut site = ObservedSite::new(call.clone());
+            site.samples =
+                Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
+            add_cost(&mut site, &tally, callees);
+            if tally.is_sure() {
+                add_targets(&mut site, &tally, callees);
+                site.name_from_targets(program, slots);
+                // Without the stack, the samples in such a callee went to no site.
+                let is_left_out =
+                    |callee: &Callee| callee.has_callers_in_its_file && callee.fits(call);
+                let in_callees: u64 = tally.callees.values().map(|samples| samples.count).sum();
+                site.has_all_targets = call.guesses.is_empty()
+                    && in_callees >= SAMPLES_FOR_ALL_TARGETS
+                    && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
+            } else {
+                (site.callee_instructions, site.has_long_callees) = (None, false);
+            }
+            site.cost = site.cost.divided_by(whole);
+            site
+        });
     sites.collect()
 }
 
