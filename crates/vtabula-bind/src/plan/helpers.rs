@@ -3,6 +3,7 @@
 
 use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 
+use super::classify::holds_uncopyable;
 use super::draft::{Draft, Owner};
 use super::model::{Docs, Element, Function, Helper, Integer, Member, Parameter, Role, Ty, Value};
 use super::spelling::CppType;
@@ -103,7 +104,9 @@ impl Helpers<'_, '_> {
         let Some(class) = element.record().filter(|&class| !cx.hierarchy.is_plain(class)) else {
             return (!element.is_reference()).then_some(Element { ty, is_class: false });
         };
-        let can_clone = types.can_own(class) && cx.safety().is_safe_to_build(class, Copier::Copy);
+        let can_clone = types.can_own(class)
+            && !holds_uncopyable(cx.facts, class)
+            && cx.safety().is_safe_to_build(class, Copier::Copy);
         can_clone.then(|| Element { ty: Ty::Declared(types.defined(class)), is_class: true })
     }
 }

@@ -186,7 +186,6 @@ impl<'a> Safety<'a> {
                 self.trusts_policies(class) && self.is_part_safe_to_build(class, element, copier)
             }
             Some(Standard::String) if copier == Copier::Copy => self.trusts_policies(class),
-            Some(Standard::UniquePtr(_)) => copier == Copier::Move,
             Some(_) => true,
             None if self.builds_only_safe_parts(class, copier) => true,
             // An instance that could not be instantiated shows no members, as a trivial class does.

@@ -32,6 +32,19 @@ pub fn near_names<'a>(
 
 /// The error for `wanted`, a `what` that is none of the qualified names in `known`.
 pub fn not_found(what: &str, wanted: &str, known: impl Iterator<Item = String>) -> Error {
+    Error::Request(describe_missing(what, wanted, known))
+}
+
+/// The same for a class. One of the standard library is more likely left out than misspelled.
+pub fn class_not_found(wanted: &str, known: impl Iterator<Item = String>) -> Error {
+    let mut message = describe_missing("class", wanted, known);
+    if wanted.starts_with("std::") {
+        message += "\nIf they do not include its standard header, add that, as in `header(\"functional\")`.";
+    }
+    Error::Request(message)
+}
+
+fn describe_missing(what: &str, wanted: &str, known: impl Iterator<Item = String>) -> String {
     let last_part = |name: &str| {
         let name = name.split(['(', '<']).next().unwrap_or(name);
         name.rsplit("::").next().unwrap_or(name).to_owned()
@@ -40,16 +53,5 @@ pub fn not_found(what: &str, wanted: &str, known: impl Iterator<Item = String>) 
     let near = near_names(wanted, known.iter().map(String::as_str), last_part);
     let near = near.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     let hint = if near.is_empty() { near } else { format!("; did you mean {near}?") };
-    Error::Request(printable(&format!("the headers declare no {what} `{wanted}`{hint}")))
-}
-
-/// The same for a class. One of the standard library is more likely left out than misspelled.
-pub fn class_not_found(wanted: &str, known: impl Iterator<Item = String>) -> Error {
-    let error = not_found("class", wanted, known);
-    match error {
-        Error::Request(text) if wanted.starts_with("std::") => Error::Request(format!(
-            "{text}\nIf they do not include its standard header, add that, as in `header(\"functional\")`."
-        )),
-        _ => error,
-    }
+    printable(&format!("the headers declare no {what} `{wanted}`{hint}"))
 }

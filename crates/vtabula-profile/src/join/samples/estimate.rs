@@ -149,38 +149,37 @@ pub fn sites(
     slots: &SlotIndex<'_>,
     calls: &[CallSite],
     callees: &Callees,
-    tallies: FxHashMap<SiteId, Tally>,
+    mut tallies: FxHashMap<SiteId, Tally>,
     whole: f64,
 ) -> Vec<ObservedSite> {
-    let sites =
-        tallies.into_iter().filter(|(_, tally)| tally.shows_site_ran()).map(|(id, mut tally)| {
-            let call = &calls[id];
-            if tally.is_named_by_stack() {
-                tally.callees.retain(|_, samples| samples.by_stack > 0);
-            }
-            if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
-                tally.keep_one_method(slot_offset, slots, callees);
-            }
-            let mut site = ObservedSite::new(call.clone());
-            site.samples =
-                Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
-            add_cost(&mut site, &tally, callees);
-            if tally.is_sure() {
-                add_targets(&mut site, &tally, callees);
-                site.name_from_targets(program, slots);
-                // Without the stack, the samples in such a callee went to no site.
-                let is_left_out =
-                    |callee: &Callee| callee.has_callers_in_its_file && callee.fits(call);
-                let in_callees: u64 = tally.callees.values().map(|samples| samples.count).sum();
-                site.has_all_targets = call.guesses.is_empty()
-                    && in_callees >= SAMPLES_FOR_ALL_TARGETS
-                    && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
-            } else {
-                (site.callee_instructions, site.has_long_callees) = (None, false);
-            }
-            site.cost = site.cost.divided_by(whole);
-            site
-        });
+    tallies.retain(|_, tally| tally.shows_site_ran());
+    let sites = tallies.into_iter().map(|(id, mut tally)| {
+        let call = &calls[id];
+        if tally.is_named_by_stack() {
+            tally.callees.retain(|_, samples| samples.by_stack > 0);
+        }
+        if let (None, Some(slot_offset)) = (&call.targets, call.slot_offset) {
+            tally.keep_one_method(slot_offset, slots, callees);
+        }
+        let mut site = ObservedSite::new(call.clone());
+        site.samples =
+            Some(tally.callees.values().chain([&tally.at_site]).map(|it| it.count).sum());
+        add_cost(&mut site, &tally, callees);
+        if tally.is_sure() {
+            add_targets(&mut site, &tally, callees);
+            site.name_from_targets(program, slots);
+            // Without the stack, the samples in such a callee went to no site.
+            let is_left_out = |callee: &Callee| callee.has_callers_in_its_file && callee.fits(call);
+            let in_callees: u64 = tally.callees.values().map(|samples| samples.count).sum();
+            site.has_all_targets = call.guesses.is_empty()
+                && in_callees >= SAMPLES_FOR_ALL_TARGETS
+                && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
+        } else {
+            (site.callee_instructions, site.has_long_callees) = (None, false);
+        }
+        site.cost = site.cost.divided_by(whole);
+        site
+    });
     sites.collect()
 }
 
