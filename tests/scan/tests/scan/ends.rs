@@ -198,3 +198,28 @@ fn a_construction_table_of_another_librarys_class_is_found() {
     assert_eq!(construction(&named).len(), 1);
     assert_eq!(construction(&stripped), construction(&named));
 }
+
+#[test]
+fn tables_without_rtti_give_a_warning_and_padded_arrays_do_not() {
+    let mut arrays = "int one() { return 1; } int two() { return 2; }
+        __attribute__((visibility(\"default\"))) void exported() {}"
+        .to_owned();
+    let mut classes = arrays.clone();
+    for n in 0..16 {
+        // Five words, which GCC pads to eight.
+        arrays += &format!(
+            "static int (*const array{n}[])() = {{one, two, one, two, one}};
+             const void *get{n}() {{ return array{n}; }}"
+        );
+        classes += &format!(
+            "struct C{n} {{ C{n}(); virtual void a() {{}} virtual void b() {{}} virtual void c() {{}} }};
+             C{n}::C{n}() {{}}"
+        );
+    }
+    let warns = |source: &str| {
+        let (_, stripped) = with_and_without_symbols(source, "-fno-rtti");
+        stripped.problems.iter().any(|problem| problem.contains("seem to be left out"))
+    };
+    assert!(warns(&classes));
+    assert!(!warns(&arrays));
+}

@@ -160,7 +160,7 @@ fn is_plausible(
 /// Reports the tables that have neither RTTI nor a symbol. An array of functions can look the same,
 /// so they are only counted, and only where they are the rule.
 pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_>]) {
-    const FEWEST: usize = 8;
+    const FEWEST: usize = 6;
     let (image, entries) = (found.image, Entries { image: found.image, relative: false });
     if !image.stripped || groups.is_empty() && !image.symbols().iter().any(|s| is_itanium(s.name)) {
         return;
@@ -171,10 +171,14 @@ pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_
             && entries.has_null_pair(entries.before(point, 2)..point)
             && index_at(groups, point, |group| group.range.clone()).is_none()
     };
-    let aligned =
-        found.references().starts.iter().filter(|point| point.is_multiple_of(entries.width()));
-    let count = aligned.filter(is_hidden).count();
-    if count >= FEWEST.max(groups.len() / 4) {
+    // Compilers align a large array to four words, so two zeros before such an address may be
+    // padding. A table is aligned to one word, so most address points are elsewhere.
+    let is_word_aligned_only = |point: &&Address| {
+        point.is_multiple_of(entries.width()) && !point.is_multiple_of(4 * entries.width())
+    };
+    let starts = found.references().starts.iter();
+    let count = starts.filter(is_word_aligned_only).filter(is_hidden).count();
+    if count >= FEWEST.max(groups.len() / 5) {
         found.problems.push(format!(
             "{count} or more C++ tables seem to be left out: they have neither RTTI nor symbols"
         ));
