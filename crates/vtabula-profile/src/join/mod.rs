@@ -80,7 +80,11 @@ impl ObservedSite {
                 call.language.get_or_insert(method.language);
                 // A class in another file need not derive from the one that fits those in this.
                 let has_others = own.len() < self.targets.len();
-                let interface = if has_others { method.introducer } else { method.interface };
+                let interface = if has_others {
+                    slots.widest_interface(&method, slot_offset)
+                } else {
+                    method.interface
+                };
                 call.interface = call.interface.take().or(interface);
                 call.method = call.method.take().or(method.name);
             }

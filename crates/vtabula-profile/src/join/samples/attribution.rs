@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use vtabula_scan::analysis::calls::{self, CallSite, Code};
+use vtabula_scan::analysis::calls::{self, CallSite, Code, Function};
 use vtabula_scan::image::Architecture;
 use vtabula_scan::model::FileAddress;
 
@@ -72,11 +72,11 @@ impl<'a, 'f> Attribution<'a, 'f> {
         let mut weight_near = FxHashMap::<SiteId, f64>::default();
         for (place, weight) in weights.iter().filter(|(place, _)| place.object == id) {
             let Some(address) = layout.address_of(place.offset) else { continue };
-            let near = sites_near(program, sites, address);
-            near.iter().for_each(|&site| *weight_near.entry(site).or_default() += weight);
-            if !near.is_empty()
-                && let Some(function) = calls::function_at(program.image, address)
-            {
+            let Some((function, near)) = sites_near(program, sites, address) else { continue };
+            for &site in &near {
+                *weight_near.entry(site).or_default() += weight;
+            }
+            if let Some(function) = function {
                 let blocks = blocks_by_function
                     .entry(function.range.start)
                     .or_insert_with(|| code.blocks_of(&function));
@@ -196,21 +196,23 @@ impl<'a, 'f> Attribution<'a, 'f> {
     }
 }
 
+/// The function that holds an address, and its sites near that address. `None` if there is no such site.
 pub fn sites_near(
     program: Program<'_, '_>,
     sites: &[CallSite],
     address: FileAddress,
-) -> Vec<SiteId> {
+) -> Option<(Option<Function>, Vec<SiteId>)> {
     let count_below = |limit: u64| sites.partition_point(|site| site.address.0 < limit);
     let first = count_below(address.0.saturating_sub(NEIGHBOURHOOD));
     let close = first..count_below(address.0.saturating_add(NEIGHBOURHOOD));
     if close.is_empty() {
-        return Vec::new();
+        return None;
     }
-    let function = calls::function_at(program.image, address).map(|function| function.range);
-    close
-        .filter(|&site| function.as_ref().is_none_or(|it| it.contains(&sites[site].address)))
-        .collect()
+    let function = calls::function_at(program.image, address);
+    let is_in_function =
+        |&site: &SiteId| function.as_ref().is_none_or(|it| it.range.contains(&sites[site].address));
+    let near: Vec<SiteId> = close.filter(is_in_function).collect();
+    if near.is_empty() { None } else { Some((function, near)) }
 }
 
 /// Whether an address is in the instructions that make the call, or is the one that it returns to.

@@ -128,8 +128,10 @@ impl Callees {
 
         let sites = calls::find(image, model);
         let addresses = offsets.filter_map(|offset| layout.address_of(offset));
-        let sampled: FxHashSet<_> =
-            addresses.flat_map(|it| sites_near(program, &sites, it)).collect();
+        let sampled: FxHashSet<_> = addresses
+            .filter_map(|it| sites_near(program, &sites, it))
+            .flat_map(|(_, near)| near)
+            .collect();
         for callee in &mut self.all[first..] {
             callee.has_callers_in_its_file = sampled.iter().any(|&site| callee.fits(&sites[site]));
             callee.file = Some(path.to_owned());

@@ -19,9 +19,8 @@ pub struct Method {
     pub language: Language,
     /// The class or trait.
     pub interface: Option<Name>,
-    /// The furthest base of that class that has the slot, or the trait again. It fits every target
-    /// that the call can have.
-    pub introducer: Option<Name>,
+    /// That class, in C++.
+    class: Option<ClassId>,
     /// The plain name, such as `draw`.
     pub name: Option<Name>,
 }
@@ -123,17 +122,24 @@ impl<'m> SlotIndex<'m> {
         }
         let holders = by_target.concat();
         let language = agreed(holders.iter().map(|holder| Some(holder.table.language)))?;
-        let [interface, introducer] = match language {
-            Language::Rust => [agreed(holders.iter().filter_map(family).map(Some)); 2],
+        let (class, interface) = match language {
+            Language::Rust => (None, agreed(holders.iter().filter_map(family).map(Some))),
             Language::Cpp => {
-                let common = self.common_class(holders.iter().filter_map(|it| it.point.class));
-                let furthest = common.and_then(|class| self.introducer(class, slot_offset));
-                [common, furthest].map(|class| Some(self.hierarchy.name(class?)))
+                let class = self.common_class(holders.iter().filter_map(|it| it.point.class));
+                (class, class.map(|class| self.hierarchy.name(class)))
             }
         };
         let name = self.name_of(interface, slot_offset, holders.iter().map(|holder| holder.slot));
-        let (interface, introducer) = (interface.map(Name::from), introducer.map(Name::from));
-        Some(Method { language, interface, introducer, name })
+        Some(Method { language, interface: interface.map(Name::from), class, name })
+    }
+
+    /// The furthest base of a method's class that has its slot, or else the method's trait. That fits
+    /// every target that the call can have.
+    pub fn widest_interface(&self, method: &Method, slot_offset: u64) -> Option<Name> {
+        match method.class {
+            Some(class) => Some(self.hierarchy.name(self.introducer(class, slot_offset)?).into()),
+            None => method.interface.clone(),
+        }
     }
 
     /// The offset of a slot that is for one method in all of `targets`.
