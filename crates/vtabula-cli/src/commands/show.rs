@@ -14,7 +14,7 @@ use crate::input::Input;
 use crate::render::style::DIM;
 use crate::render::{Output, Text, count, describe, vtable};
 use crate::view::methods::{self, Matched};
-use crate::view::search;
+use crate::view::{names_of, search};
 
 /// Draw one type's vtables slot by slot, or the slots that hold a method
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
 
 fn find<'m>(model: &'m Model, query: &str) -> Vec<&'m Vtable> {
     let named = |query: &str| {
-        search::best(query, &model.vtables, |table| names(table).chain(table.symbol.as_deref()))
+        search::best(query, &model.vtables, |table| names_of(table).chain(table.symbol.as_deref()))
     };
     let mut tables = match FileAddress::parse(query) {
         Some(address) => {
@@ -114,12 +114,6 @@ fn matches(listings: &[Listing], slots: &Matched) -> Vec<Match> {
     matches.collect()
 }
 
-fn names(table: &Vtable) -> impl Iterator<Item = &str> {
-    let is_rust = table.language == Language::Rust;
-    let pairs = table.identities().map(move |(of, as_)| [of, as_.filter(|_| is_rust)]);
-    pairs.flatten().flatten().map(|name| &**name)
-}
-
 /// A block of lines for each table, then one for the VTT of each class among them. For a function,
 /// a table has only the slots that hold it.
 fn draw(
@@ -168,7 +162,7 @@ impl Args {
             );
         }
         let tables = || models.iter().flat_map(|model| &model.vtables);
-        let mut help = search::suggestions(name, tables().flat_map(names));
+        let mut help = search::suggestions(name, tables().flat_map(names_of));
         if help.is_empty() {
             help = methods::suggestions(models, name);
         }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use vtabula_scan::Model;
-use vtabula_scan::model::{FileAddress, Slot};
+use vtabula_scan::analysis::methods::slots_of_method;
+use vtabula_scan::model::{ClassId, FileAddress, Language, Slot};
 use vtabula_scan::names::{method_name, split_method};
 
 use super::search;
@@ -54,12 +55,34 @@ fn find_slots<'m>(model: &'m Model, query: &str) -> Vec<&'m Slot> {
     if !by_symbol.is_empty() {
         return by_symbol;
     }
-    let names: HashSet<&str> = functions.clone().filter_map(|slot| slot.name.as_deref()).collect();
-    let names = names.into_iter().map(|name| (name, spellings(name)));
-    let names: Vec<_> = names.collect();
+    let by_name = slots_holding_named(model, query);
+    if by_name.is_empty() { slots_of_owner(model, query) } else { by_name }
+}
+
+fn slots_holding_named<'m>(model: &'m Model, query: &str) -> Vec<&'m Slot> {
+    let names: HashSet<&str> = functions(model).filter_map(|slot| slot.name.as_deref()).collect();
+    let names: Vec<_> = names.into_iter().map(|name| (name, spellings(name))).collect();
     let best = search::best(query, &names, |(_, spelt)| spelt.iter().map(String::as_str));
     let best: HashSet<&str> = best.into_iter().map(|&(name, _)| name).collect();
-    functions.filter(|slot| slot.name.as_deref().is_some_and(|name| best.contains(name))).collect()
+    functions(model)
+        .filter(|slot| slot.name.as_deref().is_some_and(|name| best.contains(name)))
+        .collect()
+}
+
+/// The slots for `Owner::method` where no function has that name: the method is pure or inherited,
+/// or it is `destructor` or `drop`, as `calls` names those.
+fn slots_of_owner<'m>(model: &'m Model, query: &str) -> Vec<&'m Slot> {
+    let Some((owner, method)) = split_method(query) else { return Vec::new() };
+    let classes = search::best(owner, model.classes(), |&(_, class)| [&*class.name]);
+    let classes: Vec<ClassId> = classes.into_iter().map(|(id, _)| id).collect();
+    let mut slots = slots_of_method(model, &classes, method);
+    if matches!(method, "drop" | "destructor") {
+        let rust = model.vtables.iter().filter(|table| table.language == Language::Rust);
+        let tables = search::best(owner, rust, |&table| super::names_of(table));
+        let all = tables.into_iter().flat_map(|table| &table.slots);
+        slots.extend(all.filter(|slot| slot.kind.is_destructor()));
+    }
+    slots
 }
 
 /// The ways to name a method: in full, and without parameters after its class, type or trait.

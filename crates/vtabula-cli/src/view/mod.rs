@@ -5,7 +5,16 @@ pub mod methods;
 pub mod search;
 
 use clap::ValueEnum;
-use vtabula_scan::model::Language;
+use vtabula_scan::model::{Language, Vtable};
+
+/// The names that find a table: its types, and in Rust its traits.
+pub fn names_of(table: &Vtable) -> impl Iterator<Item = &str> {
+    let is_rust = table.language == Language::Rust;
+    let pairs = table
+        .identities()
+        .map(move |(type_name, interface)| [type_name, interface.filter(|_| is_rust)]);
+    pairs.flatten().flatten().map(|name| &**name)
+}
 
 // The option that narrows a command to one language.
 #[derive(Clone, Copy, Default, clap::Args)]

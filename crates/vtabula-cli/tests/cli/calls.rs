@@ -571,4 +571,5 @@ fn show_finds_the_tables_that_hold_a_method() {
     };
     assert_eq!(types("EBook::get_file_type"), ["books::EBook"]);
     assert_eq!(types("FileType::get_file_type"), types("FileType"));
+    assert_eq!(types("FileType::drop"), types("FileType"));
 }

@@ -45,6 +45,39 @@ fn show_finds_a_table_by_what_nm_says_of_it() {
 }
 
 #[test]
+fn show_finds_a_method_that_no_function_is_named_for() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cpp",
+        "struct Shape { virtual ~Shape(); virtual int area() const = 0; virtual int sides(); };
+        struct Square : Shape { int area() const override; virtual int side(); };
+        struct Sink { virtual void open(); virtual void write(int) = 0; };
+        Shape::~Shape() {} int Shape::sides() { return 0; } void Sink::open() {}
+        int Square::area() const { return 1; } int Square::side() { return 2; }",
+    );
+    sandbox.ok("g++ -g -shared -fPIC a.cpp -o a.so");
+    let slots = |query: &str| {
+        let json = sandbox.json(&format!("vtabula show a.so '{query}' --json"));
+        let place = |it: &Value| {
+            format!("{}+{}", types(&json)[it["vtable"].as_u64().unwrap() as usize], it["offset"])
+        };
+        json["matches"].as_array().unwrap().iter().map(place).collect::<Vec<_>>().join(" ")
+    };
+    // The offsets are those of `g++ -fdump-lang-class`.
+    for (query, expected) in [
+        ("Shape::area", "Shape+32 Square+32"),
+        ("Shape::area() const", "Shape+32 Square+32"),
+        ("Sink::write", "Sink+24"),
+        ("Square::sides", "Square+40"),
+        ("Square::destructor", "Square+16 Square+24"),
+        ("Shape::destructor", "Shape+16 Shape+24 Square+16 Square+24"),
+    ] {
+        assert_eq!(slots(query), expected, "{query}");
+    }
+    sandbox.refused("vtabula show a.so Shape::side");
+}
+
+#[test]
 fn a_miss_suggests_near_names() {
     let sandbox = zoo();
     for command in ["show zoo.so animl", "tree zoo.so animl", "layout zoo.cpp --class animl"] {

@@ -5,6 +5,8 @@ pub mod check;
 mod copies;
 pub mod diff;
 mod hierarchy;
+#[doc(hidden)]
+pub mod methods;
 pub mod size;
 #[doc(hidden)]
 pub mod words;
