@@ -171,7 +171,9 @@ pub use vtabula_macros::Stable;
 /// What generated code calls. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::async_call::{AsyncCall, FUTURE_ROOM, FirstPoll, Returned, VALUE_ROOM};
+    pub use crate::async_call::{
+        AsyncCall, FUTURE_ROOM, FirstPoll, Holder, VALUE_ROOM, move_by_words,
+    };
     #[cfg(feature = "alloc")]
     pub use crate::batch::private as batch;
     pub use crate::coerce::{Coerce, InterfaceObject, ListsAnyAsSupertrait, auto_traits};

@@ -2,7 +2,9 @@
 //!
 //! It starts as the call's arguments. Its first poll trades those for a [`Room`], and makes one
 //! indirect call, which builds the callee's future in that room and polls it.
+#![allow(missing_debug_implementations, reason = "only generated code uses these types")]
 
+mod opaque;
 #[cfg(feature = "alloc")]
 mod spilled;
 
@@ -17,18 +19,10 @@ use crate::coerce::auto_traits::{self, HeldBy};
 #[cfg(feature = "alloc")]
 use spilled::Spilled;
 
+pub use opaque::{Holder, VALUE_ROOM, move_by_words};
+
 /// The bytes that an `async fn`'s future has, unless its interface says otherwise.
 pub const FUTURE_ROOM: usize = size_of::<[usize; 32]>();
-
-/// The same for an `impl Trait` result, which is moved with all its room.
-pub const VALUE_ROOM: usize = size_of::<[usize; 8]>();
-
-/// Holds a method's `impl Trait` result.
-#[cfg(feature = "alloc")]
-pub type Returned<D, const N: usize> = crate::Small<D, N, u64>;
-/// Holds a method's `impl Trait` result.
-#[cfg(not(feature = "alloc"))]
-pub type Returned<D, const N: usize> = crate::Inline<D, N, u64>;
 
 const ROOM_ALIGN: usize = align_of::<Bytes<0>>();
 

@@ -66,6 +66,34 @@ fn a_future_that_does_not_fit_is_boxed_once() {
 }
 
 #[test]
+fn a_written_future_allocates_only_if_it_does_not_fit() {
+    #[interface(dyn = DynWritten)]
+    trait Written {
+        #[interface(room = 37)]
+        fn small(&self, bytes: [u8; 29]) -> impl Future<Output = [u8; 29]> {
+            std::future::ready(bytes)
+        }
+
+        fn spilled(&self) -> impl Future<Output = usize> {
+            Holding::<1000>.run()
+        }
+
+        #[interface(room = 2048)]
+        fn large(&self) -> impl Future<Output = usize> {
+            Holding::<1000>.run()
+        }
+    }
+    impl Written for () {}
+
+    let written: &dyn DynWritten = black_box(&());
+    let bytes = std::array::from_fn(|index| index as u8);
+    assert_eq!(allocations(|| assert_eq!(block_on(written.small(bytes)), bytes)), 0);
+    assert_eq!(allocations(|| assert_eq!(block_on(written.spilled()), 1000)), 1);
+    assert_eq!(allocations(|| drop(written.spilled())), 1);
+    assert_eq!(allocations(|| assert_eq!(block_on(written.large()), 1000)), 0);
+}
+
+#[test]
 fn the_trait_sets_the_room_of_its_methods() {
     #[interface(dyn = DynRoomy, room = 4 * 1024)]
     trait Roomy {

@@ -11,7 +11,7 @@ use syn::{
     Expr, FnArg, Generics, Ident, Path, Signature, TraitItemFn, Type, TypeParamBound, parse_quote,
 };
 
-use super::result::{Bounds, Outcome, closure_arity, nameable};
+use super::result::{Bounds, Outcome, closure_arity, is_future, nameable};
 use super::send::AutoTrait;
 use crate::interface::attributes;
 use crate::interface::forward::Forwarder;
@@ -95,7 +95,7 @@ impl<'a> TwinMethod<'a> {
 
     fn holder(&self, bounds: &Bounds, lifetime: TokenStream) -> TokenStream {
         let (Self { library, room, .. }, object) = (self, Self::held_object(bounds, lifetime));
-        quote!(#library::__private::Returned<#object, { #room }>)
+        quote!(#library::__private::Holder<#object, { #room }>)
     }
 
     /// The signature in the twin, whose parameters are `of_trait`.
@@ -240,11 +240,13 @@ impl<'a> TwinMethod<'a> {
                 (self.holder(bounds, quote!('_)), self.holder(bounds, quote!('static)));
             quote!(let mut __held = unsafe { ::core::mem::transmute::<#from, #to>(__held) };)
         });
+        let library = self.library;
         let result = match closure_arity(bounds) {
             Some(arity) => {
                 let names: Vec<_> = (0..arity).map(|at| format_ident!("__argument{at}")).collect();
                 quote!(move |#(#names),*| (*__held)(#(#names),*))
             }
+            None if is_future(bounds) => quote!(#library::__private::move_by_words(__held)),
             None => quote!(__held),
         };
         quote!(let mut __held = #call; #erase #result)
