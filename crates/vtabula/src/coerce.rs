@@ -90,6 +90,7 @@ pub mod auto_traits {
     macro_rules! markers {
         ($($name:ident: $auto_trait:path,)*) => {$(
             #[doc = concat!("`", stringify!($name), "`")]
+            #[derive(Debug)]
             pub enum $name {}
             // SAFETY: as the bound says.
             unsafe impl<T: $auto_trait> HeldBy<T> for $name {}

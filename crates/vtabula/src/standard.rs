@@ -75,6 +75,7 @@ standard!([] [Error]
 
 /// `dyn Fn(&A)` is a different type from every `dyn Fn(A)`, which the lint only doubts.
 #[allow(coherence_leak_check)]
+#[allow(missing_debug_implementations, reason = "nobody can name the batch views of these traits")]
 mod closures {
     use super::CoerceFrom;
     #[cfg(feature = "alloc")]

@@ -1,26 +1,15 @@
-//! `Vec` and `String`. The receiver copies one to its own allocator, and has the sender free it.
+//! `Vec` and `String`. The receiver copies one to its own allocator and has the sender free it, unless
+//! both have the same allocator.
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::alloc::Layout;
 use core::mem::ManuallyDrop;
-use core::slice;
+use core::{ptr, slice};
 
+use super::allocator::{self, Free};
 use super::description::{Piece, Type};
 use super::scope::Scope;
 use super::value::{Lift, Stable};
-
-/// Gives memory back to the allocator of the library that this function is from.
-pub(super) type Free = unsafe extern "C" fn(memory: *mut u8, size: usize, align: usize);
-
-/// # Safety
-/// This library's allocator gave the memory with that layout, unless `size` is 0.
-pub(super) unsafe extern "C" fn free(memory: *mut u8, size: usize, align: usize) {
-    if size != 0 {
-        // SAFETY: the contract is the same.
-        unsafe { alloc::alloc::dealloc(memory, Layout::from_size_align_unchecked(size, align)) }
-    }
-}
 
 /// An array of plain values, or of the forms of others.
 #[repr(C)]
@@ -34,21 +23,37 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    fn owned<T>(items: Vec<T>) -> Self {
+    pub(super) fn owned<T>(items: Vec<T>) -> Self {
         let mut items = ManuallyDrop::new(items);
         let size = items.capacity() * size_of::<T>();
-        Self { items: items.as_mut_ptr().cast(), len: items.len(), size, free }
+        Self {
+            items: items.as_mut_ptr().cast(),
+            len: items.len(),
+            size,
+            free: allocator::owner().free,
+        }
     }
 
     fn lent<T>(items: &[T]) -> Self {
-        Self { items: items.as_ptr().cast_mut().cast(), len: items.len(), size: 0, free }
+        Self {
+            items: items.as_ptr().cast_mut().cast(),
+            len: items.len(),
+            size: 0,
+            free: allocator::owner().free,
+        }
+    }
+
+    /// Whether this library's allocator gave the memory, which is not lent.
+    #[inline]
+    fn is_own_memory(self) -> bool {
+        self.size != 0 && ptr::fn_addr_eq(self.free, allocator::owner().free)
     }
 
     /// Lends `read` the items, then frees them.
     ///
     /// # Safety
     /// They have the layout of `T`, and this is the only use of the buffer.
-    unsafe fn consume<T, R>(self, read: impl FnOnce(&[T]) -> R) -> R {
+    pub(super) unsafe fn consume<T, R>(self, read: impl FnOnce(&[T]) -> R) -> R {
         // SAFETY: the caller vouches for the items, and the sender for the rest.
         unsafe {
             let result = read(slice::from_raw_parts(self.items.cast(), self.len));
@@ -92,6 +97,11 @@ unsafe impl<'a, T: Lift<'a>> Lift<'a> for Vec<T> {
         if !T::IS_PLAIN {
             // SAFETY: the buffer holds forms, and each is lifted once.
             return unsafe { buffer.consume(|forms| lift_all(forms, scope)) };
+        }
+        if buffer.is_own_memory() {
+            let capacity = buffer.size / size_of::<T>();
+            // SAFETY: it was a `Vec` of values with the layout of `T`, in this library's allocator.
+            return unsafe { Vec::from_raw_parts(buffer.items.cast(), buffer.len, capacity) };
         }
         // SAFETY: the buffer holds plain values, whose bytes may be copied.
         unsafe {

@@ -9,7 +9,7 @@ use core::ptr::NonNull;
 
 use super::call::{Call, Entry, call, entry};
 use super::description::{Piece, Type};
-use super::pointer::{Pointee, Via};
+use super::pointer::{Pointee, PointerTo};
 use super::scope::Scope;
 use super::tuples::Arguments;
 use super::value::{Lift, Stable, Static};
@@ -95,7 +95,7 @@ mod shapes {
 
             // SAFETY: it has the form and the description that the macros give this closure.
             unsafe impl<'a, 'f, R: Stable + 'static, $($generics)*> Stable
-                for Via<Closures, &'a $($mut)? (dyn $Trait($($ty),*) -> R + 'f)>
+                for PointerTo<Closures, &'a $($mut)? (dyn $Trait($($ty),*) -> R + 'f)>
             where $($bounds)*
             {
                 type Abi = ClosureForm;

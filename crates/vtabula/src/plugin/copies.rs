@@ -24,7 +24,8 @@ pub(super) fn write(sibling: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
     remove_abandoned(sibling);
     #[cfg(unix)]
     remove_all_at_exit();
-    let (name, random) = (sibling.file_name().unwrap_or_default(), RandomState::new().hash_one(()));
+    let name = sibling.file_name().unwrap_or_default();
+    let random = RandomState::new().hash_one(());
     let name = format!("{}.{random:016x}.{}.{EXTENSION}", name.display(), std::process::id());
     let path = sibling.with_file_name(name);
     let mut options = File::options();
@@ -57,7 +58,9 @@ fn remove_all_at_exit() {
         // The child of a `fork` has its parent's list, and may have it locked.
         let Ok(written) = WRITTEN.try_lock() else { return };
         let own = written.iter().filter(|path| writer(path) == Some(std::process::id()));
-        own.for_each(|path| drop(fs::remove_file(path)));
+        for path in own {
+            let _ = fs::remove_file(path);
+        }
     }
     static REGISTRATION: std::sync::Once = std::sync::Once::new();
     REGISTRATION.call_once(|| _ = atexit(remove_all));
@@ -65,8 +68,8 @@ fn remove_all_at_exit() {
 
 /// Removes the copies beside `sibling` that a process has left behind.
 fn remove_abandoned(sibling: &Path) {
-    let entries = sibling.parent().and_then(|folder| fs::read_dir(folder).ok());
-    for path in entries.into_iter().flatten().flatten().map(|entry| entry.path()) {
+    let Some(Ok(entries)) = sibling.parent().map(fs::read_dir) else { return };
+    for path in entries.flatten().map(|entry| entry.path()) {
         if writer(&path).is_some_and(|process| is_abandoned(&path, process)) {
             let _ = fs::remove_file(path);
         }

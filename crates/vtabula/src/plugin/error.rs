@@ -1,12 +1,12 @@
 //! Why a plugin or one of its functions cannot be used.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 use std::io;
 use std::path::PathBuf;
 
-use vtabula_description::Mismatch;
+use super::{DescriptionError, Mismatch};
 
 /// Why a plugin or one of its functions cannot be used. Each message names the file and the cause.
 #[derive(Debug)]
@@ -15,10 +15,10 @@ use vtabula_description::Mismatch;
 pub enum Error {
     /// The file cannot be read.
     Read { path: PathBuf, cause: io::Error },
-    /// The file exports no function with `#[vtabula::export]`. None of its code has run.
+    /// The file exports no function with `#[vtabula::export]`.
     NotAPlugin { path: PathBuf },
     /// The file's description is damaged, or from a later release.
-    Description { path: PathBuf, cause: vtabula_description::Error },
+    Description { path: PathBuf, cause: DescriptionError },
     /// The plugin was built for another target.
     Target { path: PathBuf, host: String, plugin: String },
     /// The file is incomplete or cannot be copied, or the system's loader refused it.
@@ -56,10 +56,8 @@ impl fmt::Display for Error {
             ),
             Self::Mismatch { path, name, mismatches } => {
                 write!(f, "`{name}` in {} does not fit the host: ", path.display())?;
-                for (index, mismatch) in mismatches.iter().enumerate() {
-                    write!(f, "{}{mismatch}", if index == 0 { "" } else { "\n  and " })?;
-                }
-                Ok(())
+                let lines: Vec<String> = mismatches.iter().map(Mismatch::to_string).collect();
+                f.write_str(&lines.join("\n  and "))
             }
         }
     }

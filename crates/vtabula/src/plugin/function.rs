@@ -136,6 +136,8 @@ impl<F: Signature<A>, A, N: AsRef<str>> Name<F, dyn Inferred<Arguments = A>> for
 }
 
 /// A plugin's function, which has been found to have the type `F`.
+///
+/// [`Plugin::function`](super::Plugin::function) gives one, and [`call`](Self::call) calls it.
 pub struct Function<F> {
     /// Invariant: it is described as `F` is, for the arguments with this id.
     entry: Entry,

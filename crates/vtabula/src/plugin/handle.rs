@@ -8,9 +8,10 @@ use core::ptr::NonNull;
 
 use super::call::call;
 use super::description::Type;
-use super::interface::{StableInterface, take_own_box};
-use super::object::{Holder, Object, Remote, Table};
-use super::pointer::{Objects, Via};
+use super::interface::StableInterface;
+use super::object::{Holder, Object, RawProxy, Table};
+use super::object_pointers::take_own_box;
+use super::pointer::{Objects, PointerTo};
 use super::scope::Scope;
 use super::tuples::Arguments;
 use super::value::{Lift, Stable};
@@ -33,7 +34,7 @@ use super::value::{Lift, Stable};
 #[repr(transparent)]
 pub struct Handle<D: ?Sized> {
     /// Invariant: its interface was compared with that of `D`.
-    pub(super) remote: Remote,
+    pub(super) proxy: RawProxy,
     object: PhantomData<Box<D>>,
 }
 
@@ -43,45 +44,45 @@ impl<D: ?Sized + RefUnwindSafe> RefUnwindSafe for Handle<D> {}
 impl<D: ?Sized + StableInterface + 'static> Handle<D> {
     /// Boxes the handle. This is no method, so that it hides none of the trait's.
     pub fn into_box(this: Self) -> Box<D> {
-        // SAFETY: a `Handle` is a `Remote`.
-        unsafe { Box::from_raw(D::__proxy(Box::into_raw(Box::new(this.remote)))) }
+        // SAFETY: a `Handle` is a `RawProxy`.
+        unsafe { Box::from_raw(D::__proxy(Box::into_raw(Box::new(this.proxy)))) }
     }
 }
 
 /// Takes the proxy out of the box. If the object is this library's own, it gets one.
 impl<D: ?Sized + StableInterface + 'static> From<Box<D>> for Handle<D> {
     fn from(boxed: Box<D>) -> Self {
-        // SAFETY: the box is given up, and holds a `Remote` if it holds a proxy.
-        let remote = unsafe {
+        // SAFETY: the box is given up, and holds a `RawProxy` if it holds a proxy.
+        let proxy = unsafe {
             let object = D::__export(NonNull::from(Box::leak(boxed)), Holder::Box);
             if object.is_proxy {
-                *Box::from_raw(object.address.cast::<Remote>().as_ptr())
+                *Box::from_raw(object.address.cast::<RawProxy>().as_ptr())
             } else {
-                Remote::new(object)
+                RawProxy::new(object)
             }
         };
-        Self { remote, object: PhantomData }
+        Self { proxy, object: PhantomData }
     }
 }
 
 impl<D: ?Sized> fmt::Debug for Handle<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Handle").field(&self.remote.object.address).finish()
+        f.debug_tuple("Handle").field(&self.proxy.object.address).finish()
     }
 }
 
 // SAFETY: it crosses as a box of itself.
 unsafe impl<D: ?Sized + StableInterface + 'static> Stable for Handle<D> {
     type Abi = Object;
-    const TYPE: Type = Via::<Objects, Box<D>>::TYPE;
+    const TYPE: Type = PointerTo::<Objects, Box<D>>::TYPE;
 
     unsafe fn lower(self, scope: Scope<'_>) -> Object {
         // SAFETY: the contract is the same.
-        unsafe { Via::<Objects, _>::new(Self::into_box(self)).lower(scope) }
+        unsafe { PointerTo::<Objects, _>::new(Self::into_box(self)).lower(scope) }
     }
 
     unsafe fn lend(&self, _: Scope<'_>) -> Object {
-        let proxy = D::__proxy(NonNull::from(&self.remote).as_ptr());
+        let proxy = D::__proxy(NonNull::from(&self.proxy).as_ptr());
         // SAFETY: the pointer comes from a reference.
         unsafe { D::__export(NonNull::new_unchecked(proxy), Holder::Lender) }
     }
@@ -94,7 +95,7 @@ unsafe impl<D: ?Sized + StableInterface + 'static> Lift<'_> for Handle<D> {
         unsafe {
             match take_own_box::<D>(object) {
                 Some(own) => own.into(),
-                None => Self { remote: Remote::new(object), object: PhantomData },
+                None => Self { proxy: RawProxy::new(object), object: PhantomData },
             }
         }
     }
@@ -104,7 +105,7 @@ unsafe impl<D: ?Sized + StableInterface + 'static> Lift<'_> for Handle<D> {
 #[inline(always)]
 pub fn has_method<D: ?Sized>(handle: &Handle<D>, slot: usize) -> bool {
     // SAFETY: the object lives.
-    unsafe { Table::has_method(handle.remote.object.table, slot) }
+    unsafe { Table::has_method(handle.proxy.object.table, slot) }
 }
 
 /// Calls a `&self` method.
@@ -117,10 +118,15 @@ pub unsafe fn call_shared<'this, D: ?Sized, A: Arguments, R: Lift<'this>>(
     slot: usize,
     arguments: A,
 ) -> R {
-    let Remote { object, kept } = &handle.remote;
+    let RawProxy { object, store } = &handle.proxy;
     // SAFETY: the contract is the same, and the object is borrowed through its handle.
     unsafe {
-        call(Table::method(object.table, slot).call, object.address, arguments, Scope::Object(kept))
+        call(
+            Table::method(object.table, slot).call,
+            object.address,
+            arguments,
+            Scope::Object(store),
+        )
     }
 }
 
@@ -137,7 +143,7 @@ pub unsafe fn call_exclusive<'this, D: ?Sized, A: Arguments, R: Lift<'this>>(
 ) -> R {
     if lends_objects {
         // No earlier result can be in use.
-        handle.remote.kept.clear();
+        handle.proxy.store.clear();
     }
     // SAFETY: the contract is the same, and the handle stays borrowed exclusively.
     unsafe { call_shared(handle, slot, arguments) }

@@ -10,17 +10,29 @@ use std::path::{Path, PathBuf};
 
 use vtabula_description::{Description, compare, find, is_truncated};
 
+use super::allocator::{self, Connect};
 use super::call::Entry;
-use super::description::{Type, describe, target};
+use super::description::Type;
 use super::error::Error;
 use super::file::LoadedCopy;
 use super::function::{Export, Function, Inferred, Name};
 use super::object::Library;
 use super::thread_exit;
+use super::writer::{describe, target};
 
 /// A library with functions that have [`#[export]`](crate::export).
 ///
 /// Dropping it leaves the library loaded, so its objects and functions stay good.
+///
+/// ```no_run
+/// use vtabula::plugin::Plugin;
+///
+/// // SAFETY: the user trusts this file.
+/// let plugin = unsafe { Plugin::load("plugins/libwords.so") }?;
+/// let count = plugin.function::<fn(&str) -> usize>("count_words")?;
+/// assert_eq!(count.call(("two words",)), 2);
+/// # Ok::<(), vtabula::plugin::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Plugin(Arc<Loaded>);
 
@@ -55,20 +67,19 @@ impl Plugin {
             let reason = "the file is incomplete; it may still be being written".to_owned();
             return Err(Error::Load { path, reason });
         }
-        let functions = functions_for_this_target(&path, &bytes)?;
+        let mut functions = functions_for_this_target(&path, &bytes)?;
         // SAFETY: the contract is that of `load`.
-        match unsafe { LoadedCopy::of(&path, &bytes) } {
-            Ok(copy) => {
-                let loaded = Loaded { path, copy, functions };
-                let functions = loaded.functions.iter().filter(|it| loaded.export(it).is_some());
-                let functions: Vec<String> = functions.cloned().collect();
-                if functions.is_empty() {
-                    return Err(Error::NotAPlugin { path: loaded.path });
-                }
-                Ok(Self(Arc::new(Loaded { functions, ..loaded })))
-            }
-            Err(reason) => Err(Error::Load { path, reason }),
+        let copy = match unsafe { LoadedCopy::of(&path, &bytes) } {
+            Ok(copy) => copy,
+            Err(reason) => return Err(Error::Load { path, reason }),
+        };
+        // The file may hold other libraries' descriptions, as data.
+        functions.retain(|name| find_export(&copy, name).is_some());
+        if functions.is_empty() {
+            return Err(Error::NotAPlugin { path });
         }
+        offer_allocator(&copy);
+        Ok(Self(Arc::new(Loaded { path, copy, functions })))
     }
 
     /// The path that it was loaded from.
@@ -107,6 +118,8 @@ impl Plugin {
     /// # Safety
     /// - Nothing else that points into the library is used again: no `&'static` that it gave out, no
     ///   thread that it started, and no handler that it registered with the system.
+    /// - No plugin that it has loaded itself, and that uses [its allocator](crate::use_host_allocator),
+    ///   runs again.
     /// - No destructor of its thread-locals that is still to run uses `thread::current()` or a channel,
     ///   or starts a thread.
     pub unsafe fn unload(self) -> Result<(), InUse> {
@@ -139,7 +152,7 @@ fn functions_for_this_target(path: &Path, bytes: &[u8]) -> Result<Vec<String>, E
     let (ours, mut others): (Vec<_>, Vec<_>) =
         descriptions.into_iter().partition(|description| description.target == host);
     if !ours.is_empty() {
-        let mut names = Vec::from_iter(ours.into_iter().map(|it| it.function.name));
+        let mut names = Vec::from_iter(ours.into_iter().map(|ours| ours.function.name));
         names.dedup();
         return Ok(names);
     }
@@ -149,20 +162,28 @@ fn functions_for_this_target(path: &Path, bytes: &[u8]) -> Result<Vec<String>, E
     })
 }
 
-impl Loaded {
-    fn export(&self, name: &str) -> Option<&Export> {
-        // SAFETY: only `#[export]` makes such a symbol, and the library stays while `self` does.
-        unsafe {
-            let symbol = self
-                .copy
-                .library
-                .get::<*const Export>(format!("{}{name}", crate::__plugin_symbol!("")));
-            symbol.ok()?.as_ref()
+fn find_export<'a>(copy: &'a LoadedCopy, name: &str) -> Option<&'a Export> {
+    let symbol = format!("{}{name}", crate::__plugin_symbol!(""));
+    // SAFETY: only `#[export]` makes such a symbol, and the library stays while `copy` does.
+    unsafe { copy.library.get::<*const Export>(symbol).ok()?.as_ref() }
+}
+
+/// Lets a plugin that has `use_host_allocator!` allocate from this library.
+fn offer_allocator(copy: &LoadedCopy) {
+    // SAFETY: only that macro makes the symbol. By the contract of `unload`, this library's allocator
+    // stays for as long as the plugin runs.
+    unsafe {
+        if let Ok(connect) = copy.library.get::<*const Connect>(crate::__plugin_connect_symbol!()) {
+            connect.read()(allocator::owner());
         }
     }
+}
 
+impl Loaded {
     fn library(&self) -> *const Library {
-        self.export(&self.functions[0]).expect("it was found when it was loaded").library
+        find_export(&self.copy, &self.functions[0])
+            .expect("it was found when it was loaded")
+            .library
     }
 
     fn objects(&self) -> usize {
@@ -174,7 +195,7 @@ impl Loaded {
     fn checked_entry(&self, name: &str, signature: Type) -> Result<Entry, Error> {
         let path = || self.path.clone();
         let is_listed = self.functions.iter().any(|listed| listed == name);
-        let Some(export) = is_listed.then(|| self.export(name)).flatten() else {
+        let Some(export) = find_export(&self.copy, name).filter(|_| is_listed) else {
             let exported = self.functions.clone();
             return Err(Error::Missing { path: path(), name: name.to_owned(), exported });
         };
@@ -182,7 +203,7 @@ impl Loaded {
             Description::parse(text.trim_matches('\0'))
                 .map_err(|cause| Error::Description { path: path(), cause })
         };
-        // The file may hold other libraries' descriptions, as data. This one is the function's own.
+        // Of the file's descriptions with this name, this one is the function's own.
         let plugin = parse(&String::from_utf8_lossy(export.description()))?;
         let mismatches = compare(&parse(&describe(name, signature))?, &plugin).mismatches;
         if !mismatches.is_empty() {

@@ -32,18 +32,24 @@
 //! ```
 //!
 //! These types cross: numbers, `bool`, `char`, `str`, `String`, slices, arrays, `Vec`, `Box`, `Option`,
-//! `Result`, tuples, references, borrowed closures, the structs and enums that derive [`Stable`], and
-//! the objects of stable interfaces in a `Box`, an `Arc`, an `Rc` or a reference. The manual's
-//! `docs/plugins.md` has the rules.
+//! `Result`, tuples, references, borrowed closures, maps, sets, paths, `Cow<str>`, `Duration`, `Range`,
+//! `io::Error`, `Box<dyn Error>`, the structs and enums that derive [`Stable`], and the objects of stable
+//! interfaces in a `Box`, an `Arc`, an `Rc` or a reference. The manual's `docs/plugins.md` has the rules.
+//!
+//! A `String` or a `Vec` is copied to the receiver's allocator, unless the plugin has
+//! [`use_host_allocator!`](crate::use_host_allocator).
 
 // The sender *lowers* a value to its C form, and the receiver *lifts* that to a value of its own.
-// Neither runs a user's code, so neither panics unless an array outgrows the address space.
+// Neither lets a user's code unwind, so neither panics unless an array outgrows the address space.
 // `description` spells out each type, and two sides whose descriptions agree have the same C forms.
 //
 // No impl can see a lifetime. So a description gives each borrow one of three: the call, for an
 // argument; the borrow of `self`, for a result; or `'static`. The generated code on both sides builds
 // only if the real signature allows that.
 
+#![allow(missing_debug_implementations, reason = "most types here are for generated code alone")]
+
+mod allocator;
 pub(crate) mod bag;
 mod borrows;
 mod buffer;
@@ -59,12 +65,17 @@ mod interface;
 mod load;
 mod loops;
 mod object;
+mod object_pointers;
 mod panic;
 mod pointer;
+mod primitives;
 mod scope;
+mod standard;
 mod thread_exit;
 mod tuples;
 mod value;
+mod value_pointers;
+mod writer;
 
 pub use bag::Bag;
 pub use error::Error;
@@ -72,7 +83,7 @@ pub use function::{Function, Signature};
 pub use handle::Handle;
 pub use interface::StableInterface;
 pub use load::{InUse, Plugin};
-pub use vtabula_description::Mismatch;
+pub use vtabula_description::{Error as DescriptionError, Mismatch};
 
 pub use crate::Stable;
 
@@ -81,10 +92,11 @@ pub use crate::Stable;
 pub mod private {
     pub use vtabula_description::Kind;
 
+    pub use super::allocator::{Connect, HostAllocator, connect};
     pub use super::borrows::{borrows_objects, check_argument, check_result};
     pub use super::call::{Call, entry};
     pub use super::closure::Closure;
-    pub use super::description::{Definition, Piece, Type, fingerprint, length, text};
+    pub use super::description::{Definition, Piece, Type, fingerprint};
     pub use super::function::Export;
     pub use super::handle::{Handle, call_exclusive, call_shared, has_method};
     pub use super::interface::{Exported, StandsFor};
@@ -96,5 +108,6 @@ pub mod private {
         Layout, Lift, Stable, StableTypesCannotImplementDrop, Static, Tagged, UNIT, Unit,
         unknown_tag,
     };
+    pub use super::writer::{length, text};
     pub use crate::__plugin_symbol as symbol;
 }

@@ -9,12 +9,12 @@ use core::ptr::NonNull;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::buffer::{Free, free};
+use super::allocator::{Free, GLOBAL};
 use super::description::Definition;
 use super::interface::Exported;
 use super::loops::Method;
 use super::panic::{self, Panic, catch};
-use super::scope::Kept;
+use super::scope::ProxyStore;
 use crate::coerce::Coerce;
 
 /// What each library has one of.
@@ -26,7 +26,7 @@ pub struct Library {
     pub(super) free: Free,
 }
 
-pub(super) static LIBRARY: Library = Library { objects: AtomicUsize::new(0), free };
+pub(super) static LIBRARY: Library = Library { objects: AtomicUsize::new(0), free: GLOBAL.free };
 
 impl Library {
     pub(super) fn objects(&self) -> usize {
@@ -180,17 +180,17 @@ impl Object {
 ///
 /// Invariant: unless the object is lent, this owns its holder, and its library counts it.
 #[repr(C)]
-pub struct Remote {
+pub struct RawProxy {
     pub(super) object: Object,
-    pub(super) kept: Kept,
+    pub(super) store: ProxyStore,
 }
 
-// SAFETY: each type that holds one has the auto traits of the object's `dyn` type. `kept` has a lock.
-unsafe impl Send for Remote {}
+// SAFETY: each type that holds one has the auto traits of the object's `dyn` type. `store` has a lock.
+unsafe impl Send for RawProxy {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Remote {}
+unsafe impl Sync for RawProxy {}
 
-impl Remote {
+impl RawProxy {
     /// # Safety
     /// The caller gives up the object's holder.
     #[inline]
@@ -199,18 +199,18 @@ impl Remote {
             // SAFETY: the object lives, so its library is loaded.
             unsafe { (*object.table.as_ref().library).count_in() };
         }
-        Self { object, kept: Kept::default() }
+        Self { object, store: ProxyStore::default() }
     }
 
     #[inline]
     pub(super) fn lent(object: Object) -> Self {
-        Self { object: Object { holder: Holder::Lender, ..object }, kept: Kept::default() }
+        Self { object: Object { holder: Holder::Lender, ..object }, store: ProxyStore::default() }
     }
 
     /// Passes the holder to the caller. The object still counts.
     pub(super) fn into_object(self) -> Object {
         let mut this = ManuallyDrop::new(self);
-        this.kept.clear();
+        this.store.clear();
         this.object
     }
 
@@ -228,7 +228,7 @@ impl Remote {
     }
 }
 
-impl Drop for Remote {
+impl Drop for RawProxy {
     #[inline]
     fn drop(&mut self) {
         if self.object.holder != Holder::Lender {

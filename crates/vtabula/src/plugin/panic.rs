@@ -9,7 +9,8 @@ use core::panic::AssertUnwindSafe;
 use core::ptr::NonNull;
 use std::panic::{catch_unwind, resume_unwind};
 
-use super::buffer::{Buffer, Free, free};
+use super::allocator::{Free, GLOBAL};
+use super::buffer::Buffer;
 use super::scope::Scope;
 use super::value::{Lift, Stable};
 
@@ -33,19 +34,29 @@ pub(super) fn catch(panic: &mut Option<Panic>, work: impl FnOnce()) {
     }
 }
 
+/// Runs `work`, and gives the message of its panic, which ends here.
+pub(super) fn catch_message<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(message_of)
+}
+
+#[cold]
+fn message_of(payload: Box<dyn Any + Send>) -> String {
+    let text = payload.downcast_ref::<&str>().copied();
+    let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+    let message = String::from(text.unwrap_or("a panic whose payload is not text"));
+    // A payload may panic when it is dropped, and so may the payload of that panic.
+    if let Err(second) = catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        mem::forget(second);
+    }
+    message
+}
+
 impl Panic {
     #[cold]
     fn new(payload: Box<dyn Any + Send>) -> Self {
-        let text = payload.downcast_ref::<&str>().copied();
-        let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-        let message = String::from(text.unwrap_or("a panic whose payload is not text"));
-        // A payload may panic when it is dropped, and so may the payload of that panic.
-        if let Err(second) = catch_unwind(AssertUnwindSafe(|| drop(payload))) {
-            mem::forget(second);
-        }
         // SAFETY: a `String` borrows nothing, and `into_message` lifts it once.
-        let message = unsafe { message.lower(Scope::Static) };
-        Self(NonNull::from(Box::leak(Box::new(Report { message, free }))))
+        let message = unsafe { message_of(payload).lower(Scope::Static) };
+        Self(NonNull::from(Box::leak(Box::new(Report { message, free: GLOBAL.free }))))
     }
 
     /// After this, the library that panicked is not needed any more.

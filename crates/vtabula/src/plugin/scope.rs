@@ -8,7 +8,7 @@ use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 use std::sync::{Mutex, PoisonError};
 
-use super::object::{Object, Remote};
+use super::object::{Object, RawProxy};
 
 /// Room that lasts for `'a`.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub enum Scope<'a> {
     /// For the arguments of a call.
     Call(&'a Temporaries),
     /// For a result that borrows from an object.
-    Object(&'a Kept),
+    Object(&'a ProxyStore),
     /// No room. `borrows` refuses the types that would need some here.
     Static,
 }
@@ -37,15 +37,17 @@ impl Scope<'_> {
 
     /// A proxy for a lent object. Only an exclusive one is sure to be given out no more than once.
     #[inline]
-    pub(super) fn proxy(self, object: Object, is_exclusive: bool) -> NonNull<Remote> {
+    pub(super) fn proxy(self, object: Object, is_exclusive: bool) -> NonNull<RawProxy> {
         match self {
             Self::Call(temporaries) if !temporaries.has_proxy.replace(true) => {
                 // SAFETY: the flag shows that nothing else has this place.
-                NonNull::from(unsafe { &mut *temporaries.proxy.get() }.write(Remote::lent(object)))
+                NonNull::from(
+                    unsafe { &mut *temporaries.proxy.get() }.write(RawProxy::lent(object)),
+                )
             }
             // SAFETY: dropping the proxy does not touch a lent object.
-            Self::Call(_) => unsafe { self.keep(Remote::lent(object)) },
-            Self::Object(kept) => kept.proxy(object, is_exclusive),
+            Self::Call(_) => unsafe { self.keep(RawProxy::lent(object)) },
+            Self::Object(store) => store.proxy(object, is_exclusive),
             Self::Static => unreachable!("no borrowed object is `'static`"),
         }
     }
@@ -79,7 +81,7 @@ impl Drop for Erased {
 pub struct Temporaries {
     values: UnsafeCell<ManuallyDrop<Vec<Erased>>>,
     /// The first proxy, which so needs no allocation. Invariant: it is set if `has_proxy`.
-    proxy: UnsafeCell<MaybeUninit<Remote>>,
+    proxy: UnsafeCell<MaybeUninit<RawProxy>>,
     has_proxy: Cell<bool>,
 }
 
@@ -116,27 +118,27 @@ impl Drop for Temporaries {
 
 /// What a proxy keeps: the proxies of the objects that its methods have lent.
 #[derive(Default)]
-pub struct Kept(Mutex<Option<Box<KeptValues>>>);
+pub struct ProxyStore(Mutex<Option<Box<Stored>>>);
 
 #[derive(Default)]
-struct KeptValues {
+struct Stored {
     /// By the addresses of the object and its table, so that asking again takes no more memory.
     shared_proxies: BTreeMap<(usize, usize), Erased>,
     others: Vec<Erased>,
 }
 
-impl Kept {
-    fn with_values<R>(&self, change: impl FnOnce(&mut KeptValues) -> R) -> R {
+impl ProxyStore {
+    fn with_values<R>(&self, change: impl FnOnce(&mut Stored) -> R) -> R {
         change(self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default())
     }
 
-    fn proxy(&self, object: Object, is_exclusive: bool) -> NonNull<Remote> {
+    fn proxy(&self, object: Object, is_exclusive: bool) -> NonNull<RawProxy> {
         if is_exclusive {
             // SAFETY: dropping the proxy does not touch a lent object.
-            return unsafe { self.keep(Remote::lent(object)) };
+            return unsafe { self.keep(RawProxy::lent(object)) };
         }
         let key = (object.address.addr().get(), object.table.addr().get());
-        let new_proxy = || Erased::new(Remote::lent(object));
+        let new_proxy = || Erased::new(RawProxy::lent(object));
         self.with_values(|values| {
             values.shared_proxies.entry(key).or_insert_with(new_proxy).address.cast()
         })

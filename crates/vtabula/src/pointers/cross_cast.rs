@@ -79,6 +79,7 @@ pub unsafe trait CrossCast {
 
 /// A vtable of unstated type, or none.
 #[doc(hidden)]
+#[derive(Debug)]
 pub struct CastAnswer(Option<NonNull<()>>);
 
 impl CastAnswer {

@@ -6,6 +6,7 @@
 #[allow(unsafe_code)]
 pub mod allocator;
 pub mod objects;
+pub mod standard;
 pub mod values;
 pub mod versions;
 pub mod voices;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use plugin_api::allocator::Tagging;
 use plugin_api::objects::{Counter, Failure, Node, Shared, TREES, Tree};
+use plugin_api::standard::{Library, Standard};
 use plugin_api::values::{self, Values, Workbench};
 use plugin_api::versions::{Hammer, new, old};
 use plugin_api::voices::{self, Voice};
@@ -34,6 +35,11 @@ fn edition() -> &'static str {
 #[export]
 fn workbench() -> Box<dyn Values> {
     Box::new(Workbench::default())
+}
+
+#[export]
+fn standard() -> Box<dyn Standard> {
+    Box::new(Library)
 }
 
 #[export]

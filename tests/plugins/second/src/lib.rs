@@ -1,10 +1,25 @@
-//! Another plugin, which also stands for a rebuild of the first. It has the system's allocator.
+//! Another plugin, which also stands for a rebuild of the first. It has the host's allocator.
 #![forbid(unsafe_code)]
 
 use plugin_api::objects::{Node, Tree};
+use plugin_api::values::{Values, Workbench};
 use plugin_api::versions::fork;
 use plugin_api::voices::{self, Voice};
 use vtabula::export;
+
+vtabula::use_host_allocator!();
+
+#[export]
+fn workbench() -> Box<dyn Values> {
+    Box::new(Workbench::default())
+}
+
+/// Gives the address that `output` had here, and the line.
+#[export]
+fn append(line: String, output: &mut String) -> (usize, String) {
+    *output += &line;
+    (output.as_ptr().addr(), line)
+}
 
 #[export]
 fn edition() -> &'static str {

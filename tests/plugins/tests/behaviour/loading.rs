@@ -111,10 +111,11 @@ fn a_missing_file_or_function_is_named() {
     assert!(error.to_string().starts_with("cannot read no/such/file: "));
 
     let plugin = load("second");
-    assert_eq!(Vec::from_iter(plugin.functions()), ["edition", "tree", "voice", "weigh"]);
+    let names = ["append", "edition", "tree", "voice", "weigh", "workbench"];
+    assert_eq!(Vec::from_iter(plugin.functions()), names);
     for name in ["tre", "", "tree\0"] {
         let message = plugin.function::<fn()>(name).unwrap_err().to_string();
-        let expected = format!("no function `{name}`; it has `edition`, `tree`, `voice`, `weigh`");
+        let expected = format!("no function `{name}`; it has `{}`", names.join("`, `"));
         assert!(message.ends_with(&expected), "{message}");
     }
 }

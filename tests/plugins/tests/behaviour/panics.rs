@@ -1,6 +1,7 @@
 //! These need a host and plugins that unwind.
 
 use plugin_api::objects::{Failure, Node, Tree};
+use plugin_api::standard::Standard;
 use plugin_api::voices::Voice;
 use plugin_tests::{call, load};
 use vtabula::plugin::{Bag, Handle};
@@ -69,6 +70,31 @@ fn a_panic_in_a_batch_drops_the_earlier_results() {
         assert_eq!(panic_message(|| bag.batch().describe(5.0).into_vec()), "level 5");
         assert_eq!(bag.batch().level().sum::<f32>(), 36.0);
     });
+}
+
+#[test]
+fn an_error_that_panics_or_is_its_own_source_still_crosses() {
+    #[derive(Debug)]
+    enum Odd {
+        Panics,
+        Cyclic,
+    }
+    impl std::fmt::Display for Odd {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            assert!(matches!(self, Self::Cyclic), "no text");
+            f.write_str("again")
+        }
+    }
+    impl std::error::Error for Odd {
+        fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+            Some(self)
+        }
+    }
+
+    let library = call!(load("first"), standard() -> Box<dyn Standard>, ());
+    assert_eq!(library.show(Box::new(Odd::Cyclic)), "again");
+    let message = library.show(Box::new(Odd::Panics));
+    assert_eq!(message, "an error that panicked when it was printed: no text");
 }
 
 /// To unwind would leave the caller with a value that the callee has freed.

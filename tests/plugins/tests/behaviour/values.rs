@@ -1,4 +1,5 @@
 use plugin_api::objects::{Counter, Node};
+use plugin_api::standard::{self, Library, Standard};
 use plugin_api::values::{Values, Workbench, exercise};
 use plugin_tests::{call, load};
 use vtabula::plugin::Handle;
@@ -44,6 +45,36 @@ fn all_memory_goes_back() {
         exercise(&mut *values);
         call!(plugin, exercise(&mut dyn Values) -> Vec<String>, (&mut *values,));
     });
+}
+
+#[test]
+fn standard_types_cross() {
+    let plugin = load("first");
+    crate::assert_no_leak(&plugin, || {
+        let library = call!(plugin, standard() -> Box<dyn Standard>, ());
+        assert_eq!(standard::exercise(&*library), standard::exercise(&Library));
+    });
+}
+
+#[test]
+fn a_plugin_with_the_hosts_allocator_takes_buffers_as_they_are() {
+    let append = load("second").function::<fn(String, &mut String) -> (usize, String)>("append");
+    let (append, mut output) = (append.unwrap(), String::with_capacity(100));
+    let (line, output_address) = (String::from("line"), output.as_ptr().addr());
+    let line_address = line.as_ptr();
+    let (address_in_plugin, line) = append.call((line, &mut output));
+    assert_eq!((address_in_plugin, line.as_ptr()), (output_address, line_address));
+    assert_eq!((&*output, output.capacity()), ("line", 100));
+
+    append.call((line.repeat(100), &mut output));
+    assert_eq!(output, line.repeat(101), "the plugin has grown the host's buffer");
+}
+
+#[test]
+fn plugins_with_and_without_the_hosts_allocator_call_each_other() {
+    let mut values = call!(load("second"), workbench() -> Box<dyn Values>, ());
+    let seen = call!(load("first"), exercise(&mut dyn Values) -> Vec<String>, (&mut *values,));
+    assert_eq!(seen, expected());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use vtabula::{Stable, interface};
 
 #[interface(stable)]
 trait Store {
-    fn fill(&mut self, count: u32, entries: Vec<HashMap<u32, u32>>);
+    fn fill(&mut self, count: u32, entries: Vec<HashMap<(u32, u32), u32>>);
 }
 
 #[derive(Stable)]

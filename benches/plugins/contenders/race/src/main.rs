@@ -54,6 +54,7 @@ struct CObject {
 fn main() {
     let paths = plugins("vtabula");
     let ours = paths.each_ref().map(|path| with_vtabula::load(path));
+    let sharing = with_vtabula::load(&plugins("vtabula_sharing")[0]);
     let stabby = plugins("stabby").map(|path| with_stabby::load(&path));
     let abi_stable = plugins("abi_stable").map(|path| with_abi_stable::load(&path));
     let library = unsafe { libloading::Library::new(&paths[0]) }.unwrap();
@@ -68,6 +69,7 @@ fn main() {
             $(enter_calls(&mut race, "C", c_object, |$object| $c_call);)?
             enter_calls(&mut race, "Handle", || ours[0].call((0, 1.0)), |$shape| $call);
             enter_calls(&mut race, "Box", || Handle::into_box(ours[0].call((0, 1.0))), |$shape| $call);
+            enter_calls(&mut race, "host's allocator", || sharing.call((0, 1.0)), |$shape| $call);
             enter_calls(&mut race, "stabby", || stabby[0](0, 1.0), |$shape| $call);
             enter_calls(&mut race, "abi_stable", || abi_stable[0](0, 1.0), |$shape| $call);
             print_row($title, &race.run(ROUNDS), CALLS);
