@@ -1,7 +1,7 @@
 //! Whether a host and a plugin agree on a function.
 
 use std::collections::VecDeque;
-use std::{fmt, mem};
+use std::fmt;
 
 use crate::model::{Definition, Description, Kind, Line, Member};
 
@@ -129,7 +129,9 @@ impl Walk {
             return;
         }
         for positions in host.references().zip(plugin.references()) {
-            if !mem::replace(&mut self.seen[positions.0][positions.1], true) {
+            let seen = &mut self.seen[positions.0][positions.1];
+            if !*seen {
+                *seen = true;
                 let reached_from = reached_from.unwrap_or(subject).to_owned();
                 self.waiting.push_back(Pair { positions, reached_from });
             }

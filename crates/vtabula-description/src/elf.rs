@@ -1,5 +1,8 @@
 //! Tells whether a library has been written to its end.
 
+const ELFCLASS32: u8 = 1;
+const ELFDATA2MSB: u8 = 2;
+
 /// Whether `file` is an ELF file that ends before its table of sections does, which linkers put last.
 ///
 /// The loaders of other formats check a file's length. glibc's maps pages that are not there, and
@@ -9,8 +12,9 @@ pub fn is_truncated(file: &[u8]) -> bool {
 }
 
 fn end_of_sections(file: &[u8]) -> Option<u64> {
-    let word = if *file.get(4)? == 1 { 4 } else { 8 };
-    let is_big_endian = *file.get(5)? == 2;
+    let (ei_class, ei_data) = (*file.get(4)?, *file.get(5)?);
+    let word = if ei_class == ELFCLASS32 { 4 } else { 8 };
+    let is_big_endian = ei_data == ELFDATA2MSB;
     let number = |offset: usize, size: usize| {
         let bytes = file.get(offset..offset + size)?.iter();
         let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);

@@ -44,11 +44,12 @@ pub fn find(file: &[u8]) -> Result<Vec<Description>, Error> {
     let (mut found, mut other_version) = (Vec::new(), None);
     for start in occurrences(file, HEADING) {
         let rest = &file[start..];
-        // Every program that reads or writes descriptions holds the heading by itself.
-        let Some((version, _)) = split_version(rest).filter(|_| file[..start].ends_with(b"\0"))
-        else {
+        // Every program that reads or writes descriptions holds the heading by itself, with no zero
+        // byte before it or no version after it.
+        if !file[..start].ends_with(b"\0") {
             continue;
-        };
+        }
+        let Some((version, _)) = split_version(rest) else { continue };
         if version != VERSION {
             other_version = Some(version);
             continue;
@@ -57,10 +58,10 @@ pub fn find(file: &[u8]) -> Result<Vec<Description>, Error> {
         let text = text.ok_or(Error::Damaged { line: 1, expected: "UTF-8 up to a zero byte" })?;
         insert_in_order(&mut found, Description::parse(text)?);
     }
-    if let Some(version) = other_version.filter(|_| found.is_empty()) {
-        return Err(Error::Version(version));
+    match other_version {
+        Some(version) if found.is_empty() => Err(Error::Version(version)),
+        _ => Ok(found),
     }
-    Ok(found)
 }
 
 /// Adds `new` unless it repeats the last of its name. This compiles faster than a sort.

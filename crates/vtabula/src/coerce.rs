@@ -43,6 +43,18 @@ pub unsafe trait CoerceFrom<T> {
 ///
 /// Those are `dyn Any`, `dyn Error`, and that of an `#[interface]` trait that lists `Any` among its
 /// own supertraits. Code that is generic over the trait needs it as a bound.
+///
+/// ```
+/// use std::any::Any;
+/// use vtabula::{ThinBox, interface};
+///
+/// #[interface]
+/// trait Event: Any {}
+/// impl Event for u32 {}
+///
+/// let event: ThinBox<dyn Event> = ThinBox::new(7_u32);
+/// assert_eq!(event.downcast_ref::<u32>(), Some(&7));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be downcast",
     label = "its vtable is not known to hold a type id",
@@ -62,7 +74,7 @@ pub unsafe trait InterfaceObject {
     type AutoTraits;
 }
 
-/// [`CoerceFrom`] for a [`InterfaceObject::Plain`] type.
+/// [`CoerceFrom`] for an [`InterfaceObject::Plain`] type.
 ///
 /// # Safety
 /// As for `CoerceFrom`.
@@ -71,7 +83,7 @@ pub unsafe trait Coerce<T> {
     fn coerce(pointer: *mut T) -> *mut Self;
 }
 
-/// [`Downcast`] for a [`InterfaceObject::Plain`] type.
+/// [`Downcast`] for an [`InterfaceObject::Plain`] type.
 pub trait ListsAnyAsSupertrait {}
 
 /// Markers that stand for auto traits.

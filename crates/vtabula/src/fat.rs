@@ -66,8 +66,10 @@ pub(crate) fn split<D: ?Sized>(pointer: NonNull<D>) -> (NonNull<u8>, Metadata<D>
         // word cannot match twice by chance. An optimized build folds all of this away.
         let (here, next) = (pointer.as_ptr(), pointer.as_ptr().wrapping_byte_add(1));
         let address_is_first = words(here)[0] == here.cast() && words(next)[0] == next.cast();
-        let vtable = NonNull::new(words(here)[1]).filter(|_| address_is_first);
-        vtable.expect("this compiler lays out fat pointers in a way that vtabula does not know")
+        match NonNull::new(words(here)[1]) {
+            Some(vtable) if address_is_first => vtable,
+            _ => panic!("this compiler lays out fat pointers in a way that vtabula does not know"),
+        }
     } else {
         NonNull::dangling()
     };

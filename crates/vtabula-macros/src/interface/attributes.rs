@@ -69,6 +69,11 @@ pub(super) fn named(attributes: &[Attribute], name: &str) -> TokenStream {
     copies(attributes, |meta| meta.path().is_ident(name).then(|| quote!(#meta)))
 }
 
+/// Whether one of the attributes is named `name`.
+pub(super) fn has(attributes: &[Attribute], name: &str) -> bool {
+    flatten(attributes).iter().any(|attribute| attribute.meta.path().is_ident(name))
+}
+
 /// Allows the lints that these attributes may lower. Generated code repeats the user's types, and
 /// whatever a lint has to say of those, it says at the trait.
 pub(super) fn allowed_lints(attributes: &[Attribute]) -> TokenStream {
@@ -83,4 +88,9 @@ pub(super) fn allowed_lints(attributes: &[Attribute]) -> TokenStream {
 pub(super) fn conditions_and_lints(attributes: &[Attribute]) -> TokenStream {
     let (condition, lints) = (condition(attributes).into_iter(), allowed_lints(attributes));
     quote!(#(#[cfg(#condition)])* #lints)
+}
+
+/// Allows the use of deprecated items, if these attributes deprecate theirs.
+pub(super) fn allow_if_deprecated(attributes: &[Attribute]) -> Option<TokenStream> {
+    has(attributes, "deprecated").then(|| quote!(#[allow(deprecated)]))
 }

@@ -5,10 +5,11 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{
-    Attribute, Error, FnArg, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait,
-    TypeParamBound, TypePath,
+    Attribute, Error, GenericParam, ItemTrait, Signature, TraitItem, TypeImplTrait, TypeParamBound,
+    TypePath,
 };
 
+use super::arguments::typed_arguments;
 use super::attributes::condition;
 use super::object::{bounds_on_self, is_self, needs_sized_self, supertraits};
 use super::options::Options;
@@ -175,10 +176,8 @@ impl<'a> Checker<'a> {
                 self.report_exemptible(parameter, "this method is generic");
             }
         }
-        for input in &signature.inputs {
-            if let FnArg::Typed(argument) = input {
-                self.visit_type(&argument.ty);
-            }
+        for argument in typed_arguments(signature) {
+            self.visit_type(&argument.ty);
         }
         match opaque_result(signature) {
             Some(opaque) if self.has_twin => self.check_opaque_result(opaque),

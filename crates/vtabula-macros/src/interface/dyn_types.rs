@@ -36,6 +36,7 @@ fn variants(object: &Object, options: &Options) -> TokenStream {
     ];
     let Object { unbounded_parameters, bound, .. } = object;
     let (stand_ins, plain, library) = (object.stand_in_parameters(), object.ty(), &options.library);
+    // Each bit of `set` stands for one of `AUTO_TRAITS`.
     let variant = |set: u32| {
         let chosen = (0..).zip(AUTO_TRAITS).filter(|(bit, _)| set & (1 << bit) != 0);
         let (modules, names): (Vec<Ident>, Vec<Ident>) = chosen

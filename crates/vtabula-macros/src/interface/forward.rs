@@ -1,9 +1,10 @@
 //! Methods that pass their call on, and the option `forward`, which implements a trait for pointers.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
-use syn::{FnArg, Ident, ItemTrait, Pat, Path, Signature, TraitItem, TraitItemFn, parse_quote};
+use quote::{ToTokens, quote};
+use syn::{FnArg, Ident, ItemTrait, Path, Signature, TraitItem, TraitItemFn, parse_quote};
 
+use super::arguments::argument_name;
 use super::attributes;
 use super::object::Object;
 use super::options::Options;
@@ -27,10 +28,7 @@ impl Forwarder {
             match input {
                 FnArg::Receiver(receiver) => receiver.mutability = None,
                 FnArg::Typed(argument) => {
-                    let name = match &*argument.pat {
-                        Pat::Ident(pattern) => generated(&pattern.ident),
-                        _ => format_ident!("__argument{position}"),
-                    };
+                    let name = argument_name(argument, position);
                     let condition = attributes::condition(&argument.attrs).into_iter();
                     arguments.push(quote!(#(#[cfg(#condition)])* #name));
                     argument.pat = parse_quote!(#name);
@@ -41,8 +39,7 @@ impl Forwarder {
             attributes::conditions_and_lints(&method.attrs),
             attributes::named(&method.attrs, "track_caller"),
         );
-        let is_deprecated = !attributes::named(&method.attrs, "deprecated").is_empty();
-        let allowance = is_deprecated.then(|| quote!(#[allow(deprecated)]));
+        let allowance = attributes::allow_if_deprecated(&method.attrs);
         Self { attributes: quote!(#common #track_caller #allowance), signature, arguments }
     }
 

@@ -24,11 +24,11 @@ const PLAIN_TRAITS: [&str; 10] = [
 #[derive(Default)]
 pub(super) struct Inherited {
     /// Those whose supertrait is known.
-    pub placed: Vec<InheritedType>,
-    /// Those that could come from any of `suspects`.
-    pub unplaced: Vec<Ident>,
-    /// Supertraits whose `dyn` type cannot be spelled, because it may need one of `unplaced`.
-    pub suspects: Vec<Ident>,
+    pub attributed: Vec<InheritedType>,
+    /// Those that could come from any of `possible_declarers`.
+    pub unattributed: Vec<Ident>,
+    /// Supertraits whose `dyn` type cannot be spelled, because it may need one of `unattributed`.
+    pub possible_declarers: Vec<Ident>,
 }
 
 impl Inherited {
@@ -37,10 +37,10 @@ impl Inherited {
             .map(last_name)
             .filter(|name| !PLAIN_TRAITS.iter().any(|plain| name == plain))
             .collect();
-        let mut inherited = Self { placed: options.inherited_types.clone(), ..Self::default() };
+        let mut inherited = Self { attributed: options.inherited_types.clone(), ..Self::default() };
         for Mention { name, qualifier } in mentions(definition) {
-            let is_known = inherited.placed.iter().any(|known| known.name == name)
-                || inherited.unplaced.contains(&name)
+            let is_known = inherited.attributed.iter().any(|known| known.name == name)
+                || inherited.unattributed.contains(&name)
                 || is_own(definition, &name)
                 || supertraits(definition).any(|parent| binds(parent, &name));
             if is_known {
@@ -49,12 +49,14 @@ impl Inherited {
             let named = candidates.iter().find(|&&candidate| Some(candidate) == qualifier.as_ref());
             match (named, &candidates[..]) {
                 (Some(&supertrait), _) | (None, &[supertrait]) => {
-                    inherited.placed.push(InheritedType { supertrait: supertrait.clone(), name });
+                    inherited
+                        .attributed
+                        .push(InheritedType { supertrait: supertrait.clone(), name });
                 }
                 (None, []) if supertraits(definition).next().is_none() => {}
                 (None, _) => {
-                    inherited.unplaced.push(name);
-                    inherited.suspects = candidates.iter().copied().cloned().collect();
+                    inherited.unattributed.push(name);
+                    inherited.possible_declarers = candidates.iter().copied().cloned().collect();
                 }
             }
         }

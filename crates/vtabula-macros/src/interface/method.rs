@@ -4,15 +4,16 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    FnArg, Generics, Ident, ItemTrait, Lifetime, Pat, PatType, ReturnType, TraitItem, TraitItemFn,
-    Type, TypeParamBound, TypeReference, WherePredicate,
+    Generics, Ident, ItemTrait, Lifetime, PatType, ReturnType, TraitItem, TraitItemFn, Type,
+    TypeParamBound, TypeReference, WherePredicate,
 };
 
+use super::arguments::{argument_name, typed_arguments};
 use super::attributes;
+use super::fn_pointer::FnPointer;
 use super::object::predicates;
 use super::options::Options;
 use super::outlives::{Implied, implied_by};
-use super::pointer::Pointer;
 use super::receiver::borrowed_receiver;
 use super::tokens::{generated, has_macro, nested_pairs, ungrouped};
 use crate::signature::is_unsafe;
@@ -93,10 +94,7 @@ impl Argument {
             Type::Reference(_) => Passing::Lent,
             _ => Passing::Cloned,
         };
-        let name = match &*argument.pat {
-            Pat::Ident(pattern) => generated(&pattern.ident),
-            _ => format_ident!("__argument{position}"),
-        };
+        let name = argument_name(argument, position);
         let is_exclusive =
             matches!(ungrouped(&argument.ty), Type::Reference(ty) if ty.mutability.is_some());
         let is_reborrowed = is_exclusive && passing == Passing::Lent;
@@ -108,13 +106,6 @@ impl Argument {
 
 fn named_lifetime(reference: &TypeReference) -> Option<&Lifetime> {
     reference.lifetime.as_ref().filter(|lifetime| lifetime.ident != "_")
-}
-
-pub(super) fn typed_arguments(method: &TraitItemFn) -> impl Iterator<Item = &PatType> {
-    method.sig.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(argument) => Some(argument),
-        FnArg::Receiver(_) => None,
-    })
 }
 
 /// Whether every implementor can meet the method's bounds, by a choice of its own lifetimes.
@@ -162,10 +153,10 @@ pub(super) struct Methods<'a> {
 impl<'a> Methods<'a> {
     pub fn new(definition: &'a ItemTrait, options: &'a Options) -> Self {
         let (mut batched, mut refused) = (Vec::new(), Vec::new());
-        for (item, marks) in definition.items.iter().zip(&options.items) {
+        for (item, item_options) in definition.items.iter().zip(&options.items) {
             let TraitItem::Fn(source) = item else { continue };
-            let name = marks.batch_name.as_ref().unwrap_or(&source.sig.ident);
-            let method = if marks.is_skipped {
+            let name = item_options.batch_name.as_ref().unwrap_or(&source.sig.ident);
+            let method = if item_options.is_skipped {
                 Err(Refusal::Skipped)
             } else {
                 Method::new(source, name, batched.len(), &definition.generics)
@@ -199,7 +190,7 @@ pub(super) struct Method<'a> {
     pub arguments: Vec<Argument>,
     /// `None` for `()`.
     pub result: Option<&'a Type>,
-    pub pointer: Pointer,
+    pub pointer: FnPointer,
 }
 
 impl<'a> Method<'a> {
@@ -217,7 +208,8 @@ impl<'a> Method<'a> {
         if has_macro(signature) {
             return Err(Refusal::Macro);
         }
-        if typed_arguments(source).any(|argument| attributes::condition(&argument.attrs).is_some())
+        if typed_arguments(&source.sig)
+            .any(|argument| attributes::condition(&argument.attrs).is_some())
         {
             return Err(Refusal::ConditionalArgument);
         }
@@ -229,7 +221,7 @@ impl<'a> Method<'a> {
                 _ => Some(&**ty),
             },
         };
-        let arguments = typed_arguments(source).enumerate();
+        let arguments = typed_arguments(&source.sig).enumerate();
         Ok(Self {
             source,
             name,
@@ -239,7 +231,7 @@ impl<'a> Method<'a> {
                 .map(|(position, argument)| Argument::new(position, argument))
                 .collect(),
             result,
-            pointer: Pointer::new(source, receiver, result, of_trait),
+            pointer: FnPointer::new(source, receiver, result, of_trait),
         })
     }
 
@@ -260,7 +252,8 @@ impl<'a> Method<'a> {
     /// Whether its signature shows that it changes something.
     pub fn mutates(&self) -> bool {
         self.takes_mut_self
-            || typed_arguments(self.source).any(|argument| has_exclusive_reference(&argument.ty))
+            || typed_arguments(&self.source.sig)
+                .any(|argument| has_exclusive_reference(&argument.ty))
     }
 
     /// A closure's parameters, and its call of the method on a `__Self`. The parameters have no types

@@ -4,11 +4,13 @@
 //! in derived code, so that needs no `allow`, which a user's `forbid` would reject. Nor does it
 //! suggest edits to derived code.
 
+mod arguments;
 mod attributes;
 mod boxes;
 mod check;
 pub(crate) mod dyn_types;
 pub(crate) mod expand;
+mod fn_pointer;
 mod forward;
 mod inherited;
 mod lifetimes;
@@ -16,7 +18,6 @@ mod method;
 mod object;
 mod options;
 mod outlives;
-mod pointer;
 mod receiver;
 #[cfg(feature = "plugin")]
 pub(crate) mod stable;
@@ -43,55 +44,55 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
     };
     let outline = without_bodies(definition.clone());
     let generated = match Options::take(arguments.clone(), &mut definition) {
-        Ok(options) => {
-            let is_send = options.twin.as_ref().is_some_and(|twin| twin.is_send);
-            if is_send {
-                twin::send::add_bounds(&mut definition);
-            }
-            let problems = check::problems(&definition, &options);
-            let conditions = problems.iter().map(|problem| &problem.condition);
-            let if_no_problem = quote!(#[cfg(not(any(#(#conditions),*)))]);
-            let (library, lints) = (&options.library, attributes::allowed_lints(&definition.attrs));
-            let items = match &options.twin {
-                Some(twin) => {
-                    let items =
-                        twin::expand(&definition, &options, twin, quote!((#arguments) #outline));
-                    quote!(#if_no_problem #library::__private::items! { #items })
-                }
-                None => {
-                    #[cfg(feature = "plugin")]
-                    let stable = (options.stable && problems.is_empty())
-                        .then(|| stable::expand(&mut definition, &options));
-                    #[cfg(not(feature = "plugin"))]
-                    let stable = quote!();
-                    let carrier =
-                        options.boxes.then(|| boxes::add_carrier(&mut definition, &options));
-                    quote! {
-                        #carrier
-                        #stable
-                        #if_no_problem
-                        #lints
-                        const _: () = {
-                            #[derive(
-                                #library::__private::name_inherited_types_with_inherits,
-                                #library::__private::interface_methods,
-                            )]
-                            #[interface_input(unsafe (#arguments) #outline)]
-                            struct __Interface;
-                        };
-                    }
-                }
-            };
-            if is_send {
-                twin::send::desugar_methods(&mut definition, library);
-            }
-            let pointers = forward::implement_for_pointers(&definition, &options);
-            quote!(#(#problems)* #items #if_no_problem const _: () = { #pointers };)
-        }
+        Ok(options) => expand_trait(&mut definition, &options, quote!((#arguments) #outline)),
         Err(error) => error.into_compile_error(),
     };
     // The trait stays even after an error, so that its uses raise no more.
     quote!(#definition #generated)
+}
+
+/// Changes the trait as its options ask, and gives the items that follow it. `input` is the attribute's
+/// arguments in parentheses, and the trait without its bodies, for the macros that continue the work.
+fn expand_trait(definition: &mut ItemTrait, options: &Options, input: TokenStream) -> TokenStream {
+    let library = &options.library;
+    let is_send = options.twin.as_ref().is_some_and(|twin| twin.is_send);
+    if is_send {
+        twin::send::add_bounds(definition);
+    }
+    let problems = check::problems(definition, options);
+    let conditions = problems.iter().map(|problem| &problem.condition);
+    let if_no_problem = quote!(#[cfg(not(any(#(#conditions),*)))]);
+    let items = if let Some(twin) = &options.twin {
+        let items = twin::expand(definition, options, twin, input);
+        quote!(#if_no_problem #library::__private::items! { #items })
+    } else {
+        let lints = attributes::allowed_lints(&definition.attrs);
+        #[cfg(feature = "plugin")]
+        let stable =
+            (options.stable && problems.is_empty()).then(|| stable::expand(definition, options));
+        #[cfg(not(feature = "plugin"))]
+        let stable = quote!();
+        let carrier = options.boxes.then(|| boxes::add_carrier(definition, options));
+        quote! {
+            #carrier
+            #stable
+            #if_no_problem
+            #lints
+            const _: () = {
+                #[derive(
+                    #library::__private::name_inherited_types_with_inherits,
+                    #library::__private::interface_methods,
+                )]
+                #[interface_input(unsafe #input)]
+                struct __Interface;
+            };
+        }
+    };
+    if is_send {
+        twin::send::desugar_methods(definition, library);
+    }
+    let pointers = forward::implement_for_pointers(definition, options);
+    quote!(#(#problems)* #items #if_no_problem const _: () = { #pointers };)
 }
 
 fn without_bodies(mut definition: ItemTrait) -> ItemTrait {

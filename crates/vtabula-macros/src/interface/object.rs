@@ -140,12 +140,13 @@ impl Object {
         let mut projections: Vec<_> =
             associated.iter().map(|own| quote!(<__Self as #name>::#own)).collect();
         let inherited = Inherited::new(definition, options);
-        let mut open_types = inherited.unplaced.clone();
+        let mut open_types = inherited.unattributed.clone();
         let mut parents = Vec::new();
         for supertrait in supertraits(definition) {
             let mut parent = supertrait.clone();
-            open_types.extend(bind_open_types(&mut parent, &inherited.placed));
-            let mut left_out = options.skipped_supertraits.iter().chain(&inherited.suspects);
+            open_types.extend(bind_open_types(&mut parent, &inherited.attributed));
+            let mut left_out =
+                options.skipped_supertraits.iter().chain(&inherited.possible_declarers);
             let has_one_dyn_type = parent.lifetimes.is_none() && !mentions_self(&parent);
             if has_one_dyn_type && !left_out.any(|name| name == last_name(&parent)) {
                 for segment in &mut parent.path.segments {

@@ -37,11 +37,11 @@ pub(crate) struct TwinOptions {
     pub name: Ident,
     pub is_send: bool,
     pub room: Option<Expr>,
-    pub supertwins: Vec<Supertwin>,
+    pub supertrait_twins: Vec<SupertraitTwin>,
 }
 
 /// A direct or indirect supertrait, and its twin.
-pub(crate) struct Supertwin {
+pub(crate) struct SupertraitTwin {
     pub source: Path,
     pub twin: Path,
 }
@@ -49,7 +49,8 @@ pub(crate) struct Supertwin {
 impl TwinOptions {
     /// The twin of the supertrait with this name.
     pub fn of(&self, supertrait: &Ident) -> Option<&Path> {
-        let parent = self.supertwins.iter().find(|parent| ends_in(&parent.source, supertrait))?;
+        let parent =
+            self.supertrait_twins.iter().find(|parent| ends_in(&parent.source, supertrait))?;
         Some(&parent.twin)
     }
 }
@@ -77,102 +78,115 @@ impl Options {
             twin: None,
             items: Vec::new(),
         };
-        let marks: Vec<Vec<Attribute>> = definition.items.iter_mut().map(take_marks).collect();
-        let (mut twin_name, mut is_send, mut room, mut supertwins) =
-            (None, false, None, Vec::new());
-        let mut twin_option = None;
-        let parser = syn::meta::parser(|option| {
-            // In the macro for subtraits, the option's name has become `$crate` with the paths.
-            if option.path.is_ident("crate") || option.path.is_ident("$crate") {
-                options.library = option.value()?.parse()?;
-                Ok(())
-            } else if option.path.is_ident("boxes") {
-                options.boxes = true;
-                Ok(())
-            } else if option.path.is_ident("stable") {
-                options.stable = true;
-                if cfg!(feature = "plugin") {
-                    Ok(())
-                } else {
-                    Err(option.error("`stable` needs vtabula's feature `plugin`"))
-                }
-            } else if option.path.is_ident("__no_auto_traits") {
-                options.auto_traits = false;
-                Ok(())
-            } else if option.path.is_ident("inherits") {
-                option.parse_nested_meta(|entry| {
-                    let [supertrait, name] = Vec::from_iter(&entry.path.segments)[..] else {
-                        return Err(entry.error("expected `Supertrait::AssociatedType`"));
-                    };
-                    let supertrait = known_supertrait(definition, &supertrait.ident)?;
-                    let name = name.ident.clone();
-                    options.inherited_types.push(InheritedType { supertrait, name });
-                    Ok(())
-                })
-            } else if option.path.is_ident("skip") {
-                option.parse_nested_meta(|entry| {
-                    let name = known_supertrait(definition, entry.path.require_ident()?)?;
-                    options.skipped_supertraits.push(name);
-                    Ok(())
-                })
-            } else if option.path.is_ident("forward") {
-                option.parse_nested_meta(|entry| {
-                    options.forwarded_pointers.push(entry.path);
-                    Ok(())
-                })
-            } else if option.path.is_ident("dyn") {
-                twin_name = Some(option.value()?.parse()?);
-                Ok(())
-            } else if option.path.is_ident("send") {
-                (is_send, twin_option) = (true, Some(option.path));
-                Ok(())
-            } else if option.path.is_ident("room") {
-                (room, twin_option) = (Some(option.value()?.parse()?), Some(option.path));
-                Ok(())
-            } else if option.path.is_ident("twins") {
-                twin_option = Some(option.path.clone());
-                option.parse_nested_meta(|entry| {
-                    let twin = entry.value()?.parse()?;
-                    supertwins.push(Supertwin { source: entry.path, twin });
-                    Ok(())
-                })
-            } else {
-                Err(option.error(
-                    "expected `boxes`, `stable`, `dyn = ..`, `send`, `room = ..`, `twins(..)`, \
-                     `forward(..)`, `inherits(..)`, `skip(..)` or `crate = ..`",
-                ))
-            }
-        });
-        parser.parse2(arguments)?;
-        options.twin = twin_name.map(|name| TwinOptions { name, is_send, room, supertwins });
-        if let (None, Some(option)) = (&options.twin, twin_option) {
-            return Err(Error::new_spanned(option, NEEDS_TWIN));
-        }
-        if let Some(twin) = options.twin.as_ref().filter(|_| options.stable) {
+        let item_attributes: Vec<_> = definition.items.iter_mut().map(take_attributes).collect();
+        let mut twin = TwinParser::default();
+        syn::meta::parser(|option| options.parse(option, definition, &mut twin))
+            .parse2(arguments)?;
+        options.twin = twin.finish()?;
+        if let Some(twin) = &options.twin
+            && options.stable
+        {
             let message = "a stable interface cannot have a twin: futures do not cross to plugins";
             return Err(Error::new(twin.name.span(), message));
         }
-        for marks in marks {
+        for attributes in item_attributes {
             let mut item = ItemOptions::default();
-            for mark in marks {
-                mark.parse_nested_meta(|option| item.parse(&option, options.twin.is_some()))?;
+            for attribute in attributes {
+                attribute
+                    .parse_nested_meta(|option| item.parse(&option, options.twin.is_some()))?;
             }
             options.items.push(item);
         }
         Ok(options)
     }
+
+    /// Parses one of the trait's options.
+    fn parse(
+        &mut self,
+        option: ParseNestedMeta,
+        definition: &ItemTrait,
+        twin: &mut TwinParser,
+    ) -> Result<()> {
+        match name_of(&option).as_str() {
+            // In the macro for subtraits, the option's name has become `$crate` with the paths.
+            "crate" | "$crate" => self.library = option.value()?.parse()?,
+            "boxes" => self.boxes = true,
+            "stable" if cfg!(feature = "plugin") => self.stable = true,
+            "stable" => return Err(option.error("`stable` needs vtabula's feature `plugin`")),
+            "__no_auto_traits" => self.auto_traits = false,
+            "inherits" => option.parse_nested_meta(|entry| {
+                let [supertrait, name] = Vec::from_iter(&entry.path.segments)[..] else {
+                    return Err(entry.error("expected `Supertrait::AssociatedType`"));
+                };
+                let supertrait = known_supertrait(definition, &supertrait.ident)?;
+                self.inherited_types.push(InheritedType { supertrait, name: name.ident.clone() });
+                Ok(())
+            })?,
+            "skip" => option.parse_nested_meta(|entry| {
+                let name = known_supertrait(definition, entry.path.require_ident()?)?;
+                self.skipped_supertraits.push(name);
+                Ok(())
+            })?,
+            "forward" => option.parse_nested_meta(|entry| {
+                self.forwarded_pointers.push(entry.path);
+                Ok(())
+            })?,
+            _ => twin.parse(option)?,
+        }
+        Ok(())
+    }
+}
+
+/// Gathers the [`TwinOptions`], which may come in any order.
+#[derive(Default)]
+struct TwinParser {
+    name: Option<Ident>,
+    is_send: bool,
+    room: Option<Expr>,
+    supertrait_twins: Vec<SupertraitTwin>,
+    /// The last one seen, for the error if there is no `dyn = Name`.
+    last_option: Option<Path>,
+}
+
+impl TwinParser {
+    fn parse(&mut self, option: ParseNestedMeta) -> Result<()> {
+        match name_of(&option).as_str() {
+            "dyn" => self.name = Some(option.value()?.parse()?),
+            "send" => self.is_send = true,
+            "room" => self.room = Some(option.value()?.parse()?),
+            "twins" => option.parse_nested_meta(|entry| {
+                let twin = entry.value()?.parse()?;
+                self.supertrait_twins.push(SupertraitTwin { source: entry.path, twin });
+                Ok(())
+            })?,
+            _ => {
+                return Err(option.error(
+                    "expected `boxes`, `stable`, `dyn = ..`, `send`, `room = ..`, `twins(..)`, \
+                     `forward(..)`, `inherits(..)`, `skip(..)` or `crate = ..`",
+                ));
+            }
+        }
+        self.last_option = Some(option.path);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Option<TwinOptions>> {
+        let Self { name, is_send, room, supertrait_twins, last_option } = self;
+        match (name, last_option) {
+            (Some(name), _) => Ok(Some(TwinOptions { name, is_send, room, supertrait_twins })),
+            (None, Some(option)) => Err(Error::new_spanned(option, NEEDS_TWIN)),
+            (None, None) => Ok(None),
+        }
+    }
 }
 
 impl ItemOptions {
     fn parse(&mut self, option: &ParseNestedMeta, has_twin: bool) -> Result<()> {
-        if option.path.is_ident("skip") {
-            self.is_skipped = true;
-        } else if option.path.is_ident("__batch_name") {
-            self.batch_name = Some(option.value()?.parse()?);
-        } else if option.path.is_ident("room") {
-            self.room = Some(option.value()?.parse()?);
-        } else {
-            return Err(option.error("a method takes `skip` or `room = ..`"));
+        match name_of(option).as_str() {
+            "skip" => self.is_skipped = true,
+            "__batch_name" => self.batch_name = Some(option.value()?.parse()?),
+            "room" => self.room = Some(option.value()?.parse()?),
+            _ => return Err(option.error("a method takes `skip` or `room = ..`")),
         }
         if !has_twin && self.room.is_some() {
             return Err(option.error(NEEDS_TWIN));
@@ -182,6 +196,11 @@ impl ItemOptions {
 }
 
 const NEEDS_TWIN: &str = "this option needs `dyn = Name` on the trait";
+
+/// The option's name, which is empty if it is a longer path.
+fn name_of(option: &ParseNestedMeta) -> String {
+    option.path.get_ident().map(Ident::to_string).unwrap_or_default()
+}
 
 fn ends_in(path: &Path, name: &Ident) -> bool {
     path.segments.last().is_some_and(|last| last.ident == *name)
@@ -196,10 +215,10 @@ fn known_supertrait(definition: &ItemTrait, name: &Ident) -> Result<Ident> {
 }
 
 /// Removes a method's `#[interface(..)]` attributes, and gives them.
-fn take_marks(item: &mut TraitItem) -> Vec<Attribute> {
+fn take_attributes(item: &mut TraitItem) -> Vec<Attribute> {
     let TraitItem::Fn(method) = item else { return Vec::new() };
-    let is_mark = |attribute: &mut Attribute| {
+    let is_ours = |attribute: &mut Attribute| {
         attribute.path().segments.last().is_some_and(|last| last.ident == "interface")
     };
-    method.attrs.extract_if(.., is_mark).collect()
+    method.attrs.extract_if(.., is_ours).collect()
 }

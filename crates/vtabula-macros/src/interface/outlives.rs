@@ -5,10 +5,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{
-    AngleBracketedGenericArguments, FnArg, GenericArgument, Generics, Lifetime, Signature,
-    TraitBound, Type, TypePath, TypeReference,
+    AngleBracketedGenericArguments, GenericArgument, Generics, Lifetime, Signature, TraitBound,
+    Type, TypePath, TypeReference,
 };
 
+use super::arguments::typed_arguments;
 use super::receiver::receiver_type;
 use super::tokens::{find_name, rename_self};
 
@@ -41,10 +42,8 @@ pub(super) fn implied_by<'a>(
     let mut finder = Finder::new(scope);
     for (receiver, signature) in &signatures {
         receiver.iter().for_each(|ty| finder.visit_type(ty));
-        for input in &signature.inputs {
-            if let FnArg::Typed(argument) = input {
-                finder.visit_type(&argument.ty);
-            }
+        for argument in typed_arguments(signature) {
+            finder.visit_type(&argument.ty);
         }
         finder.visit_return_type(&signature.output);
     }

@@ -108,3 +108,9 @@ pub(super) fn nested_pairs<T: ToTokens>(
 ) -> TokenStream {
     items.into_iter().rfold(quote!(()), |rest, item| quote!((#item, #rest)))
 }
+
+/// What may follow the trait in a `dyn` type: nothing, `+ Send`, `+ Sync`, or both.
+pub(super) fn send_sync_combinations() -> [TokenStream; 4] {
+    let (send, sync) = (quote!(+ ::core::marker::Send), quote!(+ ::core::marker::Sync));
+    [quote!(), send.clone(), sync.clone(), quote!(#send #sync)]
+}

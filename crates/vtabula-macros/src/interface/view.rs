@@ -2,17 +2,18 @@
 //!
 //! A view's method cannot name its arguments' types, because a `where` clause cannot have an elided
 //! lifetime, and a macro cannot see the one in `Cow<str>`. A function pointer type may have one. So
-//! each argument and the result is a type parameter, and the bound `Pointer: FnOnce(..)` ties those to
-//! the method's [`Pointer`](super::pointer::Pointer). All bounds are then checked at the call.
+//! each argument and the result is a type parameter, and the bound `FnPointer: FnOnce(..)` ties those to
+//! the method's [`FnPointer`](super::fn_pointer::FnPointer). All bounds are then checked at the call.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{TraitItemFn, Type, Visibility};
 
+use super::arguments::typed_arguments;
 use super::attributes;
-use super::method::{Argument, Method, Passing, Refusal, Refused, typed_arguments};
+use super::fn_pointer::FnPointer;
+use super::method::{Argument, Method, Passing, Refusal, Refused};
 use super::object::Object;
-use super::pointer::Pointer;
 use super::tokens::{generated, nested_pairs, ungrouped};
 use crate::signature::is_unsafe;
 
@@ -39,7 +40,12 @@ pub(super) fn views(
     for &Refused { source, name, refusal } in
         refused.iter().filter(|it| it.source.sig.receiver().is_some())
     {
-        on_every_element.push(refusing(source, name, refusal, typed_arguments(source).count()));
+        on_every_element.push(refusing(
+            source,
+            name,
+            refusal,
+            typed_arguments(&source.sig).count(),
+        ));
         on_listed_calls.push(refusing(source, name, refusal, 1));
     }
 
@@ -96,7 +102,7 @@ fn direct_call_name(method: &Method) -> Ident {
 fn direct_call(method: &Method, trait_name: &TokenStream) -> TokenStream {
     let (attributes, name) =
         (attributes::conditions_and_lints(&method.source.attrs), direct_call_name(method));
-    let Pointer { ty, lifetimes, predicates, .. } = &method.pointer;
+    let FnPointer { ty, lifetimes, predicates, .. } = &method.pointer;
     let (parameters, call) = method.untyped_call(trait_name);
     let proofs = [reborrow_proof(method, trait_name), repeat_proof(method, trait_name)];
     quote! {
@@ -135,15 +141,15 @@ fn reborrow_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStre
 
 /// Code that builds only if a generic result needs nothing of how long `&mut self` is borrowed.
 fn repeat_proof(method: &Method, trait_name: &TokenStream) -> Option<TokenStream> {
-    let Pointer { has_generic_result, ty_without_result, .. } = &method.pointer;
+    let FnPointer { has_generic_result, ty_without_result, .. } = &method.pointer;
     let (parameters, call) = method.untyped_call(trait_name);
     let is_needed =
         method.takes_mut_self && *has_generic_result && method.refusal_to_list().is_none();
     is_needed.then(|| quote!(let _: #ty_without_result = |#parameters| { let _ = #call; };))
 }
 
-/// What differs between a method's counterparts in the two modes.
-struct Counterpart {
+/// What differs between the view's two methods for one of the trait's: that of `batch()` and of `calls()`.
+struct ViewMethod {
     /// Type parameters beside those for the arguments and the result.
     generics: TokenStream,
     inputs: TokenStream,
@@ -184,9 +190,9 @@ fn every_element(method: &Method) -> TokenStream {
     }
     let (shared_types, result) = (nested_pairs(shared_types), result_alias(method));
     let (pointer, callable) = (&method.pointer.ty, callable(method, quote!('__view)));
-    counterpart(
+    view_method(
         method,
-        Counterpart {
+        ViewMethod {
             generics: quote!(),
             inputs,
             bounds: quote! {
@@ -216,9 +222,9 @@ fn listed_calls(method: &Method) -> TokenStream {
         callable(method, quote!('__view))
     };
     let (pointer, values, result) = (&method.pointer.ty, value_types(method), result_alias(method));
-    counterpart(
+    view_method(
         method,
-        Counterpart {
+        ViewMethod {
             generics: quote!(__Calls: ::core::iter::IntoIterator<Item = #item>,),
             inputs: quote!(calls: __Calls),
             bounds: quote! {
@@ -232,9 +238,9 @@ fn listed_calls(method: &Method) -> TokenStream {
     )
 }
 
-fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
-    let Counterpart { generics, inputs, bounds, call_type, start, start_with } = parts;
-    let Method { source, index, pointer: Pointer { ty, lifetimes, predicates, .. }, .. } = method;
+fn view_method(method: &Method, parts: ViewMethod) -> TokenStream {
+    let ViewMethod { generics, inputs, bounds, call_type, start, start_with } = parts;
+    let Method { source, index, pointer: FnPointer { ty, lifetimes, predicates, .. }, .. } = method;
     let aliases = method.arguments.iter().map(|argument| &argument.alias);
     let (result, output, finish) = match method.result {
         None => (None, quote!(()), quote!(.run())),
@@ -288,7 +294,7 @@ fn counterpart(method: &Method, parts: Counterpart) -> TokenStream {
 fn must_use(method: &Method) -> Option<TokenStream> {
     let is_result = matches!(ungrouped(method.result?), Type::Path(ty)
         if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
-    let is_marked = !attributes::named(&method.source.attrs, "must_use").is_empty();
+    let is_marked = attributes::has(&method.source.attrs, "must_use");
     (!method.mutates() || is_result || is_marked).then(|| quote!(#[must_use]))
 }
 

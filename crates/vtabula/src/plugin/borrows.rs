@@ -94,7 +94,7 @@ impl Search {
 
     const fn postpone(&mut self, key: u128, definition: &'static Definition, place: Place) {
         // An interface's methods are checked where it is declared.
-        if !matches!(definition.kind, Kind::Interface) && self.seen[place as usize].number(key).1 {
+        if !matches!(definition.kind, Kind::Interface) && self.seen[place as usize].insert(key) {
             self.waiting[self.len] = Some((definition, place));
             self.len += 1;
         }

@@ -72,16 +72,21 @@ pub(super) const UNIT: Type = &[Piece::List(&[]), Piece::Text("()")];
 
 /// A hash of `ty`, which makes a key for a definition. This is 128-bit FNV-1a.
 pub const fn fingerprint(ty: &[Piece]) -> u128 {
+    const OFFSET_BASIS: u128 = 0x6c62272e07bb014262b821756295c58d;
+    const PRIME: u128 = (1 << 88) + 0x13b;
+
     const fn mix(mut hash: u128, mut bytes: &[u8]) -> u128 {
         while let [byte, rest @ ..] = bytes {
-            (hash, bytes) = ((hash ^ *byte as u128).wrapping_mul((1 << 88) + 0x13b), rest);
+            hash = (hash ^ *byte as u128).wrapping_mul(PRIME);
+            bytes = rest;
         }
         hash
     }
     const fn nested(hash: u128, kind: u8, ty: &[Piece]) -> u128 {
         mix(mix(hash, &[0xff, kind]), &fingerprint(ty).to_le_bytes())
     }
-    let (mut hash, mut pieces) = (0x6c62272e07bb014262b821756295c58d, ty);
+    // Each piece starts with `0xff`, which no text has, and a number for its kind.
+    let (mut hash, mut pieces) = (OFFSET_BASIS, ty);
     while let [piece, rest @ ..] = pieces {
         hash = match *piece {
             Piece::Text(text) => mix(mix(hash, &[0xff, 0]), text.as_bytes()),
@@ -96,7 +101,8 @@ pub const fn fingerprint(ty: &[Piece]) -> u128 {
             }
             Piece::List(mut types) => {
                 while let [ty, rest @ ..] = types {
-                    (hash, types) = (nested(hash, 9, ty), rest);
+                    hash = nested(hash, 9, ty);
+                    types = rest;
                 }
                 hash
             }
@@ -120,12 +126,18 @@ impl Numbering {
         Self { keys: [0; MOST_DEFINITIONS], slots: [0; 2 * MOST_DEFINITIONS], len: 0 }
     }
 
-    /// The key's number, and whether it is new.
-    pub const fn number(&mut self, key: u128) -> (usize, bool) {
+    /// Numbers the key, and says whether it is new.
+    pub const fn insert(&mut self, key: u128) -> bool {
+        let known = self.len;
+        self.number(key) > known
+    }
+
+    /// The key's number, which a new key gets now.
+    pub const fn number(&mut self, key: u128) -> usize {
         let mut slot = (key % self.slots.len() as u128) as usize;
         while let number @ 1.. = self.slots[slot] as usize {
             if self.keys[number - 1] == key {
-                return (number, false);
+                return number;
             }
             slot = (slot + 1) % self.slots.len();
         }
@@ -133,6 +145,6 @@ impl Numbering {
         self.keys[self.len] = key;
         self.len += 1;
         self.slots[slot] = self.len as u16;
-        (self.len, true)
+        self.len
     }
 }

@@ -56,7 +56,8 @@ impl<'a> Writer<'a> {
         };
         while let [byte, rest @ ..] = bytes {
             output[self.len] = *byte;
-            (self.len, bytes) = (self.len + 1, rest);
+            self.len += 1;
+            bytes = rest;
         }
     }
 
@@ -104,7 +105,7 @@ impl<'a> Writer<'a> {
             Piece::Defined { key, definition } => {
                 // SAFETY: by the field's invariant.
                 let definition = unsafe { &*definition };
-                let (number, _) = self.numbering.number(key);
+                let number = self.numbering.number(key);
                 self.definitions[number - 1] = Some(definition);
                 self.bytes(definition.name.as_bytes());
                 self.bytes(b"#");

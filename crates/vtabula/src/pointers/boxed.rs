@@ -10,6 +10,16 @@ use core::mem;
 use core::ptr::NonNull;
 
 /// Clones a trait object into a `Box`, which is all that `impl Clone for Box<dyn Trait>` needs.
+///
+/// ```
+/// trait Shape: vtabula::CloneDyn {}
+///
+/// impl Clone for Box<dyn Shape> {
+///     fn clone(&self) -> Self {
+///         vtabula::clone_box(&**self)
+///     }
+/// }
+/// ```
 pub fn clone_box<D: ?Sized + CloneDyn>(value: &D) -> Box<D> {
     Box::clone_of(value)
 }

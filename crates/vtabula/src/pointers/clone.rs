@@ -5,6 +5,24 @@ use core::{mem, ptr};
 /// The supertrait that makes pointers to a trait object, and collections of them, `Clone`.
 ///
 /// Every `Clone` type implements it, and no other type can.
+///
+/// ```
+/// use vtabula::{CloneDyn, ThinBox, interface};
+///
+/// #[interface]
+/// trait Shape: CloneDyn {
+///     fn area(&self) -> f32;
+/// }
+///
+/// #[derive(Clone)]
+/// struct Square(f32);
+/// impl Shape for Square {
+///     fn area(&self) -> f32 { self.0 * self.0 }
+/// }
+///
+/// let shape: ThinBox<dyn Shape> = ThinBox::new(Square(2.0));
+/// assert_eq!(shape.clone().area(), 4.0);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be cloned through a vtable",
     note = "a trait opts in with `trait Shape: vtabula::CloneDyn`; its implementors must be `Clone`"
@@ -33,13 +51,18 @@ mod sealed {
 
 impl<T: Clone> CloneDyn for T {
     unsafe fn clone_array(&self, source: *const u8, len: usize, target: *mut u8) {
-        let mut made = Made { start: target.cast::<T>(), len: 0 };
-        while made.len < len {
+        let mut finished = FinishedClones { start: target.cast::<T>(), len: 0 };
+        while finished.len < len {
             // SAFETY: the index is below `len`, so in bounds of both arrays.
-            unsafe { made.start.add(made.len).write((*source.cast::<T>().add(made.len)).clone()) };
-            made.len += 1;
+            unsafe {
+                finished
+                    .start
+                    .add(finished.len)
+                    .write((*source.cast::<T>().add(finished.len)).clone())
+            };
+            finished.len += 1;
         }
-        mem::forget(made);
+        mem::forget(finished);
     }
 
     unsafe fn clone_one(&self, target: *mut u8) {
@@ -49,12 +72,12 @@ impl<T: Clone> CloneDyn for T {
 }
 
 /// Owns the finished clones until all are made.
-struct Made<T> {
+struct FinishedClones<T> {
     start: *mut T,
     len: usize,
 }
 
-impl<T> Drop for Made<T> {
+impl<T> Drop for FinishedClones<T> {
     fn drop(&mut self) {
         // SAFETY: `len` counts the values written, and nobody else has seen them.
         unsafe { ptr::slice_from_raw_parts_mut(self.start, self.len).drop_in_place() }

@@ -17,7 +17,7 @@ pub(crate) trait Owner: DerefMut + Sized {
 }
 
 /// Downcasts for a container that derefs to `D`.
-macro_rules! shared_methods {
+macro_rules! ref_downcasts {
     ([$($generics:tt)*] $container:ty) => {
         impl<D: ?Sized + $crate::Downcast, $($generics)*> $container {
             /// Whether the value is a `T`. Like every downcast, it needs a trait that
@@ -44,9 +44,9 @@ macro_rules! shared_methods {
 }
 
 /// Downcasts for a container that derefs mutably to `D`.
-macro_rules! unique_methods {
+macro_rules! mut_downcasts {
     ([$($generics:tt)*] $container:ty) => {
-        shared_methods!([$($generics)*] $container);
+        ref_downcasts!([$($generics)*] $container);
 
         impl<D: ?Sized + $crate::Downcast, $($generics)*> $container {
             /// The value, if it [`is`](Self::is) a `T`.
@@ -65,7 +65,7 @@ macro_rules! unique_methods {
 /// The ways to consume an [`Owner`] of `D`.
 macro_rules! owner_methods {
     ([$($generics:tt)*] $container:ty) => {
-        unique_methods!([$($generics)*] $container);
+        mut_downcasts!([$($generics)*] $container);
 
         impl<D: ?Sized + $crate::Downcast, $($generics)*> $container {
             /// Moves the value out if it [`is`](Self::is) a `T`, and gives the container back if not.

@@ -4,12 +4,12 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::parse::Parser;
-use syn::{AttrStyle, Attribute, ItemTrait, Pat, TraitItem, parse_quote};
+use syn::{AttrStyle, Attribute, ItemTrait, TraitItem, parse_quote};
 
-use super::super::attributes::{allowed_lints, named};
-use super::super::method::typed_arguments;
-use super::super::tokens::generated;
 use super::methods::{Interface, Method};
+use crate::interface::arguments::{argument_name, typed_arguments};
+use crate::interface::attributes::{allowed_lints, named};
+use crate::interface::tokens::generated;
 
 fn trait_name(interface: &Interface) -> Ident {
     format_ident!("__VtabulaDefaultsOf{}", interface.definition.ident, span = Span::call_site())
@@ -38,7 +38,10 @@ pub(super) fn move_out(interface: &Interface, definition: &mut ItemTrait) -> Tok
         let signature = syn::Signature { ident: method_name(method), ..item.sig.clone() };
         bodies.push(quote!(#lints #tracking #[inline] #signature #body));
 
-        let names = documented_names(method);
+        // rustdoc shows these names.
+        let arguments = typed_arguments(&method.source.sig).enumerate();
+        let names: Vec<_> =
+            arguments.map(|(position, argument)| argument_name(argument, position)).collect();
         let call = call(interface, method, &names);
         (item.sig, item.default) = (method.declaration_with(&names), Some(parse_quote!({ #call })));
         // What was expected of the body no longer happens here.
@@ -46,10 +49,10 @@ pub(super) fn move_out(interface: &Interface, definition: &mut ItemTrait) -> Tok
         item.attrs.iter_mut().for_each(|attribute| attribute.style = AttrStyle::Outer);
         item.attrs.extend(Attribute::parse_outer.parse2(lints).into_iter().flatten());
     }
-    let (name, subtrait) = (generated(&definition.ident), trait_name(interface));
     if bodies.is_empty() {
         return quote!();
     }
+    let (name, subtrait) = (generated(&definition.ident), trait_name(interface));
     let lints = super::lints(definition);
     quote! {
         #lints
@@ -60,14 +63,4 @@ pub(super) fn move_out(interface: &Interface, definition: &mut ItemTrait) -> Tok
         #lints
         impl<__Self: ?::core::marker::Sized + #name> #subtrait for __Self {}
     }
-}
-
-/// The arguments' names as rustdoc should show them.
-fn documented_names(method: &Method) -> Vec<Ident> {
-    let arguments = typed_arguments(method.source).zip(method.signature.argument_names());
-    let name = |(argument, fallback): (&syn::PatType, Ident)| match &*argument.pat {
-        Pat::Ident(pattern) => generated(&pattern.ident),
-        _ => fallback,
-    };
-    arguments.map(name).collect()
 }

@@ -6,10 +6,11 @@ use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Error, Item, ItemFn, Path, Result, parse_quote};
 
-use super::super::attributes::{allowed_lints, named};
-use super::super::tokens::generated;
 use super::parse_library;
-use super::signature::{ResultBorrows, Signature};
+use super::signature::Signature;
+use super::value::ResultBorrows;
+use crate::interface::attributes::{allow_if_deprecated, allowed_lints};
+use crate::interface::tokens::generated;
 
 pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let generated = syn::parse2(item.clone()).and_then(|item| match item {
@@ -32,8 +33,7 @@ fn expand(arguments: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let body = signature.body(quote!(#callee), None);
     let proof = signature.safety_proof(quote!(#callee), false);
     let lints = allowed_lints(&function.attrs);
-    let is_deprecated = !named(&function.attrs, "deprecated").is_empty();
-    let deprecated = is_deprecated.then(|| quote!(#[allow(deprecated)]));
+    let deprecated = allow_if_deprecated(&function.attrs);
     Ok(quote! {
         #lints #deprecated
         const _: () = {

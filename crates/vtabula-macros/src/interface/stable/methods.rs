@@ -7,13 +7,14 @@ use syn::{
     Error, FnArg, Ident, ItemTrait, Result, TraitItem, TraitItemFn, TypeParamBound, parse_quote,
 };
 
-use super::super::attributes::condition;
-use super::super::method::typed_arguments;
-use super::super::object::{bounds_on_self, last_name};
-use super::super::receiver::borrowed_receiver;
 use super::all;
 use super::lifetimes::Borrows;
-use super::signature::{ResultBorrows, Signature};
+use super::signature::Signature;
+use super::value::ResultBorrows;
+use crate::interface::arguments::typed_arguments;
+use crate::interface::attributes::condition;
+use crate::interface::object::{bounds_on_self, last_name};
+use crate::interface::receiver::borrowed_receiver;
 
 pub(super) struct Interface<'a> {
     pub definition: &'a ItemTrait,
@@ -126,7 +127,8 @@ impl<'a> Method<'a> {
         };
         // A result with a lifetime that an argument has too may borrow from that.
         let is_in_argument = |own: &syn::Lifetime| {
-            let mut borrows = typed_arguments(source).filter_map(|it| Borrows::of(&it.ty).ok());
+            let mut borrows =
+                typed_arguments(&source.sig).filter_map(|it| Borrows::of(&it.ty).ok());
             borrows.any(|borrows| borrows.others.contains(own))
         };
         let own = receiver.named_lifetime.filter(|own| !is_in_argument(own));

@@ -2,6 +2,7 @@
 //!
 //! Generated code finds the library's hidden module under the name `__plugin`.
 
+mod closure;
 mod defaults;
 pub(crate) mod derive;
 pub(crate) mod export;
@@ -10,6 +11,7 @@ mod methods;
 mod proxy;
 mod refusals;
 mod signature;
+mod value;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -22,11 +24,11 @@ use syn::{Error, ItemTrait, Result, parse_quote};
 use super::attributes;
 use super::method::Methods;
 use super::options::Options;
-use super::tokens::{generated, generated_visibility, nested_pairs};
+use super::tokens::{generated, generated_visibility, nested_pairs, send_sync_combinations};
 use methods::{Interface, Method};
 
-/// Expands `stable`, and adds a hidden supertrait to `definition`. That one's method gives the table of
-/// an object's type, as the carrier of `boxes` gives its loops.
+/// Expands `stable`, and adds a hidden supertrait to `definition`. Its one method gives the table of an
+/// object's type, as the hidden supertrait of `boxes` gives its loops.
 pub(super) fn expand(definition: &mut ItemTrait, options: &Options) -> TokenStream {
     let written = &definition.clone();
     let interface = match Interface::new(written) {
@@ -53,8 +55,7 @@ pub(super) fn expand(definition: &mut ItemTrait, options: &Options) -> TokenStre
     });
     let (description, proxy) = (describe(&interface), proxy::expand(&interface));
     let (key, lints) = (key(written, quote!()), lints(written));
-    let (send, sync) = (quote!(::core::marker::Send), quote!(::core::marker::Sync));
-    let auto_traits = [quote!(), quote!(+ #send), quote!(+ #sync), quote!(+ #send + #sync)];
+    let auto_traits = send_sync_combinations();
     let count = interface.methods.len();
     quote! {
         /// Gives `vtabula` the table of an object's type.
@@ -105,15 +106,15 @@ pub(super) fn expand(definition: &mut ItemTrait, options: &Options) -> TokenStre
     }
 }
 
-/// The trait's own, and `deprecated` where generated code has to use something that is.
+/// Allows the lints that the trait allows, and `deprecated` if the trait or a method is deprecated.
 fn lints(definition: &ItemTrait) -> TokenStream {
     let of_methods = definition.items.iter().filter_map(|item| match item {
         syn::TraitItem::Fn(method) => Some(&method.attrs),
         _ => None,
     });
-    let mut all = of_methods.chain([&definition.attrs]);
-    let is_deprecated = all.any(|it| !attributes::named(it, "deprecated").is_empty());
-    let deprecated = is_deprecated.then(|| quote!(#[allow(deprecated)]));
+    let deprecated = of_methods
+        .chain([&definition.attrs])
+        .find_map(|list| attributes::allow_if_deprecated(list));
     let allowed = attributes::allowed_lints(&definition.attrs);
     quote!(#allowed #deprecated)
 }
@@ -122,8 +123,11 @@ fn describe(interface: &Interface) -> TokenStream {
     let name = interface.definition.ident.unraw().to_string();
     let mut supertraits = vec!["'static", "Any", "Send", "Sync", "Unpin"];
     supertraits.retain(|name| interface.supertraits.iter().any(|it| it.name == *name));
-    let heading =
-        if supertraits.is_empty() { "" } else { ": " }.to_owned() + &supertraits.join(" + ");
+    let heading = if supertraits.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", supertraits.join(" + "))
+    };
     let members = interface.methods.iter().map(|method| {
         let default = if method.source.default.is_some() { "default " } else { "" };
         let start = format!("{default}fn {}", method.source.sig.ident.unraw());

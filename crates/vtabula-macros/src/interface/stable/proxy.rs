@@ -3,10 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::super::attributes::allowed_lints;
-use super::super::tokens::generated;
 use super::defaults;
 use super::methods::{Interface, Method};
+use crate::interface::attributes::allowed_lints;
+use crate::interface::tokens::generated;
 
 pub(super) fn expand(interface: &Interface) -> TokenStream {
     let name = generated(&interface.definition.ident);

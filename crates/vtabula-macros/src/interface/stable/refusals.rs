@@ -3,8 +3,8 @@
 use syn::visit::{self, Visit};
 use syn::{Error, Result, Type, TypeReference};
 
-use super::super::tokens::ungrouped;
 use super::lifetimes::Borrows;
+use crate::interface::tokens::ungrouped;
 
 /// Refuses `ty` as a field, a result, or an argument that is no closure.
 pub(super) fn refuse_by_syntax(ty: &Type) -> Result<()> {

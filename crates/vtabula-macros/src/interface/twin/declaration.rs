@@ -66,7 +66,7 @@ impl Twin<'_> {
             Some(twin) => twin.segments.last().map(|last| &last.ident).into_token_stream(),
             None => supertrait.into_token_stream(),
         };
-        let inherited = Inherited::new(self.source, self.options).placed;
+        let inherited = Inherited::new(self.source, self.options).attributed;
         let inherited = inherited.iter().map(|InheritedType { supertrait, name }| {
             let supertrait = twin_name(supertrait);
             quote!(inherits(#supertrait::#name))

@@ -9,10 +9,10 @@ use super::method::Definition;
 use super::{Projections, Twin};
 use crate::interface::attributes;
 use crate::interface::object::{Object, is_relaxed, last_name, own_associated_types, stand_in};
-use crate::interface::tokens::{generated, rename_self};
+use crate::interface::tokens::{generated, rename_self, send_sync_combinations};
 
 /// Where an impl of the trait stands, and what it is for.
-pub(super) struct Site {
+pub(super) struct ImplSite {
     /// The paths of the trait and its twin there.
     pub source: TokenStream,
     pub twin: TokenStream,
@@ -24,10 +24,16 @@ pub(super) struct Site {
 }
 
 impl Twin<'_> {
-    pub(super) fn own_site(&self) -> Site {
+    pub(super) fn own_site(&self) -> ImplSite {
         let (source, twin) = (generated(&self.source.ident), generated(&self.twin.name));
         let (source, twin) = (quote!(#source), quote!(#twin));
-        Site { target: self.bound_of(&twin), source, twin, lifetimes: quote!(), types: quote!() }
+        ImplSite {
+            target: self.bound_of(&twin),
+            source,
+            twin,
+            lifetimes: quote!(),
+            types: quote!(),
+        }
     }
 
     /// `Twin<X, Out = __AssociatedOut>`
@@ -38,8 +44,8 @@ impl Twin<'_> {
 
     /// Covers the target alone, and with `Send` and `Sync`. Each impl holds wherever its `dyn` type
     /// implements the twin, which ties the target's parameters to the trait's.
-    pub(super) fn implement_at(&self, site: &Site) -> TokenStream {
-        let Site { source, twin, lifetimes, types, target } = site;
+    pub(super) fn implement_at(&self, site: &ImplSite) -> TokenStream {
+        let ImplSite { source, twin, lifetimes, types, target } = site;
         let Object { parameters, arguments, associated, .. } = &self.object;
         let mut use_stand_ins = Projections(|_: Option<&Ident>, name: &Ident| {
             let stand_in = stand_in(name);
@@ -57,7 +63,7 @@ impl Twin<'_> {
             (quote!(#twin<#arguments>), quote!(__AsyncCalls<#arguments #(#stand_in_names,)*>));
         let (mut methods, mut async_calls) = (Vec::new(), Vec::new());
         for method in &self.methods {
-            if method.is_lazy() {
+            if method.is_async_fn() {
                 async_calls.push(print(method.define_by_twin(&twin_name)));
                 methods.push(print(method.define_by(&calls)));
             } else {
@@ -71,8 +77,7 @@ impl Twin<'_> {
         let (lints, unsafety) =
             (attributes::allowed_lints(&self.source.attrs), self.source.unsafety);
         let items = quote!(#(type #own_names = #own_stand_ins;)* #(#methods)*);
-        let (send, sync) = (quote!(+ ::core::marker::Send), quote!(+ ::core::marker::Sync));
-        let auto_traits = [quote!(), quote!(#send), quote!(#sync), quote!(#send #sync)];
+        let auto_traits = send_sync_combinations();
         let implementor_predicates = rename_self(&predicates);
         // The futures are built for any `Self`. Under a bound on `dyn Twin + '__object`, rustc would ask
         // for that lifetime to prove that an argument such as `Arc<dyn Twin>` is `Send`.

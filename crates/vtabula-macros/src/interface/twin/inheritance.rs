@@ -1,7 +1,7 @@
 //! The option `twins(Parent = DynParent)`: the `dyn` twin of a subtrait must implement `Parent` too.
 //!
 //! The subtrait's expansion cannot see `Parent`'s methods. So each twin also names a macro that holds
-//! its trait's outline, and the subtrait calls that with a [`Site`].
+//! its trait's outline, and the subtrait calls that with a [`ImplSite`].
 
 use proc_macro2::{Group, Punct, Spacing, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -9,9 +9,9 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Error, GenericParam, ItemTrait, Lifetime, Result, Visibility};
 
 use super::Twin;
-use super::implementation::Site;
+use super::implementation::ImplSite;
 use crate::interface::object::may_be_unsized;
-use crate::interface::options::{Options, Supertwin};
+use crate::interface::options::{Options, SupertraitTwin};
 use crate::interface::tokens::{generated, replace_names};
 use crate::unique;
 
@@ -39,7 +39,7 @@ impl Twin<'_> {
 
     /// Calls the macro of a supertrait. Its parameters may have the names of this trait's, so these
     /// get others.
-    pub(super) fn inherit(&self, Supertwin { source, twin }: &Supertwin) -> TokenStream {
+    pub(super) fn inherit(&self, SupertraitTwin { source, twin }: &SupertraitTwin) -> TokenStream {
         let generics = &self.source.generics;
         let (mut lifetimes, mut types, mut arguments) = (quote!(), quote!(), quote!());
         for (position, parameter) in generics.params.iter().enumerate() {
@@ -83,7 +83,7 @@ pub fn implement_for_subtrait(input: TokenStream) -> TokenStream {
     let expand = |input: ParseStream| -> Result<TokenStream> {
         let (arguments, mut definition): (Group, ItemTrait) = (input.parse()?, input.parse()?);
         let part = || input.parse().map(|group: Group| group.stream());
-        let site = Site {
+        let site = ImplSite {
             source: part()?,
             twin: part()?,
             lifetimes: part()?,

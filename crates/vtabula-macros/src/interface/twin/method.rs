@@ -8,11 +8,12 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{
-    Expr, FnArg, Generics, Ident, Path, Signature, TraitItemFn, Type, TypeParamBound, parse_quote,
+    Expr, Generics, Ident, PatType, Path, Signature, TraitItemFn, Type, TypeParamBound, parse_quote,
 };
 
-use super::result::{Bounds, Outcome, closure_arity, is_future, nameable};
+use super::result::{Bounds, ResultKind, closure_arity, is_future, nameable};
 use super::send::AutoTrait;
+use crate::interface::arguments::typed_arguments;
 use crate::interface::attributes;
 use crate::interface::forward::Forwarder;
 use crate::interface::lifetimes::{name_in_result, name_inputs};
@@ -31,8 +32,8 @@ pub(super) struct TwinMethod<'a> {
     source: &'a TraitItemFn,
     is_skipped: bool,
     forwarder: Forwarder,
-    outcome: Outcome,
-    /// Whether the future of an `async fn` is.
+    result_kind: ResultKind,
+    /// Whether the future of an `async fn` has to be `Send`.
     is_send: bool,
     /// In bytes.
     room: Expr,
@@ -42,59 +43,58 @@ pub(super) struct TwinMethod<'a> {
 impl<'a> TwinMethod<'a> {
     pub fn new(
         source: &'a TraitItemFn,
-        marks: &ItemOptions,
+        item_options: &ItemOptions,
         twin: &TwinOptions,
         library: &'a Path,
     ) -> Self {
-        let outcome = Outcome::of(&source.sig);
-        let default_room = match &outcome {
-            Outcome::Held(_) => {
+        let result_kind = ResultKind::of(&source.sig);
+        let default_room = match &result_kind {
+            ResultKind::ImplTrait(_) => {
                 parse_quote!(#library::__private::VALUE_ROOM)
             }
             _ => parse_quote!(#library::__private::FUTURE_ROOM),
         };
-        let room = marks.room.clone().or_else(|| twin.room.clone()).unwrap_or(default_room);
-        let (forwarder, is_skipped) = (Forwarder::new(source), marks.is_skipped);
-        Self { source, is_skipped, forwarder, outcome, is_send: twin.is_send, room, library }
+        let room = item_options.room.clone().or_else(|| twin.room.clone()).unwrap_or(default_room);
+        let (forwarder, is_skipped) = (Forwarder::new(source), item_options.is_skipped);
+        Self { source, is_skipped, forwarder, result_kind, is_send: twin.is_send, room, library }
     }
 
-    pub fn is_lazy(&self) -> bool {
-        matches!(self.outcome, Outcome::Lazy(_))
+    pub fn is_async_fn(&self) -> bool {
+        matches!(self.result_kind, ResultKind::AsyncFn(_))
     }
 
     fn hidden_name(&self) -> Ident {
         format_ident!("__{}", self.forwarder.signature.ident)
     }
 
-    /// A lazy future holds the arguments. If it is `Send`, these predicates make that true of each whose
-    /// type depends on a name that `is_generic`.
+    /// The future of an `async fn` holds the arguments. If it has to be `Send`, these predicates ask that
+    /// of each argument whose type depends on a name that `is_generic`.
     pub fn send_predicates(&self, is_generic: impl Fn(&Ident) -> bool + Copy) -> TokenStream {
         // A `where` clause can have no `cfg`, and the types may be gone with the method.
         let is_conditional = attributes::condition(&self.source.attrs).is_some();
-        if is_conditional || !self.is_send || !self.is_lazy() {
+        if is_conditional || !self.is_send || !self.is_async_fn() {
             return quote!();
         }
         let mut signature = self.forwarder.signature.clone();
         name_inputs(&mut signature);
         let lifetimes: Vec<_> = signature.generics.lifetimes().map(|it| &it.lifetime).collect();
-        let predicate = |input: &FnArg| {
-            let FnArg::Typed(argument) = input else { return None };
+        let predicate = |argument: &PatType| {
             let (ty, auto_trait) = AutoTrait::Send.behind_references(&argument.ty);
             let bound = auto_trait.bound();
             let is_open =
                 find_name(ty, is_generic).is_some() && !matches!(ty, Type::TraitObject(_));
             is_open.then(|| quote!(for<#(#lifetimes),*> #ty: #bound,))
         };
-        signature.inputs.iter().filter_map(predicate).collect()
+        typed_arguments(&signature).filter_map(predicate).collect()
     }
 
     /// The `dyn` type that holds a result. If its bounds name no lifetime, it lives for `otherwise`.
-    fn held_object(bounds: &Bounds, otherwise: TokenStream) -> TokenStream {
+    fn object_in_holder(bounds: &Bounds, otherwise: TokenStream) -> TokenStream {
         if names_lifetime(bounds) { quote!(dyn #bounds) } else { quote!(dyn #bounds + #otherwise) }
     }
 
     fn holder(&self, bounds: &Bounds, lifetime: TokenStream) -> TokenStream {
-        let (Self { library, room, .. }, object) = (self, Self::held_object(bounds, lifetime));
+        let (Self { library, room, .. }, object) = (self, Self::object_in_holder(bounds, lifetime));
         quote!(#library::__private::Holder<#object, { #room }>)
     }
 
@@ -103,9 +103,9 @@ impl<'a> TwinMethod<'a> {
         let Self { library, room, .. } = self;
         let mut signature = self.forwarder.signature.clone();
         (signature.ident, signature.asyncness) = (self.hidden_name(), None);
-        match &self.outcome {
-            Outcome::Plain => {}
-            Outcome::Held(bounds) => {
+        match &self.result_kind {
+            ResultKind::Plain => {}
+            ResultKind::ImplTrait(bounds) => {
                 let (elided, mut bounds) = (name_inputs(&mut signature), bounds.clone());
                 for bound in &mut bounds {
                     name_in_result(&elided).visit_type_param_bound_mut(bound);
@@ -114,7 +114,7 @@ impl<'a> TwinMethod<'a> {
                 let holder = self.holder(&bounds, quote!('__call));
                 signature.output = parse_quote!(-> #holder);
             }
-            Outcome::Lazy(output) => {
+            ResultKind::AsyncFn(output) => {
                 let (elided, mut output) = (name_inputs(&mut signature), output.clone());
                 name_in_result(&elided).visit_type_mut(&mut output);
                 declare_call_lifetime(&mut signature, of_trait);
@@ -139,16 +139,16 @@ impl<'a> TwinMethod<'a> {
     pub fn declare(&self, of_trait: &Generics) -> TraitItemFn {
         let Forwarder { attributes, signature: Signature { ident, .. }, .. } = &self.forwarder;
         let signature = self.hidden_signature(of_trait);
-        let marks = match self.outcome {
-            Outcome::Plain if self.is_skipped => quote!(skip, __batch_name = #ident),
-            Outcome::Plain => quote!(__batch_name = #ident),
+        let item_options = match self.result_kind {
+            ResultKind::Plain if self.is_skipped => quote!(skip, __batch_name = #ident),
+            ResultKind::Plain => quote!(__batch_name = #ident),
             _ => quote!(skip),
         };
         let must_use = attributes::named(&self.source.attrs, "must_use");
-        // A lazy method gains an argument.
+        // An `async fn` gains an argument.
         let allowance = (signature.inputs.len() > CLIPPY_MOST_ARGUMENTS)
             .then(|| quote!(#[allow(clippy::too_many_arguments)]));
-        parse_quote!(#attributes #allowance #must_use #[doc(hidden)] #[interface(#marks)] #signature;)
+        parse_quote!(#attributes #allowance #must_use #[doc(hidden)] #[interface(#item_options)] #signature;)
     }
 
     /// Its definition in the twin's impl for `__Self`, which implements `trait_name`.
@@ -162,11 +162,11 @@ impl<'a> TwinMethod<'a> {
         let name = &forwarder.signature.ident;
         let call =
             forwarder.call(quote!(<Self as #trait_name>::#name), forwarder.receiver(), quote!());
-        let body = match &self.outcome {
-            Outcome::Plain => call,
-            Outcome::Lazy(_) => quote!(__first_poll.start(move || #call)),
-            Outcome::Held(bounds) => {
-                let object = Self::held_object(bounds, quote!('__call));
+        let body = match &self.result_kind {
+            ResultKind::Plain => call,
+            ResultKind::AsyncFn(_) => quote!(__first_poll.start(move || #call)),
+            ResultKind::ImplTrait(bounds) => {
+                let object = Self::object_in_holder(bounds, quote!('__call));
                 let holder = self.holder(bounds, quote!('__call));
                 // Callers get the holder with `'static` for `'__call`, so its impl must not ask for that.
                 let proof = (!names_lifetime(bounds) && closure_arity(bounds).is_none())
@@ -184,7 +184,7 @@ impl<'a> TwinMethod<'a> {
     /// Its signature as the trait has it, with an `async fn`'s future written out.
     fn desugared_signature(&self) -> Signature {
         let mut signature = self.forwarder.signature.clone();
-        if let Outcome::Lazy(output) = &self.outcome {
+        if let ResultKind::AsyncFn(output) = &self.result_kind {
             let output = nameable(output, self.library);
             let send = self.is_send.then(|| quote!(+ ::core::marker::Send));
             signature.asyncness = None;
@@ -200,9 +200,9 @@ impl<'a> TwinMethod<'a> {
         let call = |last| {
             forwarder.call(quote!(<Self as #twin_name>::#hidden_name), forwarder.receiver(), last)
         };
-        self.define(match &self.outcome {
-            Outcome::Plain => call(quote!()),
-            Outcome::Lazy(_) => {
+        self.define(match &self.result_kind {
+            ResultKind::Plain => call(quote!()),
+            ResultKind::AsyncFn(_) => {
                 // An `impl Future` that names no lifetime captures those of all inputs.
                 let call = call(quote!(__first_poll));
                 quote! {
@@ -212,7 +212,7 @@ impl<'a> TwinMethod<'a> {
                     })
                 }
             }
-            Outcome::Held(bounds) => self.hand_out(bounds, call(quote!())),
+            ResultKind::ImplTrait(bounds) => self.as_opaque_result(bounds, call(quote!())),
         })
     }
 
@@ -232,7 +232,7 @@ impl<'a> TwinMethod<'a> {
     }
 
     /// Turns the holder that `call` gives into the method's `impl Trait`.
-    fn hand_out(&self, bounds: &Bounds, call: TokenStream) -> TokenStream {
+    fn as_opaque_result(&self, bounds: &Bounds, call: TokenStream) -> TokenStream {
         // `'__call` has no name here, so the holder forgets it. Callers see only the `impl Trait`, which
         // lives no longer than any of the call's inputs.
         let erase = (!names_lifetime(bounds)).then(|| {

@@ -32,9 +32,9 @@ struct Twin<'a> {
 impl<'a> Twin<'a> {
     fn new(source: &'a ItemTrait, options: &'a Options, twin: &'a TwinOptions) -> Self {
         let items = source.items.iter().zip(&options.items);
-        let methods = items.filter_map(|(item, marks)| match item {
+        let methods = items.filter_map(|(item, item_options)| match item {
             TraitItem::Fn(method) if method.sig.receiver().is_some() && !needs_sized_self(item) => {
-                Some(TwinMethod::new(method, marks, twin, &options.library))
+                Some(TwinMethod::new(method, item_options, twin, &options.library))
             }
             _ => None,
         });
@@ -57,7 +57,7 @@ pub(super) fn expand(
 ) -> TokenStream {
     let twin = Twin::new(source, options, twin_options);
     let (declaration, implementation) = (twin.declare(), twin.implement_at(&twin.own_site()));
-    let supertraits = twin_options.supertwins.iter().map(|parent| twin.inherit(parent));
+    let supertraits = twin_options.supertrait_twins.iter().map(|parent| twin.inherit(parent));
     let exported = twin.export(input);
     quote!(#declaration #implementation #(#supertraits)* #exported)
 }

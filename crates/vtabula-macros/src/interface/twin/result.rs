@@ -11,24 +11,24 @@ use crate::interface::tokens::ungrouped;
 
 pub(super) type Bounds = Punctuated<TypeParamBound, Token![+]>;
 
-pub(super) enum Outcome {
+pub(super) enum ResultKind {
     /// A type that a vtable can return.
     Plain,
     /// The future of an `async fn`, with this output. It is built in the caller's, at the first poll.
-    Lazy(Box<Type>),
+    AsyncFn(Box<Type>),
     /// An `impl Trait`. It is made at once, and held as a trait object with these bounds.
-    Held(Bounds),
+    ImplTrait(Bounds),
 }
 
-impl Outcome {
+impl ResultKind {
     pub fn of(signature: &Signature) -> Self {
         if signature.asyncness.is_some() {
-            return Self::Lazy(Box::new(result_type(signature)));
+            return Self::AsyncFn(Box::new(result_type(signature)));
         }
         let Some(opaque) = opaque_result(signature) else { return Self::Plain };
         // `check` reports a `use<..>`, which no `dyn` type can have.
         let is_allowed = |bound: &&_| !matches!(bound, TypeParamBound::PreciseCapture(_));
-        Self::Held(opaque.bounds.iter().filter(is_allowed).cloned().collect())
+        Self::ImplTrait(opaque.bounds.iter().filter(is_allowed).cloned().collect())
     }
 }
 

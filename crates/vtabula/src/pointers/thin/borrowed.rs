@@ -9,6 +9,15 @@ use core::ptr::NonNull;
 /// `&dyn Trait` in one word, borrowed from any thin pointer with `as_thin`.
 ///
 /// Unlike `&ThinBox<dyn Trait>`, it points straight at the value.
+///
+/// ```
+/// use std::fmt::Display;
+/// use vtabula::{ThinBox, ThinRef};
+///
+/// let owner: ThinBox<dyn Display> = ThinBox::new(42);
+/// let borrowed: ThinRef<'_, dyn Display> = ThinBox::as_thin(&owner);
+/// assert_eq!((borrowed.to_string(), size_of_val(&borrowed)), ("42".into(), size_of::<usize>()));
+/// ```
 #[repr(transparent)]
 pub struct ThinRef<'a, D: ?Sized> {
     raw: Raw<D>,
@@ -58,7 +67,7 @@ impl<'a, D: ?Sized> ThinRef<'a, D> {
     }
 }
 
-shared_methods!([] ThinRef<'_, D>);
+ref_downcasts!([] ThinRef<'_, D>);
 
 impl<D: ?Sized> Clone for ThinRef<'_, D> {
     fn clone(&self) -> Self {
@@ -135,7 +144,7 @@ impl<'a, D: ?Sized> ThinMut<'a, D> {
     }
 }
 
-unique_methods!([] ThinMut<'_, D>);
+mut_downcasts!([] ThinMut<'_, D>);
 
 impl<'a, D: ?Sized> From<ThinMut<'a, D>> for ThinRef<'a, D> {
     fn from(borrow: ThinMut<'a, D>) -> Self {

@@ -114,19 +114,22 @@ impl<D: ?Sized> ThinBox<D> {
     #[inline]
     unsafe fn free_after<R>(&mut self, take: impl FnOnce(NonNull<D>) -> R) -> R {
         /// Frees the memory once the value is gone, even on a panic.
-        struct Free<D: ?Sized>(Raw<D>, NonNull<D>);
+        struct Free<D: ?Sized> {
+            raw: Raw<D>,
+            value: NonNull<D>,
+        }
 
         impl<D: ?Sized> Drop for Free<D> {
             #[inline]
             fn drop(&mut self) {
                 // SAFETY: the value is gone, and so is the only handle.
-                drop(unsafe { self.0.allocation::<()>(vacated_layout(self.1)) });
+                drop(unsafe { self.raw.allocation::<()>(vacated_layout(self.value)) });
             }
         }
 
         // SAFETY: the box holds a value.
         let value = unsafe { self.raw.value() };
-        let _free = Free(self.raw, value);
+        let _free = Free { raw: self.raw, value };
         take(value)
     }
 }

@@ -30,7 +30,8 @@ pub use weak::ThinWeak;
 #[doc = include_str!("shared_methods.md")]
 pub type ThinRc<D> = ThinShared<D, Cell<u32>>;
 
-/// The weak pointer of a [`ThinRc`].
+/// The weak pointer of a [`ThinRc`]. It has the methods of [`ThinWeak`], such as
+/// [`upgrade`](ThinWeak::upgrade).
 pub type ThinRcWeak<D> = ThinWeak<D, Cell<u32>>;
 
 /// `Arc<dyn Trait>` in one word.
@@ -47,6 +48,7 @@ pub type ThinRcWeak<D> = ThinWeak<D, Cell<u32>>;
 #[cfg(target_has_atomic = "32")]
 pub type ThinArc<D> = ThinShared<D, AtomicU32>;
 
-/// The weak pointer of a [`ThinArc`].
+/// The weak pointer of a [`ThinArc`]. It has the methods of [`ThinWeak`], such as
+/// [`upgrade`](ThinWeak::upgrade).
 #[cfg(target_has_atomic = "32")]
 pub type ThinArcWeak<D> = ThinWeak<D, AtomicU32>;

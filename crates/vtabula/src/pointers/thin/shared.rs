@@ -215,7 +215,11 @@ impl<D: ?Sized, C: Counter> ThinShared<D, C> {
     #[inline(never)]
     unsafe fn finish<R>(raw: Raw<D>, take: impl FnOnce(NonNull<D>) -> R) -> R {
         /// Leaves the layout to the weak pointers once the value is gone.
-        struct Release<D: ?Sized, C: Counter>(Raw<D>, NonNull<D>, PhantomData<C>);
+        struct Release<D: ?Sized, C: Counter> {
+            raw: Raw<D>,
+            value: NonNull<D>,
+            counter: PhantomData<C>,
+        }
 
         impl<D: ?Sized, C: Counter> Drop for Release<D, C> {
             #[inline]
@@ -223,20 +227,20 @@ impl<D: ?Sized, C: Counter> ThinShared<D, C> {
                 // SAFETY: the value is gone. We own a weak count, and a weak pointer reads the word only
                 // once it is the last.
                 unsafe {
-                    self.0.set_layout(vacated_layout(self.1));
-                    drop(ThinWeak::<D, C>::adopt(self.0));
+                    self.raw.set_layout(vacated_layout(self.value));
+                    drop(ThinWeak::<D, C>::adopt(self.raw));
                 }
             }
         }
 
         // SAFETY: the value is still there.
         let value = unsafe { raw.value() };
-        let _release = Release::<D, C>(raw, value, PhantomData);
+        let _release = Release::<D, C> { raw, value, counter: PhantomData };
         take(value)
     }
 }
 
-shared_methods!([C: Counter] ThinShared<D, C>);
+ref_downcasts!([C: Counter] ThinShared<D, C>);
 
 impl<D: ?Sized + Downcast, C: Counter> ThinShared<D, C> {
     /// A pointer to the same value as a `T` if it [`is`](Self::is) one, and this pointer if not.

@@ -10,6 +10,17 @@ use core::mem::ManuallyDrop;
 
 /// A one-word pointer that does not keep the value alive. Name it as
 /// [`ThinRcWeak`](crate::ThinRcWeak) or [`ThinArcWeak`](crate::ThinArcWeak).
+///
+/// ```
+/// use std::fmt::Display;
+/// use vtabula::{ThinRc, ThinRcWeak};
+///
+/// let strong: ThinRc<dyn Display> = ThinRc::new(42);
+/// let weak: ThinRcWeak<dyn Display> = ThinRc::downgrade(&strong);
+/// assert_eq!(weak.upgrade().unwrap().to_string(), "42");
+/// drop(strong);
+/// assert!(weak.upgrade().is_none());
+/// ```
 #[repr(transparent)]
 pub struct ThinWeak<D: ?Sized, C: Counter> {
     /// Either dangling, or has the prefix `Counts<C>`, in which this handle owns one weak count.

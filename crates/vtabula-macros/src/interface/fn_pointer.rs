@@ -20,8 +20,8 @@ use syn::{
     WherePredicate, parse_quote,
 };
 
+use super::arguments::typed_arguments;
 use super::lifetimes::{name_in_argument, name_in_result};
-use super::method::typed_arguments;
 use super::object::predicates;
 use super::outlives::implied_inside_projections;
 use super::receiver::BorrowedSelf;
@@ -29,7 +29,7 @@ use super::tokens::{
     find_name, generated_lifetime, mentions_self, nested_pairs, rename_self, ungrouped,
 };
 
-pub(super) struct Pointer {
+pub(super) struct FnPointer {
     /// `(for<'s> fn(&'s __Self, (A, (B, ()))) -> (R,))`
     pub ty: TokenStream,
     /// The lifetimes that `ty` uses and does not bind. rustc checks the bounds that a type implies
@@ -49,7 +49,7 @@ pub(super) struct Pointer {
     pub shows_borrow_of_receiver: bool,
 }
 
-impl Pointer {
+impl FnPointer {
     pub fn new(
         method: &TraitItemFn,
         receiver: BorrowedSelf,
@@ -61,7 +61,8 @@ impl Pointer {
         let Lifetimes { bound, mut free, self_lifetime, shows_borrow_of_receiver } =
             Lifetimes::new(method, receiver, result, of_trait);
 
-        let mut arguments: Vec<Type> = typed_arguments(method).map(|it| (*it.ty).clone()).collect();
+        let mut arguments: Vec<Type> =
+            typed_arguments(&method.sig).map(|it| (*it.ty).clone()).collect();
         for ty in &mut arguments {
             let enters_dyn = is_generic(ty);
             name_in_argument(ty, &mut free, enters_dyn);
@@ -158,7 +159,7 @@ impl Lifetimes {
         of_trait: &Generics,
     ) -> Self {
         let generics = &method.sig.generics;
-        let arguments = || typed_arguments(method).map(|argument| &*argument.ty);
+        let arguments = || typed_arguments(&method.sig).map(|argument| &*argument.ty);
         let (in_arguments, in_result) = (Uses::of(arguments()), Uses::of(result));
         let in_generic_types =
             Uses::of(arguments().chain(result).filter(|ty| is_generic(ty, of_trait)));

@@ -1,21 +1,20 @@
 //! `#[derive(Stable)]`: a struct or enum crosses field by field.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
-use syn::ext::IdentExt;
+mod conversions;
+mod description;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Data, DeriveInput, Error, Fields, GenericParam, Generics, Member, Path, Result, Type,
-    parse_quote,
-};
+use syn::{Data, DeriveInput, Error, Fields, Generics, Path, Result, Type, parse_quote};
 
-use super::super::attributes::allowed_lints;
-use super::super::object::is_self;
-use super::super::tokens::generated;
-use super::lifetimes::inferred;
-use super::signature::Value;
-use super::{all, key, parse_library};
+use self::conversions::Sending;
+use super::value::Value;
+use super::{all, parse_library};
+use crate::interface::attributes::allowed_lints;
+use crate::interface::object::is_self;
+use crate::interface::tokens::generated;
 
 pub(crate) fn derive(input: TokenStream) -> TokenStream {
     let expanded = syn::parse2(input).and_then(|input| Derived::new(&input).map(|it| it.expand()));
@@ -94,7 +93,7 @@ impl<'a> Derived<'a> {
         let are_copy = fields().map(|field| field.constant("IS_COPY"));
         let (form_items, form) = self.form();
         let (definition, description) = self.description();
-        let (lower, lend) = (self.lower(quote!(self), false), self.lower(quote!(*self), true));
+        let (lower, lend) = (self.send(Sending::Lower), self.send(Sending::Lend));
         let (lift, lints) = (self.lift(), allowed_lints(&input.attrs));
         quote! {
             #lints
@@ -150,159 +149,6 @@ impl<'a> Derived<'a> {
             .for_each(|parameter| parameter.bounds.push(parse_quote!(#bound)));
         generics
     }
-
-    /// The variants that have fields, with their positions.
-    fn variants_with_fields(&self) -> impl Iterator<Item = (usize, &Variant<'a>)> {
-        self.variants.iter().enumerate().filter(|(_, variant)| !variant.fields.is_empty())
-    }
-
-    /// The C form, and the items that it needs: a struct for each variant's fields, and their union.
-    fn form(&self) -> (TokenStream, TokenStream) {
-        let derives = quote!(#[repr(C)] #[derive(::core::clone::Clone, ::core::marker::Copy)]);
-        let (mut items, mut forms) = (TokenStream::new(), Vec::new());
-        for (position, variant) in self.variants_with_fields() {
-            let name = form_name(position);
-            let parameters: Vec<_> =
-                (0..variant.fields.len()).map(|at| format_ident!("__Field{at}")).collect();
-            items.extend(quote!(#derives struct #name<#(#parameters),*>(#(#parameters),*);));
-            let types = variant.fields.iter().map(Value::crossing_type);
-            forms.push(quote!(#name<#(<#types as __plugin::Stable>::Abi),*>));
-        }
-        if !self.is_enum {
-            return (items, forms.pop().unwrap_or_else(|| quote!(__plugin::Unit)));
-        }
-        let (members, parameters): (Vec<_>, Vec<_>) = (self.variants_with_fields())
-            .map(|(position, _)| (union_member(position), format_ident!("__Variant{position}")))
-            .unzip();
-        items.extend(quote! {
-            #derives
-            union __Union<#(#parameters: ::core::marker::Copy),*> {
-                none: __plugin::Unit,
-                #(#members: #parameters,)*
-            }
-        });
-        (items, quote!(__plugin::Tagged<__Union<#(#forms),*>>))
-    }
-
-    /// The body of `lower` or `lend`, for the value at `place`.
-    fn lower(&self, place: TokenStream, is_lent: bool) -> TokenStream {
-        let arms = self.variants.iter().enumerate().map(|(position, variant)| {
-            let (path, members, names) = (variant.path(), variant.source.members(), variant.locals());
-            let forms = variant.fields.iter().zip(&names).map(|(field, name)| {
-                let ty = field.crossing_type();
-                if is_lent {
-                    let value = field.wrap_reference(name);
-                    quote!(unsafe { <#ty as __plugin::Stable>::lend(#value, __scope) })
-                } else {
-                    let value = field.wrap(name);
-                    quote!(unsafe { <#ty as __plugin::Stable>::lower(#value, __scope) })
-                }
-            });
-            let (member, mut form) = if variant.fields.is_empty() {
-                (format_ident!("none"), quote!(__plugin::UNIT))
-            } else {
-                let name = form_name(position);
-                (union_member(position), quote!(#name(#(#forms),*)))
-            };
-            if self.is_enum {
-                let tag = position as u32;
-                form = quote!(__plugin::Tagged { tag: #tag, fields: __Union { #member: #form } });
-            }
-            let binding = is_lent.then(|| quote!(ref));
-            quote!(#path { #(#members: #binding #names),* } => __Abi(#form, ::core::marker::PhantomData),)
-        });
-        quote!(match #place { #(#arms)* })
-    }
-
-    /// The body of `lift`.
-    fn lift(&self) -> TokenStream {
-        let values = self.variants.iter().enumerate().map(|(position, variant)| {
-            let member = union_member(position);
-            let form = if self.is_enum { quote!(__abi.0.fields.#member) } else { quote!(__abi.0) };
-            let fields = variant.fields.iter().enumerate().map(|(index, field)| {
-                let (ty, index) = (field.crossing_type(), Member::from(index));
-                field.unwrap(quote!(<#ty as __plugin::Lift<'__scope>>::lift(#form.#index, __scope)))
-            });
-            let (path, members) = (variant.path(), variant.source.members());
-            quote!(#path { #(#members: #fields),* })
-        });
-        if !self.is_enum {
-            return values.collect();
-        }
-        let tags = 0..self.variants.len() as u32;
-        quote!(match __abi.0.tag { #(#tags => #values,)* _ => __plugin::unknown_tag() })
-    }
-
-    /// The item that holds the definition, if it can be a static, and the type's `TYPE`.
-    fn description(&self) -> (Option<TokenStream>, TokenStream) {
-        let Self { input, .. } = self;
-        let (ty, name) = (inferred(&self.ty), input.ident.unraw().to_string());
-        let kind = if self.is_enum { quote!(Enum) } else { quote!(Struct) };
-        let members =
-            self.variants.iter().flat_map(|variant| variant.lines(&ty, self.has_fixed_layout));
-        let definition = quote! {
-            __plugin::Definition {
-                kind: __plugin::Kind::#kind,
-                name: #name,
-                heading: __plugin::Layout::<#ty>::HEADING,
-                members: &[#(#members),*],
-            }
-        };
-        let arguments: Vec<_> = input.generics.params.iter().map(describe_argument).collect();
-        let arguments = (!arguments.is_empty()).then(|| quote! {
-            __plugin::Piece::Text("<"), __plugin::Piece::List(&[#(#arguments),*]), __plugin::Piece::Text(">"),
-        });
-        let key = key(input, quote!(#arguments));
-        let (item, pointer) = if !has_type_parameters(input) {
-            let item = quote!(static __DEFINITION: __plugin::Definition = #definition;);
-            (Some(item), quote!(&raw const __DEFINITION))
-        } else {
-            (None, quote!(&const { #definition }))
-        };
-        (item, quote!(&[__plugin::Piece::Defined { key: #key, definition: #pointer }, #arguments]))
-    }
-}
-
-impl Variant<'_> {
-    fn path(&self) -> TokenStream {
-        let name = self.name.map(generated).into_iter();
-        quote!(Self #(::#name)*)
-    }
-
-    fn locals(&self) -> Vec<Ident> {
-        (0..self.fields.len()).map(|position| format_ident!("__field{position}")).collect()
-    }
-
-    /// Its lines in the definition of `ty`: one for a variant, or one for each field of a struct.
-    fn lines(&self, ty: &Type, has_fixed_layout: bool) -> Vec<TokenStream> {
-        let is_tuple_variant = self.name.is_some() && matches!(self.source, Fields::Unnamed(_));
-        let fields = self.source.members().zip(&self.fields).map(|(member, field)| {
-            let label = match member {
-                Member::Named(name) => format!("{}: ", name.unraw()),
-                Member::Unnamed(_) if is_tuple_variant => String::new(),
-                Member::Unnamed(index) => format!("{}: ", index.index),
-            };
-            let description = field.with_inferred_lifetimes().constant("TYPE");
-            quote!(&[__plugin::Piece::Text(#label), __plugin::Piece::Type(#description)])
-        });
-        let Some(name) = self.name else { return fields.collect() };
-        let (start, end) = match self.source {
-            Fields::Unit if has_fixed_layout => {
-                let (start, name) = (format!("{} = ", name.unraw()), generated(name));
-                let value = quote!(<#ty>::#name as ::core::primitive::i128);
-                return vec![
-                    quote!(&[__plugin::Piece::Text(#start), __plugin::Piece::Number(#value)]),
-                ];
-            }
-            Fields::Unit => ("", ""),
-            Fields::Unnamed(_) => ("(", ")"),
-            Fields::Named(_) => (" { ", " }"),
-        };
-        let start = format!("{}{start}", name.unraw());
-        vec![quote! {
-            &[__plugin::Piece::Text(#start), __plugin::Piece::List(&[#(#fields),*]), __plugin::Piece::Text(#end)]
-        }]
-    }
 }
 
 /// Whether it has type or const parameters, which no static can have.
@@ -324,26 +170,6 @@ fn starts_a_path(name: &Ident, ty: &Type) -> bool {
     let mut finder = Finder(name, false);
     finder.visit_type(ty);
     finder.1
-}
-
-fn form_name(position: usize) -> Ident {
-    format_ident!("__Fields{position}")
-}
-
-fn union_member(position: usize) -> Ident {
-    format_ident!("variant{position}", span = Span::call_site())
-}
-
-fn describe_argument(parameter: &GenericParam) -> TokenStream {
-    match parameter {
-        GenericParam::Lifetime(_) => quote!(&[__plugin::Piece::Lifetime]),
-        GenericParam::Type(syn::TypeParam { ident, .. }) => {
-            quote!(<#ident as __plugin::Stable>::TYPE)
-        }
-        GenericParam::Const(syn::ConstParam { ident, .. }) => {
-            quote!(&[__plugin::Piece::Number(#ident as ::core::primitive::i128)])
-        }
-    }
 }
 
 /// What a type's `repr` attributes say.
