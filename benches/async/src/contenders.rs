@@ -124,8 +124,8 @@ pub mod vtabula {
     spawnable!();
 }
 
-/// The trait writes its future out, so that is made at the call.
-pub mod eager {
+/// The trait declares `-> impl Future`, so the future is made at the call.
+pub mod impl_future {
     use super::*;
 
     #[::vtabula::interface(dyn = DynService, send)]
@@ -133,7 +133,8 @@ pub mod eager {
         fn call(&self, request: u64) -> impl Future<Output = u64>;
     }
 
-    contender!("eager", Box<dyn DynService>, Box::new, |service, request| service.call(request));
+    contender!("impl_future", Box<dyn DynService>, Box::new, |service, request| service
+        .call(request));
 }
 
 pub mod async_trait {

@@ -12,7 +12,7 @@ use std::task::{Context, Poll, Waker};
 use bench_harness::{Race, Times};
 use tokio::runtime::Runtime;
 
-use contenders::{Contender, Leaf, Spawnable, async_trait, dynify, dynosaur, eager, vtabula};
+use contenders::{Contender, Leaf, Spawnable, async_trait, dynify, dynosaur, impl_future, vtabula};
 
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
@@ -77,7 +77,9 @@ fn main() {
     // Allocators are quicker in a process that has never had a second thread, and few servers are one.
     let runtime = Runtime::new().expect("tokio starts");
 
-    println!("| ns per call | vtabula | eager | async-trait | dynosaur | dynify | Times as fast |");
+    println!(
+        "| ns per call | vtabula | with `impl Future` | async-trait | dynosaur | dynify | Times as fast |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let cases = [
         ("Ready at once", 0, Leaf::Ready),
@@ -93,7 +95,7 @@ fn main() {
     for (name, layers, leaf) in cases.into_iter().filter(|case| case.0.contains(&filter)) {
         let mut race = Race::default();
         enter_calls::<vtabula::Stack>(&mut race, layers, leaf);
-        enter_calls::<eager::Stack>(&mut race, layers, leaf);
+        enter_calls::<impl_future::Stack>(&mut race, layers, leaf);
         enter_calls::<async_trait::Stack>(&mut race, layers, leaf);
         enter_calls::<dynosaur::Stack>(&mut race, layers, leaf);
         enter_calls::<dynify::Stack>(&mut race, layers, leaf);

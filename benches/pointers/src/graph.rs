@@ -103,9 +103,11 @@ impl<H> Drop for Graph<H> {
 
 /// Builds a graph, and prints what it takes from `malloc`, with that allocator's overhead.
 fn measured<H: Handle>(name: &str, len: usize, kinds: u8) -> Graph<H> {
-    // SAFETY: the call only reads statistics.
-    let in_use =
-        || Some(unsafe { libc::mallinfo2() }).map_or(0, |info| info.uordblks + info.hblkhd);
+    fn in_use() -> usize {
+        // SAFETY: the call only reads statistics.
+        let info = unsafe { libc::mallinfo2() };
+        info.uordblks + info.hblkhd
+    }
     let before = in_use();
     let graph = Graph::new(len, kinds);
     println!("graph of {len} nodes, {name}: {} bytes per node", (in_use() - before) / len);
