@@ -4,16 +4,16 @@
 
 use crate::id_map::IdMap;
 use crate::itanium::Itanium;
-use crate::limits::{Census, MAX_SIZE};
+use crate::limits::{HierarchySize, MAX_SIZE};
 use crate::msvc::Msvc;
-use crate::overriders::{self, Declaration, Key, Keys, Overriders, Virtual};
+use crate::overriders::{self, Declaration, Overriders, SignatureId, SignatureIds, Virtual};
 use crate::{
     Abi, Class, ClassId, Error, ErrorKind, Extent, Layout, Place, Slot, SlotKind, SlotState,
     Target, ThisAdjustment, Type, Upcast, VirtualBase, check, covariance, order, subobjects,
 };
 
 /// What one ABI decides.
-pub(crate) trait Rules {
+pub(crate) trait LayoutRules {
     /// Sets the class's sizes and offsets. The classes it is made of are placed.
     fn place(&mut self, cx: &mut Context<'_>, id: ClassId) -> Result<(), Error>;
 
@@ -34,13 +34,13 @@ pub(crate) struct Context<'a> {
 }
 
 /// Classes that have been checked and counted, with nothing laid out yet.
-pub(crate) struct Plan<'a> {
+pub(crate) struct CheckedClasses<'a> {
     cx: Context<'a>,
     order: Vec<ClassId>,
-    censuses: Vec<Census>,
+    hierarchies: Vec<HierarchySize>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> CheckedClasses<'a> {
     pub fn new(classes: &'a [Class], target: Target) -> Self {
         let mut cx = Context {
             classes,
@@ -52,28 +52,28 @@ impl<'a> Plan<'a> {
             errors: per_class(classes),
         };
         let order = order::sort(classes, &mut cx.errors);
-        let mut censuses = per_class(classes);
+        let mut hierarchies = per_class(classes);
         cx.pass(&order, |_, id| {
             check::definition(classes, id)?;
-            censuses[id] = Census::take(classes, &censuses, id)?;
+            hierarchies[id] = HierarchySize::count(classes, &hierarchies, id)?;
             Ok(())
         });
-        Self { cx, order, censuses }
+        Self { cx, order, hierarchies }
     }
 
     pub fn first_error(&self) -> Option<&Error> {
         self.cx.errors.iter().flatten().next()
     }
 
-    pub fn carry_out(self) -> Vec<Result<Layout, Error>> {
-        let Self { mut cx, order, censuses } = self;
-        let mut rules: Box<dyn Rules> = match cx.target.abi() {
+    pub fn lay_out(self) -> Vec<Result<Layout, Error>> {
+        let Self { mut cx, order, hierarchies } = self;
+        let mut rules: Box<dyn LayoutRules> = match cx.target.abi() {
             Abi::Itanium => Box::new(Itanium::new(cx.classes)),
             Abi::Msvc => Box::new(Msvc::new(cx.classes)),
         };
-        let mut keys = Keys::default();
+        let mut keys = SignatureIds::default();
         cx.pass(&order, |cx, id| {
-            cx.analyse(&mut keys, id, &censuses[id])?;
+            cx.analyse(&mut keys, id, &hierarchies[id])?;
             rules.place(cx, id)?;
             cx.check_size(id, Place::Class, cx.layouts[id].size)
         });
@@ -107,9 +107,14 @@ impl<'a> Context<'a> {
     }
 
     /// Finds all that is the same under every ABI.
-    fn analyse(&mut self, keys: &mut Keys<'a>, id: ClassId, census: &Census) -> Result<(), Error> {
-        self.layouts[id] = subobjects::unplaced(self.classes, id, &census.virtual_bases);
-        self.virtual_base_indices[id] = census.virtual_bases.iter().copied().zip(0..).collect();
+    fn analyse(
+        &mut self,
+        keys: &mut SignatureIds<'a>,
+        id: ClassId,
+        hierarchy: &HierarchySize,
+    ) -> Result<(), Error> {
+        self.layouts[id] = subobjects::unplaced(self.classes, id, &hierarchy.virtual_bases);
+        self.virtual_base_indices[id] = hierarchy.virtual_bases.iter().copied().zip(0..).collect();
         self.virtuals[id] = overriders::declared(self, keys, id)?;
         self.overriders[id] = Overriders::find(self, id)?;
 
@@ -118,7 +123,8 @@ impl<'a> Context<'a> {
         let layout = &mut self.layouts[id];
         layout.is_abstract = is_abstract;
         layout.is_polymorphic = !all.is_empty();
-        layout.has_virtual_destructor = self.virtuals[id].iter().any(|f| f.key == Key::DESTRUCTOR);
+        layout.has_virtual_destructor =
+            self.virtuals[id].iter().any(|f| f.key == SignatureId::DESTRUCTOR);
         self.layouts[id].is_empty = self.is_empty(id);
         Ok(())
     }
@@ -166,7 +172,7 @@ impl<'a> Context<'a> {
     }
 
     /// Indices into the class's own virtual functions.
-    pub fn virtuals_by_key(&self, id: ClassId) -> IdMap<Key, usize> {
+    pub fn virtuals_by_key(&self, id: ClassId) -> IdMap<SignatureId, usize> {
         self.virtuals[id].iter().map(|function| function.key).zip(0..).collect()
     }
 

@@ -29,13 +29,13 @@ pub const MAX_ALIGN: u64 = 1 << 28;
 
 /// Sums over some subobjects.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Counts {
     subobjects: usize,
     entries: usize,
     construction_entries: usize,
 }
 
-impl Tally {
+impl Counts {
     fn plus(self, other: Self) -> Self {
         Self {
             subobjects: self.subobjects.saturating_add(other.subobjects),
@@ -48,41 +48,41 @@ impl Tally {
 
 /// How large a class's hierarchy is.
 #[derive(Clone, Default)]
-pub(crate) struct Census {
+pub(crate) struct HierarchySize {
     depth: usize,
     /// In order of construction.
     pub virtual_bases: Vec<ClassId>,
     /// Of the class and its non-virtual bases.
-    non_virtual: Tally,
+    non_virtual: Counts,
 }
 
-impl Census {
+impl HierarchySize {
     /// Counts a class whose bases are in `known`.
-    pub fn take(classes: &[Class], known: &[Census], id: ClassId) -> Result<Self, Error> {
+    pub fn count(classes: &[Class], known: &[HierarchySize], id: ClassId) -> Result<Self, Error> {
         let class = &classes[id];
-        let mut census = Self::default();
+        let mut hierarchy = Self::default();
         let mut seen = IdSet::default();
         for base in &class.bases {
             let inherited = &known[base.class];
-            census.depth = census.depth.max(inherited.depth + 1);
+            hierarchy.depth = hierarchy.depth.max(inherited.depth + 1);
             let direct = base.is_virtual.then_some(base.class);
             let all = inherited.virtual_bases.iter().copied().chain(direct);
-            census.virtual_bases.extend(all.filter(|&class| seen.insert(class)));
+            hierarchy.virtual_bases.extend(all.filter(|&class| seen.insert(class)));
             if !base.is_virtual {
-                census.non_virtual = census.non_virtual.plus(inherited.non_virtual);
+                hierarchy.non_virtual = hierarchy.non_virtual.plus(inherited.non_virtual);
             }
         }
-        census.non_virtual.subobjects += 1;
-        census.non_virtual.entries += 1 + class.methods.len() + census.virtual_bases.len();
-        let shared = census.virtual_bases.iter().map(|&base| known[base].non_virtual);
-        let all = shared.fold(census.non_virtual, Tally::plus);
-        if !census.virtual_bases.is_empty() {
-            census.non_virtual.construction_entries += all.entries;
+        hierarchy.non_virtual.subobjects += 1;
+        hierarchy.non_virtual.entries += 1 + class.methods.len() + hierarchy.virtual_bases.len();
+        let shared = hierarchy.virtual_bases.iter().map(|&base| known[base].non_virtual);
+        let all = shared.fold(hierarchy.non_virtual, Counts::plus);
+        if !hierarchy.virtual_bases.is_empty() {
+            hierarchy.non_virtual.construction_entries += all.entries;
         }
 
         let entries = all.entries.saturating_add(all.construction_entries);
         for (count, limit, what) in [
-            (census.depth, MAX_DEPTH, "levels of bases"),
+            (hierarchy.depth, MAX_DEPTH, "levels of bases"),
             (all.subobjects, MAX_SUBOBJECTS, "subobjects"),
             (entries, MAX_ENTRIES, "table entries"),
         ] {
@@ -91,6 +91,6 @@ impl Census {
                 return Err(Error::new(id, Place::Class, ErrorKind::TooLarge, message));
             }
         }
-        Ok(census)
+        Ok(hierarchy)
     }
 }

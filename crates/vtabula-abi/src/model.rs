@@ -51,7 +51,7 @@ pub struct Class {
     /// a virtual one: MSVC orders slots by where each name first appears. A using-declaration
     /// counts there too; enter it as a non-virtual method with an empty signature.
     pub methods: Vec<Method>,
-    /// The constructors and their kin.
+    /// The constructors, assignment operators and destructor.
     pub special: SpecialMembers,
     /// `alignas` on the class, in bytes.
     pub align: Option<u64>,
@@ -155,7 +155,7 @@ pub enum Type {
     Class(ClassId),
     /// An array of that many elements; none for a flexible array member.
     Array(Box<Type>, u64),
-    /// A type known only by its measures: plain data that is no class if it is a POD, and otherwise
+    /// A type known only by its size and alignment: plain data that is no class if it is a POD, and otherwise
     /// a class with no empty base or member. For any other class, give a [`Class`].
     Opaque {
         /// `sizeof`.
@@ -192,6 +192,7 @@ impl From<ClassId> for Type {
 
 /// A type whose size the [`Target`](crate::Target) decides. Signedness has no bearing on layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Primitive {
     /// `bool`
     Bool,
@@ -279,7 +280,7 @@ pub enum Special {
     Provided,
 }
 
-/// A class's constructors and their kin.
+/// How a class declares its special member functions.
 ///
 /// On Itanium they decide whether it is a POD, whose tail padding a derived class leaves alone. On
 /// MSVC a declared constructor or destructor can call for a vtordisp. Where a field covers two

@@ -14,19 +14,19 @@ pub(crate) fn parts(class: &Class) -> impl Iterator<Item = (Place, ClassId)> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
-    Ahead,
-    Open,
+    NotStarted,
+    InProgress,
     Done,
 }
 
 /// Orders every class. One that closes a cycle, or names no class, gets an error.
 pub(crate) fn sort(classes: &[Class], errors: &mut [Option<Error>]) -> Vec<ClassId> {
     let mut order = Vec::with_capacity(classes.len());
-    let mut visits = vec![Visit::Ahead; classes.len()];
+    let mut visits = vec![Visit::NotStarted; classes.len()];
     let mut path = Vec::new();
     for start in (0..classes.len()).map(ClassId) {
-        if visits[start] == Visit::Ahead {
-            visits[start] = Visit::Open;
+        if visits[start] == Visit::NotStarted {
+            visits[start] = Visit::InProgress;
             path.push((start, parts(&classes[start])));
         }
         while let Some((id, remaining)) = path.last_mut() {
@@ -38,11 +38,11 @@ pub(crate) fn sort(classes: &[Class], errors: &mut [Option<Error>]) -> Vec<Class
                 continue;
             };
             match visits.get(part.0) {
-                Some(Visit::Ahead) => {
-                    visits[part] = Visit::Open;
+                Some(Visit::NotStarted) => {
+                    visits[part] = Visit::InProgress;
                     path.push((part, parts(&classes[part])));
                 }
-                Some(Visit::Open) if errors[id.0].is_none() => {
+                Some(Visit::InProgress) if errors[id.0].is_none() => {
                     let outward = path.iter().rev().map(|(id, _)| *id);
                     errors[id.0] = Some(cycle(classes, id, place, part, outward));
                 }

@@ -9,21 +9,21 @@ use crate::{ClassId, Error, ErrorKind, Function, Member, Method, Place, Subobjec
 
 /// A name and signature. A function overrides those of its bases that have its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Key(usize);
+pub(crate) struct SignatureId(usize);
 
-impl Key {
+impl SignatureId {
     pub const DESTRUCTOR: Self = Self(0);
 }
 
 #[derive(Default)]
-pub(crate) struct Keys<'a>(HashMap<(&'a str, &'a str), Key>);
+pub(crate) struct SignatureIds<'a>(HashMap<(&'a str, &'a str), SignatureId>);
 
-impl<'a> Keys<'a> {
-    fn of(&mut self, method: &'a Method) -> Key {
+impl<'a> SignatureIds<'a> {
+    fn of(&mut self, method: &'a Method) -> SignatureId {
         if method.is_destructor() {
-            return Key::DESTRUCTOR;
+            return SignatureId::DESTRUCTOR;
         }
-        let next = Key(self.0.len() + 1);
+        let next = SignatureId(self.0.len() + 1);
         *self.0.entry((&method.name, &method.signature)).or_insert(next)
     }
 }
@@ -33,7 +33,7 @@ impl<'a> Keys<'a> {
 pub(crate) struct Virtual {
     pub function: Function,
     pub place: Place,
-    pub key: Key,
+    pub key: SignatureId,
     pub returns: Option<ClassId>,
     pub is_pure: bool,
     pub is_deleted: bool,
@@ -63,7 +63,7 @@ impl Declaration {
 /// The virtual functions that a class declares, in order, with an implicit destructor last.
 pub(crate) fn declared<'a>(
     cx: &Context<'a>,
-    keys: &mut Keys<'a>,
+    keys: &mut SignatureIds<'a>,
     id: ClassId,
 ) -> Result<Vec<Virtual>, Error> {
     let class = &cx.classes[id];
@@ -71,7 +71,8 @@ pub(crate) fn declared<'a>(
     let mut by_key = IdMap::default();
     for (at, method) in class.methods.iter().enumerate() {
         let key = keys.of(method);
-        let member = if key == Key::DESTRUCTOR { Member::Destructor } else { Member::Method(at) };
+        let member =
+            if key == SignatureId::DESTRUCTOR { Member::Destructor } else { Member::Method(at) };
         let function = Function { class: id, member };
         // Templates and using-declarations can look alike here, but neither is virtual.
         let earlier = *by_key.entry(key).or_insert(at);
@@ -92,8 +93,8 @@ pub(crate) fn declared<'a>(
     }
 
     for (_, inherited) in cx.inherited(id) {
-        if inherited.key == Key::DESTRUCTOR {
-            by_key.entry(Key::DESTRUCTOR).or_insert_with(|| {
+        if inherited.key == SignatureId::DESTRUCTOR {
+            by_key.entry(SignatureId::DESTRUCTOR).or_insert_with(|| {
                 let function = Function { class: id, member: Member::Destructor };
                 let (place, is_pure, is_final) = (Place::Class, false, false);
                 functions.push(Virtual { function, place, is_pure, is_final, ..*inherited });
@@ -154,8 +155,8 @@ impl Overriders {
     pub fn find(cx: &Context<'_>, id: ClassId) -> Result<Self, Error> {
         let layout = &cx.layouts[id];
         let mut found = Self::default();
-        let mut outermost: IdMap<(SubobjectId, Key), Declaration> = IdMap::default();
-        let mut above_virtual_bases: IdMap<Key, Vec<Declaration>> = IdMap::default();
+        let mut outermost: IdMap<(SubobjectId, SignatureId), Declaration> = IdMap::default();
+        let mut above_virtual_bases: IdMap<SignatureId, Vec<Declaration>> = IdMap::default();
         let ends = tree_ends(cx, id);
         for subobject in layout.subobject_ids() {
             found.starts.push(found.all.len());
@@ -178,7 +179,7 @@ impl Overriders {
             let root = layout.subobject(layout.subobject(inner.subobject).root);
             cx.virtual_base(layout.subobject(outer.subobject).class, root.class).is_some()
         };
-        let mut settled: IdMap<(SubobjectId, Key), Option<Declaration>> = IdMap::default();
+        let mut settled: IdMap<(SubobjectId, SignatureId), Option<Declaration>> = IdMap::default();
         for overrider in &mut found.all {
             let (inner, root) = (*overrider, layout.subobject(overrider.subobject).root);
             if root == SubobjectId::COMPLETE {

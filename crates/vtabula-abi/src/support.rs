@@ -1,5 +1,13 @@
 //! The C++ that `#[cpp]` declarations link to. A generator puts it in its support file; a file that is
-//! written by hand includes it from this package's `include` folder.
+//! written by hand includes it from this package's `include` folder, or from a copy that a build script
+//! writes:
+//!
+//! ```no_run
+//! let folder = std::path::Path::new(&std::env::var("OUT_DIR")?).join("vtabula");
+//! std::fs::create_dir_all(&folder)?;
+//! std::fs::write(folder.join("calls.h"), vtabula_abi::support::CALLS)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use crate::rules::names::primitive;
 use crate::{Primitive, Target};
@@ -12,10 +20,12 @@ pub const CALLS: &str = include_str!("../include/vtabula/calls.h");
 pub const STANDARD: &str = include_str!("../include/vtabula/standard.h");
 
 /// How each [`shared_symbol`] starts. No other string or vector may have such a symbol.
+#[doc(hidden)]
 pub const SHARED_PREFIX: &str = "vtabula_1_";
 
 /// A C++ standard library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Library {
     /// GCC's.
     Libstdcxx,
@@ -46,6 +56,7 @@ impl Library {
 /// assert_eq!(symbol(Some("u32"), 24).unwrap(), "vtabula_1_libstdcxx_vector_4");
 /// assert_eq!(symbol(Some("f32"), 56), None);
 /// ```
+#[doc(hidden)]
 pub fn shared_symbol(
     library: Library,
     element: Option<&str>,

@@ -18,7 +18,10 @@ fn add(classes: &mut Vec<Class>, bases: impl IntoIterator<Item = Base>) -> Class
 /// Each class derives from the one before.
 pub fn chain(length: usize) -> Vec<Class> {
     let mut classes = Vec::new();
-    (0..length).fold(None, |last, _| Some(add(&mut classes, last.map(Base::new))));
+    let mut last = None;
+    for _ in 0..length {
+        last = Some(add(&mut classes, last.map(Base::new)));
+    }
     classes
 }
 
@@ -33,11 +36,12 @@ pub fn fan(width: usize, base: fn(ClassId) -> Base) -> Vec<Class> {
 /// The bottom of each diamond is the top of the next. `base` makes the edges to a top.
 pub fn diamonds(count: usize, base: fn(ClassId) -> Base) -> Vec<Class> {
     let mut classes = Vec::new();
-    let first = add(&mut classes, None);
-    (0..count).fold(first, |top, _| {
-        let sides = [(); 2].map(|()| Base::new(add(&mut classes, [base(top)])));
-        add(&mut classes, sides)
-    });
+    let mut top = add(&mut classes, None);
+    for _ in 0..count {
+        let left = add(&mut classes, [base(top)]);
+        let right = add(&mut classes, [base(top)]);
+        top = add(&mut classes, [Base::new(left), Base::new(right)]);
+    }
     classes
 }
 

@@ -134,7 +134,9 @@ fn member(classes: &[Class], field: &Field) -> String {
         suffix += &format!("[{length}]");
         ty = element;
     }
-    suffix.extend(field.bit_width.map(|width| format!(" : {width}")));
+    if let Some(width) = field.bit_width {
+        suffix += &format!(" : {width}");
+    }
     format!(
         "{}: {}{}{} {}{suffix}",
         access(field.access),
@@ -177,5 +179,6 @@ pub fn primitive(ty: Primitive) -> &'static str {
         Primitive::LongDouble => "long double",
         Primitive::Pointer => "void *",
         Primitive::Reference => "int &",
+        other => panic!("the tests cannot spell {other:?}"),
     }
 }

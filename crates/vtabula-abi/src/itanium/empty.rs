@@ -2,72 +2,85 @@
 
 use std::ops::Range;
 
-use super::Notes;
+use super::ClassInfo;
 use crate::engine::Context;
 use crate::id_map::IdSet;
 use crate::limits::MAX_EMPTY_MEMBERS;
 use crate::{ClassId, Error, ErrorKind, Place, Type, order};
 
 /// The size of the largest empty subobject of any base or member.
-pub(super) fn largest_part(cx: &Context<'_>, notes: &[Notes], id: ClassId) -> u64 {
-    order::parts(&cx.classes[id]).map(|(_, part)| notes[part].largest_empty).max().unwrap_or(0)
+pub(super) fn largest_part(cx: &Context<'_>, infos: &[ClassInfo], id: ClassId) -> u64 {
+    order::parts(&cx.classes[id]).map(|(_, part)| infos[part].largest_empty).max().unwrap_or(0)
 }
 
 /// A class at an offset, with its members but without its bases.
-pub(super) type Piece = (ClassId, u64);
+pub(super) type ClassAtOffset = (ClassId, u64);
 
 /// The empty subobjects that a later base or member could still run into.
-pub(super) struct Occupied<'a> {
+pub(super) struct EmptySubobjectMap<'a> {
     cx: &'a Context<'a>,
-    notes: &'a [Notes],
+    infos: &'a [ClassInfo],
     id: ClassId,
     /// Something empty may yet be tried at offset 0, and reach this far.
     pub reach: u64,
-    taken: IdSet<Piece>,
+    taken: IdSet<ClassAtOffset>,
     end: u64,
     steps: usize,
 }
 
-impl<'a> Occupied<'a> {
-    pub fn new(cx: &'a Context<'a>, notes: &'a [Notes], id: ClassId) -> Self {
-        let reach = largest_part(cx, notes, id);
-        Self { cx, notes, id, reach, taken: IdSet::default(), end: 0, steps: 0 }
+impl<'a> EmptySubobjectMap<'a> {
+    pub fn new(cx: &'a Context<'a>, infos: &'a [ClassInfo], id: ClassId) -> Self {
+        let reach = largest_part(cx, infos, id);
+        Self { cx, infos, id, reach, taken: IdSet::default(), end: 0, steps: 0 }
     }
 
-    /// A complete object of that class.
-    pub fn pieces_of(&self, class: ClassId) -> impl Iterator<Item = Piece> + use<'a> {
-        let (notes, subobjects) = (self.notes, &self.cx.layouts[class].subobjects);
-        let pieces = subobjects.iter().map(|subobject| (subobject.class, subobject.offset));
-        pieces.filter(|&(class, _)| notes[class].largest_empty > 0)
+    /// The subobjects of a complete object of that class that are empty or hold something empty.
+    pub fn subobjects_with_empties(
+        &self,
+        class: ClassId,
+    ) -> impl Iterator<Item = ClassAtOffset> + use<'a> {
+        let (infos, subobjects) = (self.infos, &self.cx.layouts[class].subobjects);
+        let candidates = subobjects.iter().map(|subobject| (subobject.class, subobject.offset));
+        candidates.filter(|&(class, _)| infos[class].largest_empty > 0)
     }
 
-    pub fn collides(&mut self, part: &Part<'_>, offset: u64) -> Result<bool, Error> {
-        let found = self.find(part, offset, 0..self.end)?;
-        Ok(found.iter().any(|piece| self.taken.contains(piece)))
+    pub fn collides(&mut self, component: &Component<'_>, offset: u64) -> Result<bool, Error> {
+        let found = self.find(component, offset, 0..self.end)?;
+        Ok(found.iter().any(|subobject| self.taken.contains(subobject)))
     }
 
     /// Remembers the empty subobjects that start in `window`.
-    pub fn take(&mut self, part: &Part<'_>, offset: u64, window: Range<u64>) -> Result<(), Error> {
-        for piece in self.find(part, offset, window)? {
-            self.end = self.end.max(piece.1 + 1);
-            self.taken.insert(piece);
+    pub fn take(
+        &mut self,
+        component: &Component<'_>,
+        offset: u64,
+        window: Range<u64>,
+    ) -> Result<(), Error> {
+        for subobject in self.find(component, offset, window)? {
+            self.end = self.end.max(subobject.1 + 1);
+            self.taken.insert(subobject);
         }
         Ok(())
     }
 
-    fn find(&mut self, part: &Part<'_>, at: u64, window: Range<u64>) -> Result<Vec<Piece>, Error> {
+    fn find(
+        &mut self,
+        component: &Component<'_>,
+        at: u64,
+        window: Range<u64>,
+    ) -> Result<Vec<ClassAtOffset>, Error> {
         let mut found = Vec::new();
         if window.is_empty() || self.reach == 0 {
             return Ok(found);
         }
         let mut pending = Vec::new();
-        match part {
-            Part::Base(pieces) => {
-                pending.extend(pieces.iter().map(|&(class, offset)| (class, at + offset)));
+        match component {
+            Component::Base(candidates) => {
+                pending.extend(candidates.iter().map(|&(class, offset)| (class, at + offset)));
             }
-            Part::Field(ty) => self.open(ty, at, &window, &mut pending)?,
+            Component::Field(ty) => self.open(ty, at, &window, &mut pending)?,
         }
-        // The members of a union reach the same piece by many ways.
+        // The members of a union reach the same subobject by many ways.
         let mut seen = IdSet::default();
         while let Some((class, offset)) = pending.pop() {
             if offset >= window.end || !seen.insert((class, offset)) {
@@ -85,16 +98,16 @@ impl<'a> Occupied<'a> {
         Ok(found)
     }
 
-    /// Adds the pieces of a member, or of those of its elements that meet `window`.
+    /// Adds the subobjects of a member, or of those of its elements that meet `window`.
     fn open(
         &mut self,
         ty: &Type,
         offset: u64,
         window: &Range<u64>,
-        pending: &mut Vec<Piece>,
+        pending: &mut Vec<ClassAtOffset>,
     ) -> Result<(), Error> {
         let (&Type::Class(class), count) = ty.elements() else { return Ok(()) };
-        if self.notes[class].largest_empty == 0 {
+        if self.infos[class].largest_empty == 0 {
             return Ok(());
         }
         let size = self.cx.layouts[class].size.max(1);
@@ -102,7 +115,9 @@ impl<'a> Occupied<'a> {
         let first = (window.start.saturating_sub(offset) / size).min(count.saturating_sub(1));
         let end = window.end.saturating_sub(offset).div_ceil(size).min(count);
         for start in (first..end).map(|element| offset + element * size) {
-            pending.extend(self.pieces_of(class).map(|(class, inner)| (class, start + inner)));
+            pending.extend(
+                self.subobjects_with_empties(class).map(|(class, inner)| (class, start + inner)),
+            );
             self.steps += self.cx.layouts[class].subobjects.len();
             if self.steps > MAX_EMPTY_MEMBERS {
                 let name = &self.cx.classes[self.id].name;
@@ -115,9 +130,9 @@ impl<'a> Occupied<'a> {
     }
 }
 
-/// Something to find a place for.
-pub(super) enum Part<'a> {
+/// What the ABI calls a component: a base or a data member that needs an offset.
+pub(super) enum Component<'a> {
     /// A base, with the bases that move with it.
-    Base(&'a [Piece]),
+    Base(&'a [ClassAtOffset]),
     Field(&'a Type),
 }

@@ -1,9 +1,9 @@
 //! Which vcall and vbase offsets come before a table's address point (ABI 2.5.2 and 2.5.3).
 
-use super::{Notes, primary};
+use super::{ClassInfo, primary};
 use crate::engine::Context;
 use crate::id_map::{IdMap, IdSet};
-use crate::overriders::{Declaration, Key};
+use crate::overriders::{Declaration, SignatureId};
 use crate::subobjects::Embedding;
 use crate::{ClassId, OffsetLookup, SubobjectId};
 
@@ -15,41 +15,43 @@ pub(super) enum Offset {
 
 /// The offsets in a class's primary table, by falling address.
 #[derive(Default)]
-pub(super) struct Shape {
+pub(super) struct VcallAndVbaseOffsets {
     offsets: Vec<Offset>,
     /// Those past this many are there only where the class is a virtual base.
-    always: usize,
+    without_vcalls: usize,
     /// Indices into `offsets`.
-    vcalls: IdMap<Key, usize>,
+    vcalls: IdMap<SignatureId, usize>,
 }
 
-impl Shape {
+impl VcallAndVbaseOffsets {
     /// The primary base's offsets keep their places, and the class's further ones go beyond them.
-    pub fn of(cx: &Context<'_>, notes: &[Notes], id: ClassId) -> Self {
+    pub fn of(cx: &Context<'_>, infos: &[ClassInfo], id: ClassId) -> Self {
         let layout = &cx.layouts[id];
-        let mut shape = Self::default();
+        let mut header = Self::default();
         let mut inherited = IdSet::default();
         if let Some(primary) = layout.primary_base.filter(|_| !layout.virtual_bases.is_empty()) {
             let base = layout.subobject(primary);
             let embedding = Embedding::new(&cx.layouts[base.class], layout, primary);
-            for &offset in notes[base.class].header.offsets(base.is_virtual) {
+            for &offset in infos[base.class].header.offsets(base.is_virtual) {
                 match offset {
                     Offset::Vbase(base) => {
                         inherited.insert(embedding.of(base));
-                        shape.offsets.push(Offset::Vbase(embedding.of(base)));
+                        header.offsets.push(Offset::Vbase(embedding.of(base)));
                     }
-                    Offset::Vcall(function) => shape.add_vcall(cx, id, function.within(&embedding)),
+                    Offset::Vcall(function) => {
+                        header.add_vcall(cx, id, function.within(&embedding))
+                    }
                 }
             }
         }
         let further = (layout.subobject_ids())
             .filter(|base| layout.subobject(*base).is_virtual && !inherited.contains(base));
-        shape.offsets.extend(further.map(Offset::Vbase));
-        shape.always = shape.offsets.len();
-        if notes[id].is_shared {
-            shape.add_vcalls(cx, id, SubobjectId::COMPLETE);
+        header.offsets.extend(further.map(Offset::Vbase));
+        header.without_vcalls = header.offsets.len();
+        if infos[id].is_virtual_base {
+            header.add_vcalls(cx, id, SubobjectId::COMPLETE);
         }
-        shape
+        header
     }
 
     fn add_vcall(&mut self, cx: &Context<'_>, id: ClassId, declaration: Declaration) {
@@ -78,11 +80,11 @@ impl Shape {
     }
 
     pub fn offsets(&self, as_virtual_base: bool) -> &[Offset] {
-        if as_virtual_base { &self.offsets } else { &self.offsets[..self.always] }
+        if as_virtual_base { &self.offsets } else { &self.offsets[..self.without_vcalls] }
     }
 
     /// Where a thunk finds the vcall offset of a function of this virtual base.
-    pub fn vcall_lookup(&self, cx: &Context<'_>, key: Key) -> OffsetLookup {
+    pub fn vcall_lookup(&self, cx: &Context<'_>, key: SignatureId) -> OffsetLookup {
         lookup(cx, self.vcalls[&key])
     }
 

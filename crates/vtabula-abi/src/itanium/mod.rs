@@ -10,59 +10,59 @@ mod slots;
 mod vtables;
 mod vtt;
 
-use crate::engine::{Context, Rules, per_class};
+use crate::engine::{Context, LayoutRules, per_class};
 use crate::{Class, ClassId, Error};
 
 /// What a class's bases and members must remember beyond their layouts.
 #[derive(Default)]
-struct Notes {
-    pod: pod::Traits,
+struct ClassInfo {
+    pod: pod::PodTraits,
     /// The size of its largest empty subobject, itself included; 0 without any.
     largest_empty: u64,
     /// Some class has it as a virtual base.
-    is_shared: bool,
-    header: header::Shape,
-    slots: Vec<slots::Origin>,
+    is_virtual_base: bool,
+    header: header::VcallAndVbaseOffsets,
+    slots: Vec<slots::SlotInfo>,
 }
 
 pub(crate) struct Itanium {
-    notes: Vec<Notes>,
+    infos: Vec<ClassInfo>,
 }
 
 impl Itanium {
     pub fn new(classes: &[Class]) -> Self {
-        let mut notes: Vec<Notes> = per_class(classes);
+        let mut infos: Vec<ClassInfo> = per_class(classes);
         for base in classes.iter().flat_map(|class| &class.bases).filter(|base| base.is_virtual) {
-            if let Some(notes) = notes.get_mut(base.class.0) {
-                notes.is_shared = true;
+            if let Some(infos) = infos.get_mut(base.class.0) {
+                infos.is_virtual_base = true;
             }
         }
-        Self { notes }
+        Self { infos }
     }
 }
 
-impl Rules for Itanium {
+impl LayoutRules for Itanium {
     fn place(&mut self, cx: &mut Context<'_>, id: ClassId) -> Result<(), Error> {
-        self.notes[id].pod = pod::Traits::of(cx, &self.notes, id);
+        self.infos[id].pod = pod::PodTraits::of(cx, &self.infos, id);
         cx.layouts[id].primary_base = primary::choose(cx, id);
-        record::place(cx, &self.notes, id)?;
-        self.notes[id].largest_empty = match &cx.layouts[id] {
+        record::place(cx, &self.infos, id)?;
+        self.infos[id].largest_empty = match &cx.layouts[id] {
             layout if layout.is_empty => layout.size,
-            _ => empty::largest_part(cx, &self.notes, id),
+            _ => empty::largest_part(cx, &self.infos, id),
         };
         if cx.is_dynamic(id) {
-            let header = header::Shape::of(cx, &self.notes, id);
+            let header = header::VcallAndVbaseOffsets::of(cx, &self.infos, id);
             header.set_lookups(cx, id);
-            self.notes[id].header = header;
+            self.infos[id].header = header;
         }
         Ok(())
     }
 
     fn fill_tables(&mut self, cx: &mut Context<'_>, id: ClassId) -> Result<(), Error> {
         if cx.is_dynamic(id) {
-            (self.notes[id].slots, cx.layouts[id].virtual_calls) =
-                slots::assign(cx, &self.notes, id)?;
-            vtt::fill(cx, &self.notes, id)?;
+            (self.infos[id].slots, cx.layouts[id].virtual_calls) =
+                slots::assign(cx, &self.infos, id)?;
+            vtt::fill(cx, &self.infos, id)?;
         }
         Ok(())
     }

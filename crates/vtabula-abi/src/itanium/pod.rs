@@ -1,11 +1,11 @@
 //! Whether a class is a POD for the purpose of layout, so that its tail padding stays its own.
 
-use super::Notes;
+use super::ClassInfo;
 use crate::engine::Context;
 use crate::{Access, ClassId, Field, Method, Platform, Primitive, Special, Target, Type};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Traits {
+pub(super) struct PodTraits {
     /// A POD as C++03 defines it.
     pub is_pod: bool,
     is_trivial: bool,
@@ -17,7 +17,7 @@ pub(super) struct Traits {
     is_laid_out_early: bool,
 }
 
-impl Traits {
+impl PodTraits {
     /// Apple's arm64 takes C++11's definition of a POD, and all others C++03's.
     pub fn keeps_tail_padding(self, target: Target) -> bool {
         match target {
@@ -28,7 +28,7 @@ impl Traits {
         }
     }
 
-    pub fn of(cx: &Context<'_>, notes: &[Notes], id: ClassId) -> Self {
+    pub fn of(cx: &Context<'_>, infos: &[ClassInfo], id: ClassId) -> Self {
         let class = &cx.classes[id];
         let special = class.special;
         let destructor = match special.destructor {
@@ -53,8 +53,8 @@ impl Traits {
         let is_plain = is_static && !special.has_member_initializers;
 
         let members = || class.fields.iter().filter(|field| !is_unnamed_bit_field(field));
-        let types = || members().map(|field| Self::of_type(notes, &field.ty));
-        let bases = || class.bases.iter().map(|base| notes[base.class].pod);
+        let types = || members().map(|field| Self::of_type(infos, &field.ty));
+        let bases = || class.bases.iter().map(|base| infos[base.class].pod);
         let first = members().next();
         let holders =
             bases().filter(|base| base.has_members).count() + usize::from(first.is_some());
@@ -83,9 +83,9 @@ impl Traits {
         }
     }
 
-    fn of_type(notes: &[Notes], ty: &Type) -> Self {
+    fn of_type(infos: &[ClassInfo], ty: &Type) -> Self {
         let is_pod = match *ty.elements().0 {
-            Type::Class(class) => return notes[class].pod,
+            Type::Class(class) => return infos[class].pod,
             Type::Opaque { is_pod, .. } => is_pod,
             ref scalar => *scalar != Type::Primitive(Primitive::Reference),
         };

@@ -1,23 +1,23 @@
 //! Places bases and fields (ABI 2.4, steps II to IV).
 
-use super::empty::{Occupied, Part, Piece};
-use super::{Notes, bit_fields, primary};
+use super::empty::{ClassAtOffset, Component, EmptySubobjectMap};
+use super::{ClassInfo, bit_fields, primary};
 use crate::engine::Context;
 use crate::id_map::IdMap;
 use crate::subobjects::direct_base_offset;
 use crate::{Class, ClassId, Error, Extent, Field, Layout, Place, Platform, SubobjectId, Type};
 
-pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Result<(), Error> {
+pub(super) fn place(cx: &mut Context<'_>, infos: &[ClassInfo], id: ClassId) -> Result<(), Error> {
     let (class, layout) = (&cx.classes[id], &cx.layouts[id]);
     let claims = primary::claims(cx, id);
-    let mut record = Record {
+    let mut record = RecordBuilder {
         cx,
-        notes,
+        infos,
         id,
         class,
         layout,
         claims: &claims,
-        occupied: Occupied::new(cx, notes, id),
+        empty_subobjects: EmptySubobjectMap::new(cx, infos, id),
         offsets: Vec::new(),
         size: 0,
         data_bits: 0,
@@ -47,10 +47,10 @@ pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Resul
         }
     }
 
-    let Record { offsets, align, data_bits, .. } = record;
+    let RecordBuilder { offsets, align, data_bits, .. } = record;
     let least = u64::from(layout.is_empty);
     let size = record.size.max(record.padded_size).max(least).next_multiple_of(align);
-    let keeps_tail_padding = notes[id].pod.keeps_tail_padding(cx.target);
+    let keeps_tail_padding = infos[id].pod.keeps_tail_padding(cx.target);
     let layout = &mut cx.layouts[id];
     (layout.size, layout.align, layout.non_virtual_align) = (size, align, non_virtual_align);
     layout.data_size = if keeps_tail_padding { size } else { data_bits.div_ceil(8) };
@@ -64,14 +64,14 @@ pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Resul
     Ok(())
 }
 
-struct Record<'a> {
+struct RecordBuilder<'a> {
     cx: &'a Context<'a>,
-    notes: &'a [Notes],
+    infos: &'a [ClassInfo],
     id: ClassId,
     class: &'a Class,
     layout: &'a Layout,
     claims: &'a IdMap<SubobjectId, SubobjectId>,
-    occupied: Occupied<'a>,
+    empty_subobjects: EmptySubobjectMap<'a>,
     offsets: Vec<(SubobjectId, u64)>,
     size: u64,
     /// Where the data ends, in bits.
@@ -81,7 +81,7 @@ struct Record<'a> {
     align: u64,
 }
 
-impl Record<'_> {
+impl RecordBuilder<'_> {
     fn packed(&self, align: u64) -> u64 {
         self.class.pack.map_or(align, |pack| align.min(pack))
     }
@@ -96,9 +96,9 @@ impl Record<'_> {
     }
 
     /// The first aligned offset past the data where nothing collides.
-    fn first_free(&mut self, part: &Part<'_>, align: u64) -> Result<u64, Error> {
+    fn first_free(&mut self, component: &Component<'_>, align: u64) -> Result<u64, Error> {
         let mut offset = self.data_size().next_multiple_of(align);
-        while self.occupied.collides(part, offset)? {
+        while self.empty_subobjects.collides(component, offset)? {
             offset += align;
         }
         Ok(offset)
@@ -125,25 +125,26 @@ impl Record<'_> {
     fn place_base(&mut self, base: SubobjectId) -> Result<(), Error> {
         let mut moving = Vec::new();
         self.gather(base, 0, &mut moving);
-        let pieces = moving.iter().map(|&(id, offset)| (self.layout.subobject(id).class, offset));
-        let pieces: Vec<Piece> =
-            pieces.filter(|&(class, _)| self.notes[class].largest_empty > 0).collect();
-        let part = Part::Base(&pieces);
+        let candidates =
+            moving.iter().map(|&(id, offset)| (self.layout.subobject(id).class, offset));
+        let candidates: Vec<ClassAtOffset> =
+            candidates.filter(|&(class, _)| self.infos[class].largest_empty > 0).collect();
+        let component = Component::Base(&candidates);
 
         let own = &self.cx.layouts[self.layout.subobject(base).class];
-        let (offset, align) = if own.is_empty && !self.occupied.collides(&part, 0)? {
+        let (offset, align) = if own.is_empty && !self.empty_subobjects.collides(&component, 0)? {
             (0, own.non_virtual_align)
         } else {
             let align = self.packed(own.non_virtual_align);
-            (self.first_free(&part, align)?, align)
+            (self.first_free(&component, align)?, align)
         };
         self.align = self.align.max(align);
         if own.is_empty {
             self.size = self.size.max(offset + own.size);
-            self.occupied.take(&part, offset, 0..u64::MAX)?;
+            self.empty_subobjects.take(&component, offset, 0..u64::MAX)?;
         } else {
             self.grow_data(offset + own.non_virtual_size);
-            self.occupied.take(&part, offset, 0..self.occupied.reach)?;
+            self.empty_subobjects.take(&component, offset, 0..self.empty_subobjects.reach)?;
         }
         self.offsets.extend(moving.into_iter().map(|(id, within)| (id, offset + within)));
         self.cx.check_size(self.id, Place::Class, self.size)
@@ -182,9 +183,10 @@ impl Record<'_> {
 
         let overlapping = member.filter(|_| field.no_unique_address).map(|id| &self.cx.layouts[id]);
         let is_empty = overlapping.is_some_and(|member| member.is_empty);
-        let part = Part::Field(&field.ty);
-        let at_start = self.class.is_union || (is_empty && !self.occupied.collides(&part, 0)?);
-        let offset = if at_start { 0 } else { self.first_free(&part, align)? };
+        let component = Component::Field(&field.ty);
+        let at_start =
+            self.class.is_union || (is_empty && !self.empty_subobjects.collides(&component, 0)?);
+        let offset = if at_start { 0 } else { self.first_free(&component, align)? };
         if is_empty {
             self.size = self.size.max(offset + extent.size);
         } else {
@@ -193,9 +195,9 @@ impl Record<'_> {
             self.padded_size = self.padded_size.max(offset + extent.size);
         }
         if !self.class.is_union {
-            self.occupied.take(&part, offset, 0..self.occupied.reach)?;
+            self.empty_subobjects.take(&component, offset, 0..self.empty_subobjects.reach)?;
             if overlapping.is_some() {
-                self.occupied.take(&part, offset, self.data_size()..u64::MAX)?;
+                self.empty_subobjects.take(&component, offset, self.data_size()..u64::MAX)?;
             }
         }
         Ok(offset)
@@ -204,7 +206,7 @@ impl Record<'_> {
     /// A packed class leaves a member that is no POD aligned, except on Apple's systems.
     fn packs(&self, field: &Field) -> bool {
         let is_packable = match field.ty {
-            Type::Class(id) => self.notes[id].pod.is_pod || self.cx.classes[id].is_packed,
+            Type::Class(id) => self.infos[id].pod.is_pod || self.cx.classes[id].is_packed,
             Type::Opaque { is_pod, .. } => is_pod,
             Type::Primitive(_) | Type::Array(..) => true,
         };

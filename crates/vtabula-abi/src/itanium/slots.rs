@@ -1,15 +1,15 @@
 //! Which functions have a slot in a class's primary table (ABI 2.5.2).
 
-use super::Notes;
+use super::ClassInfo;
 use crate::engine::Context;
 use crate::id_map::IdMap;
-use crate::overriders::{Declaration, Key};
+use crate::overriders::{Declaration, SignatureId};
 use crate::subobjects::Embedding;
 use crate::{ClassId, Error, SlotKind, SubobjectId, Upcast, VirtualCall, covariance};
 
-/// The story of a slot along the chain of primary bases.
+/// Which classes in the chain of primary bases introduce, use and declare the function of a slot.
 #[derive(Clone, Copy)]
-pub(super) struct Origin {
+pub(super) struct SlotInfo {
     pub kind: SlotKind,
     pub introducer: Declaration,
     /// The outermost subobject whose declaration is called through this slot.
@@ -22,17 +22,17 @@ pub(super) struct Origin {
 /// The primary base's slots, then one for each function that can use none of those.
 pub(super) fn assign(
     cx: &Context<'_>,
-    notes: &[Notes],
+    infos: &[ClassInfo],
     id: ClassId,
-) -> Result<(Vec<Origin>, Vec<VirtualCall>), Error> {
+) -> Result<(Vec<SlotInfo>, Vec<VirtualCall>), Error> {
     let (layout, own) = (&cx.layouts[id], cx.virtuals_by_key(id));
     let mut slots = Vec::new();
     let mut reused: IdMap<usize, usize> = IdMap::default();
     if let Some(primary) = layout.primary_base {
         let base = layout.subobject(primary).class;
         let embedding = Embedding::new(&cx.layouts[base], layout, primary);
-        for (at, inherited) in notes[base].slots.iter().enumerate() {
-            let mut slot = Origin {
+        for (at, inherited) in infos[base].slots.iter().enumerate() {
+            let mut slot = SlotInfo {
                 kind: inherited.kind,
                 introducer: inherited.introducer.within(&embedding),
                 user: embedding.of(inherited.user),
@@ -53,24 +53,23 @@ pub(super) fn assign(
         }
     }
 
-    let calls = cx.virtuals[id].iter().enumerate().map(|(index, function)| {
-        let slot = reused.get(&index).copied().unwrap_or_else(|| {
+    let mut calls = Vec::with_capacity(cx.virtuals[id].len());
+    for (index, function) in cx.virtuals[id].iter().enumerate() {
+        let slot = reused.get(&index).copied().unwrap_or(slots.len());
+        if slot == slots.len() {
             let kinds: &[SlotKind] = match function.key {
-                Key::DESTRUCTOR => &[SlotKind::CompleteDestructor, SlotKind::DeletingDestructor],
+                SignatureId::DESTRUCTOR => {
+                    &[SlotKind::CompleteDestructor, SlotKind::DeletingDestructor]
+                }
                 _ => &[SlotKind::Method],
             };
             let (introducer, user) = (Declaration::own(index), SubobjectId::COMPLETE);
-            slots.extend(kinds.iter().map(|&kind| Origin {
-                kind,
-                introducer,
-                user,
-                declarer: user,
-            }));
-            slots.len() - kinds.len()
-        });
+            for &kind in kinds {
+                slots.push(SlotInfo { kind, introducer, user, declarer: user });
+            }
+        }
         let member = function.function.member;
-        VirtualCall { member, vptr: Upcast::default(), slot, this_offset: 0 }
-    });
-    let calls = calls.collect();
+        calls.push(VirtualCall { member, vptr: Upcast::default(), slot, this_offset: 0 });
+    }
     Ok((slots, calls))
 }

@@ -1,8 +1,8 @@
 //! Fills a vtable group, for a complete object or a base under construction (ABI 2.5 and 2.6.4).
 
 use super::header::Offset;
-use super::slots::Origin;
-use super::{Notes, primary};
+use super::slots::SlotInfo;
+use super::{ClassInfo, primary};
 use crate::engine::{Context, distance};
 use crate::subobjects::Embedding;
 use crate::{
@@ -10,27 +10,27 @@ use crate::{
     ThisAdjustment, Upcast, Vtable,
 };
 
-/// A class as it lies within a complete object. Subobject ids are those of its own layout.
-pub(super) struct View<'a> {
+/// Builds the tables of a class as it lies within a complete object. Subobject ids are those of its own layout.
+pub(super) struct GroupBuilder<'a> {
     cx: &'a Context<'a>,
-    notes: &'a [Notes],
+    infos: &'a [ClassInfo],
     id: ClassId,
     pub layout: &'a Layout,
     complete: &'a Layout,
     pub embedding: Embedding,
 }
 
-impl<'a> View<'a> {
+impl<'a> GroupBuilder<'a> {
     pub fn new(
         cx: &'a Context<'a>,
-        notes: &'a [Notes],
+        infos: &'a [ClassInfo],
         complete: ClassId,
         at: SubobjectId,
     ) -> Self {
         let complete = &cx.layouts[complete];
         let id = complete.subobject(at).class;
         let layout = &cx.layouts[id];
-        Self { cx, notes, id, layout, complete, embedding: Embedding::new(layout, complete, at) }
+        Self { cx, infos, id, layout, complete, embedding: Embedding::new(layout, complete, at) }
     }
 
     pub fn offset(&self, subobject: SubobjectId) -> u64 {
@@ -78,7 +78,7 @@ impl<'a> View<'a> {
         let subobject = self.embedding.of(owner);
 
         let offsets =
-            self.notes[class].header.offsets(self.complete.subobject(subobject).is_virtual);
+            self.infos[class].header.offsets(self.complete.subobject(subobject).is_virtual);
         let offsets = offsets.iter().rev().map(|entry| match *entry {
             Offset::Vbase(base) => HeaderEntry::VbaseOffset {
                 base: self.layout.subobject(inner.of(base)).class,
@@ -92,15 +92,15 @@ impl<'a> View<'a> {
         let to_top = HeaderEntry::OffsetToTop(distance(offset, self.offset(SubobjectId::COMPLETE)));
         let header: Vec<_> = offsets.chain([to_top, HeaderEntry::TypeInfo(self.id)]).collect();
 
-        let mut slots = Vec::with_capacity(self.notes[class].slots.len());
-        for origin in &self.notes[class].slots {
+        let mut slots = Vec::with_capacity(self.infos[class].slots.len());
+        for origin in &self.infos[class].slots {
             slots.push(self.slot(origin, &inner, offset)?);
         }
         let address_point = start + header.len();
         Ok(Vtable { offset, subobject, address_point, header, slots, name_path: Vec::new() })
     }
 
-    fn slot(&self, origin: &Origin, inner: &Embedding, vptr: u64) -> Result<Slot, Error> {
+    fn slot(&self, origin: &SlotInfo, inner: &Embedding, vptr: u64) -> Result<Slot, Error> {
         let (mut slot, overrider) =
             self.cx.slot(self.id, origin.introducer.within(inner), origin.kind)?;
         slot.overrider_subobject = self.embedding.of(overrider.subobject);
@@ -122,7 +122,7 @@ impl<'a> View<'a> {
             slot.this_adjustment = if root == self.layout.subobject(overrider.subobject).root {
                 ThisAdjustment { fixed: distance(from, to), dynamic: None }
             } else {
-                let header = &self.notes[self.layout.subobject(root).class].header;
+                let header = &self.infos[self.layout.subobject(root).class].header;
                 let lookup = header.vcall_lookup(self.cx, self.cx.function(self.id, overrider).key);
                 let dynamic = Some(DynamicAdjustment::VcallOffset(lookup));
                 ThisAdjustment { fixed: distance(from, self.offset(root)), dynamic }

@@ -1,19 +1,19 @@
 //! A class's vtable group, its construction vtables, and the VTT that lists them (ABI 2.6.2).
 
-use super::vtables::View;
-use super::{Notes, primary};
+use super::vtables::GroupBuilder;
+use super::{ClassInfo, primary};
 use crate::engine::Context;
 use crate::id_map::IdMap;
 use crate::{ClassId, ConstructionVtables, Error, SubobjectId, Vtable, VttEntry};
 
-pub(super) fn fill(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Result<(), Error> {
-    let view = View::new(cx, notes, id, SubobjectId::COMPLETE);
-    let vtables = view.group()?;
-    let mut vtt = Vtt { cx, notes, id, groups: Vec::new(), entries: Vec::new() };
-    if !view.layout.virtual_bases.is_empty() {
-        vtt.add_entries(&view, None, by_offset(&vtables))?;
+pub(super) fn fill(cx: &mut Context<'_>, infos: &[ClassInfo], id: ClassId) -> Result<(), Error> {
+    let builder = GroupBuilder::new(cx, infos, id, SubobjectId::COMPLETE);
+    let vtables = builder.group()?;
+    let mut vtt = Vtt { cx, infos, id, groups: Vec::new(), entries: Vec::new() };
+    if !builder.layout.virtual_bases.is_empty() {
+        vtt.add_entries(&builder, None, by_offset(&vtables))?;
         for base in
-            view.layout.subobject_ids().filter(|&base| view.layout.subobject(base).is_virtual)
+            builder.layout.subobject_ids().filter(|&base| builder.layout.subobject(base).is_virtual)
         {
             vtt.add_base(base)?;
         }
@@ -30,7 +30,7 @@ fn by_offset(tables: &[Vtable]) -> IdMap<u64, usize> {
 
 struct Vtt<'a> {
     cx: &'a Context<'a>,
-    notes: &'a [Notes],
+    infos: &'a [ClassInfo],
     id: ClassId,
     groups: Vec<ConstructionVtables>,
     entries: Vec<VttEntry>,
@@ -43,36 +43,36 @@ impl Vtt<'_> {
         if self.cx.layouts[class].virtual_bases.is_empty() {
             return Ok(());
         }
-        let view = View::new(self.cx, self.notes, self.id, subobject);
-        let vtables = view.group()?;
+        let builder = GroupBuilder::new(self.cx, self.infos, self.id, subobject);
+        let vtables = builder.group()?;
         let tables = by_offset(&vtables);
         self.groups.push(ConstructionVtables { subobject, vtables });
-        self.add_entries(&view, Some(self.groups.len() - 1), tables)
+        self.add_entries(&builder, Some(self.groups.len() - 1), tables)
     }
 
     /// The primary vptr, the sub-VTTs of the non-virtual bases, then the secondary vptrs.
     fn add_entries(
         &mut self,
-        view: &View<'_>,
+        builder: &GroupBuilder<'_>,
         group: Option<usize>,
         tables: IdMap<u64, usize>,
     ) -> Result<(), Error> {
-        let (cx, layout) = (self.cx, view.layout);
+        let (cx, layout) = (self.cx, builder.layout);
         let entry = |subobject| VttEntry {
-            subobject: view.embedding.of(subobject),
+            subobject: builder.embedding.of(subobject),
             group,
-            vtable: tables[&view.offset(subobject)],
+            vtable: tables[&builder.offset(subobject)],
         };
         self.entries.push(entry(SubobjectId::COMPLETE));
         for &base in layout.subobjects[0].bases.iter().filter(|&&b| !layout.subobject(b).is_virtual)
         {
-            self.add_base(view.embedding.of(base))?;
+            self.add_base(builder.embedding.of(base))?;
         }
         let class = layout.subobjects[0].class;
         let secondary = layout.subobject_ids().skip(1).filter(|&base| {
             let subobject = layout.subobject(base);
             cx.is_dynamic(subobject.class)
-                && view.depends_on_virtual_bases(base)
+                && builder.depends_on_virtual_bases(base)
                 && subobject
                     .parent
                     .is_none_or(|parent| primary::of(cx, class, parent) != Some(base))

@@ -1,16 +1,16 @@
 //! Places data members and bit-fields.
 
-use super::record::Record;
+use super::record::RecordBuilder;
 use crate::{Error, ErrorKind, Extent, Place, Type};
 
 /// The integer that a run of bit-fields is filling. It ends where the class so far does.
 #[derive(Clone, Copy)]
-struct Unit {
+struct AllocationUnit {
     size: u64,
     free_bits: u64,
 }
 
-impl Record<'_> {
+impl RecordBuilder<'_> {
     /// Gives each field's offset in bits.
     pub fn place_fields(&mut self) -> Result<Vec<u64>, Error> {
         let mut unit = None;
@@ -53,8 +53,13 @@ impl Record<'_> {
     }
 
     /// A bit-field joins the open unit only if their types have one size.
-    fn place_bits(&mut self, open: Option<Unit>, ty: Extent, width: u64) -> (u64, Unit) {
-        let fits = |unit: &Unit| unit.size == ty.size && unit.free_bits >= width;
+    fn place_bits(
+        &mut self,
+        open: Option<AllocationUnit>,
+        ty: Extent,
+        width: u64,
+    ) -> (u64, AllocationUnit) {
+        let fits = |unit: &AllocationUnit| unit.size == ty.size && unit.free_bits >= width;
         let (bit_offset, free_bits) = match open.filter(fits) {
             _ if self.class.is_union => (self.append(ty), ty.size * 8),
             Some(unit) => (self.size * 8 - unit.free_bits, unit.free_bits),
@@ -63,11 +68,11 @@ impl Record<'_> {
                 (self.append(ty) * 8, ty.size * 8)
             }
         };
-        (bit_offset, Unit { size: ty.size, free_bits: free_bits - width })
+        (bit_offset, AllocationUnit { size: ty.size, free_bits: free_bits - width })
     }
 
     /// A bit-field of no width does nothing, unless it follows another.
-    fn close_unit(&mut self, open: Option<Unit>, ty: Extent) -> u64 {
+    fn close_unit(&mut self, open: Option<AllocationUnit>, ty: Extent) -> u64 {
         match open {
             None => self.append(Extent { size: 0, align: 1 }),
             Some(_) if self.class.is_union => self.append(ty),
@@ -78,18 +83,19 @@ impl Record<'_> {
         }
     }
 
-    /// The field's extent after packing. Notes what its type asks of the class.
+    /// The field's extent after packing. ClassInfo what its type asks of the class.
     fn measure_field(&mut self, index: usize) -> Result<Extent, Error> {
         let field = &self.class.fields[index];
         let Extent { size, align } = self.cx.field_extent(self.id, index)?;
         let mut required = field.align;
         match *field.ty.elements().0 {
             Type::Class(member) => {
-                self.edges.ends_empty = self.notes[member].edges.ends_empty;
+                self.ends.ends_with_zero_sized_object =
+                    self.infos[member].ends.ends_with_zero_sized_object;
                 let stated = self.cx.classes[member].align.map(|_| align);
-                required = required.max(stated).max(self.notes[member].required_align);
+                required = required.max(stated).max(self.infos[member].required_align);
             }
-            Type::Opaque { is_pod: false, .. } => self.edges.ends_empty = false,
+            Type::Opaque { is_pod: false, .. } => self.ends.ends_with_zero_sized_object = false,
             _ => {}
         }
         if field.bit_width.is_none() {

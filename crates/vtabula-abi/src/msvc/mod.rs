@@ -7,13 +7,13 @@ mod vbtables;
 mod vftables;
 mod vtordisp;
 
-use crate::engine::{Context, Rules, per_class};
+use crate::engine::{Context, LayoutRules, per_class};
 use crate::{Class, ClassId, Error};
 
 /// What a class's bases and members must remember beyond their layouts.
 #[derive(Default)]
-struct Notes {
-    edges: record::Edges,
+struct ClassInfo {
+    ends: record::ZeroSizedEnds,
     /// The alignment that `alignas` demands, somewhere inside. Packing does not lower it.
     required_align: Option<u64>,
     /// The direct base whose vbptr it uses, as an index into its bases.
@@ -23,33 +23,33 @@ struct Notes {
     /// For each virtual function it declares, where in the class the function wants `this`.
     this_offsets: Vec<u64>,
     /// For each of its vftables, the slots.
-    slots: Vec<Vec<vftables::Origin>>,
+    slots: Vec<Vec<vftables::Introducer>>,
 }
 
 pub(crate) struct Msvc {
-    notes: Vec<Notes>,
+    infos: Vec<ClassInfo>,
 }
 
 impl Msvc {
     pub fn new(classes: &[Class]) -> Self {
-        Self { notes: per_class(classes) }
+        Self { infos: per_class(classes) }
     }
 }
 
-impl Rules for Msvc {
+impl LayoutRules for Msvc {
     fn place(&mut self, cx: &mut Context<'_>, id: ClassId) -> Result<(), Error> {
         vtordisp::mark(cx, id);
-        self.notes[id] = record::place(cx, &self.notes, id)?;
-        self.notes[id].vbtable_order = vbtables::number(cx, &self.notes, id);
+        self.infos[id] = record::place(cx, &self.infos, id)?;
+        self.infos[id].vbtable_order = vbtables::number(cx, &self.infos, id);
         Ok(())
     }
 
     fn fill_tables(&mut self, cx: &mut Context<'_>, id: ClassId) -> Result<(), Error> {
         if cx.is_dynamic(id) {
             let bases = pointers::Bases::of(cx, id);
-            cx.layouts[id].vbtables = vbtables::fill(cx, &self.notes, id, &bases);
-            self.notes[id].this_offsets = vftables::this_offsets(cx, id);
-            self.notes[id].slots = vftables::fill(cx, &self.notes, id, &bases)?;
+            cx.layouts[id].vbtables = vbtables::fill(cx, &self.infos, id, &bases);
+            self.infos[id].this_offsets = vftables::this_offsets(cx, id);
+            self.infos[id].slots = vftables::fill(cx, &self.infos, id, &bases)?;
         }
         Ok(())
     }

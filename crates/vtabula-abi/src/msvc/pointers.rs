@@ -71,13 +71,13 @@ pub(super) fn list<'a, I: Iterator<Item = Table<'a>>>(
     if let Some(main) = main {
         add(&mut pointers, main, SubobjectId::COMPLETE, &[]);
     }
-    tell_apart(&mut pointers, id, bases);
+    disambiguate_names(&mut pointers, id, bases);
     pointers.sort_by_key(|pointer| pointer.offset);
     pointers
 }
 
 /// Where tables would have one name, each adds the direct base that it first came from, once.
-fn tell_apart(pointers: &mut [Pointer], id: ClassId, bases: &Bases) {
+fn disambiguate_names(pointers: &mut [Pointer], id: ClassId, bases: &Bases) {
     while pointers.len() > 1 {
         let mut uses: HashMap<&[ClassId], usize> = HashMap::new();
         for pointer in pointers.iter() {

@@ -3,7 +3,7 @@
 //! The non-virtual bases and the fields are placed first, as if there were no pointers. A new vbptr
 //! and a new vfptr are then pushed in, each moving what follows it by a multiple of the alignment.
 
-use super::Notes;
+use super::ClassInfo;
 use crate::engine::Context;
 use crate::{Class, ClassId, Error, ErrorKind, Layout, Place, SubobjectId};
 
@@ -11,14 +11,14 @@ const VTORDISP_SIZE: u64 = 4;
 
 /// Whether a class has something of no size at each end. Two such ends are kept apart.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Edges {
-    pub starts_empty: bool,
-    pub ends_empty: bool,
+pub(super) struct ZeroSizedEnds {
+    pub leads_with_zero_sized_base: bool,
+    pub ends_with_zero_sized_object: bool,
 }
 
-pub(super) struct Record<'a> {
+pub(super) struct RecordBuilder<'a> {
     pub cx: &'a Context<'a>,
-    pub notes: &'a [Notes],
+    pub infos: &'a [ClassInfo],
     pub id: ClassId,
     pub class: &'a Class,
     layout: &'a Layout,
@@ -26,27 +26,31 @@ pub(super) struct Record<'a> {
     pub size: u64,
     pub align: u64,
     pub required_align: Option<u64>,
-    pub edges: Edges,
+    pub ends: ZeroSizedEnds,
     /// The base placed last.
     previous: Option<ClassId>,
     bases: Vec<(SubobjectId, u64)>,
 }
 
 /// Whether the class has a vfptr at offset 0, to whose table a derived class can add.
-fn is_extendable(layout: &Layout) -> bool {
+fn has_extendable_vfptr(layout: &Layout) -> bool {
     layout.has_own_vptr || layout.primary_base.is_some()
 }
 
-pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Result<Notes, Error> {
-    let mut record = Record::new(cx, notes, id);
+pub(super) fn place(
+    cx: &mut Context<'_>,
+    infos: &[ClassInfo],
+    id: ClassId,
+) -> Result<ClassInfo, Error> {
+    let mut record = RecordBuilder::new(cx, infos, id);
     let (class, layout) = (record.class, record.layout);
     let direct = &layout.subobjects[0].bases;
     let own = |base: SubobjectId| &cx.layouts[layout.subobject(base).class];
     let non_virtual = || direct.iter().copied().filter(|&base| !layout.subobject(base).is_virtual);
 
-    let primary_base = non_virtual().find(|&base| is_extendable(own(base)));
+    let primary_base = non_virtual().find(|&base| has_extendable_vfptr(own(base)));
     for wanted in [true, false] {
-        for base in non_virtual().filter(|&base| is_extendable(own(base)) == wanted) {
+        for base in non_virtual().filter(|&base| has_extendable_vfptr(own(base)) == wanted) {
             record.place_base(base)?;
         }
     }
@@ -91,7 +95,7 @@ pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Resul
     record.place_virtual_bases()?;
     record.finish();
 
-    let Record { size, align, required_align, edges, bases, .. } = record;
+    let RecordBuilder { size, align, required_align, ends, bases, .. } = record;
     let layout = &mut cx.layouts[id];
     (layout.size, layout.data_size, layout.non_virtual_size) = (size, size, non_virtual_size);
     (layout.align, layout.non_virtual_align) = (align, align);
@@ -102,17 +106,17 @@ pub(super) fn place(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Resul
         layout.subobjects[base.0].offset = offset;
     }
     cx.spread_offsets(id);
-    Ok(Notes { edges, required_align, vbptr_base, ..Notes::default() })
+    Ok(ClassInfo { ends, required_align, vbptr_base, ..ClassInfo::default() })
 }
 
-impl<'a> Record<'a> {
-    fn new(cx: &'a Context<'a>, notes: &'a [Notes], id: ClassId) -> Self {
+impl<'a> RecordBuilder<'a> {
+    fn new(cx: &'a Context<'a>, infos: &'a [ClassInfo], id: ClassId) -> Self {
         let (class, pointer) = (&cx.classes[id], cx.target.pointer_size());
         let pack =
             if class.is_packed { Some(1) } else { class.pack.filter(|&pack| pack <= pointer) };
         Self {
             cx,
-            notes,
+            infos,
             id,
             class,
             layout: &cx.layouts[id],
@@ -121,7 +125,7 @@ impl<'a> Record<'a> {
             align: 1,
             // Without one, a 32-bit class is not padded after its virtual bases.
             required_align: (pointer == 8).then_some(1),
-            edges: Edges::default(),
+            ends: ZeroSizedEnds::default(),
             previous: None,
             bases: Vec::new(),
         }
@@ -141,14 +145,17 @@ impl<'a> Record<'a> {
 
     fn meets_empty_end(&self, base: ClassId) -> bool {
         !self.class.empty_bases
-            && self.notes[base].edges.starts_empty
-            && self.previous.is_some_and(|previous| self.notes[previous].edges.ends_empty)
+            && self.infos[base].ends.leads_with_zero_sized_base
+            && self
+                .previous
+                .is_some_and(|previous| self.infos[previous].ends.ends_with_zero_sized_object)
     }
 
     fn place_base(&mut self, base: SubobjectId) -> Result<(), Error> {
         let class = self.layout.subobject(base).class;
         if self.previous.is_none() {
-            self.edges.starts_empty = self.notes[class].edges.starts_empty;
+            self.ends.leads_with_zero_sized_base =
+                self.infos[class].ends.leads_with_zero_sized_base;
         }
         self.size += u64::from(self.meets_empty_end(class));
         let own = &self.cx.layouts[class];
@@ -157,16 +164,16 @@ impl<'a> Record<'a> {
 
     fn append_base(&mut self, base: SubobjectId, overlaps: bool) -> Result<(), Error> {
         let class = self.layout.subobject(base).class;
-        let (own, notes) = (&self.cx.layouts[class], &self.notes[class]);
+        let (own, infos) = (&self.cx.layouts[class], &self.infos[class]);
         let align = self.packed(own.align);
         self.align = self.align.max(align);
-        self.required_align = self.required_align.max(notes.required_align);
-        self.edges.ends_empty = notes.edges.ends_empty;
+        self.required_align = self.required_align.max(infos.required_align);
+        self.ends.ends_with_zero_sized_object = infos.ends.ends_with_zero_sized_object;
         self.previous = Some(class);
         if overlaps {
             self.bases.push((base, 0));
         } else {
-            let offset = self.size.next_multiple_of(align.max(notes.required_align.unwrap_or(1)));
+            let offset = self.size.next_multiple_of(align.max(infos.required_align.unwrap_or(1)));
             self.bases.push((base, offset));
             self.size = offset + own.non_virtual_size;
         }
@@ -186,7 +193,7 @@ impl<'a> Record<'a> {
 
     fn place_virtual_bases(&mut self) -> Result<(), Error> {
         let bases = &self.layout.virtual_bases;
-        let required = bases.iter().map(|base| self.notes[base.class].required_align);
+        let required = bases.iter().map(|base| self.infos[base.class].required_align);
         self.required_align = required.fold(self.required_align, Option::max);
         let gap_align = self.packed(VTORDISP_SIZE).max(self.required_align.unwrap_or(1));
         self.previous = None;
@@ -208,7 +215,10 @@ impl<'a> Record<'a> {
         }
         if self.size == 0 {
             if !(self.class.empty_bases && self.layout.is_empty) {
-                self.edges = Edges { starts_empty: true, ends_empty: true };
+                self.ends = ZeroSizedEnds {
+                    leads_with_zero_sized_base: true,
+                    ends_with_zero_sized_object: true,
+                };
             }
             self.size = if self.required_align.is_some() { self.align } else { 1 };
         }

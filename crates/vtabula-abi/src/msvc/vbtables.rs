@@ -1,6 +1,6 @@
 //! The tables through which objects find their virtual bases.
 
-use super::Notes;
+use super::ClassInfo;
 use super::pointers::{self, Bases};
 use crate::engine::{Context, distance};
 use crate::id_map::IdMap;
@@ -9,9 +9,9 @@ use crate::{ClassId, Layout, OffsetLookup, Vbtable, VbtableEntry};
 const ENTRY_SIZE: i64 = 4;
 
 /// Gives each virtual base its entry, after those of the base whose vbptr the class shares.
-pub(super) fn number(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Vec<ClassId> {
-    let shared = notes[id].vbptr_base.map(|at| cx.classes[id].bases[at].class);
-    let mut order = shared.map_or(Vec::new(), |base| notes[base].vbtable_order.clone());
+pub(super) fn number(cx: &mut Context<'_>, infos: &[ClassInfo], id: ClassId) -> Vec<ClassId> {
+    let shared = infos[id].vbptr_base.map(|at| cx.classes[id].bases[at].class);
+    let mut order = shared.map_or(Vec::new(), |base| infos[base].vbtable_order.clone());
     let mut entries: IdMap<ClassId, i64> = order.iter().copied().zip(1..).collect();
     let layout = &mut cx.layouts[id];
     let pointer_offset = distance(0, layout.vbptr_offset.unwrap_or(0));
@@ -25,7 +25,12 @@ pub(super) fn number(cx: &mut Context<'_>, notes: &[Notes], id: ClassId) -> Vec<
     order
 }
 
-pub(super) fn fill(cx: &Context<'_>, notes: &[Notes], id: ClassId, bases: &Bases) -> Vec<Vbtable> {
+pub(super) fn fill(
+    cx: &Context<'_>,
+    infos: &[ClassInfo],
+    id: ClassId,
+    bases: &Bases,
+) -> Vec<Vbtable> {
     fn tables(layout: &Layout) -> impl Iterator<Item = pointers::Table<'_>> {
         layout.vbtables.iter().map(|table| (table.offset, table.subobject, &*table.name_path))
     }
@@ -37,7 +42,7 @@ pub(super) fn fill(cx: &Context<'_>, notes: &[Notes], id: ClassId, bases: &Bases
             Some(&(base, table)) => cx.layouts[bases.0[base].0].vbtables[table].entries[0],
             None => VbtableEntry { class, offset: distance(pointer.offset, 0) },
         };
-        let virtual_bases = notes[class].vbtable_order.iter().filter_map(|&class| {
+        let virtual_bases = infos[class].vbtable_order.iter().filter_map(|&class| {
             let offset = distance(pointer.offset, cx.virtual_base(id, class)?.offset);
             Some(VbtableEntry { class, offset })
         });

@@ -3,18 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::Notes;
+use super::ClassInfo;
 use super::pointers::{self, Bases, Pointer};
 use crate::engine::{Context, distance};
 use crate::id_map::IdMap;
-use crate::overriders::{Declaration, Key};
+use crate::overriders::{Declaration, SignatureId};
 use crate::{
     ClassId, DynamicAdjustment, Error, ErrorKind, HeaderEntry, Layout, OffsetLookup, Place, Slot,
     SlotKind, SlotState, SubobjectId, ThisAdjustment, VirtualBase, VirtualCall, Vtable, covariance,
 };
 
 /// The declaration that brought a slot about.
-pub(super) type Origin = Declaration;
+pub(super) type Introducer = Declaration;
 
 /// A function wants `this` at the first of the bases that introduce it. A destructor wants it at the
 /// start of its own class, or of the virtual base.
@@ -25,8 +25,11 @@ pub(super) fn this_offsets(cx: &Context<'_>, id: ClassId) -> Vec<u64> {
     for (declaration, function) in cx.inherited(id).filter(|(_, function)| !function.overrides) {
         if let Some(&index) = own.get(&function.key) {
             let base = layout.subobject(declaration.subobject);
-            let at =
-                if function.key == Key::DESTRUCTOR { layout.subobject(base.root) } else { base };
+            let at = if function.key == SignatureId::DESTRUCTOR {
+                layout.subobject(base.root)
+            } else {
+                base
+            };
             offsets[index] = offsets[index].min(at.offset);
         }
     }
@@ -36,17 +39,17 @@ pub(super) fn this_offsets(cx: &Context<'_>, id: ClassId) -> Vec<u64> {
 /// Sets the class's vftables and virtual calls, and gives the origins of each table's slots.
 pub(super) fn fill(
     cx: &mut Context<'_>,
-    notes: &[Notes],
+    infos: &[ClassInfo],
     id: ClassId,
     bases: &Bases,
-) -> Result<Vec<Vec<Origin>>, Error> {
+) -> Result<Vec<Vec<Introducer>>, Error> {
     fn tables(layout: &Layout) -> impl Iterator<Item = pointers::Table<'_>> {
         layout.vtables.iter().map(|table| (table.offset, table.subobject, &*table.name_path))
     }
     let layout = &cx.layouts[id];
     let main = (layout.has_own_vptr || layout.primary_base.is_some()).then_some(0);
     let builder =
-        Builder { cx, notes, id, layout, own: cx.virtuals_by_key(id), ranks: ranks(cx, id) };
+        VftableBuilder { cx, infos, id, layout, own: cx.virtuals_by_key(id), ranks: ranks(cx, id) };
     let mut calls = vec![None; cx.virtuals[id].len()];
     let (mut vtables, mut origins) = (Vec::new(), Vec::new());
     for pointer in pointers::list(cx, id, bases, main, tables) {
@@ -57,7 +60,7 @@ pub(super) fn fill(
                 member: cx.virtuals[id][index].function.member,
                 vptr: layout.upcast(pointer.subobject),
                 slot,
-                this_offset: notes[id].this_offsets[index],
+                this_offset: infos[id].this_offsets[index],
             });
         }
         vtables.push(builder.table(pointer, &slots)?);
@@ -81,25 +84,25 @@ fn ranks(cx: &Context<'_>, id: ClassId) -> Vec<(usize, Reverse<usize>)> {
     ranks.collect()
 }
 
-struct Builder<'a> {
+struct VftableBuilder<'a> {
     cx: &'a Context<'a>,
-    notes: &'a [Notes],
+    infos: &'a [ClassInfo],
     id: ClassId,
     layout: &'a Layout,
-    own: IdMap<Key, usize>,
+    own: IdMap<SignatureId, usize>,
     ranks: Vec<(usize, Reverse<usize>)>,
 }
 
-impl Builder<'_> {
+impl VftableBuilder<'_> {
     /// Bases that share a table may each have added slots for covariant results. The longest version
     /// serves them all, if the others are beginnings of it.
-    fn inherit(&self, pointer: &Pointer, bases: &Bases) -> Result<Vec<Origin>, Error> {
+    fn inherit(&self, pointer: &Pointer, bases: &Bases) -> Result<Vec<Introducer>, Error> {
         let versions = pointer.sources.iter().map(|&(base, table)| {
             let (class, embedding) = &bases.0[base];
-            self.notes[*class].slots[table].iter().map(|origin| origin.within(embedding))
+            self.infos[*class].slots[table].iter().map(|origin| origin.within(embedding))
         });
         let longest = versions.clone().min_by_key(|slots| Reverse(slots.len()));
-        let longest: Vec<Origin> = longest.into_iter().flatten().collect();
+        let longest: Vec<Introducer> = longest.into_iter().flatten().collect();
         let function = |origin| self.cx.function(self.id, origin).function;
         for (other, &kept) in versions.flat_map(|slots| slots.zip(&longest)) {
             if function(other) != function(kept) {
@@ -119,7 +122,7 @@ impl Builder<'_> {
     /// that is there.
     fn extend(
         &self,
-        slots: &mut Vec<Origin>,
+        slots: &mut Vec<Introducer>,
         user: SubobjectId,
     ) -> Result<IdMap<usize, usize>, Error> {
         let functions = &self.cx.virtuals[self.id];
@@ -153,7 +156,7 @@ impl Builder<'_> {
         self.cx.virtual_base(self.id, root.class)
     }
 
-    fn table(&self, pointer: Pointer, origins: &[Origin]) -> Result<Vtable, Error> {
+    fn table(&self, pointer: Pointer, origins: &[Introducer]) -> Result<Vtable, Error> {
         let Pointer { offset, subobject, name_path, .. } = pointer;
         let displaced = self.virtual_base_around(subobject).filter(|base| base.has_vtordisp);
         let vtordisp_offset = displaced.map_or(0, |base| offset - base.offset + 4);
@@ -168,13 +171,13 @@ impl Builder<'_> {
     /// `displaced` is the virtual base around the vfptr, if it has a vtordisp.
     fn slot(
         &self,
-        origin: Origin,
+        origin: Introducer,
         vfptr: u64,
         displaced: Option<&VirtualBase>,
         vtordisp_offset: u64,
     ) -> Result<Slot, Error> {
         let kind = match self.cx.function(self.id, origin).key {
-            Key::DESTRUCTOR => SlotKind::ScalarDeletingDestructor,
+            SignatureId::DESTRUCTOR => SlotKind::ScalarDeletingDestructor,
             _ => SlotKind::Method,
         };
         let (slot, overrider) = self.cx.slot(self.id, origin, kind)?;
@@ -182,7 +185,7 @@ impl Builder<'_> {
             return Ok(slot);
         }
         let holder = self.layout.subobject(overrider.subobject);
-        let this = holder.offset + self.notes[holder.class].this_offsets[overrider.index];
+        let this = holder.offset + self.infos[holder.class].this_offsets[overrider.index];
         let mut this_adjustment = ThisAdjustment { fixed: distance(vfptr, this), dynamic: None };
         if displaced.is_some_and(|base| base.subobject != holder.root) {
             // An overrider in another virtual base is found through the vbtable.

@@ -2,7 +2,7 @@
 
 use crate::engine::Context;
 use crate::id_map::IdSet;
-use crate::overriders::Key;
+use crate::overriders::SignatureId;
 use crate::{ClassId, Method, Special};
 
 /// A virtual base has one if it has in a base, or if a class with a declared constructor or
@@ -27,7 +27,7 @@ pub(super) fn mark(cx: &mut Context<'_>, id: ClassId) {
         for (declaration, function) in cx.inherited(id) {
             let is_overridden =
                 own.get(&function.key).is_some_and(|&at| !cx.virtuals[id][at].is_pure);
-            if is_overridden && !function.overrides && function.key != Key::DESTRUCTOR {
+            if is_overridden && !function.overrides && function.key != SignatureId::DESTRUCTOR {
                 marked.insert(layout.subobject(layout.subobject(declaration.subobject).root).class);
             }
         }

@@ -44,7 +44,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let found = differences.len();
         println!(
             "{target}: {hierarchies} hierarchies, {classes} classes, {facts} facts, \
-             {set_aside} drafts set aside, {found} differences"
+             {set_aside} classes set aside, {found} differences"
         );
         if found > 0 {
             status = ExitCode::FAILURE;

@@ -20,7 +20,7 @@ pub enum ClangFault {
     MissesOverrider,
     /// Since it learnt `[[msvc::no_unique_address]]`, it may put a gap after any member whose last
     /// empty base lies just past its end. Clang 16 does not.
-    PartsMembers,
+    SeparatesMembers,
 }
 
 /// Looks at the last class, which is laid out for MSVC.
@@ -70,14 +70,14 @@ pub(super) fn find(classes: &[Class], layouts: &[Layout]) -> Option<ClangFault> 
         Some(ClangFault::DropsSharedSlots)
     } else if layout.vtables.iter().flat_map(|table| &table.slots).any(misses_overrider) {
         Some(ClangFault::MissesOverrider)
-    } else if parts_members(classes, layouts, id) {
-        Some(ClangFault::PartsMembers)
+    } else if separates_members(classes, layouts, id) {
+        Some(ClangFault::SeparatesMembers)
     } else {
         None
     }
 }
 
-fn parts_members(classes: &[Class], layouts: &[Layout], id: ClassId) -> bool {
+fn separates_members(classes: &[Class], layouts: &[Layout], id: ClassId) -> bool {
     let largest_empty =
         layouts.iter().filter(|layout| layout.is_empty).map(|layout| layout.size).max();
     let members = members(classes, layouts, id);

@@ -46,9 +46,10 @@ impl Generator<'_> {
                 self.pick(&[Char, Short, Int, LongLong, Float, Double, Pointer]),
             );
         }
-        let mut field = match self.chance(self.odds.bit_field) {
-            true => self.bit_field(name),
-            false => Field::new(name, self.field_type()),
+        let mut field = if self.chance(self.odds.bit_field) {
+            self.bit_field(name)
+        } else {
+            Field::new(name, self.field_type())
         };
         field.align = self.alignment();
         field.is_packed = self.attribute() && self.chance(30);
@@ -90,9 +91,10 @@ impl Generator<'_> {
     }
 
     fn special(&mut self) -> Special {
-        match self.chance(self.odds.special) {
-            true => self.pick(&[Special::Defaulted, Special::Provided]),
-            false => Special::Implicit,
+        if self.chance(self.odds.special) {
+            self.pick(&[Special::Defaulted, Special::Provided])
+        } else {
+            Special::Implicit
         }
     }
 

@@ -123,9 +123,10 @@ impl Generator<'_> {
     }
 
     fn access(&mut self) -> Access {
-        match self.options.access && self.chance(10) {
-            true => self.pick(&[Access::Protected, Access::Private]),
-            false => Access::Public,
+        if self.options.access && self.chance(10) {
+            self.pick(&[Access::Protected, Access::Private])
+        } else {
+            Access::Public
         }
     }
 

@@ -77,9 +77,12 @@ impl Unit {
 /// Microsoft's syntax for calling a constructor works on abstract classes too.
 fn text(classes: &[Class]) -> String {
     let is_dynamic = source::is_dynamic(classes);
-    let uses = classes.iter().map(|Class { name, .. }| match is_dynamic {
-        true => format!("int use{name}({name} *p) {{ p->{name}::{name}(); return sizeof *p; }}\n"),
-        false => format!("static_assert(sizeof({name}) + 1);\n"),
+    let uses = classes.iter().map(|Class { name, .. }| {
+        if is_dynamic {
+            format!("int use{name}({name} *p) {{ p->{name}::{name}(); return sizeof *p; }}\n")
+        } else {
+            format!("static_assert(sizeof({name}) + 1);\n")
+        }
     });
     let definitions = if is_dynamic { source::inline_definitions } else { source::definitions };
     definitions(classes) + &uses.collect::<String>()

@@ -1,4 +1,4 @@
-//! Says the engine's layouts in clang's words.
+//! Writes the engine's layouts as clang's dumps would.
 
 use vtabula_abi::{
     Abi, Class, ClassId, DynamicAdjustment, Function, HeaderEntry, Layout, Member, Slot, SlotKind,
@@ -45,7 +45,9 @@ impl<'a> Writer<'a> {
             format!("nvsize={}", layout.non_virtual_size),
             format!("nvalign={}", layout.non_virtual_align),
         ];
-        lines.extend((self.abi == Abi::Itanium).then(|| format!("dsize={}", layout.data_size)));
+        if self.abi == Abi::Itanium {
+            lines.push(format!("dsize={}", layout.data_size));
+        }
         let fields = layout.field_bit_offsets.iter().enumerate();
         lines.extend(fields.map(|(index, bit)| format!("field {index} at bit {bit}")));
         for (index, subobject) in layout.subobjects.iter().enumerate() {
@@ -65,9 +67,11 @@ impl<'a> Writer<'a> {
                 let table = if self.abi == Abi::Msvc { "vftable" } else { "vtable" };
                 lines.push(format!("{offset}: ({name} {table} pointer)"));
             }
-            let vbptr = own.vbptr_offset.filter(|_| own.has_own_vbptr);
-            lines
-                .extend(vbptr.map(|vbptr| format!("{}: ({name} vbtable pointer)", offset + vbptr)));
+            if let Some(vbptr) = own.vbptr_offset
+                && own.has_own_vbptr
+            {
+                lines.push(format!("{}: ({name} vbtable pointer)", offset + vbptr));
+            }
         }
         for base in layout.virtual_bases.iter().filter(|base| base.has_vtordisp) {
             lines.push(format!(
