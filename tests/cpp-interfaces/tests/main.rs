@@ -139,6 +139,15 @@ unsafe mod data {
         pub text: Text,
         c: i8,
     }
+
+    #[repr(transparent)]
+    pub struct Id([u8; 0], std::marker::PhantomData<Text>, i32);
+
+    // struct Entry { int id; char c; };
+    pub struct Entry {
+        id: Id,
+        c: i8,
+    }
 }
 
 /// The sizes are those that g++ gives the classes in the comments.
@@ -147,6 +156,11 @@ fn field_options_reach_the_layout() {
     use data::*;
     let layouts = [Flags::LAYOUT, Packed::LAYOUT, AfterPod::LAYOUT, AfterText::LAYOUT];
     assert_eq!(layouts.map(|l| (l.size(), l.align())), [(32, 16), (10, 2), (12, 4), (8, 4)]);
+}
+
+#[test]
+fn a_transparent_struct_has_the_layout_of_its_field_with_a_size() {
+    assert_eq!(data::Entry::LAYOUT.size(), size_of::<(data::Id, i8)>());
 }
 
 #[vtabula::cpp]
@@ -293,4 +307,26 @@ fn mistakes_are_reported_where_they_are() {
     // With a case that passes, trybuild builds the others, where it would only check them.
     cases.pass("tests/accepted/*.rs");
     cases.compile_fail("tests/errors/*.rs");
+}
+
+/// The macro's errors for an unknown option list those of a module, a struct, a field and a function.
+#[test]
+fn the_api_docs_and_the_reference_show_every_option() {
+    let errors =
+        [include_str!("errors/options.stderr"), include_str!("errors/declarations.stderr")];
+    let lines = errors.iter().flat_map(|errors| errors.lines());
+    let lists: Vec<&str> =
+        lines.filter_map(|line| Some(line.split_once("these are: ")?.1)).collect();
+    assert_eq!(lists.len(), 4);
+    for page in [
+        include_str!("../../../crates/vtabula/src/cpp/options.md"),
+        include_str!("../../../docs/cpp-reference.md"),
+    ] {
+        let first_cells =
+            page.lines().filter_map(|line| line.strip_prefix("| ")?.split(" | ").next());
+        let shown: Vec<&str> = first_cells.flat_map(|cell| cell.split(['`', ' ', '('])).collect();
+        for option in lists.iter().flat_map(|list| list.split(", ")) {
+            assert!(shown.contains(&option.trim_matches('`')), "no table has a row for {option}");
+        }
+    }
 }

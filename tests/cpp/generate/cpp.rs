@@ -3,7 +3,7 @@
 use abi_tests::source::{declarator, definitions};
 use vtabula_abi::{ClassId, Method};
 
-use super::{Hierarchy, Override, Shape, shape};
+use super::{Hierarchy, Override, Spelling, spelling};
 
 pub const PRELUDE: &str = r#"#include "prelude.h"
 // Each notes an event: with an address within the object under test, or with any other.
@@ -22,7 +22,7 @@ pub fn hierarchy(hierarchy: &Hierarchy) -> String {
 }
 
 fn head(hierarchy: &Hierarchy, id: ClassId, method: &Method, scope: &str) -> String {
-    let method = Method { signature: shape(method).cpp_parameters.into(), ..method.clone() };
+    let method = Method { signature: spelling(method).cpp_parameters.into(), ..method.clone() };
     declarator(&hierarchy.classes, &hierarchy.classes[id], &method, scope)
 }
 
@@ -37,7 +37,7 @@ fn members(hierarchy: &Hierarchy, id: ClassId) -> String {
         text += &format!("{name}::{name}() {{}}\n");
     }
     for method in &hierarchy.classes[id].methods {
-        let Shape { suffix, is_intact, .. } = shape(method);
+        let Spelling { suffix, is_intact, .. } = spelling(method);
         // Rust runs no destructor of an interface.
         let is_silent = hierarchy.is_interface && method.is_destructor();
         text += &format!(
@@ -58,7 +58,7 @@ fn probe(hierarchy: &Hierarchy, id: ClassId) -> String {
         body += &format!("  within(\"field\", &object->{});\n", field.name);
     }
     for method in hierarchy.virtuals(id) {
-        let call = format!("object->{}({})", method.name, shape(method).values);
+        let call = format!("object->{}({})", method.name, spelling(method).values);
         body += &match method.returns {
             Some(_) => format!("  elsewhere(\"result\", {call});\n"),
             None => format!("  {call};\n"),
@@ -83,7 +83,7 @@ fn subclass<'a>(
     overrides: impl Iterator<Item = &'a Override<'a>>,
 ) -> String {
     let methods = overrides.map(|&Override { method, calls, .. }| {
-        let Shape { suffix, names, is_intact, .. } = shape(method);
+        let Spelling { suffix, names, is_intact, .. } = spelling(method);
         let finish = match calls {
             Some(class) => format!("return ::{}::{}({names});", hierarchy.name(class), method.name),
             None => result(hierarchy, method),

@@ -208,10 +208,11 @@ impl Hierarchy {
 fn add_join(classes: &mut Vec<Class>, seed: u64, target: Target) -> Option<ClassId> {
     let layouts = lay_out(classes, target).unwrap();
     let fits = |&id: &ClassId| {
-        let is_settled = |method: &Method| method.is_final || method.is_pure;
-        let mut lineage = layouts[id].subobjects.iter().map(|base| &classes[base.class]);
+        let is_final_or_pure = |method: &Method| method.is_final || method.is_pure;
+        let mut class_and_bases = layouts[id].subobjects.iter().map(|base| &classes[base.class]);
         layouts[id].virtual_bases.is_empty()
-            && !lineage.any(|class| class.is_final || class.methods.iter().any(is_settled))
+            && !class_and_bases
+                .any(|class| class.is_final || class.methods.iter().any(is_final_or_pure))
     };
     let chosen = (0..classes.len()).rev().map(ClassId).filter(fits).take(3);
     let bases = chosen.zip(seed..).map(|(class, turn)| Base {
@@ -229,7 +230,7 @@ fn add_join(classes: &mut Vec<Class>, seed: u64, target: Target) -> Option<Class
 }
 
 /// How one of the generator's signatures is spelt.
-struct Shape {
+struct Spelling {
     suffix: &'static str,
     cpp_parameters: &'static str,
     rust_parameters: &'static str,
@@ -239,7 +240,7 @@ struct Shape {
     is_intact: &'static str,
 }
 
-fn shape(method: &Method) -> Shape {
+fn spelling(method: &Method) -> Spelling {
     let [suffix, cpp_parameters, rust_parameters, names, values, is_intact] =
         match &*method.signature {
             "()" => ["", "()", "", "", "", "true"],
@@ -253,5 +254,5 @@ fn shape(method: &Method) -> Shape {
                 "a == 9 && b == 0.5",
             ],
         };
-    Shape { suffix, cpp_parameters, rust_parameters, names, values, is_intact }
+    Spelling { suffix, cpp_parameters, rust_parameters, names, values, is_intact }
 }

@@ -1,8 +1,8 @@
 //! The Rust side: declarations, probes, subclasses and one test for each hierarchy.
 
-use vtabula_abi::{Access, ClassId, Method, Primitive, Type};
+use vtabula_abi::{Access, ClassId, Field, Method, Primitive, Type};
 
-use super::{Hierarchy, Override, Shape, shape};
+use super::{Hierarchy, Override, Spelling, spelling};
 
 pub fn hierarchy(hierarchy: &Hierarchy) -> String {
     let each = |part: fn(&Hierarchy, ClassId) -> String| -> String {
@@ -21,13 +21,13 @@ pub fn hierarchy(hierarchy: &Hierarchy) -> String {
 }
 
 fn signature(hierarchy: &Hierarchy, method: &Method, base: &str) -> String {
-    let Shape { suffix, rust_parameters, .. } = shape(method);
+    let Spelling { suffix, rust_parameters, .. } = spelling(method);
     let result =
         method.returns.map_or(String::new(), |id| format!(" -> *mut {}", hierarchy.name(id)));
     format!("fn {}{suffix}(&self, {base}{rust_parameters}){result}", method.name)
 }
 
-fn field_type(hierarchy: &Hierarchy, ty: &Type) -> String {
+fn field(hierarchy: &Hierarchy, Field { name, ty, .. }: &Field) -> String {
     let Type::Primitive(primitive) = *ty else { unreachable!("rich data is off") };
     let extent = hierarchy.target.extent(primitive);
     let spelt = match primitive {
@@ -42,12 +42,12 @@ fn field_type(hierarchy: &Hierarchy, ty: &Type) -> String {
         Primitive::Pointer => "*mut u8",
         _ => {
             return format!(
-                "#[cpp(size = {}, align = {})] pub NAME: u8",
+                "#[cpp(size = {}, align = {})] pub {name}: u8",
                 extent.size, extent.align
             );
         }
     };
-    format!("pub NAME: {spelt}")
+    format!("pub {name}: {spelt}")
 }
 
 fn when(condition: bool, text: &str) -> &str {
@@ -68,8 +68,8 @@ fn class(hierarchy: &Hierarchy, id: ClassId) -> String {
             hierarchy.name(base.class)
         );
     }
-    for field in &class.fields {
-        text += &format!("  {},\n", field_type(hierarchy, &field.ty).replace("NAME", &field.name));
+    for member in &class.fields {
+        text += &format!("  {},\n", field(hierarchy, member));
     }
     text += &format!("}}\nimpl {name} {{\n");
     if hierarchy.parts(id) == [id] && hierarchy.is_buildable(id) {
@@ -119,7 +119,7 @@ fn probe(hierarchy: &Hierarchy, id: ClassId) -> String {
         body += &format!("  within(\"field\", object.{}());\n", field.name);
     }
     for method in hierarchy.virtuals(id) {
-        let Shape { suffix, values, .. } = shape(method);
+        let Spelling { suffix, values, .. } = spelling(method);
         let call = format!("object.{}{suffix}({values})", method.name);
         body += &match method.returns {
             Some(_) => format!("  elsewhere(\"result\", {call});\n"),
@@ -142,7 +142,7 @@ fn subclass(hierarchy: &Hierarchy, id: ClassId) -> String {
     let Some(overrides) = hierarchy.overrides(id) else { return String::new() };
     let name = hierarchy.name(id);
     let methods = overrides.iter().map(|&Override { method, calls, .. }| {
-        let Shape { suffix, names, is_intact, .. } = shape(method);
+        let Spelling { suffix, names, is_intact, .. } = spelling(method);
         let finish = match (calls, method.returns) {
             (Some(_), _) => format!("base.{}{suffix}({names})", method.name),
             (None, Some(class)) => format!("sample_{}()", hierarchy.name(class)),

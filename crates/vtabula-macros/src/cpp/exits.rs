@@ -15,6 +15,7 @@ use syn::{
     parse_quote,
 };
 
+use super::options::is_cfg;
 use super::types::{argument_of, initialized};
 
 /// What an exit gives.
@@ -41,7 +42,7 @@ pub fn build_at_exits(method: &mut ImplItemFn) -> Option<Exit> {
     let parameters = move_parameters(inputs.iter_mut());
     let body = &mut method.block;
     exit.visit_block_mut(body);
-    exit.at_end_of(body);
+    exit.build_at_end_of(body);
     let private = quote!(::vtabula::__private::cpp);
     let mut defer = quote!(init_with);
     if exit == Exit::Result {
@@ -66,7 +67,7 @@ fn move_parameters<'a>(inputs: impl Iterator<Item = &'a mut FnArg>) -> TokenStre
         let name = format_ident!("__argument{index}", span = Span::mixed_site());
         let pattern = mem::replace(pat, parse_quote!(#name));
         let attributes = conditions.clone();
-        conditions.retain(is_condition);
+        conditions.retain(is_cfg);
         statements.extend(quote! {
             #(#conditions)*
             #[allow(unused_mut)]
@@ -85,7 +86,7 @@ fn place(location: Span) -> Ident {
 
 impl Exit {
     /// A `cfg` may remove the last expression, and so leave the one before it at the end.
-    fn at_end_of(self, block: &mut Block) {
+    fn build_at_end_of(self, block: &mut Block) {
         for (from_end, statement) in block.stmts.iter_mut().rev().enumerate() {
             let mut value = match statement {
                 Stmt::Expr(value, None) => value.clone(),
@@ -94,9 +95,9 @@ impl Exit {
                 }
                 _ => return,
             };
-            let is_conditional = split_attributes(&value).0.iter().any(is_condition);
+            let is_conditional = split_attributes(&value).0.iter().any(is_cfg);
             if from_end == 0 || is_conditional {
-                self.at(&mut value);
+                self.build_at_branches(&mut value);
                 *statement = Stmt::Expr(value, None);
             }
             if !is_conditional {
@@ -106,26 +107,26 @@ impl Exit {
     }
 
     /// Has each branch of `value` build the result.
-    fn at(self, value: &mut Expr) {
+    fn build_at_branches(self, value: &mut Expr) {
         match value {
-            Expr::Block(inner) if inner.label.is_none() => self.at_end_of(&mut inner.block),
-            Expr::Unsafe(inner) => self.at_end_of(&mut inner.block),
-            Expr::Group(inner) => self.at(&mut inner.expr),
-            Expr::Paren(inner) => self.at(&mut inner.expr),
+            Expr::Block(inner) if inner.label.is_none() => self.build_at_end_of(&mut inner.block),
+            Expr::Unsafe(inner) => self.build_at_end_of(&mut inner.block),
+            Expr::Group(inner) => self.build_at_branches(&mut inner.expr),
+            Expr::Paren(inner) => self.build_at_branches(&mut inner.expr),
             Expr::If(branches) => {
-                self.at_end_of(&mut branches.then_branch);
+                self.build_at_end_of(&mut branches.then_branch);
                 if let Some((_, other)) = &mut branches.else_branch {
-                    self.at(other);
+                    self.build_at_branches(other);
                 }
             }
             Expr::Match(branches) => {
-                branches.arms.iter_mut().for_each(|arm| self.at(&mut arm.body))
+                branches.arms.iter_mut().for_each(|arm| self.build_at_branches(&mut arm.body))
             }
             Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {}
             Expr::Try(tried) if matches!(&*tried.expr, Expr::Call(call) if calls(call, "Err")) => {}
             Expr::Call(call) if self == Self::Result && calls(call, "Err") => {}
             Expr::Call(call) if self == Self::Result && calls(call, "Ok") => {
-                Self::Ok.at(&mut call.args[0]);
+                Self::Ok.build_at_branches(&mut call.args[0]);
             }
             _ => {
                 let written = mem::replace(value, Expr::Verbatim(TokenStream::new()));
@@ -152,10 +153,6 @@ impl Exit {
     }
 }
 
-fn is_condition(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("cfg")
-}
-
 /// The attributes before an expression, which may not stand within parentheses, and the rest of it.
 fn split_attributes(value: &Expr) -> (Vec<Attribute>, TokenStream) {
     let tokens = value.to_token_stream();
@@ -163,6 +160,7 @@ fn split_attributes(value: &Expr) -> (Vec<Attribute>, TokenStream) {
     split.parse2(tokens.clone()).unwrap_or((Vec::new(), tokens))
 }
 
+/// Whether it is `variant(value)`.
 fn calls(call: &syn::ExprCall, variant: &str) -> bool {
     let Expr::Path(function) = &*call.func else { return false };
     call.args.len() == 1 && function.path.segments.last().is_some_and(|last| last.ident == variant)
@@ -173,7 +171,7 @@ impl VisitMut for Exit {
     fn visit_expr_return_mut(&mut self, exit: &mut syn::ExprReturn) {
         visit_mut::visit_expr_return_mut(self, exit);
         if let Some(value) = &mut exit.expr {
-            self.at(value);
+            self.build_at_branches(value);
         }
     }
 

@@ -60,8 +60,8 @@ pub fn gather(tokens: TokenStream) -> Result<Gathered> {
         let path = if importer == 0 {
             sources[0].module.imports[import].path.clone()
         } else {
-            let (home, name) = (&sources[importer].path, import_name(import));
-            quote!(#home #name::)
+            let (module_path, name) = (&sources[importer].path, import_name(import));
+            quote!(#module_path #name::)
         };
         Ok(Gathered::Pending(quote!(#path __declarations! { #tokens [#path] })))
     };

@@ -10,10 +10,12 @@ mod exits;
 mod expand;
 mod imports;
 mod invocation;
+mod model;
 mod options;
 mod overrides;
 mod parse;
 mod program;
+mod scope;
 mod syntax;
 mod types;
 
@@ -60,6 +62,7 @@ fn start_module(options: &TokenStream, input: ParseStream) -> Result<TokenStream
         #(#attributes)*
         #[allow(
             dead_code,
+            missing_debug_implementations,
             clashing_extern_declarations,
             non_camel_case_types,
             non_local_definitions,
@@ -106,17 +109,19 @@ struct Errors(Option<Error>);
 
 impl Errors {
     fn add(&mut self, span: Span, message: impl std::fmt::Display) {
-        self.keep(Err::<(), _>(Error::new(span, message)));
+        self.push(Error::new(span, message));
+    }
+
+    fn push(&mut self, error: Error) {
+        match &mut self.0 {
+            Some(all) => all.combine(error),
+            None => self.0 = Some(error),
+        }
     }
 
     /// The value, or `None` with the error kept.
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
-        match (result, &mut self.0) {
-            (Ok(value), _) => return Some(value),
-            (Err(error), Some(all)) => all.combine(error),
-            (Err(error), none) => *none = Some(error),
-        }
-        None
+        result.map_err(|error| self.push(error)).ok()
     }
 
     fn finish(self) -> Result<()> {

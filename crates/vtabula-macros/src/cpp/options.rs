@@ -6,6 +6,8 @@ use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Ident, Lit, LitStr, Meta, Result, Token, parenthesized, token};
 
+use super::syntax::TextByAbi;
+
 enum Value {
     Flag,
     Literal(Lit),
@@ -51,9 +53,9 @@ impl Options {
             let value = if input.parse::<Option<Token![=]>>()?.is_some() {
                 Value::Literal(input.parse()?)
             } else if input.peek(token::Paren) {
-                let (content, mut list);
+                let content;
                 parenthesized!(content in input);
-                list = Self::default();
+                let mut list = Self::default();
                 list.extend(&content)?;
                 Value::List(list)
             } else {
@@ -75,19 +77,25 @@ impl Options {
     }
 
     pub fn flag(&mut self, name: &'static str) -> Result<bool> {
+        Ok(self.flag_span(name)?.is_some())
+    }
+
+    /// Where the flag is given, if it is.
+    fn flag_span(&mut self, name: &'static str) -> Result<Option<Span>> {
         match self.take(name) {
-            None => Ok(false),
-            Some((_, Value::Flag)) => Ok(true),
+            None => Ok(None),
+            Some((span, Value::Flag)) => Ok(Some(span)),
             Some((span, _)) => Err(Error::new(span, format!("`{name}` takes no value"))),
         }
     }
 
     /// One of two flags that exclude each other: `true` for the first, and `false` for the second.
     pub fn either(&mut self, yes: &'static str, no: &'static str) -> Result<Option<bool>> {
-        let second = self.entries.iter().find(|(given, _)| given == no).map(|entry| entry.0.span());
-        match (self.flag(yes)?, self.flag(no)?, second) {
-            (true, _, Some(span)) => Err(Error::new(span, format!("`{yes}` rules out `{no}`"))),
-            (is_first, is_second, _) => Ok((is_first || is_second).then_some(is_first)),
+        match (self.flag_span(yes)?, self.flag_span(no)?) {
+            (None, None) => Ok(None),
+            (Some(_), None) => Ok(Some(true)),
+            (None, Some(_)) => Ok(Some(false)),
+            (Some(_), Some(span)) => Err(Error::new(span, format!("`{yes}` rules out `{no}`"))),
         }
     }
 
@@ -103,16 +111,17 @@ impl Options {
         }
     }
 
-    /// `name = ".."` or `name(itanium = "..", msvc = "..")`, as the text for each of the two.
-    pub fn text_by_abi(&mut self, name: &'static str) -> Result<[Option<LitStr>; 2]> {
+    pub fn text_by_abi(&mut self, name: &'static str) -> Result<TextByAbi> {
         match self.take(name) {
-            None => Ok([None, None]),
+            None => Ok(TextByAbi::default()),
             Some((_, Value::List(mut list))) => {
-                let both = [list.text("itanium")?, list.text("msvc")?];
-                list.finish().map(|()| both)
+                let texts = TextByAbi { itanium: list.text("itanium")?, msvc: list.text("msvc")? };
+                list.finish()?;
+                Ok(texts)
             }
             Some((span, value)) => {
-                text(name, span, value).map(|all| [Some(all.clone()), Some(all)])
+                let text = text(name, span, value)?;
+                Ok(TextByAbi { itanium: Some(text.clone()), msvc: Some(text) })
             }
         }
     }
@@ -120,9 +129,10 @@ impl Options {
     /// Refuses whatever nobody asked for.
     pub fn finish(self) -> Result<()> {
         let Some((name, _)) = self.entries.first() else { return Ok(()) };
-        let message = match self.known.join("`, `") {
-            known if known.is_empty() => "no option applies here".to_owned(),
-            known => format!("`{name}` is no option here; these are: `{known}`"),
+        let message = if self.known.is_empty() {
+            "no option applies here".to_owned()
+        } else {
+            format!("`{name}` is no option here; these are: `{}`", self.known.join("`, `"))
         };
         Err(Error::new(name.span(), message))
     }
@@ -135,14 +145,23 @@ pub fn doc_alias(attribute: &Attribute) -> Option<String> {
 }
 
 /// Removes an alias that is the item's own name, which rustc refuses.
-pub fn drop_idle_alias(attributes: &mut Vec<Attribute>, name: &Ident) {
+pub fn remove_redundant_alias(attributes: &mut Vec<Attribute>, name: &Ident) {
     attributes.retain(|attribute| doc_alias(attribute).is_none_or(|alias| name.unraw() != alias));
+}
+
+pub fn is_cfg(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("cfg")
 }
 
 /// Whether it is a `cfg`, or a `cfg_attr` that could bear on a layout. The macro sees neither's outcome.
 pub fn is_conditional(attribute: &Attribute) -> bool {
     let Meta::List(list) = &attribute.meta else { return false };
-    let matters = |token| matches!(token, TokenTree::Ident(name) if name == "cpp" || name == "repr" || name == "cfg" || name == "cfg_attr");
+    let matters = |token| match token {
+        TokenTree::Ident(name) => {
+            ["cpp", "repr", "cfg", "cfg_attr"].iter().any(|known| name == known)
+        }
+        _ => false,
+    };
     list.path.is_ident("cfg")
         || list.path.is_ident("cfg_attr") && list.tokens.clone().into_iter().any(matters)
 }

@@ -11,11 +11,11 @@ use syn::{
 
 use super::exits::{Exit, build_at_exits};
 use super::invocation::compiles_dead_code;
-use super::options::Options;
+use super::options::{Options, is_cfg};
 use super::types::{argument_of, last_name, name_elided};
 
 /// The trait's hidden items for one method.
-pub struct Companions {
+pub struct HiddenItems {
     /// A constant that says whether it is overridden.
     pub state: Ident,
     /// A constant whose type says whether that takes an `unsafe impl`.
@@ -26,7 +26,7 @@ pub struct Companions {
     pub fallible: Ident,
 }
 
-impl Companions {
+impl HiddenItems {
     pub fn of(method: &Ident) -> Self {
         Self {
             state: format_ident!("__overrides_{}", method, span = method.span()),
@@ -38,7 +38,7 @@ impl Companions {
 }
 
 /// The constant that a trait requires, so that an `impl` without the attribute does not compile.
-pub fn reminder() -> Ident {
+pub fn missing_attribute_guard() -> Ident {
     format_ident!("PUT_THE_VTABULA_CPP_ATTRIBUTE_ON_THIS_IMPL")
 }
 
@@ -140,10 +140,10 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
     };
     let promise = item.unsafety.take();
     let private = quote!(::vtabula::__private::cpp);
-    let reminder = reminder();
+    let missing_attribute_guard = missing_attribute_guard();
     let fills_every_slot = fills_every_slot(subclassed.span());
     let check = quote_spanned!(subclassed.span()=> _ = <Self as #subclassed>::#fills_every_slot;);
-    let mut added = quote!(const #reminder: () = { #check };);
+    let mut added = quote!(const #missing_attribute_guard: () = { #check };);
     if compiles_dead_code() {
         let keeps_dead_code = keeps_dead_code();
         added.extend(quote!(const #keeps_dead_code: bool = true;));
@@ -155,8 +155,8 @@ pub fn expand(options: &TokenStream, mut item: ItemImpl) -> Result<TokenStream> 
             return Err(Error::new(call.mac.path.span(), message));
         }
         let ImplItem::Fn(method) = member else { continue };
-        let Companions { state, kind, with_base, fallible } = Companions::of(&method.sig.ident);
-        let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let HiddenItems { state, kind, with_base, fallible } = HiddenItems::of(&method.sig.ident);
+        let conditions = method.attrs.iter().filter(|attribute| is_cfg(attribute));
         let conditions = quote!(#(#conditions)*);
         let written = method.sig.clone();
         let identity = trait_identity();
@@ -204,12 +204,13 @@ fn without_base(signature: &Signature) -> Option<Signature> {
 
 /// The method that the trait shows, where a hidden one has the override's body.
 fn stand_in(signature: &Signature) -> TokenStream {
-    let (mut returns_init, mut throws) = (false, false);
-    if let ReturnType::Type(_, ty) = &signature.output {
-        let success = argument_of(ty, "Result");
-        (returns_init, throws) =
-            (matches!(success.unwrap_or(ty), Type::ImplTrait(_)), success.is_some());
-    }
+    let (returns_init, throws) = match &signature.output {
+        ReturnType::Default => (false, false),
+        ReturnType::Type(_, ty) => {
+            let success = argument_of(ty, "Result");
+            (matches!(success.unwrap_or(ty), Type::ImplTrait(_)), success.is_some())
+        }
+    };
     // The size keeps rustc from evaluating the condition before the function is called.
     let never = quote!(::core::mem::size_of::<Subclass>() == usize::MAX);
     let refusal = (!compiles_dead_code()).then(|| refuse_bare_call(&signature.ident, &never));

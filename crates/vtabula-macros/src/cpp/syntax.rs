@@ -38,13 +38,21 @@ pub enum Definition {
 pub struct Import {
     /// Ends in `::`.
     pub path: TokenStream,
-    /// `None` for `*`.
-    pub names: Option<Vec<Ident>>,
+    pub names: ImportedNames,
+}
+
+pub enum ImportedNames {
+    /// `*`
+    All,
+    Only(Vec<Ident>),
 }
 
 impl Import {
     pub fn brings(&self, name: &Ident) -> bool {
-        self.names.as_ref().is_none_or(|names| names.contains(name))
+        match &self.names {
+            ImportedNames::All => true,
+            ImportedNames::Only(names) => names.contains(name),
+        }
     }
 }
 
@@ -132,7 +140,7 @@ pub struct RecordOptions {
     pub is_named: bool,
     /// C++ does not know the class.
     pub is_join: bool,
-    pub rtti_name: [Option<LitStr>; 2],
+    pub rtti_name: TextByAbi,
     pub is_final: bool,
     pub size: Option<u64>,
     pub align: Option<u64>,
@@ -192,7 +200,7 @@ pub struct Function {
     /// Without the `Result`. `None` for `()`.
     pub result: Option<Type>,
     pub throws: bool,
-    pub role: Role,
+    pub kind: FunctionKind,
     pub options: FunctionOptions,
     /// For each [`Route`](super::analysis::convention::Route), the call once it has been lowered.
     pub lowerings: [OnceCell<Result<Lowering, String>>; 3],
@@ -208,7 +216,7 @@ pub enum Receiver {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum FunctionKind {
     Ordinary,
     Constructor,
     Copy,
@@ -229,22 +237,30 @@ pub struct FunctionOptions {
     pub dispatches: bool,
     pub is_protected: bool,
     pub is_implicit: bool,
-    pub link_name: [Option<LitStr>; 2],
+    pub link_name: TextByAbi,
     pub shim: Option<LitStr>,
     pub bridge: Option<LitStr>,
 }
 
-/// Picks from the pair that `Options::text_by_abi` gives.
-pub fn for_abi([itanium, msvc]: &[Option<LitStr>; 2], abi: Abi) -> Option<&LitStr> {
-    match abi {
-        Abi::Itanium => itanium.as_ref(),
-        Abi::Msvc => msvc.as_ref(),
+/// The value of `name = ".."`, or of `name(itanium = "..", msvc = "..")`.
+#[derive(Default)]
+pub struct TextByAbi {
+    pub itanium: Option<LitStr>,
+    pub msvc: Option<LitStr>,
+}
+
+impl TextByAbi {
+    pub fn get(&self, abi: Abi) -> Option<&LitStr> {
+        match abi {
+            Abi::Itanium => self.itanium.as_ref(),
+            Abi::Msvc => self.msvc.as_ref(),
+        }
     }
 }
 
 impl Function {
     pub fn is_constructor(&self) -> bool {
-        matches!(self.role, Role::Constructor | Role::Copy | Role::Move)
+        matches!(self.kind, FunctionKind::Constructor | FunctionKind::Copy | FunctionKind::Move)
     }
 
     /// The types of the parameters, and then of the result.
@@ -259,7 +275,7 @@ impl Function {
 
 impl Record {
     pub fn destructor(&self) -> Option<&Function> {
-        self.functions.iter().find(|function| function.role == Role::Destructor)
+        self.functions.iter().find(|function| function.kind == FunctionKind::Destructor)
     }
 
     pub fn holds_unique_ptr(&self) -> bool {

@@ -1,13 +1,9 @@
 //! What the macro can tell from the spelling of a type.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, GenericArgument, Ident, Lifetime, Lit, PathArguments, Type, TypeParamBound};
+use vtabula_abi::Primitive;
 use vtabula_abi::rules::names;
-use vtabula_abi::{self as abi, ClassId, Primitive};
-
-use super::imports::Source;
-use super::syntax::Definition;
 
 /// How C++ passes a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +19,7 @@ pub enum Passing {
 }
 
 /// Without the invisible groups that `macro_rules!` adds, and without parentheses.
-fn bare(ty: &Type) -> &Type {
+pub fn bare(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => bare(&group.elem),
         Type::Paren(inner) => bare(&inner.elem),
@@ -33,6 +29,24 @@ fn bare(ty: &Type) -> &Type {
 
 pub fn is_unit(ty: &Type) -> bool {
     matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+}
+
+/// Whether the spelling alone shows that the type has no size.
+pub fn is_zero_sized(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Array(array) => array_length(array) == Some(0),
+        ty => {
+            is_unit(ty)
+                || last_name(ty)
+                    .is_some_and(|name| name == "PhantomData" || name == "PhantomPinned")
+        }
+    }
+}
+
+/// `None` unless it is a literal.
+pub fn array_length(array: &syn::TypeArray) -> Option<u64> {
+    let Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) = &array.len else { return None };
+    length.base10_parse().ok()
 }
 
 pub fn last_name(ty: &Type) -> Option<&Ident> {
@@ -92,7 +106,10 @@ fn argument_of_impl<'a>(ty: &'a Type, name: &str) -> Option<&'a GenericArgument>
     let TypeParamBound::Trait(first) = bounds.next()? else { return None };
     let segment = first.path.segments.last().filter(|segment| segment.ident == name)?;
     let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
-    let is_elided = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "_");
+    let is_elided = |bound: &TypeParamBound| match bound {
+        TypeParamBound::Lifetime(lifetime) => lifetime.ident == "_",
+        _ => false,
+    };
     arguments.args.first().filter(|_| bounds.all(is_elided))
 }
 
@@ -148,8 +165,8 @@ pub fn primitive(ty: &Type) -> Option<Primitive> {
     names::primitive(&last_name(ty)?.to_string())
 }
 
-/// Whether a type means the same in every module.
-pub fn is_universal(ty: &Type) -> bool {
+/// Whether it is one of Rust's own numbers or `bool`, whose name means the same in every module.
+pub fn is_builtin_number(ty: &Type) -> bool {
     let is_short = matches!(ty, Type::Path(path) if path.path.segments.len() == 1);
     is_short
         && primitive(ty).is_some()
@@ -187,154 +204,11 @@ pub fn name_elided(ty: &Type, name: &Lifetime) -> Type {
     })
 }
 
-/// What a name in a module stands for.
-enum Meaning<'a> {
-    Record(ClassId),
-    Alias(Scope<'a>, &'a Type),
-}
-
-/// The names that one module sees.
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    pub sources: &'a [Source],
-    pub index: usize,
-}
-
-/// Deeper than this, aliases are taken to form a cycle, which rustc reports.
-const MAX_ALIAS_DEPTH: usize = 32;
-
-impl<'a> Scope<'a> {
-    fn own_meaning(self, name: &Ident) -> Option<Meaning<'a>> {
-        Some(match self.sources[self.index].module.types.get(name)? {
-            Definition::Record(index) => {
-                let earlier = self.sources[..self.index].iter().map(|s| s.module.records.len());
-                Meaning::Record(ClassId(earlier.sum::<usize>() + index))
-            }
-            Definition::Alias(target) => Meaning::Alias(self, target),
-        })
-    }
-
-    fn meaning(self, ty: &Type) -> Option<Meaning<'a>> {
-        let Type::Path(path) = bare(ty) else { return None };
-        let name = match path.path.segments.iter().collect::<Vec<_>>()[..] {
-            [only] if path.path.leading_colon.is_none() => &only.ident,
-            [first, only] if first.ident == "self" => &only.ident,
-            _ => return None,
-        };
-        let source = &self.sources[self.index];
-        let imports = source.imports.iter().zip(&source.module.imports);
-        let mut imports = imports.filter(|(_, import)| import.brings(name));
-        self.own_meaning(name)
-            .or_else(|| imports.find_map(|(&index, _)| Self { index, ..self }.own_meaning(name)))
-    }
-
-    /// Sees through aliases, and through an enum to its integer.
-    pub fn resolve<'t>(mut self, mut ty: &'t Type) -> (Self, &'t Type)
-    where
-        'a: 't,
-    {
-        for _ in 0..MAX_ALIAS_DEPTH {
-            let Some(Meaning::Alias(scope, target)) = self.meaning(ty) else { break };
-            (self, ty) = (scope, target);
+/// The type with `'static` for each lifetime that `replaces` accepts.
+pub fn with_static_lifetimes(ty: &Type, replaces: impl Fn(&Lifetime) -> bool) -> Type {
+    map_lifetimes(ty, |lifetime| {
+        if replaces(lifetime) {
+            *lifetime = Lifetime::new("'static", lifetime.span());
         }
-        (self, bare(marked_integer(ty).unwrap_or(ty)))
-    }
-
-    pub fn record(self, ty: &Type) -> Option<ClassId> {
-        let (scope, ty) = self.resolve(ty);
-        match scope.meaning(ty)? {
-            Meaning::Record(id) => Some(id),
-            Meaning::Alias(..) => None,
-        }
-    }
-
-    /// Text in which a name is the same in two modules only if it means the same.
-    pub fn spell(self, tokens: TokenStream) -> String {
-        const UNIVERSAL: [&str; 9] =
-            ["true", "false", "const", "mut", "c_void", "NonNull", "Option", "Own", "UniquePtr"];
-        let spell = |token| match token {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                self.spell(group.stream())
-            }
-            TokenTree::Group(group) => {
-                format!("{:?}({})", group.delimiter(), self.spell(group.stream()))
-            }
-            TokenTree::Ident(name) => {
-                let ty = Type::Path(syn::TypePath {
-                    attrs: Vec::new(),
-                    qself: None,
-                    path: name.clone().into(),
-                });
-                match self.meaning(&ty) {
-                    Some(Meaning::Record(id)) => format!("#{} ", id.0),
-                    Some(Meaning::Alias(home, _)) => format!("{}:{name} ", home.index),
-                    None if primitive(&ty).is_some()
-                        || UNIVERSAL.iter().any(|known| name == known) =>
-                    {
-                        format!("{name} ")
-                    }
-                    None => format!("{}:{name} ", self.index),
-                }
-            }
-            other => other.to_string(),
-        };
-        tokens.into_iter().map(spell).collect()
-    }
-
-    /// The record that a pointer points to.
-    pub fn pointee_record(self, ty: &Type) -> Option<ClassId> {
-        let (scope, ty) = self.resolve(ty);
-        scope.record(pointee(ty)?)
-    }
-
-    /// Whether the spelling alone shows that a type is one number or one thin pointer.
-    pub fn is_evident_scalar(self, ty: &Type) -> bool {
-        let (scope, ty) = self.resolve(ty);
-        let is_sized = |ty| {
-            let incomplete = &scope.sources[scope.index].module.incomplete;
-            let is_opaque =
-                |name: &Ident| name == "c_void" || incomplete.iter().any(|it| it.ident == *name);
-            scope.record(ty).is_some()
-                || scope.is_evident_scalar(ty)
-                || last_name(ty).is_some_and(is_opaque)
-        };
-        match ty {
-            Type::Ptr(pointer) => is_sized(&pointer.elem),
-            Type::Reference(reference) => is_sized(&reference.elem),
-            _ => scope.number(ty).is_some() || is_function_pointer(ty),
-        }
-    }
-
-    /// The primitive that a number or an enum is.
-    pub fn number(self, ty: &Type) -> Option<Primitive> {
-        let (scope, ty) = self.resolve(ty);
-        primitive(ty).filter(|_| scope.meaning(ty).is_none())
-    }
-
-    /// The type of a field as the layout engine takes it, if the macro can see it.
-    pub fn field_type(self, ty: &Type, pointer_size: u64, depth: usize) -> Option<abi::Type> {
-        let (scope, ty) = self.resolve(ty);
-        let inner = |ty| scope.field_type(ty, pointer_size, depth + 1);
-        let wrappers = ["Cell", "UnsafeCell", "MaybeUninit", "ManuallyDrop"];
-        if depth > MAX_ALIAS_DEPTH {
-            None
-        } else if let Some(record) = scope.record(ty) {
-            Some(record.into())
-        } else if let Some(number) = scope.number(ty) {
-            Some(number.into())
-        } else if pointee(ty).is_some() || is_function_pointer(ty) {
-            Some(Primitive::Pointer.into())
-        } else if argument_of(ty, "UniquePtr").is_some() {
-            Some(abi::Type::Opaque { size: pointer_size, align: pointer_size, is_pod: false })
-        } else if let Some(held) = wrappers.iter().find_map(|wrapper| argument_of(ty, wrapper)) {
-            inner(held)
-        } else if let Type::Array(array) = ty {
-            let Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) = &array.len else {
-                return None;
-            };
-            Some(abi::Type::Array(Box::new(inner(&array.elem)?), length.base10_parse().ok()?))
-        } else {
-            None
-        }
-    }
+    })
 }

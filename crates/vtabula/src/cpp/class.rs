@@ -4,23 +4,42 @@ use core::alloc::Layout;
 use core::cell::UnsafeCell;
 use core::fmt;
 use core::marker::{PhantomData, PhantomPinned};
-use core::ptr::{self, NonNull};
+use core::ptr;
 
-use super::{Own, heap};
+use super::heap;
 
 /// The only field of a class's Rust type. It has no size, so no Rust code can overwrite the object
 /// or claim bytes that a base does not own; and it is interior-mutable, `!Unpin`, `!Send` and `!Sync`.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Opaque(UnsafeCell<[u8; 0]>, NotThreadSafeUnlessDeclaredSendOrSync);
 
 /// rustc's error for a class that is not `Send` or `Sync` shows this name, which says what to do.
+#[derive(Debug)]
 #[repr(C)]
 struct NotThreadSafeUnlessDeclaredSendOrSync(PhantomData<(*mut u8, PhantomPinned)>);
 
 /// A C++ class. A reference to one points to an object or to a base within one.
 ///
+/// `#[cpp]` implements this trait, and each other trait of this module that a class qualifies for.
+///
+/// ```
+/// use vtabula::cpp::Class;
+///
+/// #[vtabula::cpp]
+/// unsafe mod zoo {
+///     #[cpp(name = "zoo::Dog")]
+///     pub struct Dog {
+///         age: i32,
+///         is_good: bool,
+///     }
+/// }
+///
+/// assert_eq!((zoo::Dog::NAME, zoo::Dog::LAYOUT.size()), ("zoo::Dog", 8));
+/// ```
+///
 /// # Safety
-/// `Self` has no size and no values, and the items describe the C++ class.
+/// `Self` is zero-sized, Rust code cannot make a value of it, and the items describe the C++ class.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no C++ class with a known layout",
     note = "with `vtabula-bind`, a class that is only a name needs `.class(\"ns::Class\")`"
@@ -92,7 +111,7 @@ pub unsafe trait Destroy: Class {
 )]
 pub unsafe trait Concrete: Destroy {}
 
-/// A class that can be [owned](Own), because `delete` on a pointer to it is right.
+/// A class that can be [owned](super::Own), because `delete` on a pointer to it is right.
 ///
 /// # Safety
 /// `delete` destroys and frees any object that safe code can own as `Self`.
@@ -122,10 +141,10 @@ pub unsafe trait Delete: Class {
 )]
 pub unsafe trait VirtualDestructor: Delete {}
 
-/// A class with a vptr.
+/// A class that declares or inherits a virtual method.
 ///
 /// # Safety
-/// `VPTR` leads from any object of the class to a vptr.
+/// Only `#[cpp]` may implement it, because a hidden item locates the vtable pointer.
 #[diagnostic::on_unimplemented(message = "`{Self}` is no class with virtual methods")]
 pub unsafe trait Polymorphic: Class {
     #[doc(hidden)]
@@ -135,7 +154,7 @@ pub unsafe trait Polymorphic: Class {
 /// A class that is `Base`, or has it as a public and unambiguous base.
 ///
 /// # Safety
-/// `TO_BASE` leads from any object of the class to that base.
+/// Only `#[cpp]` may implement it, because a hidden item locates the base.
 #[diagnostic::on_unimplemented(message = "`{Base}` is not a public, unambiguous base of `{Self}`")]
 pub unsafe trait Upcast<Base: Class>: Class {
     #[doc(hidden)]
@@ -173,7 +192,7 @@ pub fn upcast<Base: Class>(object: &impl Upcast<Base>) -> &Base {
     unsafe { &*adjustment(object).apply(object.as_ptr().cast()).cast() }
 }
 
-/// The way from an object to a part of it.
+/// The pointer adjustment from an object to one of its bases or vptrs.
 #[derive(Clone, Copy, Debug)]
 pub struct Adjustment {
     /// First go to a virtual base: where the pointer to a table of offsets is, and where in that
@@ -203,41 +222,3 @@ impl Adjustment {
         object.wrapping_add(self.offset)
     }
 }
-
-/// A type that C++ passes as it does a number or a pointer.
-///
-/// # Safety
-/// It has the calling convention of one such value.
-#[diagnostic::on_unimplemented(
-    message = "`#[cpp]` does not know how C++ passes `{Self}`",
-    note = "write `Plain<T>` for a `#[repr(C)]` struct from elsewhere, `Enum<T, i32>` for an enum, and `ByValue<T>` for a class",
-    note = "import the types of another `#[cpp]` module with `#[cpp] use`"
-)]
-pub unsafe trait Scalar {}
-
-macro_rules! scalars {
-    ($([$($generics:tt)*] $scalar:ty),* $(,)?) => {$(
-        // SAFETY: a number, or one pointer.
-        unsafe impl<$($generics)*> Scalar for $scalar {}
-    )*};
-}
-
-scalars! {
-    [] bool, [] f32, [] f64, [] isize, [] usize,
-    [] i8, [] i16, [] i32, [] i64, [] i128, [] u8, [] u16, [] u32, [] u64, [] u128,
-    [T] *const T, [T] *mut T, [T] NonNull<T>, [T] Option<NonNull<T>>,
-    [T] &T, [T] &mut T, [T] Option<&T>, [T] Option<&mut T>,
-    [T: Delete] Own<T>, [T: Delete] Option<Own<T>>,
-}
-
-macro_rules! function_pointers {
-    ($($first:ident $($rest:ident)*)?) => {
-        scalars! {
-            [R, $($first, $($rest),*)?] unsafe extern "C" fn($($first, $($rest),*)?) -> R,
-            [R, $($first, $($rest),*)?] Option<unsafe extern "C" fn($($first, $($rest),*)?) -> R>,
-        }
-        $(function_pointers!($($rest)*);)?
-    };
-}
-
-function_pointers!(A B C D E F G H);

@@ -6,14 +6,15 @@ use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::time::Duration;
 use core::{mem, ptr};
 
-use super::exception::abort_on_unwind;
+use super::abort::{abort_on_unwind, fail};
 use super::init::init;
-use super::tables::fail;
+
 use super::{Concrete, Init, Local};
 
-/// `vtabula_1::closure`, and what follows it.
+/// `vtabula_1::closure`, and what follows it. A *share* is one count in `owners`.
 ///
 /// It is no `Arc`, because the last owner may have to wait for a call before it can have a `&mut`.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Shared<H> {
     call: *const (),
@@ -58,7 +59,7 @@ fn this_thread() -> usize {
     MARK.with(|mark| ptr::from_ref(mark).addr())
 }
 
-/// Waits for calls on other threads. They pay nothing to wake this one, so it polls.
+/// Waits for calls on other threads. It polls, because waking it would slow every call.
 fn wait_while(is_running: impl Fn() -> bool) {
     while is_running() {
         std::thread::sleep(Duration::from_micros(50));
@@ -67,8 +68,9 @@ fn wait_while(is_running: impl Fn() -> bool) {
 
 /// A closure that lives as long as any function object or call.
 ///
-/// A call takes a share in it, which costs two atomic operations. The first thread to call it is spared
-/// them from then on, and only marks its calls.
+/// A call takes a share in it, which costs two atomic operations. The first thread to call it avoids
+/// them from then on: it sets `RUNNING` during a call, and the last owner waits for that to clear.
+#[derive(Debug)]
 pub struct Owned<F> {
     closure: F,
     /// That thread or 0, with [`RUNNING`] and [`HAS_SHARE`]. Once set, only that thread changes it.
@@ -125,10 +127,11 @@ impl<F> Holder for Owned<F> {
 }
 
 /// A closure that lives for a scope. Function objects may outlive it, so the scope's end revokes it.
+#[derive(Debug)]
 pub struct Lent<F> {
     closure: *const F,
     /// The scope's thread, or 0 once the scope has ended.
-    home: AtomicUsize,
+    scope_thread: AtomicUsize,
     /// [`REVOKED`], and the number of calls that are running on other threads.
     state: AtomicUsize,
 }
@@ -147,8 +150,8 @@ impl<F> Holder for Lent<F> {
     #[inline(always)]
     unsafe fn with<R>(shared: *const Shared<Self>, call: impl FnOnce(&F) -> R) -> R {
         // SAFETY: it is alive now, and the scope has a share in it until every call has ended.
-        let Self { closure, home, state } = unsafe { &(*shared).holder };
-        if home.load(Relaxed) == this_thread() {
+        let Self { closure, scope_thread, state } = unsafe { &(*shared).holder };
+        if scope_thread.load(Relaxed) == this_thread() {
             // SAFETY: the scope is further up this thread's stack, so it cannot end during the call.
             return call(unsafe { &**closure });
         }
@@ -163,12 +166,12 @@ impl<F> Holder for Lent<F> {
 
 impl<F> Lent<F> {
     fn new(closure: &F) -> Self {
-        Self { closure, home: AtomicUsize::new(this_thread()), state: AtomicUsize::new(0) }
+        Self { closure, scope_thread: AtomicUsize::new(this_thread()), state: AtomicUsize::new(0) }
     }
 
     /// Once this returns, nothing uses the closure.
     fn revoke(&self) {
-        self.home.store(0, Relaxed);
+        self.scope_thread.store(0, Relaxed);
         self.state.fetch_or(REVOKED, Relaxed);
         wait_while(|| self.state.load(Acquire) != REVOKED);
     }

@@ -7,13 +7,14 @@ use core::ffi::{CStr, c_char, c_void};
 use core::marker::PhantomData;
 use core::ops::Deref;
 use core::ptr::NonNull;
-use core::{fmt, mem, ptr};
+use core::{fmt, ptr};
 
 use super::Class;
-use super::tables::fail;
+use super::abort::{abort_on_unwind, fail};
 use super::thrown::{Claim, Thrown};
 
 /// `vtabula_exception` of the support code.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Caught {
     handle: *mut c_void,
@@ -22,6 +23,7 @@ pub struct Caught {
 }
 
 /// `vtabula_exceptions` of the support code.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Exceptions {
     attempt: unsafe extern "C-unwind" fn(*mut Caught, Body, *mut c_void),
@@ -152,6 +154,8 @@ impl Exceptions {
         if caught.handle.is_null() { Ok(()) } else { Err(unsafe { self.take(&caught) }) }
     }
 
+    /// # Safety
+    /// A function of this table has just filled `caught` in.
     #[cold]
     unsafe fn take(&'static self, caught: &Caught) -> Exception {
         let text = |text: *const c_char| {
@@ -189,37 +193,23 @@ impl Exceptions {
 
     #[cold]
     fn throw(&'static self, mut exception: Exception) -> ! {
-        let thrown = exception.0.thrown.take().filter(Thrown::is_usable).or_else(|| {
-            let what = CString::new(exception.what().replace('\0', "\\0")).ok()?;
-            // SAFETY: this table's function fills the record in.
-            let created = unsafe { self.check(|caught| (self.create)(caught, what.as_ptr())) };
-            created.err()?.0.thrown.take()
-        });
-        let Some(thrown) = thrown else { std::process::abort() };
+        let thrown = match exception.0.thrown.take() {
+            Some(thrown) if thrown.is_usable() => thrown,
+            _ => self.runtime_error(exception.what()),
+        };
         drop(exception);
         // SAFETY: it is usable here, or was made here.
         unsafe { thrown.rethrow() }
     }
-}
 
-/// Stops a panic or a C++ exception from leaving `body`.
-///
-/// An `extern "C"` function does so in practice, but the language promises it only for a panic.
-#[inline(always)]
-pub fn abort_on_unwind<R>(body: impl FnOnce() -> R) -> R {
-    struct Guard;
-
-    impl Drop for Guard {
-        #[cold]
-        fn drop(&mut self) {
-            fail(
-                "a panic or C++ exception cannot unwind out of a subclass's override, a closure, or their `drop`",
-            )
+    /// Makes a `std::runtime_error`, without throwing it.
+    fn runtime_error(&'static self, what: &str) -> Thrown {
+        let what = CString::new(what.replace('\0', "\\0")).expect("each NUL was replaced");
+        // SAFETY: this table's function fills the record in.
+        let created = unsafe { self.check(|caught| (self.create)(caught, what.as_ptr())) };
+        match created.err().and_then(|exception| exception.0.thrown) {
+            Some(thrown) => thrown,
+            None => fail("the `create` of a module's exception table made no exception"),
         }
     }
-
-    let guard = Guard;
-    let result = body();
-    mem::forget(guard);
-    result
 }

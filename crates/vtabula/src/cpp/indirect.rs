@@ -8,6 +8,7 @@
 use core::arch::naked_asm;
 
 /// What [`call_indirect`] needs to know.
+#[derive(Debug)]
 #[repr(C)]
 pub struct IndirectCall {
     /// Where the result goes.

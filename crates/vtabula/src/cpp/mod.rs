@@ -41,14 +41,22 @@
 //! declared to return `Result` becomes an [`Exception`]. From any other it unwinds the Rust frames,
 //! running their destructors, and aborts where it meets an override or the start of the thread.
 //!
-//! The manual's pages `docs/cpp.md` and `docs/cpp-reference.md` hold the guide and the full syntax.
+//! The manual's page `docs/cpp.md` is the guide, and `docs/cpp-reference.md` gives the rules for
+//! declarations.
+//!
+#![doc = include_str!("options.md")]
+#![warn(missing_debug_implementations)]
 
+mod abort;
+mod blueprint;
 mod class;
 mod closure;
+mod destructors;
 mod exception;
 mod heap;
 mod indirect;
 mod init;
+mod local;
 mod overrides;
 mod own;
 mod place;
@@ -56,20 +64,24 @@ mod place;
 pub mod private;
 mod range;
 mod rtti;
+mod scalar;
 mod scoped;
 pub mod standard;
 mod subclass;
 mod symbols;
 mod tables;
+mod target;
 mod thrown;
 
-pub use class::{Class, Concrete, Delete, Polymorphic, Scalar, Upcast, VirtualDestructor, upcast};
+pub use class::{Class, Concrete, Delete, Polymorphic, Upcast, VirtualDestructor, upcast};
 pub use exception::{Downcast, Exception};
-pub use init::{Either, Init, Local, TryInit};
+pub use init::{Either, Init, TryInit};
+pub use local::Local;
 pub use overrides::AbortOnUnbound;
 pub use own::{Own, UniquePtr};
 pub use range::Iter;
 pub use rtti::{Rtti, TypeInfo, complete_object, dynamic_cast, typeid};
+pub use scalar::Scalar;
 pub use scoped::ScopedSubclass;
 pub use standard::{StdString, StdVector};
 pub use subclass::{Subclass, Super};

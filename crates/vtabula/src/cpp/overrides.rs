@@ -3,9 +3,10 @@
 use core::marker::PhantomData;
 
 /// Whether a method of the subclass `T` goes into the vtable. One type cannot borrow another's promise.
+#[derive(Debug)]
 pub struct Override<T>(State, PhantomData<fn(T) -> T>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum State {
     Inherited,
     Safe,
@@ -14,9 +15,11 @@ enum State {
 }
 
 /// A method that any code may override.
+#[derive(Debug)]
 pub struct Harmless;
 
 /// A method whose override hands C++ a pointer.
+#[derive(Debug)]
 pub struct HandsOutPointers;
 
 /// Implemented by [`Harmless`] alone.
@@ -53,6 +56,7 @@ pub unsafe trait SafeToReachBase {}
 
 /// A `Super` as a slot hands it to an override of `T`. No `impl` can use it without opening it, nor
 /// pass it to another type's.
+#[derive(Debug)]
 pub struct Guarded<Super, T>(pub(super) Super, pub(super) PhantomData<fn(T) -> T>);
 
 impl<'a, View, T> Guarded<&'a View, T> {
@@ -142,9 +146,11 @@ impl<T> Override<T> {
 }
 
 /// The parameter of a base version that does not exist, because the method is pure.
+#[derive(Debug)]
 pub enum PureMethodHasNoBaseVersion {}
 
 /// The parameter that keeps a virtual call from passing for the base's version.
+#[derive(Debug)]
 pub enum VirtualCallNeedsThis {}
 
 /// The body of a trait method that has no meaning apart from the C++ object. A call of one stops the

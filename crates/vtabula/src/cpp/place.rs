@@ -6,17 +6,19 @@
 use core::cell::Cell;
 use core::mem;
 
+use super::abort::fail;
 use super::init::{Never, infallible, init, try_init};
-use super::tables::fail;
 use super::{Exception, Init, TryInit};
 
 /// Room for the result, which is used once.
+#[derive(Debug)]
 pub struct Place<'a, T> {
     object: *mut T,
     is_built: &'a Cell<bool>,
 }
 
 /// What an exit gives once it has built the result.
+#[derive(Debug)]
 pub struct Built(());
 
 impl<T> Place<'_, T> {
@@ -104,6 +106,7 @@ pub trait Builds<T, Kind, const MAY_THROW: bool> {
     fn build_in(self, place: Place<'_, T>) -> Result<Built, Exception>;
 }
 
+#[derive(Debug)]
 pub enum Constructor {}
 
 #[diagnostic::do_not_recommend]

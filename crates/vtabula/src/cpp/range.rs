@@ -9,10 +9,12 @@ use super::init::init;
 use super::{Concrete, Delete, Own};
 
 /// Where C++ keeps its two iterators, or a pointer to them. It may be moved.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Room([MaybeUninit<*mut ()>; 4]);
 
 /// `vtabula_1::span`: the items that are left, if they lie side by side. It is all zero otherwise.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Span {
     start: *const u8,
@@ -28,12 +30,12 @@ impl Span {
     /// Whether it can give the items of that kind.
     #[inline(always)]
     fn gives(&self, kind: ItemKind) -> bool {
-        self.stride != 0
-            && match kind {
-                ItemKind::Pointer => true,
-                ItemKind::Value => !self.gives_addresses,
-                ItemKind::Other => false,
-            }
+        let is_contiguous = self.stride != 0;
+        match kind {
+            ItemKind::Pointer => is_contiguous,
+            ItemKind::Value => is_contiguous && !self.gives_addresses,
+            ItemKind::Other => false,
+        }
     }
 
     /// # Safety
@@ -54,20 +56,21 @@ impl Span {
     }
 }
 
-/// How an item stands to what C++ gives.
-#[derive(Clone, Copy, PartialEq)]
+/// What an item is, which decides whether a [`Span`] can give it.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ItemKind {
-    /// It is that: an element's address, or an element that is a pointer.
+    /// An element's address, or an element that is a pointer.
     Pointer,
-    /// It is that: a copy of an element.
+    /// A copy of an element.
     Value,
-    /// It is made from that.
+    /// A class or a pair, which only a call of C++ can give.
     Other,
 }
 
 type Read = unsafe extern "C-unwind" fn(*mut Room, result: *mut ()) -> bool;
 
 /// The functions that `VTABULA_RANGE` defines.
+#[derive(Debug)]
 pub struct RangeShims {
     /// Puts the cursor at the first item, and may fill the span in.
     pub open: unsafe extern "C-unwind" fn(*mut Room, range: *const (), *mut Span),
@@ -99,6 +102,7 @@ pub unsafe trait Range {
 }
 
 /// A step to the next item, which has not been taken yet.
+#[derive(Debug)]
 pub struct Step {
     room: *mut Room,
     /// `read` for the first item, and `next` for each later one.

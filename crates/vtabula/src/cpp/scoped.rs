@@ -6,8 +6,9 @@ use core::mem::MaybeUninit;
 use core::ops::Deref;
 
 use super::Exception;
+use super::abort::fail;
+use super::blueprint::Word;
 use super::subclass::{ExtendedBy, Invariant, Ownership, Storage, construct, destroy, value_ptr};
-use super::tables::{Word, fail};
 
 /// An object whose class derives from the C++ class `C`, and that lives for one scope. So its Rust value
 /// `T` may borrow.

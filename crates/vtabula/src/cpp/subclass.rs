@@ -10,20 +10,22 @@ use core::marker::PhantomData;
 use core::mem::{self, MaybeUninit, offset_of};
 use core::ops::Deref;
 
+use super::abort::abort_on_unwind;
+use super::blueprint::{Blueprint, Word};
 use super::class::{Adjustment, Destroy};
-use super::exception::abort_on_unwind;
+use super::destructors::destructors;
 use super::init::try_init;
 use super::overrides::Guarded;
 use super::own::delete_exactly;
-use super::tables::{Blueprint, Patch, Tables, Word};
-use super::{Class, Concrete, Delete, Exception, Own, Polymorphic, Upcast, rtti};
+use super::tables::{Patch, Tables};
+use super::{Class, Concrete, Delete, Exception, Own, Polymorphic, Upcast};
 
 /// A class that Rust can derive from.
 ///
 /// # Safety
 /// `BLUEPRINT` describes a complete object, and `View` is as opaque as the class.
 pub unsafe trait Subclassable: Polymorphic {
-    /// Has the base's version of each virtual method.
+    /// What a [`Super`] refers to. It has the base's version of each virtual method.
     type View;
     /// The tables of a complete object.
     const BLUEPRINT: Blueprint;
@@ -41,7 +43,7 @@ pub unsafe trait Subclassable: Polymorphic {
 /// `patch` sets slots only to functions of their signature, which expect a `Subclass<Self, T>`.
 #[diagnostic::on_unimplemented(message = "`{T}` does not implement the trait `{Self}Impl`")]
 pub unsafe trait ExtendedBy<T>: Subclassable {
-    /// Enters the overrides.
+    /// Puts the overrides in their slots.
     fn patch(patch: &mut Patch<'_>);
 }
 
@@ -80,6 +82,8 @@ pub struct Subclass<C, T>(C, PhantomData<Invariant<T>>);
 /// Has the auto traits of `T`, and no subtypes.
 pub(super) type Invariant<T> = (T, fn(T) -> T);
 
+/// The memory of a subclass object.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Storage<Base, T> {
     base: MaybeUninit<Base>,
@@ -94,15 +98,15 @@ impl<C: ExtendedBy<T>, T: 'static> Subclass<C, T> {
         unsafe { &*value_ptr::<C, T>(self.as_ptr().cast()) }
     }
 
-    /// The base's versions of the virtual methods, for an override that takes a raw `this`.
+    /// The object's [`Super`]. An override that takes a raw `this` gets no such parameter, and calls this.
     #[inline(always)]
     pub fn base(this: &Self) -> Super<'_, C> {
         // SAFETY: the view is a live subclass under another type.
         unsafe { &*this.as_ptr().cast() }
     }
 
-    /// The way back from a base to the whole object, if it is a live `Subclass<C, T>`. It needs no
-    /// RTTI.
+    /// Finds the subclass object that `base` is part of. Gives `None` if the object is of another class, or
+    /// is being built or destroyed. It works without RTTI.
     pub fn from_base<Base: Polymorphic>(base: &Base) -> Option<&Self> {
         // SAFETY: `VPTR` leads to a vptr. Only objects of this very type point to its tables, and
         // only while they hold their value.
@@ -193,6 +197,7 @@ pub unsafe fn subclass<C: ExtendedBy<T>, T: 'static>(
 }
 
 /// Destroys an object in place when dropped, such as a part when a later one's constructor fails.
+#[derive(Debug)]
 pub struct Part<P: Destroy>(*mut P);
 
 impl<P: Destroy> Part<P> {
@@ -297,61 +302,6 @@ impl<C, T> Deref for Subclass<C, T> {
     #[inline(always)]
     fn deref(&self) -> &C {
         &self.0
-    }
-}
-
-/// The destructors of an object on the heap.
-fn destructors<C: ExtendedBy<T>, T: 'static>() -> impl IntoIterator<Item = *const ()> {
-    /// # Safety
-    /// `this` is the address of a vptr of a live `Subclass<C, T>`, which is not used again.
-    #[inline(always)]
-    unsafe fn destroy<C: ExtendedBy<T>, T: 'static>(this: *mut u8, is_deleting: bool) -> *mut u8 {
-        // SAFETY: as the caller promises. C++ asks to free only what `new` made.
-        unsafe {
-            let object = match C::BLUEPRINT.tables {
-                [only] => this.wrapping_sub(only.offset),
-                _ => rtti::abi::complete_object(this),
-            };
-            if is_deleting {
-                Subclass::<C, T>::delete(object.cast());
-            } else {
-                Subclass::<C, T>::destroy(object.cast());
-            }
-            object
-        }
-    }
-
-    #[cfg(not(target_env = "msvc"))]
-    {
-        /// Apple's ARM64 has it return `this`.
-        unsafe extern "C" fn complete<C: ExtendedBy<T>, T: 'static>(this: *mut u8) -> *mut u8 {
-            // SAFETY: C++ calls a destructor so.
-            unsafe { destroy::<C, T>(this, false) }
-        }
-        unsafe extern "C" fn deleting<C: ExtendedBy<T>, T: 'static>(this: *mut u8) {
-            // SAFETY: as above.
-            unsafe { destroy::<C, T>(this, true) };
-        }
-        [complete::<C, T> as *const (), deleting::<C, T> as *const ()]
-    }
-    #[cfg(target_env = "msvc")]
-    {
-        macro_rules! slot {
-            ($convention:literal) => {
-                unsafe extern $convention fn slot<C: ExtendedBy<T>, T: 'static>(
-                    this: *mut u8,
-                    flags: u32,
-                ) -> *mut u8 {
-                    // SAFETY: C++ calls a destructor so.
-                    unsafe { destroy::<C, T>(this, flags & 1 != 0) }
-                }
-            };
-        }
-        #[cfg(target_arch = "x86")]
-        slot!("thiscall");
-        #[cfg(not(target_arch = "x86"))]
-        slot!("C");
-        [slot::<C, T> as *const ()]
     }
 }
 

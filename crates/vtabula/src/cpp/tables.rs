@@ -8,103 +8,28 @@ use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::hash::{Hash, Hasher};
 use core::ptr;
-use std::io::Write;
+
 use std::sync::OnceLock;
 
-use super::rtti::{ClassInfo, abi};
+use super::abort::fail;
+use super::blueprint::{Blueprint, Table, Word};
+use super::rtti::abi;
 use super::subclass::{ExtendedBy, Ownership};
 
-/// An entry of a vtable.
-pub(super) type Word = *const ();
-
-/// The tables of a complete object, as the layout engine found them.
-#[derive(Clone, Copy)]
-pub struct Blueprint {
-    /// The class and its bases.
-    pub class: &'static ClassInfo,
-    /// One for each vptr.
-    pub tables: &'static [Table],
-    /// The classes with a vptr that C++ constructors build, and where that vptr is.
-    pub parts: &'static [(&'static ClassInfo, usize)],
-    /// MSVC: where each vbptr that no constructor sets is, and its table.
-    pub vbtables: &'static [(usize, &'static [i32])],
-}
-
-/// The shape of one vtable.
-#[derive(Clone, Copy)]
-pub struct Table {
-    /// Where its vptr is in the object.
-    pub offset: usize,
-    /// Itanium: the vcall and vbase offsets, by rising address.
-    pub offsets: &'static [isize],
-    /// The number of slots.
-    pub slots: usize,
-    /// How many of them are in the table that a C++ constructor installs.
-    pub inherited: usize,
-    /// The destructor's first slot.
-    pub destructor: Option<usize>,
-}
-
-impl Table {
-    #[inline(always)]
-    fn vptr(&self, object: *mut u8) -> *mut *const Word {
-        object.wrapping_add(self.offset).cast()
-    }
-}
-
-impl Blueprint {
-    /// Sets what no C++ constructor will: MSVC's vbptrs and vtordisps.
-    ///
-    /// # Safety
-    /// `object` has room for the class, which takes `size` bytes.
-    #[inline(always)]
-    pub(super) unsafe fn prepare(self, object: *mut u8, size: usize) {
-        if !self.vbtables.is_empty() {
-            // SAFETY: all is within the object.
-            unsafe {
-                object.write_bytes(0, size);
-                for (offset, table) in self.vbtables {
-                    object.add(*offset).cast::<*const i32>().write_unaligned(table.as_ptr());
-                }
-            }
-        }
-    }
-
-    /// Points the vptrs to tables without overrides.
-    ///
-    /// # Safety
-    /// [`Tables::install`] was the last to set them.
-    #[inline(always)]
-    pub(super) unsafe fn uninstall(self, object: *mut u8) {
-        for table in self.tables {
-            let vptr = table.vptr(object);
-            // SAFETY: as the caller promises.
-            unsafe { vptr.write_unaligned(base_table(vptr.cast(), table.slots)) }
-        }
-    }
-}
-
-/// The table without overrides, whose address follows the slots of the one with them.
-///
-/// # Safety
-/// `vptr` is the address of a vptr of a live subclass, whose table has that many slots.
-#[inline(always)]
-pub unsafe fn base_table(vptr: *mut u8, slots: usize) -> *const Word {
-    // SAFETY: `Tables::build` put it there.
-    unsafe { vptr.cast::<*const Word>().read_unaligned().add(slots).read().cast() }
-}
-
 /// The slots of a subclass's tables, while they are filled in.
-pub struct Patch<'a>(&'a mut [Draft]);
+#[derive(Debug)]
+pub struct Patch<'a>(&'a mut [UnfinishedTable]);
 
 /// A table that is being filled in.
-struct Draft {
+#[derive(Debug)]
+struct UnfinishedTable {
     slots: Vec<Word>,
     /// Each override behind a bridge, and then that bridge's key.
     bridged: Vec<[Word; 2]>,
 }
 
 /// What the function that `VTABULA_BRIDGE` defines points to. Its address is its key.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Bridge {
     /// Gives the C++ function for the slot, which looks for the key before the table's header.
@@ -161,10 +86,10 @@ type Link = OnceLock<&'static Tables>;
 /// leaves lifetimes out, on which no table depends.
 static BUCKETS: [Link; 256] = [const { OnceLock::new() }; 256];
 
-/// A `TypeId` is a hash already, and this one folds to a constant.
-struct Fold(u64);
+/// A `TypeId` is a hash already, so its first byte picks a bucket. That compiles to a constant.
+struct FirstByteHasher(u64);
 
-impl Hasher for Fold {
+impl Hasher for FirstByteHasher {
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
         self.0 ^= bytes.first().copied().map_or(0, u64::from);
@@ -178,7 +103,7 @@ impl Hasher for Fold {
 
 #[inline(always)]
 fn bucket(subclass: TypeId) -> &'static Link {
-    let mut hash = Fold(0);
+    let mut hash = FirstByteHasher(0);
     subclass.hash(&mut hash);
     &BUCKETS[hash.finish() as usize % BUCKETS.len()]
 }
@@ -200,6 +125,8 @@ impl Tables {
     pub(super) unsafe fn find_or_build<C: ExtendedBy<T>, T, O: Ownership<C, T>>(
         object: *mut u8,
     ) -> &'static Self {
+        /// # Safety
+        /// As for the function around it.
         #[cold]
         #[inline(never)]
         unsafe extern "C" fn register<C: ExtendedBy<T>, T, O: Ownership<C, T>>(
@@ -248,24 +175,26 @@ impl Tables {
             slots
         };
         let base_slots: Vec<Vec<Word>> = blueprint.tables.iter().map(inherit).collect();
-        let draft = |slots: &Vec<Word>| Draft { slots: slots.clone(), bridged: Vec::new() };
-        let mut drafts: Vec<Draft> = base_slots.iter().map(draft).collect();
-        patch(&mut Patch(&mut drafts));
+        let start =
+            |slots: &Vec<Word>| UnfinishedTable { slots: slots.clone(), bridged: Vec::new() };
+        let mut unfinished: Vec<UnfinishedTable> = base_slots.iter().map(start).collect();
+        patch(&mut Patch(&mut unfinished));
 
         // SAFETY: the parts are built.
         let rtti = unsafe { abi::Descriptors::new(name, blueprint, object) };
-        let tables = blueprint.tables.iter().zip(base_slots).zip(drafts);
-        let address_points = tables.map(|((table, base_slots), Draft { mut slots, bridged })| {
-            if let Some(first) = table.destructor {
-                slots[first..][..destructors.len()].copy_from_slice(destructors);
-            }
-            let [base_header, header] = rtti.headers(table);
-            slots.push(join(base_header, base_slots).cast());
-            if bridged.iter().any(|[_, key]| header.contains(key)) {
-                fail("an offset in a vtable equals the address of a bridge");
-            }
-            join([bridged.as_flattened(), &header].concat(), slots)
-        });
+        let tables = blueprint.tables.iter().zip(base_slots).zip(unfinished);
+        let address_points =
+            tables.map(|((table, base_slots), UnfinishedTable { mut slots, bridged })| {
+                if let Some(first) = table.destructor {
+                    slots[first..][..destructors.len()].copy_from_slice(destructors);
+                }
+                let [base_header, header] = rtti.headers(table);
+                slots.push(leak_vtable(base_header, base_slots).cast());
+                if bridged.iter().any(|[_, key]| header.contains(key)) {
+                    fail("an offset in a vtable equals the address of a bridge");
+                }
+                leak_vtable([bridged.as_flattened(), &header].concat(), slots)
+            });
         let address_points = address_points.collect();
         Box::leak(Box::new(Self { subclass, address_points, next: OnceLock::new() }))
     }
@@ -286,8 +215,8 @@ impl Tables {
     }
 }
 
-/// Lays a table down for good, and gives its address point.
-fn join(mut header: Vec<Word>, slots: Vec<Word>) -> *const Word {
+/// Puts a vtable in memory that is never freed, and gives its address point.
+fn leak_vtable(mut header: Vec<Word>, slots: Vec<Word>) -> *const Word {
     let address_point = header.len();
     header.extend(slots);
     // A leak checker counts only pointers into a block, which a table without slots would lack.
@@ -297,10 +226,4 @@ fn join(mut header: Vec<Word>, slots: Vec<Word>) -> *const Word {
 
 extern "C" fn pure_virtual() -> ! {
     fail("pure virtual method called")
-}
-
-/// Stops the program, where C++ has asked for what cannot be done.
-pub(super) fn fail(message: &str) -> ! {
-    let _ = writeln!(std::io::stderr(), "vtabula: {message}");
-    std::process::abort()
 }

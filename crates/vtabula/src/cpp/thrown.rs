@@ -16,12 +16,34 @@ use std::thread::{self, ThreadId};
 use super::exception::Exceptions;
 
 /// Exactly these types own nothing that is bound to a thread. A derived class may.
-const PORTABLE: &str = "int,char const*,std::exception,std::bad_alloc,std::bad_array_new_length,\
-    std::bad_cast,std::bad_typeid,std::bad_any_cast,std::bad_function_call,std::bad_weak_ptr,\
-    std::bad_optional_access,std::bad_variant_access,std::logic_error,std::domain_error,\
-    std::invalid_argument,std::length_error,std::out_of_range,std::runtime_error,std::range_error,\
-    std::overflow_error,std::underflow_error,std::system_error,std::regex_error,std::future_error,\
-    std::__ios_failure,std::filesystem::__cxx11::filesystem_error";
+const THREAD_INDEPENDENT_TYPES: &[&str] = &[
+    "int",
+    "char const*",
+    "std::exception",
+    "std::bad_alloc",
+    "std::bad_array_new_length",
+    "std::bad_cast",
+    "std::bad_typeid",
+    "std::bad_any_cast",
+    "std::bad_function_call",
+    "std::bad_weak_ptr",
+    "std::bad_optional_access",
+    "std::bad_variant_access",
+    "std::logic_error",
+    "std::domain_error",
+    "std::invalid_argument",
+    "std::length_error",
+    "std::out_of_range",
+    "std::runtime_error",
+    "std::range_error",
+    "std::overflow_error",
+    "std::underflow_error",
+    "std::system_error",
+    "std::regex_error",
+    "std::future_error",
+    "std::__ios_failure",
+    "std::filesystem::__cxx11::filesystem_error",
+];
 
 /// The name to which `cast` converts an object of a class that is vouched to be `Send`.
 const SEND: &CStr = c"<send>";
@@ -63,7 +85,7 @@ struct Claimed(Cell<Option<Handle>>);
 impl Drop for Claimed {
     fn drop(&mut self) {
         if let Some(handle) = self.0.take() {
-            // SAFETY: this thread caught it, and nothing borrows it. The keeper has given up its claim,
+            // SAFETY: this thread caught it, and nothing borrows it. The registry has given up its claim,
             // so its `Thrown` never uses the handle again.
             unsafe { handle.release() }
         }
@@ -71,34 +93,34 @@ impl Drop for Claimed {
 }
 
 /// The objects that are bound to one thread.
-struct Keeper {
+struct Registry {
     /// Those to destroy when the thread ends, by the address of their handle.
-    kept: RefCell<HashMap<*mut c_void, Claim>>,
-    /// The way back for those that other threads drop.
+    claims: RefCell<HashMap<*mut c_void, Claim>>,
+    /// Other threads send back the handles of the exceptions that they drop.
     sender: Sender<Handle>,
     receiver: Receiver<Handle>,
-    /// Its only owner is this keeper. Some systems make a thread a second one while it ends.
+    /// Tells whether this very registry is alive. Some systems give a thread a second one while it ends.
     life: Option<Arc<()>>,
 }
 
-impl Keeper {
+impl Registry {
     /// Voids every claim, for an exception that nothing borrows any more.
-    fn give_up(&self, handle: Handle) {
-        if let Some(claim) = self.kept.borrow_mut().remove(&handle.0) {
+    fn unregister(&self, handle: Handle) {
+        if let Some(claim) = self.claims.borrow_mut().remove(&handle.0) {
             claim.0.0.set(None);
         }
     }
 
     fn release_returned(&self) {
         for handle in self.receiver.try_iter() {
-            self.give_up(handle);
+            self.unregister(handle);
             // SAFETY: its owner gave it up, and this thread caught it.
             unsafe { handle.release() }
         }
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Registry {
     fn drop(&mut self) {
         self.life = None;
         self.release_returned();
@@ -106,26 +128,26 @@ impl Drop for Keeper {
 }
 
 std::thread_local! {
-    static KEEPER: Keeper = {
+    static REGISTRY: Registry = {
         let (sender, receiver) = channel();
-        Keeper { kept: RefCell::default(), sender, receiver, life: Some(Arc::new(())) }
+        Registry { claims: RefCell::default(), sender, receiver, life: Some(Arc::new(())) }
     };
 }
 
 /// The thread that an object is bound to.
-struct Home {
+struct CatchingThread {
     thread: ThreadId,
-    way_back: Sender<Handle>,
-    keeper_life: Weak<()>,
-    /// It was caught when the thread's keeper had already gone, so only the exception has it.
-    is_unkept: bool,
+    return_channel: Sender<Handle>,
+    registry_life: Weak<()>,
+    /// It was caught when the thread's registry had already gone, so only the exception has it.
+    is_unregistered: bool,
 }
 
 /// A thrown object. It is alive for as long as it [is usable](Self::is_usable) on some thread.
 pub(super) struct Thrown {
     handle: Handle,
     /// `None` if any thread may have the object.
-    home: Option<Home>,
+    catcher: Option<CatchingThread>,
 }
 
 impl Thrown {
@@ -133,28 +155,34 @@ impl Thrown {
     /// `handle` is of `table`, was caught on this thread, and has no other owner.
     pub unsafe fn new(handle: *mut c_void, table: &'static Exceptions, type_name: &str) -> Self {
         let handle = Handle(handle, table);
-        _ = KEEPER.try_with(Keeper::release_returned);
-        let is_standard = PORTABLE.split(',').any(|name| name == type_name);
+        _ = REGISTRY.try_with(Registry::release_returned);
+        let is_standard = THREAD_INDEPENDENT_TYPES.contains(&type_name);
         // SAFETY: the handle is live.
         if is_standard || !unsafe { handle.cast(SEND) }.is_null() {
-            return Self { handle, home: None };
+            return Self { handle, catcher: None };
         }
-        let keeper = KEEPER.try_with(|keeper| {
+        let registry = REGISTRY.try_with(|registry| {
             let claim = Claim(Rc::new(Claimed(Cell::new(Some(handle)))));
-            keeper.kept.borrow_mut().insert(handle.0, claim);
-            (keeper.sender.clone(), keeper.life.as_ref().map_or_else(Weak::new, Arc::downgrade))
+            registry.claims.borrow_mut().insert(handle.0, claim);
+            (registry.sender.clone(), registry.life.as_ref().map_or_else(Weak::new, Arc::downgrade))
         });
-        let is_unkept = keeper.is_err();
-        let (way_back, keeper_life) = keeper.unwrap_or_else(|_| (channel().0, Weak::new()));
-        let home = Home { thread: thread::current().id(), way_back, keeper_life, is_unkept };
-        Self { handle, home: Some(home) }
+        let is_unregistered = registry.is_err();
+        let (return_channel, registry_life) =
+            registry.unwrap_or_else(|_| (channel().0, Weak::new()));
+        let catcher = CatchingThread {
+            thread: thread::current().id(),
+            return_channel,
+            registry_life,
+            is_unregistered,
+        };
+        Self { handle, catcher: Some(catcher) }
     }
 
     /// Whether the object is alive, and this thread may use and destroy it.
     pub fn is_usable(&self) -> bool {
-        self.home.as_ref().is_none_or(|home| {
-            home.thread == thread::current().id()
-                && (home.is_unkept || home.keeper_life.strong_count() > 0)
+        self.catcher.as_ref().is_none_or(|catcher| {
+            catcher.thread == thread::current().id()
+                && (catcher.is_unregistered || catcher.registry_life.strong_count() > 0)
         })
     }
 
@@ -163,19 +191,20 @@ impl Thrown {
     pub fn cast(&self, name: &CStr) -> Option<(NonNull<c_void>, Option<Claim>)> {
         // SAFETY: a usable object is alive.
         let object = self.is_usable().then(|| unsafe { self.handle.cast(name) })?;
-        let claim = self.with_keeper(|keeper| keeper.kept.borrow().get(&self.handle.0).cloned());
+        let claim =
+            self.with_registry(|registry| registry.claims.borrow().get(&self.handle.0).cloned());
         Some((NonNull::new(object.cast_mut())?, claim.flatten()))
     }
 
     /// Makes `self` the only owner of a usable object.
     fn take_back(&mut self) {
-        self.with_keeper(|keeper| keeper.give_up(self.handle));
+        self.with_registry(|registry| registry.unregister(self.handle));
     }
 
-    /// Visits the keeper that has a usable object, if one does.
-    fn with_keeper<R>(&self, visit: impl FnOnce(&Keeper) -> R) -> Option<R> {
-        self.home.as_ref().filter(|home| !home.is_unkept)?;
-        KEEPER.try_with(visit).ok()
+    /// Visits the registry that has a usable object, if one does.
+    fn with_registry<R>(&self, visit: impl FnOnce(&Registry) -> R) -> Option<R> {
+        self.catcher.as_ref().filter(|catcher| !catcher.is_unregistered)?;
+        REGISTRY.try_with(visit).ok()
     }
 
     /// # Safety
@@ -183,7 +212,7 @@ impl Thrown {
     pub unsafe fn rethrow(mut self) -> ! {
         self.take_back();
         let mut this = ManuallyDrop::new(self);
-        this.home = None;
+        this.catcher = None;
         let Handle(handle, table) = this.handle;
         // SAFETY: the handle is that table's, and `rethrow` releases it.
         unsafe { (table.rethrow)(handle) }
@@ -194,11 +223,11 @@ impl Drop for Thrown {
     fn drop(&mut self) {
         if self.is_usable() {
             self.take_back();
-            // SAFETY: the object is usable, and no keeper has it now.
+            // SAFETY: the object is usable, and no registry has it now.
             unsafe { self.handle.release() }
-        } else if let Some(home) = &self.home {
-            // This fails once the keeper is gone. The last claim then destroys the object.
-            _ = home.way_back.send(self.handle);
+        } else if let Some(catcher) = &self.catcher {
+            // This fails once the registry is gone. The last claim then destroys the object.
+            _ = catcher.return_channel.send(self.handle);
         }
     }
 }

@@ -73,4 +73,21 @@ unsafe mod items {
     }
 }
 
+#[vtabula::cpp(unknown)]
+unsafe mod on_a_module {}
+
+#[vtabula::cpp]
+unsafe mod on_items {
+    #[cpp(unknown)]
+    pub struct Class;
+
+    pub struct Holder {
+        #[cpp(unknown)]
+        field: i32,
+    }
+
+    #[cpp(pod, non_pod)]
+    pub struct Both;
+}
+
 fn main() {}

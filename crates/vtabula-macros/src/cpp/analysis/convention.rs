@@ -5,10 +5,11 @@ use vtabula_abi::rules::calls::{Callee, Convention, Lowering, Obstacle, Signatur
 use vtabula_abi::rules::{Constructor, OwnMembers, Triviality};
 use vtabula_abi::{self as abi, ClassId, Extent, Primitive, Target};
 
-use super::doubt::Doubt;
+use super::uncertain_result::UncertainResult;
 use crate::cpp::program::Program;
-use crate::cpp::syntax::{Function, Role};
-use crate::cpp::types::{Passing, Scope, argument_of, unmarked};
+use crate::cpp::scope::Scope;
+use crate::cpp::syntax::{Function, FunctionKind};
+use crate::cpp::types::{Passing, argument_of, unmarked};
 
 /// Which code a call enters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,12 +54,12 @@ impl Program {
     ) -> Result<&'f Lowering, &'f str> {
         let known = &function.lowerings[route as usize];
         known
-            .get_or_init(|| self.work_out_call(owner, function, route))
+            .get_or_init(|| self.compute_lowering(owner, function, route))
             .as_ref()
             .map_err(String::as_str)
     }
 
-    fn work_out_call(
+    fn compute_lowering(
         &self,
         owner: Option<ClassId>,
         function: &Function,
@@ -69,20 +70,24 @@ impl Program {
         let result = function.returned(route);
 
         let mut records = types.clone().chain(result).filter_map(|ty| scope.record(ty));
-        let is_doubtful = |&id: &ClassId| !self.record(id).is_plain && !self.is_nontrivial(id);
-        if let Some(id) = records.find(is_doubtful).filter(|_| route == Route::Direct) {
+        let may_be_trivial = |&id: &ClassId| !self.record(id).is_plain && !self.is_nontrivial(id);
+        if route == Route::Direct
+            && let Some(id) = records.find(may_be_trivial)
+        {
             return Err(format!(
                 "nothing shows that `{}` is non-trivial for calls: declare its destructor, mark it \
                  `nontrivial`, make it a `#[repr(C)]` struct, or use {}",
                 self.record(id).name.ident,
-                detour(function)
+                workaround(function)
             ));
         }
 
         let mut arguments = types.clone().filter_map(|ty| scope.record(unmarked(ty)));
         if route == Route::Direct && arguments.any(|id| self.is_passed_as_one_byte(id)) {
-            let detour = detour(function);
-            return Err(format!("MSVC passes an empty class so aligned as one byte: use {detour}"));
+            let workaround = workaround(function);
+            return Err(format!(
+                "MSVC passes an empty class so aligned as one byte: use {workaround}"
+            ));
         }
 
         let is_shim = route == Route::Shim;
@@ -93,12 +98,13 @@ impl Program {
             function.has_receiver(),
             function.result.is_some() && result.is_none(),
         ];
-        let leading = leading.into_iter().filter(|&is_there| is_shim && is_there).count();
+        let leading = if is_shim { leading.into_iter().map(usize::from).sum() } else { 0 };
         let mut parameters = vec![Value::Scalar(Primitive::Pointer); leading];
         parameters.extend(types.map(|ty| self.value(scope, ty)));
         let mut result = result.map(|ty| self.value(scope, ty));
         if let Some(Value::Struct(result)) = &mut result
-            && self.doubt(owner, function, route) == Some(Doubt::MayBeAggregate)
+            && self.uncertain_result(owner, function, route)
+                == Some(UncertainResult::MayBeAggregate)
         {
             // The expansion has rustc confirm that it makes no difference.
             result.is_aggregate = Some(false);
@@ -147,9 +153,9 @@ impl Program {
     pub fn is_aggregate(&self, scope: Scope<'_>, ty: &Type) -> Option<bool> {
         let (scope, ty) = scope.resolve(ty);
         let record = scope.record(unmarked(ty));
-        let is_odd =
-            self.target == Target::I686_MSVC && record.is_some_and(|id| self.has_odd_field(id));
-        if is_odd || argument_of(ty, "NonAggregate").is_some() {
+        let misses_registers = self.target == Target::I686_MSVC
+            && record.is_some_and(|id| self.has_field_of_no_register_size(id));
+        if misses_registers || argument_of(ty, "NonAggregate").is_some() {
             Some(false)
         } else if argument_of(ty, "Aggregate").is_some() {
             Some(true)
@@ -170,24 +176,26 @@ impl Program {
             matches!(field.ty.elements().0, abi::Type::Primitive(primitive)
                 if !matches!(primitive, Primitive::Float | Primitive::Double))
         };
-        let mut fields = self.contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
+        let mut fields =
+            self.class_and_contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
         !fields.any(is_integer)
             && self.try_layout(id).is_none_or(|layout| layout.size <= MOST_BYTES_OF_FLOATS)
     }
 
     /// Whether a field at any depth has a size that no register has.
-    fn has_odd_field(&self, id: ClassId) -> bool {
+    fn has_field_of_no_register_size(&self, id: ClassId) -> bool {
         let size = |field: &abi::Field| {
             let (element, count) = field.ty.elements();
             let size = match *element {
                 abi::Type::Primitive(primitive) => self.target.extent(primitive).size,
                 abi::Type::Class(id) => self.try_layout(id)?.size,
                 abi::Type::Opaque { size, .. } => size,
-                abi::Type::Array(..) => return None,
+                _ => return None,
             };
             Some(size.saturating_mul(count))
         };
-        let fields = self.contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
+        let fields =
+            self.class_and_contents(id).into_iter().flat_map(|id| &self.classes[id].fields);
         fields.filter_map(size).any(|size| !matches!(size, 1 | 2 | 4 | 8))
     }
 
@@ -212,8 +220,8 @@ impl Program {
     fn triviality(&self, id: ClassId, has_body: impl Fn(ClassId, &Function) -> bool) -> Triviality {
         let own_members = |id| {
             let (record, layout) = (self.record(id), self.layout(id));
-            let find = |role| record.functions.iter().find(|function| function.role == role);
-            let copy_constructor = match find(Role::Copy) {
+            let find = |kind| record.functions.iter().find(|function| function.kind == kind);
+            let copy_constructor = match find(FunctionKind::Copy) {
                 _ if record.options.has_trivial_copy == Some(false) => Constructor::Provided,
                 _ if record.holds_unique_ptr() => Constructor::Deleted,
                 Some(copy) if has_body(id, copy) => Constructor::Provided,
@@ -223,7 +231,7 @@ impl Program {
             OwnMembers {
                 is_dynamic: layout.is_polymorphic || !layout.virtual_bases.is_empty(),
                 copy_constructor,
-                move_constructor: find(Role::Move)
+                move_constructor: find(FunctionKind::Move)
                     .map_or(Constructor::Undeclared, |_| Constructor::Provided),
                 has_move_assignment: false,
                 has_provided_destructor: record.destructor().is_some()
@@ -231,7 +239,7 @@ impl Program {
                     || record.holds_unique_ptr(),
             }
         };
-        let parts = self.contents(id).into_iter().map(|id| own_members(id).triviality());
+        let parts = self.class_and_contents(id).into_iter().map(|id| own_members(id).triviality());
         parts.fold(Triviality::TRIVIAL, Triviality::with_part)
     }
 }
@@ -242,8 +250,8 @@ pub fn convention(function: &Function) -> Convention {
     named.map_or(Convention::Default, |name| Convention::named(&name.value()))
 }
 
-/// What makes a call that Rust cannot. Only a bridge lets a virtual method be overridden too.
-fn detour(function: &Function) -> &'static str {
+/// What to use for a call that Rust cannot make. Only a bridge lets a virtual method be overridden too.
+fn workaround(function: &Function) -> &'static str {
     if function.options.is_virtual { "a `bridge`" } else { "a `shim`" }
 }
 
@@ -267,6 +275,6 @@ fn advice(function: &Function, leading: usize, obstacle: Obstacle) -> String {
         Obstacle::Int128AtLastRegister if !function.options.is_virtual => {
             "use a `shim` that takes it by reference".to_owned()
         }
-        _ => format!("use {}", detour(function)),
+        _ => format!("use {}", workaround(function)),
     }
 }

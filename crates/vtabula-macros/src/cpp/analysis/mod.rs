@@ -1,11 +1,12 @@
 //! What follows from the declarations and their layouts. Each file adds methods to
 //! [`Program`](super::program::Program) that answer one kind of question.
 
+pub mod construction;
 pub mod convention;
-pub mod doubt;
-pub mod lifetime;
-pub mod parts;
-mod promises;
+pub mod ownership;
+mod pointers;
 mod rtti;
 mod standard;
+mod threads;
+pub mod uncertain_result;
 pub mod virtuals;

@@ -4,7 +4,6 @@ use vtabula_abi::ClassId;
 use vtabula_abi::rules::names;
 
 use crate::cpp::program::Program;
-use crate::cpp::syntax::for_abi;
 
 impl Program {
     /// The C++ name; or for a class that C++ does not know, one that no other class has.
@@ -19,7 +18,7 @@ impl Program {
 
     /// The mangled name, without MSVC's prefix. `None` if it cannot be worked out.
     pub fn rtti_name(&self, id: ClassId) -> Option<String> {
-        let Some(given) = for_abi(&self.record(id).options.rtti_name, self.abi()) else {
+        let Some(given) = self.record(id).options.rtti_name.get(self.abi()) else {
             return names::rtti_name(&self.unique_name(id), self.abi());
         };
         let given = given.value();

@@ -11,7 +11,7 @@ use super::signature::{Signature, Value, rust_abi};
 use super::{API, PRIVATE, RESULT, adjustment, bridge, local, number, symbol};
 use crate::cpp::analysis::convention::Route;
 use crate::cpp::options::doc_alias;
-use crate::cpp::syntax::{Function, Receiver, Role};
+use crate::cpp::syntax::{Function, FunctionKind, Receiver};
 use crate::cpp::types::Passing;
 
 /// Where a call goes.
@@ -42,7 +42,7 @@ impl<'a> Callee<'a> {
             || class.is_some_and(|id| program.record(id).options.is_final);
         match (program.link_name(function), call) {
             // MSVC's `??_D` destroys a complete object with virtual bases, and takes its address.
-            (Some(name), Some(call)) if function.role == Role::Destructor => {
+            (Some(name), Some(call)) if function.kind == FunctionKind::Destructor => {
                 let is_whole = class.is_some_and(|id| !program.layout(id).virtual_bases.is_empty());
                 Self::Symbol(name, if is_whole { 0 } else { call.this_offset })
             }
@@ -151,9 +151,10 @@ pub fn wrapper(
         return define(attributes, name, signature.fallible(signature.result_type()), body);
     };
     let place = local("place");
-    let (kind, defer, own) = match function.throws {
-        true => (quote!(TryInit), quote!(try_init), quote!(try_new)),
-        false => (quote!(Init), quote!(init), quote!(new)),
+    let (kind, defer, own) = if function.throws {
+        (quote!(TryInit), quote!(try_init), quote!(try_new))
+    } else {
+        (quote!(Init), quote!(init), quote!(new))
     };
     let pending = quote!(impl #API::#kind<#ty>);
     let body = quote!(#PRIVATE::#defer(move |#place: *mut #ty| { #body }));
@@ -193,7 +194,7 @@ pub fn body(signature: &Signature<'_>, callee: &Callee<'_>) -> Option<TokenStrea
     let mut statements = match signature.receiver {
         Receiver::None => quote!(),
         Receiver::Shared(_) => quote!(let #this = ::core::ptr::from_ref(self) as *mut u8;),
-        Receiver::Exclusive(_) if function.role == Role::Destructor => quote!(),
+        Receiver::Exclusive(_) if function.kind == FunctionKind::Destructor => quote!(),
         Receiver::Exclusive(_) => quote!(let #this = ::core::ptr::from_mut(self) as *mut u8;),
         Receiver::Raw => quote!(let #this = this as *mut u8;),
     };

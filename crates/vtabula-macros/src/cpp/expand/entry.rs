@@ -6,10 +6,10 @@ use syn::Lifetime;
 use vtabula_abi::Upcast;
 use vtabula_abi::rules::calls::{Argument, Lowering, ResultAddress};
 
-use super::signature::{Signature, Value, rust_abi, with_static_lifetimes};
+use super::signature::{Signature, Value, rust_abi};
 use super::{API, PRIVATE, RESULT, adjustment, local};
 use crate::cpp::analysis::convention::Route;
-use crate::cpp::types::{Passing, map_lifetimes};
+use crate::cpp::types::{Passing, map_lifetimes, with_static_lifetimes};
 
 pub struct Entry<'s, 'a> {
     signature: &'s Signature<'a>,
@@ -103,8 +103,8 @@ impl<'s, 'a> Entry<'s, 'a> {
         } else if result_adjustment.is_identity() {
             signature.result.as_ref().map_or(quote!(#result), |value| value.to_raw(&result))
         } else {
-            let way = adjustment(*result_adjustment);
-            quote!(#PRIVATE::covariant(#result, #way))
+            let to_base = adjustment(*result_adjustment);
+            quote!(#PRIVATE::covariant(#result, #to_base))
         };
         if throws {
             quote!({ #statements let #result = #call?; #free #RESULT::Ok(#finish) })

@@ -1,5 +1,6 @@
 //! Emits the Rust code for a checked module.
 
+mod assertions;
 mod call;
 mod class;
 mod closure;
@@ -8,7 +9,6 @@ mod range;
 mod signature;
 mod standard;
 mod subclass;
-mod thunk;
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, TokenStreamExt, quote};
@@ -17,6 +17,7 @@ use syn::{Ident, ItemEnum, LitStr};
 use vtabula_abi::{ClassId, Upcast};
 
 use super::imports;
+use super::options::is_cfg;
 use super::parse::enum_integer;
 use super::program::Program;
 use super::syntax::Name;
@@ -88,7 +89,9 @@ pub fn module(program: &Program) -> TokenStream {
     let module = &source.module;
     let mut output = module.verbatim.clone();
     output.extend(imports::exports(source));
-    output.extend(module.exceptions.as_ref().map(exceptions));
+    if let Some(table) = &module.exceptions {
+        output.extend(exceptions(table));
+    }
     output.extend(module.enums.iter().map(enumeration));
     output.extend(module.incomplete.iter().map(opaque));
     for function in module.functions.iter().filter(|function| !function.options.is_skipped) {
@@ -151,7 +154,7 @@ fn enumeration(item: &ItemEnum) -> TokenStream {
         quote!(#(#attributes)* pub const #name: Self = Self(#value);)
     });
     let names = item.variants.iter().map(|variant| {
-        let conditions = variant.attrs.iter().filter(|a| a.path().is_ident("cfg"));
+        let conditions = variant.attrs.iter().filter(|attribute| is_cfg(attribute));
         let (name, text) = (&variant.ident, variant.ident.unraw().to_string());
         quote!(#(#conditions)* (Self::#name, #text))
     });

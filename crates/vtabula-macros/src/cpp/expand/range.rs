@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Lifetime, LitStr, parse_quote};
 use vtabula_abi::ClassId;
 
-use super::signature::scalar_assertion;
+use super::assertions::scalar_assertion;
 use super::{API, OPTION, PRIVATE};
 use crate::cpp::program::Program;
 use crate::cpp::syntax::{Name, Range};

@@ -10,8 +10,8 @@ use vtabula_abi::rules::names::DESTRUCTOR;
 
 use crate::cpp::options::Options;
 use crate::cpp::syntax::{
-    Closure, Declaration, Function, FunctionOptions, Helper, HelperKind, Name, Range, Receiver,
-    Role,
+    Closure, Declaration, Function, FunctionKind, FunctionOptions, Helper, HelperKind, Name, Range,
+    Receiver,
 };
 use crate::cpp::types::{self, argument_of, is_unit};
 
@@ -52,12 +52,11 @@ fn closure(
     };
     let returns_owner = matches!(&signature.output, ReturnType::Type(_, ty)
         if owner.is_some() && types::last_name(ty) == owner);
-    let is_plain = |pointer: &&syn::TypeFnPtr| {
+    let is_plain = |pointer: &syn::TypeFnPtr| {
         pointer.abi.is_none() && pointer.unsafety.is_none() && pointer.variadic.is_none()
     };
-    let Some(pointer) =
-        pointer.filter(is_plain).filter(|_| returns_owner && signature.generics.params.is_empty())
-    else {
+    let has_form = returns_owner && signature.generics.params.is_empty();
+    let Some(pointer) = pointer.filter(|pointer| has_form && is_plain(pointer)) else {
         let message = "expected the form `fn from_fn(closure: fn(i32) -> bool) -> Self;`";
         return Err(Error::new(name.ident.span(), message));
     };
@@ -75,7 +74,7 @@ fn closure(
         parameters: parameters.collect(),
         result,
         throws,
-        role: Role::Ordinary,
+        kind: FunctionKind::Ordinary,
         options: FunctionOptions { bridge: Some(symbol.clone()), ..FunctionOptions::default() },
         lowerings: Default::default(),
     };
@@ -154,12 +153,12 @@ fn function(
         shim: given.text("shim")?,
         bridge: given.text("bridge")?,
     };
-    let role = match (given.flag("constructor")?, given.flag("copy")?, given.flag("move")?) {
-        (_, true, _) => Role::Copy,
-        (_, _, true) => Role::Move,
-        (true, ..) => Role::Constructor,
-        _ if name.ident == DESTRUCTOR && owner.is_some() => Role::Destructor,
-        _ => Role::Ordinary,
+    let kind = match (given.flag("constructor")?, given.flag("copy")?, given.flag("move")?) {
+        (_, true, _) => FunctionKind::Copy,
+        (_, _, true) => FunctionKind::Move,
+        (true, ..) => FunctionKind::Constructor,
+        _ if name.ident == DESTRUCTOR && owner.is_some() => FunctionKind::Destructor,
+        _ => FunctionKind::Ordinary,
     };
     given.finish()?;
 
@@ -178,11 +177,11 @@ fn function(
     for (index, input) in signature.inputs.into_iter().enumerate() {
         match input {
             FnArg::Receiver(given) => match (&given.kind, owner) {
-                (ReceiverKind::Reference(_, life, None), Some(_)) => {
-                    receiver = Receiver::Shared(life.clone())
+                (ReceiverKind::Reference(_, lifetime, None), Some(_)) => {
+                    receiver = Receiver::Shared(lifetime.clone())
                 }
-                (ReceiverKind::Reference(_, life, Some(_)), Some(_)) => {
-                    receiver = Receiver::Exclusive(life.clone())
+                (ReceiverKind::Reference(_, lifetime, Some(_)), Some(_)) => {
+                    receiver = Receiver::Exclusive(lifetime.clone())
                 }
                 _ => {
                     let message = "the receiver of a method is `&self` or `this: *mut Self`";
@@ -214,7 +213,7 @@ fn function(
         parameters,
         result,
         throws,
-        role,
+        kind,
         options,
         lowerings: Default::default(),
     })

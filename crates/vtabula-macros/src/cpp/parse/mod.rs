@@ -1,22 +1,23 @@
 //! From tokens to [`syntax`](super::syntax).
 
 mod functions;
+mod records;
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
-use syn::ext::IdentExt;
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Error, Fields, Ident, Item, ItemUse, Meta, Result, Signature, Token, UseTree,
-    Visibility, braced, token,
+    Attribute, Error, Fields, Ident, Item, ItemUse, Result, Signature, Token, UseTree, Visibility,
+    braced, token,
 };
 
 use super::Errors;
-use super::options::{Options, drop_idle_alias, is_conditional};
-use super::syntax::{
-    Base, Declaration, Definition, Field, Import, Module, Name, Record, RecordOptions, Standard,
-};
+use super::options::{Options, is_conditional, remove_redundant_alias};
+use super::syntax::{Declaration, Definition, Import, ImportedNames, Module, Name, Record};
+use super::types::is_zero_sized;
+pub use records::enum_integer;
+use records::{record, representation};
 
 syn::custom_keyword!(safe);
 
@@ -81,13 +82,14 @@ impl Reader {
             return self.members(input);
         }
         if ahead.peek(Token![type]) && ahead.peek3(Token![;]) {
-            let (mut attributes, visibility) =
-                (input.call(Attribute::parse_outer)?, input.parse()?);
-            let (_, ident, _): (Token![type], _, Token![;]) =
-                (input.parse()?, input.parse()?, input.parse()?);
+            let mut attributes = input.call(Attribute::parse_outer)?;
+            let visibility = input.parse()?;
+            input.parse::<Token![type]>()?;
+            let ident = input.parse()?;
+            input.parse::<Token![;]>()?;
             let mut options = Options::from_attributes(&mut attributes)?;
             options.text("name")?;
-            drop_idle_alias(&mut attributes, &ident);
+            remove_redundant_alias(&mut attributes, &ident);
             self.module.incomplete.push(Name { attributes, visibility, ident });
             return options.finish();
         }
@@ -112,9 +114,9 @@ impl Reader {
             Item::Enum(item) => {
                 let mut options = Options::from_attributes(&mut item.attrs)?;
                 options.text("name")?;
-                drop_idle_alias(&mut item.attrs, &item.ident);
+                remove_redundant_alias(&mut item.attrs, &item.ident);
                 for variant in &mut item.variants {
-                    drop_idle_alias(&mut variant.attrs, &variant.ident);
+                    remove_redundant_alias(&mut variant.attrs, &variant.ident);
                 }
                 let integer = enum_integer(&item.attrs)?;
                 module
@@ -125,13 +127,16 @@ impl Reader {
             }
             Item::Struct(item) if representation(&item.attrs)?.is_transparent => {
                 Options::from_attributes(&mut item.attrs)?.finish()?;
-                let held = item.fields.iter().next().map(|field| Box::new(field.ty.clone()));
-                module.types.extend(held.map(|ty| (item.ident.clone(), Definition::Alias(ty))));
+                if let Some(field) = item.fields.iter().find(|field| !is_zero_sized(&field.ty)) {
+                    let wrapped = Definition::Alias(Box::new(field.ty.clone()));
+                    module.types.insert(item.ident.clone(), wrapped);
+                }
             }
             Item::Struct(item) => {
                 let is_unit = matches!(item.fields, Fields::Unit);
-                let name = (&mut item.attrs, &item.vis, &item.ident);
-                let mut record = record(name, item.fields.iter_mut())?;
+
+                let mut record =
+                    record(&mut item.attrs, &item.vis, &item.ident, item.fields.iter_mut())?;
                 record.is_unit = is_unit;
                 record.is_generic = !item.generics.params.is_empty();
                 if record.is_generic && !record.is_plain {
@@ -145,8 +150,8 @@ impl Reader {
                 }
             }
             Item::Union(item) => {
-                let name = (&mut item.attrs, &item.vis, &item.ident);
-                let record = record(name, item.fields.named.iter_mut())?;
+                let record =
+                    record(&mut item.attrs, &item.vis, &item.ident, item.fields.named.iter_mut())?;
                 if !record.is_plain {
                     return Err(Error::new(item.ident.span(), "a union needs `#[repr(C)]`"));
                 }
@@ -203,7 +208,7 @@ impl Reader {
         if let Some(owner) = owner {
             signature = syn::parse2(replace_self(signature.into_token_stream(), owner))?;
         }
-        drop_idle_alias(&mut attributes, &signature.ident);
+        remove_redundant_alias(&mut attributes, &signature.ident);
         let name = Name { attributes, visibility, ident: signature.ident.clone() };
         Ok(Some(functions::declaration(name, is_safe, signature, owner)))
     }
@@ -239,169 +244,14 @@ fn import(item: &ItemUse) -> Result<Import> {
         _ => None,
     };
     let names = match tree {
-        UseTree::Glob(_) => Some(None),
-        UseTree::Group(group) => group.items.iter().map(name).collect::<Option<_>>().map(Some),
-        tree => name(tree).map(|name| Some(vec![name])),
+        UseTree::Glob(_) => Some(ImportedNames::All),
+        UseTree::Group(group) => {
+            group.items.iter().map(name).collect::<Option<_>>().map(ImportedNames::Only)
+        }
+        tree => name(tree).map(|name| ImportedNames::Only(vec![name])),
     };
     if let (UseTree::Path(_), Some(names)) = (&item.tree, names) {
         return Ok(Import { path, names });
     }
     Err(Error::new(tree.span(), "expected `use module::{A, B}` or `use module::*`, without `as`"))
-}
-
-#[derive(Default)]
-struct Representation {
-    is_c: bool,
-    is_transparent: bool,
-    align: Option<u64>,
-    pack: Option<u64>,
-    /// Any other word, such as an enum's integer.
-    integer: Option<Ident>,
-}
-
-/// The integer that an enum is, which is `int` unless stated.
-pub fn enum_integer(attributes: &[Attribute]) -> Result<Ident> {
-    Ok(representation(attributes)?.integer.unwrap_or_else(|| format_ident!("i32")))
-}
-
-fn representation(attributes: &[Attribute]) -> Result<Representation> {
-    let mut found = Representation::default();
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
-        let list = syn::punctuated::Punctuated::<Meta, Token![,]>::parse_terminated;
-        for meta in attribute.parse_args_with(list)? {
-            let number = match &meta {
-                Meta::List(list) => Some(list.parse_args::<syn::LitInt>()?.base10_parse()?),
-                _ => None,
-            };
-            let word = meta.path().require_ident()?;
-            match word.to_string().as_str() {
-                "C" => found.is_c = true,
-                "transparent" => found.is_transparent = true,
-                "align" => found.align = number,
-                "packed" => found.pack = number.or(Some(1)),
-                _ => found.integer = Some(word.clone()),
-            }
-        }
-    }
-    Ok(found)
-}
-
-fn record<'a>(
-    (attributes, visibility, ident): (&mut Vec<Attribute>, &Visibility, &Ident),
-    members: impl Iterator<Item = &'a mut syn::Field>,
-) -> Result<Record> {
-    drop_idle_alias(attributes, ident);
-    let representation = representation(attributes)?;
-    let is_plain = representation.is_c;
-    let mut given = Options::from_attributes(attributes)?;
-    let cpp_name = given.text("name")?;
-    let standard = standard(&mut given, ident.span())?;
-    let options = RecordOptions {
-        is_named: cpp_name.is_some(),
-        cpp_name: cpp_name.map_or_else(|| ident.unraw().to_string(), |name| name.value()),
-        is_join: given.flag("join")?,
-        rtti_name: given.text_by_abi("rtti_name")?,
-        is_final: given.flag("final")?,
-        size: given.number("size")?,
-        align: given.number("align")?,
-        data_size: given.number("data_size")?,
-        alignas: given.number("alignas")?.or(representation.align),
-        pack: given.number("pack")?.or(representation.pack),
-        is_packed: given.flag("packed")?,
-        empty_bases: given.flag("empty_bases")?,
-        is_pod: (given.flag("pod")? || is_plain) & !given.flag("non_pod")?,
-        is_nontrivial: given.flag("nontrivial")? || standard.is_some(),
-        has_trivial_copy: given
-            .either("trivial_copy", "nontrivial_copy")?
-            .or(standard.is_some().then_some(false)),
-        is_aggregate: given.either("aggregate", "non_aggregate")?,
-        new: given.text("new")?,
-        delete: given.text("delete")?,
-        no_new: given.flag("no_new")?,
-        no_delete: given.flag("no_delete")?,
-        no_rtti: given.flag("no_rtti")?,
-        is_send: given.flag("send")?,
-        is_sync: given.flag("sync")?,
-        is_single_thread: given.flag("single_thread")?,
-        standard,
-    };
-    given.finish()?;
-    let stray =
-        attributes.iter().find(|a| a.path().is_ident("derive") || a.path().is_ident("repr"));
-    if let Some(stray) = stray.filter(|_| !is_plain) {
-        let message = "a class is opaque, so this cannot apply; a plain struct is `#[repr(C)]`";
-        return Err(Error::new(stray.span(), message));
-    }
-
-    let (mut bases, mut fields) = (Vec::new(), Vec::new());
-    for (index, member) in members.enumerate() {
-        let mut given = Options::from_attributes(&mut member.attrs)?;
-        if let Some(ident) = &member.ident {
-            drop_idle_alias(&mut member.attrs, ident);
-        }
-        let (ty, span) = (member.ty.clone(), member.ty.span());
-        let name = Name {
-            attributes: member.attrs.clone(),
-            visibility: member.vis.clone(),
-            ident: member.ident.clone().unwrap_or_else(|| format_ident!("_{index}", span = span)),
-        };
-        let is_virtual = given.flag("virtual")?;
-        if given.flag("base")? || is_virtual {
-            if is_plain || !fields.is_empty() {
-                return Err(Error::new(span, "bases come first, and only in a class"));
-            }
-            bases.push(Base { name, ty, is_virtual });
-        } else {
-            fields.push(Field {
-                name,
-                ty,
-                is_safe: given.flag("safe")?,
-                extent: extent(given.number("size")?, given.number("align")?, span)?,
-                bits: given.number("bits")?,
-                alignas: given.number("alignas")?,
-                is_packed: given.flag("packed")?,
-                no_unique_address: given.flag("no_unique_address")?,
-            });
-        }
-        given.finish()?;
-    }
-    extent(options.size, options.align, ident.span())?;
-    let name = Name {
-        attributes: attributes.clone(),
-        visibility: visibility.clone(),
-        ident: ident.clone(),
-    };
-    let (is_union, is_generic, is_unit, functions, closures, ranges, helpers) = Default::default();
-    Ok(Record {
-        name,
-        options,
-        is_plain,
-        is_union,
-        is_generic,
-        is_unit,
-        bases,
-        fields,
-        functions,
-        closures,
-        ranges,
-        helpers,
-    })
-}
-
-fn standard(given: &mut Options, span: Span) -> Result<Option<Standard>> {
-    Ok(match (given.text("string")?, given.text("vector")?, given.text("element")?) {
-        (None, None, None) => None,
-        (Some(symbol), None, None) => Some(Standard { symbol, element: None }),
-        (None, Some(symbol), Some(element)) => {
-            Some(Standard { symbol, element: Some(element.parse()?) })
-        }
-        _ => return Err(Error::new(span, "give either `string`, or `vector` and `element`")),
-    })
-}
-
-fn extent(size: Option<u64>, align: Option<u64>, span: Span) -> Result<Option<(u64, u64)>> {
-    if size.is_some() != align.is_some() {
-        return Err(Error::new(span, "give both `size` and `align`"));
-    }
-    Ok(size.zip(align))
 }

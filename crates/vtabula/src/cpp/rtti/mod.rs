@@ -7,13 +7,16 @@ use core::{fmt, ptr};
 
 use super::Polymorphic;
 
-#[cfg_attr(target_env = "msvc", path = "msvc.rs")]
-#[cfg_attr(not(target_env = "msvc"), path = "itanium.rs")]
+#[cfg_attr(target_env = "msvc", path = "msvc/mod.rs")]
+#[cfg_attr(not(target_env = "msvc"), path = "itanium/mod.rs")]
 pub(super) mod abi;
+mod search;
 
 use abi::Subobject;
+use search::search;
 
 /// A class as RTTI describes it.
+#[derive(Debug)]
 pub struct ClassInfo {
     /// The mangled name. On MSVC it lacks the `.?AV` or `.?AU` that tells a class from a struct.
     pub name: &'static CStr,
@@ -26,6 +29,7 @@ pub struct ClassInfo {
 }
 
 /// A direct base.
+#[derive(Debug)]
 pub struct BaseInfo {
     /// Its class.
     pub class: &'static ClassInfo,
@@ -46,7 +50,7 @@ pub trait Described {
 /// A class for which [`dynamic_cast`] and [`typeid()`] work.
 ///
 /// # Safety
-/// Its objects have RTTI, which knows the class by the name in `INFO`.
+/// Its objects have RTTI, which knows the class by its declared name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no run-time type information",
     note = "it needs a virtual method, must not be `no_rtti`, and needs an `rtti_name` if its name has template arguments"
@@ -134,89 +138,7 @@ pub fn dynamic_cast<Target: Rtti>(object: &impl Rtti) -> Option<&Target> {
     Some(unsafe { &*found.cast() })
 }
 
-/// The subobjects that a search has met.
-#[derive(Default)]
-struct Matches {
-    first: Option<*mut u8>,
-    is_public: bool,
-    is_ambiguous: bool,
-}
-
-impl Matches {
-    fn add(&mut self, address: *mut u8, is_public: bool) {
-        self.is_ambiguous |= *self.first.get_or_insert(address) != address;
-        self.is_public |= is_public;
-    }
-
-    fn unique(&self) -> Option<*mut u8> {
-        self.first.filter(|_| self.is_public && !self.is_ambiguous)
-    }
-}
-
-/// A first look for the target. The source matters only where a base is private or repeated.
-struct Survey<'a> {
-    target: &'a CStr,
-    matches: Matches,
-    has_private_base: bool,
-}
-
-impl Survey<'_> {
-    fn visit(&mut self, subobject: Subobject<'_>) {
-        if subobject.is(self.target) {
-            self.matches.add(subobject.address, true);
-        }
-        subobject.for_each_base(|base, is_public| {
-            self.has_private_base |= !is_public;
-            self.visit(base);
-        });
-    }
-}
-
-/// A search for the target of a cast, by the full rules.
-struct Search<'a> {
-    source: &'a CStr,
-    source_address: *mut u8,
-    target: &'a CStr,
-    /// The targets that derive from the source.
-    derived: Matches,
-    /// All targets.
-    anywhere: Matches,
-}
-
-impl Search<'_> {
-    /// Gives `None` if the source is not within `subobject`, and else whether it is public there.
-    fn visit(&mut self, subobject: Subobject<'_>, is_public: bool) -> Option<bool> {
-        let mut source = None;
-        if subobject.address == self.source_address && subobject.is(self.source) {
-            source = Some(true);
-        }
-        subobject.for_each_base(|base, is_public_base| {
-            let within = self.visit(base, is_public && is_public_base);
-            source = source.max(within.map(|is_public| is_public && is_public_base));
-        });
-        if subobject.is(self.target) {
-            self.anywhere.add(subobject.address, is_public);
-            if let Some(is_public) = source {
-                self.derived.add(subobject.address, is_public);
-            }
-        }
-        source
-    }
-}
-
-fn search(whole: Subobject<'_>, source: &CStr, address: *mut u8, target: &CStr) -> Option<*mut u8> {
-    let mut survey = Survey { target, matches: Matches::default(), has_private_base: false };
-    survey.visit(whole);
-    if survey.matches.first.is_none() || !(survey.has_private_base || survey.matches.is_ambiguous) {
-        return survey.matches.first;
-    }
-    let (derived, anywhere) = Default::default();
-    let mut search = Search { source, source_address: address, target, derived, anywhere };
-    let is_source_public = search.visit(whole, true)?;
-    search.derived.unique().or(search.anywhere.unique().filter(|_| is_source_public))
-}
-
-/// What `typeid` gives. It compares as C++'s does.
+/// The dynamic type of an object, as [`typeid()`] gives it. It compares as `std::type_info` does.
 #[derive(Clone, Copy, Eq)]
 pub struct TypeInfo<'a>(&'a CStr);
 

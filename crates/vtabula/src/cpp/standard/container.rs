@@ -3,6 +3,7 @@
 use crate::cpp::{Concrete, Delete, Init, Own};
 
 /// `vtabula_1::container_functions`.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Functions {
     pub(super) create: unsafe extern "C-unwind" fn(*mut (), start: *const (), end: *const ()),
@@ -18,6 +19,7 @@ pub struct Functions {
 }
 
 /// Stands for the characters of a string, where a vector has its element.
+#[derive(Debug)]
 pub enum Characters {}
 
 /// A standard library that has a string, or a vector of `T`.

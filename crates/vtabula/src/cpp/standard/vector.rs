@@ -9,7 +9,7 @@ use core::{fmt, ptr};
 use super::StdStringOf;
 use super::container::{Characters, Provides, container, contents};
 use crate::cpp::class::Opaque;
-use crate::cpp::init::build_argument;
+use crate::cpp::local::build_argument;
 use crate::cpp::{Class, Init, Local, Own};
 
 /// `std::vector<T>` of the standard library `L`.
@@ -120,7 +120,7 @@ impl<T: Element, L: Provides<T>> StdVectorOf<T, L> {
         Elements { vector: self, index: 0, has_bounds }
     }
 
-    /// Where every usual library keeps the first element's address, and the end's.
+    /// The vector's first two words, where every usual library keeps the addresses of its start and end.
     #[inline]
     fn first_words(&self) -> Option<[*mut T; 2]> {
         // SAFETY: a vector of three words is three pointers or sizes, with no padding.

@@ -26,16 +26,18 @@ fn pairs(case: &str, rust: &Module<'_>, clang: &Module<'_>) -> Vec<Pair> {
     let mut pairs = Vec::new();
     for route in ["virtual", "free", "shim"] {
         let calls = rust.calls(&[&format!("calls_{route}_{case}")]);
-        let names = [format!("free_{case}"), format!("shim_{case}")];
+        let (free, shim) = (format!("free_{case}"), format!("shim_{case}"));
         let is_it = |call: &Signature| {
             call.callee.starts_with('%') && call.parameters.iter().any(Value::is_this)
                 || call.callee.contains("call_indirect")
-                || names.iter().any(|name| call.callee.contains(name))
+                || call.callee.contains(&free)
+                || call.callee.contains(&shim)
         };
         let ours = calls.into_iter().find(is_it).expect("the caller makes its call");
         let theirs = match route {
             "virtual" => method.clone(),
-            _ => theirs(&[&names[usize::from(ours.callee.contains(&names[1]))]]),
+            _ if ours.callee.contains(&shim) => theirs(&[&shim]),
+            _ => theirs(&[&free]),
         };
         let has_trampoline = ours.callee.contains("call_indirect");
         pairs.push(Pair { ours, theirs, has_trampoline, is_override: false });

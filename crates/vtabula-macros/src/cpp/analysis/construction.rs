@@ -5,14 +5,14 @@ use vtabula_abi::{ClassId, SubobjectId};
 use crate::cpp::program::Program;
 
 /// A base, or the class itself, that a C++ constructor builds for a subclass.
-pub struct Part {
+pub struct ConstructedPart {
     pub class: ClassId,
     pub offset: u64,
 }
 
 impl Program {
     /// The parts to build for a subclass, in order; or why there can be none.
-    pub fn parts(&self, id: ClassId) -> Result<Vec<Part>, String> {
+    pub fn parts(&self, id: ClassId) -> Result<Vec<ConstructedPart>, String> {
         let layout = self.layout(id);
         if self.record(id).options.is_final {
             return Err("it is `final`".to_owned());
@@ -30,7 +30,12 @@ impl Program {
         self.add_parts(id, SubobjectId::COMPLETE, &mut parts).map(|()| parts)
     }
 
-    fn add_parts(&self, id: ClassId, at: SubobjectId, parts: &mut Vec<Part>) -> Result<(), String> {
+    fn add_parts(
+        &self,
+        id: ClassId,
+        at: SubobjectId,
+        parts: &mut Vec<ConstructedPart>,
+    ) -> Result<(), String> {
         let subobject = self.layout(id).subobject(at);
         let (class, record) = (subobject.class, self.record(subobject.class));
         let name = &record.name.ident;
@@ -40,7 +45,7 @@ impl Program {
                     "`{name}` has virtual bases, so it needs a constructor of its own"
                 ));
             }
-            parts.push(Part { class, offset: subobject.offset });
+            parts.push(ConstructedPart { class, offset: subobject.offset });
         } else if self.classes[class].fields.is_empty() {
             for &base in
                 subobject.bases.iter().filter(|&&base| !self.layout(id).subobject(base).is_virtual)
@@ -54,7 +59,7 @@ impl Program {
     }
 
     /// How many slots of each of the class's tables a part's constructor supplies.
-    pub fn inherited_slots(&self, id: ClassId, parts: &[Part]) -> Vec<usize> {
+    pub fn inherited_slots(&self, id: ClassId, parts: &[ConstructedPart]) -> Vec<usize> {
         let supplied = |offset| {
             let mut tables = parts.iter().flat_map(|part| {
                 self.layout(part.class)

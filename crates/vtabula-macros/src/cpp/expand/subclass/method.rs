@@ -6,14 +6,14 @@ use syn::Ident;
 use vtabula_abi::rules::calls::ResultAddress;
 use vtabula_abi::{ClassId, Upcast};
 
-use super::entry::Entry;
-use super::signature::{Signature, Value};
-use super::{API, OPTION, PRIVATE, bridge, local, number};
 use crate::cpp::analysis::convention::Route;
-use crate::cpp::analysis::virtuals::Virtual;
-use crate::cpp::options::drop_idle_alias;
+use crate::cpp::analysis::virtuals::VirtualMethod;
+use crate::cpp::expand::entry::Entry;
+use crate::cpp::expand::signature::{Signature, Value};
+use crate::cpp::expand::{API, OPTION, PRIVATE, bridge, local, number};
+use crate::cpp::options::remove_redundant_alias;
 use crate::cpp::overrides::{
-    Companions, keeps_dead_code, name_borrow_of_self, needs_object, refuse_bare_call,
+    HiddenItems, keeps_dead_code, name_borrow_of_self, needs_object, refuse_bare_call,
 };
 use crate::cpp::program::Program;
 use crate::cpp::syntax::Receiver;
@@ -22,10 +22,10 @@ use crate::cpp::types::name_elided;
 pub struct Overridable<'a> {
     /// The class that is subclassed.
     id: ClassId,
-    implementation: &'a Ident,
-    entry: &'a Virtual<'a>,
+    trait_name: &'a Ident,
+    entry: &'a VirtualMethod<'a>,
     signature: Signature<'a>,
-    companions: Companions,
+    hidden: HiddenItems,
     hands_out_pointers: bool,
 }
 
@@ -33,17 +33,17 @@ impl<'a> Overridable<'a> {
     pub fn new(
         program: &'a Program,
         id: ClassId,
-        implementation: &'a Ident,
-        entry: &'a Virtual<'a>,
+        trait_name: &'a Ident,
+        entry: &'a VirtualMethod<'a>,
     ) -> Self {
         let owner = entry.overrider.class;
         let signature = Signature::new(program, Some(owner), entry.function);
         Self {
             id,
-            implementation,
+            trait_name,
             entry,
             signature,
-            companions: Companions::of(&entry.name),
+            hidden: HiddenItems::of(&entry.name),
             hands_out_pointers: program.hands_out_pointers(owner, entry.function),
         }
     }
@@ -63,12 +63,12 @@ impl<'a> Overridable<'a> {
 
     /// The method of the trait that holds the body of an override without a `Super`.
     fn called(&self) -> &Ident {
-        if self.fallible_result().is_some() { &self.companions.fallible } else { &self.entry.name }
+        if self.fallible_result().is_some() { &self.hidden.fallible } else { &self.entry.name }
     }
 
     pub fn trait_items(&self) -> TokenStream {
-        let Self { signature, entry: Virtual { name, function, is_required, .. }, .. } = self;
-        let Companions { state, kind, with_base, .. } = &self.companions;
+        let Self { signature, entry: VirtualMethod { name, function, is_required, .. }, .. } = self;
+        let HiddenItems { state, kind, .. } = &self.hidden;
         let (class, safety) = (self.class(), signature.safety());
         let receiver = signature.receiver(&quote!(#API::Subclass<#class, Self>));
         let (generics, bounds) = (&function.generics, &function.generics.where_clause);
@@ -81,16 +81,15 @@ impl<'a> Overridable<'a> {
         let body = if *is_required {
             quote!(;)
         } else {
-            let (implementation, keeps_dead_code) = (self.implementation, keeps_dead_code());
-            let refusal =
-                refuse_bare_call(name, &quote!(<Self as #implementation>::#keeps_dead_code));
+            let (trait_name, keeps_dead_code) = (self.trait_name, keeps_dead_code());
+            let refusal = refuse_bare_call(name, &quote!(<Self as #trait_name>::#keeps_dead_code));
             let value = needs_object(name, built.is_some(), function.throws);
             quote!({ #refusal #value })
         };
         let result = signature.fallible(built.unwrap_or_else(|| signature.result_type()));
         let mut documentation = function.name.attributes.clone();
         documentation.retain(|attribute| attribute.path().is_ident("doc"));
-        drop_idle_alias(&mut documentation, name);
+        remove_redundant_alias(&mut documentation, name);
         let arguments = signature.parameters.iter().map(|parameter| &parameter.name);
         let arguments = quote!(#(#arguments),*);
 
@@ -111,27 +110,7 @@ impl<'a> Overridable<'a> {
                 (result, Some(method))
             }
         };
-        let with_base = (!self.has_raw_receiver()).then(|| {
-            let mut generics = generics.clone();
-            let named = match &function.receiver {
-                Receiver::Shared(named) => named.as_ref(),
-                _ => None,
-            };
-            let this = name_borrow_of_self(named, &mut generics);
-            let result = name_elided(&syn::parse_quote!(#called_result), &this);
-            quote! {
-                #[doc(hidden)]
-                #[inline(always)]
-                #[allow(unused_unsafe)]
-                #safety fn #with_base #generics(
-                    &#this self,
-                    _: #PRIVATE::Guarded<#API::Super<#this, #class>, Self>,
-                    #parameters
-                ) -> #result #bounds {
-                    unsafe { Self::#called(self, #arguments) }
-                }
-            }
-        });
+        let with_base = self.method_with_base(&parameters, &arguments, &called_result);
         let marker =
             if self.hands_out_pointers { quote!(HandsOutPointers) } else { quote!(Harmless) };
         quote! {
@@ -148,16 +127,49 @@ impl<'a> Overridable<'a> {
         }
     }
 
+    /// The hidden method that C++ calls. An override with a `Super` replaces it, and by default it calls
+    /// the one without.
+    fn method_with_base(
+        &self,
+        parameters: &TokenStream,
+        arguments: &TokenStream,
+        called_result: &TokenStream,
+    ) -> TokenStream {
+        if self.has_raw_receiver() {
+            return quote!();
+        }
+        let (function, with_base) = (self.entry.function, &self.hidden.with_base);
+        let (class, safety, called) = (self.class(), self.signature.safety(), self.called());
+        let bounds = &function.generics.where_clause;
+        let mut generics = function.generics.clone();
+        let named = match &function.receiver {
+            Receiver::Shared(named) => named.as_ref(),
+            _ => None,
+        };
+        let this = name_borrow_of_self(named, &mut generics);
+        let result = name_elided(&syn::parse_quote!(#called_result), &this);
+        quote! {
+            #[doc(hidden)]
+            #[inline(always)]
+            #[allow(unused_unsafe)]
+            #safety fn #with_base #generics(
+                &#this self,
+                _: #PRIVATE::Guarded<#API::Super<#this, #class>, Self>,
+                #parameters
+            ) -> #result #bounds {
+                unsafe { Self::#called(self, #arguments) }
+            }
+        }
+    }
+
     /// Statements that put the override of `__T`, if it has one, in every slot of the method.
     pub fn patch(&self, trait_identity: u64) -> TokenStream {
-        let Self {
-            implementation, hands_out_pointers, companions: Companions { state, .. }, ..
-        } = self;
+        let Self { trait_name, hands_out_pointers, hidden: HiddenItems { state, .. }, .. } = self;
         let tables = &self.signature.program.layout(self.id).vtables;
         let mut adjustments: Vec<Upcast> = Vec::new();
-        for place in &self.entry.places {
-            if !adjustments.contains(&place.result) {
-                adjustments.push(place.result);
+        for used in &self.entry.slots {
+            if !adjustments.contains(&used.result) {
+                adjustments.push(used.result);
             }
         }
         let condition = self.signature.condition(Route::of_slot(self.entry.function));
@@ -166,14 +178,14 @@ impl<'a> Overridable<'a> {
             quote!(::core::assert!(#condition, #message);)
         });
         let groups = adjustments.into_iter().map(|result| {
-            let places = self.entry.places.iter().filter(|place| place.result == result);
-            let entries = places.map(|place| {
+            let slots = self.entry.slots.iter().filter(|used| used.result == result);
+            let entries = slots.map(|used| {
                 let (table, slot, offset) =
-                    (place.table, place.slot, number(tables[place.table].offset));
+                    (used.table, used.slot, number(tables[used.table].offset));
                 // The choice is a constant, so that rustc compiles no thunk for an inherited method.
                 let function = quote! {
                     const {
-                        if <__T as #implementation>::#state.applies(#trait_identity, #hands_out_pointers) {
+                        if <__T as #trait_name>::#state.applies(#trait_identity, #hands_out_pointers) {
                             #assertion
                             #OPTION::Some(__entry::<__T, #offset> as *const ())
                         } else {
@@ -197,24 +209,23 @@ impl<'a> Overridable<'a> {
 
     /// Defines `__entry<T, OFFSET>`, for a slot of the vptr at that offset.
     fn thunk(&self, result_adjustment: Upcast) -> TokenStream {
-        let Self { signature, implementation, .. } = self;
+        let Self { signature, trait_name, .. } = self;
         let entry = Entry::new(signature, result_adjustment);
         let (this, class) = (local("this"), self.class());
         let object = quote!(#this.wrapping_sub(__OFFSET));
         let body = entry.guard(&entry.forward(|arguments| {
             if self.has_raw_receiver() {
                 let called = self.called();
-                return quote!(<__T as #implementation>::#called(#object.cast(), #arguments));
+                return quote!(<__T as #trait_name>::#called(#object.cast(), #arguments));
             }
-            let (with_base, value, base) =
-                (&self.companions.with_base, local("value"), local("base"));
+            let (with_base, value, base) = (&self.hidden.with_base, local("value"), local("base"));
             quote!({
                 let (#value, #base) = #PRIVATE::receiver::<#class, __T>(#object);
-                <__T as #implementation>::#with_base(#value, #base, #arguments)
+                <__T as #trait_name>::#with_base(#value, #base, #arguments)
             })
         }));
 
-        let generics = quote!(<__T: #implementation, const __OFFSET: usize>);
+        let generics = quote!(<__T: #trait_name, const __OFFSET: usize>);
         if entry.lowering.result_address != Some(ResultAddress::Trampoline) {
             return entry.define(&quote!(__entry #generics), &body);
         }

@@ -1,6 +1,8 @@
 //! What it takes to derive from a class: its trait, its blueprint and `subclass`.
 
-use std::collections::HashSet;
+mod method;
+mod view;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{Span, TokenStream};
@@ -8,50 +10,47 @@ use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
 use vtabula_abi::rules::names::{
-    IN_PLACE_SUFFIX, SUBCLASS, SUBCLASS_SCOPED, THIS, TRAIT_SUFFIX, TRY_SUBCLASS,
-    TRY_SUBCLASS_SCOPED, snake_case,
+    SUBCLASS, SUBCLASS_SCOPED, TRAIT_SUFFIX, TRY_SUBCLASS, TRY_SUBCLASS_SCOPED, snake_case,
 };
 use vtabula_abi::{ClassId, HeaderEntry};
 
-use super::call::{self, Callee};
-use super::signature::Signature;
-use super::thunk::Overridable;
 use super::{API, OPTION, PRIVATE, RESULT, number, thread_bound};
-use crate::cpp::analysis::parts::Part;
-use crate::cpp::analysis::virtuals::{Unbound, Virtual, Virtuals};
-use crate::cpp::overrides::{fills_every_slot, keeps_dead_code, reminder, trait_identity};
+use crate::cpp::analysis::construction::ConstructedPart;
+use crate::cpp::analysis::virtuals::{Unbound, VirtualMethod, VirtualMethods};
+use crate::cpp::overrides::{
+    fills_every_slot, keeps_dead_code, missing_attribute_guard, trait_identity,
+};
 use crate::cpp::program::Program;
-use crate::cpp::syntax::{Name, Receiver};
+use crate::cpp::syntax::Name;
+use method::Overridable;
 
 struct Subclass<'a> {
     program: &'a Program,
     id: ClassId,
     class: &'a Name,
     /// The trait.
-    implementation: Ident,
-    parts: Vec<Part>,
-    virtuals: Vec<Virtual<'a>>,
+    trait_name: Ident,
+    parts: Vec<ConstructedPart>,
+    virtuals: Vec<VirtualMethod<'a>>,
     unbound: Vec<Unbound<'a>>,
 }
 
 pub fn class(program: &Program, id: ClassId) -> TokenStream {
     let class = &program.record(id).name;
-    let implementation = format_ident!("{}{TRAIT_SUFFIX}", class.ident, span = class.ident.span());
+    let trait_name = format_ident!("{}{TRAIT_SUFFIX}", class.ident, span = class.ident.span());
     let parts = match program.parts(id) {
         Ok(parts) => parts,
-        Err(reason) => return refusal(class, &implementation, &reason),
+        Err(reason) => return refusal(class, &trait_name, &reason),
     };
-    let Virtuals { bound: virtuals, unbound } = program.virtuals(id, &parts);
-    let subclass = Subclass { program, id, class, implementation, parts, virtuals, unbound };
-    [subclass.overriding(), subclass.blueprint(), subclass.constructors()].into_iter().collect()
+    let VirtualMethods { bound: virtuals, unbound } = program.virtuals(id, &parts);
+    let subclass = Subclass { program, id, class, trait_name, parts, virtuals, unbound };
+    [subclass.overriding(), subclass.view(), subclass.blueprint(), subclass.constructors()]
+        .into_iter()
+        .collect()
 }
 
 /// A trait whose every `impl` is an error that gives the reason.
-fn refusal(
-    Name { visibility, ident, .. }: &Name,
-    implementation: &Ident,
-    reason: &str,
-) -> TokenStream {
+fn refusal(Name { visibility, ident, .. }: &Name, trait_name: &Ident, reason: &str) -> TokenStream {
     let message = format!("`{ident}` cannot be subclassed: {reason}");
     let impossible = format_ident!("__{}CannotBeSubclassed", ident);
     quote! {
@@ -60,7 +59,7 @@ fn refusal(
         #visibility trait #impossible {}
 
         #[doc(hidden)]
-        #visibility trait #implementation: #impossible {}
+        #visibility trait #trait_name: #impossible {}
     }
 }
 
@@ -72,8 +71,8 @@ impl Subclass<'_> {
         hasher.finish()
     }
 
-    /// If a slot would be left without a function: the name and definition of a trait that only
-    /// the types have that accept this, and whose error names the methods.
+    /// If a slot would be left without a function, the name and definition of a trait whose error names
+    /// the methods. Only types with `AbortOnUnbound` implement it.
     fn unbound_guard(&self) -> Option<(Ident, TokenStream)> {
         let Name { visibility, ident: class, .. } = self.class;
         let required: Vec<_> = self.unbound.iter().filter(|method| method.is_required).collect();
@@ -115,21 +114,21 @@ impl Subclass<'_> {
 
     /// The trait, and the way from its methods into the slots.
     fn overriding(&self) -> TokenStream {
-        let Self {
-            program, id, implementation, class: Name { visibility, ident: class, .. }, ..
-        } = self;
-        let open = self
+        let Self { program, id, trait_name, class: Name { visibility, ident: class, .. }, .. } =
+            self;
+        let overridable = self
             .virtuals
             .iter()
             .filter(|entry| entry.is_required || !entry.function.options.is_final);
         let methods: Vec<Overridable<'_>> =
-            open.map(|entry| Overridable::new(program, *id, implementation, entry)).collect();
+            overridable.map(|entry| Overridable::new(program, *id, trait_name, entry)).collect();
         let items = methods.iter().map(Overridable::trait_items);
         let identity = self.identity();
         let patches = methods.iter().map(|method| method.patch(identity));
         let threads = thread_bound(program, *id);
         let about = self.trait_documentation();
-        let (reminder, identity_name) = (reminder(), trait_identity());
+        let (missing_attribute_guard, identity_name) =
+            (missing_attribute_guard(), trait_identity());
         let keeps_dead_code = keeps_dead_code();
         let (guard, guard_definition) = self.unbound_guard().unzip();
         let (guard, fills_every_slot) = (guard.iter(), fills_every_slot(Span::call_site()));
@@ -137,9 +136,9 @@ impl Subclass<'_> {
             #guard_definition
 
             #[doc = #about]
-            #visibility trait #implementation: ::core::marker::Sized #threads {
+            #visibility trait #trait_name: ::core::marker::Sized #threads {
                 #[doc(hidden)]
-                const #reminder: ();
+                const #missing_attribute_guard: ();
                 #[doc(hidden)]
                 const #identity_name: u64 = #identity;
                 #[doc(hidden)]
@@ -149,50 +148,13 @@ impl Subclass<'_> {
                 #(#items)*
             }
 
-            unsafe impl<__T: #implementation> #PRIVATE::ExtendedBy<__T> for #class {
+            unsafe impl<__T: #trait_name> #PRIVATE::ExtendedBy<__T> for #class {
                 #[allow(unused_variables)]
                 fn patch(patch: &mut #PRIVATE::Patch<'_>) {
                     #(#patches)*
                 }
             }
         }
-    }
-
-    fn base_version(&self, entry: &Virtual<'_>) -> TokenStream {
-        // `this` is taken, by the method that gives the object itself.
-        let mut name = entry.name.clone();
-        if name == THIS {
-            while self.virtuals.iter().any(|other| other.name == name) {
-                name = format_ident!("{name}_base");
-            }
-        }
-        let Some((table, slot)) = entry.inherited else {
-            return quote!(pub fn #name(&self, _: #PRIVATE::PureMethodHasNoBaseVersion) {});
-        };
-        let table = &self.program.layout(self.id).vtables[table];
-        let callee = Callee::Inherited { offset: table.offset, slots: table.slots.len(), slot };
-        let mut signature =
-            Signature::new(self.program, Some(entry.overrider.class), entry.function);
-        if matches!(signature.receiver, Receiver::Raw) {
-            // The view has no size, so the object may go while it is borrowed.
-            signature.receiver = Receiver::Shared(None);
-        }
-        call::wrapper(&signature, &callee, &quote!(), &quote!(pub), &name)
-    }
-
-    /// Hides the methods that stand for a virtual call, which would come back to the override.
-    fn virtual_callers(&self) -> TokenStream {
-        let program = self.program;
-        let mut seen: HashSet<&Ident> = self.virtuals.iter().map(|entry| &entry.name).collect();
-        let lineage = program.lineage(self.id).into_iter();
-        let functions = lineage.flat_map(|id| &program.record(id).functions);
-        let callers = functions
-            .filter(|f| seen.insert(&f.name.ident) && f.options.dispatches && f.name.ident != THIS);
-        let names = callers.flat_map(|f| {
-            [f.name.ident.clone(), format_ident!("{}{IN_PLACE_SUFFIX}", f.name.ident)]
-        });
-        let marker = quote!(#PRIVATE::VirtualCallNeedsThis);
-        quote!(#(pub fn #names(&self, _: #marker) {})*)
     }
 
     fn blueprint(&self) -> TokenStream {
@@ -234,38 +196,8 @@ impl Subclass<'_> {
             let (class, offset) = (program.path(part.class), number(part.offset));
             quote!(unsafe { <#class as #PRIVATE::Destroy>::destroy(object.add(#offset).cast()) })
         });
-        let base_versions = self.virtuals.iter().map(|entry| self.base_version(entry));
-        let virtual_callers = self.virtual_callers();
-        let (view, this) = (format_ident!("__{}Base", class), format_ident!("{THIS}"));
-        let never_races = (!program.base_may_race(id))
-            .then(|| quote!(unsafe impl #PRIVATE::SafeToReachBase for #view {}));
+        let view = self.view_name();
         quote! {
-            #[doc(hidden)]
-            #[repr(C)]
-            pub struct #view(#class);
-
-            impl #view {
-                /// The object itself, on which virtual calls reach the overrides.
-                #[inline]
-                pub fn #this(&self) -> &#class {
-                    &self.0
-                }
-
-                #(#base_versions)*
-                #virtual_callers
-            }
-
-            #never_races
-
-            impl ::core::ops::Deref for #view {
-                type Target = #class;
-
-                #[inline]
-                fn deref(&self) -> &#class {
-                    &self.0
-                }
-            }
-
             unsafe impl #PRIVATE::Subclassable for #class {
                 type View = #view;
 
@@ -287,11 +219,7 @@ impl Subclass<'_> {
 
     fn constructors(&self) -> TokenStream {
         let Self {
-            program,
-            implementation,
-            parts,
-            class: Name { visibility, ident: class, .. },
-            ..
+            program, trait_name, parts, class: Name { visibility, ident: class, .. }, ..
         } = self;
         let names = parts.iter().enumerate().map(|(index, part)| {
             let class = snake_case(&program.record(part.class).name.ident.unraw().to_string());
@@ -325,7 +253,7 @@ impl Subclass<'_> {
                 /// Makes an object of a class that derives from this one, and holds `value`. The
                 /// other arguments are the constructors of its C++ parts.
                 #[inline]
-                #visibility fn #subclass<__T: #implementation + 'static>(#inits value: __T) -> #object {
+                #visibility fn #subclass<__T: #trait_name + 'static>(#inits value: __T) -> #object {
                     #PRIVATE::infallible(Self::#try_subclass(#(#names,)* value))
                 }
 
@@ -335,7 +263,7 @@ impl Subclass<'_> {
                 /// What C++ threw.
                 #[inline]
                 #[allow(unused_variables)]
-                #visibility fn #try_subclass<__T: #implementation + 'static>(
+                #visibility fn #try_subclass<__T: #trait_name + 'static>(
                     #try_inits
                     value: __T,
                 ) -> #RESULT<#object, #API::Exception> {
@@ -345,7 +273,7 @@ impl Subclass<'_> {
                 /// As `subclass`, for a value that borrows: the object is lent to `scope`, and is
                 /// destroyed when that ends.
                 #[inline]
-                #visibility fn #scoped<__T: #implementation, __R>(
+                #visibility fn #scoped<__T: #trait_name, __R>(
                     #inits
                     value: __T,
                     scope: #scope,
@@ -359,7 +287,7 @@ impl Subclass<'_> {
                 /// What a constructor threw. `scope` has not run then.
                 #[inline]
                 #[allow(unused_variables)]
-                #visibility fn #try_scoped<__T: #implementation, __R>(
+                #visibility fn #try_scoped<__T: #trait_name, __R>(
                     #try_inits
                     value: __T,
                     scope: #scope,

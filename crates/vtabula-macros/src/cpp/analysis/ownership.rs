@@ -29,7 +29,7 @@ impl Program {
             // GCC leaves an abstract class's slots empty.
             (!layout.is_abstract).then_some(Destruction::Virtual)
         } else {
-            let mut records = self.contents(id).into_iter().map(|id| self.record(id));
+            let mut records = self.class_and_contents(id).into_iter().map(|id| self.record(id));
             let runs_code = records.any(|record| {
                 record.destructor().is_some()
                     || record.holds_unique_ptr()
@@ -41,9 +41,10 @@ impl Program {
 
     /// The options of the class whose `operator new` name lookup finds: one that no other hides.
     pub fn allocator(&self, id: ClassId) -> Option<&RecordOptions> {
-        let mut declaring = self.lineage(id);
+        let mut declaring = self.class_and_bases(id);
         declaring.retain(|&id| self.record(id).options.has_own_allocation());
-        let is_hidden = |id| declaring.iter().any(|&other| self.lineage(other)[1..].contains(id));
+        let is_hidden =
+            |id| declaring.iter().any(|&other| self.class_and_bases(other)[1..].contains(id));
         declaring.iter().find(|id| !is_hidden(*id)).map(|&id| &self.record(id).options)
     }
 
