@@ -2,7 +2,8 @@
 
 use super::{Class, Delete, Exception, Own};
 
-/// As [`Init`], for a call that may throw. [`Own::try_new`], [`Local::try_build`](super::Local::try_build) and `try_subclass` run it.
+/// As [`Init`], for a call that may throw. [`Own::try_new`], [`Local::try_build`](super::Local::try_build)
+/// and `try_subclass` run it.
 ///
 /// # Safety
 /// `build` leaves an object of exactly the class `T` if it returns `Ok`, and otherwise none.
@@ -24,7 +25,8 @@ pub unsafe trait TryInit<T>: Sized {
 }
 
 /// A call of a constructor, or of a function that returns a class, which has not run yet. It runs when
-/// [`Own::new`], [`Local::build`](super::Local::build), `subclass` or a parameter that takes a class by value gives it a place.
+/// [`Own::new`], [`Local::build`](super::Local::build), `subclass` or a parameter that takes a class by
+/// value gives it a place.
 ///
 /// A `&T` is one if `T` has a safe copy constructor, and an `Own<T>` if it has that or a safe move
 /// constructor. [`Either`] joins two.

@@ -30,7 +30,8 @@
 //! | To | Use |
 //! |---|---|
 //! | build an object | an [`Init`], placed by [`Own::new`] or in a [`Local`] |
-//! | derive from a class | [`Subclass`], or [`ScopedSubclass`] if the value borrows; [`Super`] reaches the base |
+//! | derive from a class | [`Subclass`], or [`ScopedSubclass`] if the value borrows |
+//! | call the base's version of a method | [`Super`] |
 //! | cast | [`upcast`], [`dynamic_cast`], [`typeid()`] |
 //! | pass text and numbers | [`StdString`], [`StdVector`] |
 //! | catch and throw | [`Exception`] |
