@@ -82,14 +82,28 @@ fn traps() -> Builder {
 }
 
 fn lending() -> Builder {
-    module("lending", "lending", "Hit Model Token", "blame fail")
-        .exception("lending::Blame")
-        .exception("lending::Code")
-        .annotate("lending::Code", |it| it.send())
-        .annotate("lending::Model", |it| it.safe().single_thread())
-        .annotate("lending::Token", |it| it.single_thread())
-        .annotate("lending::blame", |it| it.throws())
-        .annotate("lending::fail", |it| it.safe().throws())
+    let step = "std::function<void(const lending::Token*, double&)>";
+    module(
+        "lending",
+        "lending",
+        "Hit Model Token Divider Unit",
+        "blame fail evaluate shared_divider",
+    )
+    .annotate("lending::Divider", |it| it.safe().sync())
+    .annotate("lending::Divider::divide", |it| it.exclusive("rest"))
+    .annotate("lending::Divider::widen", |it| it.exclusive("range"))
+    .annotate("lending::evaluate", |it| it.safe())
+    .annotate(step, |it| it.rename("Step").nullable("0").exclusive("1"))
+    .annotate("lending::Unit::kilo", |it| it.safe().returns_static())
+    .annotate("lending::Unit::smaller", |it| it.returns_static())
+    .annotate("lending::shared_divider", |it| it.safe().returns_static())
+    .exception("lending::Blame")
+    .exception("lending::Code")
+    .annotate("lending::Code", |it| it.send())
+    .annotate("lending::Model", |it| it.safe().single_thread())
+    .annotate("lending::Token", |it| it.single_thread())
+    .annotate("lending::blame", |it| it.throws())
+    .annotate("lending::fail", |it| it.safe().throws())
 }
 
 fn bare() -> Builder {

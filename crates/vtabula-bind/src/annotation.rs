@@ -35,12 +35,25 @@ pub struct Annotation {
     pub(crate) pointers: Vec<(String, Pointer)>,
 }
 
-/// A fact about a pointer.
+/// What an annotation calls a function's result.
+pub(crate) const RESULT: &str = "return";
+
+/// A fact about a pointer or reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pointer {
     Owned,
     NonNull,
     Nullable,
+    Exclusive,
+    /// Only of a result.
+    Static,
+}
+
+impl Pointer {
+    /// Whether the fact can be said of a C++ reference too.
+    pub fn fits_reference(self) -> bool {
+        matches!(self, Self::Exclusive | Self::Static)
+    }
 }
 
 impl Annotation {
@@ -129,6 +142,36 @@ impl Annotation {
         self.pointer(pointer, Pointer::Nullable)
     }
 
+    /// The parameter, a `T&` or a `T*`, becomes `&mut T`, where `T` is no class but a number, an
+    /// enum, a pointer or a plain struct. This suits a parameter through which C++ gives a result.
+    ///
+    /// You promise that C++ uses only that one value, and only during the call. If Rust implements the
+    /// function, you also promise that C++ passes an initialized value that nothing else uses meanwhile.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// // For `bool parse(char digit, int& value)`: `fn parse(digit: c_char, value: &mut i32) -> bool`
+    /// let builder = builder.annotate("parse", |it| it.safe().exclusive("value"));
+    /// ```
+    pub fn exclusive(self, parameter: &str) -> Self {
+        self.pointer(parameter, Pointer::Exclusive)
+    }
+
+    /// The result leads to an object that is never destroyed while Rust code runs, such as a singleton.
+    /// A `T&` becomes `&'static T`, and a pointer to a class or struct `Option<&'static T>`, unless it
+    /// is also [non-null](Self::non_null).
+    ///
+    /// A number or plain struct must be `const`, and you promise that it never changes.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// // For `static const Geodesic& WGS84()`: `fn wgs84() -> &'static Geodesic`
+    /// let builder = builder.annotate("Geodesic::WGS84", |it| it.safe().returns_static());
+    /// ```
+    pub fn returns_static(self) -> Self {
+        self.pointer(RESULT, Pointer::Static)
+    }
+
     fn pointer(mut self, pointer: &str, fact: Pointer) -> Self {
         self.pointers.push((pointer.to_owned(), fact));
         self
@@ -205,6 +248,8 @@ impl fmt::Display for Annotation {
             Pointer::Owned => format!("owned={pointer}"),
             Pointer::NonNull => format!("non_null={pointer}"),
             Pointer::Nullable => format!("nullable={pointer}"),
+            Pointer::Exclusive => format!("exclusive={pointer}"),
+            Pointer::Static => "returns_static".to_owned(),
         }));
         f.write_str(&words.join(","))
     }
@@ -230,11 +275,13 @@ impl FromStr for Annotation {
                 ("owned", pointer) => so_far.owned(pointer),
                 ("non_null", pointer) => so_far.non_null(pointer),
                 ("nullable", pointer) => so_far.nullable(pointer),
+("exclusive", parameter) => so_far.exclusive(parameter),
+("returns_static", "") => so_far.returns_static(),
                 _ => {
                     return Err(Error::Request(format!(
                         "{word:?} is none of safe, safe_iter, throws, steady, skip, deletes_this, send, \
                          sync, single_thread, rename=NAME, existing=PATH, owned=POINTER, \
-                         non_null=POINTER, nullable=POINTER"
+                         non_null=POINTER, nullable=POINTER, exclusive=PARAMETER, returns_static"
                     )));
                 }
             })

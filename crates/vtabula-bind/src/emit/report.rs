@@ -66,6 +66,16 @@ impl fmt::Display for Skip {
             Self::CannotBeOwned(ty) => {
                 write!(f, "`{ty}` cannot be owned: it is no class that Rust can `delete`; drop `owned`")
             }
+            Self::CannotBeExclusive(ty) => write!(
+                f,
+                "`{ty}` cannot be a `&mut`: it must lead to a number, enum, pointer or plain struct \
+                 that is not `const`, and be neither `nullable` nor `owned`; drop `exclusive`"
+            ),
+            Self::CannotBeStatic(ty) => write!(
+                f,
+                "`{ty}` cannot be a `&'static`: it must lead to a class or to a `const` struct, or be \
+                 a `const` reference, and not be `owned`; drop `returns_static`"
+            ),
             Self::ChangingBegin => f.write_str("it is a plain struct whose `begin` is not `const`"),
             Self::HasInstance => f.write_str("it is a template, and its named instances are bound"),
             Self::Unownable(class) => {

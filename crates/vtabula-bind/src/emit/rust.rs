@@ -394,6 +394,8 @@ impl fmt::Display for Ty {
             Self::Pointer { to, is_const: false } => write!(f, "*mut {to}"),
             Self::NonNull(to) => write!(f, "NonNull<{to}>"),
             Self::Reference(to) => write!(f, "&{to}"),
+            Self::MutableReference(to) => write!(f, "&mut {to}"),
+            Self::StaticReference(to) => write!(f, "&'static {to}"),
             Self::Option(inner) => write!(f, "Option<{inner}>"),
             Self::Function { parameters, result } => {
                 write!(f, "unsafe extern \"C\" fn({}){}", list(parameters), arrow(result, false))

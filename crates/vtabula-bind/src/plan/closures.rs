@@ -46,7 +46,7 @@ impl Helpers<'_, '_> {
     }
 
     fn signature(&mut self, name: &str, source: &facts::Function) -> Result<Function, Skip> {
-        let promise = self.draft.cx.request.annotations.of_members(self.owner.record);
+        let promise = self.draft.cx.request.annotations.of_closure(self.owner.record);
         if promise.skip {
             return Err(Skip::Annotated);
         }

@@ -13,6 +13,7 @@ use super::overloads::Overloads;
 use super::signature::{self, Subject};
 use super::support::{Call, Key, Piece};
 use crate::Annotation;
+use crate::annotation::RESULT;
 use crate::read::facts::{self, FunctionId, FunctionKind, Shape};
 use crate::read::request::FreeFunction;
 
@@ -104,7 +105,10 @@ pub fn bind_direct(
         let name = owner.members.claim(&overloads.candidates(source, promise.rename.as_deref()));
         let subject = Subject { name: &name, source, first: source, promise: &promise };
         let function = signature::map(draft, Some(owner), subject)?;
-        let is_simple = owner.is_plain && !function.throws && !function.result.rust.is_wrapped();
+        let has_type_of_field = !function.throws
+            && !function.result.rust.is_wrapped()
+            && promise.facts_about(RESULT).is_empty();
+        let is_simple = owner.is_plain && has_type_of_field;
         if let Some(field) = source.returned_field.filter(|_| is_simple) {
             let field = field_names(&cx.facts[owner.record]).swap_remove(field);
             owner.members.list.push(Member::Getter { function, field });

@@ -8,7 +8,7 @@ use super::classify::Classifier;
 use super::model::Skip;
 use super::select::covariant_results;
 use super::storage::{self, Storage};
-use crate::read::facts::{Facts, RecordId};
+use crate::read::facts::{Facts, RecordId, Type};
 
 pub struct Hierarchy<'a> {
     pub classifier: Classifier<'a>,
@@ -60,6 +60,11 @@ impl<'a> Hierarchy<'a> {
     /// Whether `class` is mirrored by a `#[repr(C)]` struct.
     pub fn is_plain(&self, class: RecordId) -> bool {
         self.classifier.is_plain(class)
+    }
+
+    /// The class that `ty` is, unless that is a plain struct. Rust reaches it only by address.
+    pub fn opaque_class(&self, ty: &Type) -> Option<RecordId> {
+        ty.record().filter(|&class| !self.is_plain(class))
     }
 }
 

@@ -504,6 +504,8 @@ pub enum Ty {
     },
     NonNull(Box<Ty>),
     Reference(Box<Ty>),
+    MutableReference(Box<Ty>),
+    StaticReference(Box<Ty>),
     Option(Box<Ty>),
     Function {
         parameters: Vec<Ty>,
@@ -551,6 +553,8 @@ impl Ty {
                 | Self::Pointer { to: inner, .. }
                 | Self::NonNull(inner)
                 | Self::Reference(inner)
+                | Self::MutableReference(inner)
+                | Self::StaticReference(inner)
                 | Self::Iterator(inner)
                 | Self::Option(inner) => inner.any(test),
                 Self::Pair(both) => both.iter().any(|one| one.any(test)),
@@ -643,6 +647,10 @@ pub enum Skip {
     /// A class cannot be passed by value.
     ByValue(String, ByValue),
     CannotBeOwned(String),
+    /// A parameter of this type is annotated `exclusive`.
+    CannotBeExclusive(String),
+    /// A result of this type is annotated `returns_static`.
+    CannotBeStatic(String),
     /// A range-for over a plain struct may write to it.
     ChangingBegin,
     /// A range gives this class by value, or in a `unique_ptr`.

@@ -402,7 +402,7 @@ fn is_unchecked_address(ty: &Ty) -> bool {
 }
 
 fn borrows(ty: &Ty) -> bool {
-    ty.any(|ty| matches!(ty, Ty::Reference(_)))
+    ty.any(|ty| matches!(ty, Ty::Reference(_) | Ty::MutableReference(_) | Ty::StaticReference(_)))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use vtabula_abi::Access;
 
 use super::classify::{Classifier, Standard, standard};
-use crate::annotation::Pointer;
+use crate::annotation::{Pointer, RESULT};
 use crate::read::facts::{Facts, FunctionId, RecordId};
 use crate::read::request::Request;
 
@@ -74,7 +74,7 @@ fn needed_by(facts: &Facts, request: &Request, function: FunctionId) -> Vec<Reco
     let prototype = &facts[function].prototype;
     let positions = (0..).map(|index: usize| index.to_string());
     for (position, ty) in
-        positions.zip(&prototype.parameters).chain([("return".to_owned(), &prototype.result)])
+        positions.zip(&prototype.parameters).chain([(RESULT.to_owned(), &prototype.result)])
     {
         let innermost = std::iter::successors(Some(&**ty), |ty| ty.pointee()).last();
         let Some(class) = innermost.and_then(|ty| ty.record()) else { continue };

@@ -8,6 +8,7 @@ use super::safety::{Call, Position};
 use super::support::Question;
 use super::traits::operator;
 use crate::Annotation;
+use crate::annotation::RESULT;
 use crate::read::facts::{self, Type};
 
 /// A function to bind, with what has been settled about it.
@@ -68,7 +69,7 @@ pub fn map(
         let is_covariant = prototype.result != first.prototype.result;
         let result = if is_covariant { &prototype.result } else { &first.prototype.result };
         let position = Position::of_result(source, promise);
-        function.result = draft.types.value(result, position, &promise.facts_about("return"))?;
+        function.result = draft.types.value(result, position, &promise.facts_about(RESULT))?;
     }
     for value in prototype.parameters.iter().chain([&prototype.result]) {
         confirm_passage(draft, value, source.is_virtual)?;

@@ -289,8 +289,8 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// The type of a plain struct's field, which must be defined in full.
-    pub fn plain_field(&mut self, ty: &Type) -> Option<Ty> {
+    /// As [`stored`](Self::stored), where Rust relies on the size, so that a name will not do.
+    pub fn sized(&mut self, ty: &Type) -> Option<Ty> {
         match ty.element().declared() {
             Some(element) if self.existing(element).is_some() => {
                 self.needs.push(Need::SizeCheck(element))
@@ -379,6 +379,10 @@ impl<'a> Types<'a> {
         self.note_typedef(ty);
         let rust = match &ty.shape {
             Shape::Void => return Ok(Value::void()),
+            _ if pointer.contains(&Pointer::Exclusive) => {
+                Some(self.mutable_reference(ty, pointer)?)
+            }
+            _ if pointer.contains(&Pointer::Static) => Some(self.static_reference(ty, pointer)?),
             &Shape::Record(class) => {
                 return self
                     .class_value(class)
@@ -411,6 +415,41 @@ impl<'a> Types<'a> {
         let is_opaque_class = matches!(target, Ty::Declared(_))
             && to.record().is_some_and(|class| !self.cx.hierarchy.is_plain(class));
         position.allows_reference(to, is_opaque_class).then(|| Ty::Reference(Box::new(target)))
+    }
+
+    /// `&mut T`, for a pointer or reference that is annotated `exclusive`.
+    fn mutable_reference(&mut self, ty: &Type, pointer: &[Pointer]) -> Result<Ty, Skip> {
+        let unfit = || Skip::CannotBeExclusive(ty.written.clone());
+        let to = ty.pointee().ok_or_else(unfit)?;
+        // Through a `&mut`, safe code could move a class, or overwrite its vptr.
+        let is_class = self.cx.hierarchy.opaque_class(to.element()).is_some();
+        let is_contradicted =
+            pointer.contains(&Pointer::Nullable) || pointer.contains(&Pointer::Owned);
+        if to.is_const || to.element().is_const || is_class || is_contradicted {
+            return Err(unfit());
+        }
+        Ok(Ty::MutableReference(Box::new(self.sized(to).ok_or_else(unfit)?)))
+    }
+
+    /// `&'static T`, for a result that is annotated `returns_static`.
+    fn static_reference(&mut self, ty: &Type, pointer: &[Pointer]) -> Result<Ty, Skip> {
+        let unfit = || Skip::CannotBeStatic(ty.written.clone());
+        let to = ty.pointee().ok_or_else(unfit)?;
+        // A pointer to a number may lead to an array, which a reference does not cover.
+        let is_one_object = ty.is_reference() || to.record().is_some();
+        if !is_one_object || pointer.contains(&Pointer::Owned) {
+            return Err(unfit());
+        }
+        // The promise gives it the rules of a parameter: a `const` value does not change.
+        let Some(Ty::Reference(target)) = self.reference(to, Position::Parameter) else {
+            return Err(unfit());
+        };
+        let reference = Ty::StaticReference(target);
+        if ty.is_reference() || pointer.contains(&Pointer::NonNull) {
+            Ok(reference)
+        } else {
+            Ok(Ty::Option(Box::new(reference)))
+        }
     }
 
     /// A pointer of which the user has said something.

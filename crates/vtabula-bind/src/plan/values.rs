@@ -17,7 +17,7 @@ pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
     let record = &draft.cx.facts[owner.record];
     check_layout(draft, owner);
     let fields = record.fields.iter().zip(field_names(record)).map(|(field, name)| {
-        let ty = draft.types.plain_field(&field.ty).expect("a plain struct has plain fields");
+        let ty = draft.types.sized(&field.ty).expect("a plain struct has plain fields");
         let extent = field.ty.extent.filter(|_| ty.any(|ty| matches!(ty, Ty::Existing(_))));
         let is_public = field.name.access == Access::Public;
         (Field { origin: field.name.clone(), name, ty, is_public }, extent)

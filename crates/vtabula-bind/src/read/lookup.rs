@@ -18,6 +18,7 @@ use super::syntax::{
     ancestors, declarations, full_name, parameter_list, qualified, signature, type_probe,
     unlisted_ancestor,
 };
+use crate::annotation::{Pointer, RESULT};
 use crate::clang::{Cursor, INSTALLING, Kind, Shape, Type};
 use crate::text::printable;
 use crate::{Annotation, Builder, Error};
@@ -309,7 +310,7 @@ impl<'u> Lookup<'_, 'u> {
                 qualified(one).trim_start_matches("::")
                     == format!("{}::{}", path.scope, path.name).trim_start_matches("::")
             }) {
-                let advice = "give its template arguments, the types of its arguments or both, as in `f<int>(const char *)`";
+                let advice = "give its template arguments, the types of its arguments or both, as in `f<int>(const char *)`; `f<>` takes the default arguments";
                 let summary = format!("`{name}` picks no one instance of the template: {advice}");
                 let complaints =
                     self.probes.errors.at(&expressions::start_of_use(index)).into_iter();
@@ -426,12 +427,7 @@ impl<'u> Lookup<'_, 'u> {
                 || class.declaration().is_some_and(|class| class.name() == path.name)
         });
         if let Some(ty) = self.probes.ty(name).filter(|_| !is_constructor) {
-            if facts.deletes_this || !facts.pointers.is_empty() {
-                return Err(Error::Request(format!("`{name}` is a type, and has no pointers")));
-            }
-            let ty = self.type_id(ty);
-            self.annotations.types.entry(ty).or_default().merge(facts);
-            return Ok(());
+            return self.annotate_type(name, ty, facts);
         }
         if facts.safe_iter
             || facts.send
@@ -495,39 +491,107 @@ impl<'u> Lookup<'_, 'u> {
         self.annotate_functions(name, &functions, facts)
     }
 
-    /// Stores facts with each pointer as `return` or a position, which all overrides share.
+    fn annotate_type(&mut self, name: &str, ty: Type<'u>, facts: &Annotation) -> Result<(), Error> {
+        let called = call_signature(ty);
+        if facts.deletes_this || called.is_none() && !facts.pointers.is_empty() {
+            return Err(Error::Request(format!("`{name}` is a type, and has no pointers")));
+        }
+        let mut facts = facts.clone();
+        if let Some(ty) = called {
+            let callable = Callable { ty, parameter_names: Vec::new() };
+            check_pointers(name, std::slice::from_ref(&callable), &facts)?;
+            facts = callable.resolve_pointers(&facts);
+        }
+        let ty = self.type_id(ty);
+        self.annotations.types.entry(ty).or_default().merge(&facts);
+        Ok(())
+    }
+
     fn annotate_functions(
         &mut self,
         name: &str,
         functions: &[Cursor<'u>],
         facts: &Annotation,
     ) -> Result<(), Error> {
-        for (pointer, _) in &facts.pointers {
-            if functions.iter().all(|&function| position(function, pointer).is_none()) {
-                return Err(Error::Request(format!("`{name}` has no pointer `{pointer}`")));
-            }
-        }
-        for &function in functions {
-            let known = facts.pointers.iter();
-            let known = known.filter_map(|(name, fact)| Some((position(function, name)?, *fact)));
-            let facts = Annotation { pointers: known.collect(), ..facts.clone() };
-            self.annotations
-                .functions
-                .entry(self.reader.function(function))
-                .or_default()
-                .merge(&facts);
+        let callables: Vec<_> = functions.iter().copied().map(Callable::of).collect();
+        check_pointers(name, &callables, facts)?;
+        for (&function, callable) in functions.iter().zip(&callables) {
+            let known = self.annotations.functions.entry(self.reader.function(function));
+            known.or_default().merge(&callable.resolve_pointers(facts));
         }
         Ok(())
     }
 }
 
-/// `return` or the position, if `function` has a pointer that goes by that word.
-fn position(function: Cursor<'_>, word: &str) -> Option<String> {
-    let is_pointer = |ty: Type<'_>| matches!(ty.shape(), Shape::Pointer(_));
-    if word == "return" {
-        return is_pointer(function.ty().result()).then(|| word.to_owned());
+/// The `R(A)` of a `std::function<R(A)>`.
+fn call_signature(class: Type<'_>) -> Option<Type<'_>> {
+    if qualified(class.declaration()?) != "std::function" {
+        return None;
     }
-    let by_name = || function.parameters().iter().position(|parameter| parameter.name() == word);
-    let index = word.parse().ok().or_else(by_name)?;
-    is_pointer(*function.ty().parameters().get(index)?).then(|| index.to_string())
+    class.template_arguments().into_iter().find(|argument| argument.shape() == Shape::Function)
+}
+
+/// Checks that each pointer in `facts` is one of at least one overload of the function `name`.
+fn check_pointers(name: &str, overloads: &[Callable<'_>], facts: &Annotation) -> Result<(), Error> {
+    for (pointer, fact) in &facts.pointers {
+        if overloads.iter().any(|overload| overload.position(pointer, *fact).is_some()) {
+            continue;
+        }
+        let has_reference = |overload: &Callable<'_>| {
+            overload.find(pointer).is_some_and(|(_, ty)| matches!(ty.shape(), Shape::Reference(_)))
+        };
+        let fault = match fact {
+            Pointer::Exclusive => format!("has no pointer or reference parameter `{pointer}`"),
+            Pointer::Static => "returns no pointer or reference".to_owned(),
+            _ if overloads.iter().any(has_reference) => format!(
+                "has no pointer `{pointer}`: that is a reference, which takes only `exclusive` or \
+                 `returns_static`"
+            ),
+            _ => format!("has no pointer `{pointer}`"),
+        };
+        return Err(Error::Request(format!("`{name}` {fault}")));
+    }
+    Ok(())
+}
+
+/// A function or a `std::function`, whose pointers an annotation can name.
+struct Callable<'u> {
+    ty: Type<'u>,
+    parameter_names: Vec<String>,
+}
+
+impl<'u> Callable<'u> {
+    fn of(function: Cursor<'u>) -> Self {
+        let parameter_names = function.parameters().into_iter().map(Cursor::name).collect();
+        Self { ty: function.ty(), parameter_names }
+    }
+
+    /// The result or parameter that goes by `word`: `return` or its position, and its type.
+    fn find(&self, word: &str) -> Option<(String, Type<'u>)> {
+        if word == RESULT {
+            return Some((RESULT.to_owned(), self.ty.result()));
+        }
+        let by_name = || self.parameter_names.iter().position(|name| name == word);
+        let index = word.parse().ok().or_else(by_name)?;
+        Some((index.to_string(), *self.ty.parameters().get(index)?))
+    }
+
+    /// `return` or the position of what goes by `word`, if `fact` can be said of it.
+    fn position(&self, word: &str, fact: Pointer) -> Option<String> {
+        let (position, ty) = self.find(word)?;
+        let fits = match ty.shape() {
+            Shape::Pointer(_) => true,
+            Shape::Reference(_) => fact.fits_reference(),
+            _ => false,
+        };
+        let is_exclusive_result = fact == Pointer::Exclusive && word == RESULT;
+        (fits && !is_exclusive_result).then_some(position)
+    }
+
+    /// `facts` with only this function's pointers, each by its position, which all overrides share.
+    fn resolve_pointers(&self, facts: &Annotation) -> Annotation {
+        let pointers = facts.pointers.iter();
+        let own = pointers.filter_map(|(word, fact)| Some((self.position(word, *fact)?, *fact)));
+        Annotation { pointers: own.collect(), ..facts.clone() }
+    }
 }

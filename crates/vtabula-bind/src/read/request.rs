@@ -102,6 +102,11 @@ impl Annotations {
         Annotation { has_safe_class, has_steady_class, throws, skip, ..Annotation::default() }
     }
 
+    /// What holds for the calls of a `std::function`.
+    pub fn of_closure(&self, class: RecordId) -> Annotation {
+        Annotation { pointers: self.of_type(class).pointers, ..self.of_members(class) }
+    }
+
     /// What holds for each constructor of a class.
     pub fn of_constructors(&self, class: RecordId) -> Annotation {
         self.of_members(class).with(self.constructors.get(&class))

@@ -313,3 +313,42 @@ fn a_standard_class_that_is_not_included_asks_for_its_header() {
     assert!(error.to_string().contains("header(\"functional\")"), "{error}");
     assert!(bare().header("functional").generate().is_ok());
 }
+
+#[test]
+fn a_reference_is_refused_where_rusts_rules_for_it_cannot_hold() {
+    let source = "struct Big { ~Big(); };\n\
+        struct Api { void fixed(const int&), whole(Big&), rows(Big (&)[2]), maybe(int*), bytes(void*);\n\
+          int& counter(); const char* text(); Big* fresh(); void kept(int&); int* place; };";
+    let api = builder("references.h", source, "Api").annotate("Api", |it| it.safe());
+    let refused = [
+        ("fixed", "exclusive=0"),
+        ("whole", "exclusive=0"),
+        ("rows", "exclusive=0"),
+        ("maybe", "exclusive=0,nullable=0"),
+        ("bytes", "exclusive=0"),
+        ("counter", "returns_static"),
+        ("text", "returns_static"),
+        ("fresh", "owned=return,returns_static"),
+    ];
+    let annotate = |builder: Builder, (name, facts): (&str, &str)| {
+        builder.annotate(&format!("Api::{name}"), |_| facts.parse().unwrap())
+    };
+    let all = refused.into_iter().chain([("kept", "exclusive=0")]).fold(api.clone(), annotate);
+    let bindings = all.generate().unwrap();
+    let advice = bindings.skipped.iter().map(|one| one.reason.rsplit("drop ").next().unwrap());
+    assert_eq!(
+        advice.collect::<Vec<_>>(),
+        [["`exclusive`"; 5].as_slice(), &["`returns_static`"; 3]].concat()
+    );
+    // `place` could keep the address, so the class's promise does not cover it.
+    assert!(bindings.rust.contains("pub fn kept(&mut self, arg0: &mut i32)"), "{}", bindings.rust);
+
+    for (annotation, message) in [
+        (("kept", "non_null=0"), "that is a reference"),
+        (("kept", "returns_static"), "returns no pointer or reference"),
+        (("counter", "exclusive=return"), "no pointer or reference parameter"),
+    ] {
+        let error = annotate(api.clone(), annotation).generate().unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}

@@ -2,7 +2,7 @@ use std::hint::black_box;
 use std::sync::mpsc::{Sender, channel};
 use std::thread::{self, ThreadId};
 
-use vtabula::cpp::{Exception, Super};
+use vtabula::cpp::{Exception, Own, Super};
 
 use crate::lending::*;
 
@@ -80,4 +80,44 @@ fn a_thrown_object_stays_with_its_thread() {
 fn a_plain_exception_that_is_send_is_read_on_any_thread() {
     let mut error = thread::spawn(|| fail(7).unwrap_err()).join().unwrap();
     assert_eq!(unsafe { *error.downcast::<Code>().unwrap().value() }, 7);
+}
+
+#[test]
+fn safe_code_gets_results_through_parameters() {
+    let divider = Own::new(Divider::new());
+    let (mut rest, mut range) = (0, Extremes { least: 2, most: 5 });
+    assert_eq!((divider.divide(17, 5, &mut rest), rest), (3, 2));
+    divider.widen(9, &mut range);
+    assert_eq!((range.least, range.most), (2, 9));
+}
+
+#[test]
+fn an_override_gives_a_result_through_a_parameter() {
+    struct Doubling;
+
+    #[vtabula::cpp]
+    impl DividerImpl for Doubling {
+        fn divide(&self, base: Super<Divider>, n: i32, by: i32, rest: &mut i32) -> i32 {
+            let quotient = base.divide(n, by, rest);
+            *rest *= 2;
+            quotient
+        }
+    }
+    assert_eq!(Divider::subclass(Divider::new(), Doubling).digit_sum(34), 3 + 2 * 4);
+}
+
+#[test]
+fn a_closure_gets_references_for_annotated_parameters() {
+    let step = Step::from_fn(|token, sum| *sum += if token.is_some() { 10.0 } else { 100.0 });
+    assert_eq!(evaluate(&Own::new(step)), 111.0);
+}
+
+#[test]
+fn a_singleton_is_borrowed_for_ever() {
+    let divider: &'static Divider = shared_divider();
+    assert_eq!(thread::spawn(move || divider.digit_sum(34)).join().unwrap(), 7);
+    let kilo: &'static Unit = Unit::kilo();
+    let one: &'static Unit = unsafe { kilo.smaller() }.unwrap();
+    assert_eq!((kilo.scale, one.scale), (1000, 1));
+    assert!(unsafe { one.smaller() }.is_none());
 }
