@@ -11,9 +11,18 @@ use crate::text::identifier;
 /// Most are promises that nothing can check. A wrong one leads to undefined behaviour, just as a
 /// wrong `unsafe extern` block does.
 ///
-/// A `pointer` is the name of a parameter, its position counted from 0, or `"return"`.
+/// A `pointer` is the name of a parameter, its position counted from 0, or `"return"`. A *plain
+/// struct* is a trivially copyable struct, which Rust gets as `#[repr(C)]` and `Copy`.
 ///
-/// It also parses from, and prints as, a list such as `safe,throws,owned=return,rename=open`.
+/// An annotation also parses from, and prints as, the list that the `vtabula` command takes:
+///
+/// ```
+/// use vtabula_bind::Annotation;
+///
+/// let facts = Annotation::default().safe().throws().owned("return");
+/// assert_eq!("safe,throws,owned=return".parse::<Annotation>()?, facts);
+/// # Ok::<(), vtabula_bind::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Annotation {
@@ -57,40 +66,57 @@ impl Pointer {
 }
 
 impl Annotation {
-    /// No arguments that safe Rust can pass lead to undefined behaviour.
+    /// The function can be called without `unsafe`.
     ///
-    /// So the function keeps no borrowed argument, its result borrows from none, and it changes no
-    /// object that may be `const` in C++.
+    /// You promise that no call from safe Rust leads to undefined behaviour. So the function keeps the
+    /// address of no borrowed argument, returns no object that points into one, and changes no object
+    /// that may be `const` in C++.
     ///
-    /// On a class, it covers the functions that the class introduces. It leaves out those that take
-    /// a raw pointer, even within a struct, return a reference, or have a field in which to keep a
-    /// borrowed argument. It also leaves out an implicit copy that duplicates a pointer or what a
-    /// destructor releases. Vouch for these one by one.
+    /// On a class, this covers the functions that the class introduces, but not one whose declaration
+    /// shows a risk: it takes a raw pointer, even within a struct, returns a reference, or has a
+    /// field in which to keep a borrowed argument. Nor does it cover an implicit copy that duplicates a
+    /// pointer, or data that a destructor releases. Annotate each of those by name.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// let builder = builder.annotate("tinyxml2::XMLDocument::ErrorID", |it| it.safe());
+    /// ```
     pub fn safe(self) -> Self {
         Self { safe: true, ..self }
     }
 
-    /// The class's `iter()` is safe: every object that safe Rust can have may be walked, no safe call
-    /// changes or destroys what it walks or has given out, no item lies within C++'s iterator, and no
-    /// item that comes by value points into the range or that iterator.
+    /// The class's `iter()` is safe, and a reference to it works in a `for` loop. You promise that:
+    ///
+    /// - no safe call changes or destroys the range, or an item that is in use;
+    /// - no item lies within C++'s iterator;
+    /// - no item that comes by value points into the range or that iterator;
+    /// - every object that safe Rust can have may be walked.
     pub fn safe_iter(self) -> Self {
         Self { safe_iter: true, ..self }
     }
 
-    /// It may throw, so it returns a `Result`. On a class: all its functions but the `noexcept` ones.
+    /// The function may throw, so it returns a `Result`. On a class, this covers each function that is
+    /// not `noexcept`.
     ///
-    /// An exception that leaves any other function unwinds through Rust as a foreign one does.
+    /// An exception that leaves any other function unwinds through its Rust callers.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// let builder = builder.annotate("YAML::LoadFile", |it| it.throws());
+    /// ```
     pub fn throws(self) -> Self {
         Self { throws: true, ..self }
     }
 
-    /// While an override runs, nothing changes the numbers and plain structs that it is passed by
-    /// `const&`, so these are `&T` instead of `*const T`. On a class: those that it introduces.
+    /// An override or closure gets a number or plain struct that C++ passes by `const&` as a `&T`, and
+    /// not as a `*const T`. You promise that nothing changes the value until that call returns.
+    ///
+    /// On a class, this covers the virtual functions that the class introduces.
     pub fn steady(self) -> Self {
         Self { steady: true, ..self }
     }
 
-    /// Leaves it out. A virtual function keeps its slot, and a class its layout.
+    /// Leaves the function out, or each function of the class. A virtual one keeps its slot.
     pub fn skip(self) -> Self {
         Self { skip: true, ..self }
     }
@@ -127,26 +153,35 @@ impl Annotation {
 
     /// The pointer passes ownership: `T*` becomes `Option<Own<T>>`, or `Own<T>` if it is also
     /// [non-null](Self::non_null). For a `T**`, this describes the inner pointer.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// // For `Iterator* NewIterator(..)`, whose caller must delete the result.
+    /// let builder = builder.annotate("leveldb::DB::NewIterator", |it| it.owned("return"));
+    /// ```
     pub fn owned(self, pointer: &str) -> Self {
         self.pointer(pointer, Pointer::Owned)
     }
 
-    /// The pointer is never null: `T*` becomes `&T`, and a result then borrows from `self`. Where
-    /// Rust's rules for references may not hold, it becomes `NonNull<T>`: see [`steady`](Self::steady).
+    /// The pointer is never null, so a `T*` becomes `&T`. A method's result then borrows from `self`.
+    ///
+    /// It becomes `NonNull<T>` where Rust's rules for references may not hold: if it leads to a
+    /// number, which may be the first of an array, or to a plain struct that C++ may change.
     pub fn non_null(self, pointer: &str) -> Self {
         self.pointer(pointer, Pointer::NonNull)
     }
 
-    /// The pointer is null or valid: `T*` becomes `Option<&T>`. A result then borrows from `self`.
+    /// The pointer is null or valid. It becomes an `Option` of what [`non_null`](Self::non_null) gives.
     pub fn nullable(self, pointer: &str) -> Self {
         self.pointer(pointer, Pointer::Nullable)
     }
 
-    /// The parameter, a `T&` or a `T*`, becomes `&mut T`, where `T` is no class but a number, an
-    /// enum, a pointer or a plain struct. This suits a parameter through which C++ gives a result.
+    /// The parameter, a `T&` or a `T*`, becomes `&mut T`, where `T` is a number, an enum, a pointer
+    /// or a plain struct. This suits a parameter through which C++ gives a result.
     ///
-    /// You promise that C++ uses only that one value, and only during the call. If Rust implements the
-    /// function, you also promise that C++ passes an initialized value that nothing else uses meanwhile.
+    /// You promise that C++ uses only that one value, and only during the call. If Rust implements
+    /// the function, you also promise that C++ passes the address of an initialized value, which
+    /// nothing else uses meanwhile.
     ///
     /// ```
     /// # let builder = vtabula_bind::Builder::new("ffi");
@@ -198,14 +233,21 @@ impl Annotation {
     /// The facts that can change a shim's name or signature, if there are any.
     pub(crate) fn bearing_on_shims(&self) -> Option<Self> {
         let Self { throws, skip, rename, existing, .. } = self.clone();
-        Some(Self { throws, skip, rename, existing, ..Self::default() })
-            .filter(|facts| *facts != Self::default())
+        let facts = Self { throws, skip, rename, existing, ..Self::default() };
+        (facts != Self::default()).then_some(facts)
     }
 
     /// With the facts of `other`, if there is one.
     pub(crate) fn with(mut self, other: Option<&Self>) -> Self {
-        other.into_iter().for_each(|other| self.merge(other));
+        if let Some(other) = other {
+            self.merge(other);
+        }
         self
+    }
+
+    /// Whether it has a fact that cannot be said of a function.
+    pub(crate) fn describes_only_types(&self) -> bool {
+        self.safe_iter || self.send || self.sync || self.single_thread || self.existing.is_some()
     }
 
     /// Checks that the names in it are Rust's. `subject` is what it is said of.

@@ -1,17 +1,32 @@
 //! Says what to bind.
 
 use std::fmt;
-use std::hash::Hasher;
+
 use std::path::PathBuf;
 
 use crate::read::{self, Source};
-use crate::text::printable;
+use crate::text::{printable, stable_hash};
 use crate::{Annotation, Error, Place};
 
 /// Headers, and the classes and functions to bind from them.
 ///
 /// Names are written as in C++, with their namespaces. A class may be named through a typedef, or as
 /// a template instance.
+///
+/// ```no_run
+/// # fn main() -> Result<(), vtabula_bind::Error> {
+/// vtabula_bind::Builder::new("yaml")
+///     .header("yaml-cpp/yaml.h")
+///     .class("YAML::Node")
+///     .function("YAML::LoadFile")
+///     .function("YAML::Node::as<int>")
+///     .exception("YAML::BadFile")
+///     .annotate("YAML::LoadFile", |it| it.safe().throws())
+///     .build()?;
+/// println!("cargo::rustc-link-lib=yaml-cpp");
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Builder {
@@ -62,6 +77,11 @@ impl Builder {
     }
 
     /// Binds a class and its bases with their members, or an enum.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// let builder = builder.class("leveldb::DB").class("std::streambuf").class("Source<long>");
+    /// ```
     pub fn class(mut self, name: &str) -> Self {
         self.classes.push(name.to_owned());
         self
@@ -76,8 +96,15 @@ impl Builder {
     /// Binds every overload of a free function, or one: `ns::f(int, const char *)`.
     ///
     /// It also binds an instance of a function or member template. Give its template arguments, the
-    /// types of the arguments that it is called with, or both: `Node::as<int>`,
-    /// `Node::operator[](const char *)`, `Mat::at<float>(int, int) const`.
+    /// types of the arguments that it is called with, or both.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// let builder = builder
+    ///     .function("YAML::Node::as<int>")
+    ///     .function("YAML::Node::operator[](const char *)")
+    ///     .function("cv::Mat::at<float>(int, int) const");
+    /// ```
     pub fn function(mut self, name: &str) -> Self {
         self.functions.push(name.to_owned());
         self
@@ -94,6 +121,11 @@ impl Builder {
 
     /// Adds lines of C++ after the headers, and binds the functions, classes and enums that they
     /// define. They become part of the support file.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// let builder = builder.code("inline int larger(int a, int b) { return MAX(a, b); }");
+    /// ```
     pub fn code(mut self, cpp: &str) -> Self {
         self.code.push(cpp.to_owned());
         self
@@ -103,6 +135,13 @@ impl Builder {
     /// `ns::C::f(int) const`. A constructor is `ns::C::C`.
     ///
     /// Facts about a virtual function hold for all that it overrides or is overridden by.
+    ///
+    /// ```
+    /// # let builder = vtabula_bind::Builder::new("ffi");
+    /// let builder = builder
+    ///     .annotate("leveldb::Status::ok", |it| it.safe())
+    ///     .annotate("leveldb::DB::NewIterator", |it| it.owned("return").non_null("return"));
+    /// ```
     pub fn annotate(mut self, name: &str, facts: impl FnOnce(Annotation) -> Annotation) -> Self {
         self.annotations.push((name.to_owned(), facts(Annotation::default())));
         self
@@ -113,11 +152,24 @@ impl Builder {
     ///
     /// # Errors
     /// If libclang is missing, or a header does not compile.
+    #[doc(hidden)]
     pub fn polymorphic_classes(&self) -> Result<Vec<(String, Place)>, Error> {
         read::polymorphic_classes(&self.source()?)
     }
 
-    /// Reads the headers and gives both files as text.
+    /// Reads the headers and gives both files as text, to write wherever you like.
+    ///
+    /// ```no_run
+    /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let bindings = vtabula_bind::Builder::new("pets").header("pet.h").class("Pet").generate()?;
+    /// std::fs::write("src/pets.rs", &bindings.rust)?;
+    /// std::fs::write("src/pets.cpp", &bindings.support)?;
+    /// for skipped in &bindings.skipped {
+    ///     eprintln!("{skipped}");
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
     ///
     /// # Errors
     /// If libclang is missing, a header does not compile, or a name is not found. A member that
@@ -136,18 +188,19 @@ impl Builder {
     pub(crate) fn symbol_prefix(&self) -> String {
         // In a package, which writes both files together, a new promise changes no symbol. So the
         // support file need not be compiled again.
-        let annotations = self.annotations.iter().filter_map(|(name, facts)| {
-            let facts =
-                if self.package.is_empty() { facts.clone() } else { facts.bearing_on_shims()? };
-            Some(format!("{name} {facts}"))
-        });
-        let annotations: Vec<_> = annotations.collect();
+        let mut annotations = Vec::new();
+        for (name, facts) in &self.annotations {
+            if self.package.is_empty() {
+                annotations.push(format!("{name} {facts}"));
+            } else if let Some(facts) = facts.bearing_on_shims() {
+                annotations.push(format!("{name} {facts}"));
+            }
+        }
         let lists = [&self.classes, &self.exceptions, &self.functions, &annotations];
         let lists = lists.map(|list| list.join("\n")).join("\n\n");
         let more = [&self.constants[..], &self.code].concat().join("\n");
-        let mut hasher = fnv::FnvHasher::default();
-        hasher.write(format!("{lists}\n\n{}{more}", self.package).as_bytes());
-        format!("{}_{:08x}", self.module, hasher.finish() as u32)
+        let hash = stable_hash(&format!("{lists}\n\n{}{more}", self.package));
+        format!("{}_{:08x}", self.module, hash as u32)
     }
 }
 
@@ -180,7 +233,7 @@ pub struct Skipped {
     pub name: String,
     /// Where it is declared.
     pub place: Option<Place>,
-    /// Why.
+    /// Why it is not bound, in words that may change from one version to the next.
     pub reason: String,
     /// Whether it was asked for by name, as opposed to being a member of something that was.
     pub is_named: bool,

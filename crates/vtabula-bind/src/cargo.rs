@@ -64,8 +64,13 @@ impl Builder {
             // Line tables serve a backtrace through a shim. Describing every type of the headers
             // would take a sixth longer.
             let has_debug_information = env::var("DEBUG").is_ok_and(|level| level != "false");
-            let lines_only = Vec::from_iter(has_debug_information.then(|| "-g1".to_owned()));
-            return [lines_only, flags, vec![PACKAGE_FOLDER.to_owned()]].concat();
+            let mut all = Vec::new();
+            if has_debug_information {
+                all.push("-g1".to_owned());
+            }
+            all.extend(flags);
+            all.push(PACKAGE_FOLDER.to_owned());
+            return all;
         }
         let mut translated = vec!["/EHsc".to_owned()];
         translated.extend(compiler::for_msvc(&flags, tool.is_like_clang_cl()));
@@ -95,12 +100,11 @@ impl Builder {
 
     /// `flags` without those that libclang refuses, such as an `-m` that only GCC knows.
     fn understood(&self, mut flags: Vec<String>) -> Result<Vec<String>, Error> {
-        let is_plain = |flag: &String| {
-            !(flag.starts_with("-m") || flag.starts_with("-f") || flag.starts_with("-O"))
-        };
+        let may_be_refused =
+            |flag: &&String| ["-m", "-f", "-O"].iter().any(|start| flag.starts_with(start));
         let accepts =
             |flags: &[String]| Source::new(&[], self.target.as_deref(), flags)?.has_valid_flags();
-        let doubtful: Vec<_> = flags.iter().filter(|flag| !is_plain(flag)).cloned().collect();
+        let doubtful: Vec<_> = flags.iter().filter(may_be_refused).cloned().collect();
         if !doubtful.is_empty() && !accepts(&doubtful)? {
             for flag in doubtful {
                 if !accepts(std::slice::from_ref(&flag))? {

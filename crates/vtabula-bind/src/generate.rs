@@ -38,7 +38,7 @@ fn bindings(plan: &Plan, source: &Source, headers: Headers<'_>, prefix: &str) ->
         Member::Unbound(unbound) => Some(unbound),
         _ => None,
     });
-    let (omitted, skipped): (Vec<_>, Vec<_>) = unbound.partition(|one| one.reason.is_harmless());
+    let (omitted, skipped): (Vec<_>, Vec<_>) = unbound.partition(|one| one.reason.loses_nothing());
     let report = |unbound: &Unbound| {
         let skipped = emit::report::skipped(unbound);
         Skipped { place: skipped.place.map(|place| headers.as_included(place)), ..skipped }

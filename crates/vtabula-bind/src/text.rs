@@ -1,4 +1,6 @@
-//! Keeps text from a header as text, wherever it is written.
+//! Identifiers, comments and literals, made from the text of a header.
+
+use std::hash::Hasher;
 
 /// Sorted.
 const KEYWORDS: [&str; 53] = [
@@ -60,4 +62,21 @@ pub fn cpp_string(text: &str) -> String {
         _ => char::from(byte).to_string(),
     };
     format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+}
+
+/// Whether `character` can be part of a name in C++.
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Clang's text for a type, without the part that C++ has no way to write.
+pub fn without_anonymous_namespaces(clangs: &str) -> String {
+    clangs.replace("(anonymous namespace)::", "")
+}
+
+/// A hash that is the same on every machine and with every version of Rust.
+pub fn stable_hash(text: &str) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish()
 }

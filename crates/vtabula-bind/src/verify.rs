@@ -8,7 +8,7 @@ use crate::emit::cpp;
 use crate::emit::listing::{Excerpt, Listing};
 use crate::plan::Plan;
 use crate::plan::support::{Findings, Key, Piece};
-use crate::read::{Compiled, Complaint, Headers};
+use crate::read::{CompileError, Compiled, Headers};
 
 /// Compiles one draft after another.
 pub struct Verifier<'a> {
@@ -16,14 +16,14 @@ pub struct Verifier<'a> {
     prefix: &'a str,
     pub findings: Findings,
     /// The pieces that are known to compile.
-    proven: HashSet<Wording>,
+    proven: HashSet<PieceVersion>,
     has_compiled: bool,
 }
 
 /// A piece, with its text unless the key says all. That of a check holds its number, which may change.
-type Wording = (Key, Option<String>);
+type PieceVersion = (Key, Option<String>);
 
-fn wording(excerpt: &Excerpt) -> Option<Wording> {
+fn piece_version(excerpt: &Excerpt) -> Option<PieceVersion> {
     let key = excerpt.key.clone()?;
     let text = (!matches!(key, Key::Check(_))).then(|| excerpt.text.clone());
     Some((key, text))
@@ -45,8 +45,8 @@ impl<'a> Verifier<'a> {
         let mut listing = cpp::draft_head();
         listing.0.extend(cpp::print(plan, "", self.prefix).0);
         listing.0.extend(cpp::questions(plan, self.prefix).0);
-        let wordings: Vec<_> = listing.0.iter().filter_map(wording).collect();
-        if self.has_compiled && wordings.iter().all(|one| self.proven.contains(one)) {
+        let versions: Vec<_> = listing.0.iter().filter_map(piece_version).collect();
+        if self.has_compiled && versions.iter().all(|one| self.proven.contains(one)) {
             return Ok(true);
         }
         self.has_compiled = true;
@@ -60,7 +60,7 @@ impl<'a> Verifier<'a> {
         self.reject(&errors, &keys, &listing)?;
         if errors.iter().all(|error| hides_no_other(error, &keys, plan)) {
             let accepted =
-                wordings.into_iter().filter(|(key, _)| !self.findings.rejected.contains_key(key));
+                versions.into_iter().filter(|(key, _)| !self.findings.rejected.contains_key(key));
             self.proven.extend(accepted);
         }
         Ok(false)
@@ -82,37 +82,35 @@ impl<'a> Verifier<'a> {
     /// Notes the piece of each error. If there are errors, at least one piece is new among them.
     fn reject(
         &mut self,
-        errors: &[Complaint],
+        errors: &[CompileError],
         keys: &[Option<&Key>],
         listing: &Listing,
     ) -> Result<(), Error> {
-        let Self { headers, prefix, findings, .. } = self;
-        let known = findings.rejected.len();
-        let mut reject = |key: &Key, error: &Complaint| {
-            let message = error.message.replace(&format!("{prefix}_"), "");
-            findings.rejected.entry(key.clone()).or_insert(message);
-            findings.rejected.len() > known
-        };
-        let mut has_learnt = false;
+        let known = self.findings.rejected.len();
         for error in errors {
             if let Some(key) = error.lines.iter().find_map(|&line| *keys.get(line)?) {
-                has_learnt = reject(key, error);
+                self.reject_piece(key, error);
             }
         }
-        if !errors.is_empty() && !has_learnt {
-            let Some((key, error)) = first_faulty(listing, headers)? else {
+        if !errors.is_empty() && self.findings.rejected.len() == known {
+            let Some((key, error)) = first_faulty(listing, self.headers)? else {
                 let reports: Vec<_> = errors.iter().map(|error| error.report.as_str()).collect();
                 return Err(Error::Diagnostics(reports.join("\n")));
             };
-            reject(key, &error);
+            self.reject_piece(key, &error);
         }
         Ok(())
+    }
+
+    fn reject_piece(&mut self, key: &Key, error: &CompileError) {
+        let message = error.message.replace(&format!("{}_", self.prefix), "");
+        self.findings.rejected.entry(key.clone()).or_insert(message);
     }
 }
 
 /// Whether an error lies in a piece that no other uses. Clang reports one within a template only for
 /// its first use, and none for a use of what it has rejected.
-fn hides_no_other(error: &Complaint, keys: &[Option<&Key>], plan: &Plan) -> bool {
+fn hides_no_other(error: &CompileError, keys: &[Option<&Key>], plan: &Plan) -> bool {
     let is_shim = |key: &Key| {
         let mut pieces = plan.support.pieces.iter();
         pieces.any(|(own, piece)| own.as_ref() == Some(key) && matches!(piece, Piece::Shim { .. }))
@@ -134,12 +132,12 @@ fn keys_by_line(listing: &Listing) -> Vec<Option<&Key>> {
 fn first_faulty<'a>(
     listing: &'a Listing,
     headers: &Headers<'_>,
-) -> Result<Option<(&'a Key, Complaint)>, Error> {
+) -> Result<Option<(&'a Key, CompileError)>, Error> {
     let keyed =
         listing.0.iter().enumerate().filter_map(|(at, excerpt)| Some((at, excerpt.key.as_ref()?)));
     let keyed: Vec<_> = keyed.collect();
     // Compiles the first `count` pieces, and what must always be there.
-    let error_within = |count: usize| -> Result<Option<Complaint>, Error> {
+    let error_within = |count: usize| -> Result<Option<CompileError>, Error> {
         let end = keyed.get(count).map_or(usize::MAX, |&(at, _)| at);
         let kept =
             listing.0.iter().enumerate().filter(|(at, excerpt)| *at < end || excerpt.key.is_none());
@@ -150,9 +148,14 @@ fn first_faulty<'a>(
     while low < high {
         let middle = low.midpoint(high);
         match error_within(middle)? {
-            Some(error) => (high, found) = (middle, Some(error)),
+            Some(error) => {
+                high = middle;
+                found = Some(error);
+            }
             None => low = middle + 1,
         }
     }
-    Ok(found.and_then(|error| Some((keyed.get(high.checked_sub(1)?)?.1, error))))
+    // `high` pieces are the fewest that fail, so the last of them is at fault.
+    let last = keyed[..high.min(keyed.len())].last();
+    Ok(last.map(|&(_, key)| key).zip(found))
 }

@@ -41,9 +41,9 @@ fn check(id: &str, check: &Check, target: Target, namespace: &str) -> String {
         format!("VTABULA_CHECK_SLOT({id}, {slot}, {},\n  {ty}, {pointer});", cpp_string(&message))
     };
     match check {
-        Check::Slot { class, function, slot, is_spelt } => {
+        Check::Slot { class, function, slot, is_picked_by_type } => {
             let pointer = format!("&{class}::{}", function.name);
-            let ty = if *is_spelt {
+            let ty = if *is_picked_by_type {
                 pointer_to(function, class)
             } else {
                 format!("decltype({pointer})")

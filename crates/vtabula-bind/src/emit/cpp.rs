@@ -10,7 +10,7 @@ use super::listing::Listing;
 use super::shim::{allocator, shim};
 use super::{library_name, notice};
 use crate::plan::Plan;
-use crate::plan::spelling::{Alias, Declarator, Route};
+use crate::plan::spelling::{AccessPath, Alias, Declarator};
 use crate::plan::support::{ExceptionTable, Key, Piece, Question};
 use crate::read::facts::RecordId;
 use crate::read::request::Library;
@@ -129,15 +129,15 @@ fn head(plan: &Plan, includes: &str) -> String {
 }
 
 fn alias(alias: &Alias) -> String {
-    let Alias { name, target, route } = alias;
-    match route {
-        Route::Direct => format!("using {name} = {target};"),
-        Route::Heir(outer) => {
+    let Alias { name, target, access_path } = alias;
+    match access_path {
+        AccessPath::Direct => format!("using {name} = {target};"),
+        AccessPath::DerivedClass(outer) => {
             format!(
                 "struct {name}_heir : {outer} {{ using Type = {target}; }};\nusing {name} = {name}_heir::Type;"
             )
         }
-        Route::Instantiation => format!("VTABULA_REVEAL({name}, {target});"),
+        AccessPath::Instantiation => format!("VTABULA_REVEAL({name}, {target});"),
     }
 }
 
@@ -179,7 +179,7 @@ fn piece(piece: &Piece) -> String {
              {}}};\nstatic_assert(sizeof({name}) == sizeof({base}), \"it adds no data\");",
             pure.iter().map(stopping_override).collect::<String>()
         ),
-        Piece::FunctionKey { name, class, function } => {
+        Piece::ProtectedFunction { name, class, function } => {
             let (pointer, member) = (pointer_to(function, class), &function.name);
             // The derived class's implicit assignment would hide the base's.
             let using = if member == "operator=" {
@@ -191,7 +191,7 @@ fn piece(piece: &Piece) -> String {
                 "struct {name} : {class} {{\n{using}  static {pointer} get() {{ return &{name}::{member}; }}\n}};"
             )
         }
-        Piece::DataKey { name, class, member } => {
+        Piece::ProtectedData { name, class, member } => {
             format!("struct {name} : {class} {{ using {class}::{member}; }};")
         }
         Piece::Allocator { symbol, operator, body } => allocator(symbol, *operator, body),

@@ -1,8 +1,8 @@
 //! Prints the functions that Rust calls, by the contract in `docs/cpp-reference.md`.
 
 use crate::plan::model::{Function, Passing, Role, Value};
-use crate::plan::support::{AllocatorBody, Call, Datum};
-use crate::read::facts::{AllocatorExtra, Operator};
+use crate::plan::support::{AllocatorBody, Call, Lvalue};
+use crate::read::facts::{AllocationOperator, AllocatorExtra};
 
 const PRINT_VA_LIST: &str = "[&] { __builtin_va_list copy; __builtin_va_copy(copy, a3); \
     int length = std::vsnprintf(a0, a1, a2, copy); __builtin_va_end(copy); return length; }()";
@@ -33,12 +33,17 @@ pub fn shim(symbol: &str, function: &Function, call: &Call) -> String {
         }
         _ => (Some(result), format!("return {value};")),
     };
-    let leading = [
-        function.throws.then(|| "vtabula_exception* error".to_owned()),
-        returned.is_none().then(|| "void* result".to_owned()),
-        function.receiver.as_ref().map(|receiver| format!("{} self", receiver.cpp)),
-    ];
-    let parameters = leading.into_iter().flatten().chain(parameters).collect::<Vec<_>>().join(", ");
+    let mut leading = Vec::new();
+    if function.throws {
+        leading.push("vtabula_exception* error".to_owned());
+    }
+    if returned.is_none() {
+        leading.push("void* result".to_owned());
+    }
+    if let Some(receiver) = &function.receiver {
+        leading.push(format!("{} self", receiver.cpp));
+    }
+    let parameters = [leading, parameters].concat().join(", ");
     if function.throws {
         body = format!("try {{ {body} }} catch (...) {{ vtabula_capture(error); }}");
     }
@@ -55,24 +60,23 @@ fn expression(call: &Call, arguments: &str) -> String {
         Call::Construct(class) => format!("{class}({arguments})"),
         Call::Destroy(class) => format!("vtabula_destroy<{class}>(self)"),
         Call::Free(name) => format!("(::{name})({arguments})"),
-        Call::Friend { name, takes_receiver } => {
-            let all = takes_receiver
-                .then_some("*self")
-                .into_iter()
-                .chain([arguments])
-                .filter(|one| !one.is_empty());
-            format!("{name}({})", all.collect::<Vec<_>>().join(", "))
-        }
+        Call::Friend { name, takes_receiver: false } => format!("{name}({arguments})"),
+        Call::Friend { name, .. } if arguments.is_empty() => format!("{name}(*self)"),
+        Call::Friend { name, .. } => format!("{name}(*self, {arguments})"),
         Call::Static { class, name } => format!("({class}::{name})({arguments})"),
         Call::Method { name, takes_rvalue: false } => format!("(self->{name})({arguments})"),
         Call::Method { name, takes_rvalue: true } => {
             format!("(vtabula_moved(*self).{name})({arguments})")
         }
-        Call::ThroughKey { key, is_static: true } => format!("({key}::get())({arguments})"),
-        Call::ThroughKey { key, is_static: false } => format!("(self->*{key}::get())({arguments})"),
-        Call::Read(datum) => place(datum),
-        Call::AddressOf(datum) => format!("__builtin_addressof({})", place(datum)),
-        Call::Write(datum) => format!("{} = {arguments}", place(datum)),
+        Call::Protected { accessor, is_static: true } => {
+            format!("({accessor}::get())({arguments})")
+        }
+        Call::Protected { accessor, is_static: false } => {
+            format!("(self->*{accessor}::get())({arguments})")
+        }
+        Call::Read(lvalue) => place(lvalue),
+        Call::AddressOf(lvalue) => format!("__builtin_addressof({})", place(lvalue)),
+        Call::Write(lvalue) => format!("{} = {arguments}", place(lvalue)),
         Call::Standard(method) => format!("self->{method}({arguments})"),
         Call::Element => "a0 < self->size() ? self->data() + a0 : nullptr".to_owned(),
         Call::Contained => "self->has_value() ? __builtin_addressof(**self) : nullptr".to_owned(),
@@ -83,31 +87,32 @@ fn expression(call: &Call, arguments: &str) -> String {
     }
 }
 
-fn place(datum: &Datum) -> String {
-    match datum {
-        Datum::Static { class, name } => format!("{class}::{name}"),
-        Datum::Object => "*self".to_owned(),
-        Datum::Global(expression) => format!("({expression})"),
-        Datum::Field(name) => format!("self->{name}"),
+fn place(lvalue: &Lvalue) -> String {
+    match lvalue {
+        Lvalue::Static { class, name } => format!("{class}::{name}"),
+        Lvalue::Object => "*self".to_owned(),
+        Lvalue::Global(expression) => format!("({expression})"),
+        Lvalue::Field(name) => format!("self->{name}"),
     }
 }
 
-pub fn allocator(symbol: &str, operator: Operator, body: &AllocatorBody) -> String {
+pub fn allocator(symbol: &str, operator: AllocationOperator, body: &AllocatorBody) -> String {
     let (word, head, first) = match operator {
-        Operator::New => ("new", format!("void* {symbol}("), "size"),
-        Operator::Delete => ("delete", format!("void {symbol}(void* object, "), "object"),
+        AllocationOperator::New => ("new", format!("void* {symbol}("), "size"),
+        AllocationOperator::Delete => ("delete", format!("void {symbol}(void* object, "), "object"),
     };
     let mut opener = String::new();
     let statement = match body {
-        AllocatorBody::Own { class, key, extras } => {
-            if let Some(key) = key {
-                opener = format!("struct {key} : {class} {{ using {class}::operator {word}; }};\n");
+        AllocatorBody::Own { class, accessor, extras } => {
+            if let Some(accessor) = accessor {
+                opener =
+                    format!("struct {accessor} : {class} {{ using {class}::operator {word}; }};\n");
             }
             let extras = extras.iter().map(|extra| match extra {
                 AllocatorExtra::Size => ", size",
                 AllocatorExtra::Alignment => ", std::align_val_t(align)",
             });
-            let scope = key.clone().unwrap_or(class.to_string());
+            let scope = accessor.clone().unwrap_or(class.to_string());
             format!("return {scope}::operator {word}({first}{})", extras.collect::<String>())
         }
         AllocatorBody::Global => format!("return vtabula_{word}({first}, align)"),

@@ -21,9 +21,9 @@ pub fn aliases(draft: &mut Draft<'_>, classes: &[RecordId]) -> Vec<Item> {
     for (name, mut classes) in meanings {
         classes.dedup();
         if let [class] = classes[..]
-            && draft.types.take_name(&name)
+            && draft.types.names.take_for_alias(&name)
         {
-            aliases.push(Item::Alias { name, target: draft.types.name(class) });
+            aliases.push(Item::Alias { name, target: draft.types.names.of(class) });
         }
     }
     aliases

@@ -1,18 +1,18 @@
 //! The functions by which Rust allocates and frees as `new` and `delete` would.
 
+use super::allocators::{AllocatorChoice, choose_allocator, is_allocated_as_usual};
 use super::draft::{Draft, Owner};
 use super::model::Allocation;
-use super::operators::{Choice, choose, is_allocated_as_usual};
 use super::support::{AllocatorBody, Key, Piece};
-use crate::read::facts::Operator;
+use crate::read::facts::AllocationOperator;
 
 pub fn allocation(draft: &mut Draft<'_>, owner: &Owner) -> Allocation {
     if is_allocated_as_usual(draft.cx.facts, owner.record) {
         return Allocation::Usual;
     }
-    match add(draft, owner, Operator::Delete, owner.members.helper("delete")) {
+    match add(draft, owner, AllocationOperator::Delete, owner.members.helper("delete")) {
         Some(delete) => Allocation::Own {
-            new: add(draft, owner, Operator::New, owner.members.helper("new")),
+            new: add(draft, owner, AllocationOperator::New, owner.members.helper("new")),
             delete,
         },
         None => Allocation::NeverDeleted,
@@ -20,15 +20,20 @@ pub fn allocation(draft: &mut Draft<'_>, owner: &Owner) -> Allocation {
 }
 
 /// Adds the shim `symbol` and gives it back, unless C++ forbids the operator.
-fn add(draft: &mut Draft<'_>, owner: &Owner, operator: Operator, symbol: String) -> Option<String> {
+fn add(
+    draft: &mut Draft<'_>,
+    owner: &Owner,
+    operator: AllocationOperator,
+    symbol: String,
+) -> Option<String> {
     let piece = |body| Piece::Allocator { symbol: symbol.clone(), operator, body };
-    match choose(draft.cx.facts, draft.support.findings, owner.record, operator) {
-        Choice::Forbidden => return None,
-        Choice::Global => draft.support.require(piece(AllocatorBody::Global)),
-        Choice::Own { extras, is_protected } => {
-            let key = is_protected.then(|| format!("{symbol}_key"));
+    match choose_allocator(draft.cx.facts, draft.support.findings, owner.record, operator) {
+        AllocatorChoice::Forbidden => return None,
+        AllocatorChoice::Global => draft.support.require(piece(AllocatorBody::Global)),
+        AllocatorChoice::Own { extras, is_protected } => {
+            let accessor = is_protected.then(|| format!("{symbol}_key"));
             let body =
-                AllocatorBody::Own { class: owner.cpp.clone(), key, extras: extras.to_vec() };
+                AllocatorBody::Own { class: owner.cpp.clone(), accessor, extras: extras.to_vec() };
             draft
                 .support
                 .add(Key::Allocator { class: owner.record, operator, is_protected }, piece(body))

@@ -7,11 +7,11 @@ use vtabula_abi::Access;
 use super::classify::{holds_uncopyable, undefined_target};
 use super::containers::container;
 use super::draft::{Draft, Owner};
-use super::model::{Docs, Function, Parameter, Passing, Skip, Ty, Value};
+use super::model::{Docs, Function, Parameter, Skip};
 use super::names::snake;
 use super::parts::direct_parts;
 use super::safety::Position;
-use super::support::{Call, Datum};
+use super::support::{Call, Lvalue};
 use crate::read::facts::{self, Copier, Facts, FunctionKind, RecordId, Shape, Type, breadth_first};
 
 /// Binds `operator=` unless the class has one with a body, and reports one that is defaulted in vain.
@@ -37,20 +37,21 @@ pub fn bind_assignments(draft: &mut Draft<'_>, owner: &mut Owner) {
                     && written.name.access != Access::Private
             }
             // Assigning to an abstract class would change only a part of an object.
-            None => {
-                declared.is_empty() && !record.is_abstract && is_copied == (copier == Copier::Copy)
-            }
+            None if record.is_abstract || !declared.is_empty() => false,
+            None if copier == Copier::Copy => is_copied,
+            None => !is_copied && can_move_assign(cx.facts, owner.record),
         };
-        if !is_wanted
-            || !(written.is_some() || is_copied || can_move_assign(cx.facts, owner.record))
-        {
+        if !is_wanted {
             continue;
         }
-        let outcome = match written {
-            _ if cx.request.annotations.of_type(owner.record).skip => Err(Skip::Annotated),
-            Some(written) if written.name.access == Access::Protected => Err(Skip::ProtectedCopier),
-            Some(_) if copier == Copier::Copy && !is_copied => Err(Skip::HoldsUncopyable),
-            _ => bind_assignment(draft, owner, copier, written),
+        let outcome = if cx.request.annotations.of_type(owner.record).skip {
+            Err(Skip::Annotated)
+        } else if written.is_some_and(|one| one.name.access == Access::Protected) {
+            Err(Skip::ProtectedCopier)
+        } else if copier == Copier::Copy && !is_copied {
+            Err(Skip::HoldsUncopyable)
+        } else {
+            bind_assignment(draft, owner, copier, written)
         };
         if let (Err(reason), Some(written)) = (outcome, written) {
             owner.members.leave_out(&written.name, written.full_name(), reason);
@@ -64,29 +65,19 @@ fn bind_assignment(
     copier: Copier,
     written: Option<&facts::Function>,
 ) -> Result<(), Skip> {
-    let (names, docs, cpp, passing) = match copier {
-        Copier::Copy => (
-            ["op_assign", "op_assign_copy"],
-            "Assigns a copy of `other`.",
-            owner.cpp.const_reference(),
-            Passing::Direct,
-        ),
-        Copier::Move => (
-            ["op_assign_move"; 2],
-            "Assigns `other`, and leaves it moved from.",
-            owner.cpp.rvalue_reference(),
-            Passing::RvalueReference,
-        ),
+    let (names, docs): (&[&str], _) = match copier {
+        Copier::Copy => (&["op_assign", "op_assign_copy"], "Assigns a copy of `other`."),
+        Copier::Move => (&["op_assign_move"], "Assigns `other`, and leaves it moved from."),
     };
-    let value = Value { rust: Ty::Reference(Box::new(Ty::SelfType)), cpp, passing };
+    let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
     let function = Function {
         origin: written.map(|one| one.name.clone()),
         throws: draft.cx.request.annotations.of_type(owner.record).throws,
         receiver: Some(owner.receiver(false)),
-        parameters: vec![Parameter { name: "other".to_owned(), value }],
-        ..Function::new(owner.members.claim(&names.map(str::to_owned)), Docs::Changing(docs))
+        parameters: vec![owner.source_parameter(copier)],
+        ..Function::new(owner.members.claim(&names), Docs::Changing(docs))
     };
-    owner.members.add_shim(&mut draft.support, &function, Call::Write(Datum::Object))
+    owner.members.add_shim(&mut draft.support, &function, Call::Write(Lvalue::Object))
 }
 
 /// Adds `set_NAME` for each public field that is a class, where C++ can assign to it.
@@ -97,8 +88,7 @@ pub fn bind_setters(draft: &mut Draft<'_>, owner: &mut Owner) {
         return;
     }
     for field in &facts[owner.record].fields {
-        let Some(class) = field.ty.record().filter(|&class| !draft.cx.hierarchy.is_plain(class))
-        else {
+        let Some(class) = draft.cx.hierarchy.opaque_class(&field.ty) else {
             continue;
         };
         let is_named = !field.name.own.is_empty()
@@ -126,7 +116,7 @@ pub fn bind_setters(draft: &mut Draft<'_>, owner: &mut Owner) {
             owner.members.add_shim(
                 &mut draft.support,
                 &function,
-                Call::Write(Datum::Field(field.name.own.clone())),
+                Call::Write(Lvalue::Field(field.name.own.clone())),
             )
         });
     }

@@ -3,7 +3,7 @@
 use vtabula_abi::Primitive;
 use vtabula_abi::rules::calls::{Callee, Signature, Struct, Value};
 
-use super::classify::{Passage, is_aggregate};
+use super::classify::{ArgumentAbi, is_aggregate};
 use super::context::Context;
 use super::parts::direct_parts;
 use crate::read::facts::{Prototype, Shape, Type, breadth_first};
@@ -25,7 +25,7 @@ fn value(cx: &Context<'_>, ty: &Type) -> Option<Value> {
     let size = ty.extent.map_or(0, |extent| extent.size);
     Some(match ty.shape {
         Shape::Void => return None,
-        Shape::Record(class) if classifier.passage(class) == Passage::Trivial => {
+        Shape::Record(class) if classifier.argument_abi(class) == ArgumentAbi::Trivial => {
             let parts = breadth_first(ty, |ty| direct_parts(cx.facts, ty));
             let is_float = |part: &&Type| {
                 matches!(

@@ -5,7 +5,7 @@ use vtabula_abi::{Access, Member as Slotted};
 
 use super::context::Context;
 use super::draft::{Draft, Owner};
-use super::hierarchy::Structured;
+use super::hierarchy::HierarchyClass;
 use super::model::{Docs, Function, Number, Ty, Value};
 use super::spelling::CppType;
 use super::support::{BaseOffset, Check, Key, Piece, SelfTest, VirtualBase};
@@ -28,9 +28,9 @@ pub fn check_layout(draft: &mut Draft<'_>, owner: &Owner) {
     let offsets =
         fields.filter_map(|field| Some((field.name.own.clone(), field.bit_offset? / 8))).collect();
     let alias = owner.members.symbol.clone();
-    _ = draft.support.add(
-        Key::Name(alias.clone()),
-        Piece::Layout { alias, class: owner.cpp.clone(), extent, offsets },
+    _ = draft.support.define(
+        &alias,
+        Piece::Layout { alias: alias.clone(), class: owner.cpp.clone(), extent, offsets },
     );
 }
 
@@ -64,7 +64,7 @@ pub fn check_enumerators(draft: &mut Draft<'_>, scope: &CppType, enumerators: &[
 
 /// Checks the slot of each function that a class declares, and that no more slots follow. What C++
 /// cannot name, as the destructor, has the slots that are left.
-pub fn check_slots(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>) {
+pub fn check_slots(draft: &mut Draft<'_>, owner: &Owner, class: &HierarchyClass<'_>) {
     let cx = draft.cx;
     let Context { facts, speller, .. } = cx;
     for call in &class.layout.virtual_calls {
@@ -72,11 +72,11 @@ pub fn check_slots(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>)
         let Some(id) = facts.layouts.sources[class.id.0].methods[index] else { continue };
         if facts[id].is_method() && !facts[id].body.is_deleted && !cx.promise(id).skip {
             let function = speller.declarator(&facts[id]);
-            let check = |is_spelt| Check::Slot {
+            let check = |is_picked_by_type| Check::Slot {
                 class: owner.cpp.clone(),
                 function: function.clone(),
                 slot: call.slot,
-                is_spelt,
+                is_picked_by_type,
             };
             if !draft.support.check(check(true)) {
                 draft.support.check(check(false));
@@ -96,7 +96,7 @@ pub fn check_slots(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>)
 }
 
 /// Checks where a class's direct and virtual bases lie in a complete object.
-pub fn check_bases(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>) {
+pub fn check_bases(draft: &mut Draft<'_>, owner: &Owner, class: &HierarchyClass<'_>) {
     let (cx, layout) = (draft.cx, class.layout);
     let direct = layout.subobjects[0]
         .bases
@@ -127,7 +127,7 @@ pub fn check_bases(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>)
 }
 
 /// Checks which entries of a table lead to a class's virtual bases.
-pub fn check_entries(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_>) {
+pub fn check_entries(draft: &mut Draft<'_>, owner: &Owner, class: &HierarchyClass<'_>) {
     let (record, count) = (&draft.cx.facts[class.record], class.layout.virtual_bases.len());
     if !draft.cx.is_msvc() {
         for base in virtual_bases(draft.cx, class) {
@@ -139,7 +139,7 @@ pub fn check_entries(draft: &mut Draft<'_>, owner: &Owner, class: &Structured<'_
     }
 }
 
-fn virtual_bases(cx: &Context<'_>, class: &Structured<'_>) -> Vec<VirtualBase> {
+fn virtual_bases(cx: &Context<'_>, class: &HierarchyClass<'_>) -> Vec<VirtualBase> {
     let bases = class.layout.virtual_bases.iter().map(|base| {
         let record = cx.facts.layouts.sources[base.class.0].record;
         VirtualBase {

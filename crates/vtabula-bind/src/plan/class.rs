@@ -6,7 +6,7 @@ use vtabula_abi::{Abi, Access, Extent};
 use super::allocation::allocation;
 use super::checks::{check_bases, check_entries, check_layout, check_slots};
 use super::draft::{Draft, Owner, documentation};
-use super::hierarchy::Structured;
+use super::hierarchy::HierarchyClass;
 use super::members::bind_members;
 use super::model::{Allocation, Base, Class, Data, Field, Structure};
 use super::names::{accessor_candidates, snake};
@@ -17,7 +17,7 @@ pub fn declare_class(draft: &mut Draft<'_>, owner: &mut Owner) -> Class {
     let (cx, class) = (draft.cx, owner.record);
     let structured = cx.hierarchy.get(class);
     check_layout(draft, owner);
-    let rtti_name = structured.and_then(|_| rtti_name(draft, owner));
+    let rtti_name = if structured.is_some() { rtti_name(draft, owner) } else { None };
     let allocation = allocation(draft, owner);
     let structure = structured.map(|structured| structure(draft, owner, structured));
     bind_members(draft, owner);
@@ -36,7 +36,7 @@ pub fn bare_class(draft: &mut Draft<'_>, class: RecordId) -> Class {
     Class {
         origin: record.declaration.name.clone(),
         docs: documentation(&record.declaration.name, record.spelling()),
-        name: draft.types.name(class),
+        name: draft.types.names.of(class),
         cpp: record.spelling().to_owned(),
         rtti_name: None,
         extent: record.extent().unwrap_or(Extent { size: 1, align: 1 }),
@@ -63,12 +63,12 @@ fn rtti_name(draft: &mut Draft<'_>, owner: &Owner) -> Option<String> {
         .filter(|mangled| Some(mangled) != derived.as_ref())
 }
 
-fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &Structured<'_>) -> Structure {
+fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &HierarchyClass<'_>) -> Structure {
     let cx = draft.cx;
     let record = &cx.facts[class.record];
     let bases = record.bases.iter().map(|base| {
-        let class = draft.types.name(base.record);
-        let accessor = snake(&format!("as {}", draft.types.name_within_method(base.record)));
+        let class = draft.types.names.of(base.record);
+        let accessor = snake(&format!("as {}", draft.types.names.within_method(base.record)));
         let accessor = owner.members.scope.claim(&[accessor], "");
         Base {
             accessor,
@@ -86,8 +86,9 @@ fn structure(draft: &mut Draft<'_>, owner: &mut Owner, class: &Structured<'_>) -
             let ty = draft.types.stored(&field.ty)?;
             // A method keeps its name, since it is the more likely to be used.
             let candidates = accessor_candidates(&field.name);
-            let first = usize::from(methods.contains(&candidates[0]) || candidates[0] == "new");
-            let name = owner.members.claim(&candidates[first..]);
+            let is_method_name = methods.contains(&candidates[0]) || candidates[0] == "new";
+            let name =
+                owner.members.claim(if is_method_name { &candidates[1..] } else { &candidates });
             Some(Field { origin: field.name.clone(), name, ty, is_public: true })
         });
         Data { field, offset: span.offset, extent: Extent { size: span.size, align: span.align } }

@@ -30,7 +30,7 @@ pub fn holds_uncopyable(facts: &Facts, class: RecordId) -> bool {
     copied.into_iter().any(|class| copy(class).is_some_and(|body| body.is_deleted))
 }
 
-/// A class of the standard library that has helpers of its own.
+/// A class of the standard library that gets helpers in place of its members, even if it is named.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Standard<'a> {
     String,
@@ -86,9 +86,10 @@ pub enum Vocabulary<'a> {
 
 pub fn vocabulary(facts: &Facts, class: RecordId) -> Option<Vocabulary<'_>> {
     let name = &facts[class].declaration.name;
-    let is_in_std = name.scopes == ["std"];
+    if name.scopes != ["std"] {
+        return None;
+    }
     match (name.own.as_str(), &facts[class].template_arguments[..]) {
-        _ if !is_in_std => None,
         ("optional", [value]) => Some(Vocabulary::Optional(value)),
         ("pair", [first, second]) => Some(Vocabulary::Pair([first, second])),
         ("map" | "unordered_map", [key, value, ..]) => Some(Vocabulary::Map { key, value }),
@@ -113,7 +114,7 @@ pub fn may_be_unknown_range(facts: &Facts, class: RecordId) -> bool {
 
 /// How the ABI passes a class by value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Passage {
+pub enum ArgumentAbi {
     /// As C passes a struct with the same fields.
     Trivial,
     /// By address.
@@ -131,12 +132,12 @@ pub struct Classifier<'a> {
     /// Classes that are not to be plain, whatever they hold.
     structured: HashSet<RecordId>,
     plainness: RefCell<HashMap<RecordId, bool>>,
-    passages: RefCell<HashMap<RecordId, (Passage, Triviality)>>,
+    argument_abis: RefCell<HashMap<RecordId, (ArgumentAbi, Triviality)>>,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(facts: &'a Facts, structured: HashSet<RecordId>) -> Self {
-        Self { facts, structured, plainness: RefCell::default(), passages: RefCell::default() }
+        Self { facts, structured, plainness: RefCell::default(), argument_abis: RefCell::default() }
     }
 
     /// Whether Rust mirrors the class with a `#[repr(C)]` struct, and copies it freely.
@@ -157,13 +158,13 @@ impl<'a> Classifier<'a> {
         is_plain
     }
 
-    pub fn passage(&self, class: RecordId) -> Passage {
-        self.passage_and_triviality(class).0
+    pub fn argument_abi(&self, class: RecordId) -> ArgumentAbi {
+        self.abi_and_triviality(class).0
     }
 
     /// Whether its copy constructor copies its bytes, if libclang shows that.
     pub fn has_trivial_copy(&self, class: RecordId) -> Option<bool> {
-        let has_trivial_copy = self.passage_and_triviality(class).1.has_trivial_copy;
+        let has_trivial_copy = self.abi_and_triviality(class).1.has_trivial_copy;
         let is_unlisted =
             |ty: &&Type| ty.record().is_some_and(|part| self.facts[part].has_unlisted_bases);
         let parts =
@@ -171,29 +172,30 @@ impl<'a> Classifier<'a> {
         (!has_trivial_copy || !parts().iter().any(is_unlisted)).then_some(has_trivial_copy)
     }
 
-    fn passage_and_triviality(&self, class: RecordId) -> (Passage, Triviality) {
-        if let Some(&known) = self.passages.borrow().get(&class) {
+    fn abi_and_triviality(&self, class: RecordId) -> (ArgumentAbi, Triviality) {
+        if let Some(&known) = self.argument_abis.borrow().get(&class) {
             return known;
         }
         let record = &self.facts[class];
         let fields = record.fields.iter().filter_map(|field| field.ty.element().record());
         let parts = record.bases.iter().map(|base| base.record).chain(fields);
-        let parts: Vec<_> = parts.map(|part| self.passage_and_triviality(part)).collect();
+        let parts: Vec<_> = parts.map(|part| self.abi_and_triviality(part)).collect();
         let own = own_members(record).triviality();
         let triviality = parts.iter().fold(own, |so_far, &(_, part)| so_far.with_part(part));
-        let has_part = |passage| parts.iter().any(|&(part, _)| part == passage);
-        let passage =
-            if record.has_trivial_abi || own.is_trivial_for_calls && has_part(Passage::Unknown) {
-                Passage::Unknown
-            } else if !triviality.is_trivial_for_calls {
-                Passage::NonTrivial
-            } else if record.has_unlisted_bases || has_part(Passage::Unlisted) {
-                Passage::Unlisted
-            } else {
-                Passage::Trivial
-            };
-        self.passages.borrow_mut().insert(class, (passage, triviality));
-        (passage, triviality)
+        let has_part = |argument_abi| parts.iter().any(|&(part, _)| part == argument_abi);
+        let argument_abi = if record.has_trivial_abi
+            || own.is_trivial_for_calls && has_part(ArgumentAbi::Unknown)
+        {
+            ArgumentAbi::Unknown
+        } else if !triviality.is_trivial_for_calls {
+            ArgumentAbi::NonTrivial
+        } else if record.has_unlisted_bases || has_part(ArgumentAbi::Unlisted) {
+            ArgumentAbi::Unlisted
+        } else {
+            ArgumentAbi::Trivial
+        };
+        self.argument_abis.borrow_mut().insert(class, (argument_abi, triviality));
+        (argument_abi, triviality)
     }
 
     /// Whether a `#[repr(C)]` struct with the same fields is the same thing, if its fields are.
@@ -209,7 +211,7 @@ impl<'a> Classifier<'a> {
             && !record.fields.iter().any(|field| field.is_mutable)
             && (is_c_like || facts.target.abi() != Abi::Msvc)
             && has_c_layout(record)
-            && self.passage(class) == Passage::Trivial
+            && self.argument_abi(class) == ArgumentAbi::Trivial
             // Rust copies and moves a plain struct freely.
             && allows_copying
             && !may_point_into_itself(facts, class)
@@ -241,10 +243,14 @@ fn is_written_as_in_c(record: &Record) -> bool {
 }
 
 fn own_members(record: &Record) -> OwnMembers {
-    let how = |one: &SpecialMember| match one.body {
-        body if body.is_deleted => Constructor::Deleted,
-        body if body.is_defaulted => Constructor::Defaulted,
-        _ => Constructor::Provided,
+    let how = |one: &SpecialMember| {
+        if one.body.is_deleted {
+            Constructor::Deleted
+        } else if one.body.is_defaulted {
+            Constructor::Defaulted
+        } else {
+            Constructor::Provided
+        }
     };
     let greatest = |all: &[SpecialMember]| all.iter().map(how).max().unwrap_or_default();
     OwnMembers {
@@ -260,16 +266,19 @@ fn own_members(record: &Record) -> OwnMembers {
 fn has_c_layout(record: &Record) -> bool {
     let (mut end, mut most_aligned) = (0u64, 1);
     for field in &record.fields {
-        let (Some(Extent { size: size @ 1.., .. }), Some(align), None) =
-            (field.ty.extent, field.natural_align, field.bit_width)
+        let (Some(Extent { size, .. }), Some(align)) = (field.ty.extent, field.natural_align)
         else {
             return false;
         };
+        if size == 0 || field.bit_width.is_some() {
+            return false;
+        }
         let offset = if record.is_union { 0 } else { end.next_multiple_of(align) };
         if field.bit_offset != Some(offset * 8) {
             return false;
         }
-        (end, most_aligned) = (end.max(offset + size), most_aligned.max(align));
+        end = end.max(offset + size);
+        most_aligned = most_aligned.max(align);
     }
     record.extent()
         == Some(Extent { size: end.next_multiple_of(most_aligned), align: most_aligned })

@@ -1,12 +1,14 @@
 //! Helpers for `std::function`: Rust calls one, and makes one from a closure.
 
+use std::rc::Rc;
+
 use vtabula_abi::rules::names::SCOPED_SUFFIX;
 
-use super::helpers::{Helpers, safe, truth};
+use super::helpers::{Helpers, boolean, safe};
 use super::model::{Docs, Function, Member, Parameter, Role, Skip, Ty, Value};
-use super::signature::{self, Subject};
+use super::signature::{self, FunctionToBind};
 use super::spelling::CppType;
-use super::support::{Call, Key, Piece};
+use super::support::{Call, Piece};
 use crate::read::facts::{self, FunctionKind, Name, Prototype};
 
 const FROM_FN: &str = "from_fn";
@@ -15,10 +17,10 @@ impl Helpers<'_, '_> {
     pub fn closure(&mut self, prototype: &Prototype) {
         self.constructor(safe("new", "An empty one.", &[], Value::void()));
         self.method(
-            safe("is_empty", "Whether it has nothing to call.", &[], truth()),
+            safe("is_empty", "Whether it has nothing to call.", &[], boolean()),
             Call::IsFalse,
         );
-        let parameter = |ty| facts::Parameter { ty: Clone::clone(ty), ..Default::default() };
+        let parameter = |ty| facts::Parameter { ty: Rc::clone(ty), ..Default::default() };
         let class = self.owner.record;
         let source = |kind, is_virtual| facts::Function {
             name: Name { own: "operator()".to_owned(), ..Name::default() },
@@ -50,9 +52,9 @@ impl Helpers<'_, '_> {
         if promise.skip {
             return Err(Skip::Annotated);
         }
-        let subject = Subject { name, source, first: source, promise: &promise };
+        let subject = FunctionToBind::new(name, source, &promise);
         let function = signature::map(self.draft, Some(self.owner), subject)?;
-        Ok(Function { origin: None, doubt: None, ..function })
+        Ok(Function { origin: None, missing_annotation: None, ..function })
     }
 
     fn call(&mut self, source: &facts::Function) -> Result<(), Skip> {
@@ -70,10 +72,9 @@ impl Helpers<'_, '_> {
         }
         let (symbol, class) = (self.owner.members.shim_symbol(FROM_FN), self.owner.built.clone()?);
         let function = self.draft.cx.speller.declarator(source);
-        self.draft.support.add(
-            Key::Name(symbol.clone()),
-            Piece::Closure { symbol: symbol.clone(), class, function },
-        )?;
+        self.draft
+            .support
+            .define(&symbol, Piece::Closure { symbol: symbol.clone(), class, function })?;
         let closure = Ty::Closure {
             parameters: called.parameters.into_iter().map(|one| one.value.rust).collect(),
             result: Box::new(called.result.rust),

@@ -5,7 +5,7 @@ use super::draft::{Draft, Members, documentation};
 use super::model::{Function, Literal, Member, Number, Skip, Ty};
 use super::names::snake;
 use super::safety::{Position, Safety};
-use super::support::{Call, Check, Datum};
+use super::support::{Call, Check, Lvalue};
 use crate::read::facts::{Evaluated, Shape};
 use crate::read::request::Constant;
 use crate::text::identifier;
@@ -62,12 +62,12 @@ fn bind_accessor(
         Function::new(module.claim(&[snake(&name.own)]), documentation(name, expression));
     function.origin = Some(name.clone());
     function.is_safe = Safety::is_constant_safe(*is_variable, value.as_ref());
-    let datum = Datum::Global(expression.clone());
+    let lvalue = Lvalue::Global(expression.clone());
     if *is_variable && !is_read_by_value(ty) {
         function.result = address_of(draft, ty)?;
-        module.add_shim(&mut draft.support, &function, Call::AddressOf(datum))
+        module.add_shim(&mut draft.support, &function, Call::AddressOf(lvalue))
     } else {
         function.result = draft.types.value(ty, Position::Result, &[])?;
-        module.add_shim(&mut draft.support, &function, Call::Read(datum))
+        module.add_shim(&mut draft.support, &function, Call::Read(lvalue))
     }
 }

@@ -9,9 +9,11 @@ use super::model::{Constant, Function, Member, Parameter, Receiver, ReceiverForm
 use super::names::{accessor_candidates, snake};
 use super::safety::{Position, Safety};
 use super::spelling::CppType;
-use super::support::{Call, Datum, Key, Piece};
+use super::support::{Call, Lvalue, Piece};
 use super::types::fixed_integer;
-use crate::read::facts::{Enumerator, Facts, Field, MemberKind, Name, Record, Shape, Type, TypeId};
+use crate::read::facts::{
+    Enum, Enumerator, Facts, Field, MemberKind, Name, Record, Shape, Type, TypeId,
+};
 use crate::text::identifier;
 
 /// A data member.
@@ -26,49 +28,56 @@ struct Variable<'a> {
 /// Binds, or reports, the data of a class that its declaration does not show.
 pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner, round: Round) {
     let cx = draft.cx;
-    let (facts, record) = (cx.facts, &cx.facts[owner.record]);
+    let record = &cx.facts[owner.record];
     let is_skipped = cx.request.annotations.of_type(owner.record).skip;
-    // Tells whether it is a member's turn, and reports it then if it is not to be bound.
-    let is_due = |owner: &mut Owner, name: &Name| {
-        let own_round = Round::of(name);
-        if name.access == Access::Private || own_round.unwrap_or(Round::First) != round {
-            return false;
-        }
-        if own_round.is_none() || is_skipped {
-            let reason = if is_skipped { Skip::Annotated } else { Skip::Internal };
-            owner.members.leave_out(name, member_name(record, name), reason);
-        }
-        own_round.is_some() && !is_skipped
-    };
     for variable in variables(draft, owner) {
-        if is_due(owner, variable.name)
-            && let Err(reason) = draft.attempt(|draft| bind_accessors(draft, owner, variable))
-        {
+        if !is_dealt_with_in(round, variable.name) {
+            continue;
+        }
+        let outcome = if is_skipped {
+            Err(Skip::Annotated)
+        } else if variable.name.is_internal() {
+            Err(Skip::Internal)
+        } else {
+            draft.attempt(|draft| bind_accessors(draft, owner, variable))
+        };
+        if let Err(reason) = outcome {
             owner.members.leave_out(variable.name, member_name(record, variable.name), reason);
         }
     }
     for member in record.members.iter().filter(|member| member.name.access != Access::Private) {
-        if let MemberKind::Type(TypeId::Enum(list)) = member.kind
-            && facts[list].declaration.is_anonymous
-        {
-            if round == Round::First && member.name.access == Access::Public {
-                check_enumerators(draft, &owner.cpp, &facts[list].enumerators);
-            }
-            for Enumerator { name: origin, value } in &facts[list].enumerators {
-                // An enumerator is called as in C++, so even a reserved name takes no other's.
-                if round == Round::First && !is_skipped {
-                    let name = owner.members.scope.claim(&[identifier(&origin.own)], "");
-                    let docs = documentation(origin, origin.qualified());
-                    let constant = Constant { origin: origin.clone(), docs, name, value: *value };
-                    owner
-                        .members
-                        .list
-                        .push(Member::Constant(constant, fixed_integer(&facts[list].integer)));
-                } else if is_skipped {
-                    is_due(owner, origin);
-                }
-            }
+        let MemberKind::Type(TypeId::Enum(list)) = member.kind else { continue };
+        let list = &cx.facts[list];
+        if !list.declaration.is_anonymous {
+            continue;
         }
+        if round == Round::First && member.name.access == Access::Public {
+            check_enumerators(draft, &owner.cpp, &list.enumerators);
+        }
+        if is_skipped {
+            let names = list.enumerators.iter().map(|enumerator| &enumerator.name);
+            for name in names.filter(|name| is_dealt_with_in(round, name)) {
+                owner.members.leave_out(name, member_name(record, name), Skip::Annotated);
+            }
+        } else if round == Round::First {
+            bind_enumerators(owner, list);
+        }
+    }
+}
+
+/// Whether a member is bound in this round, or reported. The first reports those that no round binds.
+fn is_dealt_with_in(round: Round, member: &Name) -> bool {
+    member.access != Access::Private && Round::of(member).unwrap_or(Round::First) == round
+}
+
+/// Binds an unnamed enum as constants. Each keeps its C++ name, so even a reserved one
+/// cannot take another member's.
+fn bind_enumerators(owner: &mut Owner, list: &Enum) {
+    for Enumerator { name: origin, value } in &list.enumerators {
+        let name = owner.members.scope.claim(&[identifier(&origin.own)], "");
+        let docs = documentation(origin, origin.qualified());
+        let constant = Constant { origin: origin.clone(), docs, name, value: *value };
+        owner.members.list.push(Member::Constant(constant, fixed_integer(&list.integer)));
     }
 }
 
@@ -117,10 +126,12 @@ fn add_named_fields<'a>(facts: &'a Facts, field: &'a Field, variables: &mut Vec<
             is_static: false,
             is_bit_field,
         });
-    } else if let Some(anonymous) =
-        field.ty.record().filter(|_| field.name.access != Access::Private)
+    } else if field.name.access != Access::Private
+        && let Some(anonymous) = field.ty.record()
     {
-        facts[anonymous].fields.iter().for_each(|inner| add_named_fields(facts, inner, variables));
+        for inner in &facts[anonymous].fields {
+            add_named_fields(facts, inner, variables);
+        }
     }
 }
 
@@ -159,31 +170,31 @@ fn bind_accessors(
         if draft.cx.facts[owner.record].is_final {
             return Err(Skip::ProtectedInFinalClass);
         }
-        let key = owner.members.helper(&format!("key_{}", function.name));
-        draft.support.add(
-            Key::Name(key.clone()),
-            Piece::DataKey { name: key.clone(), class, member: name.own.clone() },
+        let accessor = owner.members.helper(&format!("key_{}", function.name));
+        draft.support.define(
+            &accessor,
+            Piece::ProtectedData { name: accessor.clone(), class, member: name.own.clone() },
         )?;
-        class = CppType::helper(&key);
+        class = CppType::helper(&accessor);
     }
-    let datum = if is_static {
-        Datum::Static { class, name: name.own.clone() }
+    let lvalue = if is_static {
+        Lvalue::Static { class, name: name.own.clone() }
     } else {
         function.receiver = Some(Receiver { form: ReceiverForm::Shared, cpp: class.pointer() });
-        Datum::Field(name.own.clone())
+        Lvalue::Field(name.own.clone())
     };
     if !(is_bit_field || is_static && is_read_by_value(ty)) {
         function.result = address_of(draft, ty)?;
-        return owner.members.add_shim(&mut draft.support, &function, Call::AddressOf(datum));
+        return owner.members.add_shim(&mut draft.support, &function, Call::AddressOf(lvalue));
     }
     function.result = draft.types.value(ty, Position::Result, &[])?;
-    owner.members.add_shim(&mut draft.support, &function, Call::Read(datum.clone()))?;
+    owner.members.add_shim(&mut draft.support, &function, Call::Read(lvalue.clone()))?;
     if is_bit_field && !ty.is_const {
         function.name = owner.members.claim(&[snake(&format!("set {}", function.name))]);
         function.origin = None;
         let value = std::mem::replace(&mut function.result, Value::void());
         function.parameters = vec![Parameter { name: "value".to_owned(), value }];
-        _ = owner.members.add_shim(&mut draft.support, &function, Call::Write(datum));
+        _ = owner.members.add_shim(&mut draft.support, &function, Call::Write(lvalue));
     }
     Ok(())
 }

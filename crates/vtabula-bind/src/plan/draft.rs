@@ -5,14 +5,15 @@ use vtabula_abi::rules::names::IN_PLACE_SUFFIX;
 
 use super::context::Context;
 use super::model::{
-    Docs, Function, Member, Receiver, ReceiverForm, Role, Skip, Ty, Unbound, Value,
+    Docs, Function, Member, Parameter, Passing, Receiver, ReceiverForm, Role, Skip, Ty, Unbound,
+    Value,
 };
 use super::names::Scope;
 use super::overloads::unary_name;
 use super::spelling::CppType;
-use super::support::{Call, Findings, Key, Piece, Support};
+use super::support::{Call, Findings, Piece, Support};
 use super::types::Types;
-use crate::read::facts::{Name, RecordId};
+use crate::read::facts::{Copier, Name, RecordId};
 
 /// What a draft has come to need so far.
 pub struct Draft<'a> {
@@ -38,7 +39,7 @@ impl<'a> Draft<'a> {
     /// Starts on the members of a class.
     pub fn owner(&mut self, record: RecordId) -> Owner {
         let Context { hierarchy, families, prefix, .. } = self.cx;
-        let (cpp, name) = (self.cx.cpp(record), self.types.name(record));
+        let (cpp, name) = (self.cx.cpp(record), self.types.names.of(record));
         let scope = hierarchy
             .position(record)
             .map_or_else(Scope::of_methods, |at| families.scopes[at].clone());
@@ -85,7 +86,7 @@ impl Members {
         let symbol = self.shim_symbol(&function.name);
         let shim =
             Piece::Shim { symbol: symbol.clone(), function: Box::new(function.clone()), call };
-        support.add(Key::Name(symbol.clone()), shim)?;
+        support.define(&symbol, shim)?;
         self.list.push(Member::Function(Function { shim: Some(symbol), ..function.clone() }));
         Ok(())
     }
@@ -94,16 +95,15 @@ impl Members {
     /// which it was bound, stays as a hidden second name.
     pub fn name_unary_operators(&mut self) {
         for mut member in std::mem::take(&mut self.list) {
-            if let Member::Function(function @ Function { role: Role::Ordinary, .. }) = &mut member
-                && let operands =
-                    function.parameters.len() + usize::from(function.receiver.is_some())
-                && let Some(origin) = &function.origin
-                && let Some(name) = unary_name(&origin.own, operands, &function.name)
+            if let Member::Function(function) = &mut member
+                && let Some(name) = name_as_unary_operator(function)
             {
                 let name = self.claim(&[name]);
                 self.list.push(Member::Function(Function { name, ..function.clone() }));
-                (function.docs, function.origin) = (Docs::Hidden, None);
-                (function.operator, function.doubt) = (None, None);
+                function.docs = Docs::Hidden;
+                function.origin = None;
+                function.operator = None;
+                function.missing_annotation = None;
             }
             self.list.push(member);
         }
@@ -120,6 +120,13 @@ impl Members {
         let unbound = Unbound { name: cpp, place: member.place.clone(), reason, is_named: true };
         self.list.push(Member::Unbound(unbound));
     }
+}
+
+fn name_as_unary_operator(function: &Function) -> Option<String> {
+    if !matches!(function.role, Role::Ordinary) {
+        return None;
+    }
+    unary_name(&function.origin.as_ref()?.own, function.operand_count(), &function.name)
 }
 
 /// When a member is bound. Whatever comes first has the first choice of names, also for its types.
@@ -159,6 +166,16 @@ impl Owner {
         let form =
             if self.is_plain && !is_const { ReceiverForm::Exclusive } else { ReceiverForm::Shared };
         Receiver { form, cpp: if is_const { self.cpp.const_pointer() } else { self.cpp.pointer() } }
+    }
+
+    /// The parameter of a copy or move constructor, or of such an assignment.
+    pub fn source_parameter(&self, copier: Copier) -> Parameter {
+        let (cpp, passing) = match copier {
+            Copier::Copy => (self.cpp.const_reference(), Passing::Direct),
+            Copier::Move => (self.cpp.rvalue_reference(), Passing::RvalueReference),
+        };
+        let value = Value { rust: Ty::Reference(Box::new(Ty::SelfType)), cpp, passing };
+        Parameter { name: "other".to_owned(), value }
     }
 
     /// Makes `function` a constructor of this class.

@@ -48,7 +48,9 @@ impl Families {
                 classes.iter().all(|&class| scopes[class].is_free(name, IN_PLACE_SUFFIX))
             };
             let name = first_free(&candidates, is_free);
-            classes.iter().for_each(|&class| scopes[class].take(&name, IN_PLACE_SUFFIX));
+            for &class in &classes {
+                scopes[class].take(&name, IN_PLACE_SUFFIX);
+            }
             positions.extend(members.iter().map(|&member| (member, families.len())));
             families.push(Family { name, promise, first: members[0] });
         }
@@ -84,23 +86,24 @@ fn group(facts: &Facts, hierarchy: &Hierarchy<'_>) -> Vec<Group> {
         .map(|lineage| lineage.flat_map(|class| declared[class].clone()).collect())
         .collect();
 
-    let mut leaders: Vec<usize> = (0..virtuals.len()).collect();
+    // A union-find forest, in which the root of each set is its first member.
+    let mut parents: Vec<usize> = (0..virtuals.len()).collect();
     for in_class in &visible {
         let mut first_with_key = HashMap::new();
         for &method in in_class {
             let first = *first_with_key.entry(key(&facts[virtuals[method]])).or_insert(method);
-            let (one, other) = (leader(&mut leaders, first), leader(&mut leaders, method));
-            leaders[one.max(other)] = one.min(other);
+            let (one, other) = (find_root(&mut parents, first), find_root(&mut parents, method));
+            parents[one.max(other)] = one.min(other);
         }
     }
     let mut groups = vec![Group::default(); virtuals.len()];
     for (class, in_class) in visible.iter().enumerate() {
-        in_class
-            .iter()
-            .for_each(|&method| groups[leader(&mut leaders, method)].classes.push(class));
+        for &method in in_class {
+            groups[find_root(&mut parents, method)].classes.push(class);
+        }
     }
     for (index, &method) in virtuals.iter().enumerate() {
-        groups[leader(&mut leaders, index)].members.push(method);
+        groups[find_root(&mut parents, index)].members.push(method);
     }
     groups.retain(|group| !group.members.is_empty());
     groups
@@ -110,7 +113,9 @@ fn group(facts: &Facts, hierarchy: &Hierarchy<'_>) -> Vec<Group> {
 fn joint_promise(facts: &Facts, annotations: &Annotations, members: &[FunctionId]) -> Annotation {
     let of = |&member: &FunctionId| annotations.of_function(facts, member);
     let mut promise = Annotation::default();
-    members.iter().for_each(|member| promise.merge(&of(member)));
+    for member in members {
+        promise.merge(&of(member));
+    }
     let roots = || members.iter().filter(|&&member| facts[member].overridden.is_empty());
     // What is said of a derived class is no promise for the other overrides of its base.
     promise.has_safe_class = roots().all(|root| of(root).has_safe_class);
@@ -129,10 +134,10 @@ fn key(method: &Function) -> (Option<&str>, &str, &str) {
 }
 
 /// Follows a union-find forest to its root.
-fn leader(leaders: &mut [usize], mut member: usize) -> usize {
-    while leaders[member] != member {
-        leaders[member] = leaders[leaders[member]];
-        member = leaders[member];
+fn find_root(parents: &mut [usize], mut member: usize) -> usize {
+    while parents[member] != member {
+        parents[member] = parents[parents[member]];
+        member = parents[member];
     }
     member
 }

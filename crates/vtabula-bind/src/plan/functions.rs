@@ -1,5 +1,7 @@
 //! Binds functions: methods, constructors and free functions.
 
+use std::rc::Rc;
+
 use vtabula_abi::Access;
 use vtabula_abi::rules::calls::Convention;
 
@@ -10,11 +12,11 @@ use super::lifetime::derived_class;
 use super::model::{Docs, Function, Member, Passing, Role, Skip, Ty, Value, Virtual};
 use super::names::{field_names, with_defaults};
 use super::overloads::Overloads;
-use super::signature::{self, Subject};
-use super::support::{Call, Key, Piece};
+use super::signature::{self, FunctionToBind};
+use super::support::{Call, Piece};
 use crate::Annotation;
 use crate::annotation::RESULT;
-use crate::read::facts::{self, FunctionId, FunctionKind, Shape};
+use crate::read::facts::{self, FunctionId, FunctionKind, Shape, Type};
 use crate::read::request::FreeFunction;
 
 /// Declares a virtual function, as a placeholder if it cannot be bound.
@@ -30,7 +32,7 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         convention: source.prototype.convention,
         bridge: None,
     };
-    let subject = Subject {
+    let subject = FunctionToBind {
         name: &family.name,
         source,
         first: &cx.facts[family.first],
@@ -40,12 +42,16 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
         check_wanted(source, family.promise.skip)?;
         let mut function = signature::map(draft, Some(owner), subject)?;
         let needs_shim = |value: &Value| value.passing == Passing::InPlace { needs_shim: true };
-        let passes_oddly = needs_shim(&function.result)
+        let passes_only_through_shim = needs_shim(&function.result)
             || function.parameters.iter().any(|one| needs_shim(&one.value));
-        let needs_bridge = passes_oddly || !can_call_slot(cx, &source.prototype);
-        let bridge = match needs_bridge.then(|| add_bridge(draft, owner, source, &function)) {
-            Some(Err(reason)) if passes_oddly => return Err(reason),
-            added => added.and_then(Result::ok),
+        let needs_bridge = passes_only_through_shim || !can_call_slot(cx, &source.prototype);
+        let bridge = if passes_only_through_shim {
+            Some(add_bridge(draft, owner, source, &function)?)
+        } else if needs_bridge {
+            // Without a bridge, a shim can still call it.
+            add_bridge(draft, owner, source, &function).ok()
+        } else {
+            None
         };
         // Without a shim, the macro calls the slot from within the exception table's `try`.
         let wants_shim = (function.throws || needs_bridge) && source.name.access == Access::Public;
@@ -68,7 +74,7 @@ pub fn bind_virtual(draft: &mut Draft<'_>, owner: &mut Owner, method: FunctionId
             .result
             .record_behind()
             .filter(|&class| cx.hierarchy.get(class).is_some());
-        let result = result.map(|class| draft.types.name(class));
+        let result = result.map(|class| draft.types.names.of(class));
         owner.members.list.push(Member::Placeholder { name: family.name.clone(), role, result });
     }
 }
@@ -87,7 +93,7 @@ fn add_bridge(
     let symbol = owner.members.helper(&format!("bridge_{}", function.name));
     let piece =
         Piece::Bridge { symbol: symbol.clone(), function: draft.cx.speller.declarator(source) };
-    draft.support.add(Key::Name(symbol.clone()), piece)?;
+    draft.support.define(&symbol, piece)?;
     Ok(symbol)
 }
 
@@ -103,7 +109,7 @@ pub fn bind_direct(
     let outcome = draft.attempt(|draft| {
         check_wanted(source, promise.skip)?;
         let name = owner.members.claim(&overloads.candidates(source, promise.rename.as_deref()));
-        let subject = Subject { name: &name, source, first: source, promise: &promise };
+        let subject = FunctionToBind::new(&name, source, &promise);
         let function = signature::map(draft, Some(owner), subject)?;
         let has_type_of_field = !function.throws
             && !function.result.rust.is_wrapped()
@@ -131,7 +137,7 @@ pub fn bind_free(draft: &mut Draft<'_>, module: &mut Members, free: &FreeFunctio
         let name = module.claim(
             &Overloads::of(cx.facts, &free.overloads).candidates(source, promise.rename.as_deref()),
         );
-        let subject = Subject { name: &name, source, first: source, promise: &promise };
+        let subject = FunctionToBind::new(&name, source, &promise);
         let function = signature::map(draft, None, subject)?;
         let call = if free.is_hidden_friend {
             Call::Friend { name: source.name.own.clone(), takes_receiver: false }
@@ -161,16 +167,20 @@ pub fn bind_friend(
     let outcome = draft.attempt(|draft| {
         check_wanted(source, promise.skip)?;
         let parameters = &source.prototype.parameters;
-        if !parameters.iter().any(|one| one.record_behind().or(one.record()) == Some(owner.record)) {
+        let takes_object = |ty: &Rc<Type>| ty.record_behind().or(ty.record()) == Some(owner.record);
+        if !parameters.iter().any(takes_object) {
             return Err(Skip::UnrelatedFriend);
         }
         let name = owner.members.claim(&overloads.candidates(source, promise.rename.as_deref()));
-        let mut function = signature::map(draft, None, Subject { name: &name, source, first: source, promise: &promise })?;
-        let takes_receiver = matches!(&parameters[0].shape, Shape::Reference(to) if to.record() == Some(owner.record))
+        let mut function =
+            signature::map(draft, None, FunctionToBind::new(&name, source, &promise))?;
+        let takes_receiver = matches!(parameters[0].shape, Shape::Reference(_))
+            && parameters[0].record_behind() == Some(owner.record)
             && matches!(function.parameters[0].value.rust, Ty::Reference(_));
         if takes_receiver {
             function.parameters.remove(0);
-            function.receiver = parameters[0].pointee().map(|object| owner.receiver(object.is_const));
+            function.receiver =
+                parameters[0].pointee().map(|object| owner.receiver(object.is_const));
         }
         let call = Call::Friend { name: source.name.own.clone(), takes_receiver };
         owner.members.add_shim(&mut draft.support, &function, call)
@@ -214,12 +224,15 @@ fn member_call(
         Access::Public => Ok(method_call(draft, source)),
         // A derived class may take the address of a protected member, and anyone may use it.
         _ => {
-            let key = owner.members.helper(&format!("key_{rust_name}"));
+            let accessor = owner.members.helper(&format!("key_{rust_name}"));
             let function = draft.cx.speller.declarator(source);
-            let piece =
-                Piece::FunctionKey { name: key.clone(), class: owner.cpp.clone(), function };
-            draft.support.add(Key::Name(key.clone()), piece)?;
-            Ok(Call::ThroughKey { key, is_static })
+            let piece = Piece::ProtectedFunction {
+                name: accessor.clone(),
+                class: owner.cpp.clone(),
+                function,
+            };
+            draft.support.define(&accessor, piece)?;
+            Ok(Call::Protected { accessor, is_static })
         }
     }
 }
@@ -250,7 +263,8 @@ fn bind_defaults(
     if required == source.parameters.len() || !is_callable {
         return;
     }
-    (function.origin, function.operator) = (None, None);
+    function.origin = None;
+    function.operator = None;
     function.parameters.truncate(required);
     function.docs =
         Docs::WithDefaults { function: function.name.clone(), is_member: source.class.is_some() };

@@ -17,7 +17,7 @@ pub fn size() -> Value {
     )
 }
 
-pub fn truth() -> Value {
+pub fn boolean() -> Value {
     Value::direct(Ty::Bool, CppType::builtin("bool"))
 }
 
@@ -80,9 +80,9 @@ impl Helpers<'_, '_> {
     }
 
     /// Adds `len` and `is_empty`.
-    pub fn measures(&mut self) {
+    pub fn len_and_is_empty(&mut self) {
         self.method(safe("len", "The number of elements.", &[], size()), Call::Standard("size"));
-        let is_empty = safe("is_empty", "Whether it has no elements.", &[], truth());
+        let is_empty = safe("is_empty", "Whether it has no elements.", &[], boolean());
         self.method(is_empty, Call::Standard("empty"));
     }
 
@@ -101,7 +101,7 @@ impl Helpers<'_, '_> {
         let (cx, types) = (self.draft.cx, &mut self.draft.types);
         let ty =
             types.stored(element).filter(|ty| !matches!(ty, Ty::Existing(_) | Ty::Array(..)))?;
-        let Some(class) = element.record().filter(|&class| !cx.hierarchy.is_plain(class)) else {
+        let Some(class) = cx.hierarchy.opaque_class(element) else {
             return (!element.is_reference()).then_some(Element { ty, is_class: false });
         };
         let can_clone = types.can_own(class)

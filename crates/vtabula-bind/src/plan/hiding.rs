@@ -13,7 +13,7 @@ use super::overloads::Overloads;
 use crate::read::facts::{Facts, Function, MemberKind, Record, RecordId};
 
 /// The names of the methods that must stand in the way of hidden ones.
-pub fn obstacles(
+pub fn hiding_stubs(
     cx: &Context<'_>,
     class: RecordId,
     structure: &Structure,
@@ -21,20 +21,22 @@ pub fn obstacles(
 ) -> BTreeSet<String> {
     let facts = cx.facts;
     let taken = taken_names(structure, members);
-    let hider = Hider::new(facts, &facts[class]);
+    let own_names = OwnNames::new(facts, &facts[class]);
     let mut names = BTreeSet::new();
     for (method, name) in inherited(cx, class) {
-        if hider.hides(method) {
-            let has_defaults = method.required_parameters() < method.parameters.len();
-            let short = has_defaults.then(|| with_defaults(&name));
-            for name in
-                short.into_iter().chain([name]).filter(|name| !taken.contains(name.as_str()))
-            {
-                if method.prototype.result.record().is_some() {
-                    names.insert(format!("{name}{IN_PLACE_SUFFIX}"));
-                }
-                names.insert(name);
+        if !own_names.hides(method) {
+            continue;
+        }
+        let mut forms = Vec::new();
+        if method.required_parameters() < method.parameters.len() {
+            forms.push(with_defaults(&name));
+        }
+        forms.push(name);
+        for form in forms.into_iter().filter(|form| !taken.contains(form.as_str())) {
+            if method.prototype.result.record().is_some() {
+                names.insert(format!("{form}{IN_PLACE_SUFFIX}"));
             }
+            names.insert(form);
         }
     }
     names.retain(|name| !taken.contains(name.as_str()));
@@ -82,22 +84,24 @@ fn taken_names<'a>(structure: &'a Structure, members: &'a [Member]) -> HashSet<&
 }
 
 /// What a class declares that hides its bases' methods, or brings them back.
-struct Hider<'a> {
+struct OwnNames<'a> {
     hiding: HashSet<&'a str>,
     used: HashSet<&'a str>,
     methods: Vec<&'a Function>,
 }
 
-impl<'a> Hider<'a> {
+impl<'a> OwnNames<'a> {
     fn new(facts: &'a Facts, class: &'a Record) -> Self {
         // Every class has an assignment, if only an implicit one.
         let (mut hiding, mut used) = (HashSet::from(["operator="]), HashSet::new());
         for member in &class.members {
             match member.kind {
                 MemberKind::Function { overrides: false } | MemberKind::FunctionTemplate => {
-                    _ = hiding.insert(&member.name.own)
+                    hiding.insert(&member.name.own);
                 }
-                MemberKind::Using(_) => _ = used.insert(member.name.own.as_str()),
+                MemberKind::Using(_) => {
+                    used.insert(member.name.own.as_str());
+                }
                 _ => {}
             }
         }

@@ -13,14 +13,14 @@ use crate::read::facts::{Facts, RecordId, Type};
 pub struct Hierarchy<'a> {
     pub classifier: Classifier<'a>,
     /// Bases come before the classes derived from them.
-    pub classes: Vec<Structured<'a>>,
+    pub classes: Vec<HierarchyClass<'a>>,
     /// Classes that should be among `classes`, and why they are not.
     pub failures: HashMap<RecordId, Skip>,
     positions: HashMap<RecordId, usize>,
 }
 
 /// A class of the [`Hierarchy`].
-pub struct Structured<'a> {
+pub struct HierarchyClass<'a> {
     pub record: RecordId,
     /// Its number in the layout engine.
     pub id: ClassId,
@@ -37,10 +37,14 @@ impl<'a> Hierarchy<'a> {
             let id = layouts.ids[&record];
             match (&layouts.layouts[id], storages.remove(&id)) {
                 (Ok(layout), Some(storage)) => {
-                    classes.push(Structured { record, id, layout, storage });
+                    classes.push(HierarchyClass { record, id, layout, storage });
                 }
-                (Ok(_), None) => _ = failures.insert(record, Skip::FieldsOverlap),
-                (Err(fault), _) => _ = failures.insert(record, Skip::Layout(fault.clone())),
+                (Ok(_), None) => {
+                    failures.insert(record, Skip::FieldsOverlap);
+                }
+                (Err(fault), _) => {
+                    failures.insert(record, Skip::Layout(fault.clone()));
+                }
             }
         }
         let kept = remove_dependents(facts, &mut classes, &mut failures);
@@ -53,7 +57,7 @@ impl<'a> Hierarchy<'a> {
         self.positions.get(&class).copied()
     }
 
-    pub fn get(&self, class: RecordId) -> Option<&Structured<'a>> {
+    pub fn get(&self, class: RecordId) -> Option<&HierarchyClass<'a>> {
         self.position(class).map(|position| &self.classes[position])
     }
 
@@ -71,7 +75,7 @@ impl<'a> Hierarchy<'a> {
 /// Removes each class whose slots depend on one that is not among `classes`, and gives the rest.
 fn remove_dependents(
     facts: &Facts,
-    classes: &mut Vec<Structured<'_>>,
+    classes: &mut Vec<HierarchyClass<'_>>,
     failures: &mut HashMap<RecordId, Skip>,
 ) -> HashSet<RecordId> {
     loop {

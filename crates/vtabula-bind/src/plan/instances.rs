@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::draft::{Draft, Members, Owner};
+use super::draft::{Draft, Members, Owner, documentation};
 use super::functions::{add_with_defaults, check_wanted};
 use super::model::{Function, Passing, Skip};
 use super::names::{head_words, snake};
 use super::overloads::stem;
-use super::signature::{self, Subject};
+use super::signature::{self, FunctionToBind};
 use super::support::Call;
 use crate::read::facts::{Facts, FunctionKind, Shape};
 use crate::read::request::Instance;
@@ -85,15 +85,16 @@ fn declare(
             forwarded.push(index);
         }
     }
-    let subject = Subject { name, source: &source, first: &source, promise: &promise };
+    let subject = FunctionToBind::new(name, &source, &promise);
     let mut function = signature::map(draft, owner, subject)?;
     for index in forwarded {
-        if let passing @ Passing::Direct = &mut function.parameters[index].value.passing {
-            *passing = Passing::RvalueReference;
+        let value = &mut function.parameters[index].value;
+        if value.passing == Passing::Direct {
+            value.passing = Passing::RvalueReference;
         }
     }
     Ok(Function {
-        docs: super::draft::documentation(&source.name, full_name(draft.cx.facts, instance)),
+        docs: documentation(&source.name, full_name(draft.cx.facts, instance)),
         ..function
     })
 }

@@ -5,24 +5,23 @@ use std::collections::{HashMap, HashSet};
 use vtabula_abi::Access;
 
 use super::assignment::{bind_assignments, bind_setters};
-use super::classify::{standard, vocabulary};
+use super::classify::standard;
 use super::context::Context;
+use super::copiers::{Copiers, bind_copiers};
 use super::data::bind_data;
 use super::draft::{Draft, Owner, Round};
-use super::functions::{bind_direct, bind_friend, bind_virtual};
+use super::functions::{bind_direct, bind_virtual};
 use super::hiding::inherited_names;
 use super::instances::bind_member_instance;
-use super::lifetime::{self, Copiers, bind_copiers, bind_implicit_constructor};
+use super::lifetime::{self, bind_implicit_constructor};
 use super::model::{Member, Skip, Unbound};
+use super::nested::bind_friends_and_types;
 use super::overloads::Overloads;
 use super::standard::bind_helpers;
-use crate::read::facts::{
-    self, Facts, Function, FunctionId, FunctionKind, MemberKind, RecordId, TypeId,
-};
-use crate::read::request::Instance;
+use crate::read::facts::{self, Facts, Function, FunctionId, FunctionKind, MemberKind, RecordId};
 
 /// Whether the class was named or is of the hierarchy. Any other gets only what a value needs.
-fn is_wanted(cx: &Context<'_>, class: RecordId) -> bool {
+pub fn is_wanted(cx: &Context<'_>, class: RecordId) -> bool {
     cx.hierarchy.get(class).is_some() || cx.request.name_of(class.into()).is_some()
 }
 
@@ -38,6 +37,7 @@ pub fn bind_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     if gets_all {
         bind_implicit_constructor(draft, owner);
     }
+    let has_destructor = destructor.as_ref().is_some_and(|one| one.origin.is_some());
     let copiers = bind_copiers(draft, owner);
     let methods = methods(cx, class);
     let overloads = Overloads::of(cx.facts, &methods);
@@ -47,16 +47,18 @@ pub fn bind_members(draft: &mut Draft<'_>, owner: &mut Owner) {
         if let Some(family) = cx.families.get(id) {
             bind_virtual(draft, owner, id, family);
         } else if gets_all && method.name.access != Access::Private && !is_unwritten_special {
-            match treatment(
-                cx.facts,
-                owner,
-                method,
-                &copiers,
-                destructor.as_ref().is_some_and(|one| one.origin.is_some()),
-            ) {
-                Ok(Some(Round::First)) => bind_direct(draft, owner, id, &overloads),
-                Ok(_) => {}
-                Err(reason) => owner.members.leave_out(&method.name, method.full_name(), reason),
+            if is_ordinary(method) && !method.body.is_deleted {
+                match Round::of(&method.name) {
+                    Some(Round::First) => bind_direct(draft, owner, id, &overloads),
+                    Some(Round::Second) => {}
+                    None => {
+                        owner.members.leave_out(&method.name, method.full_name(), Skip::Internal)
+                    }
+                }
+            } else if let Err(reason) =
+                check_special(cx.facts, owner, method, &copiers, has_destructor)
+            {
+                owner.members.leave_out(&method.name, method.full_name(), reason);
             }
         }
         if method.kind == FunctionKind::Destructor {
@@ -89,7 +91,9 @@ pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     if !uses_inherited {
         bind_assignments(draft, owner);
     }
-    inherited_names(cx, class).iter().for_each(|name| owner.members.scope.take(name, ""));
+    for name in inherited_names(cx, class) {
+        owner.members.scope.take(&name, "");
+    }
     if uses_inherited {
         bind_assignments(draft, owner);
     }
@@ -131,45 +135,6 @@ fn bind_reserved_names(draft: &mut Draft<'_>, owner: &mut Owner) {
     bind_data(draft, owner, Round::Second);
 }
 
-/// Also reports the members of which Rust has no kind.
-fn bind_friends_and_types(draft: &mut Draft<'_>, owner: &mut Owner) {
-    let (cx, class) = (draft.cx, owner.record);
-    let record = &cx.facts[class];
-    let friends = record.friends.iter().filter_map(|friend| match friend.kind {
-        MemberKind::Friend(function) => Some(function),
-        _ => None,
-    });
-    let overloads = Overloads::of(cx.facts, &friends.collect::<Vec<_>>());
-    let mut seen = HashSet::new();
-    for member in record
-        .members
-        .iter()
-        .chain(&record.friends)
-        .filter(|one| one.name.access != Access::Private)
-    {
-        let (name, reason) = match member.kind {
-            MemberKind::Friend(function) => {
-                bind_friend(draft, owner, function, &overloads);
-                continue;
-            }
-            MemberKind::Type(ty) if !seen.insert(ty) => continue,
-            MemberKind::Type(ty) => (&cx.facts[ty].name, bind_nested_type(draft, class, ty).err()),
-            _ => (&member.name, reason_to_leave_out(cx, class, member)),
-        };
-        if let Some(reason) = reason {
-            let cpp = match member.kind {
-                MemberKind::FriendTemplate | MemberKind::FriendOfInstance => name.qualified(),
-                _ => format!("{}::{}", record.spelling(), name.own),
-            };
-            owner.members.leave_out(
-                name,
-                cpp,
-                if name.is_internal() { Skip::Internal } else { reason },
-            );
-        }
-    }
-}
-
 /// The class's functions in the order that the macro needs, and then the constructors it inherits.
 fn methods(cx: &Context<'_>, class: RecordId) -> Vec<FunctionId> {
     let (facts, record) = (cx.facts, &cx.facts[class]);
@@ -186,27 +151,32 @@ fn methods(cx: &Context<'_>, class: RecordId) -> Vec<FunctionId> {
     methods
 }
 
-/// The round in which a function that is not virtual is bound by its name. `None` if it is bound
-/// in another way.
-fn treatment(
+/// Fails if a function that is not bound by its own name is not bound in another form either.
+fn check_special(
     facts: &Facts,
     owner: &Owner,
     method: &Function,
     copiers: &Copiers,
     has_destructor: bool,
-) -> Result<Option<Round>, Skip> {
+) -> Result<(), Skip> {
+    // C++ does not inherit a base's copy constructor.
+    if matches!(method.kind, FunctionKind::Copier(_)) && method.class != Some(owner.record) {
+        return Ok(());
+    }
+    if method.body.is_deleted {
+        return Err(Skip::Deleted);
+    }
+    if method.kind == FunctionKind::Allocator {
+        return Err(Skip::Allocator);
+    }
+    if owner.is_plain {
+        return Err(Skip::PlainValue);
+    }
     match method.kind {
-        // C++ does not inherit a base's copy constructor.
-        FunctionKind::Copier(_) if method.class != Some(owner.record) => Ok(None),
-        _ if method.body.is_deleted => Err(Skip::Deleted),
-        _ if is_ordinary(method) => Round::of(&method.name).map(Some).ok_or(Skip::Internal),
-        FunctionKind::Allocator => Err(Skip::Allocator),
-        _ if owner.is_plain => Err(Skip::PlainValue),
-        FunctionKind::Copier(copier) => copiers.outcome(facts, method, copier).map(|()| None),
-        FunctionKind::Destructor if has_destructor => Ok(None),
-        FunctionKind::Destructor => owner.built.clone().map(|_| None),
+        FunctionKind::Copier(copier) => copiers.outcome(facts, method, copier),
+        FunctionKind::Destructor if !has_destructor => owner.built.clone().map(drop),
         // A defaulted assignment is bound along with the implicit ones.
-        _ => Ok(None),
+        _ => Ok(()),
     }
 }
 
@@ -217,74 +187,6 @@ fn is_ordinary(function: &Function) -> bool {
         FunctionKind::Assignment => !function.body.is_defaulted,
         _ => true,
     }
-}
-
-/// An enum is declared with its class. A class is a request of its own.
-fn bind_nested_type(draft: &mut Draft<'_>, outer: RecordId, ty: TypeId) -> Result<(), Skip> {
-    let cx = draft.cx;
-    match ty {
-        _ if cx.facts[ty].is_anonymous => Ok(()),
-        _ if draft.types.existing(ty).is_some() => Err(Skip::Existing),
-        TypeId::Record(class) if is_wanted(cx, class) => Ok(()),
-        TypeId::Record(_) => Err(Skip::NestedType),
-        TypeId::Enum(_) if cx.facts[ty].name.is_internal() => Err(Skip::Internal),
-        TypeId::Enum(_) if cx.request.annotations.of_type(outer).skip => Err(Skip::Annotated),
-        TypeId::Enum(_) => {
-            draft.types.defined(ty);
-            Ok(())
-        }
-    }
-}
-
-/// `None` for the kinds of member that are dealt with elsewhere.
-fn reason_to_leave_out(cx: &Context<'_>, class: RecordId, member: &facts::Member) -> Option<Skip> {
-    let facts = cx.facts;
-    let is_made_from_it = |instance: &Instance| {
-        let function = &facts[instance.function];
-        function.class == Some(class) && function.name.own == member.name.own
-    };
-    Some(match member.kind {
-        MemberKind::FunctionTemplate if cx.request.instances.iter().any(is_made_from_it) => {
-            Skip::HasInstance
-        }
-        MemberKind::FunctionTemplate | MemberKind::FriendTemplate
-            if vocabulary(facts, class).is_some() =>
-        {
-            Skip::HasHelpers
-        }
-        MemberKind::FunctionTemplate
-        | MemberKind::FriendTemplate
-        | MemberKind::VariableTemplate => Skip::Template,
-        MemberKind::TypeTemplate | MemberKind::TypeOfInstance => Skip::NestedType,
-        MemberKind::DataOfInstance | MemberKind::FriendOfInstance => Skip::OfInstance,
-        MemberKind::Typedef => Skip::Typedef,
-        MemberKind::Using(_) if member.name.own == facts[class].declaration.name.own => {
-            Skip::InheritsConstructors
-        }
-        MemberKind::Using(_) if is_in_reachable_base(facts, class, &member.name.own) => {
-            Skip::InBase
-        }
-        MemberKind::Using(_) => Skip::InPrivateBase,
-        MemberKind::Function { .. }
-        | MemberKind::Variable(_)
-        | MemberKind::Type(_)
-        | MemberKind::Friend(_)
-        | MemberKind::Other => return None,
-    })
-}
-
-fn is_in_reachable_base(facts: &Facts, class: RecordId, name: &str) -> bool {
-    let reachable = facts::breadth_first(class, |class| {
-        facts[class]
-            .bases
-            .iter()
-            .filter(|base| base.access != Access::Private)
-            .map(|base| base.record)
-    });
-    reachable[1..]
-        .iter()
-        .flat_map(|&base| &facts[base].members)
-        .any(|member| member.name.own == name)
 }
 
 /// The constructors that `using Base::Base` brings in, and that no own one hides.

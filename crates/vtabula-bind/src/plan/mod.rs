@@ -1,4 +1,15 @@
 //! Decides what both files hold. Facts and clang's rejections go in, and a [`Plan`] comes out.
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | shim | A C function in the support file that does one thing for Rust, such as calling a method |
+//! | piece | A part of the support file that clang can accept or reject by itself |
+//! | draft | One attempt at a plan. It leaves out the pieces that clang rejected in earlier ones |
+//! | promise | An [`Annotation`](crate::Annotation), with what it inherits from its class |
+//! | plain struct | A class that Rust mirrors with `#[repr(C)]` and copies. Any other is *opaque* |
+//! | hierarchy | The opaque classes that are declared with their bases, fields and virtual functions |
+//! | copier | A copy or move constructor |
+//! | helper | A function of a standard type that suits Rust, and that its header does not declare |
 
 // What a plan consists of.
 pub mod model;
@@ -6,10 +17,10 @@ pub mod spelling;
 pub mod support;
 
 // Questions about facts.
+mod allocators;
 mod classify;
 mod containers;
 mod names;
-mod operators;
 mod overloads;
 mod parts;
 mod safety;
@@ -30,6 +41,7 @@ mod checks;
 mod class;
 mod closures;
 mod constants;
+mod copiers;
 mod data;
 mod draft;
 mod functions;
@@ -39,11 +51,13 @@ mod instances;
 mod lifetime;
 mod members;
 mod module;
+mod nested;
+mod operators;
 mod ranges;
 mod runtime;
 mod signature;
 mod standard;
-mod traits;
+mod type_names;
 mod types;
 mod values;
 mod vocabulary;

@@ -9,16 +9,16 @@ use super::constants::bind_constant;
 use super::context::Context;
 use super::draft::{Draft, Members, Owner};
 use super::functions::bind_free;
-use super::hiding::obstacles;
+use super::hiding::hiding_stubs;
 use super::instances::bind_free_instance;
 use super::members::{bind_remaining_members, helpers_in_place_of_members};
 use super::model::{Class, Conversion, Item, Member, Module, Struct, Unbound};
 use super::names::Scope;
+use super::operators::implementations;
 use super::ranges::bind_range;
 use super::runtime::runtime_container;
 use super::standard::{bind_upcasts, va_list_members};
 use super::support::{Cast, ExceptionTable, Findings, Key, SupportFile};
-use super::traits::implementations;
 use super::types::Need;
 use super::values::{declare_enum, declare_struct};
 use super::vocabulary::bind_vocabulary;
@@ -153,14 +153,15 @@ impl Items {
             })));
             // As a mere value it would lose its virtual destructor.
             if facts[class].is_abstract {
-                return self.list.push(incomplete(draft, class));
+                self.list.push(incomplete(draft, class));
+                return;
             }
         }
-        if let runtime @ Some(_) = runtime_container(draft, class) {
+        let runtime = runtime_container(draft, class);
+        if runtime.is_some() {
             self.list.push(Item::Class(Class { runtime, ..bare_class(draft, class) }));
-            return self
-                .list
-                .extend(helpers_in_place_of_members(draft.cx, class).map(Item::Member));
+            self.list.extend(helpers_in_place_of_members(draft.cx, class).map(Item::Member));
+            return;
         }
         let mut owner = draft.owner(class);
         let item = if owner.is_plain {
@@ -180,8 +181,9 @@ impl Items {
             self.conversions.extend(bind_vocabulary(draft, &mut owner));
             bind_range(draft, &mut owner);
             if let Item::Class(Class { structure: Some(structure), .. }) = &self.list[position] {
-                let obstacles = obstacles(draft.cx, owner.record, structure, &owner.members.list);
-                owner.members.list.extend(obstacles.into_iter().map(Member::Obstacle));
+                let hiding_stubs =
+                    hiding_stubs(draft.cx, owner.record, structure, &owner.members.list);
+                owner.members.list.extend(hiding_stubs.into_iter().map(Member::HidingStub));
             }
             self.finished.push((position, owner));
         }
@@ -198,7 +200,7 @@ impl Items {
 fn incomplete(draft: &mut Draft<'_>, class: RecordId) -> Item {
     Item::Incomplete {
         origin: draft.cx.facts[class].declaration.name.clone(),
-        name: draft.types.name(class),
+        name: draft.types.names.of(class),
         cpp: draft.cx.facts[class].spelling().to_owned(),
     }
 }

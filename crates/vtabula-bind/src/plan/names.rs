@@ -1,12 +1,11 @@
 //! Rust names for C++ things.
 
 use std::collections::HashSet;
-use std::hash::Hasher;
 
 use vtabula_abi::rules::names::{RESERVED_METHODS, snake_case, words};
 
 use crate::read::facts::{Facts, Name, Record, Shape, Type, TypeId};
-use crate::text::identifier;
+use crate::text::{identifier, stable_hash};
 
 /// The name of a copy constructor.
 pub const COPY: &str = "copy";
@@ -75,9 +74,7 @@ pub fn shortened(name: String) -> String {
         return name;
     }
     let end = name[..=KEPT].rfind(char::is_uppercase).filter(|&end| end > 0).unwrap_or(KEPT);
-    let mut hasher = fnv::FnvHasher::default();
-    hasher.write(name.as_bytes());
-    format!("{}{:04X}", &name[..end], hasher.finish() as u16)
+    format!("{}{:04X}", &name[..end], stable_hash(&name) as u16)
 }
 
 /// The name of the form of `function` that leaves out the default arguments.

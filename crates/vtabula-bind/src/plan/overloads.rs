@@ -6,13 +6,50 @@ use vtabula_abi::Access;
 
 use super::names::{brief_words, exact_words, head_words, snake, type_words};
 use crate::read::facts::{Facts, Function, FunctionId, FunctionKind, Parameter, Type};
-use crate::text::identifier;
+use crate::text::{identifier, is_name_character};
 
-const OPERATORS: &str = "==:eq !=:ne <:lt <=:le >:gt >=:ge <=>:cmp +:add -:sub *:mul /:div %:rem \
-    &:and |:or ^:xor ~:complement !:not <<:shl >>:shr =:assign +=:add_assign -=:sub_assign \
-    *=:mul_assign /=:div_assign %=:rem_assign &=:and_assign |=:or_assign ^=:xor_assign \
-    <<=:shl_assign >>=:shr_assign ++:increment --:decrement &&:logical_and ||:logical_or ():call \
-    []:index ->:arrow ->*:arrow_star ,:comma";
+/// Each operator's symbol, and what follows `op_` in its Rust name.
+const OPERATORS: [(&str, &str); 39] = [
+    ("==", "eq"),
+    ("!=", "ne"),
+    ("<", "lt"),
+    ("<=", "le"),
+    (">", "gt"),
+    (">=", "ge"),
+    ("<=>", "cmp"),
+    ("+", "add"),
+    ("-", "sub"),
+    ("*", "mul"),
+    ("/", "div"),
+    ("%", "rem"),
+    ("&", "and"),
+    ("|", "or"),
+    ("^", "xor"),
+    ("~", "complement"),
+    ("!", "not"),
+    ("<<", "shl"),
+    (">>", "shr"),
+    ("=", "assign"),
+    ("+=", "add_assign"),
+    ("-=", "sub_assign"),
+    ("*=", "mul_assign"),
+    ("/=", "div_assign"),
+    ("%=", "rem_assign"),
+    ("&=", "and_assign"),
+    ("|=", "or_assign"),
+    ("^=", "xor_assign"),
+    ("<<=", "shl_assign"),
+    (">>=", "shr_assign"),
+    ("++", "increment"),
+    ("--", "decrement"),
+    ("&&", "logical_and"),
+    ("||", "logical_or"),
+    ("()", "call"),
+    ("[]", "index"),
+    ("->", "arrow"),
+    ("->*", "arrow_star"),
+    (",", "comma"),
+];
 
 /// The operators that mean something else with one operand: the symbol, then its word with two
 /// operands and with one.
@@ -119,14 +156,13 @@ pub fn stem(facts: &Facts, function: &Function) -> String {
     if function.is_constructor() {
         return "new".to_owned();
     }
-    let is_symbol = |rest: &&str| rest.starts_with(|c: char| !c.is_alphanumeric() && c != '_');
+    let is_symbol = |rest: &&str| rest.starts_with(|c| !is_name_character(c));
     let Some(symbol) = name.strip_prefix("operator").filter(is_symbol) else {
         // `flush_` often stands beside `flush`.
         let stem = snake(name);
         return if name.ends_with('_') && !stem.ends_with('_') { stem + "_" } else { stem };
     };
-    let mut operators = OPERATORS.split_whitespace().filter_map(|pair| pair.split_once(':'));
-    match operators.find(|&(known, _)| known == symbol) {
+    match OPERATORS.into_iter().find(|&(known, _)| known == symbol) {
         Some((_, word)) => format!("op_{word}"),
         None => snake(&format!("to {}", type_words(facts, &function.prototype.result))),
     }

@@ -6,7 +6,7 @@ use super::draft::{Draft, Owner};
 use super::model::{Docs, Function, Member, Role, Skip, Ty, Value};
 use super::safety::Position;
 use super::spelling::CppType;
-use super::support::{Key, Piece};
+use super::support::Piece;
 use crate::read::facts::{RecordId, Shape, Type};
 
 const DOCS: &str = "Walks it as C++'s range-for does.";
@@ -39,9 +39,7 @@ pub fn bind_range(draft: &mut Draft<'_>, owner: &mut Owner) {
         let (rust, item) = item(draft, found)?;
         let symbol = owner.members.helper("range");
         let range = if is_const { owner.cpp.const_reference() } else { owner.cpp.reference() };
-        draft
-            .support
-            .add(Key::Name(symbol.clone()), Piece::Range { symbol: symbol.clone(), range, item })?;
+        draft.support.define(&symbol, Piece::Range { symbol: symbol.clone(), range, item })?;
         let is_safe = cx.safety().is_iteration_safe(owner.record);
         let name = owner.members.claim(&["iter", "iter_range"].map(str::to_owned));
         owner.members.list.push(Member::Function(Function {

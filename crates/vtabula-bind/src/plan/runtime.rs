@@ -7,7 +7,7 @@ use super::checks::check_layout;
 use super::classify::{Standard, standard};
 use super::draft::Draft;
 use super::model::{RuntimeContainer, Ty};
-use super::support::{Key, Piece};
+use super::support::Piece;
 use crate::read::facts::{RecordId, Type};
 use crate::read::request::Library;
 
@@ -30,7 +30,7 @@ pub fn runtime_container(draft: &mut Draft<'_>, class: RecordId) -> Option<Runti
     let symbol = common_symbol(draft, class).unwrap_or_else(|| owner.members.helper("functions"));
     let piece =
         Piece::Container { symbol: symbol.clone(), class: owner.cpp, is_string: element.is_none() };
-    draft.support.add(Key::Name(symbol.clone()), piece).ok()?;
+    draft.support.define(&symbol, piece).ok()?;
     Some(RuntimeContainer { symbol, element })
 }
 

@@ -1,19 +1,19 @@
 //! Maps a function's parameters and result.
 
-use super::classify::Passage;
+use super::classify::ArgumentAbi;
 use super::draft::{Draft, Owner, documentation};
 use super::model::{Function, Parameter, Receiver, ReceiverForm, Role, Skip};
 use super::names::{Scope, snake};
-use super::safety::{Call, Position};
+use super::operators::operator;
+use super::safety::{BoundFunction, Position};
 use super::support::Question;
-use super::traits::operator;
 use crate::Annotation;
 use crate::annotation::RESULT;
 use crate::read::facts::{self, Type};
 
 /// A function to bind, with what has been settled about it.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct FunctionToBind<'a> {
     pub name: &'a str,
     pub source: &'a facts::Function,
     /// The declaration that it overrides, whose spelling of types it keeps. Else `source` again.
@@ -21,13 +21,20 @@ pub struct Subject<'a> {
     pub promise: &'a Annotation,
 }
 
+impl<'a> FunctionToBind<'a> {
+    /// A function that overrides none.
+    pub fn new(name: &'a str, source: &'a facts::Function, promise: &'a Annotation) -> Self {
+        Self { name, source, first: source, promise }
+    }
+}
+
 /// The function in Rust, without a shim. `owner` is `None` for a free function.
 pub fn map(
     draft: &mut Draft<'_>,
     owner: Option<&Owner>,
-    subject: Subject<'_>,
+    subject: FunctionToBind<'_>,
 ) -> Result<Function, Skip> {
-    let Subject { name, source, first, promise } = subject;
+    let FunctionToBind { name, source, first, promise } = subject;
     let prototype = &source.prototype;
     if prototype.is_variadic {
         return Err(Skip::Variadic);
@@ -72,30 +79,36 @@ pub fn map(
         function.result = draft.types.value(result, position, &promise.facts_about(RESULT))?;
     }
     for value in prototype.parameters.iter().chain([&prototype.result]) {
-        confirm_passage(draft, value, source.is_virtual)?;
+        confirm_argument_abi(draft, value, source.is_virtual)?;
     }
     let class = owner.map(|owner| owner.record);
-    let call = Call { class, source: first, function: &function, promise, lacks_steady };
-    (function.is_safe, function.doubt) =
-        (draft.cx.safety().is_safe(&call), draft.cx.safety().doubt(&call));
+    let bound = BoundFunction { class, source: first, function: &function, promise, lacks_steady };
+    let is_safe = draft.cx.safety().is_safe(&bound);
+    function.missing_annotation = draft.cx.safety().missing_annotation(&bound);
+    function.is_safe = is_safe;
     function.operator = operator(draft, class, source, &function);
     Ok(function)
 }
 
 /// Has clang confirm how a value is passed, where Rust relies on that.
-fn confirm_passage(draft: &mut Draft<'_>, ty: &Type, is_virtual: bool) -> Result<(), Skip> {
+fn confirm_argument_abi(draft: &mut Draft<'_>, ty: &Type, is_virtual: bool) -> Result<(), Skip> {
     let Some(class) = ty.record() else { return Ok(()) };
-    let (is_trivial, doubt): (_, fn(String) -> Skip) =
-        match draft.cx.hierarchy.classifier.passage(class) {
-            Passage::Unlisted => (false, Skip::UnlistedPassing),
-            _ if draft.cx.is_msvc() => return Ok(()),
-            Passage::Trivial => (true, Skip::UnknownPassing),
-            Passage::NonTrivial if is_virtual => (false, Skip::UnknownPassing),
-            Passage::NonTrivial | Passage::Unknown => return Ok(()),
-        };
-    if draft.support.confirm(Question::PassesInRegisters(draft.cx.cpp(class), is_trivial)) {
+    let abi = draft.cx.hierarchy.classifier.argument_abi(class);
+    let is_relied_on = match abi {
+        ArgumentAbi::Unlisted => true,
+        ArgumentAbi::Trivial => !draft.cx.is_msvc(),
+        ArgumentAbi::NonTrivial => is_virtual && !draft.cx.is_msvc(),
+        ArgumentAbi::Unknown => false,
+    };
+    if !is_relied_on {
+        return Ok(());
+    }
+    let claim = Question::PassesInRegisters(draft.cx.cpp(class), abi == ArgumentAbi::Trivial);
+    if draft.support.confirm(claim) {
         Ok(())
+    } else if abi == ArgumentAbi::Unlisted {
+        Err(Skip::UnlistedPassing(ty.bare.clone()))
     } else {
-        Err(doubt(ty.bare.clone()))
+        Err(Skip::UnknownPassing(ty.bare.clone()))
     }
 }

@@ -10,7 +10,7 @@ use vtabula_abi::{Abi, Access};
 
 use super::names::Scope;
 use crate::read::facts::{Facts, Function, FunctionKind, Shape, Type, TypeId, breadth_first};
-use crate::text::identifier;
+use crate::text::{identifier, is_name_character, without_anonymous_namespaces};
 
 /// Clang's own names for `va_list`, and what to write after the portable one.
 const VA_LISTS: [(&str, &str); 5] = [
@@ -95,15 +95,15 @@ pub struct Alias {
     pub name: String,
     /// The type, with `struct` or the like before it if something hides its name.
     pub target: String,
-    pub route: Route,
+    pub access_path: AccessPath,
 }
 
 /// How an [`Alias`] gets past access control.
 #[derive(Clone)]
-pub enum Route {
+pub enum AccessPath {
     Direct,
     /// Through a class derived from this one, of which the type is a protected member.
-    Heir(CppType),
+    DerivedClass(CppType),
     Instantiation,
 }
 
@@ -238,19 +238,19 @@ impl<'a> Speller<'a> {
         }
         let declaration = &self.facts[ty];
         let keyword = match ty {
-            _ if !declaration.is_hidden => "",
             TypeId::Enum(_) => "enum ",
             TypeId::Record(record) if self.facts[record].is_union => "union ",
             TypeId::Record(_) => "struct ",
         };
+        let keyword = if declaration.is_hidden { keyword } else { "" };
         let target = self.rewrite(&declaration.ty.bare, &self.mentions(&declaration.ty)[1..]);
-        let route =
+        let access_path =
             match (declaration.outer.map(|outer| &self.facts[outer]), declaration.name.access) {
-                (None, _) | (_, Access::Public) => Route::Direct,
+                (None, _) | (_, Access::Public) => AccessPath::Direct,
                 (Some(outer), Access::Protected) if !outer.is_final && !outer.is_union => {
-                    Route::Heir(self.spell_bare(&outer.declaration.ty))
+                    AccessPath::DerivedClass(self.spell_bare(&outer.declaration.ty))
                 }
-                _ => Route::Instantiation,
+                _ => AccessPath::Instantiation,
             };
         let mut aliases = self.aliases.borrow_mut();
         let name = aliases
@@ -260,7 +260,7 @@ impl<'a> Speller<'a> {
         aliases.list.push(Alias {
             name: name.clone(),
             target: format!("{keyword}{target}"),
-            route,
+            access_path,
         });
         name
     }
@@ -277,10 +277,6 @@ pub fn convention_name(convention: Convention) -> Option<&'static str> {
     }
 }
 
-fn without_anonymous_namespaces(clangs: &str) -> String {
-    clangs.replace("(anonymous namespace)::", "")
-}
-
 /// The name of a function or array type cannot stand before a declarator as it is.
 fn as_one_word(text: String) -> CppType {
     CppType(if text.contains(['(', '[']) { format!("vtabula_same<{text}>") } else { text })
@@ -288,11 +284,12 @@ fn as_one_word(text: String) -> CppType {
 
 /// Replaces `name` where it is no part of a longer name.
 fn replace_name(text: &str, name: &str, with: &str) -> String {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     let (mut result, mut done) = (String::new(), 0);
     for (start, _) in text.match_indices(name) {
         let (before, after) = (&text[..start], &text[start + name.len()..]);
-        if !before.ends_with(|c| is_letter(c) || c == ':') && !after.starts_with(is_letter) {
+        if !before.ends_with(|c| is_name_character(c) || c == ':')
+            && !after.starts_with(is_name_character)
+        {
             result.extend([&text[done..start], with]);
             done = start + name.len();
         }

@@ -10,7 +10,7 @@ use super::model::{Conversion, Convertible, Docs, Function, Helper, Integer, Mem
 use super::names::{Scope, first_free, snake, type_words};
 use super::safety::Position;
 use super::spelling::CppType;
-use super::support::{Call, Datum};
+use super::support::{Call, Lvalue};
 use crate::annotation::Pointer;
 use crate::read::facts::{RecordId, Type};
 
@@ -26,7 +26,7 @@ pub fn bind_helpers(draft: &mut Draft<'_>, owner: &mut Owner) {
     let mut helpers = Helpers { draft, owner };
     helpers.constructor(Function { is_safe, ..safe("new", "An empty one.", &[], Value::void()) });
     if !matches!(kind, Standard::SharedPtr(_) | Standard::UniquePtr(_)) {
-        helpers.measures();
+        helpers.len_and_is_empty();
     }
     if allocates {
         helpers.clear();
@@ -72,7 +72,7 @@ impl<'a> Helpers<'_, 'a> {
         if has_get && self.cloned(element).is_some_and(|element| element.is_class) {
             self.helper(Helper::GetCloned(stored.clone()));
         }
-        if has_data && element.record().is_none_or(|class| cx.hierarchy.is_plain(class)) {
+        if has_data && cx.hierarchy.opaque_class(element).is_none() {
             self.helper(Helper::AsSlice(stored.clone()));
             if !matches!(stored, Ty::Existing(_)) {
                 self.helper(Helper::ToVec(stored.clone()));
@@ -127,7 +127,7 @@ pub fn bind_upcasts(
         _ => None,
     };
     let Some((from, class)) = target(owner.record) else { return Vec::new() };
-    let (bases, own_name) = (facts.ancestors(class), draft.types.name(owner.record));
+    let (bases, own_name) = (facts.ancestors(class), draft.types.names.of(owner.record));
     let mut conversions = Vec::new();
     for &other in others {
         let converts = |&(to, base): &(&Type, RecordId)| {
@@ -144,9 +144,9 @@ pub fn bind_upcasts(
             first_free(&[method], |name| owner.members.scope.is_free(name, IN_PLACE_SUFFIX));
         let function =
             safe(&method, "One more owner, which knows the object as that class.", &[], result);
-        if (Helpers { draft, owner }).method(function, Call::Read(Datum::Object)) {
+        if (Helpers { draft, owner }).method(function, Call::Read(Lvalue::Object)) {
             let from = Convertible::Own { class: own_name.clone(), method };
-            conversions.push(Conversion { class: draft.types.name(other), from });
+            conversions.push(Conversion { class: draft.types.names.of(other), from });
         }
     }
     conversions

@@ -43,7 +43,9 @@ pub fn plan(facts: &Facts, chosen: &[RecordId]) -> HashMap<ClassId, Storage> {
         laid_out.clone().map(|(id, layout)| (id, describe(facts, id, layout))).collect();
     loop {
         let mut classes = model.classes.clone();
-        storages.iter().for_each(|(&id, storage)| storage.apply(&mut classes[id]));
+        for (&id, storage) in &storages {
+            storage.apply(&mut classes[id]);
+        }
         let stated = vtabula_abi::lay_out_each(&classes, facts.target);
         // Mending a base moves what derives from it, so mend the first fault and look again.
         let is_faulty = |&(id, real): &(ClassId, &Layout)| {
@@ -89,7 +91,9 @@ fn describe(facts: &Facts, id: ClassId, layout: &Layout) -> Storage {
             }
             _ => field.ty.extent.map_or((0, 1), |extent| (extent.size, extent.align)),
         };
-        if let (true, &FieldType::Class(held)) = (described.no_unique_address, &described.ty) {
+        if described.no_unique_address
+            && let FieldType::Class(held) = described.ty
+        {
             size = layouts[held]
                 .as_ref()
                 .map_or(size, |held| if held.is_empty { 0 } else { held.data_size });
@@ -99,6 +103,7 @@ fn describe(facts: &Facts, id: ClassId, layout: &Layout) -> Storage {
         if end == offset && (described.no_unique_address || described.bit_width.is_some()) {
             continue;
         }
+        // Under packing, a field is aligned only as far as its offset and its class are.
         let align = natural.min(1 << (offset | layout.non_virtual_align).trailing_zeros());
         let is_reachable = field.name.access != Access::Private
             && !field.name.is_reserved()
@@ -153,7 +158,9 @@ impl Storage {
             Field::new("", FieldType::Opaque { size: span.size, align: span.align, is_pod: true })
         };
         class.fields = self.spans.iter().map(field).collect();
-        (class.align, class.pack, class.is_packed) = (self.alignas, self.pack, false);
+        class.align = self.alignas;
+        class.pack = self.pack;
+        class.is_packed = false;
         class.is_gnu_aligned = false;
         if self.is_pod {
             class.special = SpecialMembers::default();

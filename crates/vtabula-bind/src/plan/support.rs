@@ -7,7 +7,7 @@ use vtabula_abi::{Extent, OffsetLookup};
 
 use super::model::{Function, Number, Skip};
 use super::spelling::{Alias, CppType, Declarator};
-use crate::read::facts::{AllocatorExtra, Operator, RecordId};
+use crate::read::facts::{AllocationOperator, AllocatorExtra, RecordId};
 
 /// What compiling the drafts has shown.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub enum Key {
     Destructor(RecordId),
     Allocator {
         class: RecordId,
-        operator: Operator,
+        operator: AllocationOperator,
         is_protected: bool,
     },
     Check(Check),
@@ -91,20 +91,20 @@ pub enum Piece {
         pure: Vec<Declarator>,
     },
     /// A derived class whose `get` gives the address of a protected member function.
-    FunctionKey {
+    ProtectedFunction {
         name: String,
         class: CppType,
         function: Declarator,
     },
     /// A derived class that makes protected data public. It adds none, so it has the same layout.
-    DataKey {
+    ProtectedData {
         name: String,
         class: CppType,
         member: String,
     },
     Allocator {
         symbol: String,
-        operator: Operator,
+        operator: AllocationOperator,
         body: AllocatorBody,
     },
 }
@@ -129,14 +129,14 @@ pub enum Call {
         name: String,
         takes_rvalue: bool,
     },
-    /// The function that a [`Piece::FunctionKey`] gives.
-    ThroughKey {
-        key: String,
+    /// The function that the [`Piece::ProtectedFunction`] called `accessor` gives.
+    Protected {
+        accessor: String,
         is_static: bool,
     },
-    Read(Datum),
-    AddressOf(Datum),
-    Write(Datum),
+    Read(Lvalue),
+    AddressOf(Lvalue),
+    Write(Lvalue),
     /// A method that the standard library's types have by this name.
     Standard(&'static str),
     /// The address of a vector's element, or null past its end.
@@ -154,7 +154,7 @@ pub enum Call {
 }
 
 #[derive(Clone)]
-pub enum Datum {
+pub enum Lvalue {
     Static {
         class: CppType,
         name: String,
@@ -168,10 +168,10 @@ pub enum Datum {
 }
 
 pub enum AllocatorBody {
-    /// The class's own operator. A protected one is reached through the derived class `key`.
+    /// The class's own operator. A protected one is reached through the derived class `accessor`.
     Own {
         class: CppType,
-        key: Option<String>,
+        accessor: Option<String>,
         extras: Vec<AllocatorExtra>,
     },
     Global,
@@ -181,12 +181,12 @@ pub enum AllocatorBody {
 /// is for the message.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Check {
-    /// `is_spelt` if the function is picked by its type, as an overloaded one must be.
+    /// `is_picked_by_type` if the function is picked by its type, as an overloaded one must be.
     Slot {
         class: CppType,
         function: Declarator,
         slot: usize,
-        is_spelt: bool,
+        is_picked_by_type: bool,
     },
     /// A macro, variable, enumerator or `sizeof` has this value.
     Value {
@@ -290,6 +290,11 @@ impl<'a> Support<'a> {
             self.file.pieces.push((Some(key), piece));
         }
         Ok(())
+    }
+
+    /// Adds the piece that defines `name`, unless it is there.
+    pub fn define(&mut self, name: &str, piece: Piece) -> Result<(), Skip> {
+        self.add(Key::Name(name.to_owned()), piece)
     }
 
     /// Adds a piece that must compile.

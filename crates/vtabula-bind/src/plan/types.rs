@@ -4,79 +4,23 @@ use std::collections::{BTreeSet, HashMap};
 
 use vtabula_abi::rules::Deletion;
 use vtabula_abi::rules::calls::Convention;
-use vtabula_abi::rules::names::TRAIT_SUFFIX;
 
+use super::allocators::{AllocatorChoice, choose_allocator};
 use super::classify::{
-    Passage, Standard, Vocabulary, is_aggregate, may_be_unknown_range, standard, undefined_target,
-    vocabulary,
+    ArgumentAbi, Standard, Vocabulary, is_aggregate, may_be_unknown_range, standard,
+    undefined_target, vocabulary,
 };
 use super::containers::container;
 use super::context::Context;
 use super::model::{ByValue, Integer, Passing, Skip, Ty, Value};
-use super::names::{Scope, camel, declared_words, shortened};
-use super::operators::{Choice, choose};
 use super::safety::Position;
 use super::spelling::CppType;
 use super::support::{Findings, Key};
+use super::type_names::TypeNames;
 use crate::annotation::Pointer;
 use crate::read::Inquiries;
-use crate::read::facts::{Operator, RecordId, Shape, Type, TypeId};
+use crate::read::facts::{AllocationOperator, RecordId, Shape, Type, TypeId};
 
-/// Names that the module's code relies on.
-const RESERVED: [&str; 28] = [
-    "Own",
-    "UniquePtr",
-    "Plain",
-    "ByValue",
-    "NonNull",
-    "Result",
-    "Option",
-    "Some",
-    "None",
-    "Ok",
-    "Err",
-    "String",
-    "Vec",
-    "Box",
-    "VaList",
-    "AsRef",
-    "Sized",
-    "Send",
-    "Sync",
-    "Copy",
-    "Clone",
-    "Drop",
-    "Default",
-    "Into",
-    "From",
-    "Fn",
-    "FnMut",
-    "FnOnce",
-];
-/// The other types and traits of Rust's prelude, which a glob import of the module would hide.
-const PRELUDE: [&str; 21] = [
-    "AsMut",
-    "AsyncFn",
-    "AsyncFnMut",
-    "AsyncFnOnce",
-    "DoubleEndedIterator",
-    "Eq",
-    "ExactSizeIterator",
-    "Extend",
-    "FromIterator",
-    "Future",
-    "IntoFuture",
-    "IntoIterator",
-    "Iterator",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "ToOwned",
-    "ToString",
-    "TryFrom",
-    "TryInto",
-    "Unpin",
-];
 /// Typedefs for an integer as wide as a pointer.
 const POINTER_WIDE: [&str; 7] =
     ["size_t", "__size_t", "uintptr_t", "ssize_t", "ptrdiff_t", "__ptrdiff_t", "intptr_t"];
@@ -95,40 +39,24 @@ pub enum Need {
 pub struct Types<'a> {
     /// In order of first use, with repeats. Truncating it forgets the needs of what was left out.
     pub needs: Vec<Need>,
+    pub names: TypeNames<'a>,
     pub inquiries: Inquiries,
     /// The typedefs through which the headers have written each `std::function`.
     pub typedefs: HashMap<RecordId, BTreeSet<String>>,
     cx: &'a Context<'a>,
     findings: &'a Findings,
-    names: HashMap<TypeId, String>,
-    scope: Scope,
 }
 
 impl<'a> Types<'a> {
     pub fn new(cx: &'a Context<'a>, findings: &'a Findings) -> Self {
-        let (needs, inquiries, typedefs, names) = Default::default();
-        Self { needs, inquiries, typedefs, cx, findings, names, scope: Scope::with(&RESERVED) }
-    }
-
-    /// The Rust name of a class or enum.
-    pub fn name(&mut self, ty: impl Into<TypeId>) -> String {
-        let ty = ty.into();
-        if !self.names.contains_key(&ty) {
-            let own =
-                self.candidates(ty).into_iter().filter(|name| !PRELUDE.contains(&name.as_str()));
-            let rename = self.cx.request.annotations.of_type(ty).rename;
-            let candidates: Vec<_> = rename.into_iter().chain(own.map(shortened)).collect();
-            let name = self.scope.claim(&candidates, TRAIT_SUFFIX);
-            self.names.insert(ty, name);
+        Self {
+            needs: Vec::new(),
+            names: TypeNames::new(cx),
+            inquiries: Inquiries::default(),
+            typedefs: HashMap::new(),
+            cx,
+            findings,
         }
-        self.names[&ty].clone()
-    }
-
-    /// Takes a name for an alias, and tells whether it was free.
-    pub fn take_name(&mut self, name: &str) -> bool {
-        let is_free = self.scope.is_free(name, "") && !PRELUDE.contains(&name);
-        self.scope.take(name, "");
-        is_free
     }
 
     fn note_typedef(&mut self, ty: &Type) {
@@ -139,42 +67,11 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// What a class is called within the name of a method, where it can hide nothing of the prelude.
-    pub fn name_within_method(&mut self, class: RecordId) -> String {
-        let ([short, ..], name) = (self.candidates(class.into()), self.name(class));
-        let is_renamed = self.cx.request.annotations.of_type(class).rename.is_some();
-        if PRELUDE.contains(&short.as_str()) && !is_renamed { short } else { name }
-    }
-
-    /// The names that follow from a type's name in C++, best first.
-    fn candidates(&self, ty: TypeId) -> [String; 3] {
-        let Context { facts, request, .. } = *self.cx;
-        let (is_instance, is_standard) = match ty {
-            TypeId::Record(record) => {
-                (facts[record].is_instance, standard(facts, record).is_some())
-            }
-            TypeId::Enum(_) => (false, false),
-        };
-        // An instance that was asked for through a typedef takes that name.
-        let alias =
-            request.name_of(ty).filter(|name| is_instance && !is_standard && !name.contains('<'));
-        let own = alias
-            .and_then(|name| name.rsplit("::").next())
-            .map_or_else(|| declared_words(facts, ty), str::to_owned);
-        let outer = std::iter::successors(facts[ty].outer, |&outer| facts[outer].declaration.outer);
-        let short = outer.fold(own.clone(), |name, outer| {
-            format!("{} {name}", declared_words(facts, outer.into()))
-        });
-        let long = format!("{} {own}", facts[ty].name.scopes.join(" "));
-        let short = if is_standard { &long } else { &short };
-        [camel(short), camel(&long), camel(&format!("Cpp {long}"))]
-    }
-
     /// The name of a type, which the module will define.
     pub fn defined(&mut self, ty: impl Into<TypeId>) -> String {
         let ty = ty.into();
         self.needs.push(Need::Definition(ty));
-        self.name(ty)
+        self.names.of(ty)
     }
 
     /// Whether a class has a size. If it is a template instance, it will on the next reading.
@@ -210,8 +107,7 @@ impl<'a> Types<'a> {
         let record = &facts[class];
         let is_undefined =
             |held: RecordId| facts[held].extent().is_none() && !facts[held].is_instance;
-        let is_class =
-            |ty: &Type| ty.record().is_some_and(|held| !self.cx.hierarchy.is_plain(held));
+        let is_class = |ty: &Type| self.cx.hierarchy.opaque_class(ty).is_some();
         let is_useful = match vocabulary(facts, class) {
             // Any other pair would become a plain struct, and a reference to it a pointer.
             Some(Vocabulary::Pair(both)) => both.into_iter().any(is_class),
@@ -272,21 +168,18 @@ impl<'a> Types<'a> {
     fn stored_class(&mut self, class: RecordId) -> Ty {
         // A reserved name, such as that behind `FILE`, marks a type whose fields are not for use.
         let is_internal = self.cx.facts[class].declaration.name.is_reserved();
-        match standard(self.cx.facts, class) {
-            Some(Standard::UniquePtr(owned)) if self.can_own(owned) => {
-                Ty::UniquePtr(self.defined(owned))
-            }
-            _ if self.has_helpers(class) && self.is_complete(class) => {
-                Ty::Declared(self.defined(class))
-            }
-            _ if !is_internal && self.cx.hierarchy.is_plain(class) => {
-                Ty::Declared(self.defined(class))
-            }
-            _ => {
-                self.needs.push(Need::Name(class));
-                Ty::Declared(self.name(class))
-            }
+        if let Some(Standard::UniquePtr(owned)) = standard(self.cx.facts, class)
+            && self.can_own(owned)
+        {
+            return Ty::UniquePtr(self.defined(owned));
         }
+        let needs_definition = self.has_helpers(class) && self.is_complete(class)
+            || !is_internal && self.cx.hierarchy.is_plain(class);
+        if needs_definition {
+            return Ty::Declared(self.defined(class));
+        }
+        self.needs.push(Need::Name(class));
+        Ty::Declared(self.names.of(class))
     }
 
     /// As [`stored`](Self::stored), where Rust relies on the size, so that a name will not do.
@@ -295,7 +188,9 @@ impl<'a> Types<'a> {
             Some(element) if self.existing(element).is_some() => {
                 self.needs.push(Need::SizeCheck(element))
             }
-            Some(element @ TypeId::Record(_)) => _ = self.defined(element),
+            Some(element @ TypeId::Record(_)) => {
+                self.defined(element);
+            }
             _ => {}
         }
         self.stored(ty)
@@ -336,8 +231,8 @@ impl<'a> Types<'a> {
             has_virtual_destructor: structured.is_some_and(|it| it.layout.has_virtual_destructor),
             can_destroy: self.is_complete(class) && self.is_destructible(class),
             forbids_delete: matches!(
-                choose(facts, self.findings, class, Operator::Delete),
-                Choice::Forbidden
+                choose_allocator(facts, self.findings, class, AllocationOperator::Delete),
+                AllocatorChoice::Forbidden
             ),
         };
         deletion.can_be_owned()
@@ -412,8 +307,8 @@ impl<'a> Types<'a> {
     /// `&T`, if Rust's rules for it hold.
     pub fn reference(&mut self, to: &Type, position: Position) -> Option<Ty> {
         let target = self.stored(to)?;
-        let is_opaque_class = matches!(target, Ty::Declared(_))
-            && to.record().is_some_and(|class| !self.cx.hierarchy.is_plain(class));
+        let is_opaque_class =
+            matches!(target, Ty::Declared(_)) && self.cx.hierarchy.opaque_class(to).is_some();
         position.allows_reference(to, is_opaque_class).then(|| Ty::Reference(Box::new(target)))
     }
 
@@ -490,11 +385,12 @@ impl<'a> Types<'a> {
         }
         let Context { facts, hierarchy, .. } = self.cx;
         let cpp = self.cx.cpp(class);
-        let passage = hierarchy.classifier.passage(class);
-        let passing =
-            Passing::InPlace { needs_shim: matches!(passage, Passage::Trivial | Passage::Unknown) };
+        let argument_abi = hierarchy.classifier.argument_abi(class);
+        let passing = Passing::InPlace {
+            needs_shim: matches!(argument_abi, ArgumentAbi::Trivial | ArgumentAbi::Unknown),
+        };
         match (self.existing(class), standard(facts, class)) {
-            (Some(path), _) if passage == Passage::Trivial => {
+            (Some(path), _) if argument_abi == ArgumentAbi::Trivial => {
                 self.needs.push(Need::SizeCheck(class.into()));
                 let marked = match self.cx.is_msvc().then(|| is_aggregate(facts, class)) {
                     None => Ty::Plain(path),

@@ -27,7 +27,7 @@ pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
     Struct {
         origin: record.declaration.name.clone(),
         docs: documentation(&record.declaration.name, record.spelling()),
-        name: draft.types.name(owner.record),
+        name: draft.types.names.of(owner.record),
         is_union: record.is_union,
         is_aggregate: draft.cx.is_msvc().then(|| is_aggregate(draft.cx.facts, owner.record)),
         fields,
@@ -48,7 +48,7 @@ pub fn declare_enum(draft: &mut Draft<'_>, id: EnumId) -> Enum {
     Enum {
         origin: list.declaration.name.clone(),
         docs: documentation(&list.declaration.name, &list.declaration.ty.bare),
-        name: draft.types.name(id),
+        name: draft.types.names.of(id),
         integer: fixed_integer(&list.integer),
         enumerators: enumerators.collect(),
     }

@@ -2,15 +2,18 @@
 
 use super::classify::{Vocabulary, vocabulary};
 use super::draft::{Draft, Owner};
-use super::helpers::{Helpers, changing, safe, truth};
+use super::helpers::{Helpers, boolean, changing, safe};
 use super::model::{Conversion, Convertible, Element, Function, Helper, Passing, Ty, Value};
 use super::safety::Position;
-use super::support::{Call, Datum};
+use super::support::{Call, Lvalue};
 use crate::read::facts::Type;
 
 /// Adds the helpers, where no member of the class has their names. Gives what then builds the class.
 pub fn bind_vocabulary(draft: &mut Draft<'_>, owner: &mut Owner) -> Option<Conversion> {
-    let kind = vocabulary(draft.cx.facts, owner.record).filter(|_| !owner.is_plain)?;
+    if owner.is_plain {
+        return None;
+    }
+    let kind = vocabulary(draft.cx.facts, owner.record)?;
     let mut helpers = Helpers { draft, owner };
     match kind {
         Vocabulary::Optional(value) => return helpers.optional(value),
@@ -30,7 +33,7 @@ impl<'a> Helpers<'_, 'a> {
     fn optional(&mut self, element: &'a Type) -> Option<Conversion> {
         let has_none = self.constructor(safe("none", "One without a value.", &[], Value::void()));
         self.method(
-            safe("is_some", "Whether it has a value.", &[], truth()),
+            safe("is_some", "Whether it has a value.", &[], boolean()),
             Call::Standard("has_value"),
         );
         if let Some(address) = self.address(element)
@@ -46,14 +49,14 @@ impl<'a> Helpers<'_, 'a> {
         let some = safe("some", "One with this value.", &[("value", value)], Value::void());
         let has_some = self.constructor(Function { is_safe, ..some });
         (has_none && has_some && is_safe)
-            .then(|| Conversion { class: self.draft.types.name(self.owner.record), from })
+            .then(|| Conversion { class: self.draft.types.names.of(self.owner.record), from })
     }
 
     fn pair(&mut self, both: [&'a Type; 2]) {
         // A pair that is named has these two already, as any class has for its fields.
         for (name, element) in ["first", "second"].into_iter().zip(both) {
             if let Some(address) = self.address(element).filter(|_| !element.is_reference()) {
-                let call = Call::AddressOf(Datum::Field(name.to_owned()));
+                let call = Call::AddressOf(Lvalue::Field(name.to_owned()));
                 self.method(safe(name, "The address of the field.", &[], address), call);
             }
         }
@@ -73,7 +76,7 @@ impl<'a> Helpers<'_, 'a> {
         let (safety, map) = (self.draft.cx.safety(), self.owner.record);
         let empty = safe("new", "An empty one.", &[], Value::void());
         self.constructor(Function { is_safe: safety.trusts_policies(map), ..empty });
-        self.measures();
+        self.len_and_is_empty();
         self.clear();
         let Some(owned_key) = self.argument(key) else { return };
         let sought = match owned_key.passing {
@@ -84,7 +87,8 @@ impl<'a> Helpers<'_, 'a> {
             _ => owned_key.clone(),
         };
         let (by_key, is_safe) = ([("key", sought.clone())], safety.is_lookup_safe(map, key));
-        let contains = safe("contains_key", "Whether it has a value for `key`.", &by_key, truth());
+        let contains =
+            safe("contains_key", "Whether it has a value for `key`.", &by_key, boolean());
         self.method(Function { is_safe, ..contains }, Call::Standard("count"));
         if let Some(address) = self.address(value)
             && let get = safe("get", "The value for `key`, or null.", &by_key, address)
@@ -94,11 +98,11 @@ impl<'a> Helpers<'_, 'a> {
             self.helper(Helper::GetClonedByKey(sought.rust.unwrapped(), value));
         }
         let remove = changing("remove", "Removes `key`, and tells whether it was there.", &by_key);
-        self.method(Function { result: truth(), ..remove }, Call::Standard("erase"));
+        self.method(Function { result: boolean(), ..remove }, Call::Standard("erase"));
         if let Some(value) = self.argument(value) {
             let doc = "Sets the value for `key`, and tells whether the key is new.";
             let insert = changing("insert", doc, &[("key", owned_key), ("value", value)]);
-            self.method(Function { result: truth(), ..insert }, Call::Insert);
+            self.method(Function { result: boolean(), ..insert }, Call::Insert);
         }
     }
 }

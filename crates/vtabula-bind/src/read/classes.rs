@@ -101,18 +101,17 @@ fn add_named<'u>(
     index: usize,
     name: &str,
 ) -> Option<ClassId> {
-    let called = |name: &str| {
-        let name = name.to_owned();
-        move |one: &&Cursor<'u>| one.name() == name
-    };
-    let mut typedefs = everything.iter().rev().filter(|one| one.kind() == Kind::Typedef);
-    let found = typedefs.find(called(&format!("vtabula_type_{index}"))).map(|one| one.aliased());
-    if let Some(class) = found.filter(|ty| ty.shape() == Shape::Record && ty.size().is_some()) {
+    let probe = format!("vtabula_type_{index}");
+    let alias = everything.iter().rfind(|one| one.kind() == Kind::Typedef && one.name() == probe);
+    if let Some(class) = alias.map(|alias| alias.aliased())
+        && class.shape() == Shape::Record
+        && class.size().is_some()
+    {
         return Some(model.add(class));
     }
-    let is_meant = called(name.rsplit("::").next().unwrap_or(name));
-    if !model.sources.iter().any(|source| is_meant(&&source.definition)) {
-        for class in everything.iter().filter(|&&one| is_named_class(one)).filter(is_meant) {
+    let short = name.rsplit("::").next().unwrap_or(name);
+    if model.sources.iter().all(|source| source.definition.name() != short) {
+        for class in everything.iter().filter(|&&one| is_named_class(one) && one.name() == short) {
             model.add(class.ty());
         }
     }

@@ -7,12 +7,12 @@ use vtabula_abi::rules::calls::Convention;
 use vtabula_abi::{Access, Extent, Target};
 
 use super::facts::{
-    self, Allocator, AllocatorExtra, Base, Body, Copier, Declaration, Enum, EnumId, Enumerator,
-    Facts, Field, Function, FunctionId, FunctionKind, LayoutSource, Layouts, Member, MemberKind,
-    Name, Operator, Parameter, Prototype, Record, RecordId, SpecialMember, SpecialMembers,
+    self, Base, Declaration, Enum, EnumId, Enumerator, Facts, Field, Function, FunctionId,
+    LayoutSource, Layouts, Member, MemberKind, Name, Parameter, Prototype, Record, RecordId,
 };
 use super::layout::Model;
-use super::syntax::{is_implicit, qualifiers, scopes, signature, value_names};
+use super::special::{allocator, body, function_kind, special_members};
+use super::syntax::{field_name, is_implicit, qualifiers, scopes, signature, value_names};
 use crate::clang::{Cursor, Kind, RefQualifier, Shape, Type};
 
 /// Facts so far, and the nodes that they came from.
@@ -63,24 +63,26 @@ impl<'u> Reader<'u> {
         }
         for record in self.facts().ancestors(class).into_iter().rev() {
             if self.with_members.insert(record) {
-                let ty = self.records[record.0];
-                let definition = definition(ty);
-                let methods =
-                    ty.methods().into_iter().filter(|_| !definition.is_unlisted_instance());
-                self.facts.records[record.0].methods =
-                    methods.map(|one| self.function(one)).collect();
-                let (is_instance, members) = (definition.pattern().is_some(), definition.members());
-                self.facts.records[record.0].members =
-                    members.iter().map(|&one| self.member(one, is_instance)).collect();
-                let friends = members
-                    .iter()
-                    .filter(|one| one.kind() == Kind::Friend)
-                    .flat_map(|one| one.children());
-                self.facts.records[record.0].friends =
-                    friends.filter_map(|one| self.friend(one, is_instance)).collect();
+                self.read_own_members(record);
             }
         }
         true
+    }
+
+    fn read_own_members(&mut self, record: RecordId) {
+        let ty = self.records[record.0];
+        let definition = definition(ty);
+        let is_instance = definition.pattern().is_some();
+        let written = definition.members();
+        let listed = if definition.is_unlisted_instance() { Vec::new() } else { ty.methods() };
+        let methods = listed.into_iter().map(|method| self.function(method)).collect();
+        let members = written.iter().map(|&member| self.member(member, is_instance)).collect();
+        let friends =
+            befriended(&written).filter_map(|one| self.friend(one, is_instance)).collect();
+        let described = &mut self.facts.records[record.0];
+        described.methods = methods;
+        described.members = members;
+        described.friends = friends;
     }
 
     /// Lays out `chosen`, and gives all facts.
@@ -220,8 +222,7 @@ impl<'u> Reader<'u> {
             access: base.access(),
         });
         let bases = bases.collect();
-        let friends = members.iter().filter(|one| one.kind() == Kind::Friend);
-        let mut declared = members.iter().copied().chain(friends.flat_map(|one| one.children()));
+        let mut declared = members.iter().copied().chain(befriended(&members));
         let declaration = self.declaration(ty);
         Record {
             bases,
@@ -268,13 +269,8 @@ impl<'u> Reader<'u> {
     }
 
     fn field(&mut self, field: Cursor<'u>) -> Field {
-        let mut name = name(field);
-        // Clang calls an anonymous struct or union `(anonymous union at ..)`.
-        if name.own.contains('(') {
-            name.own.clear();
-        }
         Field {
-            name,
+            name: Name { own: field_name(field), ..name(field) },
             ty: self.ty(field.ty()),
             natural_align: field.ty().canonical().align(),
             bit_offset: field.bit_offset(),
@@ -309,8 +305,10 @@ impl<'u> Reader<'u> {
 
     /// What a friend declaration names, if it is a function that nothing has declared before.
     fn friend(&mut self, friend: Cursor<'u>, is_of_template: bool) -> Option<Member> {
+        if friend.canonical() != friend {
+            return None;
+        }
         let kind = match friend.kind() {
-            _ if friend.canonical() != friend => return None,
             Kind::FunctionTemplate => MemberKind::FriendTemplate,
             Kind::Function if is_of_template => MemberKind::FriendOfInstance,
             Kind::Function => MemberKind::Friend(self.function(friend)),
@@ -362,6 +360,11 @@ fn definition(ty: Type<'_>) -> Cursor<'_> {
     ty.definition().expect("a class or enum has a declaration")
 }
 
+/// What the friend declarations among `members` name.
+fn befriended<'u>(members: &[Cursor<'u>]) -> impl Iterator<Item = Cursor<'u>> {
+    members.iter().filter(|member| member.kind() == Kind::Friend).flat_map(|one| one.children())
+}
+
 pub fn name(declaration: Cursor<'_>) -> Name {
     Name {
         own: declaration.name(),
@@ -370,92 +373,4 @@ pub fn name(declaration: Cursor<'_>) -> Name {
         comment: declaration.comment(),
         access: declaration.access(),
     }
-}
-
-fn body(function: Cursor<'_>) -> Body {
-    Body { is_defaulted: function.is_defaulted(), is_deleted: function.is_deleted() }
-}
-
-fn is_allocator_name(name: &str) -> bool {
-    ["operator new", "operator delete"].contains(&name.trim_end_matches("[]"))
-}
-
-fn function_kind(function: Cursor<'_>) -> FunctionKind {
-    match function.kind() {
-        Kind::Function => FunctionKind::Free,
-        Kind::Destructor => FunctionKind::Destructor,
-        Kind::Constructor if function.is_copy_constructor() => FunctionKind::Copier(Copier::Copy),
-        Kind::Constructor if function.is_move_constructor() => FunctionKind::Copier(Copier::Move),
-        Kind::Constructor => FunctionKind::Constructor,
-        _ if function.is_static() && is_allocator_name(&function.name()) => FunctionKind::Allocator,
-        _ if function.is_static() => FunctionKind::Static,
-        _ if function.is_conversion() => FunctionKind::Conversion,
-        _ if function.is_copy_assignment() || function.is_move_assignment() => {
-            FunctionKind::Assignment
-        }
-        _ => FunctionKind::Method,
-    }
-}
-
-/// `members` are those in the class's source.
-fn special_members(methods: &[Cursor<'_>], members: &[Cursor<'_>]) -> SpecialMembers {
-    let mut special = SpecialMembers::default();
-    for &method in methods {
-        let describe = || SpecialMember { access: method.access(), body: body(method) };
-        match function_kind(method) {
-            FunctionKind::Copier(Copier::Copy) => special.copy_constructors.push(describe()),
-            FunctionKind::Copier(Copier::Move) => special.move_constructors.push(describe()),
-            FunctionKind::Destructor => {
-                special.destructor = Some(describe());
-                special.has_pure_destructor = method.is_pure();
-            }
-            FunctionKind::Assignment if method.is_move_assignment() => {
-                special.has_move_assignment = true
-            }
-            FunctionKind::Assignment => {
-                special.has_provided_copy_assignment |=
-                    body(method).is_provided() && method.access() != Access::Private
-            }
-            _ => {}
-        }
-        special.has_provided_constructor |=
-            method.kind() == Kind::Constructor && body(method).is_provided();
-    }
-    let copy_assignment = methods.iter().find(|one| one.is_copy_assignment());
-    special.forbids_copy_assignment = match copy_assignment {
-        Some(declared) => declared.is_deleted() || declared.access() == Access::Private,
-        None => {
-            special.has_move_assignment
-                || special.move_constructors.iter().any(|one| one.body.is_provided())
-        }
-    };
-    special.has_constructor_template = members.iter().any(|one| one.is_constructor_template());
-    special.runs_code_when_built = members.iter().any(|&member| match member.kind() {
-        Kind::Constructor => body(member).is_provided(),
-        Kind::Field => member.has_initializer(),
-        _ => member.is_constructor_template(),
-    });
-    special
-}
-
-fn allocator(method: Cursor<'_>) -> Option<Allocator> {
-    if !method.is_static() {
-        return None;
-    }
-    let operator = match method.name().as_str() {
-        "operator new" => Operator::New,
-        "operator delete" => Operator::Delete,
-        _ => return None,
-    };
-    let extra = |ty: &Type<'_>| match ty.shape() {
-        Shape::Enum if ty.spelling() == "std::align_val_t" => Some(AllocatorExtra::Alignment),
-        Shape::Integer { signed: false } if operator == Operator::Delete => {
-            Some(AllocatorExtra::Size)
-        }
-        _ => None,
-    };
-    Some(Allocator {
-        operator,
-        extras: method.ty().parameters().iter().skip(1).map(extra).collect(),
-    })
 }

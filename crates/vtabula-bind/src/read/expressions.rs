@@ -1,6 +1,6 @@
 //! Has clang find what only an expression can name: an instance of a function template, or a macro.
 
-use super::path::{Path, is_harmless};
+use super::path::{Path, can_be_probed};
 use crate::Builder;
 use crate::clang::{Cursor, Kind};
 
@@ -10,13 +10,15 @@ const HELPERS: &str =
 /// The C++ that uses each of the request's functions and constants.
 pub fn probes(builder: &Builder) -> String {
     let mut text = HELPERS.to_owned();
-    for (index, name) in builder.functions.iter().enumerate().filter(|(_, name)| is_harmless(name))
+    for (index, name) in
+        builder.functions.iter().enumerate().filter(|(_, name)| can_be_probed(name))
     {
         for (form, expression) in uses(&Path::of(name)).iter().enumerate() {
             text += &format!("{}{form}() {{ (void)({expression}); }}\n", start_of_use(index));
         }
     }
-    for (index, name) in builder.constants.iter().enumerate().filter(|(_, name)| is_harmless(name))
+    for (index, name) in
+        builder.constants.iter().enumerate().filter(|(_, name)| can_be_probed(name))
     {
         text += &format!("using vtabula_type_of_{index} = decltype(vtabula_copy(({name})));\n");
         text += &format!("constexpr auto vtabula_value_of_{index} = {name};\n");
@@ -28,7 +30,7 @@ pub fn probes(builder: &Builder) -> String {
 /// of the arguments. Without one, it is the only instance of that name, or one that takes none.
 fn uses(path: &Path<'_>) -> Vec<String> {
     let Path { scope, name, template_arguments, signature } = path;
-    if template_arguments.is_empty() && signature.is_empty() {
+    if !path.has_arguments() {
         return Vec::new();
     }
     let arguments = path.parameters().into_iter().map(|ty| format!("vtabula_value<{ty}>()"));

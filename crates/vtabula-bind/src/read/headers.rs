@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::source::{MAIN_FILE, Source, TEXT_FILE, report};
+use super::source::{KEEP_GOING, MAIN_FILE, Source, TEXT_FILE, report};
 use crate::clang::{Diagnostic, Kind, Purpose, Unit};
 use crate::{Error, Place};
 
@@ -23,13 +23,13 @@ pub struct Headers<'a> {
 
 /// What clang made of a text.
 pub struct Compiled {
-    pub errors: Vec<Complaint>,
+    pub errors: Vec<CompileError>,
     /// The symbol of each global function that the text itself declares, by its name.
     pub symbols: HashMap<String, String>,
 }
 
 /// One of clang's errors.
-pub struct Complaint {
+pub struct CompileError {
     pub message: String,
     /// The message with its place and notes.
     pub report: String,
@@ -74,20 +74,16 @@ impl<'a> Headers<'a> {
         more_flags: &[&str],
         purpose: Purpose,
     ) -> Result<Unit, Error> {
-        let reuse = ["-include-pch", &self.precompiled];
-        // After a fatal error, which one too many is, clang instantiates no more templates.
-        let go_on = ["-ferror-limit=0", "-Wno-fatal-errors", "-ftemplate-backtrace-limit=0"];
-        self.source.parse_file(
-            (TEXT_FILE, text),
-            &[&reuse, &go_on[..], more_flags].concat(),
-            purpose,
-        )
+        let mut flags = vec!["-include-pch", &self.precompiled, "-ftemplate-backtrace-limit=0"];
+        flags.extend(KEEP_GOING);
+        flags.extend(more_flags);
+        self.source.parse_file((TEXT_FILE, text), &flags, purpose)
     }
 
     /// Compiles `text` after the headers, and gives all that is wrong with it.
     pub fn compile(&self, text: &str) -> Result<Compiled, Error> {
         let unit = self.followed_by(text, &[], Purpose::Checking)?;
-        let errors = unit.errors().into_iter().map(|error| Complaint {
+        let errors = unit.errors().into_iter().map(|error| CompileError {
             lines: [&error].into_iter().chain(&error.notes).filter_map(line_in_text).collect(),
             is_in_text: line_in_text(&error).is_some(),
             report: report(std::slice::from_ref(&error), &unit).to_string(),

@@ -11,6 +11,7 @@ mod lookup;
 mod path;
 pub mod request;
 mod source;
+mod special;
 pub mod suggest;
 mod syntax;
 mod wide;
@@ -21,7 +22,7 @@ pub use classes::{Classes, Details, read_classes, read_named_classes};
 use describe::Reader;
 use facts::{Facts, RecordId};
 use headers::LineErrors;
-pub use headers::{Compiled, Complaint, Headers};
+pub use headers::{CompileError, Compiled, Headers};
 pub use inquiries::Inquiries;
 use request::Request;
 pub use source::{STANDARD, Source};
@@ -56,8 +57,11 @@ pub fn read(
     }
     loop {
         let chosen = choose(reader.facts(), &request);
-        let unread = chosen.iter().filter(|&&record| reader.read_members(record));
-        if unread.count() == 0 {
+        let mut has_read_more = false;
+        for &record in &chosen {
+            has_read_more |= reader.read_members(record);
+        }
+        if !has_read_more {
             let mut facts = reader.finish(&chosen);
             wide::complete_enumerators(&mut facts, headers, &probes)?;
             return Ok(Reading { facts, request });

@@ -1,5 +1,7 @@
 //! The names that a user writes, in parts.
 
+use crate::text::is_name_character;
+
 /// Each symbol that may follow `operator`, before any that it starts with.
 const OPERATORS: [&str; 15] =
     ["()", "[]", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "<", ">", "&&", "||"];
@@ -20,37 +22,15 @@ pub struct Path<'a> {
 impl<'a> Path<'a> {
     pub fn of(text: &'a str) -> Self {
         let text = text.trim().trim_start_matches("::");
-        let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-        let is_word = |&at: &usize| {
-            !text[..at].ends_with(is_letter)
-                && !text[at + "operator".len()..].starts_with(is_letter)
-        };
         // The brackets in an operator's name close nothing, so the search starts after them.
-        let (start, symbol_end) =
-            match text.match_indices("operator").map(|(at, _)| at).find(is_word) {
-                Some(start) => {
-                    let rest = text[start + "operator".len()..].trim_start();
-                    let symbol = OPERATORS.iter().find(|&symbol| rest.starts_with(symbol));
-                    (start, text.len() - rest.len() + symbol.map_or(0, |symbol| symbol.len()))
-                }
-                None => {
-                    let end =
-                        outermost(text).find(|&(_, c)| c == '(').map_or(text.len(), |(at, _)| at);
-                    let start = outermost(&text[..end])
-                        .filter(|&(_, c)| c == ':')
-                        .last()
-                        .map_or(0, |(at, _)| at + 1);
-                    (start, start)
-                }
-            };
-        let find = |wanted| {
-            outermost(&text[symbol_end..])
-                .find(|&(_, c)| c == wanted)
-                .map(|(at, _)| symbol_end + at)
-        };
+        let (start, symbol_end) = find_operator(text).unwrap_or_else(|| {
+            let start = start_of_last_name(text);
+            (start, start)
+        });
+        let find = |wanted| Some(symbol_end + find_outermost(&text[symbol_end..], wanted)?);
         let signature = find('(').unwrap_or(text.len());
         // A conversion's name is a type, with its template arguments.
-        let is_conversion = symbol_end > start && text[symbol_end..].starts_with(is_letter);
+        let is_conversion = symbol_end > start && text[symbol_end..].starts_with(is_name_character);
         let arguments =
             find('<').filter(|&at| at < signature && !is_conversion).unwrap_or(signature);
         Self {
@@ -59,6 +39,20 @@ impl<'a> Path<'a> {
             template_arguments: text[arguments..signature].trim(),
             signature: &text[signature..],
         }
+    }
+
+    /// `ns::C::f`
+    pub fn qualified(&self) -> String {
+        if self.scope.is_empty() {
+            self.name.to_owned()
+        } else {
+            format!("{}::{}", self.scope, self.name)
+        }
+    }
+
+    /// Whether it has template arguments or a signature, as the name of a template's instance must.
+    pub fn has_arguments(&self) -> bool {
+        !self.template_arguments.is_empty() || !self.signature.is_empty()
     }
 
     pub fn has_signature(&self, signature: &str) -> bool {
@@ -70,9 +64,14 @@ impl<'a> Path<'a> {
         let list =
             self.signature.get(1..self.signature.rfind(')').unwrap_or(0)).unwrap_or_default();
         let ends = outermost(list).filter(|&(_, c)| c == ',').map(|(at, _)| at).chain([list.len()]);
+        let mut parameters = Vec::new();
         let mut start = 0;
-        let all = ends.map(|end| list[std::mem::replace(&mut start, end + 1)..end].trim());
-        all.filter(|parameter| !parameter.is_empty()).collect()
+        for end in ends {
+            parameters.push(list[start..end].trim());
+            start = end + 1;
+        }
+        parameters.retain(|parameter| !parameter.is_empty());
+        parameters
     }
 
     /// What follows the signature's parentheses.
@@ -90,8 +89,31 @@ impl<'a> Path<'a> {
     }
 }
 
+/// Where the word `operator` starts, and where a symbol with brackets after it ends.
+fn find_operator(text: &str) -> Option<(usize, usize)> {
+    const WORD: &str = "operator";
+    let (start, _) = text.match_indices(WORD).find(|&(at, _)| {
+        !text[..at].ends_with(is_name_character)
+            && !text[at + WORD.len()..].starts_with(is_name_character)
+    })?;
+    let rest = text[start + WORD.len()..].trim_start();
+    let symbol = OPERATORS.iter().find(|&symbol| rest.starts_with(symbol));
+    Some((start, text.len() - rest.len() + symbol.map_or(0, |symbol| symbol.len())))
+}
+
+/// Where the `f` of `ns::C<a::B>::f(a::B)` starts.
+fn start_of_last_name(text: &str) -> usize {
+    let end = find_outermost(text, '(').unwrap_or(text.len());
+    let last_colon = outermost(&text[..end]).filter(|&(_, c)| c == ':').last();
+    last_colon.map_or(0, |(at, _)| at + 1)
+}
+
+fn find_outermost(text: &str, wanted: char) -> Option<usize> {
+    outermost(text).find(|&(_, c)| c == wanted).map(|(at, _)| at)
+}
+
 /// Whether `text` can follow the headers without spoiling what comes after it.
-pub fn is_harmless(text: &str) -> bool {
+pub fn can_be_probed(text: &str) -> bool {
     let count = |bracket| text.matches(bracket).count();
     text.chars().all(|c| c.is_alphanumeric() || " _:<>,*&-$()[]+=!/%^|~.".contains(c))
         && count('(') == count(')')
@@ -103,7 +125,7 @@ pub fn is_harmless(text: &str) -> bool {
 /// Whether `name` may be that of a class or enum, such as `std::function<int(int)>`.
 pub fn is_type_like(name: &str) -> bool {
     let is_in_a_name = |(_, c): (usize, char)| c.is_alphanumeric() || " _:<$".contains(c);
-    !name.is_empty() && is_harmless(name) && outermost(name).all(is_in_a_name)
+    !name.is_empty() && can_be_probed(name) && outermost(name).all(is_in_a_name)
 }
 
 /// The characters outside all brackets, with the opening brackets themselves, and their positions.

@@ -112,14 +112,14 @@ impl Annotations {
         self.of_members(class).with(self.constructors.get(&class))
     }
 
-    pub fn of_copier(&self, class: RecordId, copier: Copier) -> Annotation {
-        self.of_constructors(class).with(self.copiers.get(&(class, copier)))
+    /// What is said of the constructors by name, without what the class passes on.
+    pub fn of_named_copier(&self, class: RecordId, copier: Copier) -> Annotation {
+        let of_constructors = self.constructors.get(&class).cloned().unwrap_or_default();
+        of_constructors.with(self.copiers.get(&(class, copier)))
     }
 
-    /// The same without what the class passes on.
-    pub fn of_copier_alone(&self, class: RecordId, copier: Copier) -> Annotation {
-        let of_constructors = Annotation::default().with(self.constructors.get(&class));
-        of_constructors.with(self.copiers.get(&(class, copier)))
+    pub fn of_copier(&self, class: RecordId, copier: Copier) -> Annotation {
+        self.of_members(class).with(Some(&self.of_named_copier(class, copier)))
     }
 
     pub fn of_function(&self, facts: &Facts, function: FunctionId) -> Annotation {

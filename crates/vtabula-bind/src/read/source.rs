@@ -7,6 +7,7 @@ use vtabula_abi::{Platform, Target};
 
 use crate::Error;
 use crate::clang::{Diagnostic, Purpose, Unit};
+use crate::text::printable;
 
 /// The name of the source file that includes the headers. It exists only in memory.
 pub(super) const MAIN_FILE: &str = "<vtabula>";
@@ -14,6 +15,9 @@ pub(super) const MAIN_FILE: &str = "<vtabula>";
 pub(super) const TEXT_FILE: &str = "<vtabula text>";
 /// The language, unless a later flag says otherwise.
 pub const STANDARD: &str = "-std=gnu++17";
+
+/// After a fatal error, which one too many is, clang instantiates no more templates.
+pub(super) const KEEP_GOING: [&str; 2] = ["-ferror-limit=0", "-Wno-fatal-errors"];
 
 /// For a target whose standard library is not installed, these stand in for the headers that only
 /// name integer types. They are searched last.
@@ -89,10 +93,8 @@ impl Source {
 
     /// Parses the headers, which must compile, and then `probes`, which need not.
     pub(super) fn parse_headers(&self, probes: &str) -> Result<Unit, Error> {
-        // After a fatal error, which one too many is, clang instantiates no more templates.
-        let go_on = ["-ferror-limit=0", "-Wno-fatal-errors"];
-        let go_on = if probes.is_empty() { &[][..] } else { &go_on };
-        let unit = self.parse(&format!("{}{probes}", self.includes), go_on)?;
+        let flags: &[&str] = if probes.is_empty() { &[] } else { &KEEP_GOING };
+        let unit = self.parse(&format!("{}{probes}", self.includes), flags)?;
         let mut errors = unit.errors();
         if !errors.is_empty() && !probes.is_empty() {
             errors = self.parse(&self.includes, &[])?.errors();
@@ -150,11 +152,11 @@ fn is_in_memory(diagnostic: &Diagnostic) -> bool {
 pub(super) fn report(errors: &[Diagnostic], unit: &Unit) -> Error {
     let mut text = String::new();
     for error in errors {
-        _ = if is_in_memory(error) {
-            writeln!(text, "{}", crate::text::printable(&error.message))
+        if is_in_memory(error) {
+            _ = writeln!(text, "{}", printable(&error.message));
         } else {
-            writeln!(text, "{error}")
-        };
+            _ = writeln!(text, "{error}");
+        }
         for note in error.notes.iter().filter(|note| !is_in_memory(note)) {
             _ = writeln!(text, "{note}");
         }

@@ -64,6 +64,12 @@ pub fn qualified(declaration: Cursor<'_>) -> String {
     [scopes(declaration), vec![declaration.name()]].concat().join("::")
 }
 
+/// Empty for an anonymous struct or union, which clang calls `(anonymous union at ..)`.
+pub fn field_name(field: Cursor<'_>) -> String {
+    let name = field.name();
+    if name.contains('(') { String::new() } else { name }
+}
+
 /// Whether the compiler has declared a member function. It puts those at the class's name.
 pub fn is_implicit(function: Cursor<'_>) -> bool {
     let Some(class) = function.parent().filter(|class| class.place() == function.place()) else {

@@ -7,6 +7,7 @@ use super::facts::{Enum, Facts};
 use super::headers::Headers;
 use crate::Error;
 use crate::clang::{Kind, Purpose};
+use crate::text::without_anonymous_namespaces;
 
 /// Has clang compute the upper halves, from an enum that is added after the headers and `probes`.
 pub fn complete_enumerators(
@@ -18,12 +19,14 @@ pub fn complete_enumerators(
     let mut halves = String::new();
     for (number, list) in facts.enums.iter().enumerate().filter(|(_, list)| is_wide(list)) {
         let declaration = &list.declaration;
-        let scope = match declaration.outer {
-            _ if !declaration.is_anonymous => declaration.ty.bare.clone(),
-            Some(outer) => facts[outer].spelling().to_owned(),
-            None => declaration.name.scopes.join("::"),
+        let scope = if !declaration.is_anonymous {
+            declaration.ty.bare.clone()
+        } else if let Some(outer) = declaration.outer {
+            facts[outer].spelling().to_owned()
+        } else {
+            declaration.name.scopes.join("::")
         };
-        let scope = scope.replace("(anonymous namespace)::", "");
+        let scope = without_anonymous_namespaces(&scope);
         for (index, enumerator) in list.enumerators.iter().enumerate() {
             let value = format!("(unsigned __int128){scope}::{}", enumerator.name.own);
             _ = writeln!(halves, "of_{number}_{index} = (unsigned long long)({value} >> 64),");

@@ -1,5 +1,6 @@
 //! The rules on facts that are written out here, so without libclang.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use vtabula_abi::{Extent, Target};
@@ -99,8 +100,13 @@ impl World {
         let parameters = vec![Parameter { name: "it".into(), value: value(rust) }];
         let function =
             Function { parameters, result: value(result), ..Function::new("f", Docs::None) };
-        let call =
-            Call { class, source: &source, function: &function, promise, lacks_steady: false };
+        let call = BoundFunction {
+            class,
+            source: &source,
+            function: &function,
+            promise,
+            lacks_steady: false,
+        };
         self.ask(|safety| safety.is_safe(&call))
     }
 }

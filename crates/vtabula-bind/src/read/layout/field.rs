@@ -5,11 +5,11 @@ use vtabula_abi::{Field, Primitive, Type as FieldType};
 
 use super::Model;
 use crate::clang::{Cursor, Kind, Shape, Type};
+use crate::read::syntax::field_name;
 
 /// Describes a field of `class`.
 pub fn describe<'u>(model: &mut Model<'u>, field: Cursor<'u>, class: Type<'u>) -> Field {
-    let name = Some(field.name()).filter(|name| !name.contains('(')).unwrap_or_default();
-    let mut described = Field::new(name, field_type(model, field.ty()));
+    let mut described = Field::new(field_name(field), field_type(model, field.ty()));
     described.bit_width = field.bit_width();
     described.access = field.access();
     described.is_packed = field.has(Kind::Packed);

@@ -128,10 +128,13 @@ impl<'u> Model<'u> {
         let mut layouts = self.checked_layouts();
         // Mending a part can make its class right, or worth another try.
         for _ in 0..layouts.len() {
-            let is_doubtful = |&at: &usize| layouts[at].is_err() && self.classes[at].pack.is_some();
-            let doubtful: Vec<_> = (0..layouts.len()).filter(is_doubtful).collect();
-            let mended = doubtful.into_iter().filter(|&at| self.find_packing(at)).count();
-            if mended == 0 {
+            let mut has_mended = false;
+            for (class, layout) in layouts.iter().enumerate() {
+                if layout.is_err() && self.classes[class].pack.is_some() {
+                    has_mended |= self.find_packing(class);
+                }
+            }
+            if !has_mended {
                 break;
             }
             layouts = self.checked_layouts();

@@ -1,0 +1,236 @@
+//! Finds what each annotation describes.
+
+use super::Lookup;
+use crate::annotation::{Pointer, RESULT};
+use crate::clang::{Cursor, Kind, Shape, Type};
+use crate::read::facts::Copier;
+use crate::read::path::Path;
+use crate::read::suggest::{class_not_found, not_found};
+use crate::read::syntax::{ancestors, full_name, qualified};
+use crate::{Annotation, Error};
+
+impl<'u> Lookup<'_, 'u> {
+    pub(super) fn annotate(&mut self, name: &str, facts: &Annotation) -> Result<(), Error> {
+        let path = Path::of(name);
+        let class =
+            self.probes.ty_even_if_hidden(path.scope).filter(|ty| ty.shape() == Shape::Record);
+        let is_constructor = class.is_some_and(|class| {
+            path.is_constructor()
+                || class.declaration().is_some_and(|class| class.name() == path.name)
+        });
+        if !is_constructor && let Some(ty) = self.probes.ty(name) {
+            return self.annotate_type(name, ty, facts);
+        }
+        if facts.describes_only_types() {
+            return Err(class_not_found(name, self.probes.type_names()));
+        }
+        let candidates = match class {
+            Some(class) => {
+                self.check_listed(class)?;
+                if is_constructor { constructors(class) } else { methods_called(class, path.name) }
+            }
+            None => self.probes.free_functions(&path).concat(),
+        };
+        let mut functions = self.overloads_meant(&path, candidates, class.is_some());
+        functions.extend(self.instances_called(&path));
+        let covers_implicit = match class {
+            Some(class) if is_constructor => {
+                self.annotate_implicit(class, &path, &functions, facts)
+            }
+            _ => false,
+        };
+        if functions.is_empty() && !covers_implicit {
+            return Err(self.function_not_found(name, class));
+        }
+        self.annotate_functions(name, &functions, facts)
+    }
+
+    /// Those of `candidates` that have the signature in `path`, if it has one.
+    fn overloads_meant(
+        &self,
+        path: &Path<'_>,
+        mut candidates: Vec<Cursor<'u>>,
+        are_members: bool,
+    ) -> Vec<Cursor<'u>> {
+        if !path.template_arguments.is_empty() {
+            return Vec::new();
+        }
+        candidates.retain(|&function| self.probes.fits(path, function));
+        if are_members {
+            // As in C++, a name in a derived class hides the same name in its bases.
+            let nearest = candidates.first().and_then(|function| function.parent());
+            candidates.retain(|function| function.parent() == nearest);
+        }
+        candidates
+    }
+
+    /// The named instances that `path` stands for: the one written so, or all of a template.
+    fn instances_called(&self, path: &Path<'_>) -> Vec<Cursor<'u>> {
+        let is_called = |name: &str| {
+            let own = Path::of(name);
+            (own.scope, own.name) == (path.scope, path.name)
+                && (path.template_arguments.is_empty()
+                    || own.template_arguments == path.template_arguments)
+                && (path.signature.is_empty() || path.has_signature(own.signature))
+        };
+        self.instances
+            .iter()
+            .filter(|(name, _)| is_called(name))
+            .map(|&(_, instance)| instance)
+            .collect()
+    }
+
+    /// Notes `facts` for the class's implicit constructors, which may have no declaration. Tells
+    /// whether `path` covers any. `declared` are the constructors that it names.
+    fn annotate_implicit(
+        &mut self,
+        class: Type<'u>,
+        path: &Path<'_>,
+        declared: &[Cursor<'u>],
+        facts: &Annotation,
+    ) -> bool {
+        let record = self.reader.record(class);
+        if path.signature.is_empty() {
+            let general = Annotation { pointers: Vec::new(), ..facts.clone() };
+            self.annotations.constructors.entry(record).or_default().merge(&general);
+            return true;
+        }
+        let own = self.probes.root.spell(class);
+        let is_copy = self.probes.has_signature(path, &format!("(const {own} &)"))
+            || declared.iter().any(|one| one.is_copy_constructor());
+        let copier = if is_copy {
+            Copier::Copy
+        } else if self.probes.has_signature(path, &format!("({own} &&)")) {
+            Copier::Move
+        } else {
+            return false;
+        };
+        self.annotations.copiers.entry((record, copier)).or_default().merge(facts);
+        true
+    }
+
+    fn function_not_found(&self, name: &str, class: Option<Type<'u>>) -> Error {
+        if let Some(class) = class {
+            return not_found("method", name, all_methods(class).map(full_name));
+        }
+        let functions = self.probes.of_kind(&[Kind::Function, Kind::Method]).map(full_name);
+        not_found("class or function", name, functions.chain(self.probes.type_names()))
+    }
+
+    fn annotate_type(&mut self, name: &str, ty: Type<'u>, facts: &Annotation) -> Result<(), Error> {
+        let called = call_signature(ty);
+        if facts.deletes_this || called.is_none() && !facts.pointers.is_empty() {
+            return Err(Error::Request(format!("`{name}` is a type, and has no pointers")));
+        }
+        let mut facts = facts.clone();
+        if let Some(ty) = called {
+            let callable = Callable { ty, parameter_names: Vec::new() };
+            check_pointers(name, std::slice::from_ref(&callable), &facts)?;
+            facts = callable.resolve_pointers(&facts);
+        }
+        let ty = self.type_id(ty);
+        self.annotations.types.entry(ty).or_default().merge(&facts);
+        Ok(())
+    }
+
+    fn annotate_functions(
+        &mut self,
+        name: &str,
+        functions: &[Cursor<'u>],
+        facts: &Annotation,
+    ) -> Result<(), Error> {
+        let callables: Vec<_> = functions.iter().copied().map(Callable::of).collect();
+        check_pointers(name, &callables, facts)?;
+        for (&function, callable) in functions.iter().zip(&callables) {
+            let known = self.annotations.functions.entry(self.reader.function(function));
+            known.or_default().merge(&callable.resolve_pointers(facts));
+        }
+        Ok(())
+    }
+}
+
+/// Those of the class and then those of its bases, nearest first.
+fn all_methods(class: Type<'_>) -> impl Iterator<Item = Cursor<'_>> {
+    ancestors(class).into_iter().flat_map(Type::methods)
+}
+
+fn methods_called<'u>(class: Type<'u>, name: &str) -> Vec<Cursor<'u>> {
+    all_methods(class).filter(|method| method.name() == name).collect()
+}
+
+fn constructors(class: Type<'_>) -> Vec<Cursor<'_>> {
+    class.methods().into_iter().filter(|method| method.kind() == Kind::Constructor).collect()
+}
+
+/// The `R(A)` of a `std::function<R(A)>`.
+fn call_signature(class: Type<'_>) -> Option<Type<'_>> {
+    if qualified(class.declaration()?) != "std::function" {
+        return None;
+    }
+    class.template_arguments().into_iter().find(|argument| argument.shape() == Shape::Function)
+}
+
+/// Checks that each pointer in `facts` is one of at least one overload of the function `name`.
+fn check_pointers(name: &str, overloads: &[Callable<'_>], facts: &Annotation) -> Result<(), Error> {
+    for (pointer, fact) in &facts.pointers {
+        if overloads.iter().any(|overload| overload.position(pointer, *fact).is_some()) {
+            continue;
+        }
+        let has_reference = |overload: &Callable<'_>| {
+            overload.find(pointer).is_some_and(|(_, ty)| matches!(ty.shape(), Shape::Reference(_)))
+        };
+        let fault = match fact {
+            Pointer::Exclusive => format!("has no pointer or reference parameter `{pointer}`"),
+            Pointer::Static => "returns no pointer or reference".to_owned(),
+            _ if overloads.iter().any(has_reference) => format!(
+                "has no pointer `{pointer}`: that is a reference, which takes only `exclusive` or \
+                 `returns_static`"
+            ),
+            _ => format!("has no pointer `{pointer}`"),
+        };
+        return Err(Error::Request(format!("`{name}` {fault}")));
+    }
+    Ok(())
+}
+
+/// A function or a `std::function`, whose pointers an annotation can name.
+struct Callable<'u> {
+    ty: Type<'u>,
+    parameter_names: Vec<String>,
+}
+
+impl<'u> Callable<'u> {
+    fn of(function: Cursor<'u>) -> Self {
+        let parameter_names = function.parameters().into_iter().map(Cursor::name).collect();
+        Self { ty: function.ty(), parameter_names }
+    }
+
+    /// The result or parameter that goes by `word`: `return` or its position, and its type.
+    fn find(&self, word: &str) -> Option<(String, Type<'u>)> {
+        if word == RESULT {
+            return Some((RESULT.to_owned(), self.ty.result()));
+        }
+        let by_name = || self.parameter_names.iter().position(|name| name == word);
+        let index = word.parse().ok().or_else(by_name)?;
+        Some((index.to_string(), *self.ty.parameters().get(index)?))
+    }
+
+    /// `return` or the position of what goes by `word`, if `fact` can be said of it.
+    fn position(&self, word: &str, fact: Pointer) -> Option<String> {
+        let (position, ty) = self.find(word)?;
+        let fits = match ty.shape() {
+            Shape::Pointer(_) => true,
+            Shape::Reference(_) => fact.fits_reference(),
+            _ => false,
+        };
+        let is_exclusive_result = fact == Pointer::Exclusive && word == RESULT;
+        (fits && !is_exclusive_result).then_some(position)
+    }
+
+    /// `facts` with only this function's pointers, each by its position, which all overrides share.
+    fn resolve_pointers(&self, facts: &Annotation) -> Annotation {
+        let pointers = facts.pointers.iter();
+        let own = pointers.filter_map(|(word, fact)| Some((self.position(word, *fact)?, *fact)));
+        Annotation { pointers: own.collect(), ..facts.clone() }
+    }
+}
