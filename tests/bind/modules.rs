@@ -86,7 +86,7 @@ fn lending() -> Builder {
     module(
         "lending",
         "lending",
-        "Hit Model Token Divider Unit",
+        "Hit Model Token Divider Unit Gauge",
         "blame fail evaluate shared_divider",
     )
     .annotate("lending::Divider", |it| it.safe().sync())
@@ -94,6 +94,8 @@ fn lending() -> Builder {
     .annotate("lending::Divider::widen", |it| it.exclusive("range"))
     .annotate("lending::evaluate", |it| it.safe())
     .annotate(step, |it| it.rename("Step").nullable("0").exclusive("1"))
+    .annotate("lending::Gauge", |it| it.safe().single_thread())
+    .annotate("lending::Gauge::unit", |it| it.safe().returns_static())
     .annotate("lending::Unit::kilo", |it| it.safe().returns_static())
     .annotate("lending::Unit::smaller", |it| it.returns_static())
     .annotate("lending::shared_divider", |it| it.safe().returns_static())

@@ -89,6 +89,8 @@ impl<'a> Safety<'a> {
             None
         } else if bound.lacks_steady {
             Some(MissingAnnotation::Steady(source.full_name()))
+        } else if let Some(position) = first_raw_output(bound) {
+            Some(MissingAnnotation::Exclusive(source.full_name(), position))
         } else {
             Some(MissingAnnotation::Safe(source.full_name()))
         }
@@ -259,6 +261,18 @@ impl<'a> Safety<'a> {
             .into_iter()
             .any(|part| part.pointee().is_some_and(&fits) || part.record().is_some_and(is_unknown))
     }
+}
+
+/// The position of the first `T&` that is a `*mut T` in Rust.
+fn first_raw_output(bound: &BoundFunction<'_>) -> Option<usize> {
+    let mut parameters = bound.function.parameters.iter().zip(&bound.source.prototype.parameters);
+    parameters.position(|(parameter, ty)| {
+        let is_raw = matches!(
+            &parameter.value.rust,
+            Ty::Pointer { to, is_const: false } if !matches!(**to, Ty::CVoid | Ty::Existing(_))
+        );
+        is_raw && matches!(ty.shape, Shape::Reference(_))
+    })
 }
 
 /// Whether the type holds an address that Rust does not check.

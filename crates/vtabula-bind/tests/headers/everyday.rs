@@ -131,7 +131,8 @@ fn an_item_can_be_found_by_its_name_in_cpp() {
 
 #[test]
 fn a_function_that_stays_unsafe_names_the_annotation_that_it_lacks() {
-    let source = "struct Sink { virtual void put(const int&); void write(const char*); };";
+    let source =
+        "struct Sink { virtual void put(const int&); void write(const char*), take(int, long&); };";
     let rust = builder("doubts.h", source, "Sink")
         .annotate("Sink", |it| it.safe())
         .generate()
@@ -139,6 +140,7 @@ fn a_function_that_stays_unsafe_names_the_annotation_that_it_lacks() {
         .rust;
     assert!(rust.contains("annotate `Sink::put(const int &)` `steady()`"));
     assert!(rust.contains("annotate `Sink::write(const char *)` `safe()`"));
+    assert!(rust.contains("annotate `Sink::take(int, long &)` `exclusive(\"1\")`"));
 }
 
 #[test]

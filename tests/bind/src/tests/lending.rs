@@ -121,3 +121,18 @@ fn a_singleton_is_borrowed_for_ever() {
     assert_eq!((kilo.scale, one.scale), (1000, 1));
     assert!(unsafe { one.smaller() }.is_none());
 }
+
+#[test]
+fn an_override_returns_a_static_reference() {
+    struct Fixed(Option<&'static Unit>);
+
+    // SAFETY: the unit's pointer leads to another static one.
+    #[vtabula::cpp]
+    unsafe impl GaugeImpl for Fixed {
+        fn unit(&self) -> Option<&'static Unit> {
+            self.0
+        }
+    }
+    let scale = |unit| Gauge::subclass(Gauge::new(), Fixed(unit)).scale();
+    assert_eq!([Some(Unit::kilo()), None].map(scale), [1000, 0]);
+}

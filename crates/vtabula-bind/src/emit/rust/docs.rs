@@ -52,6 +52,10 @@ fn advice(missing: &MissingAnnotation) -> String {
             "C++ may change what it lends to an override. If it does not, annotate {} `steady()`.",
             code(name)
         ),
+        MissingAnnotation::Exclusive(name, position) => format!(
+            "It takes a raw pointer. To pass a `&mut`, annotate {} `exclusive(\"{position}\")`.",
+            code(name)
+        ),
         MissingAnnotation::Safe(name) => format!(
             "The class's `safe()` does not cover it. If no call can go wrong, annotate {} `safe()`.",
             code(name)

@@ -32,6 +32,8 @@ pub struct Function {
 pub enum MissingAnnotation {
     Steady(String),
     Safe(String),
+    /// The position of the first parameter that `exclusive` would make a `&mut`.
+    Exclusive(String, usize),
 }
 
 impl Function {
