@@ -42,10 +42,12 @@ pub(super) struct Shift {
 /// 1. `positions[slot.run][slot.index]` is where `slot` stands in `slots`, for every slot, and
 ///    `positions` holds nothing else.
 /// 2. If `is_rising`, so are each run's positions. Batch calls then meet a type's elements in order.
+/// 3. If `is_grouped`, the slots name the runs in rising order.
 pub struct Order {
     slots: Vec<Slot>,
     positions: Vec<Vec<u32>>,
     is_rising: bool,
+    is_grouped: bool,
     /// For a batch call's table of runs.
     spare: Spare,
     /// Room for a number per run.
@@ -54,11 +56,14 @@ pub struct Order {
 
 impl Order {
     pub(super) const fn new() -> Self {
-        Self::of(Vec::new(), Vec::new(), true)
-    }
-
-    const fn of(slots: Vec<Slot>, positions: Vec<Vec<u32>>, is_rising: bool) -> Self {
-        Self { slots, positions, is_rising, spare: Spare::new(), counts: Vec::new() }
+        Self {
+            slots: Vec::new(),
+            positions: Vec::new(),
+            is_rising: true,
+            is_grouped: true,
+            spare: Spare::new(),
+            counts: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -77,10 +82,20 @@ impl Order {
         self.is_rising
     }
 
-    /// Whether the elements are plainly in the order that they are stored in.
+    /// Whether the elements are known to be in the order that they are stored in.
     #[inline(always)]
     pub(crate) fn is_storage_order(&self) -> bool {
-        self.positions.len() <= 1 && self.is_rising
+        self.is_grouped & self.is_rising
+    }
+
+    /// Sets `is_grouped` anew. Rising runs are grouped if each ends where those so far do.
+    fn check_grouping(&mut self) {
+        let mut end = 0;
+        self.is_grouped = self.is_rising
+            && self.positions.iter().all(|positions| {
+                end += positions.len();
+                positions.last().is_none_or(|&last| last as usize + 1 == end)
+            });
     }
 
     #[inline(always)]
@@ -116,6 +131,7 @@ impl Order {
         let positions = &mut self.positions[run];
         let slot = Slot { run: run as u32, index: positions.len() as u32 };
         positions.push(self.slots.len() as u32);
+        self.is_grouped &= self.slots.last().is_none_or(|last| last.run <= slot.run);
         self.slots.push(slot);
     }
 
@@ -142,6 +158,7 @@ impl Order {
             }
         }
         self.is_rising &= other.is_rising;
+        self.check_grouping();
         other.clear();
     }
 
@@ -163,6 +180,7 @@ impl Order {
         self.renumber(a..a + 1);
         self.renumber(b..b + 1);
         self.is_rising &= a == b;
+        self.is_grouped &= a == b;
     }
 
     /// Exchanges the positions of two elements of different runs, which are rising and stay so.
@@ -170,7 +188,9 @@ impl Order {
         debug_assert!(self.is_rising && self.slots[a].run != self.slots[b].run);
         self.swap(a, b);
         self.is_rising = true;
-        [self.settle(a), self.settle(b)]
+        let shifts = [self.settle(a), self.settle(b)];
+        self.check_grouping();
+        shifts
     }
 
     /// Moves the slot at `from` to `to`, and those between by one. The runs are rising, and stay so.
@@ -190,7 +210,9 @@ impl Order {
             }
         }
         self.renumber(to..to + 1);
-        self.settle(to)
+        let shift = self.settle(to);
+        self.check_grouping();
+        shift
     }
 
     /// Moves the element at `position` to where it belongs in its run, which is otherwise rising.
@@ -212,7 +234,7 @@ impl Order {
 
     /// Lets `permute` reorder the slots. It may panic, but must lose none.
     pub(super) fn rearrange(&mut self, permute: impl FnOnce(&mut [Slot])) {
-        self.is_rising = false;
+        (self.is_rising, self.is_grouped) = (false, false);
         let mut order = scopeguard::guard(self, |order| order.renumber(0..order.slots.len()));
         permute(&mut order.slots);
     }
@@ -247,6 +269,7 @@ impl Order {
             }
         }
         self.is_rising = true;
+        self.check_grouping();
     }
 
     /// Removes the positions where `is_kept` is false. The runs are rising, and close their gaps.
@@ -271,6 +294,7 @@ impl Order {
         for (positions, &removed) in self.positions.iter_mut().zip(&*removed) {
             positions.truncate(positions.len() - removed as usize);
         }
+        self.check_grouping();
     }
 
     /// The slots at `positions`, if those are distinct.
@@ -284,7 +308,7 @@ impl Order {
     pub(super) fn clear(&mut self) {
         self.slots.clear();
         self.positions.iter_mut().for_each(Vec::clear);
-        self.is_rising = true;
+        (self.is_rising, self.is_grouped) = (true, true);
     }
 
     /// Frees spare capacity and forgets the empty runs, as the bag does.
@@ -313,6 +337,12 @@ fn rank(positions: &[u32], position: usize) -> usize {
 
 impl Clone for Order {
     fn clone(&self) -> Self {
-        Self::of(self.slots.clone(), self.positions.clone(), self.is_rising)
+        Self {
+            slots: self.slots.clone(),
+            positions: self.positions.clone(),
+            is_rising: self.is_rising,
+            is_grouped: self.is_grouped,
+            ..Self::new()
+        }
     }
 }

@@ -277,3 +277,21 @@ fn poly_vec_agrees_with_boxes() {
     }
     assert_eq!(live(), 0);
 }
+
+/// Such a `PolyVec` need not put its results in order, until an edit mixes its types.
+#[test]
+fn poly_vec_that_is_filled_type_by_type_agrees_with_boxes() {
+    for seed in 0..10 * SEEDS {
+        let mut random = Rng::with_seed(seed);
+        let items = || (0..6).map(|at| boxed(at / 2, at as u32));
+        let (mut ours, mut model) = (PolyVec::from_boxes(items()), Model::from_iter(items()));
+        for _ in 0..3 {
+            if random.bool() {
+                positional_step(&mut ours, &mut model, &mut random);
+            } else {
+                common_step!(PolyVec, ours, model, random);
+            }
+            check_reads!(ours, model, random);
+        }
+    }
+}
