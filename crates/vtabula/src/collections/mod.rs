@@ -37,5 +37,6 @@ pub mod poly_vec {
 pub mod poly_slot_map {
     pub use slotmap::{DefaultKey, Key, new_key_type};
 
-    pub use super::slot_map::{Iter, IterMut, Keys, Removed};
+    pub use super::slot_map::Removed;
+    pub use super::slot_map::iter::{IntoIter, Iter, IterMut, Keys};
 }

@@ -1,12 +1,13 @@
 //! Seeded random operations on a `PolySlotMap`, each beside the same on a slotmap of boxes.
 
 use std::any::Any;
+use std::fmt::Debug;
 
 use fastrand::Rng;
 use slotmap::{DefaultKey, SlotMap};
 use vtabula::{PolySlotMap, PolyVec, for_each};
 
-use crate::elements::{Byte, Item, KINDS, boxed, live, state, with_type};
+use crate::elements::{Byte, Item, KINDS, boxed, live, panic_message, state, with_type};
 
 slotmap::new_key_type!(
     struct OurKey;
@@ -63,6 +64,12 @@ impl Twins {
                 ours.clear();
                 model.clear();
             }
+            18 if value % 8 == 1 => {
+                for (key, item) in ours.drain() {
+                    let (_, twin) = keys.iter().find(|(ours, _)| *ours == key).unwrap();
+                    assert_eq!(state(&*item), state(&*model.remove(*twin).unwrap()));
+                }
+            }
             18 => with_type!(kind, T => ours.reserve::<T>(value as usize % 40)),
             19 => *ours = ours.clone(),
             20 => assert_eq!(
@@ -116,4 +123,21 @@ fn agrees_with_a_slotmap_of_boxes() {
         }
     }
     assert_eq!(live(), 0);
+}
+
+#[test]
+fn an_element_may_be_made_from_its_own_key() {
+    let mut map = PolySlotMap::<dyn Debug>::new();
+    let first = map.insert_with_key(|key| key);
+    assert_eq!(
+        panic_message(|| _ = map.insert_with_key(|_| -> DefaultKey { panic!("no value") })),
+        "no value"
+    );
+    let second = map.insert_with_key(|key| key);
+    assert_eq!(map.run::<DefaultKey>(), [first, second]);
+    assert_eq!(Vec::from_iter(map.keys()), [first, second]);
+    map.remove(first);
+    assert_eq!(map.downcast_ref(second), Some(&second));
+    let left = Vec::from_iter(map.into_iter().map(|(key, value)| (key, format!("{value:?}"))));
+    assert_eq!(left, [(second, format!("{second:?}"))]);
 }

@@ -1,22 +1,22 @@
 //! [`PolySlotMap`]: a `PolyBag` plus a table of keys.
 
+pub(super) mod iter;
 mod locate;
 #[cfg(feature = "serde")]
 mod serde;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::iter::{Copied, Flatten, Zip};
+use core::fmt;
 use core::ops::{Index, IndexMut};
 use core::ptr::NonNull;
-use core::{fmt, slice};
 
 use slotmap::{DefaultKey, Key, SlotMap};
 
 use super::destination::{Destination, Store, adopt, push_to, unbox_into};
 use super::element::Element;
 use super::run::Removal;
-use super::{PolyBag, Run, poly_bag};
+use super::{PolyBag, Run};
 use crate::fat::Metadata;
 use crate::pointers::place::Place;
 use crate::{Boxes, CloneDyn, Holds, Small};
@@ -78,15 +78,6 @@ impl<D: ?Sized> Copy for Entry<D> {}
 /// [`Small::into_box`] boxes it.
 pub type Removed<D> = Small<D, 48>;
 
-/// The keys of a [`PolySlotMap`].
-pub type Keys<'a, K> = Copied<Flatten<slice::Iter<'a, Vec<K>>>>;
-
-/// The keys and elements of a [`PolySlotMap`].
-pub type Iter<'a, D, K> = Zip<Keys<'a, K>, poly_bag::Iter<'a, D>>;
-
-/// The keys and elements of a [`PolySlotMap`], to change.
-pub type IterMut<'a, D, K> = Zip<Keys<'a, K>, poly_bag::IterMut<'a, D>>;
-
 impl<D: ?Sized> PolySlotMap<D> {
     /// An empty map with [`DefaultKey`]s. For another type of key, use `default`.
     pub fn new() -> Self {
@@ -114,6 +105,31 @@ impl<D: ?Sized, K: Key> PolySlotMap<D, K> {
         let run = self.bag.run_for::<T>();
         // SAFETY: that is the run of `T`.
         unsafe { push_to(self, run, value) }
+    }
+
+    /// Adds the value that `make` gives for its own key, and returns that key. If `make` panics, the
+    /// map keeps its elements and their keys.
+    ///
+    /// # Panics
+    /// As [`insert`](Self::insert) does.
+    #[track_caller]
+    pub fn insert_with_key<T: 'static>(&mut self, make: impl FnOnce(K) -> T) -> K
+    where
+        D: Holds<T>,
+    {
+        let run = self.bag.run_for::<T>();
+        // SAFETY: it is one of the runs.
+        unsafe { self.bag.reserve_one(run, size_of::<T>()) };
+        let (entry, mut value) = (self.next_entry(run), None);
+        let key = self.entries.insert_with_key(|key| {
+            value = Some(make(key));
+            entry
+        });
+        let value = value.expect("the slot map has asked for its entry");
+        self.keys[run].push(key);
+        // SAFETY: there is room in the run of `T`.
+        unsafe { self.bag.push_reserved(run, size_of::<T>(), |place| place.cast().write(value)) };
+        key
     }
 
     /// Adds the value in `boxed`, frees the box, and returns the key.
@@ -206,34 +222,45 @@ impl<D: ?Sized, K: Key> PolySlotMap<D, K> {
     /// Takes out the element that `key` names, if it is still there.
     #[inline]
     pub fn remove(&mut self, key: K) -> Option<Removed<D>> {
-        let entry = self.entries.remove(key)?;
-        // SAFETY: the element is forgotten here next.
-        let removed = unsafe { Removed::move_from(self.movable(entry).object()) };
-        self.forget(entry);
-        Some(removed)
+        let entry = *self.entries.get(key)?;
+        // SAFETY: it is the key's entry, and the element is forgotten here once it has moved.
+        unsafe {
+            let removed = Removed::move_from(self.resolve(entry).1);
+            self.forget(key, entry);
+            Some(removed)
+        }
     }
 
     /// As [`remove`](Self::remove), but moves the element into another collection. Returns its index
     /// or key there.
     pub fn move_to<C: Destination<D>>(&mut self, key: K, target: &mut C) -> Option<C::Key> {
         let entry = *self.entries.get(key)?;
-        // SAFETY: the element is forgotten here next.
-        let new_key = unsafe { adopt(target, &self.movable(entry)) };
-        self.entries.remove(key);
-        self.forget(entry);
-        Some(new_key)
+        // SAFETY: as in `remove`.
+        unsafe {
+            let new_key = adopt(target, &self.movable(entry));
+            self.forget(key, entry);
+            Some(new_key)
+        }
     }
 
-    /// Forgets the element of an entry that was removed. The last of its run takes its place.
+    /// Forgets an element. The last of its run takes its place.
+    ///
+    /// # Safety
+    /// `entry` is that of `key`.
     #[inline(always)]
-    fn forget(&mut self, entry: Entry<D>) {
+    unsafe fn forget(&mut self, key: K, entry: Entry<D>) {
         let (run, index) = (entry.run as usize, entry.index as usize);
-        self.bag.swap_forget(run, index);
-        let keys = &mut self.keys[run];
-        keys.swap_remove(index);
-        if let Some(&moved) = keys.get(index) {
-            self.entries[moved].index = entry.index;
+        // SAFETY: by the invariants the run has the element, and each of its keys has an entry. The
+        // last may be `key` itself: to test for that would take a branch that is hard to predict.
+        unsafe {
+            let keys = self.keys.get_unchecked_mut(run);
+            let last = *keys.last().unwrap_unchecked();
+            *keys.get_unchecked_mut(index) = last;
+            keys.pop();
+            self.entries.get_unchecked_mut(last).index = entry.index;
         }
+        self.entries.remove(key);
+        self.bag.swap_forget(run, index);
     }
 
     /// Drops the elements that `keep` rejects. It sees each once, before any is dropped, so if it
@@ -273,36 +300,6 @@ impl<D: ?Sized, K: Key> PolySlotMap<D, K> {
         self.bag.clear();
     }
 
-    /// The keys, in the order of [`iter`](Self::iter).
-    #[inline]
-    pub fn keys(&self) -> Keys<'_, K> {
-        self.keys.iter().flatten().copied()
-    }
-
-    /// The elements, in the order of [`iter`](Self::iter).
-    #[inline]
-    pub fn values(&self) -> poly_bag::Iter<'_, D> {
-        self.bag.iter()
-    }
-
-    /// The elements, to change.
-    #[inline]
-    pub fn values_mut(&mut self) -> poly_bag::IterMut<'_, D> {
-        self.bag.iter_mut()
-    }
-
-    /// The keys and elements, type by type, as a batch call meets them.
-    #[inline]
-    pub fn iter(&self) -> Iter<'_, D, K> {
-        self.keys().zip(&self.bag)
-    }
-
-    /// The keys and elements, to change.
-    #[inline]
-    pub fn iter_mut(&mut self) -> IterMut<'_, D, K> {
-        self.keys.iter().flatten().copied().zip(&mut self.bag)
-    }
-
     pub(super) fn movables(&self) -> impl Iterator<Item = Element<D>> {
         self.bag.movables()
     }
@@ -315,9 +312,15 @@ impl<D: ?Sized, K: Key> PolySlotMap<D, K> {
     #[inline(always)]
     fn keys_of(&mut self, run: usize) -> &mut Vec<K> {
         if run >= self.keys.len() {
-            self.keys.resize_with(run + 1, Vec::new);
+            self.add_runs(run + 1);
         }
         &mut self.keys[run]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_runs(&mut self, count: usize) {
+        self.keys.resize_with(count, Vec::new);
     }
 
     /// The entry of the next element of `run`, whose key there is then room for.
@@ -386,23 +389,5 @@ impl<D: ?Sized, K: Key> IndexMut<K> for PolySlotMap<D, K> {
     fn index_mut(&mut self, key: K) -> &mut D {
         let Some(element) = self.get_mut(key) else { locate::stale_key(key) };
         element
-    }
-}
-
-impl<'a, D: ?Sized, K: Key> IntoIterator for &'a PolySlotMap<D, K> {
-    type Item = (K, &'a D);
-    type IntoIter = Iter<'a, D, K>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
-    }
-}
-
-impl<'a, D: ?Sized, K: Key> IntoIterator for &'a mut PolySlotMap<D, K> {
-    type Item = (K, &'a mut D);
-    type IntoIter = IterMut<'a, D, K>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter_mut()
     }
 }
