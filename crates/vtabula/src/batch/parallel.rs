@@ -20,6 +20,9 @@ use super::view::{Key, Source};
 /// Spare pieces let a thread that finishes early take over work from one with slower types.
 const PIECES_PER_THREAD: usize = 8;
 
+/// A list is read so many calls at a time, which bounds the memory that sharing them out takes.
+const LIST_BLOCK: usize = 1 << 16;
+
 /// The schedule of `par_batch()`, `par_calls()` and their `_mut` forms. A long call is cut into
 /// pieces for rayon's threads, and a short one stays on the caller's.
 #[derive(Debug)]
@@ -100,22 +103,43 @@ impl<V: Send, R: Send> ScheduleList<V, R> for Parallel {
         I: Iterator<Item: ListItem<Key<S>, V>>,
     {
         let Listed { locator, method, items } = calls;
-        let mut rest = items.map(ListItem::split).collect::<Vec<_>>().into_iter();
-        let len = rest.len();
-        let mut make_here = |range: Range<usize>| {
-            let calls = Pairs(rest.by_ref().take(range.len()));
-            // SAFETY: these are some of the listed calls.
-            unsafe { Sequence::new(locator, method, calls) }.collect_into(target);
-        };
-        match pace::was_short(method.address(), len) {
-            Some(true) => make_here(0..len),
-            Some(false) => {}
-            None => _ = pace::start_here(method.address(), len, &mut make_here),
+        let mut calls = items.map(ListItem::split);
+        loop {
+            let block: Vec<_> = calls.by_ref().take(LIST_BLOCK).collect();
+            let is_last = block.len() < LIST_BLOCK;
+            // SAFETY: these are the next of the listed calls.
+            unsafe { make_block(locator, method, block, target) };
+            if is_last {
+                return;
+            }
         }
-        if rest.len() > 0 {
-            // SAFETY: these are the other listed calls.
-            unsafe { spread_list(locator, method, rest, target) };
-        }
+    }
+}
+
+/// Makes the calls, on rayon's threads if they are long enough, and appends the results.
+///
+/// # Safety
+/// The parts come from a [`Listed`] of a parallel view.
+unsafe fn make_block<S: Source, L: Locate<Object = S::Object>, V: Send, R: Send>(
+    locator: L,
+    method: Method<S, V, R>,
+    calls: Vec<(L::Key, V)>,
+    target: &mut Vec<R>,
+) {
+    let (len, mut rest) = (calls.len(), calls.into_iter());
+    let mut make_here = |range: Range<usize>| {
+        let calls = Pairs(rest.by_ref().take(range.len()));
+        // SAFETY: these are some of the listed calls.
+        unsafe { Sequence::new(locator, method, calls) }.collect_into(target);
+    };
+    match pace::was_short(method.address(), len) {
+        Some(true) => make_here(0..len),
+        Some(false) => {}
+        None => _ = pace::start_here(method.address(), len, &mut make_here),
+    }
+    if rest.len() > 0 {
+        // SAFETY: these are the other listed calls.
+        unsafe { spread_list(locator, method, rest, target) };
     }
 }
 

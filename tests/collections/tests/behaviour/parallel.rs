@@ -261,3 +261,21 @@ fn a_bad_index_panics_after_the_calls_before_it() {
     boxes[..40].iter_mut().for_each(|job| _ = job.advance(&token, 1));
     assert!(ours.batch().state().into_iter().eq(boxes.iter().map(|job| job.state())));
 }
+
+#[test]
+#[cfg_attr(miri, ignore = "too long")]
+fn a_long_list_is_read_in_parts_and_keeps_each_elements_order() {
+    const CALLS: usize = 200_000;
+    let (mut ours, mut plain) = (accounts(100), accounts(100));
+    let list = || (0..CALLS).map(|at| (at * 7 % 100, at as u64 % 3));
+    let expected = Vec::from_iter(list().map(|(index, amount)| plain[index].deposit(amount)));
+    assert_eq!(ours.par_calls_mut().deposit(list()).into_vec(), expected);
+
+    // Each call adds one, so the list can tell how far ahead of the calls it is being read.
+    let (ones, made) = (PolyVec::<dyn Account>::from_iter([1u32]), AtomicU64::new(0));
+    ones.par_calls().report((0..CALLS as u64).map(|at| {
+        assert!(at - made.load(Relaxed) <= 65_536);
+        (0, &made)
+    }));
+    assert_eq!(made.into_inner(), CALLS as u64);
+}
