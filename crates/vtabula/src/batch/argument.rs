@@ -39,6 +39,23 @@ pub trait Shared: Wrapped {
     }
 }
 
+impl<A: Wrapped> Wrapped for &A {
+    type Values = A::Values;
+}
+
+impl<A: Shared> Shared for &A {
+    #[inline(always)]
+    fn values(&self) -> A::Values {
+        A::values(self)
+    }
+
+    #[inline(always)]
+    unsafe fn write_values(&self, place: *mut A::Values) {
+        // SAFETY: the contract is the same.
+        unsafe { A::write_values(self, place) }
+    }
+}
+
 impl Wrapped for () {
     type Values = ();
 }

@@ -6,15 +6,16 @@ use core::mem::{self, MaybeUninit};
 use core::ops::ControlFlow;
 use core::{ptr, slice};
 
-/// Stack space for values on their way elsewhere. It stays well inside the first-level cache.
+/// A call on a tree has a few for each level, and in a debug build one for each path that it could take.
+const SCRATCH_BYTES: usize = if cfg!(debug_assertions) { 256 } else { 1024 };
+
+/// Stack space for values on their way elsewhere.
 #[repr(C, align(64))]
-pub(super) struct Scratch(MaybeUninit<[u8; 4096]>);
+pub(super) struct Scratch(MaybeUninit<[u8; SCRATCH_BYTES]>);
 
 impl Scratch {
-    #[inline(always)]
-    pub const fn new() -> Self {
-        Self(MaybeUninit::uninit())
-    }
+    /// A function would take the room several times over in a debug build.
+    pub const EMPTY: Self = Self(MaybeUninit::uninit());
 
     /// How many values of `R` it holds, which may be none.
     pub const fn capacity<R>() -> usize {

@@ -65,7 +65,7 @@ impl<S: Source, A: Shared, R> Caller<'_, S, A, R> {
         initial: T,
         mut combine: impl FnMut(T, R) -> T,
     ) -> T {
-        let mut stack = Scratch::new();
+        let mut stack = Scratch::EMPTY;
         let mut folded = initial;
         for run in runs {
             if run.len() == 1 {
@@ -102,7 +102,7 @@ impl<S: Source, A: Shared, R> Caller<'_, S, A, R> {
         runs: &[Run<S::Object>],
         mut visit: impl FnMut(R) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let mut stack = Scratch::new();
+        let mut stack = Scratch::EMPTY;
         let mut done = 0;
         for run in runs {
             if run.len() == 1 {

@@ -54,6 +54,19 @@ pub unsafe trait Container {
         results: &mut Buffer<'_, R>,
     );
 
+    /// As [`Produce::fill_few`](super::Produce::fill_few).
+    ///
+    /// # Safety
+    /// As there.
+    #[inline(always)]
+    unsafe fn fill_few<S: Source<Container = Self, Object = Self::Object>, A: Shared, R>(
+        call: Every<S, A, R>,
+        results: &mut Buffer<'_, R>,
+    ) {
+        // SAFETY: there is room.
+        unsafe { Self::fill(call, results) }
+    }
+
     /// As [`Produce::collect_into`](super::Produce::collect_into).
     fn collect_into<S, A: Shared, R>(call: Every<S, A, R>, target: &mut Vec<R>)
     where

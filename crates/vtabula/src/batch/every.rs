@@ -8,7 +8,8 @@ use super::argument::Shared;
 use super::buffer::Buffer;
 use super::container::{Container, Locate};
 use super::method::Method;
-use super::results::{Produce, Results};
+use super::results::{Produce, Results, are_few};
+use super::sampling::seldom_changes_type;
 use super::schedule::Schedule;
 use super::sequence::{Calls, Sequence};
 use super::view::Source;
@@ -53,20 +54,26 @@ impl<S: Source, A: Shared, R> Every<S, A, R> {
         unsafe { S::Container::len(self.container) }
     }
 
+    /// The same call, with its arguments borrowed.
+    #[inline(always)]
+    pub(super) fn by_ref(&self) -> Every<S, &A, R> {
+        let Self { container, method, is_ordered, .. } = *self;
+        Every { container, method, arguments: &self.arguments, is_ordered }
+    }
+
     /// The calls on the elements at `indices`, in that order.
     ///
     /// # Safety
     /// `locator` is the container's, and none of these elements is called in another way.
     #[inline(always)]
-    pub(super) unsafe fn sequence<L: Locate<Object = S::Object, Key = usize>>(
-        &self,
+    pub(super) unsafe fn into_sequence<L: Locate<Object = S::Object, Key = usize>>(
+        self,
         locator: L,
         indices: Range<usize>,
-    ) -> Sequence<S, L, Indices<'_, A>, R> {
+    ) -> Sequence<S, L, Indices<L, A>, R> {
+        let calls = Indices { locator, indices, arguments: self.arguments };
         // SAFETY: by the invariant, and each element is called once.
-        unsafe {
-            Sequence::new(locator, self.method, Indices { indices, arguments: &self.arguments })
-        }
+        unsafe { Sequence::new(locator, self.method, calls) }
     }
 }
 
@@ -79,13 +86,24 @@ impl<S: Source<Schedule: Schedule<A, R>>, A: Shared, R> Produce for Every<S, A, 
     }
 
     #[inline(always)]
+    fn collect_into(self, target: &mut Vec<R>) {
+        S::Container::collect_into(self, target);
+    }
+
+    #[inline(always)]
     fn most_results(&self) -> Option<usize> {
         Some(self.len())
     }
 
     #[inline(always)]
-    fn collect_into(self, target: &mut Vec<R>) {
-        S::Container::collect_into(self, target);
+    fn has_few_results(&self) -> bool {
+        S::Schedule::IS_SEQUENTIAL && are_few::<R>(self.len())
+    }
+
+    #[inline(always)]
+    unsafe fn fill_few(self, results: &mut Buffer<'_, R>) {
+        // SAFETY: the contract is the same.
+        unsafe { S::Container::fill_few(self, results) }
     }
 
     #[inline(always)]
@@ -112,12 +130,13 @@ impl<S: Source<Schedule: Schedule<A, R>>, A: Shared, R> Produce for Every<S, A, 
 }
 
 /// A call on each element in a range.
-pub(super) struct Indices<'a, A> {
+pub(super) struct Indices<L, A> {
+    locator: L,
     indices: Range<usize>,
-    arguments: &'a A,
+    arguments: A,
 }
 
-impl<A: Shared> Calls for Indices<'_, A> {
+impl<L: Locate<Key = usize>, A: Shared> Calls for Indices<L, A> {
     type Key = usize;
     type Own = ();
     type Values = A::Values;
@@ -130,6 +149,11 @@ impl<A: Shared> Calls for Indices<'_, A> {
     #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.indices.size_hint()
+    }
+
+    #[inline(always)]
+    fn are_predictable(&self) -> bool {
+        seldom_changes_type(self.locator, self.indices.clone())
     }
 
     #[inline(always)]

@@ -55,7 +55,7 @@ pub fn is_box_of<D: ?Sized>(type_id: TypeId) -> bool {
     message = "a collection of `{Self}` cannot hold `{T}`",
     note = "`{T}` must implement the trait, and be `Send` or `Sync` if `{Self}` says so",
     note = "the trait needs `#[vtabula::interface]`; for another crate's, declare `#[interface] trait Mine: Theirs {{}}` and implement it",
-    note = "a boxed trait object goes in with `push_box`, which needs `#[interface(boxes)]`"
+    note = "a boxed trait object goes in with `push_box` or `insert_box`, which need `#[interface(boxes)]`"
 )]
 pub unsafe trait Holds<T>: Interface<Lineage: TableOf<T>> + CoerceFrom<T> {}
 

@@ -26,6 +26,7 @@ mod lineage;
 mod listed;
 mod loops;
 mod method;
+mod nesting;
 #[cfg(feature = "rayon")]
 mod pace;
 #[cfg(feature = "rayon")]
@@ -35,6 +36,7 @@ mod plugins;
 mod refusal;
 mod results;
 mod runs;
+mod sampling;
 mod schedule;
 mod sequence;
 mod slices;

@@ -154,7 +154,7 @@ unsafe impl<D: ?Sized + StableInterface> Container for Bag<D> {
         if room == 0 {
             return call.fold_collected(initial, combine);
         }
-        let (mut stack, mut folded) = (Scratch::new(), initial);
+        let (mut stack, mut folded) = (Scratch::EMPTY, initial);
         for run in call.plugin_runs() {
             for start in (0..run.len()).step_by(room) {
                 let mut results = Buffer::new(stack.slots());

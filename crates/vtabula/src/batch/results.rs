@@ -11,7 +11,13 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use super::adapters::FilterMap;
 use super::buffer::{Buffer, Scratch};
 
-const FEW_SUMMANDS: usize = 64;
+/// Whether `len` results are so few that they are best kept in a [`Scratch`], and put in order as
+/// they come. After a panic, nothing tells which of its places were written.
+#[inline(always)]
+pub(super) fn are_few<R>(len: usize) -> bool {
+    const FEW: usize = 64;
+    !mem::needs_drop::<R>() && len <= FEW.min(Scratch::capacity::<R>())
+}
 
 /// The call inside [`Results`]. A function that passes results on can name them as
 /// `Results<'a, impl Produce<Item = R>>`.
@@ -26,6 +32,23 @@ pub trait Produce: Sized {
     /// At most how many results there are, as far as that is known.
     #[doc(hidden)]
     fn most_results(&self) -> Option<usize>;
+
+    /// Whether to use [`Self::fill_few`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn has_few_results(&self) -> bool {
+        self.most_results().is_some_and(are_few::<Self::Item>)
+    }
+
+    /// Makes every call, and appends the results.
+    ///
+    /// # Safety
+    /// [`Self::has_few_results`] holds, and `results` has the room of an empty `Scratch`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn fill_few(self, results: &mut Buffer<'_, Self::Item>) {
+        self.fold((), |(), result| results.checked_push(result));
+    }
 
     /// Makes every call, and combines the results.
     #[doc(hidden)]
@@ -89,8 +112,9 @@ pub trait Produce: Sized {
 /// If a panic drops it, it makes none. That exception needs the feature `std`.
 ///
 /// # Searches
-/// [`any`](Self::any), [`all`](Self::all), [`find_map`](Self::find_map) and
-/// [`try_for_each`](Self::try_for_each) stop early, and give the answer that an iterator would.
+/// [`any`](Self::any), [`all`](Self::all), [`find`](Self::find), [`find_map`](Self::find_map),
+/// [`position`](Self::position) and [`try_for_each`](Self::try_for_each) stop early, and give the answer
+/// that an iterator would. Nothing else stops early.
 /// - A method that takes `&mut self`, or has a `&mut` written in its arguments' types, is called one element at a
 ///   time, in the order of the results. It changes exactly the elements that a plain loop would.
 /// - Any other method may run ahead. It is called at most twice as often as in a plain loop, and on
@@ -165,6 +189,15 @@ impl<'a, P: Produce> Results<'a, P> {
         self.adapt(|call| FilterMap { call, change: move |result| Some(result).filter(&mut keep) })
     }
 
+    /// Keeps what `change` makes of each result, if anything, as [`Iterator::filter_map`] does.
+    #[inline(always)]
+    pub fn filter_map<T, F: FnMut(P::Item) -> Option<T>>(
+        self,
+        change: F,
+    ) -> Results<'a, impl Produce<Item = T> + use<P, T, F>> {
+        self.adapt(|call| FilterMap { call, change })
+    }
+
     /// Replaces the contents of `target` with the results, reusing its allocation. If the method
     /// panics, `target` is left empty.
     #[inline(always)]
@@ -209,12 +242,11 @@ impl<'a, P: Produce> Results<'a, P> {
     #[inline(always)]
     pub fn sum<T: Sum<P::Item>>(self) -> T {
         // `T::sum` is not inlined if it has the whole call inside, and a few calls would notice that.
-        let most = FEW_SUMMANDS.min(Scratch::capacity::<P::Item>());
-        if !mem::needs_drop::<P::Item>() && self.call.most_results().is_some_and(|len| len <= most)
-        {
-            let mut stack = Scratch::new();
+        if self.call.has_few_results() {
+            let mut stack = Scratch::EMPTY;
             let mut summands = Buffer::new(stack.slots());
-            self.for_each(|summand| summands.checked_push(summand));
+            // SAFETY: the results are few, and the buffer is an empty `Scratch`.
+            unsafe { self.into_call().fill_few(&mut summands) };
             return summands.drain().sum();
         }
         T::sum(Summands { pending: Some(self), ready: vec::IntoIter::default() })
@@ -225,6 +257,24 @@ impl<'a, P: Produce> Results<'a, P> {
     #[inline(always)]
     pub fn count(self) -> usize {
         self.fold(0, |count, _| count + 1)
+    }
+
+    /// The least result, or the first of several, as [`Iterator::min`] gives it.
+    #[inline(always)]
+    pub fn min(self) -> Option<P::Item>
+    where
+        P::Item: Ord,
+    {
+        self.min_by(Ord::cmp)
+    }
+
+    /// The greatest result, or the last of several, as [`Iterator::max`] gives it.
+    #[inline(always)]
+    pub fn max(self) -> Option<P::Item>
+    where
+        P::Item: Ord,
+    {
+        self.max_by(Ord::cmp)
     }
 
     /// The least result, or the first of several, as [`Iterator::min_by`] gives it.
@@ -266,6 +316,24 @@ impl<'a, P: Produce> Results<'a, P> {
     #[inline(always)]
     pub fn all(self, mut test: impl FnMut(P::Item) -> bool) -> bool {
         !self.any(|result| !test(result))
+    }
+
+    /// The first result that `test` accepts. It is a [search](Self#searches).
+    #[inline(always)]
+    pub fn find(self, mut test: impl FnMut(&P::Item) -> bool) -> Option<P::Item> {
+        self.find_map(|result| test(&result).then_some(result))
+    }
+
+    /// How many results come before the first that `test` accepts. It is a [search](Self#searches).
+    #[inline(always)]
+    pub fn position(self, mut test: impl FnMut(P::Item) -> bool) -> Option<usize> {
+        let mut rejected = 0;
+        let is_found = self.any(|result| {
+            let is_accepted = test(result);
+            rejected += usize::from(!is_accepted);
+            is_accepted
+        });
+        is_found.then_some(rejected)
     }
 
     /// The first `Some` that `find` gives for a result. It is a [search](Self#searches).

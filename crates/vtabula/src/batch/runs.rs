@@ -1,7 +1,7 @@
 //! Batch calls on a collection, whose elements lie in an array per type.
 
 use alloc::vec::Vec;
-use core::mem::{self, MaybeUninit};
+use core::mem::MaybeUninit;
 use core::ops::{ControlFlow, Range};
 use core::ptr::{self, NonNull};
 
@@ -11,13 +11,11 @@ use super::caller::Caller;
 use super::container::Container;
 use super::every::Every;
 use super::lineage::Interface;
+use super::results::Produce;
 use super::schedule::Schedule;
 use super::view::Source;
 use crate::PolyBag;
 use crate::collections::{Order, Positions, Run};
-
-/// Up to this many results are put in order as they come. More are put in order afterwards.
-const FEW_RESULTS: usize = 32;
 
 /// A bag, with or without an order.
 ///
@@ -91,6 +89,20 @@ unsafe impl<C: Collection> Container for C {
     }
 
     #[inline(always)]
+    unsafe fn fill_few<S: Source<Container = C, Object = C::Object>, A: Shared, R>(
+        call: Every<S, A, R>,
+        results: &mut Buffer<'_, R>,
+    ) {
+        // SAFETY: the contract is the same.
+        unsafe {
+            match call.order_to_restore() {
+                Some(order) => call.place(order, results),
+                None => Self::fill(call, results),
+            }
+        }
+    }
+
+    #[inline(always)]
     fn collect_into<S, A: Shared, R>(call: Every<S, A, R>, target: &mut Vec<R>)
     where
         S: Source<Container = C, Object = C::Object, Schedule: Schedule<A, R>>,
@@ -138,7 +150,7 @@ unsafe impl<C: Collection> Container for C {
                 results.fold(initial, combine)
             }),
             Some(order) if call.has_few_results() => {
-                let mut stack = Scratch::new();
+                let mut stack = Scratch::EMPTY;
                 let mut results = Buffer::new(stack.slots());
                 // SAFETY: few results fit the stack.
                 unsafe { call.place(order, &mut results) };
@@ -163,13 +175,10 @@ unsafe impl<C: Collection> Container for C {
             );
         };
         // SAFETY: the order is the bag's, and nothing else calls its elements.
-        let found = unsafe {
-            let positions = Positions::new(call.collection().bag(), order);
-            call.sequence(positions, 0..call.len()).search(visit)
-        };
-        // As in `with_caller`.
-        drop(call);
-        found
+        unsafe {
+            let (positions, len) = (Positions::new(call.collection().bag(), order), call.len());
+            call.into_sequence(positions, 0..len).search(visit)
+        }
     }
 }
 
@@ -201,25 +210,11 @@ impl<S: Source<Container = C, Object = C::Object>, C: Collection, A: Shared, R> 
         drop(arguments);
         result
     }
-}
-
-impl<S, C, A: Shared, R> Every<S, A, R>
-where
-    S: Source<Container = C, Object = C::Object, Schedule: Schedule<A, R>>,
-    C: Collection,
-{
-    /// Whether to [`place`](Self::place) the results. If so, they fit a [`Scratch`].
-    #[inline(always)]
-    fn has_few_results(&self) -> bool {
-        let most = FEW_RESULTS.min(Scratch::capacity::<R>());
-        // After a panic, nothing tells which places were written.
-        S::Schedule::IS_SEQUENTIAL && !mem::needs_drop::<R>() && self.len() <= most
-    }
 
     /// Calls the elements run by run, and appends the results in their order.
     ///
     /// # Safety
-    /// There are [few results](Self::has_few_results), `order` is the collection's, and `results` has
+    /// There are [few results](Produce::has_few_results), `order` is the collection's, and `results` has
     /// room for them.
     #[inline(always)]
     unsafe fn place(self, order: &Order, results: &mut Buffer<'_, R>) {
@@ -233,7 +228,7 @@ where
                         places.get_unchecked_mut(position as usize).write(caller.call_one(run, 0));
                         continue;
                     }
-                    let mut stack = Scratch::new();
+                    let mut stack = Scratch::EMPTY;
                     let mut computed = Buffer::new(stack.slots());
                     caller.fill(run, 0..positions.len(), &mut computed);
                     for (&position, result) in positions.iter().zip(computed.release()) {
@@ -247,7 +242,13 @@ where
         // SAFETY: each of those places was written.
         unsafe { results.advance(len) };
     }
+}
 
+impl<S, C, A: Shared, R> Every<S, A, R>
+where
+    S: Source<Container = C, Object = C::Object, Schedule: Schedule<A, R>>,
+    C: Collection,
+{
     /// Computes all results run by run, and lends them to `consume` to take in their order.
     #[inline(never)]
     fn gather<T>(self, order: &Order, consume: impl FnOnce(Gathered<'_, R>) -> T) -> T {

@@ -11,6 +11,7 @@ use super::chunk::{CHUNK, Chunk};
 use super::container::{Locate, Located};
 use super::loops::Scattered;
 use super::method::{Method, loops_at};
+use super::nesting;
 use super::view::Source;
 
 /// Up to this many calls are faster one by one than sorted.
@@ -35,6 +36,13 @@ pub(super) trait Calls {
 
     fn next(&mut self) -> Option<(Self::Key, Self::Own)>;
     fn size_hint(&self) -> (usize, Option<usize>);
+
+    /// Whether the calls are known to change their type so seldom that sorting them would not pay.
+    #[inline(always)]
+    fn are_predictable(&self) -> bool {
+        false
+    }
+
     /// The arguments of a call that is made at once.
     fn values(&self, own: Self::Own) -> Self::Values;
 
@@ -114,8 +122,10 @@ where
     }
 
     #[inline(always)]
-    fn is_short(&self) -> bool {
+    fn goes_one_by_one(&self) -> bool {
         self.calls.size_hint().1.is_some_and(|len| len <= FEW)
+            || !nesting::has_room()
+            || self.calls.are_predictable()
     }
 
     /// Makes the next call through its element's vtable.
@@ -151,20 +161,28 @@ where
     /// `results` has room for them, and the calls' size hint is exact.
     #[inline(always)]
     pub unsafe fn fill(self, results: &mut Buffer<'_, R>) {
-        let is_short = self.is_short();
         // SAFETY: the caller gives the room.
-        let mut push = |(), result| unsafe { results.push(result) };
-        if is_short {
-            return self.fold_one_by_one((), push);
+        let push = |results: &mut Buffer<'_, R>, result| unsafe { results.push(result) };
+        if self.goes_one_by_one() {
+            return self.fold_one_by_one((), |(), result| push(results, result));
         }
-        with_chunk_size!(self.run_chunks(results), else self.fold_one_by_one((), &mut push));
+        // With a buffer of its own for this path, `results` can stay in registers on the other.
+        let mut more = Buffer::new(results.spare());
+        with_chunk_size!(
+            self.run_chunks(&mut more),
+            else self.fold_one_by_one((), |(), result| push(&mut more, result))
+        );
+        let count = more.release().len();
+        drop(more);
+        // SAFETY: `more` has let go of that many values.
+        unsafe { results.advance(count) };
     }
 
     /// Appends the results.
     #[inline(always)]
     pub fn collect_into(mut self, target: &mut Vec<R>) {
-        let (at_least, is_short) = (self.calls.size_hint().0, self.is_short());
-        if is_short {
+        let (at_least, goes_one_by_one) = (self.calls.size_hint().0, self.goes_one_by_one());
+        if goes_one_by_one {
             // The buffer's length stays in a register, where that of a `Vec` would not.
             let mut has_ended = false;
             append_to(target, at_least, |results| {
@@ -191,7 +209,7 @@ where
 
     #[inline(always)]
     pub fn fold<T>(self, initial: T, combine: impl FnMut(T, R) -> T) -> T {
-        if self.is_short() {
+        if self.goes_one_by_one() {
             return self.fold_one_by_one(initial, combine);
         }
         let mut sink = Folding { folded: Some(initial), combine };
@@ -204,7 +222,8 @@ where
 
     #[inline(always)]
     pub fn search<B>(mut self, mut visit: impl FnMut(R) -> ControlFlow<B>) -> ControlFlow<B> {
-        let may_run_ahead = Self::LARGEST_VALUE <= 512 && !self.method.mutates && !self.is_short();
+        let may_run_ahead =
+            Self::LARGEST_VALUE <= 512 && !self.method.mutates && !self.goes_one_by_one();
         let mut done = 0;
         while !may_run_ahead || done < SEARCH_START {
             let Some(result) = self.call_next() else { return ControlFlow::Continue(()) };
@@ -223,6 +242,7 @@ where
     /// Makes the calls, at most `N` at a time.
     #[inline(never)]
     fn run_chunks<const N: usize, Target: Sink<R>>(mut self, sink: &mut Target) {
+        let _counted = nesting::Counted::new();
         let mut chunk = Chunk::new();
         let mut slots = [const { MaybeUninit::uninit() }; N];
         // SAFETY: the tables are those of the container's elements.

@@ -9,13 +9,14 @@ use core::ptr::{self, NonNull};
 use super::argument::Shared;
 use super::buffer::{Buffer, append_to};
 use super::container::{Container, Keyed, Locate, Located, index_out_of_bounds};
-use super::every::Every;
+use super::every::{Every, Indices};
 use super::kind::Boxes;
 use super::lineage::Table;
 #[cfg(feature = "rayon")]
 use super::parallel::Parallel;
 use super::results::Produce;
 use super::schedule::{Schedule, Sequential};
+use super::sequence::Sequence;
 use super::view::{CallsView, EveryElement, ListedCalls, Source, View, view, view_mut};
 use crate::fat::{self, Metadata};
 use crate::pointers::thin::counts::Counter;
@@ -47,10 +48,13 @@ use crate::{Inline, Small, ThinBox, ThinMut, ThinRef, ThinShared};
 /// shapes.calls_mut().grow([(1, 2.0)]);
 /// assert_eq!(shapes.batch().area().into_vec(), [4.0, 25.0]);
 /// ```
-pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
+pub trait Batch: sealed::Slice<Pointer: Pointer> {
     /// Lends a view with the trait's `&self` methods. Each calls the method on every element.
     #[inline]
-    fn batch(&self) -> &View<[Self::Pointer]> {
+    fn batch(&self) -> &View<[Self::Pointer]>
+    where
+        Object<Self>: Boxes,
+    {
         // SAFETY: the loops run on this thread.
         unsafe { view::<EveryElement, _, Sequential>(self.pointers()) }
     }
@@ -59,6 +63,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     #[inline]
     fn batch_mut(&mut self) -> &mut View<[Self::Pointer]>
     where
+        Object<Self>: Boxes,
         Self::Pointer: PointerMut,
     {
         // SAFETY: each pointer is the only one to its object, and the loops run on this thread.
@@ -68,7 +73,10 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     /// Lends a view with the trait's `&self` methods. Each takes a list of calls: an index and the
     /// arguments in a tuple, or the index alone if there are no arguments.
     #[inline]
-    fn calls(&self) -> &CallsView<[Self::Pointer]> {
+    fn calls(&self) -> &CallsView<[Self::Pointer]>
+    where
+        Object<Self>: Boxes,
+    {
         // SAFETY: as in `batch`.
         unsafe { view::<ListedCalls, _, Sequential>(self.pointers()) }
     }
@@ -77,6 +85,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     #[inline]
     fn calls_mut(&mut self) -> &mut CallsView<[Self::Pointer]>
     where
+        Object<Self>: Boxes,
         Self::Pointer: PointerMut,
     {
         // SAFETY: as in `batch_mut`.
@@ -88,7 +97,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     #[inline]
     fn par_batch(&self) -> &View<[Self::Pointer], Parallel>
     where
-        Object<Self>: Sync,
+        Object<Self>: Boxes + Sync,
     {
         // SAFETY: the objects may be shared with other threads, which only read the pointers.
         unsafe { view::<EveryElement, _, Parallel>(self.pointers()) }
@@ -100,7 +109,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     fn par_batch_mut(&mut self) -> &mut View<[Self::Pointer], Parallel>
     where
         Self::Pointer: PointerMut,
-        Object<Self>: Send + Sync,
+        Object<Self>: Boxes + Send + Sync,
     {
         // SAFETY: as in `batch_mut` and `par_batch`, and the objects may be sent too.
         unsafe { view_mut::<EveryElement, _, Parallel>(self.pointers_mut()) }
@@ -111,7 +120,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     #[inline]
     fn par_calls(&self) -> &CallsView<[Self::Pointer], Parallel>
     where
-        Object<Self>: Sync,
+        Object<Self>: Boxes + Sync,
     {
         // SAFETY: as in `par_batch`.
         unsafe { view::<ListedCalls, _, Parallel>(self.pointers()) }
@@ -123,17 +132,17 @@ pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     fn par_calls_mut(&mut self) -> &mut CallsView<[Self::Pointer], Parallel>
     where
         Self::Pointer: PointerMut,
-        Object<Self>: Send + Sync,
+        Object<Self>: Boxes + Send + Sync,
     {
         // SAFETY: as in `par_batch_mut`.
         unsafe { view_mut::<ListedCalls, _, Parallel>(self.pointers_mut()) }
     }
 }
 
-#[cfg(feature = "rayon")]
 type Object<S> = <<S as sealed::Slice>::Pointer as Pointer>::Object;
 
-impl<P: Pointer<Object: Boxes>> Batch for [P] {}
+// The bound `Boxes` is on each method, where rustc explains it if it is not met.
+impl<P: Pointer> Batch for [P] {}
 
 mod sealed {
     /// `[Self::Pointer]`.
@@ -263,17 +272,16 @@ unsafe impl<P: Pointer<Object: Boxes>> Container for [P] {
         results: &mut Buffer<'_, R>,
     ) {
         // SAFETY: the contract is the same.
-        unsafe { call.sequence(Pointers(call.container), range).fill(results) }
+        unsafe { call.by_ref().into_sequence(Pointers(call.container), range).fill(results) }
     }
 
     #[inline(always)]
     unsafe fn fill<S: Source<Container = Self, Object = P::Object>, A: Shared, R>(
-        mut call: Every<S, A, R>,
+        call: Every<S, A, R>,
         results: &mut Buffer<'_, R>,
     ) {
-        let all = 0..call.len();
         // SAFETY: the contract is the same.
-        unsafe { Self::fill_range(&mut call, all, results) }
+        unsafe { whole_sequence(call).fill(results) }
     }
 
     #[inline(always)]
@@ -302,12 +310,7 @@ unsafe impl<P: Pointer<Object: Boxes>> Container for [P] {
         if const { !S::Schedule::IS_SEQUENTIAL } {
             return call.fold_collected(initial, combine);
         }
-        // SAFETY: these are the call's elements.
-        let calls = unsafe { call.sequence(Pointers(call.container), 0..call.len()) };
-        let folded = calls.fold(initial, combine);
-        // A panicking `Drop` leaks a value that is already being returned, so this comes first.
-        drop(call);
-        folded
+        whole_sequence(call).fold(initial, combine)
     }
 
     #[inline(always)]
@@ -315,12 +318,21 @@ unsafe impl<P: Pointer<Object: Boxes>> Container for [P] {
         call: Every<S, A, R>,
         visit: impl FnMut(R) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        // SAFETY: these are the call's elements.
-        let found = unsafe { call.sequence(Pointers(call.container), 0..call.len()) }.search(visit);
-        // As in `fold`.
-        drop(call);
-        found
+        whole_sequence(call).search(visit)
     }
+}
+
+#[inline(always)]
+fn whole_sequence<P, S, A: Shared, R>(
+    call: Every<S, A, R>,
+) -> Sequence<S, Pointers<P>, Indices<Pointers<P>, A>, R>
+where
+    P: Pointer<Object: Boxes>,
+    S: Source<Container = [P], Object = P::Object>,
+{
+    let (pointers, len) = (Pointers(call.container), call.len());
+    // SAFETY: these are the call's elements, and the call is used up.
+    unsafe { call.into_sequence(pointers, 0..len) }
 }
 
 // SAFETY: the keys are the slice's indices.

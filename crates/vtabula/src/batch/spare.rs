@@ -20,7 +20,7 @@ impl Spare {
     /// Lends `work` room for `len` values: on the stack if they fit there.
     #[inline(always)]
     pub fn with_room<R, T>(&self, len: usize, work: impl FnOnce(Buffer<'_, R>) -> T) -> T {
-        let mut stack = Scratch::new();
+        let mut stack = Scratch::EMPTY;
         let mut heap = scopeguard::guard(None, |heap| {
             if let Some(allocation) = heap {
                 self.0.put(allocation);

@@ -8,6 +8,7 @@ mod instruction_sets;
 mod model;
 mod panics;
 mod parallel;
+mod recursion;
 mod results;
 mod serialization;
 mod side_effects;

@@ -24,6 +24,9 @@ fn compare_with_an_iterator<'a, C: Produce<Item = u32>>(
     let as_float = |state| 1.0 / (state % 1000 + 1) as f32;
     assert_eq!(call().map(as_float).sum::<f32>(), plain().map(as_float).sum::<f32>());
     assert_eq!(call().filter(|n| n % 3 == 0).count(), plain().filter(|n| n % 3 == 0).count());
+    let half = |state: u32| (state % 2 == 0).then_some(state / 2);
+    assert_eq!(call().filter_map(half).into_vec(), Vec::from_iter(plain().filter_map(half)));
+    assert_eq!((call().min(), call().max()), (plain().min(), plain().max()));
     let with_ties = |a: &u32, b: &u32| (a % 5).cmp(&(b % 5));
     assert_eq!(call().min_by(with_ties), plain().min_by(with_ties));
     assert_eq!(call().max_by(with_ties), plain().max_by(with_ties));
@@ -40,6 +43,11 @@ fn compare_with_an_iterator<'a, C: Produce<Item = u32>>(
         assert_eq!(call().any(|state| Some(state) == wanted), wanted.is_some());
         check_count();
         assert_eq!(call().all(|state| Some(state) != wanted), wanted.is_none());
+        check_count();
+        assert_eq!(call().find(|&state| Some(state) == wanted), wanted);
+        check_count();
+        let is_wanted = |state| Some(state) == wanted;
+        assert_eq!(call().position(is_wanted), plain().position(is_wanted));
         check_count();
         let mut seen = Vec::new();
         let outcome = call().try_for_each(|state| {

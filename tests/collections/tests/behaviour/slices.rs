@@ -186,3 +186,19 @@ fn upcast_objects_and_supertraits_reach_the_right_loops() {
     assert_eq!(upcast.batch().text().into_vec(), texts);
     assert_eq!(PolyVec::from_boxes(upcast).batch().text().into_vec(), texts);
 }
+
+#[test]
+fn calls_are_sorted_only_where_their_types_change_often() {
+    let changes = |kinds: &[usize]| kinds.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    for mix in Mix::ALL {
+        let kinds = mix.kinds(8 * 1024, 4);
+        let items = Vec::from_iter(kinds.iter().map(|&kind| boxed(kind, 0)));
+        let mut log = Vec::new();
+        items.batch().log(&mut log);
+        let called = Vec::from_iter(log.iter().map(|state| state.0));
+        match mix {
+            Mix::OneType | Mix::Sorted | Mix::Skewed => assert_eq!(called, kinds, "{mix:?}"),
+            Mix::Shuffled | Mix::Changing => assert!(changes(&called) < changes(&kinds) / 10),
+        }
+    }
+}

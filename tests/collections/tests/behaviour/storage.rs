@@ -66,9 +66,11 @@ fn reserved_pushes_and_batch_calls_allocate_nothing() {
     assert!(shapes.as_bag().capacity::<Circle>() >= 110);
 
     let before = ALLOCATIONS.get();
+    // Only so few results are put in order on the stack. More need a warm collection.
+    shapes.batch().area().collect_into_vec(&mut areas);
     (0..100).for_each(|_| shapes.push(Circle { r: 1.0 }));
     shapes.batch_mut().grow(1.0);
-    shapes.batch().area().collect_into_vec(&mut areas);
+    shapes.batch().area().unordered().collect_into_vec(&mut areas);
     assert_eq!(shapes.batch().area().unordered().sum::<f32>(), 1340.0);
     assert_eq!(ALLOCATIONS.get(), before);
 }
