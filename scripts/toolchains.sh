@@ -3,7 +3,7 @@
 #
 #   with_asan cargo test -p some-package
 #
-# Extra Rust toolchains come from conda-forge on first use, and stay in $TOOLS.
+# Extra Rust toolchains and tools come from conda-forge on first use, and stay in $TOOLS.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -12,17 +12,24 @@ HOST=x86_64-unknown-linux-gnu
 TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 mkdir -p "$TOOLS"
 
+# conda_prefix NAME PACKAGES...: prints the folder that holds these packages of conda-forge.
+conda_prefix() {
+  local prefix=$TOOLS/$1
+  if [[ ! -e $prefix/complete ]]; then
+    micromamba create -qy -p "$prefix" -c conda-forge "${@:2}" >&2 || return
+    touch "$prefix/complete"
+  fi
+  echo "$prefix"
+}
+
 # with_rust VERSION COMMAND...
 with_rust() {
-  local version=$1 prefix=$TOOLS/rust-$1 extras=()
+  local version=$1 prefix extras=()
   case $version in
     1.95) extras=(rust-src=1.95.0 rust-std-x86_64-pc-windows-msvc=1.95.0) ;;
     1.94) extras=(rust-std-aarch64-unknown-linux-gnu) ;;
   esac
-  if [[ ! -e $prefix/complete ]]; then
-    micromamba create -qy -p "$prefix" -c conda-forge "rust=$version.0" "${extras[@]}" >&2
-    touch "$prefix/complete"
-  fi
+  prefix=$(conda_prefix "rust-$version" "rust=$version.0" "${extras[@]}") || return
   PATH="$prefix/bin:$PATH" CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$TARGET_DIR/rust-$version} "${@:2}"
 }
 
