@@ -6,7 +6,7 @@ use vtabula_scan::{Binary, Options, scan};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for image in Binary::from_bytes(bytes.to_vec()).images().iter().flatten() {
-        let model = scan(image, Options { sources: true });
+        let model = scan(image, Options::default().with_sources());
         for table in &model.vtables {
             let ends = table.address_points.iter().map(|point| point.slots.end);
             assert!(ends.chain([table.slots.len()]).is_sorted());

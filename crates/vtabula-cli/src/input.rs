@@ -11,7 +11,7 @@ use vtabula_scan::image::Architecture;
 use vtabula_scan::{Binary, Image, Model, Options};
 
 use crate::progress;
-use crate::render::{self, count, describe};
+use crate::render::{self, count};
 
 // Options for the commands that read a binary.
 #[derive(Default, clap::Args)]
@@ -146,7 +146,7 @@ impl Input {
             (image.architecture, analysis.take().map(|analysis| analysis(image, model)))
         })?;
         if let [(first, _), _, ..] = results[..] {
-            let first = describe::architecture(first);
+            let first = first.name();
             render::note(format_args!(
                 "this is the {first} part of the file; --arch picks another"
             ));
@@ -178,11 +178,10 @@ impl Input {
             Some(Arch::X86_64) => Architecture::X86_64,
             Some(Arch::Aarch64) => Architecture::Aarch64,
         };
-        let held: Vec<&str> =
-            images.iter().map(|image| describe::architecture(image.architecture)).collect();
+        let held: Vec<&str> = images.iter().map(|image| image.architecture.name()).collect();
         images.retain(|image| image.architecture == wanted);
         if images.is_empty() {
-            bail!("it is for {}, not {}", held.join(" and "), describe::architecture(wanted));
+            bail!("it is for {}, not {}", held.join(" and "), wanted.name());
         }
         Ok(images)
     }

@@ -5,6 +5,7 @@
 //! `--json` output.
 
 #![deny(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod cargo;
 mod commands;

@@ -169,7 +169,7 @@ fn devirtualize(site: &ObservedSite) -> String {
     let change = match site.call.language {
         Some(Language::Rust) => "make the caller generic, or give it the concrete type",
         Some(Language::Cpp) => "mark that class or method `final`, and call it through that class",
-        None => "call it directly, through a generic or a `final` class",
+        _ => "call it directly, through a generic or a `final` class",
     };
     let subject = if site.calls.is_some() { "Every call" } else { "Every sample" };
     format!("{subject} went to {target}. If that always holds, {change}.")

@@ -9,6 +9,15 @@ use memmap2::Mmap;
 use crate::{Image, Result, image};
 
 /// An open file, which owns the bytes that its images borrow.
+///
+/// ```no_run
+/// let mut binary = vtabula_scan::Binary::open("libzoo.so")?;
+/// binary.add_debug_path("libzoo.debug");
+/// for image in binary.images()? {
+///     println!("{} for {}", image.format.name(), image.architecture.name());
+/// }
+/// # Ok::<(), vtabula_scan::Error>(())
+/// ```
 pub struct Binary {
     path: Option<PathBuf>,
     contents: Bytes,
@@ -59,6 +68,9 @@ impl std::fmt::Debug for Binary {
 impl Binary {
     /// Reads the file at `path` into memory. Separate debug information is looked for where
     /// debuggers look.
+    ///
+    /// # Errors
+    /// If `path` is not a regular file that can be read.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         // SAFETY: nothing is mapped.
         unsafe { Self::load(path.as_ref(), false) }
@@ -111,6 +123,9 @@ impl Binary {
     }
 
     /// One image per architecture: at least one, and several only for a universal Mach-O file.
+    ///
+    /// # Errors
+    /// If the file is no binary, is of a kind that is not supported, or is damaged.
     pub fn images(&self) -> Result<Vec<Image<'_>>> {
         image::load(self, self.data())
     }

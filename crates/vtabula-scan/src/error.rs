@@ -27,6 +27,7 @@ pub enum Error {
     Corrupt(String),
 }
 
+#[doc(hidden)]
 impl From<object::Error> for Error {
     fn from(error: object::Error) -> Self {
         Self::Corrupt(error.to_string())

@@ -1,6 +1,7 @@
 //! Finds the Rust and C++ vtables in a binary, which is only ever read, never loaded or run.
 //!
 //! A [`Binary`] holds one [`Image`] per architecture, and [`scan`] turns an image into a [`Model`].
+//! The modules of [`analysis`] then measure, check or compare models, and find virtual calls.
 //!
 //! ```
 //! use vtabula_scan::{Binary, Options, scan};

@@ -142,7 +142,7 @@ impl Workshop {
         let binary =
             Binary::open(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"));
         let images = binary.images().unwrap_or_else(|error| panic!("{name}: {error}"));
-        images.iter().map(|image| scan(image, Options { sources: true })).collect()
+        images.iter().map(|image| scan(image, Options::default().with_sources())).collect()
     }
 }
 

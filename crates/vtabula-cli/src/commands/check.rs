@@ -55,17 +55,16 @@ impl Allowance {
 fn parse_allowance(text: &str) -> Result<Allowance, String> {
     let (name, type_name) =
         text.split_once('=').map_or((text, None), |(name, rest)| (name, Some(rest.to_owned())));
-    match Rule::ALL.into_iter().find(|rule| rule.name() == name) {
-        Some(rule) => Ok(Allowance { rule, type_name }),
-        None => Err(format!(
-            "no rule has this name; the rules are {}",
-            Rule::ALL.map(Rule::name).join(", ")
-        )),
-    }
+    let Some(&rule) = Rule::ALL.iter().find(|rule| rule.name() == name) else {
+        let names: Vec<&str> = Rule::ALL.iter().map(|rule| rule.name()).collect();
+        return Err(format!("no rule has this name; the rules are {}", names.join(", ")));
+    };
+    Ok(Allowance { rule, type_name })
 }
 
 fn rule_list() -> String {
-    let rules = Rule::ALL.map(|rule| format!("  {rule:30}{}", rule.severity()));
+    let rules: Vec<String> =
+        Rule::ALL.iter().map(|rule| format!("  {rule:30}{}", rule.severity())).collect();
     format!("Rules:\n{}", rules.join("\n"))
 }
 

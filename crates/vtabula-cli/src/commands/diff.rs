@@ -10,7 +10,7 @@ use vtabula_scan::model::Language;
 
 use crate::Status;
 use crate::input::{self, Input};
-use crate::render::{self, Output, Text, count, describe, grouped, style};
+use crate::render::{self, Output, Text, count, grouped, style};
 
 /// How many changes that are no breaks are shown for each verdict, without `--all`.
 const SHOWN: usize = 20;
@@ -128,7 +128,7 @@ fn print(diff: &Diff, all: bool, out: &mut Output) {
         if tables != (0, 0) {
             out.line(format!(
                 "{}: {} -> {}, {} -> {}",
-                describe::language(language),
+                language.name(),
                 grouped(tables.0),
                 count(tables.1, "table"),
                 render::bytes(bytes.0),
@@ -170,7 +170,7 @@ fn print_changes(changes: &[&Change], out: &mut Output) {
         for change in group {
             let mut line = Text::from("    ").with(style::DIM, change.kind.name()).plain("  ");
             if let Some(architecture) = change.architecture {
-                line = line.plain(format_args!("on {}, ", describe::architecture(architecture)));
+                line = line.plain(format_args!("on {}, ", architecture.name()));
             }
             if let Some(interface) = &change.interface {
                 line = line.plain("as ").with(style::INTERFACE, interface).plain(": ");

@@ -158,12 +158,12 @@ impl Listing<'_> {
                 }
                 (Some(interface), _) => Text::styled(INTERFACE, interface),
                 (None, Language::Rust) => Text::styled(DIM, UNKNOWN),
-                (None, Language::Cpp) => Text::default(),
+                (None, _) => Text::default(),
             };
             rows.row([
                 table.member.as_deref().unwrap_or_default().into(),
                 Text::styled(DIM, format_args!("{:#x}", table.address)),
-                describe::language(table.language).into(),
+                table.language.name().into(),
                 grouped(table.slots.len()).into(),
                 number(table.size),
                 number(table.align),

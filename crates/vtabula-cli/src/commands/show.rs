@@ -12,7 +12,7 @@ use super::plugin::Plugin;
 use crate::Status;
 use crate::input::Input;
 use crate::render::style::DIM;
-use crate::render::{Output, Text, count, describe, vtable};
+use crate::render::{Output, Text, count, vtable};
 use crate::view::methods::{self, Matched};
 use crate::view::{names_of, search};
 
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
-    let models = args.input.scan(&args.file, Options { sources: true })?;
+    let models = args.input.scan(&args.file, Options::default().with_sources())?;
     args.input.finish()?;
     let listing = |model, tables| Listing { path: &args.file, model, tables };
     let is_empty = |listings: &[Listing]| listings.iter().all(|it| it.tables.is_empty());
@@ -121,7 +121,7 @@ fn draw(
     slots: &Matched,
     is_universal: bool,
 ) -> Vec<Vec<Text>> {
-    let architecture = describe::architecture(model.architecture);
+    let architecture = model.architecture.name();
     let part = if is_universal { format!(" ({architecture})") } else { String::new() };
     let mut blocks = Vec::new();
     for table in tables {

@@ -24,7 +24,7 @@ fn title_for(table: &Vtable, of: Option<&str>, as_: Option<&str>) -> Text {
         Abi::Msvc => "vftable",
         _ if table.construction => "construction vtable",
         Abi::ItaniumRelative => "relative vtable",
-        Abi::Rust | Abi::Itanium => "vtable",
+        _ => "vtable",
     };
     let start = Text::styled(HEADING, format_args!("{noun} for "));
     let type_name = Text::styled(TYPE.bold(), of.unwrap_or(UNKNOWN));
@@ -116,7 +116,7 @@ pub fn draw_some(table: &Vtable, is_chosen: impl Fn(&Slot) -> bool) -> Table {
 fn cells(slot: &Slot, base: Option<&str>) -> [Text; 5] {
     [
         Text::styled(DIM, format_args!("+{}", slot.offset)),
-        kind(slot.kind).into(),
+        slot.kind.name().into(),
         content(slot),
         remarks(slot, base, slot.origin),
         Text::styled(DIM, source(slot.source.as_deref()).unwrap_or_default()),
@@ -139,26 +139,6 @@ pub fn pointer(table: &Vtable, point: &AddressPoint) -> String {
         (Abi::Rust, _) => "&dyn".to_owned(),
         (_, Some(offset)) => format!("vptr at {offset}"),
         (_, None) => "vptr".to_owned(),
-    }
-}
-
-pub fn kind(kind: SlotKind) -> &'static str {
-    match kind {
-        SlotKind::Method => "method",
-        SlotKind::CompleteDestructor => "destructor",
-        SlotKind::DeletingDestructor => "deleting dtor",
-        SlotKind::Pure => "pure virtual",
-        SlotKind::Deleted => "deleted",
-        SlotKind::Vacant => "vacant",
-        SlotKind::Drop => "drop",
-        SlotKind::Size => "size",
-        SlotKind::Align => "align",
-        SlotKind::Supertrait => "supertrait",
-        SlotKind::VcallOffset => "vcall offset",
-        SlotKind::VbaseOffset => "vbase offset",
-        SlotKind::Offset => "offset",
-        SlotKind::OffsetToTop => "offset to top",
-        SlotKind::Rtti => "type info",
     }
 }
 

@@ -1,4 +1,6 @@
-//! What the model tells about size, hazards and compatibility.
+//! What the model tells about size, hazards, compatibility and virtual calls.
+
+// The hidden modules are for the `vtabula` command alone.
 
 pub mod calls;
 pub mod check;

@@ -9,6 +9,14 @@ pub(crate) const PURE_HANDLERS: [&str; 3] = ["__cxa_pure_virtual", "_purecall", 
 /// The readable form of a Rust, Itanium or MSVC symbol; `None` if it is none of these.
 ///
 /// Rust's hashes are left out, and so are MSVC's access, return type and calling convention.
+///
+/// ```
+/// use vtabula_scan::demangle::demangle;
+///
+/// assert_eq!(demangle("_ZN3Dog5speakEv").as_deref(), Some("Dog::speak()"));
+/// assert_eq!(demangle("?speak@Dog@@UEAAHXZ").as_deref(), Some("Dog::speak()"));
+/// assert_eq!(demangle("main"), None);
+/// ```
 pub fn demangle(symbol: &str) -> Option<String> {
     rust(symbol).or_else(|| match symbol.as_bytes() {
         [b'_', b'Z', ..] => itanium::demangle(symbol),

@@ -19,11 +19,20 @@ use crate::debug::lines::{Row, Sources};
 use crate::model::{Address, Class, Language, Relocations, SlotKind, Vtable, Vtt};
 use crate::{Image, Model, graph};
 
-/// What to find out beyond the tables and their names.
+/// What [`scan`] finds out beyond the tables and their names. The default is nothing more.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// Look up each function's source line, which reads all line tables.
     pub sources: bool,
+}
+
+impl Options {
+    /// Turns [`sources`](Self::sources) on.
+    #[must_use]
+    pub fn with_sources(self) -> Self {
+        Self { sources: true }
+    }
 }
 
 /// The image, and what the finders have made of it so far.
@@ -48,7 +57,20 @@ impl Findings<'_, '_> {
     }
 }
 
-/// Finds every vtable in `image`.
+/// Finds every vtable in `image`. What cannot be read is listed in [`Model::problems`].
+///
+/// ```no_run
+/// use vtabula_scan::{Binary, Options, scan};
+///
+/// let binary = Binary::open("libzoo.so")?;
+/// let model = scan(&binary.images()?[0], Options::default().with_sources());
+/// for table in model.vtables.iter().filter(|table| table.type_name.as_deref() == Some("Dog")) {
+///     for slot in table.slots.iter().filter(|slot| slot.kind.is_function()) {
+///         println!("+{} {:?} {:?}", slot.offset, slot.name, slot.source);
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn scan(image: &Image<'_>, options: Options) -> Model {
     let has_rust = rust::is_present(image);
     let mut found = Findings {

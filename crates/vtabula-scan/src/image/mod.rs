@@ -80,6 +80,7 @@ impl Architecture {
 /// What an image is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum ImageKind {
     /// A program, position-independent or not.
     Executable,
@@ -89,6 +90,18 @@ pub enum ImageKind {
     Object,
     /// A static library or an rlib.
     Archive,
+}
+
+impl ImageKind {
+    /// Its usual name: `object file`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Executable => "executable",
+            Self::Library => "library",
+            Self::Object => "object file",
+            Self::Archive => "archive",
+        }
+    }
 }
 
 /// What a section holds.

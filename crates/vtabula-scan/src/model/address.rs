@@ -107,6 +107,7 @@ impl FileAddress {
     }
 
     /// The image's address for this one. Only in a linked file are the two the same.
+    #[doc(hidden)]
     pub fn in_linked_image(self) -> Address {
         Address(self.0)
     }

@@ -24,6 +24,19 @@ use crate::image::{Architecture, Format, ImageKind};
 pub type Name = Arc<str>;
 
 /// Everything found in one image.
+///
+/// ```no_run
+/// use vtabula_scan::{Binary, Options, scan};
+///
+/// let binary = Binary::open("libzoo.so")?;
+/// let model = scan(&binary.images()?[0], Options::default());
+/// for class in &model.classes {
+///     for base in class.known_bases() {
+///         println!("{} derives from {}", class.name, model.class(base.class).name);
+///     }
+/// }
+/// # Ok::<(), vtabula_scan::Error>(())
+/// ```
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Model {
@@ -105,6 +118,7 @@ impl Model {
 /// A kind of debug information.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum DebugFormat {
     /// DWARF.
     Dwarf,
@@ -112,8 +126,19 @@ pub enum DebugFormat {
     Pdb,
 }
 
+impl DebugFormat {
+    /// Its usual name: `DWARF`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dwarf => "DWARF",
+            Self::Pdb => "PDB",
+        }
+    }
+}
+
 /// The language that a table comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub enum Language {
     /// Rust.
     #[serde(rename = "rust")]
@@ -123,9 +148,20 @@ pub enum Language {
     Cpp,
 }
 
+impl Language {
+    /// Its usual name: `C++`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rust => "Rust",
+            Self::Cpp => "C++",
+        }
+    }
+}
+
 /// The rules by which a table is laid out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Abi {
     /// rustc's: drop, size, align, methods.
     Rust,
@@ -203,6 +239,7 @@ pub struct Vtable {
 
 impl Vtable {
     /// A table of which nothing is known but its place.
+    #[doc(hidden)]
     pub fn new(abi: Abi, location: Address) -> Self {
         Self {
             language: abi.language(),
@@ -281,6 +318,7 @@ pub struct Identity {
 
 /// How many relocations something needs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Relocations {
     /// Their number.
     pub count: u64,
@@ -297,6 +335,7 @@ impl std::ops::AddAssign for Relocations {
 
 /// A place in a table that a vptr points to.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct AddressPoint {
     /// Bytes from the start of the table.
     pub offset: u64,
@@ -310,6 +349,14 @@ pub struct AddressPoint {
     /// The indices in [`Vtable::slots`] of the slots that follow the address point.
     #[serde(skip)]
     pub slots: Range<usize>,
+}
+
+impl AddressPoint {
+    /// An address point of which nothing is known but its place and its slots.
+    #[doc(hidden)]
+    pub fn new(offset: u64, slots: Range<usize>) -> Self {
+        Self { offset, object_offset: None, base: None, class: None, slots }
+    }
 }
 
 /// One entry of a table.
@@ -350,6 +397,7 @@ pub struct Slot {
 
 impl Slot {
     /// A slot of which nothing is known but its place and kind.
+    #[doc(hidden)]
     pub fn new(offset: u64, kind: SlotKind) -> Self {
         Self {
             offset,
@@ -392,6 +440,7 @@ pub enum Origin {
 /// What a slot is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum SlotKind {
     /// A method, or a function that has no name to tell more by.
     Method,
@@ -427,6 +476,27 @@ pub enum SlotKind {
 }
 
 impl SlotKind {
+    /// A short label for it: `offset to top`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Method => "method",
+            Self::CompleteDestructor => "destructor",
+            Self::DeletingDestructor => "deleting dtor",
+            Self::Pure => "pure virtual",
+            Self::Deleted => "deleted",
+            Self::Vacant => "vacant",
+            Self::Drop => "drop",
+            Self::Size => "size",
+            Self::Align => "align",
+            Self::Supertrait => "supertrait",
+            Self::VcallOffset => "vcall offset",
+            Self::VbaseOffset => "vbase offset",
+            Self::Offset => "offset",
+            Self::OffsetToTop => "offset to top",
+            Self::Rtti => "type info",
+        }
+    }
+
     /// Whether the slot is one for a function, be there one in it or not.
     pub fn is_function(self) -> bool {
         self.is_destructor()

@@ -84,7 +84,7 @@ fn corrupt_bytes_cause_no_panic() {
                 bytes[at..at + width].copy_from_slice(&word.to_le_bytes()[..width]);
             }
             for image in Binary::from_bytes(bytes).images().iter().flatten() {
-                let model = scan(image, Options { sources: true });
+                let model = scan(image, Options::default().with_sources());
                 scanned += model.vtables.len();
                 let _ = calls::add_sources(image, &mut calls::find(image, &model));
             }

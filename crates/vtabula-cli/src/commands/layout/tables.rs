@@ -91,13 +91,10 @@ fn convert(laid: &Laid, abi: Abi, group: &[abi::Vtable]) -> Vtable {
         table.slots.extend(part.header.iter().filter_map(|&entry| header_slot(laid, entry)));
         let first = table.slots.len();
         table.slots.extend(part.slots.iter().map(|slot| function_slot(laid, slot)));
-        table.address_points.push(AddressPoint {
-            offset: first as u64 * word,
-            object_offset: Some(part.offset as i64 - start as i64),
-            base: Some(laid.name_of(laid.layout.subobject(part.subobject).class).into()),
-            class: None,
-            slots: first..table.slots.len(),
-        });
+        let mut point = AddressPoint::new(first as u64 * word, first..table.slots.len());
+        point.object_offset = Some(part.offset as i64 - start as i64);
+        point.base = Some(laid.name_of(laid.layout.subobject(part.subobject).class).into());
+        table.address_points.push(point);
     }
     for (index, slot) in table.slots.iter_mut().enumerate() {
         slot.offset = index as u64 * word;

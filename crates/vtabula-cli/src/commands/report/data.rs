@@ -122,7 +122,7 @@ impl<'a> Size<'a> {
     fn of(report: &'a SizeReport) -> Self {
         let group = |group: &'a size::Group| Group {
             name: group.label(),
-            language: describe::language(group.language),
+            language: group.language.name(),
             vtables: &group.vtables,
             cost: group.cost,
             saving_bytes: group.saving_bytes,
@@ -213,7 +213,7 @@ fn table(table: &Vtable, strings: &mut Strings) -> Table {
         Row(
             Some(slot.offset),
             pointer,
-            strings.index(vtable::kind(slot.kind)),
+            strings.index(slot.kind.name()),
             strings.index(vtable::content(slot).as_str()),
             strings.index(origin),
             strings.index(slot.inherited_from.as_deref().unwrap_or_default()),

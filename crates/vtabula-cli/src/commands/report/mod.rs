@@ -84,7 +84,7 @@ struct Json<'a> {
 
 impl Args {
     fn analyse(&self) -> anyhow::Result<(Analysis, Option<Run>)> {
-        let options = Options { sources: true };
+        let options = Options::default().with_sources();
         let result = self.input.analyse_one(&self.file, options, |image, model| {
             let program = Program::new(&self.file, image, &model);
             let run = self.profile.path().map(|it| input::measure(program, it)).transpose()?;

@@ -15,7 +15,7 @@ use vtabula_scan::image::Architecture;
 
 use crate::Status;
 use crate::input::Input;
-use crate::render::{self, Output, Text, count, describe, grouped, style};
+use crate::render::{self, Output, Text, count, grouped, style};
 
 /// Count the bytes of vtables, and of the code that only they keep alive
 #[derive(clap::Args)]
@@ -129,7 +129,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
 
 fn note_part(architecture: Option<Architecture>) {
     if let Some(architecture) = architecture {
-        let part = describe::architecture(architecture);
+        let part = architecture.name();
         render::note(format_args!(
             "this is the {part} part, which is the nearest to or furthest over the budget"
         ));

@@ -45,18 +45,11 @@ fn name(name: Option<&str>) -> Text {
 }
 
 impl View<'_> {
-    /// The chosen ones of the three groupings, with their column titles.
-    fn chosen<T>(&self, groupings: [T; 3]) -> impl Iterator<Item = (&'static str, T)> {
-        let titles = [
-            (Grouping::Type, "TYPE"),
-            (Grouping::Interface, "TRAIT OR BASE"),
-            (Grouping::Namespace, "CRATE OR NAMESPACE"),
-        ];
-        let chosen = titles
-            .into_iter()
-            .zip(groupings)
-            .filter(|((grouping, _), _)| self.groupings.contains(grouping));
-        chosen.map(|((_, title), grouping)| (title, grouping))
+    /// Of the rows by type, by interface and by namespace, those that are chosen, with their column titles.
+    fn chosen<T>(&self, rows: [T; 3]) -> impl Iterator<Item = (String, T)> {
+        let all = [Grouping::Type, Grouping::Interface, Grouping::Namespace].into_iter().zip(rows);
+        let chosen = all.filter(|(grouping, _)| self.groupings.contains(grouping));
+        chosen.map(|(grouping, rows)| (grouping.name().to_uppercase(), rows))
     }
 
     /// The rows to show, and the rest.
@@ -94,7 +87,7 @@ impl View<'_> {
                 continue;
             }
             out.blank();
-            out.table(&self.breakdown(title, breakdown));
+            out.table(&self.breakdown(&title, breakdown));
         }
         if !report.duplicates.is_empty() {
             let (shown, rest) = self.split(&report.duplicates);
@@ -160,11 +153,7 @@ impl View<'_> {
 
     fn show_explanation(&self, out: &mut Output, explanation: &Explanation) {
         let Explanation { grouping, group, methods, keeps, users, .. } = explanation;
-        let kind = match grouping {
-            Grouping::Type => "type",
-            Grouping::Interface => "trait or base",
-            Grouping::Namespace => "crate or namespace",
-        };
+        let kind = grouping.name();
         let (tables, saving) =
             (count(group.cost.tables, "vtable"), count(group.saving_bytes, "byte"));
         out.line(
@@ -232,7 +221,7 @@ impl View<'_> {
         {
             if !changes.groups.is_empty() || changes.shared_growth_bytes != 0 {
                 out.blank();
-                out.table(&self.changes(title, changes));
+                out.table(&self.changes(&title, changes));
             }
         }
     }

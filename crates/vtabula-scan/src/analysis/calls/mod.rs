@@ -25,9 +25,12 @@ mod shapes;
 mod site;
 mod slots;
 
+// The hidden items are for `vtabula-profile` alone.
+#[doc(hidden)]
 pub use self::code::{Branch, Code, Function, function_at};
 use self::shapes::Languages;
 pub use self::site::{CallSite, Guess, Target};
+#[doc(hidden)]
 pub use self::slots::{Method, SlotIndex};
 pub use crate::code::Guard;
 use crate::code::Program;

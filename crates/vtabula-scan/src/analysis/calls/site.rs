@@ -58,6 +58,7 @@ pub struct CallSite {
 impl CallSite {
     /// A site of a linked file that [`find`](super::find) missed, and that a profile shows to call
     /// through a slot. `None` if no call or jump is at `address`.
+    #[doc(hidden)]
     pub fn at(code: &Code<'_, '_>, address: FileAddress, slot_offset: u64) -> Option<Self> {
         let branch = code.branch_at(address)?;
         let function = function_at(code.image(), address);

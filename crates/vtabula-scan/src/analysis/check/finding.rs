@@ -154,7 +154,7 @@ pub enum Rule {
 
 impl Rule {
     /// Every rule, in the order of a report.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: &[Self] = &[
         Self::MissingVirtualDestructor,
         Self::PureVirtualInConstructor,
         Self::NonVirtualDestructor,

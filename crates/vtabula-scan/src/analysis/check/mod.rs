@@ -24,6 +24,19 @@ use crate::model::{ClassId, Language};
 use crate::{Image, Model};
 
 /// Applies every rule to an image, given the model that was scanned from it.
+///
+/// ```no_run
+/// use vtabula_scan::analysis::check::{Severity, check};
+/// use vtabula_scan::{Binary, Options, scan};
+///
+/// let binary = Binary::open("app")?;
+/// let image = &binary.images()?[0];
+/// let report = check(image, &scan(image, Options::default()));
+/// for finding in report.findings.iter().filter(|it| it.severity == Severity::Hazard) {
+///     println!("{}: {}", finding.rule, finding.message);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn check(image: &Image<'_>, model: &Model) -> CheckReport {
     let mut report = CheckReport::default();
     traits::check(model, &mut report);

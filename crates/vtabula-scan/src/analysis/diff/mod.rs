@@ -1,7 +1,7 @@
 //! Whether code that was built against one version of a library calls the right functions in
 //! another.
 //!
-//! Each version is boiled down to a [`Surface`], what callers can depend on, and [`diff`] compares
+//! Each version is reduced to a [`Surface`], what callers can depend on, and [`diff`] compares
 //! the two. What the files do not show is reported as [`Verdict::CannotTell`].
 
 mod change;
@@ -34,6 +34,25 @@ pub enum Mismatch {
 }
 
 /// Compares two files, given as one surface for each of their architectures.
+///
+/// ```no_run
+/// use vtabula_scan::analysis::diff::{Policy, Surface, Verdict, diff};
+/// use vtabula_scan::{Binary, Options, scan};
+///
+/// fn surfaces(path: &str) -> vtabula_scan::Result<Vec<Surface>> {
+///     let binary = Binary::open(path)?;
+///     let images = binary.images()?;
+///     Ok(images.iter().map(|image| Surface::of(image, &scan(image, Options::default()))).collect())
+/// }
+///
+/// let mut policy = Policy::default();
+/// policy.ignore("zoo::detail::*");
+/// let diff = diff(&surfaces("old/libzoo.so")?, &surfaces("new/libzoo.so")?, &policy)?;
+/// for change in diff.changes.iter().filter(|change| change.verdict == Verdict::Break) {
+///     println!("{}: {}", change.type_name, change.message);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// If the files are not for the same platform.

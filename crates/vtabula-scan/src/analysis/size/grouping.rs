@@ -28,6 +28,7 @@ type Named<'m> = (&'m str, Option<ClassId>);
 /// A way to group tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Grouping {
     /// By concrete type or class.
     Type,
@@ -35,6 +36,17 @@ pub enum Grouping {
     Interface,
     /// By crate or outermost namespace.
     Namespace,
+}
+
+impl Grouping {
+    /// What one group stands for: `trait or base`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Type => "type",
+            Self::Interface => "trait or base",
+            Self::Namespace => "crate or namespace",
+        }
+    }
 }
 
 pub(super) struct Grouper<'m> {

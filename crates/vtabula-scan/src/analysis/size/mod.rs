@@ -38,6 +38,19 @@ use crate::image::{ImageKind, SectionKind};
 use crate::{Image, Model};
 
 /// Measures an image, given the model that was scanned from it.
+///
+/// ```no_run
+/// use vtabula_scan::analysis::size::size;
+/// use vtabula_scan::{Binary, Options, scan};
+///
+/// let binary = Binary::open("app")?;
+/// let image = &binary.images()?[0];
+/// let report = size(image, &scan(image, Options::default()));
+/// for group in report.by_interface.groups.iter().take(10) {
+///     println!("{} bytes would go with {}", group.saving_bytes, group.label());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn size(image: &Image<'_>, model: &Model) -> SizeReport {
     let measurement = Measurement::new(&Program::new(image, &model.vtables), model);
     let breakdown = |grouping| {

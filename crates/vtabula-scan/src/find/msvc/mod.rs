@@ -63,14 +63,9 @@ pub(super) fn find(found: &mut Findings<'_, '_>) {
             || image.stripped && table.slots.len() > 1 && found.references().is_read(end - width);
         table.class = start.locator.as_ref().map(|locator| locator.class);
         let object_offset = start.locator.as_ref().map(|locator| locator.offset);
-        let slots = 0..table.slots.len();
-        table.address_points.push(AddressPoint {
-            offset: 0,
-            object_offset,
-            base: None,
-            class: None,
-            slots,
-        });
+        table
+            .address_points
+            .push(AddressPoint { object_offset, ..AddressPoint::new(0, 0..table.slots.len()) });
         if start.symbols.is_empty() {
             found.vtables.push(table);
             continue;

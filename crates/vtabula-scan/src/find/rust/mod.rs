@@ -68,13 +68,7 @@ fn table<'i>(
             Entry::Vacant => Slot::new(offset, SlotKind::Vacant),
         });
     }
-    let point = AddressPoint {
-        offset: 0,
-        object_offset: None,
-        base: None,
-        class: None,
-        slots: 0..slots.len(),
-    };
+    let point = AddressPoint::new(0, 0..slots.len());
     Vtable {
         size: Some(header.size),
         align: Some(header.align),
