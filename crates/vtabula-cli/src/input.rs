@@ -61,6 +61,13 @@ enum Arch {
     Aarch64,
 }
 
+/// Which parts of a universal file are read, unless the user picks one.
+#[derive(Clone, Copy, PartialEq)]
+enum Architectures {
+    All,
+    First,
+}
+
 /// Maps a file that the user named.
 #[expect(unsafe_code)]
 pub fn open(path: &Path) -> vtabula_scan::Result<Binary> {
@@ -89,7 +96,7 @@ impl Input {
     /// where a table has no name.
     pub fn list(&self, path: &Path) -> anyhow::Result<Vec<Model>> {
         let has_unnamed = |model: &Model| model.vtables.iter().any(|it| it.type_name.is_none());
-        self.read(path, Options::default(), has_unnamed, |_, model| model)
+        self.read(path, Architectures::All, Options::default(), has_unnamed, |_, model| model)
     }
 
     /// Like [`scan`](Self::scan), for work that needs the image as well.
@@ -99,37 +106,48 @@ impl Input {
         options: Options,
         analysis: impl FnMut(&Image<'_>, Model) -> T,
     ) -> anyhow::Result<Vec<T>> {
-        self.read(path, options, |_| true, analysis)
+        self.read(path, Architectures::All, options, |_| true, analysis)
     }
 
     fn read<T>(
         &self,
         path: &Path,
+        architectures: Architectures,
         options: Options,
         needs_debug_info: impl Fn(&Model) -> bool,
         mut analysis: impl FnMut(&Image<'_>, Model) -> T,
     ) -> anyhow::Result<Vec<T>> {
         let mut problems = Vec::new();
+        let mut sole_part = None;
         let name = path.file_name().unwrap_or_default().display();
         let results = progress::during(format_args!("reading {name}"), || {
             let mut binary = open(path)?;
-            self.debug_file.iter().for_each(|path| binary.add_debug_path(path));
-            let images = self.choose(binary.images()?)?;
-            let results = images.iter().map(|image| {
+            for path in &self.debug_file {
+                binary.add_debug_path(path);
+            }
+            let mut images = self.choose(binary.images()?)?;
+            if architectures == Architectures::First && images.len() > 1 {
+                images.truncate(1);
+                sole_part = Some(images[0].architecture.name());
+            }
+            let mut results = Vec::new();
+            for image in &images {
                 let model = vtabula_scan::scan(image, options);
                 problems.extend_from_slice(&model.problems);
-                problems.extend(
-                    missing(&model.missing_debug_files).filter(|_| needs_debug_info(&model)),
-                );
-                analysis(image, model)
-            });
-            let results = results.collect();
+                if needs_debug_info(&model) {
+                    problems.extend(missing(&model.missing_debug_files));
+                }
+                results.push(analysis(image, model));
+            }
             self.used().extend(binary.used_debug_paths().map(Path::to_owned));
             anyhow::Ok(results)
         });
         problems.dedup();
         for problem in problems {
             render::warning(format_args!("{}: {problem}", path.display()));
+        }
+        if let Some(part) = sole_part {
+            render::note(format_args!("this is the {part} part of the file; --arch picks another"));
         }
         results.with_context(|| path.display().to_string())
     }
@@ -139,23 +157,14 @@ impl Input {
         &self,
         path: &Path,
         options: Options,
-        analysis: impl FnOnce(&Image<'_>, Model) -> T,
+        analysis: impl FnMut(&Image<'_>, Model) -> T,
     ) -> anyhow::Result<T> {
-        let mut analysis = Some(analysis);
-        let results = self.analyse(path, options, |image, model| {
-            (image.architecture, analysis.take().map(|analysis| analysis(image, model)))
-        })?;
-        if let [(first, _), _, ..] = results[..] {
-            let first = first.name();
-            render::note(format_args!(
-                "this is the {first} part of the file; --arch picks another"
-            ));
-        }
-        results.into_iter().find_map(|(_, result)| result).context("the file holds no code")
+        let mut results = self.read(path, Architectures::First, options, |_| true, analysis)?;
+        results.pop().context("the file holds no code")
     }
 
     /// Fails if a `--debug-file` is for none of the binaries that have been read.
-    pub fn finish(&self) -> anyhow::Result<()> {
+    pub fn ensure_debug_files_used(&self) -> anyhow::Result<()> {
         let used = self.used();
         let Some(unused) = self.debug_file.iter().find(|path| !used.contains(*path)) else {
             return Ok(());

@@ -117,18 +117,18 @@ fn is_in_long_loop(site: &ObservedSite) -> bool {
 }
 
 fn text(site: &ObservedSite, kind: AdviceKind, saving: f64, profiler: Profiler) -> String {
-    let stake = format!("{:.0}% of the run", 100.0 * saving);
+    let amount = format!("{:.0}% of the run", 100.0 * saving);
     let by_sorting = match profiler {
         Profiler::Callgrind => {
-            format!("about {stake}, unless the types come in a repeating pattern")
+            format!("about {amount}, unless the types come in a repeating pattern")
         }
         Profiler::Perf => format!(
-            "up to {stake}, but nothing if the objects are grouped already or come in a repeating \
+            "up to {amount}, but nothing if the objects are grouped already or come in a repeating \
              pattern, which samples cannot show"
         ),
     };
     match kind {
-        AdviceKind::Devirtualize => format!("{} That saves about {stake}.", devirtualize(site)),
+        AdviceKind::Devirtualize => format!("{} That saves about {amount}.", devirtualize(site)),
         AdviceKind::Batch => format!("{} That saves {by_sorting}.", batch(site)),
         AdviceKind::LongCallees => {
             "Leave it: the callees are long, and dispatch is a small part of each call.".to_owned()
@@ -136,7 +136,7 @@ fn text(site: &ObservedSite, kind: AdviceKind, saving: f64, profiler: Profiler) 
         AdviceKind::SmallShare => "Leave it: it takes too little of the run.".to_owned(),
         AdviceKind::Predictable => format!(
             "It is predicted, so sorting by type gains nothing. Leave it, unless each type can \
-             have an array and a loop of its own: inlining there saves about {stake}."
+             have an array and a loop of its own: inlining there saves about {amount}."
         ),
         AdviceKind::NoLoop => format!(
             "This function has no long loop around it. If a caller loops over many objects, \
@@ -146,14 +146,14 @@ fn text(site: &ObservedSite, kind: AdviceKind, saving: f64, profiler: Profiler) 
             let warning = format!(
                 "The targets seem to repeat in a pattern. Callgrind mispredicts that, and a real \
                  processor may well learn it, so calling type by type saves between nothing and \
-                 {stake}. Time the program once with the objects sorted by type, and leave it \
+                 {amount}. Time the program once with the objects sorted by type, and leave it \
                  unless that is faster."
             );
             if is_in_long_loop(site) { format!("{warning} {}", batch(site)) } else { warning }
         }
         AdviceKind::Retpoline => format!(
             "It goes through a retpoline, which is mispredicted in any order. Only direct calls \
-             help, such as a loop for each concrete type. That saves up to {stake}."
+             help, such as a loop for each concrete type. That saves up to {amount}."
         ),
         AdviceKind::UnknownTargets => {
             "The samples do not establish its targets. Callgrind does, and a longer run under \

@@ -76,15 +76,13 @@ impl Build {
         // Other lines are other messages, or whatever a procedural macro printed.
         let lines = output.stdout.split(|&byte| byte == b'\n');
         let artifacts = lines.filter_map(|line| serde_json::from_slice::<Artifact>(line).ok());
-        let (mut rlibs, mut linked): (Vec<_>, Vec<_>) = artifacts
+        let (rlibs, linked): (Vec<_>, Vec<_>) = artifacts
             .filter_map(Artifact::into_product)
             .partition(|product| has_extension(&product.path, &["rlib"]));
-        if linked.is_empty() {
-            linked.append(&mut rlibs);
-        }
-        ensure!(!linked.is_empty(), "the build made no program or library");
-        linked.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(linked)
+        let mut products = if linked.is_empty() { rlibs } else { linked };
+        ensure!(!products.is_empty(), "the build made no program or library");
+        products.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(products)
     }
 
     fn options(&self) -> impl Iterator<Item = String> {
@@ -135,15 +133,18 @@ impl Artifact {
             kind @ ("bin" | "example") => format!("--{kind} {name}"),
             _ => "--lib".to_owned(),
         };
-        // Cargo lifts what was asked for out of the folders where it leaves dependencies: `deps`,
+        // Cargo puts what was asked for outside the folders where it leaves dependencies: `deps`,
         // or in its newer layout `build/PACKAGE/HASH/out`.
-        let lifted = |path: &&PathBuf| {
+        let is_requested = |path: &&PathBuf| {
             let is_named = |up, name| path.ancestors().nth(up).is_some_and(|it| it.ends_with(name));
             !(is_named(1, "deps") || is_named(1, "out") && is_named(4, "build"))
         };
         let library =
             [&["so", "dylib", "dll"][..], &["a", "lib"], &["rlib"]].iter().find_map(|extensions| {
-                self.filenames.iter().filter(lifted).find(|path| has_extension(path, extensions))
+                self.filenames
+                    .iter()
+                    .filter(is_requested)
+                    .find(|path| has_extension(path, extensions))
             });
         Some(Product { path: self.executable.or(library.cloned())?, option })
     }

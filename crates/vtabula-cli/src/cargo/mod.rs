@@ -28,9 +28,12 @@ pub fn run() -> anyhow::Result<Status> {
     let command = Cli::command().bin_name("cargo vtabula");
     let before_building = command.clone().mut_subcommands(|subcommand| {
         let Some(input) = input_of(&subcommand) else { return subcommand };
-        built(subcommand, input).mut_args(|arg| match arg.get_id() == NEWER_FILE {
-            true => arg.value_name("OLD").help("An earlier build, to show what grew since"),
-            false => arg,
+        with_build_options(subcommand, input).mut_args(|arg| {
+            if arg.get_id() == NEWER_FILE {
+                arg.value_name("OLD").help("An earlier build, to show what grew since")
+            } else {
+                arg
+            }
         })
     });
     let mut matches = before_building.get_matches_from(&words);
@@ -48,7 +51,9 @@ pub fn run() -> anyhow::Result<Status> {
 
         // Of two builds, the fresh one is the newer.
         let input = if options.ids().any(|id| id == NEWER_FILE) { NEWER_FILE } else { input };
-        matches = command.mut_subcommand(name, |found| built(found, input)).get_matches_from(words);
+        matches = command
+            .mut_subcommand(name, |it| with_build_options(it, input))
+            .get_matches_from(words);
     }
     Cli::from_arg_matches(&matches)?.run()
 }
@@ -58,13 +63,12 @@ fn input_of(subcommand: &Command) -> Option<&'static str> {
     [ONE_FILE, MANY_FILES].into_iter().find(takes)
 }
 
-/// Trades a subcommand's argument `input` for the options that say what to build.
-fn built(subcommand: Command, input: &str) -> Command {
+/// Adds the options that say what to build, and turns the argument `input` into a hidden `--built`.
+fn with_build_options(subcommand: Command, input: &str) -> Command {
     let hide = |arg: Arg| arg.long("built").num_args(1).required(false).hide(true);
     // `--profile` is cargo's here, so a recorded run goes by its other name.
-    let rename = |arg: Arg| match arg.get_id() == Profile::ID {
-        true => arg.long(Profile::ID).alias(None),
-        false => arg,
+    let rename = |arg: Arg| {
+        if arg.get_id() == Profile::ID { arg.long(Profile::ID).alias(None) } else { arg }
     };
     Build::augment_args(subcommand.mut_arg(input, hide).mut_args(rename))
 }

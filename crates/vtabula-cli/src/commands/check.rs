@@ -80,7 +80,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     // A gate must not pass a universal file on the strength of one architecture.
     let reports =
         args.input.analyse(&args.file, Options::default(), |image, model| check(image, &model))?;
-    args.input.finish()?;
+    args.input.ensure_debug_files_used()?;
     let mut report = reports.into_iter().reduce(CheckReport::merged).unwrap_or_default();
     if args.all {
         report = report.with_all();
@@ -132,21 +132,15 @@ fn show(out: &mut Output, report: &CheckReport, top: usize, allowed: usize) {
         out.blank();
     }
     let hazards = report.count(Severity::Hazard);
-    let opportunities = match report.count(Severity::Opportunity) {
-        1 => "1 opportunity".into(),
-        number => format!("{} opportunities", grouped(number)),
-    };
-    let summary =
-        Text::styled(if hazards > 0 { style::BAD } else { style::GOOD }, count(hazards, "hazard"))
-            .plain(format_args!(
-                ", {}, {opportunities}",
-                count(report.count(Severity::Note), "note")
-            ));
-    out.line(if allowed > 0 {
-        summary.plain(format_args!("; {} allowed", grouped(allowed)))
-    } else {
-        summary
-    });
+    let notes = count(report.count(Severity::Note), "note");
+    let opportunities = count(report.count(Severity::Opportunity), "opportunity");
+    let color = if hazards > 0 { style::BAD } else { style::GOOD };
+    let mut summary = Text::styled(color, count(hazards, "hazard"))
+        .plain(format_args!(", {notes}, {opportunities}"));
+    if allowed > 0 {
+        summary = summary.plain(format_args!("; {} allowed", grouped(allowed)));
+    }
+    out.line(summary);
 }
 
 fn show_finding(out: &mut Output, finding: &Finding, top: usize) {

@@ -63,10 +63,15 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         return Ok(status);
     }
     let mut policy = Policy::default();
-    args.ignore.iter().for_each(|name| policy.ignore(name));
-    args.public.iter().for_each(|name| policy.assume_public(name));
-    args.sealed.iter().for_each(|name| policy.assume_final(name));
-
+    for name in &args.ignore {
+        policy.ignore(name);
+    }
+    for name in &args.public {
+        policy.assume_public(name);
+    }
+    for name in &args.sealed {
+        policy.assume_final(name);
+    }
     let surface = if args.private_versions { Surface::with_private_versions } else { Surface::of };
     let read = |path: &Path| {
         args.input.analyse(path, Options::default(), |image, model| surface(image, &model))
@@ -76,7 +81,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         (read(&args.old), new.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (old, new) = (old?, new?);
-    args.input.finish()?;
+    args.input.ensure_debug_files_used()?;
     if let Some(pattern) = policy.unmatched(&old).first() {
         anyhow::bail!("--public {pattern}: {} has no such class", args.old.display());
     }
@@ -176,14 +181,14 @@ fn print_changes(changes: &[&Change], out: &mut Output) {
                 line = line.plain("as ").with(style::INTERFACE, interface).plain(": ");
             }
             line = line.plain(&change.message);
-            let heirs = match &change.inherited_by[..] {
+            let subclasses = match &change.inherited_by[..] {
                 [] => String::new(),
                 [only] => format!(" (also in {only})"),
                 [first, rest @ ..] => {
                     format!(" (also in {first} and {} more)", grouped(rest.len()))
                 }
             };
-            out.line(line.with(style::DIM, heirs));
+            out.line(line.with(style::DIM, subclasses));
         }
     }
 }

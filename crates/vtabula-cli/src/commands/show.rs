@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let models = args.input.scan(&args.file, Options::default().with_sources())?;
-    args.input.finish()?;
+    args.input.ensure_debug_files_used()?;
     let listing = |model, tables| Listing { path: &args.file, model, tables };
     let is_empty = |listings: &[Listing]| listings.iter().all(|it| it.tables.is_empty());
     let mut listings: Vec<Listing> =
@@ -48,7 +48,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let plugin = models.first().and_then(|model| Plugin::read(&args.file, model));
     let declarations = plugin.map(|plugin| plugin.show(&args.name)).unwrap_or_default();
     if is_empty(&listings) && declarations.is_empty() {
-        return Err(args.miss(&models));
+        return Err(args.not_found(&models));
     }
 
     if args.json {
@@ -128,13 +128,17 @@ fn draw(
         let title =
             vtable::title(table).with(DIM, format_args!("  {}{part}", vtable::place(table)));
         let heading = [title].into_iter().chain(vtable::titles(table).skip(1));
-        let drawing = match slots.is_empty() {
-            true => vtable::draw(table),
-            false => vtable::draw_some(table, |slot| slots.contains(slot)),
+        let drawing = if slots.is_empty() {
+            vtable::draw(table)
+        } else {
+            vtable::draw_some(table, |slot| slots.contains(slot))
         };
         blocks.push(heading.chain(drawing.lines()).collect());
     }
-    for vtt in model.vtts.iter().filter(|_| slots.is_empty()) {
+    if !slots.is_empty() {
+        return blocks;
+    }
+    for vtt in &model.vtts {
         if tables.iter().any(|table| table.type_name == vtt.type_name) {
             let entries = (vtt.entries.iter())
                 .map(|entry| entry.map(|entry| (&model.vtables[entry.vtable], entry.offset)));
@@ -146,15 +150,14 @@ fn draw(
 }
 
 impl Args {
-    fn miss(&self, models: &[Model]) -> anyhow::Error {
+    fn not_found(&self, models: &[Model]) -> anyhow::Error {
         let (file, name) = (self.file.display(), &self.name);
         let classes = models.iter().flat_map(|model| &model.classes).filter(|class| class.in_use);
         if let Some(class) = search::best(name, classes, |class| [&*class.name]).first() {
-            let reason = match class.imported {
-                true => "another binary defines it",
-                false => {
-                    "it has no virtual functions, or the compiler left out a table that no object uses"
-                }
+            let reason = if class.imported {
+                "another binary defines it"
+            } else {
+                "it has no virtual functions, or the compiler left out a table that no object uses"
             };
             return anyhow!(
                 "{file} knows {} as a base, but holds no vtable for it: {reason}",

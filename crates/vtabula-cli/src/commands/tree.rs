@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let hierarchy =
         args.input.analyse_one(&args.file, Options::default(), |_, model| Hierarchy::of(&model))?;
-    args.input.finish()?;
+    args.input.ensure_debug_files_used()?;
     let nodes = &hierarchy.nodes;
     let mut chosen: Vec<usize> =
         (0..nodes.len()).filter(|&index| args.language.admits(nodes[index].language())).collect();

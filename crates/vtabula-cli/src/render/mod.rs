@@ -13,4 +13,4 @@ pub use output::{Output, error, note, set_color, warning};
 pub use table::Table;
 pub use text::Text;
 pub use vtabula_scan::analysis::words::{count, grouped};
-pub use words::{bytes, percent, wrapped};
+pub use words::{bytes, percent, shown_of, wrapped};

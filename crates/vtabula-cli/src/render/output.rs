@@ -143,11 +143,14 @@ impl<W: Write> Write for JsonControls<W> {
             return self.0.write_all(fragment);
         }
         // serde_json writes whole characters, and a `BufWriter` splits no write.
-        let is_raw_control = |c| c >= '\x7f' && is_control(c);
-        String::from_utf8_lossy(fragment).chars().try_for_each(|c| match is_raw_control(c) {
-            true => write!(self.0, "\\u{:04x}", u32::from(c)),
-            false => write!(self.0, "{c}"),
-        })
+        for c in String::from_utf8_lossy(fragment).chars() {
+            if c >= '\x7f' && is_control(c) {
+                write!(self.0, "\\u{:04x}", u32::from(c))?;
+            } else {
+                write!(self.0, "{c}")?;
+            }
+        }
+        Ok(())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,6 +1,8 @@
 //! The one drawing of a vtable, whether it was read from a binary or computed from a header.
 
-use vtabula_scan::model::{Abi, AddressPoint, Adjustment, Origin, Slot, SlotKind, Source, Vtable};
+use vtabula_scan::model::{
+    Abi, AddressPoint, Adjustment, Name, Origin, Slot, SlotKind, Source, Vtable,
+};
 
 use super::style::{CAUTION, DIM, GOOD, HEADING, INTERFACE, TYPE};
 use super::{Table, Text, count};
@@ -16,10 +18,10 @@ pub fn title(table: &Vtable) -> Text {
 
 /// One title for each of the identical tables that the compiler merged into this one.
 pub fn titles(table: &Vtable) -> impl Iterator<Item = Text> {
-    table.identities().map(|(of, as_)| title_for(table, of.map(|n| &**n), as_.map(|n| &**n)))
+    table.identities().map(|(type_name, interface)| title_for(table, type_name, interface))
 }
 
-fn title_for(table: &Vtable, of: Option<&str>, as_: Option<&str>) -> Text {
+fn title_for(table: &Vtable, type_name: Option<&Name>, interface: Option<&Name>) -> Text {
     let noun = match table.abi {
         Abi::Msvc => "vftable",
         _ if table.construction => "construction vtable",
@@ -27,15 +29,17 @@ fn title_for(table: &Vtable, of: Option<&str>, as_: Option<&str>) -> Text {
         _ => "vtable",
     };
     let start = Text::styled(HEADING, format_args!("{noun} for "));
-    let type_name = Text::styled(TYPE.bold(), of.unwrap_or(UNKNOWN));
-    let interface = Text::styled(INTERFACE.bold(), as_.unwrap_or(UNKNOWN));
-    match (table.abi, as_) {
-        _ if table.construction => {
-            start.append(&interface).with(HEADING, " in ").append(&type_name)
-        }
-        (Abi::Rust, _) => start.append(&type_name).with(HEADING, " as dyn ").append(&interface),
-        (_, Some(_)) => start.append(&type_name).with(HEADING, " as ").append(&interface),
-        (_, None) => start.append(&type_name),
+    let has_interface = interface.is_some();
+    let type_name = Text::styled(TYPE.bold(), type_name.map_or(UNKNOWN, |name| name));
+    let interface = Text::styled(INTERFACE.bold(), interface.map_or(UNKNOWN, |name| name));
+    if table.construction {
+        start.append(&interface).with(HEADING, " in ").append(&type_name)
+    } else if table.abi == Abi::Rust {
+        start.append(&type_name).with(HEADING, " as dyn ").append(&interface)
+    } else if has_interface {
+        start.append(&type_name).with(HEADING, " as ").append(&interface)
+    } else {
+        start.append(&type_name)
     }
 }
 

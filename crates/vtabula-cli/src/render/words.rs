@@ -1,5 +1,7 @@
 //! Numbers and sentences, as people read them.
 
+use super::{count, grouped};
+
 /// A size at a glance: `512 B`, `1.5 KiB`.
 pub fn bytes(size: u64) -> String {
     match size {
@@ -7,6 +9,12 @@ pub fn bytes(size: u64) -> String {
         1024..0x10_0000 => format!("{:.1} KiB", size as f64 / 1024.0),
         _ => format!("{:.1} MiB", size as f64 / (1024.0 * 1024.0)),
     }
+}
+
+/// `3 of 40 vtables`, or `40 vtables` if all are shown.
+pub fn shown_of(shown: usize, all: usize, noun: &str) -> String {
+    let total = count(all, noun);
+    if shown < all { format!("{} of {total}", grouped(shown)) } else { total }
 }
 
 /// A share from 0 to 1, with no more digits than an estimate has: `56%`, `2.4%`, `<0.1%`.

@@ -47,8 +47,14 @@ pub struct Edge {
 
 impl Node {
     fn new(name: Option<Name>, kind: Kind) -> Self {
-        let (vtables, parents, children) = Default::default();
-        Self { name, kind, class: None, vtables, parents, children }
+        Self {
+            name,
+            kind,
+            class: None,
+            vtables: Vec::new(),
+            parents: Vec::new(),
+            children: Vec::new(),
+        }
     }
 
     pub fn language(&self) -> Language {
@@ -133,11 +139,13 @@ impl Hierarchy {
                 self.nodes[owner].vtables.push(index);
                 continue;
             }
-            for (of, as_) in table.identities() {
-                let parent = *traits.entry(as_).or_insert_with(|| self.add(as_, Kind::Trait));
+            for (type_name, interface) in table.identities() {
+                let parent =
+                    *traits.entry(interface).or_insert_with(|| self.add(interface, Kind::Trait));
                 // Unnamed types are told apart by their trait.
-                let owner =
-                    *types.entry(of.ok_or(parent)).or_insert_with(|| self.add(of, Kind::Type));
+                let owner = *types
+                    .entry(type_name.ok_or(parent))
+                    .or_insert_with(|| self.add(type_name, Kind::Type));
                 let Node { parents, vtables, .. } = &mut self.nodes[owner];
                 if parents.iter().all(|edge| edge.node != parent) {
                     parents.push(Edge { node: parent, is_virtual: false, is_public: true });

@@ -1,34 +1,34 @@
 //! Callgrind's counts, site by site.
 
+mod identify;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use vtabula_scan::analysis::calls::{self, CallSite, Code, SlotIndex};
 use vtabula_scan::model::FileAddress;
 
-use super::{Observed, ObservedSite, ProfiledFile};
+use self::identify::identify;
+use super::{Observed, ObservedSite};
 use crate::cost::{self, Cost};
 use crate::read::ObjectId;
 use crate::read::callgrind::{Calls, Coverage, Destination, Events, Object, Profile};
 use crate::run::{Profiler, SeenTarget};
 use crate::{Error, Program, Result};
 
-/// With this many branches all in place, a file of another name is taken for a copy.
-const BRANCHES_TO_IDENTIFY: usize = 8;
-
 const LIMIT: &str = "Shares are estimated from instructions and simulated mispredictions. Cache misses \
     and system calls are not counted, and a real processor can learn a short sequence of targets \
     that repeats.";
 
 const OTHER_PARTS: &str = "Callgrind writes each dump, and each separated thread, to a file of its own. \
-    For the whole run, join them all: `cat NAME* >whole`.";
+    For the total_time run, join them all: `cat NAME* >total_time`.";
 
 pub fn observe(
     program: Program<'_, '_>,
     Profile { objects, coverage }: &Profile,
 ) -> Result<Observed> {
-    let mut whole: f64 = objects.iter().map(|object| time(object.total)).sum();
-    let shares = objects.iter().map(|object| (&*object.path, time(object.total) / whole));
+    let mut total_time: f64 = objects.iter().map(|object| time(object.total)).sum();
+    let shares = objects.iter().map(|object| (&*object.path, time(object.total) / total_time));
     let files = super::profiled_files(shares);
     let code = Code::new(program.image);
     let id = identify(program, &code, objects, &files)?;
@@ -44,15 +44,21 @@ pub fn observe(
     let missed = missed.into_iter().filter_map(|site| counts.observe(site));
     sites.extend(missed.map(|site| ObservedSite { found_by_profile: true, ..site }));
 
-    // The whole has so far counted each of these mispredictions in full, and a retpoline's not at all.
+    // The total has so far counted each of these mispredictions in full, and a retpoline's not at all.
     for site in &sites {
         let simulated = site.mispredicted.filter(|_| site.call.guard.is_none());
         let in_full = simulated.unwrap_or(0) as f64 * cost::MISPREDICTION;
-        whole -= in_full - site.cost.mispredictions;
+        total_time -= in_full - site.cost.mispredictions;
     }
-    sites.iter_mut().for_each(|site| site.cost = site.cost.divided_by(whole));
+    for site in &mut sites {
+        site.cost = site.cost.divided_by(total_time);
+    }
     let portion = portion(coverage);
-    let limits = portion.iter().map(|_| OTHER_PARTS).chain([LIMIT]).map(str::to_owned).collect();
+    let mut limits = Vec::new();
+    if portion.is_some() {
+        limits.push(OTHER_PARTS.to_owned());
+    }
+    limits.push(LIMIT.to_owned());
     Ok(Observed {
         profiler: Profiler::Callgrind,
         portion,
@@ -97,67 +103,6 @@ fn lengths(recorded: &[(&Destination, &Calls)], pieces: fn(&Calls) -> u64) -> Ve
 fn most_changes(site: &ObservedSite) -> Option<u64> {
     let to_commonest = site.targets.iter().filter_map(|target| target.calls).max().unwrap_or(0);
     Some(site.calls?.saturating_sub(to_commonest).saturating_mul(2))
-}
-
-/// Callgrind records no build ID, so the code itself must agree with the profile.
-fn identify(
-    program: Program<'_, '_>,
-    code: &Code<'_, '_>,
-    objects: &[Object],
-    files: &[ProfiledFile<'_>],
-) -> Result<ObjectId> {
-    let mut refusal = None;
-    for file in files {
-        let agreement = Agreement::of(code, &objects[file.id.0], file.id);
-        let has_same_name = file.is_named_like(program.path);
-        if agreement.holds() && (has_same_name || agreement.checked >= BRANCHES_TO_IDENTIFY) {
-            return Ok(file.id);
-        }
-        if has_same_name {
-            let (checked, wrong) =
-                (agreement.checked, agreement.wrong_indirect + agreement.wrong_direct);
-            let evidence = format!("the file lacks {wrong} of the {checked} branches that ran");
-            refusal.get_or_insert(Error::OtherBuild { file: super::file_name(program), evidence });
-        }
-    }
-    Err(refusal.unwrap_or_else(|| super::other_program(program, files)))
-}
-
-/// How many of an object's indirect branches and calls are, or are not, in the file.
-struct Agreement {
-    checked: usize,
-    wrong_indirect: usize,
-    wrong_direct: usize,
-}
-
-impl Agreement {
-    fn of(code: &Code<'_, '_>, object: &Object, id: ObjectId) -> Self {
-        let indirect = object.branches.iter().filter(|(_, events)| events.indirect > 0);
-        let indirect = indirect.map(|(&address, _)| code.branch_at(address).is_some());
-        // A call through the PLT is recorded with the function at its end, and has its jump counted.
-        let direct = object.calls.iter().filter_map(|(&address, destinations)| {
-            let is_indirect = object.branches.get(&address).is_some_and(|it| it.indirect > 0);
-            let mut own = destinations.keys().filter(|to| to.object == id).peekable();
-            own.peek().filter(|_| !is_indirect)?;
-            Some(match code.branch_at(address).and_then(|branch| branch.target) {
-                Some(target) => own.any(|to| to.address == target),
-                // Running on into the next function counts as a call.
-                None => own.any(|to| to.address.0.wrapping_sub(address.0) <= 15),
-            })
-        });
-        let (indirect, direct) = (Vec::from_iter(indirect), Vec::from_iter(direct));
-        let wrong = |verdicts: &[bool]| verdicts.iter().filter(|&&agrees| !agrees).count();
-        Self {
-            checked: indirect.len() + direct.len(),
-            wrong_indirect: wrong(&indirect),
-            wrong_direct: wrong(&direct),
-        }
-    }
-
-    /// One misplaced indirect branch may be the hot site. Among direct calls, callgrind makes up a few.
-    fn holds(&self) -> bool {
-        self.wrong_indirect == 0 && self.wrong_direct * 100 <= self.checked
-    }
 }
 
 struct Counts<'a, 'f> {
@@ -208,14 +153,16 @@ impl<'a, 'f> Counts<'a, 'f> {
     /// slot. A single method may as well have been called directly, through a register.
     fn missed_sites(&self, code: &Code<'_, '_>, found: &[CallSite]) -> Vec<CallSite> {
         let is_found = |address| found.binary_search_by_key(&address, |site| site.address).is_ok();
-        let scattered = self.objects[self.id.0].calls.iter().filter(|(_, to)| to.len() > 1);
-        let sites = scattered.filter(|&(&at, _)| !is_found(at)).filter_map(|(&address, to)| {
-            code.branch_at(address).filter(|branch| branch.is_indirect)?;
-            let own = to.keys().map(|to| (to.object == self.id).then_some(to.address));
-            let mut targets: Vec<FileAddress> = own.collect::<Option<_>>()?;
-            targets.sort();
-            CallSite::at(code, address, self.slots.common_slot(&targets)?)
-        });
+        let with_several_targets =
+            self.objects[self.id.0].calls.iter().filter(|(_, to)| to.len() > 1);
+        let sites =
+            with_several_targets.filter(|&(&at, _)| !is_found(at)).filter_map(|(&address, to)| {
+                code.branch_at(address).filter(|branch| branch.is_indirect)?;
+                let own = to.keys().map(|to| (to.object == self.id).then_some(to.address));
+                let mut targets: Vec<FileAddress> = own.collect::<Option<_>>()?;
+                targets.sort();
+                CallSite::at(code, address, self.slots.common_slot(&targets)?)
+            });
         sites.collect()
     }
 
@@ -239,7 +186,8 @@ impl<'a, 'f> Counts<'a, 'f> {
             Some(_) => (&[][..], indirect),
             None => (&recorded[..], events.indirect_missed.min(indirect)),
         };
-        (site.calls, site.mispredicted) = (Some(indirect), Some(mispredicted));
+        site.calls = Some(indirect);
+        site.mispredicted = Some(mispredicted);
         site.targets = recorded.iter().map(|(to, calls)| self.target(to, calls)).collect();
         if self.is_plain_pointer(&site) {
             return None;

@@ -32,18 +32,21 @@ const LIMIT: &str = "Samples tell neither counts nor mispredictions. Shares assu
 
 pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     let mut weights = FxHashMap::<Place, f64>::default();
-    let (mut whole, mut count) = (0.0, 0);
+    let (mut total_weight, mut count) = (0.0, 0);
     let objects = perf::read(profile, |sample| {
-        (whole, count) = (whole + sample.weight as f64, count + 1);
+        total_weight += sample.weight as f64;
+        count += 1;
         if let Some(place) = sample.place {
             *weights.entry(place).or_default() += sample.weight as f64;
         }
     })?;
-    if whole == 0.0 {
+    if total_weight == 0.0 {
         return Err(Error::NoSamples);
     }
     let mut shares = vec![0.0; objects.len()];
-    weights.iter().for_each(|(place, weight)| shares[place.object.0] += weight / whole);
+    for (place, weight) in &weights {
+        shares[place.object.0] += weight / total_weight;
+    }
     let files = super::profiled_files(objects.iter().map(|it| &*it.path).zip(shares));
     let layout = Layout::read(program.path)?;
     let id = identify(program, &layout, profile, &objects, &files)?;
@@ -68,7 +71,7 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     Ok(Observed {
         profiler: Profiler::Perf,
         portion: None,
-        sites: estimate::sites(program, &slots, &sites, &callees, tallies, whole),
+        sites: estimate::sites(program, &slots, &sites, &callees, tallies, total_weight),
         other_files: super::other_files(&files, id),
         limits,
     })

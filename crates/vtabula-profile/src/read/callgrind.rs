@@ -167,7 +167,8 @@ impl Parser {
             b"events" => {
                 let column = |event| EVENT_NAMES.iter().position(|&name| name == event);
                 self.columns = words(value).map(column).collect();
-                (self.has_header, self.is_part_open) = (true, true);
+                self.has_header = true;
+                self.is_part_open = true;
             }
             b"part" => self.coverage.parts.extend(number(value)),
             b"thread" => self.coverage.threads.extend(number(value)),
@@ -307,9 +308,10 @@ impl Parser {
     }
 
     fn damaged(&self, cause: &'static str) -> Error {
-        match self.has_header {
-            true => Error::DamagedLine { line: self.line, cause },
-            false => Error::UnknownFormat,
+        if self.has_header {
+            Error::DamagedLine { line: self.line, cause }
+        } else {
+            Error::UnknownFormat
         }
     }
 

@@ -25,14 +25,27 @@ pub fn grouped(number: impl Display) -> String {
 /// A number and its noun: `1 class`, `2,000 classes`.
 pub fn count(number: impl Display, noun: &str) -> String {
     let number = grouped(number);
-    let plural = if noun.ends_with('s') { "es" } else { "s" };
-    let ending = if number == "1" { "" } else { plural };
-    format!("{number} {noun}{ending}")
+    if number == "1" {
+        format!("1 {noun}")
+    } else if let Some(stem) = noun.strip_suffix("ty") {
+        format!("{number} {stem}ties")
+    } else if noun.ends_with('s') {
+        format!("{number} {noun}es")
+    } else {
+        format!("{number} {noun}s")
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn nouns_agree_with_their_number() {
+        let counted =
+            [count(1, "class"), count(0, "class"), count(2, "opportunity"), count(1000, "slot")];
+        assert_eq!(counted, ["1 class", "0 classes", "2 opportunities", "1,000 slots"]);
+    }
 
     #[test]
     fn thousands_are_set_apart() {

@@ -85,14 +85,14 @@ fn list(args: &Args, out: &mut Output) -> anyhow::Result<()> {
             let problem = calls::add_sources(image, &mut sites).err();
             (text::Listing { path: &args.file, model, sites, total }, problem)
         })?;
-    args.input.finish()?;
+    args.input.ensure_debug_files_used()?;
     if let Some(problem) = problem {
         render::warning(format_args!("{}: {problem}", args.file.display()));
     }
     if args.json {
         out.json(&json::Calls::found(&listing.sites));
     } else {
-        text::found(out, &listing, args.extent(usize::MAX));
+        text::print_listing(out, &listing, args.extent(usize::MAX));
     }
     Ok(())
 }
@@ -101,7 +101,7 @@ fn rank(args: &Args, profile: &Path, out: &mut Output) -> anyhow::Result<()> {
     let run = args.input.analyse_one(&args.file, Options::default(), |image, model| {
         input::measure(Program::new(&args.file, image, &model), profile)
     })??;
-    args.input.finish()?;
+    args.input.ensure_debug_files_used()?;
     let filter = Filter::of(args);
     let sites = run.sites.iter().filter(|site| filter.admits(&site.call, Some(&site.usage), 0));
     let sites: Vec<_> = sites.collect();
@@ -109,7 +109,7 @@ fn rank(args: &Args, profile: &Path, out: &mut Output) -> anyhow::Result<()> {
         out.json(&json::Calls::measured(&run, &sites));
     } else {
         let notable = sites.iter().take_while(|site| site.usage.share >= NOTABLE_SHARE).count();
-        text::measured(out, &run, &sites, args.extent(notable.clamp(1, MOST_HOT_SITES)));
+        text::print_run(out, &run, &sites, args.extent(notable.clamp(1, MOST_HOT_SITES)));
     }
     Ok(())
 }
@@ -156,12 +156,10 @@ impl Filter {
         let is_of_type = |text| {
             let targets: Vec<Option<&Name>> = match usage {
                 Some(usage) => usage.targets.iter().map(|it| it.name.as_ref()).collect(),
-                None => site
-                    .targets
-                    .iter()
-                    .flat_map(|it| it.iter())
-                    .map(|it| it.name.as_ref())
-                    .collect(),
+                None => {
+                    let possible = site.targets.as_deref().unwrap_or_default();
+                    possible.iter().map(|it| it.name.as_ref()).collect()
+                }
             };
             contains(text::method(site).as_deref(), text)
                 || targets.into_iter().any(|name| contains(name.map(|it| &**it), text))

@@ -10,7 +10,7 @@ use vtabula_scan::names::without_arguments;
 
 use crate::render::style::{DIM, GOOD, HEADING, INTERFACE, PLAIN};
 use crate::render::vtable::{self, UNKNOWN};
-use crate::render::{Output, Table, Text, count, describe, grouped, percent, wrapped};
+use crate::render::{Output, Table, Text, count, describe, grouped, percent, shown_of, wrapped};
 
 /// How many of a hot site's targets are named, unless all are asked for.
 const MOST_USED_TARGETS: usize = 4;
@@ -36,7 +36,11 @@ pub struct Listing<'a> {
     pub total: usize,
 }
 
-pub fn found(out: &mut Output, Listing { path, model, sites, total }: &Listing, extent: Extent) {
+pub fn print_listing(
+    out: &mut Output,
+    Listing { path, model, sites, total }: &Listing,
+    extent: Extent,
+) {
     let description = format!("  {}", describe::file(model));
     out.line(Text::styled(HEADING, path.display()).with(DIM, description));
     let sites = &sites[..sites.len().min(extent.sites)];
@@ -67,22 +71,24 @@ pub fn found(out: &mut Output, Listing { path, model, sites, total }: &Listing, 
     }
 
     let mut lines = table.lines();
-    out.lines(lines.next().filter(|_| !sites.is_empty()));
+    let titles = lines.next();
+    if !sites.is_empty() {
+        out.lines(titles);
+    }
     for (line, site) in lines.zip(sites) {
         out.line(line);
-        for target in
-            site.targets.iter().filter(|_| extent.has_all_targets).flat_map(|it| it.iter())
-        {
+        if !extent.has_all_targets {
+            continue;
+        }
+        for target in site.targets.as_deref().unwrap_or_default() {
             let name = name_or_address(target.name.as_deref(), target.address);
-            out.line(Text::styled(DIM, "    → ").plain(known(name.map(Text::from)).as_str()));
+            out.line(Text::styled(DIM, "    → ").plain(name.as_deref().unwrap_or(UNKNOWN)));
         }
     }
-    let part =
-        if sites.len() < *total { format!("{} of ", grouped(sites.len())) } else { String::new() };
-    out.line(Text::styled(HEADING, part + &count(total, "virtual call site")));
+    out.line(Text::styled(HEADING, shown_of(sites.len(), *total, "virtual call site")));
 }
 
-pub fn measured(out: &mut Output, run: &Run, sites: &[&Site], extent: Extent) {
+pub fn print_run(out: &mut Output, run: &Run, sites: &[&Site], extent: Extent) {
     out.line(Text::styled(HEADING, verdict(run)));
     let (shown, others) = sites.split_at(sites.len().min(extent.sites));
     for site in shown {
@@ -136,10 +142,14 @@ fn draw_site(out: &mut Output, Site { call, usage, .. }: &Site, extent: Extent) 
 
 /// The answer to whether dispatch makes the program slow.
 pub fn verdict(run: &Run) -> String {
-    let amount = |share: f64| match run.is_upper_bound {
-        _ if share < 0.001 => "under 0.1%".to_owned(),
-        true => format!("up to {}", percent(share)),
-        false => format!("about {}", percent(share)),
+    let amount = |share: f64| {
+        if share < 0.001 {
+            "under 0.1%".to_owned()
+        } else if run.is_upper_bound {
+            format!("up to {}", percent(share))
+        } else {
+            format!("about {}", percent(share))
+        }
     };
     let has = |kind| run.sites.iter().any(|site| site.usage.advice.kind == kind);
     let gain = if run.profiler == Profiler::Perf && has(AdviceKind::Batch) {

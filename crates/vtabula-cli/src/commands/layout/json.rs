@@ -4,8 +4,8 @@ use serde::Serialize;
 use vtabula_abi::SubobjectId;
 use vtabula_scan::model::{Name, Slot, Vtable};
 
-use super::Laid;
-use super::object::{self, Kind};
+use super::ClassLayout;
+use super::object::{self, PartKind};
 use super::tables::Tables;
 
 #[derive(Serialize)]
@@ -23,7 +23,7 @@ struct Class<'h> {
     r#abstract: bool,
     /// Direct and indirect.
     bases: Vec<Base<'h>>,
-    parts: Vec<Part<'h>>,
+    parts: Vec<PartJson<'h>>,
     vtables: Vec<Table>,
     construction_vtables: Vec<ConstructionGroup>,
     vbtables: Vec<Vbtable<'h>>,
@@ -37,8 +37,8 @@ struct Base<'h> {
 }
 
 #[derive(Serialize)]
-struct Part<'h> {
-    kind: Kind,
+struct PartJson<'h> {
+    kind: PartKind,
     offset: u128,
     bit_offset: u128,
     bits: u128,
@@ -76,19 +76,19 @@ struct VbtableEntry<'h> {
     offset: i64,
 }
 
-pub fn of<'a, 'h: 'a>(classes: impl Iterator<Item = &'a Laid<'h>>) -> Json<'h> {
+pub fn of<'a, 'h: 'a>(classes: impl Iterator<Item = &'a ClassLayout<'h>>) -> Json<'h> {
     Json { classes: classes.map(class).collect() }
 }
 
-fn class<'h>(laid: &Laid<'h>) -> Class<'h> {
-    let layout = laid.layout;
-    let owner = |id: SubobjectId| laid.name_of(layout.subobject(id).class);
+fn class<'h>(class_layout: &ClassLayout<'h>) -> Class<'h> {
+    let layout = class_layout.layout;
+    let owner = |id: SubobjectId| class_layout.name_of(layout.subobject(id).class);
     let bases = layout.subobjects.iter().skip(1).map(|base| Base {
-        name: laid.name_of(base.class),
+        name: class_layout.name_of(base.class),
         offset: base.offset,
         r#virtual: base.is_virtual,
     });
-    let parts = object::parts(laid).into_iter().map(|part| Part {
+    let parts = object::parts(class_layout).into_iter().map(|part| PartJson {
         kind: part.kind,
         offset: part.bit_offset / 8,
         bit_offset: part.bit_offset,
@@ -97,7 +97,7 @@ fn class<'h>(laid: &Laid<'h>) -> Class<'h> {
         r#type: part.field.map(|(_, ty)| ty),
         class: part.owner.map(owner),
     });
-    let Tables { own, construction } = Tables::of(laid);
+    let Tables { own, construction } = Tables::of(class_layout);
     let construction = construction.iter().map(|group| ConstructionGroup {
         base: group.interface.clone(),
         vtables: split(group).collect(),
@@ -105,12 +105,15 @@ fn class<'h>(laid: &Laid<'h>) -> Class<'h> {
     let vbtables = layout.vbtables.iter().map(|table| Vbtable {
         offset: table.offset,
         entries: (table.entries.iter())
-            .map(|entry| VbtableEntry { class: laid.name_of(entry.class), offset: entry.offset })
+            .map(|entry| VbtableEntry {
+                class: class_layout.name_of(entry.class),
+                offset: entry.offset,
+            })
             .collect(),
     });
     Class {
-        name: &laid.class().name,
-        target: laid.header.target.triple(),
+        name: &class_layout.class().name,
+        target: class_layout.header.target.triple(),
         size: layout.size,
         align: layout.align,
         r#abstract: layout.is_abstract,
@@ -129,12 +132,15 @@ fn by_vptr(groups: &[Vtable]) -> Vec<Table> {
 }
 
 fn split(group: &Vtable) -> impl Iterator<Item = Table> {
-    let mut next = 0;
-    group.address_points.iter().map(move |point| Table {
-        offset: point.object_offset,
-        base: point.base.clone(),
-        header: group.slots[std::mem::replace(&mut next, point.slots.end)..point.slots.start]
-            .to_vec(),
-        slots: group.slots_at(point).to_vec(),
+    let mut header_start = 0;
+    group.address_points.iter().map(move |point| {
+        let header = group.slots[header_start..point.slots.start].to_vec();
+        header_start = point.slots.end;
+        Table {
+            offset: point.object_offset,
+            base: point.base.clone(),
+            header,
+            slots: group.slots_at(point).to_vec(),
+        }
     })
 }

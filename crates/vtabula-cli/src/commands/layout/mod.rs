@@ -42,7 +42,7 @@ pub struct Args {
 
 /// One class on one target.
 #[derive(Clone, Copy)]
-struct Laid<'h> {
+struct ClassLayout<'h> {
     header: &'h Classes,
     id: ClassId,
     layout: &'h Layout,
@@ -51,21 +51,20 @@ struct Laid<'h> {
 pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let headers = args.read()?;
     let mut failures = 0;
-    let mut targets: Vec<Vec<Laid>> = Vec::new();
+    let mut targets: Vec<Vec<ClassLayout>> = Vec::new();
     for (header, chosen) in headers.iter().zip(args.choose(&headers)?) {
-        let laid = chosen.into_iter().filter_map(|id| match &header.layouts[id] {
-            Ok(layout) => Some(Laid { header, id, layout }),
-            Err(reason) => {
-                let name = &header.classes[id].name;
-                render::error(format_args!(
-                    "cannot lay out {name} for {}: {reason}",
-                    header.target
-                ));
-                failures += 1;
-                None
+        let mut layouts = Vec::new();
+        for id in chosen {
+            match &header.layouts[id] {
+                Ok(layout) => layouts.push(ClassLayout { header, id, layout }),
+                Err(reason) => {
+                    let (name, target) = (&header.classes[id].name, header.target);
+                    render::error(format_args!("cannot lay out {name} for {target}: {reason}"));
+                    failures += 1;
+                }
             }
-        });
-        targets.push(laid.collect());
+        }
+        targets.push(layouts);
     }
 
     if args.json {
@@ -115,7 +114,9 @@ impl Args {
                 let search = || search::best(query, ids, |&id| [&*header.classes[id].name]);
                 for id in header.named[index].map_or_else(search, |id| vec![id]) {
                     is_found = true;
-                    chosen.extend((!chosen.contains(&id)).then_some(id));
+                    if !chosen.contains(&id) {
+                        chosen.push(id);
+                    }
                 }
             }
             if !is_found {
@@ -129,12 +130,12 @@ impl Args {
 }
 
 /// Draws class after class, with one column for each target.
-fn print(headers: &[Classes], targets: &[Vec<Laid>], out: &mut Output) {
-    let by_name: Vec<HashMap<&str, Laid>> = (targets.iter())
-        .map(|classes| classes.iter().map(|&laid| (&*laid.class().name, laid)).collect())
+fn print(headers: &[Classes], targets: &[Vec<ClassLayout>], out: &mut Output) {
+    let by_name: Vec<HashMap<&str, ClassLayout>> = (targets.iter())
+        .map(|classes| classes.iter().map(|&it| (&*it.class().name, it)).collect())
         .collect();
     let mut printed = HashSet::new();
-    for name in targets.iter().flatten().map(|laid| &*laid.class().name) {
+    for name in targets.iter().flatten().map(|it| &*it.class().name) {
         if !printed.insert(name) {
             continue;
         }
@@ -144,13 +145,16 @@ fn print(headers: &[Classes], targets: &[Vec<Laid>], out: &mut Output) {
         let columns = headers.iter().zip(&by_name).map(|(header, classes)| {
             let target = (headers.len() > 1).then(|| Text::styled(HEADING, header.target));
             let absent = || vec![Text::styled(DIM, format_args!("no {name}"))];
-            target.into_iter().chain(classes.get(name).map_or_else(absent, Laid::draw)).collect()
+            target
+                .into_iter()
+                .chain(classes.get(name).map_or_else(absent, ClassLayout::draw))
+                .collect()
         });
         out.columns(&columns.collect::<Vec<_>>());
     }
 }
 
-impl<'h> Laid<'h> {
+impl<'h> ClassLayout<'h> {
     fn class(&self) -> &'h Class {
         &self.header.classes[self.id]
     }
@@ -163,8 +167,12 @@ impl<'h> Laid<'h> {
         let parts = object::parts(self);
         let mut facts =
             vec![count(self.layout.size, "byte"), format!("align {}", self.layout.align)];
-        facts.extend(self.layout.is_abstract.then(|| "abstract".to_owned()));
-        facts.extend(self.class().is_final.then(|| "final".to_owned()));
+        if self.layout.is_abstract {
+            facts.push("abstract".to_owned());
+        }
+        if self.class().is_final {
+            facts.push("final".to_owned());
+        }
         let title =
             Text::styled(TYPE.bold(), &self.class().name).plain(format!("  {}", facts.join(", ")));
 

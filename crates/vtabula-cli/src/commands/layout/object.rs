@@ -4,7 +4,7 @@ use serde::Serialize;
 use vtabula_abi::{SubobjectId, Type};
 use vtabula_bind::Classes;
 
-use super::Laid;
+use super::ClassLayout;
 use crate::render::style::{CAUTION, DIM, GOOD, INTERFACE, PLAIN};
 use crate::render::{Table, Text, count, grouped};
 
@@ -12,10 +12,10 @@ use crate::render::{Table, Text, count, grouped};
 const WORD: u128 = 8;
 
 /// A stretch of an object. Bits are `u128`, which holds eight times any size.
-pub struct Part<'h> {
+pub struct ObjectPart<'h> {
     pub bit_offset: u128,
     pub bits: u128,
-    pub kind: Kind,
+    pub kind: PartKind,
     /// A field's name and type.
     pub field: Option<(&'h str, &'h str)>,
     /// The subobject that the part belongs to; `None` for padding.
@@ -24,7 +24,7 @@ pub struct Part<'h> {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum PartKind {
     EmptyBase,
     Vptr,
     Vbptr,
@@ -35,10 +35,10 @@ pub enum Kind {
 }
 
 /// Every part of a complete object, in order.
-pub fn parts<'h>(laid: &Laid<'h>) -> Vec<Part<'h>> {
-    let Laid { header, layout, .. } = *laid;
+pub fn parts<'h>(class_layout: &ClassLayout<'h>) -> Vec<ObjectPart<'h>> {
+    let ClassLayout { header, layout, .. } = *class_layout;
     let pointer = header.target.pointer_size();
-    let part = |kind, offset: u64, size: u64, owner| Part {
+    let part = |kind, offset: u64, size: u64, owner| ObjectPart {
         bit_offset: bits(offset),
         bits: bits(size),
         kind,
@@ -47,17 +47,21 @@ pub fn parts<'h>(laid: &Laid<'h>) -> Vec<Part<'h>> {
     };
 
     let mut parts = Vec::new();
-    parts.extend(layout.vtables.iter().map(|t| part(Kind::Vptr, t.offset, pointer, t.subobject)));
-    parts.extend(layout.vbtables.iter().map(|t| part(Kind::Vbptr, t.offset, pointer, t.subobject)));
+    parts.extend(
+        layout.vtables.iter().map(|t| part(PartKind::Vptr, t.offset, pointer, t.subobject)),
+    );
+    parts.extend(
+        layout.vbtables.iter().map(|t| part(PartKind::Vbptr, t.offset, pointer, t.subobject)),
+    );
     for base in layout.virtual_bases.iter().filter(|base| base.has_vtordisp) {
-        parts.push(part(Kind::Vtordisp, base.offset - 4, 4, base.subobject));
+        parts.push(part(PartKind::Vtordisp, base.offset - 4, 4, base.subobject));
     }
     for (index, subobject) in layout.subobjects.iter().enumerate() {
         let owner = SubobjectId(index);
         // A class has a layout only if its bases have.
         let Ok(own_layout) = &header.layouts[subobject.class] else { continue };
         if own_layout.is_empty && owner != SubobjectId::COMPLETE {
-            parts.push(part(Kind::EmptyBase, subobject.offset, 0, owner));
+            parts.push(part(PartKind::EmptyBase, subobject.offset, 0, owner));
         }
         let fields = header.classes[subobject.class].fields.iter();
         let types = &header.details[subobject.class].field_types;
@@ -65,10 +69,12 @@ pub fn parts<'h>(laid: &Laid<'h>) -> Vec<Part<'h>> {
             let (kind, width) = match field.bit_width {
                 // An unnamed bit-field is padding.
                 Some(_) if field.name.is_empty() => continue,
-                Some(width) => (Kind::BitField, width.into()),
-                None => (Kind::Field, bits(size_of(&field.ty, field.no_unique_address, header))),
+                Some(width) => (PartKind::BitField, width.into()),
+                None => {
+                    (PartKind::Field, bits(size_of(&field.ty, field.no_unique_address, header)))
+                }
             };
-            parts.push(Part {
+            parts.push(ObjectPart {
                 bit_offset: bits(subobject.offset) + u128::from(bit_offset),
                 bits: width,
                 kind,
@@ -85,29 +91,34 @@ fn bits(bytes: u64) -> u128 {
     u128::from(bytes) * 8
 }
 
-/// The room that a field takes. One that `may_overlap` lends its tail padding to others.
+/// The room that a field takes. If it `may_overlap`, other fields can lie in its tail padding.
 fn size_of(ty: &Type, may_overlap: bool, header: &Classes) -> u64 {
     match ty {
         Type::Primitive(primitive) => header.target.extent(*primitive).size,
-        Type::Class(class) => header.layouts[*class].as_ref().map_or(0, |layout| match () {
-            () if !may_overlap || header.target.abi() == vtabula_abi::Abi::Msvc => layout.size,
-            () if layout.is_empty => 0,
-            () => layout.data_size,
-        }),
+        Type::Class(class) => {
+            let Ok(layout) = &header.layouts[*class] else { return 0 };
+            if !may_overlap || header.target.abi() == vtabula_abi::Abi::Msvc {
+                layout.size
+            } else if layout.is_empty {
+                0
+            } else {
+                layout.data_size
+            }
+        }
         Type::Array(element, length) => size_of(element, false, header) * length,
         Type::Opaque { size, .. } => *size,
     }
 }
 
-fn with_padding(parts: Vec<Part<'_>>, end: u128) -> Vec<Part<'_>> {
+fn with_padding(parts: Vec<ObjectPart<'_>>, end: u128) -> Vec<ObjectPart<'_>> {
     let padding = |from: u128, to: u128| {
         // The rest of a byte is told apart from whole bytes.
         let whole = from.next_multiple_of(8).min(to);
         [(from, whole), (whole.max(from), to)].into_iter().filter(|(from, to)| from < to).map(
-            |(from, to)| Part {
+            |(from, to)| ObjectPart {
                 bit_offset: from,
                 bits: to - from,
-                kind: Kind::Padding,
+                kind: PartKind::Padding,
                 field: None,
                 owner: None,
             },
@@ -124,35 +135,41 @@ fn with_padding(parts: Vec<Part<'_>>, end: u128) -> Vec<Part<'_>> {
     padded
 }
 
-pub fn draw(parts: &[Part], laid: &Laid) -> Table {
+pub fn draw(parts: &[ObjectPart], class_layout: &ClassLayout) -> Table {
     let mut drawing = Table::new([">", "", ">", "", ""]).indent(2);
     for part in parts {
         let (byte, bit) = (part.bit_offset / 8, part.bit_offset % 8);
-        let in_bits = part.kind == Kind::BitField || bit > 0 || part.bits % 8 > 0;
+        let in_bits = part.kind == PartKind::BitField || bit > 0 || part.bits % 8 > 0;
         let offset = if in_bits { format!("+{byte}.{bit}") } else { format!("+{byte}") };
         let size =
             if in_bits { count(part.bits, "bit") } else { format!("{} B", grouped(part.bits / 8)) };
         let (style, what) = match (part.kind, part.field) {
             (_, Some((name, ty))) => (PLAIN, Text::from(declaration(ty, name))),
-            (Kind::Vptr, _) => (GOOD, Text::styled(GOOD, "vptr")),
-            (Kind::Vbptr, _) => (GOOD, Text::styled(GOOD, "vbptr")),
-            (Kind::Vtordisp, _) => (GOOD, Text::styled(GOOD, "vtordisp")),
-            (Kind::EmptyBase, _) => (DIM, Text::styled(DIM, "empty base")),
+            (PartKind::Vptr, _) => (GOOD, Text::styled(GOOD, "vptr")),
+            (PartKind::Vbptr, _) => (GOOD, Text::styled(GOOD, "vbptr")),
+            (PartKind::Vtordisp, _) => (GOOD, Text::styled(GOOD, "vtordisp")),
+            (PartKind::EmptyBase, _) => (DIM, Text::styled(DIM, "empty base")),
             _ => (CAUTION, Text::styled(CAUTION, "padding")),
         };
         let picture = Text::styled(style, picture(part));
-        drawing.row([Text::styled(DIM, offset), picture, size.into(), what, owner(part, laid)]);
+        drawing.row([
+            Text::styled(DIM, offset),
+            picture,
+            size.into(),
+            what,
+            owner(part, class_layout),
+        ]);
     }
     drawing
 }
 
 /// The bytes of a word that the part touches; all of them if it runs past the word's end.
-fn picture(part: &Part) -> String {
+fn picture(part: &ObjectPart) -> String {
     let first = part.bit_offset / 8;
     let length = if part.bits == 0 { 0 } else { (part.bit_offset + part.bits).div_ceil(8) - first };
     let (start, length) =
         if first % WORD + length > WORD { (0, WORD) } else { (first % WORD, length) };
-    let mark = if part.kind == Kind::Padding { "·" } else { "■" };
+    let mark = if part.kind == PartKind::Padding { "·" } else { "■" };
     " ".repeat(start as usize) + &mark.repeat(length as usize)
 }
 
@@ -167,13 +184,13 @@ fn declaration(ty: &str, name: &str) -> String {
 }
 
 /// The base that a part belongs to, if it is not the class's own.
-fn owner(part: &Part, laid: &Laid) -> Text {
+fn owner(part: &ObjectPart, class_layout: &ClassLayout) -> Text {
     let Some(owner) = part.owner.filter(|&owner| owner != SubobjectId::COMPLETE) else {
         return Text::default();
     };
-    let base = laid.layout.subobject(owner);
+    let base = class_layout.layout.subobject(owner);
     let kind = if base.is_virtual { "virtual " } else { "" };
-    Text::styled(DIM, kind).with(INTERFACE, laid.name_of(base.class))
+    Text::styled(DIM, kind).with(INTERFACE, class_layout.name_of(base.class))
 }
 
 #[cfg(test)]

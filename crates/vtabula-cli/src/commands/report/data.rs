@@ -168,7 +168,9 @@ fn nodes(hierarchy: &Hierarchy, model: &Model) -> Vec<Node> {
         let mut tables = node.vtables.clone();
         if node.kind == Kind::Trait {
             let is_for_trait = |&&index: &&VtableId| {
-                model.vtables[index].identities().any(|(_, of)| of == node.name.as_ref())
+                model.vtables[index]
+                    .identities()
+                    .any(|(_, interface)| interface == node.name.as_ref())
             };
             let implementors = node.children.iter().map(|edge| &hierarchy.nodes[edge.node]);
             tables.extend(implementors.flat_map(|it| &it.vtables).filter(is_for_trait));
@@ -246,7 +248,9 @@ impl Strings {
 
     fn into_list(self) -> Vec<String> {
         let mut list = vec![String::new(); self.0.len()];
-        self.0.into_iter().for_each(|(text, index)| list[index] = text);
+        for (text, index) in self.0 {
+            list[index] = text;
+        }
         list
     }
 }

@@ -95,7 +95,8 @@ impl Args {
             });
             anyhow::Ok((Analysis { model, size, check }, run))
         })??;
-        self.input.finish().map(|()| result)
+        self.input.ensure_debug_files_used()?;
+        Ok(result)
     }
 }
 

@@ -87,7 +87,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
         let groups = args.input.analyse_one(&args.file, Options::default(), |image, model| {
             explain(image, &model, groupings, name)
         })?;
-        args.input.finish()?;
+        args.input.ensure_debug_files_used()?;
         ensure!(!groups.is_empty(), "no row for {} has `{name}` in its name", args.file.display());
         if args.json {
             out.json(&json!({ "groups": groups }));
@@ -100,17 +100,19 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let old = args.measure(&args.file)?;
     let over_budget = match &args.new {
         None => {
-            args.input.finish()?;
+            args.input.ensure_debug_files_used()?;
             let (architecture, report) = (old.into_iter())
                 .min_by_key(|(_, report)| Reverse(report.total.total_bytes))
                 .context("the file holds no code")?;
-            note_part(architecture);
+            note_architecture(architecture);
             let spent = ("total", report.total.total_bytes);
-            args.finish(out, &report, &report.limits, spent, |out| view.show_report(out, &report))
+            args.print_and_check_budget(out, &report, &report.limits, spent, |out| {
+                view.show_report(out, &report)
+            })
         }
         Some(new) => {
             let new = args.measure(new)?;
-            args.input.finish()?;
+            args.input.ensure_debug_files_used()?;
             let pairs = old.iter().flat_map(|old| new.iter().map(move |new| (old, new)));
             let (architecture, growth) = pairs
                 .filter(|((before, _), (after, _))| {
@@ -119,15 +121,17 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
                 .map(|((before, old), (after, new))| (after.or(*before), growth(old, new)))
                 .min_by_key(|(_, growth)| Reverse(growth.growth_bytes))
                 .context("the two files are for different processors")?;
-            note_part(architecture);
+            note_architecture(architecture);
             let spent = ("growth", growth.growth_bytes.try_into().unwrap_or(0));
-            args.finish(out, &growth, &growth.limits, spent, |out| view.show_growth(out, &growth))
+            args.print_and_check_budget(out, &growth, &growth.limits, spent, |out| {
+                view.show_growth(out, &growth)
+            })
         }
     };
     Ok(if over_budget { Status::Found } else { Status::Done })
 }
 
-fn note_part(architecture: Option<Architecture>) {
+fn note_architecture(architecture: Option<Architecture>) {
     if let Some(architecture) = architecture {
         let part = architecture.name();
         render::note(format_args!(
@@ -156,8 +160,8 @@ impl Args {
         Ok(reports)
     }
 
-    /// Prints a report, and tells whether what it `spent` is over the budget.
-    fn finish<R: Serialize>(
+    /// Prints a report, and tells whether the bytes that it `spent`, in total or in growth, are over the budget.
+    fn print_and_check_budget<R: Serialize>(
         &self,
         out: &mut Output,
         report: &R,

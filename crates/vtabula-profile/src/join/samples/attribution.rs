@@ -122,7 +122,8 @@ impl<'a, 'f> Attribution<'a, 'f> {
             let visit = Visit { time: self.time, caller: callers.chained() };
             self.visits.extend(near.iter().map(|&site| ((sample.thread, site), visit)));
             if let Some(&site) = self.at_sites.get(&address) {
-                return self.tallies.entry(site).or_default().add_at_site(sample);
+                self.tallies.entry(site).or_default().add_at_site(sample);
+                return;
             }
         }
         if let Some(position) = self.callees.at(place)

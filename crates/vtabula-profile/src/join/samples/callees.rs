@@ -97,8 +97,8 @@ impl Callees {
         while let Some(&(first, _)) = rest.first() {
             let function = calls::function_at(program.image, first);
             let end = function.as_ref().map_or(first, |function| function.range.end);
-            let inside;
-            (inside, rest) = rest.split_at(rest.partition_point(|&(at, _)| at < end).max(1));
+            let (inside, later) = rest.split_at(rest.partition_point(|&(at, _)| at < end).max(1));
+            rest = later;
             if let Some(function) = function {
                 self.add_function(&code, slots, function, object, inside);
             }

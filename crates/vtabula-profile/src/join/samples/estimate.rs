@@ -150,7 +150,7 @@ pub fn sites(
     calls: &[CallSite],
     callees: &Callees,
     mut tallies: FxHashMap<SiteId, Tally>,
-    whole: f64,
+    total_weight: f64,
 ) -> Vec<ObservedSite> {
     tallies.retain(|_, tally| tally.shows_site_ran());
     let sites = tallies.into_iter().map(|(id, mut tally)| {
@@ -175,9 +175,10 @@ pub fn sites(
                 && in_callees >= SAMPLES_FOR_ALL_TARGETS
                 && (tally.is_named_by_stack() || !callees.iter().any(is_left_out));
         } else {
-            (site.callee_instructions, site.has_long_callees) = (None, false);
+            site.callee_instructions = None;
+            site.has_long_callees = false;
         }
-        site.cost = site.cost.divided_by(whole);
+        site.cost = site.cost.divided_by(total_weight);
         site
     });
     sites.collect()
