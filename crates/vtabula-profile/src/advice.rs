@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use vtabula_scan::model::Language;
+use vtabula_scan::names::is_standard_rust;
 
 use crate::cost::Cost;
 use crate::join::ObservedSite;
@@ -177,9 +178,7 @@ fn devirtualize(site: &ObservedSite) -> String {
 
 fn batch(site: &ObservedSite) -> String {
     let (interface, method) = (site.call.interface.as_deref(), site.call.method.as_deref());
-    let is_standard =
-        |name: &str| ["core::", "alloc::", "std::"].iter().any(|it| name.starts_with(it));
-    let can_have_attribute = !site.is_destructor && !interface.is_some_and(is_standard);
+    let can_have_attribute = !site.is_destructor && !interface.is_some_and(is_standard_rust);
     if site.call.language == Some(Language::Rust) && can_have_attribute {
         let interface = interface.map_or("the trait".to_owned(), |name| format!("`{name}`"));
         let method = method.unwrap_or("METHOD");

@@ -98,8 +98,13 @@ impl Binary {
 
     /// A binary that is in memory. No other file is ever opened for it.
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
-        let (kept, debug_paths) = Default::default();
-        Self { path: None, contents: Bytes::Owned(bytes), is_mapped: false, kept, debug_paths }
+        Self {
+            path: None,
+            contents: Bytes::Owned(bytes),
+            is_mapped: false,
+            kept: FrozenVec::new(),
+            debug_paths: Vec::new(),
+        }
     }
 
     /// Looks for debug information at `path` before anywhere else: a separate debug file, a PDB, a

@@ -48,13 +48,27 @@ pub struct Args {
 impl Args {
     fn builder(&self) -> anyhow::Result<Builder> {
         let mut builder = Builder::new(&self.module).flags(&self.clang_arguments);
-        builder = self.headers.iter().fold(builder, Builder::header);
-        builder = self.target.as_deref().into_iter().fold(builder, Builder::target);
-        builder = self.class.iter().map(String::as_str).fold(builder, Builder::class);
-        builder = self.function.iter().map(String::as_str).fold(builder, Builder::function);
-        builder = self.constant.iter().map(String::as_str).fold(builder, Builder::constant);
-        builder = self.code.iter().map(String::as_str).fold(builder, Builder::code);
-        builder = self.exception.iter().map(String::as_str).fold(builder, Builder::exception);
+        for header in &self.headers {
+            builder = builder.header(header);
+        }
+        if let Some(target) = &self.target {
+            builder = builder.target(target);
+        }
+        for name in &self.class {
+            builder = builder.class(name);
+        }
+        for name in &self.function {
+            builder = builder.function(name);
+        }
+        for name in &self.constant {
+            builder = builder.constant(name);
+        }
+        for code in &self.code {
+            builder = builder.code(code);
+        }
+        for name in &self.exception {
+            builder = builder.exception(name);
+        }
         for [name, facts] in self.annotate.as_chunks().0 {
             let facts: Annotation = facts.parse()?;
             builder = builder.annotate(name, |_| facts);

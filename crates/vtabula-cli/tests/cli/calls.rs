@@ -197,6 +197,8 @@ fn a_part_of_a_run_is_named() {
     assert!(first_line("run.cg").contains(&format!("% of part {} of this run", dumps.trim())));
     assert!(first_line("run.cg.1").contains("% of part 1 of this run"));
     assert!(first_line("whole").contains("% of this run"));
+    let text = sandbox.ok("vtabula calls battle --profile run.cg.1");
+    assert!(text.contains("`cat NAME* >whole`"), "{text}");
     sandbox.ok(&format!("{CALLGRIND} --separate-threads=yes ./battle 1"));
     assert!(first_line("run.cg-01").contains("% of thread 1 of this run"));
 }

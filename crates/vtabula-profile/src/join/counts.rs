@@ -21,7 +21,7 @@ const LIMIT: &str = "Shares are estimated from instructions and simulated mispre
     that repeats.";
 
 const OTHER_PARTS: &str = "Callgrind writes each dump, and each separated thread, to a file of its own. \
-    For the total_time run, join them all: `cat NAME* >total_time`.";
+    For the whole run, join them all: `cat NAME* >whole`.";
 
 pub fn observe(
     program: Program<'_, '_>,

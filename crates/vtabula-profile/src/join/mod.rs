@@ -1,7 +1,7 @@
 //! From what a reader gives to what each site did.
 
 pub mod counts;
-mod layout;
+mod elf;
 mod methods;
 pub mod samples;
 

@@ -14,7 +14,7 @@ use vtabula_scan::analysis::calls::{self, SlotIndex};
 
 use self::attribution::Attribution;
 use self::callees::Callees;
-use super::layout::Layout;
+use super::elf::ElfHeaders;
 use super::{Observed, ProfiledFile};
 use crate::read::ObjectId;
 use crate::read::perf::{self, Object, Place};
@@ -48,19 +48,19 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
         shares[place.object.0] += weight / total_weight;
     }
     let files = super::profiled_files(objects.iter().map(|it| &*it.path).zip(shares));
-    let layout = Layout::read(program.path)?;
-    let id = identify(program, &layout, profile, &objects, &files)?;
+    let headers = ElfHeaders::read(program.path)?;
+    let id = identify(program, &headers, profile, &objects, &files)?;
 
     let slots = SlotIndex::new(program.model);
     let offsets_in = |id| weights.keys().filter(move |it| it.object == id).map(|it| it.offset);
     let mut callees = Callees::default();
-    callees.add_own(program, &slots, &layout, id, offsets_in(id));
+    callees.add_own(program, &slots, &headers, id, offsets_in(id));
     for library in files.iter().filter(|it| it.id != id && it.share >= SMALLEST_LIBRARY_SHARE) {
         callees.add_library(&objects[library.id.0], library.id, offsets_in(library.id));
     }
 
     let sites = calls::find(program.image, program.model);
-    let mut attribution = Attribution::new(program, &layout, id, &sites, &callees, &weights);
+    let mut attribution = Attribution::new(program, &headers, id, &sites, &callees, &weights);
     perf::read(profile, |sample| attribution.add(sample))?;
     let tallies = attribution.tallies;
 
@@ -79,13 +79,13 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
 
 fn identify(
     program: Program<'_, '_>,
-    layout: &Layout,
+    headers: &ElfHeaders,
     profile: &Path,
     objects: &[Object],
     files: &[ProfiledFile<'_>],
 ) -> Result<ObjectId> {
     let build_id = |it: &ProfiledFile<'_>| objects[it.id.0].build_id.as_deref();
-    let is_same = |it: &&ProfiledFile<'_>| build_id(it).is_some_and(|id| layout.has_build_id(id));
+    let is_same = |it: &&ProfiledFile<'_>| build_id(it).is_some_and(|id| headers.has_build_id(id));
     if let Some(same) = files.iter().find(is_same) {
         return Ok(same.id);
     }

@@ -9,7 +9,7 @@ use crate::names::{class_of, is_standard_cpp, split_method};
 
 /// The slots that one class's tables hold for one of its bases.
 #[derive(Clone, Copy)]
-pub(super) struct View<'m> {
+pub(super) struct BaseView<'m> {
     pub class: ClassId,
     /// The base's slots come first; those of classes that share its vptr follow.
     pub slots: &'m [Slot],
@@ -19,7 +19,7 @@ pub(super) struct Hierarchy<'m> {
     pub model: &'m Model,
     descendants: Vec<Vec<ClassId>>,
     /// For each class, the views that its descendants have of it.
-    views: Vec<Vec<View<'m>>>,
+    views: Vec<Vec<BaseView<'m>>>,
     /// `None` for a name that several classes have.
     by_name: FxHashMap<&'m str, Option<ClassId>>,
 }
@@ -40,7 +40,8 @@ impl<'m> Hierarchy<'m> {
             for table in model.vtables_of(class) {
                 for point in &table.address_points {
                     for base in vptr_sharers(model, point.class).filter(|&id| id != class) {
-                        hierarchy.views[base].push(View { class, slots: table.slots_at(point) });
+                        hierarchy.views[base]
+                            .push(BaseView { class, slots: table.slots_at(point) });
                     }
                 }
             }
@@ -73,7 +74,7 @@ impl<'m> Hierarchy<'m> {
         vptr_sharers(self.model, Some(class))
     }
 
-    pub fn views(&self, class: ClassId) -> &[View<'m>] {
+    pub fn views(&self, class: ClassId) -> &[BaseView<'m>] {
         &self.views[class]
     }
 
@@ -151,8 +152,8 @@ impl<'m> Hierarchy<'m> {
         class: ClassId,
         index: usize,
         slot: &'m Slot,
-    ) -> impl Iterator<Item = View<'m>> {
-        let differs = move |view: &View<'_>| {
+    ) -> impl Iterator<Item = BaseView<'m>> {
+        let differs = move |view: &BaseView<'_>| {
             view.slots.get(index).is_none_or(|other| !slot.has_function_of(other))
         };
         self.views(class).iter().copied().filter(differs)

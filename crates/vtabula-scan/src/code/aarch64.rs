@@ -233,7 +233,7 @@ impl Step<'_, '_, '_> {
             }
             Operand::RegRegOffset(base, index, _, _, shift) if self.cpu.provenance.is_some() => {
                 let base = self.cpu.register(self.state, base.into());
-                // Whether all of the index counts makes no odds to where it came from.
+                // Only the origin of the index matters, so its width is ignored.
                 let index = self.read(Operand::Register(SizeCode::X, index));
                 return self.cpu.sum(base, index, 1 << shift.min(4));
             }

@@ -42,7 +42,11 @@ impl Blocks {
         }
 
         let (mut jumps, mut switches, mut indirect_jumps) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut open, mut falls_from, mut callers) = (None, None, Vec::new());
+        let mut with_indirect_call = Vec::new();
+        // The block that the next instruction continues, unless it is a jump's target.
+        let mut open = None;
+        // A finished block from which control runs on into the next.
+        let mut falls_from = None;
         for (index, instruction) in instructions.iter().enumerate() {
             let Outline { address, next, transfer } = *instruction;
             if is_target[index] {
@@ -62,11 +66,8 @@ impl Blocks {
             }
             self.graph[block].code.end = next;
             jumps.extend(transfer.jump_target().map(|target| (block, target)));
-            let before = &instructions[index.saturating_sub(SWITCH_LENGTH)..index];
-            let mut in_block =
-                before.iter().filter(|it| it.address >= self.graph[block].code.start);
             if transfer.is_indirect() {
-                callers.push(block);
+                with_indirect_call.push(block);
             }
             match transfer {
                 Transfer::Branch(_) => falls_from = open.take(),
@@ -75,7 +76,7 @@ impl Blocks {
                     open = None;
                 }
                 Transfer::IndirectJump => {
-                    if in_block.any(|it| it.transfer == Transfer::IndexedLoad) {
+                    if ends_in_table_load(&instructions[..index], self.graph[block].code.start) {
                         switches.push(block);
                     }
                     indirect_jumps.push(block);
@@ -94,9 +95,14 @@ impl Blocks {
         // Unoptimized code may reach its table in another way.
         self.add_cases(if switches.is_empty() { &indirect_jumps } else { &switches });
         self.sort();
-        while let Some(block) = callers.pop() {
+        self.mark_paths_to(with_indirect_call);
+    }
+
+    /// Sets [`Block::leads_to_call`] in the `pending` blocks, and in all that lead to them.
+    fn mark_paths_to(&mut self, mut pending: Vec<NodeIndex>) {
+        while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut self.graph[block].leads_to_call, true) {
-                callers.extend(self.graph.neighbors_directed(block, petgraph::Incoming));
+                pending.extend(self.graph.neighbors_directed(block, petgraph::Incoming));
             }
         }
     }
@@ -156,4 +162,10 @@ impl Blocks {
             }
         }
     }
+}
+
+/// Whether one of the last `instructions`, from `block_start` on, loads from an array.
+fn ends_in_table_load(instructions: &[Outline], block_start: Address) -> bool {
+    let mut last = instructions.iter().rev().take(SWITCH_LENGTH);
+    last.any(|it| it.address >= block_start && it.transfer == Transfer::IndexedLoad)
 }

@@ -15,7 +15,7 @@ pub(crate) enum Convention {
 }
 
 /// The registers that a calling convention gives a role, by their index in [`State::registers`].
-pub(super) struct Roles {
+pub(super) struct RegisterUse {
     pub stack: usize,
     /// The first few arguments. Where there are fewer than four, the stack has the next.
     pub arguments: &'static [usize],
@@ -28,16 +28,44 @@ pub(super) struct Roles {
 }
 
 impl Convention {
-    pub(super) fn roles(self) -> Roles {
-        let (stack, arguments, more_arguments, preserved): (_, &[_], &[_], _) = match self {
-            Self::SystemV => (4, &[7, 6, 2, 1], &[8, 9], 0xf038),
-            Self::Windows64 => (4, &[1, 2, 8, 9], &[], 0xf0f8),
-            Self::Cdecl => (4, &[], &[1, 2], 0xf8),
-            Self::Thiscall => (4, &[1], &[2], 0xf8),
-            Self::Aapcs64 => (31, &[0, 1, 2, 3], &[4, 5, 6, 7], 0xbff8_0000),
-        };
-        let second_result = if self == Self::Aapcs64 { 1 } else { 2 };
-        Roles { stack, arguments, more_arguments, second_result, preserved }
+    pub(super) fn register_use(self) -> RegisterUse {
+        match self {
+            Self::SystemV => RegisterUse {
+                stack: 4,
+                arguments: &[7, 6, 2, 1],
+                more_arguments: &[8, 9],
+                second_result: 2,
+                preserved: 0xf038,
+            },
+            Self::Windows64 => RegisterUse {
+                stack: 4,
+                arguments: &[1, 2, 8, 9],
+                more_arguments: &[],
+                second_result: 2,
+                preserved: 0xf0f8,
+            },
+            Self::Cdecl => RegisterUse {
+                stack: 4,
+                arguments: &[],
+                more_arguments: &[1, 2],
+                second_result: 2,
+                preserved: 0xf8,
+            },
+            Self::Thiscall => RegisterUse {
+                stack: 4,
+                arguments: &[1],
+                more_arguments: &[2],
+                second_result: 2,
+                preserved: 0xf8,
+            },
+            Self::Aapcs64 => RegisterUse {
+                stack: 31,
+                arguments: &[0, 1, 2, 3],
+                more_arguments: &[4, 5, 6, 7],
+                second_result: 1,
+                preserved: 0xbff8_0000,
+            },
+        }
     }
 }
 
@@ -55,7 +83,7 @@ impl Program<'_, '_> {
     /// Whether the register with this number in DWARF moves as arguments are pushed. Offsets from
     /// it do not allow for that.
     pub fn pushes_arguments_on(&self, number: u16) -> bool {
-        self.word == 4 && self.dwarf_register(number) == Some(self.convention.roles().stack)
+        self.word == 4 && self.dwarf_register(number) == Some(self.convention.register_use().stack)
     }
 
     /// The index in [`State::registers`] of the general register that has this number in DWARF.
@@ -98,7 +126,7 @@ impl Parameter {
             Self::Register(register) => state.registers[register],
             Self::Stack(offset) => {
                 let pushed = if is_jump { 0 } else { program.return_address_bytes() };
-                let stack = state.registers[program.convention.roles().stack];
+                let stack = state.registers[program.convention.register_use().stack];
                 state.remembered(stack.offset_by(offset - pushed)).unwrap_or(Value::Unknown)
             }
         }

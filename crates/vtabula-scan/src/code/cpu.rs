@@ -28,9 +28,9 @@ pub(crate) enum Flow {
 /// Runs the instructions of one program on abstract states.
 pub(crate) struct Cpu<'a, 'f> {
     pub program: &'a Program<'a, 'f>,
-    /// Addresses that the instructions run so far have computed or accessed, if anyone listens.
+    /// Addresses that the instructions run so far have computed or accessed, if they are being recorded.
     pub touched: Option<Vec<(Address, Use)>>,
-    /// How each pointer was made, if anyone listens. Only the stack is remembered then, so that
+    /// How each pointer was made, if that is being recorded. Only the stack is remembered then, so that
     /// every other word that is read shows as a load.
     pub(super) provenance: Option<Provenance>,
     /// The number of the latest origin.
@@ -46,19 +46,19 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// The state at a method's first instruction. Provenance starts anew there.
     pub fn method_entry(&mut self) -> State {
-        let (roles, word) = (self.program.convention.roles(), self.program.word);
+        let (register_use, word) = (self.program.convention.register_use(), self.program.word);
         let mut state = State::new(word);
         if let Some(provenance) = &mut self.provenance {
-            provenance.restart(match roles.arguments.first() {
+            provenance.restart(match register_use.arguments.first() {
                 Some(&register) => Derivation::Entry(register),
                 None => Derivation::Word(Origin::STACK.at(word as i64)),
             });
         }
-        for &register in roles.arguments.iter().chain(roles.more_arguments) {
+        for &register in register_use.arguments.iter().chain(register_use.more_arguments) {
             state.registers[register] = self.fresh(Derivation::Entry(register));
         }
-        state.registers[roles.stack] = Origin::STACK.at(0);
-        match roles.arguments.first() {
+        state.registers[register_use.stack] = Origin::STACK.at(0);
+        match register_use.arguments.first() {
             Some(&register) => state.registers[register] = Origin::THIS.at(0),
             None => state.store(Origin::STACK.at(word as i64), word, Origin::THIS.at(0)),
         }
@@ -73,7 +73,7 @@ impl<'a, 'f> Cpu<'a, 'f> {
     }
 
     pub(super) fn stack_register(&self) -> usize {
-        self.program.convention.roles().stack
+        self.program.convention.register_use().stack
     }
 
     /// Runs the instruction at `address`. Gives the address after it, and where control goes.
@@ -151,12 +151,12 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// `skipped` words lie on the stack before the first argument there.
     fn arguments_above(&self, state: &State, skipped: u64) -> [Value; 4] {
-        let roles = self.program.convention.roles();
-        std::array::from_fn(|index| match index.checked_sub(roles.arguments.len()) {
-            None => state.registers[roles.arguments[index]],
+        let register_use = self.program.convention.register_use();
+        std::array::from_fn(|index| match index.checked_sub(register_use.arguments.len()) {
+            None => state.registers[register_use.arguments[index]],
             Some(on_stack) => {
                 let offset = (on_stack as u64 + skipped) * self.program.word;
-                let place = state.registers[roles.stack].offset_by(offset as i64);
+                let place = state.registers[register_use.stack].offset_by(offset as i64);
                 state.remembered(place).unwrap_or(Value::Unknown)
             }
         })
@@ -164,7 +164,7 @@ impl<'a, 'f> Cpu<'a, 'f> {
 
     /// Forgets the registers that a call may have changed.
     pub fn leave(&mut self, state: &mut State) {
-        let preserved = self.program.convention.roles().preserved;
+        let preserved = self.program.convention.register_use().preserved;
         for (index, register) in state.registers.iter_mut().enumerate() {
             if preserved >> index & 1 == 0 {
                 *register = Value::Unknown;

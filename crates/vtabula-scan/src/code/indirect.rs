@@ -85,7 +85,7 @@ impl Trace<'_> {
 }
 
 /// The state at the start of a block.
-struct Entrance {
+struct BlockEntry {
     state: State,
     /// The merges that were made for this block, in order.
     merges: Vec<Value>,
@@ -96,28 +96,31 @@ struct Entrance {
 /// The functions of a program that a call does not simply return from.
 pub(crate) struct SpecialCallees {
     thunks: FxHashMap<Address, usize>,
-    dead_ends: FxHashSet<Address>,
+    no_return_targets: FxHashSet<Address>,
 }
 
 impl SpecialCallees {
     pub fn new(program: &Program<'_, '_>) -> Self {
-        Self { thunks: thunks::find(program), dead_ends: returns::dead_ends(program) }
+        Self {
+            thunks: thunks::find(program),
+            no_return_targets: returns::no_return_targets(program),
+        }
     }
 }
 
 pub(crate) struct IndirectCalls<'l, 'a, 'f> {
     cpu: Cpu<'a, 'f>,
     thunks: &'l FxHashMap<Address, usize>,
-    dead_ends: &'l FxHashSet<Address>,
+    no_return_targets: &'l FxHashSet<Address>,
     instructions: Vec<Outline>,
     blocks: Blocks,
     calls: Vec<IndirectCall>,
     comparisons: Vec<Comparison>,
     /// The targets that Control Flow Guard has checked.
     checked: Vec<Value>,
-    /// Entrances whose memory can be used again.
+    /// Entries whose memory can be used again.
     #[expect(clippy::vec_box, reason = "they are large, and are moved often")]
-    spare: Vec<Box<Entrance>>,
+    spare: Vec<Box<BlockEntry>>,
 }
 
 impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
@@ -126,7 +129,7 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
         cpu.provenance = Some(Provenance::default());
         Self {
             thunks: &special.thunks,
-            dead_ends: &special.dead_ends,
+            no_return_targets: &special.no_return_targets,
             cpu,
             instructions: Vec::new(),
             blocks: Blocks::default(),
@@ -137,13 +140,13 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
         }
     }
 
-    /// Runs the function that was outlined last. `look` is shown the state before each instruction.
-    pub fn run(&mut self, reach: Reach, look: impl FnMut(Address, &State)) -> Trace<'_> {
+    /// Runs the function that was outlined last. `observe` is shown the state before each instruction.
+    pub fn run(&mut self, reach: Reach, observe: impl FnMut(Address, &State)) -> Trace<'_> {
         self.blocks.cut(&self.instructions);
         self.calls.clear();
         self.comparisons.clear();
         self.checked.clear();
-        self.run_blocks(reach, look);
+        self.run_blocks(reach, observe);
         self.calls.sort_unstable_by_key(|call| call.code.start);
         let provenance = &*self.cpu.provenance.get_or_insert_default();
         self.comparisons.iter_mut().for_each(|it| it.value = provenance.resolved(it.value));
@@ -163,7 +166,7 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
             *transfer = match *transfer {
                 // The thunk itself may be inline, in place of a jump.
                 Transfer::Call(_) if self.thunks.contains_key(address) => Transfer::IndirectJump,
-                Transfer::Call(to) if self.dead_ends.contains(&to) => Transfer::End,
+                Transfer::Call(to) if self.no_return_targets.contains(&to) => Transfer::End,
                 Transfer::Call(to) if is_thunk(to) => Transfer::IndirectCall,
                 Transfer::Jump(to) if is_thunk(to) => Transfer::IndirectJump,
                 _ => continue,
@@ -172,15 +175,15 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
         &self.instructions
     }
 
-    fn run_blocks(&mut self, reach: Reach, mut look: impl FnMut(Address, &State)) {
+    fn run_blocks(&mut self, reach: Reach, mut observe: impl FnMut(Address, &State)) {
         let blocks = std::mem::take(&mut self.blocks);
         let graph = &blocks.graph;
         let mut rank = vec![0; graph.node_count()];
         blocks.order.iter().enumerate().for_each(|(at, block)| rank[block.index()] = at);
-        let mut entrances: Vec<Option<Box<Entrance>>> = rank.iter().map(|_| None).collect();
+        let mut block_entries: Vec<Option<Box<BlockEntry>>> = rank.iter().map(|_| None).collect();
         let entry = self.cpu.method_entry();
-        if let Some(first) = entrances.first_mut() {
-            self.arrive(first, &entry);
+        if let Some(first) = block_entries.first_mut() {
+            self.add_path(first, &entry);
         }
 
         let is_wanted = |block: &NodeIndex| reach == Reach::Whole || graph[*block].leads_to_call;
@@ -189,28 +192,28 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
                 graph[from].is_in_loop && rank[from.index()] >= rank[block.index()]
             };
             let heads_loop = graph.neighbors_directed(block, petgraph::Incoming).any(comes_back);
-            let mut entrance = entrances[block.index()].take().unwrap_or_else(|| {
+            let mut block_entry = block_entries[block.index()].take().unwrap_or_else(|| {
                 // A landing pad, or a function of its own that nothing tells of.
                 let state = self.cpu.unknown_entry();
-                self.entrance(&state)
+                self.block_entry(&state)
             });
-            let state = &mut entrance.state;
+            let state = &mut block_entry.state;
             if heads_loop {
-                entrances[block.index()] = Some(self.open_loop(state));
+                block_entries[block.index()] = Some(self.open_loop(state));
             }
-            self.run_block(&graph[block], state, &mut look);
+            self.run_block(&graph[block], state, &mut observe);
             for next in graph.neighbors(block).filter(is_wanted) {
-                self.arrive(&mut entrances[next.index()], state);
+                self.add_path(&mut block_entries[next.index()], state);
             }
             if self.spare.len() < MOST_SPARE {
-                self.spare.push(entrance);
+                self.spare.push(block_entry);
             }
         }
         self.blocks = blocks;
     }
 
     /// Allows for what a loop may change. Addresses and the stack frame are taken to stay.
-    fn open_loop(&mut self, state: &mut State) -> Box<Entrance> {
+    fn open_loop(&mut self, state: &mut State) -> Box<BlockEntry> {
         let provenance = self.provenance();
         let mut merges = Vec::new();
         let words = state.memory.iter_mut().map(|(_, value)| value);
@@ -224,24 +227,29 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
                 _ => {}
             }
         }
-        let mut entrance = self.entrance(state);
-        (entrance.merges, entrance.is_run) = (merges, true);
-        entrance
+        let mut block_entry = self.block_entry(state);
+        block_entry.merges = merges;
+        block_entry.is_run = true;
+        block_entry
     }
 
-    fn entrance(&mut self, state: &State) -> Box<Entrance> {
-        let Some(mut entrance) = self.spare.pop() else {
-            return Box::new(Entrance { state: state.clone(), merges: Vec::new(), is_run: false });
+    fn block_entry(&mut self, state: &State) -> Box<BlockEntry> {
+        let Some(mut block_entry) = self.spare.pop() else {
+            return Box::new(BlockEntry {
+                state: state.clone(),
+                merges: Vec::new(),
+                is_run: false,
+            });
         };
-        entrance.state.clone_from(state);
-        entrance.merges.clear();
-        entrance
+        block_entry.state.clone_from(state);
+        block_entry.merges.clear();
+        block_entry
     }
 
     /// Adds a way into a block.
-    fn arrive(&mut self, entrance: &mut Option<Box<Entrance>>, other: &State) {
-        let Some(Entrance { state, merges, is_run }) = entrance.as_deref_mut() else {
-            *entrance = Some(self.entrance(other));
+    fn add_path(&mut self, block_entry: &mut Option<Box<BlockEntry>>, other: &State) {
+        let Some(BlockEntry { state, merges, is_run }) = block_entry.as_deref_mut() else {
+            *block_entry = Some(self.block_entry(other));
             return;
         };
         let stack = self.cpu.stack_register();
@@ -288,12 +296,12 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
         &mut self,
         block: &Block,
         state: &mut State,
-        look: &mut impl FnMut(Address, &State),
+        observe: &mut impl FnMut(Address, &State),
     ) {
         let Block { ref code, is_in_loop, .. } = *block;
         let mut address = code.start;
         while code.contains(&address) {
-            look(address, state);
+            observe(address, state);
             let (next, flow) = self.cpu.step_into_guards(address, state);
             match flow {
                 Flow::Call(_) | Flow::Jump(_) => self.call(address..next, flow, is_in_loop, state),
@@ -348,7 +356,7 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
             }
             self.cpu.leave(state);
             if let Value::Address(function) = target {
-                let second = self.cpu.program.convention.roles().second_result;
+                let second = self.cpu.program.convention.register_use().second_result;
                 for (word, register) in [(0, 0), (1, second)] {
                     state.registers[register] =
                         self.cpu.fresh(Derivation::Result { function, word });

@@ -23,7 +23,7 @@ pub use indirect::Guard;
 pub(crate) use indirect::{IndirectCall, IndirectCalls, Reach, SpecialCallees, Trace};
 pub(crate) use outline::Transfer;
 pub(crate) use parallel::in_parallel;
-pub(crate) use program::{Program, Run};
+pub(crate) use program::{CodeRun, Program};
 pub(crate) use provenance::{Derivation, Provenance};
 pub(crate) use references::{Reference, Sweep, Use};
 pub(crate) use returns::never_returns;

@@ -2,13 +2,16 @@
 
 use std::thread;
 
-use super::program::Run;
+use super::program::CodeRun;
 
 /// Less code than this is not worth a thread.
 const BYTES_PER_THREAD: u64 = 4 << 20;
 
 /// Cuts `runs` into parts with about as much code each, and gives what `work` makes of them, in order.
-pub(crate) fn in_parallel<T: Send>(runs: &[Run], work: impl Fn(&[Run]) -> T + Sync) -> Vec<T> {
+pub(crate) fn in_parallel<T: Send>(
+    runs: &[CodeRun],
+    work: impl Fn(&[CodeRun]) -> T + Sync,
+) -> Vec<T> {
     let cores = thread::available_parallelism().map_or(1, usize::from) as u64;
     let bytes: u64 = runs.iter().map(bytes_of).sum();
     let work = &work;
@@ -23,12 +26,12 @@ pub(crate) fn in_parallel<T: Send>(runs: &[Run], work: impl Fn(&[Run]) -> T + Sy
     })
 }
 
-fn bytes_of((code, _): &Run) -> u64 {
-    code.end - code.start
+fn bytes_of(run: &CodeRun) -> u64 {
+    run.range.end - run.range.start
 }
 
 /// Each part but the last has at least `bytes` of code.
-fn parts(runs: &[Run], bytes: u64) -> impl Iterator<Item = &[Run]> {
+fn parts(runs: &[CodeRun], bytes: u64) -> impl Iterator<Item = &[CodeRun]> {
     let mut rest = runs;
     std::iter::from_fn(move || {
         let mut sum = 0;
@@ -47,7 +50,8 @@ mod tests {
 
     #[test]
     fn every_run_is_in_one_part() {
-        let runs = [0..3, 3..4, 4..9, 9..10].map(|it| (Address(it.start)..Address(it.end), true));
+        let runs =
+            [0..3, 3..4, 4..9, 9..10].map(|it| CodeRun::gap(Address(it.start)..Address(it.end)));
         assert_eq!(parts(&runs, 4).collect::<Vec<_>>(), [&runs[..2], &runs[2..3], &runs[3..]]);
     }
 }

@@ -7,7 +7,7 @@ use super::guard;
 use super::state::Value;
 use crate::Image;
 use crate::demangle::demangle;
-use crate::image::{Architecture, Format, GuardFunction, ImageKind, Pointer, SectionKind, Symbol};
+use crate::image::{Architecture, Format, GuardFunction, Pointer, SectionKind, Symbol};
 use crate::model::{Abi, Address, Slot, Vtable};
 
 /// Imports get stand-in addresses from here up, so that any call target is a number.
@@ -17,8 +17,18 @@ const IMPORT_SPACING: u64 = 1 << 16;
 /// A file has at most one pointer for each of the guard's functions.
 const MOST_GUARDS: usize = 8;
 
-/// A stretch of code, and whether it is known to be one function.
-pub(crate) type Run = (Range<Address>, bool);
+/// A stretch of code: one known function, or what lies between such functions.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CodeRun {
+    pub range: Range<Address>,
+    pub is_function: bool,
+}
+
+impl CodeRun {
+    pub(super) fn gap(range: Range<Address>) -> Self {
+        Self { range, is_function: false }
+    }
+}
 
 /// `'f` is the life of the file's bytes.
 pub(crate) struct Program<'a, 'f> {
@@ -50,7 +60,7 @@ impl<'a, 'f> Program<'a, 'f> {
             (Architecture::X86, Format::Pe) => Convention::Thiscall,
             (Architecture::X86, _) => Convention::Cdecl,
         };
-        let is_object = matches!(image.kind, ImageKind::Object | ImageKind::Archive);
+        let is_object = !image.is_linked();
         let imports = image.symbols().iter().filter(|symbol| symbol.address.is_none());
         let mut imports: Vec<&str> = imports.map(|symbol| symbol.name).collect();
         imports.sort_unstable();
@@ -74,16 +84,22 @@ impl<'a, 'f> Program<'a, 'f> {
                 && convention == Convention::Thiscall,
             imports,
         };
-        for symbol in image.symbols().iter().filter(|_| image.format == Format::Pe) {
-            if let Some(guard) = guard::named(symbol.name)
-                && let Some(address) = program.address_of_symbol(symbol)
-                && guard::at(&program.guards, address).is_none()
-                && program.guards.len() < MOST_GUARDS
-            {
-                program.guards.push((address, guard));
-            }
+        if image.format == Format::Pe {
+            program.add_named_guards();
         }
         program
+    }
+
+    fn add_named_guards(&mut self) {
+        for symbol in self.image.symbols() {
+            if let Some(guard) = guard::named(symbol.name)
+                && let Some(address) = self.address_of_symbol(symbol)
+                && guard::at(&self.guards, address).is_none()
+                && self.guards.len() < MOST_GUARDS
+            {
+                self.guards.push((address, guard));
+            }
+        }
     }
 
     /// The address that a pointer holds, or its import's stand-in.
@@ -205,8 +221,8 @@ impl<'a, 'f> Program<'a, 'f> {
         })
     }
 
-    /// All code in order, as known functions (`true`) and the gaps between them.
-    pub fn code_runs(&self) -> Vec<Run> {
+    /// All code in order, as known functions and the gaps between them.
+    pub fn code_runs(&self) -> Vec<CodeRun> {
         let functions = self.image.functions();
         let mut runs = Vec::new();
         for section in self.code_sections() {
@@ -215,13 +231,14 @@ impl<'a, 'f> Program<'a, 'f> {
             for function in
                 functions[first..].iter().take_while(|function| function.start < section.end)
             {
-                runs.push((covered..function.start, false));
+                runs.push(CodeRun::gap(covered..function.start));
                 covered = function.end.min(section.end);
-                runs.push((function.start..covered, !self.image.lacks_function_ends()));
+                let is_function = !self.image.lacks_function_ends();
+                runs.push(CodeRun { range: function.start..covered, is_function });
             }
-            runs.push((covered..section.end, false));
+            runs.push(CodeRun::gap(covered..section.end));
         }
-        runs.retain(|(range, _)| !range.is_empty());
+        runs.retain(|run| !run.range.is_empty());
         runs
     }
 
@@ -240,25 +257,26 @@ impl<'a, 'f> Program<'a, 'f> {
 
     /// Like [`code_runs`](Self::code_runs), with each gap cut where a function is seen to start:
     /// at what a slot points to, and after padding.
-    pub fn functions_and_pieces(&self) -> Vec<Run> {
+    pub fn functions_and_pieces(&self) -> Vec<CodeRun> {
         let slots = self.tables().flat_map(|table| &table.slots);
         let mut methods: Vec<Address> = slots.filter_map(|slot| slot.target).collect();
         methods.sort_unstable();
         let mut pieces = Vec::new();
-        for (run, is_function) in self.code_runs() {
-            if is_function {
-                pieces.push((run, true));
+        for run in self.code_runs() {
+            if run.is_function {
+                pieces.push(run);
                 continue;
             }
+            let gap = run.range;
             let from = |address| methods.partition_point(|&method| method < address);
-            let mut starts = methods[from(run.start)..from(run.end)].to_vec();
-            starts.extend([run.start, run.end]);
+            let mut starts = methods[from(gap.start)..from(gap.end)].to_vec();
+            starts.extend([gap.start, gap.end]);
             if self.image.format == Format::Pe && self.convention != Convention::Aapcs64 {
-                starts.extend(self.starts_after_padding(&run));
+                starts.extend(self.starts_after_padding(&gap));
             }
             starts.sort_unstable();
             starts.dedup();
-            pieces.extend(starts.windows(2).map(|ends| (ends[0]..ends[1], false)));
+            pieces.extend(starts.windows(2).map(|ends| CodeRun::gap(ends[0]..ends[1])));
         }
         pieces
     }

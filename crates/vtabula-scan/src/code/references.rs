@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::convention::Convention;
 use super::cpu::{Cpu, Flow};
-use super::program::Program;
+use super::program::{CodeRun, Program};
 use super::state::Value;
 use super::x86;
 use crate::model::Address;
@@ -56,13 +56,13 @@ impl<'a, 'f> Sweep<'a, 'f> {
 
     /// The references from one of [`Program::code_runs`] to the image or an import, but for those
     /// within a known function.
-    pub fn run(&mut self, range: &Range<Address>, is_function: bool) -> &[Reference] {
+    pub fn run(&mut self, CodeRun { range, is_function }: &CodeRun) -> &[Reference] {
         let program = self.cpu.program;
         self.found.clear();
         let operands = program.relocated_operands(range.clone());
         self.found.extend(operands.map(|(from, to)| Reference { from, to, kind: Use::Address }));
         let found = |reference: Reference| {
-            let is_local = is_function && range.contains(&reference.to);
+            let is_local = *is_function && range.contains(&reference.to);
             if !is_local && program.image.section_at(reference.to).is_some() {
                 self.found.push(reference);
             }

@@ -30,7 +30,7 @@ pub(crate) fn never_returns(symbol: &str) -> bool {
 }
 
 /// The addresses that calls which never return go to, as far as a function ends in such a call.
-pub(super) fn dead_ends(program: &Program<'_, '_>) -> FxHashSet<Address> {
+pub(super) fn no_return_targets(program: &Program<'_, '_>) -> FxHashSet<Address> {
     let (mut called_last, mut instructions) = (FxHashSet::default(), Vec::new());
     for function in program.image.functions() {
         called_last.extend(CALL_LENGTHS.into_iter().filter_map(|length| {

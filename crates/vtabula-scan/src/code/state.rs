@@ -115,8 +115,9 @@ impl Clone for State {
     /// Keeps the allocation.
     fn clone_from(&mut self, source: &Self) {
         self.memory.clone_from(&source.memory);
-        (self.registers, self.compared, self.word) =
-            (source.registers, source.compared, source.word);
+        self.registers = source.registers;
+        self.compared = source.compared;
+        self.word = source.word;
     }
 }
 

@@ -146,11 +146,7 @@ impl<'a> Units<'a> {
         for index in 1..=package.tu_index.unit_count() {
             let (parent, source) = &self.files[self.units[first].0];
             let (types, source) = (package.tu_sections(index, parent), *source);
-            if types
-                .map_err(Into::into)
-                .and_then(|t| self.add_units(t, source, UnitKind::Split))
-                .is_err()
-            {
+            if !types.is_ok_and(|types| self.add_units(types, source, UnitKind::Split).is_ok()) {
                 self.gaps.problems.push("the type units of the .dwp file are unreadable".into());
                 break;
             }
@@ -258,7 +254,10 @@ fn section<'a>(
             .into_iter()
             .collect(),
     };
-    sections.sort_by_key(|section| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(elf::SHF_GROUP)));
+    sections.sort_by_key(|section| match section.flags() {
+        SectionFlags::Elf { sh_flags, .. } => sh_flags.contains(elf::SHF_GROUP),
+        _ => false,
+    });
     let stored: u64 = sections
         .iter()
         .map(|it| it.file_range().unwrap_or_default().1)

@@ -86,11 +86,10 @@ fn unit_sources(
         }
         let code =
             Address(row.address().wrapping_add(shift))..Address(next.address().wrapping_add(shift));
-        let (true, Some(line), Some(entry)) =
-            (extent.contains(&code.start), row.line(), row.file(header))
-        else {
+        if !extent.contains(&code.start) {
             continue;
-        };
+        }
+        let (Some(line), Some(entry)) = (row.line(), row.file(header)) else { continue };
         for source in wanted.answers(code.start..code.end.min(extent.end), sources) {
             let file = match paths.entry(row.file_index()) {
                 Entry::Occupied(known) => known.get().clone(),

@@ -20,7 +20,7 @@ pub(super) fn extend_to_bases<'i>(
                 && table.abi != Abi::ItaniumRelative
                 && table.detached.is_empty();
             let Some(point) = table.address_points.last().filter(|_| can_grow) else { continue };
-            let Some((_, of_base)) = graph::holder(class, point)
+            let Some((_, of_base)) = graph::base_at_vptr(class, point)
                 .and_then(|base| graph::primary_table(&classes[base], vtables))
                 .filter(|(table, _)| !table.end_in_doubt)
             else {

@@ -1,6 +1,7 @@
 //! The finders, one for each ABI, and what they share.
 
 mod classes;
+mod code_filter;
 mod ends;
 mod functions;
 mod itanium;
@@ -13,7 +14,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use self::functions::Functions;
-use self::references::{Extent, References};
+use self::references::{Coverage, References};
 use crate::debug::declarations::Declarations;
 use crate::debug::lines::{Row, Sources};
 use crate::model::{Address, Class, Language, Relocations, SlotKind, Vtable, Vtt};
@@ -36,7 +37,7 @@ impl Options {
 }
 
 /// The image, and what the finders have made of it so far.
-struct Findings<'i, 'a> {
+struct Scanner<'i, 'a> {
     image: &'i Image<'a>,
     functions: Functions<'i, 'a>,
     classes: Vec<Class>,
@@ -47,13 +48,13 @@ struct Findings<'i, 'a> {
     /// Whether an Itanium table's pure slots can be told from functions and from padding.
     shows_pure_slots: bool,
     /// How much of `references` the finders need. It is settled before the first use.
-    extent: Extent,
+    coverage: Coverage,
     references: OnceCell<References>,
 }
 
-impl Findings<'_, '_> {
+impl Scanner<'_, '_> {
     fn references(&self) -> &References {
-        self.references.get_or_init(|| References::find(self.image, self.extent))
+        self.references.get_or_init(|| References::find(self.image, self.coverage))
     }
 }
 
@@ -73,7 +74,7 @@ impl Findings<'_, '_> {
 /// ```
 pub fn scan(image: &Image<'_>, options: Options) -> Model {
     let has_rust = rust::is_present(image);
-    let mut found = Findings {
+    let mut scanner = Scanner {
         image,
         functions: Functions::new(image),
         classes: Vec::new(),
@@ -81,17 +82,17 @@ pub fn scan(image: &Image<'_>, options: Options) -> Model {
         vtts: Vec::new(),
         problems: image.problems.clone(),
         shows_pure_slots: itanium::shows_pure_slots(image),
-        extent: if has_rust { Extent::All } else { Extent::IntoTables },
+        coverage: if has_rust { Coverage::All } else { Coverage::IntoTables },
         references: OnceCell::new(),
     };
-    itanium::find(&mut found);
-    msvc::find(&mut found);
-    found.vtables.sort_by_key(|table| table.location);
+    itanium::find(&mut scanner);
+    msvc::find(&mut scanner);
+    scanner.vtables.sort_by_key(|table| table.location);
     if has_rust {
-        rust::find(&mut found);
+        rust::find(&mut scanner);
     }
 
-    let Findings { mut functions, classes, mut vtables, mut vtts, mut problems, .. } = found;
+    let Scanner { mut functions, classes, mut vtables, mut vtts, mut problems, .. } = scanner;
     vtables.sort_by_key(|table| table.location);
     let is_rust_alone = has_rust && vtables.iter().all(|table| table.language == Language::Rust);
     let declarations = if is_rust_alone && image.debug().pdb().is_some() {

@@ -169,7 +169,8 @@ impl Namer<'_, '_, '_> {
             && let Some((fixed @ ..0, callee)) = self.image.adjusting_jump(target)
         {
             if let [function] = &self.functions.at(callee).functions[..] {
-                (slot.name, slot.kind) = (Some(function.name.clone()), function.kind);
+                slot.name = Some(function.name.clone());
+                slot.kind = function.kind;
             }
             let this = Adjustment { fixed, virtual_offset: None };
             slot.thunk = Some(Box::new(Thunk { this, result: None }));

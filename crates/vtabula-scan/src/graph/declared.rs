@@ -85,7 +85,7 @@ impl<'j> Join<'j> {
             (class.vtables.is_empty() || *declares_virtual || !bases.is_empty())
                 && class.bases.as_ref().is_none_or(|known| known.len() == bases.len())
         };
-        let traits = |key: &Key| {
+        let shape = |key: &Key| {
             let it = definition(key);
             let bases: Vec<_> = it.bases.iter().map(|base| readable_class(&base.key)).collect();
             (it.size, it.member_bits, it.destructor, it.forbids_delete, bases)
@@ -93,7 +93,7 @@ impl<'j> Join<'j> {
         let mut fitting = keys.iter().filter(could_be);
         let first = fitting.next().filter(|_| keys.len() <= MOST_NAMESAKES)?;
         let is_unjoined = class.definition.is_none();
-        (is_unjoined && fitting.all(|other| traits(other) == traits(first))).then_some(first)
+        (is_unjoined && fitting.all(|other| shape(other) == shape(first))).then_some(first)
     }
 
     /// Compilers spell template arguments their own way, but a base is also known by its place.

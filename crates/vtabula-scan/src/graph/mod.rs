@@ -59,7 +59,7 @@ pub(crate) fn primary_table<'t>(
 }
 
 /// The base whose slots come first behind a vptr of `class`.
-pub(crate) fn holder(class: &Class, point: &AddressPoint) -> Option<ClassId> {
+pub(crate) fn base_at_vptr(class: &Class, point: &AddressPoint) -> Option<ClassId> {
     if point.object_offset == Some(0) { class.primary_base } else { point.class }
 }
 
@@ -82,14 +82,14 @@ fn pass_on_to_bases(classes: &mut [Class], order: &[ClassId]) {
 
 /// Debug information describes every class that a header names. Most have no bearing on the image.
 fn worth_keeping(classes: &[Class], order: &[ClassId]) -> Vec<bool> {
-    let mut is_family = vec![false; classes.len()];
+    let mut is_related = vec![false; classes.len()];
     for &id in order {
         let class = &classes[id];
-        let is_subclass = class.known_bases().iter().any(|base| is_family[base.class]);
-        is_family[id] = class.in_use && class.has_vptr != Some(false)
+        let is_subclass = class.known_bases().iter().any(|base| is_related[base.class]);
+        is_related[id] = class.in_use && class.has_vptr != Some(false)
             || class.definition.is_some() && is_subclass;
     }
-    let mut kept = is_family;
+    let mut kept = is_related;
     for &id in order.iter().rev() {
         kept[id] |= classes[id].in_use || classes[id].handed_out;
         if kept[id] {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{ByName, holder, primary_table};
+use super::{ByName, base_at_vptr, primary_table};
 use crate::model::{Abi, AddressPoint, Class, ClassId, Name, Origin, Slot, SlotKind, Vtable};
 use crate::names::{class_of, is_member_of};
 
@@ -36,7 +36,7 @@ struct Marker<'c> {
     by_name: &'c ByName,
     lengths: Vec<Length>,
     /// For each class, the nearest that shares its vptr and has a table: itself or a base.
-    laid_out: Vec<Option<ClassId>>,
+    nearest_with_table: Vec<Option<ClassId>>,
     has_virtual_destructor: Vec<bool>,
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn mark_origins(classes: &[Class], by_name: &ByName, vtables: &mut [V
         classes,
         by_name,
         lengths: lengths(classes, vtables),
-        laid_out: Vec::with_capacity(classes.len()),
+        nearest_with_table: Vec::with_capacity(classes.len()),
         has_virtual_destructor: Vec::with_capacity(classes.len()),
     };
     for (id, class) in ids().zip(classes) {
@@ -56,13 +56,16 @@ pub(crate) fn mark_origins(classes: &[Class], by_name: &ByName, vtables: &mut [V
                 let point = &vtables[table].address_points[point];
                 let origins = marker.origins(id, vtables, &vtables[table], point);
                 let slots = point.slots.clone();
-                for (slot, origin) in vtables[table].slots[slots].iter_mut().zip(origins) {
-                    (slot.origin, slot.inherited_from) = (Some(origin.0), origin.1);
+                for (slot, (origin, base)) in vtables[table].slots[slots].iter_mut().zip(origins) {
+                    slot.origin = Some(origin);
+                    slot.inherited_from = base;
                 }
             }
         }
         let own = primary_table(class, vtables).map(|_| id);
-        marker.laid_out.push(own.or_else(|| marker.laid_out[class.primary_base?]));
+        marker
+            .nearest_with_table
+            .push(own.or_else(|| marker.nearest_with_table[class.primary_base?]));
         marker.has_virtual_destructor.push(
             class.definition.as_ref().is_some_and(|definition| definition.has_virtual_destructor())
                 || class.primary_base.is_some_and(|base| marker.has_virtual_destructor[base]),
@@ -76,7 +79,7 @@ fn sure_name(slot: &Slot) -> Option<&str> {
 }
 
 /// Whether a class's first table is known to start with no slot of a base.
-fn starts_afresh(classes: &[Class], class: &Class) -> bool {
+fn inherits_no_slots(classes: &[Class], class: &Class) -> bool {
     let mut sharers =
         class.known_bases().iter().filter(|base| base.offset.is_none_or(|at| at == 0));
     class.bases.is_some() && sharers.all(|base| classes[base.class].has_vptr == Some(false))
@@ -94,7 +97,7 @@ fn lengths(classes: &[Class], vtables: &[Vtable]) -> Vec<Length> {
                 if point.object_offset == Some(0) {
                     lengths[id] = Length { least: slots.len(), most };
                 }
-                if let Some(base) = holder(class, point).filter(|&base| !has_table(base)) {
+                if let Some(base) = base_at_vptr(class, point).filter(|&base| !has_table(base)) {
                     let is_inherited =
                         |slot| sure_name(slot).is_some_and(|name| !is_member_of(name, &class.name));
                     let last = slots.iter().rposition(is_inherited).map_or(0, |last| last + 1);
@@ -118,7 +121,7 @@ fn lengths(classes: &[Class], vtables: &[Vtable]) -> Vec<Length> {
     for (id, class) in classes.iter().enumerate().filter(|&(id, _)| !has_table(ClassId(id))) {
         let of_base = match class.primary_base {
             Some(base) => lengths[base],
-            None if starts_afresh(classes, class) => Length::exactly(0),
+            None if inherits_no_slots(classes, class) => Length::exactly(0),
             None => Length::UNKNOWN,
         };
         let length = &mut lengths[id];
@@ -167,16 +170,17 @@ impl Marker<'_> {
         point: &AddressPoint,
     ) -> Inheritance<'t> {
         let class = &self.classes[id];
-        let holder = holder(class, point);
-        let laid_out = holder.and_then(|base| *self.laid_out.get(base.0)?);
-        let mut nearest = laid_out.and_then(|base| {
+        let first_base = base_at_vptr(class, point);
+        let nearest_with_table =
+            first_base.and_then(|base| *self.nearest_with_table.get(base.0)?);
+        let mut nearest = nearest_with_table.and_then(|base| {
             let (table, point) = primary_table(&self.classes[base], vtables)?;
             Some((table.slots_at(point), base))
         });
         let length = match point.object_offset {
-            Some(0) => match holder {
+            Some(0) => match first_base {
                 Some(base) => self.lengths[base],
-                None if starts_afresh(self.classes, class) => Length::exactly(0),
+                None if inherits_no_slots(self.classes, class) => Length::exactly(0),
                 // MSVC never shares the vptr of a virtual base.
                 None if table.abi == Abi::Msvc
                     && class.bases.is_some()
@@ -244,21 +248,21 @@ impl Marker<'_> {
             Some((before, base)) if before.has_function_of(slot) => {
                 let from = match before.origin {
                     Some(Origin::New | Origin::Override) => Some(self.classes[base].name.clone()),
-                    _ => before.inherited_from.clone().or_else(|| self.author(id, slot)),
+                    _ => before.inherited_from.clone().or_else(|| self.defining_base(id, slot)),
                 };
                 return (Origin::Inherited, from);
             }
             Some(_) if is_direct => return (Origin::Override, None),
             _ => {}
         }
-        match self.author(id, slot) {
+        match self.defining_base(id, slot) {
             Some(base) => (Origin::Inherited, Some(base)),
             None => (Origin::Unknown, None),
         }
     }
 
     /// The base that a slot's function belongs to, by its name.
-    fn author(&self, id: ClassId, slot: &Slot) -> Option<Name> {
+    fn defining_base(&self, id: ClassId, slot: &Slot) -> Option<Name> {
         let name = class_of(sure_name(slot)?)?;
         let is_open = !self.classes[id].ancestry.is_complete;
         match self.by_name.get(name) {

@@ -56,7 +56,10 @@ pub(super) fn assign(classes: &mut [Class], vtables: &mut [Vtable]) {
 
         // MSVC names each of several tables for its base.
         let class = &classes[id];
-        for &table in class.vtables.iter().filter(|_| class.vtables.len() > 1) {
+        if class.vtables.len() < 2 {
+            continue;
+        }
+        for &table in &class.vtables {
             let table = &mut vtables[table];
             if table.abi == Abi::Msvc && table.interface.is_none() {
                 let owner = table.address_points[0].class;

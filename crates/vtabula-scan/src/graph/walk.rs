@@ -16,7 +16,8 @@ pub(crate) fn ancestors(classes: &[Class], id: ClassId) -> Vec<ClassId> {
     while next < found.len() && found.len() <= MOST_BASES && visits <= MOST_SUBOBJECTS {
         let bases = classes[found[next]].known_bases();
         found.extend(bases.iter().map(|base| base.class).filter(|&base| seen.insert(base)));
-        (next, visits) = (next + 1, visits + bases.len());
+        next += 1;
+        visits += bases.len();
     }
     found.split_off(1)
 }

@@ -74,8 +74,13 @@ impl<'a> Builder<'a> {
             functions: OnceLock::new(),
             debug: DebugInfo::new(binary),
         };
-        let (stand_ins, globals) = Default::default();
-        Ok(Self { binary, image, stand_ins, globals, allowance: Self::allowance_for(bytes) })
+        Ok(Self {
+            binary,
+            image,
+            stand_ins: Vec::new(),
+            globals: FxHashMap::default(),
+            allowance: Self::allowance_for(bytes),
+        })
     }
 
     fn allowance_for(file_bytes: usize) -> usize {
@@ -340,7 +345,8 @@ impl<'a> Builder<'a> {
         self.stand_ins.sort_by_key(|(range, _)| range.start);
         for fixup in image.fixups.iter_mut().filter(|fixup| fixup.symbol == NO_SYMBOL) {
             if let Some((symbol, addend)) = stand_in(&self.stand_ins, Address(fixup.value)) {
-                (fixup.symbol, fixup.value) = (symbol, addend);
+                fixup.symbol = symbol;
+                fixup.value = addend;
             }
         }
         let starts_something =

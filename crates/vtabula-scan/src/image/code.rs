@@ -117,34 +117,47 @@ impl<'a> Image<'a> {
     /// The amount and the destination, if the code at `address` adds to `this` and then jumps.
     pub(crate) fn adjusting_jump(&self, address: Address) -> Option<(i64, Address)> {
         let (pc, code) = self.past_landing_pad(address);
-        let (amount, length) = if self.architecture == Architecture::Aarch64 {
-            let first =
-                Arm::all(code).next().filter(|i| i.source() == 0 && i.destination() == 0)?;
-            (-(first.sub()? as i64), 4)
-        } else {
-            // `this` is in rdi, in rcx or ecx on Windows, and on the stack on 32-bit Unix.
-            let (operand, prefix) = match (self.architecture, self.format) {
-                (Architecture::X86_64, Format::Pe) => (&[0xc1][..], 1),
-                (Architecture::X86_64, _) => (&[0xc7][..], 1),
-                (_, Format::Pe) => (&[0xc1][..], 0),
-                _ => (&[0x44, 0x24, 0x04][..], 0),
-            };
-            let [opcode, modrm, rest @ ..] = code.strip_prefix(&[0x48][..prefix])? else {
-                return None;
-            };
-            let rest = rest.strip_prefix(&operand[1..])?;
-            let (value, width) = match opcode {
-                0x83 => ((*rest.first()? as i8).into(), 1),
-                0x81 => (signed(rest, 4)?, 4),
-                _ => return None,
-            };
-            let length = (prefix + 1 + operand.len() + width) as u64;
-            match modrm ^ operand[0] {
-                0x00 => (value, length),
-                0x28 => (-value, length),
-                _ => return None,
+        let (amount, length) = match self.architecture {
+            Architecture::Aarch64 => {
+                let first = Arm::all(code).next()?;
+                if first.source() != 0 || first.destination() != 0 {
+                    return None;
+                }
+                (-(first.sub()? as i64), 4)
             }
+            _ => self.x86_adjustment(code)?,
         };
         Some((amount, self.jump_target(pc + length)?))
+    }
+
+    /// The amount and the instruction's length, if `code` starts by adding a constant to `this`.
+    fn x86_adjustment(&self, code: &[u8]) -> Option<(i64, u64)> {
+        const REX_W: &[u8] = &[0x48];
+        const WITH_IMMEDIATE_8: u8 = 0x83;
+        const WITH_IMMEDIATE_32: u8 = 0x81;
+        /// The bits that turn the ModRM byte of an `add` into that of a `sub`.
+        const SUB: u8 = 0x28;
+
+        // `this` is in rcx or ecx on Windows, in rdi on 64-bit Unix, and at `[esp + 4]` on 32-bit Unix.
+        let (prefix, modrm_of_add, addressing): (&[u8], u8, &[u8]) =
+            match (self.architecture, self.format) {
+                (Architecture::X86_64, Format::Pe) => (REX_W, 0xc1, &[]),
+                (Architecture::X86_64, _) => (REX_W, 0xc7, &[]),
+                (_, Format::Pe) => (&[], 0xc1, &[]),
+                _ => (&[], 0x44, &[0x24, 0x04]),
+            };
+        let [opcode, modrm, rest @ ..] = code.strip_prefix(prefix)? else { return None };
+        let immediate = rest.strip_prefix(addressing)?;
+        let (value, width) = match *opcode {
+            WITH_IMMEDIATE_8 => ((*immediate.first()? as i8).into(), 1),
+            WITH_IMMEDIATE_32 => (signed(immediate, 4)?, 4),
+            _ => return None,
+        };
+        let length = (code.len() - immediate.len() + width) as u64;
+        match modrm ^ modrm_of_add {
+            0 => Some((value, length)),
+            SUB => Some((-value, length)),
+            _ => None,
+        }
     }
 }

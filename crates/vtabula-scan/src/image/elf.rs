@@ -160,7 +160,12 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
         let (mut rel, mut rela) =
             (vec![(elf::DT_REL, elf::DT_RELSZ)], vec![(elf::DT_RELA, elf::DT_RELASZ)]);
         let has_addends = self.value(elf::DT_PLTREL) == Some(elf::DT_RELA.0 as u64);
-        if has_addends { &mut rela } else { &mut rel }.push((elf::DT_JMPREL, elf::DT_PLTRELSZ));
+        let plt = (elf::DT_JMPREL, elf::DT_PLTRELSZ);
+        if has_addends {
+            rela.push(plt);
+        } else {
+            rel.push(plt);
+        }
         for tags in rela {
             let table = self.table::<Elf::Rela>(tags)?;
             self.builder.image.fixups.reserve(table.len());
@@ -252,7 +257,8 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Loader<'_, 'a, Elf> {
             (Action::FillGot, Some(symbol)) => builder.add_binding(place, symbol, 0, bytes),
             (Action::Copy, Some(index)) => {
                 let symbol = &mut builder.image.symbols[index as usize];
-                (symbol.address, symbol.exported) = (None, false);
+                symbol.address = None;
+                symbol.exported = false;
                 builder.stand_ins.push((place..place.saturating_add(symbol.size), index));
                 Ok(())
             }

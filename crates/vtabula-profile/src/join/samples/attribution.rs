@@ -14,7 +14,7 @@ use vtabula_scan::model::FileAddress;
 use super::callees::{CalleeId, Callees};
 use super::estimate::{Evidence, Tally};
 use crate::Program;
-use crate::join::layout::Layout;
+use crate::join::elf::ElfHeaders;
 use crate::read::ObjectId;
 use crate::read::perf::{Callers, Place, Sample};
 
@@ -39,7 +39,7 @@ struct Visit {
 pub struct Attribution<'a, 'f> {
     code: Code<'a, 'f>,
     architecture: Architecture,
-    layout: &'a Layout,
+    headers: &'a ElfHeaders,
     id: ObjectId,
     sites: &'a [CallSite],
     callees: &'a Callees,
@@ -60,7 +60,7 @@ impl<'a, 'f> Attribution<'a, 'f> {
     /// `weights` holds every place that was sampled.
     pub fn new(
         program: Program<'a, 'f>,
-        layout: &'a Layout,
+        headers: &'a ElfHeaders,
         id: ObjectId,
         sites: &'a [CallSite],
         callees: &'a Callees,
@@ -71,7 +71,7 @@ impl<'a, 'f> Attribution<'a, 'f> {
         let mut blocks_by_function = FxHashMap::default();
         let mut weight_near = FxHashMap::<SiteId, f64>::default();
         for (place, weight) in weights.iter().filter(|(place, _)| place.object == id) {
-            let Some(address) = layout.address_of(place.offset) else { continue };
+            let Some(address) = headers.address_of(place.offset) else { continue };
             let Some((function, near)) = sites_near(program, sites, address) else { continue };
             for &site in &near {
                 *weight_near.entry(site).or_default() += weight;
@@ -98,7 +98,7 @@ impl<'a, 'f> Attribution<'a, 'f> {
         Self {
             code,
             architecture: program.image.architecture,
-            layout,
+            headers,
             id,
             sites,
             callees,
@@ -134,7 +134,7 @@ impl<'a, 'f> Attribution<'a, 'f> {
     }
 
     fn own_address(&self, place: Place) -> Option<FileAddress> {
-        self.layout.address_of(place.offset).filter(|_| place.object == self.id)
+        self.headers.address_of(place.offset).filter(|_| place.object == self.id)
     }
 
     /// The site that led to a sample in a method; `None` if none of this file's seems to have.

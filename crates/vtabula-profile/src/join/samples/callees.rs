@@ -10,7 +10,7 @@ use vtabula_scan::{Binary, Options, scan};
 
 use super::attribution::sites_near;
 use crate::Program;
-use crate::join::layout::Layout;
+use crate::join::elf::ElfHeaders;
 use crate::read::ObjectId;
 use crate::read::perf::{Object, Place};
 
@@ -85,12 +85,12 @@ impl Callees {
         &mut self,
         program: Program<'_, '_>,
         slots: &SlotIndex<'_>,
-        layout: &Layout,
+        headers: &ElfHeaders,
         object: ObjectId,
         offsets: impl Iterator<Item = u64>,
     ) {
         let mut sampled: Vec<(FileAddress, u64)> =
-            offsets.filter_map(|offset| Some((layout.address_of(offset)?, offset))).collect();
+            offsets.filter_map(|offset| Some((headers.address_of(offset)?, offset))).collect();
         sampled.sort_unstable();
         let code = Code::new(program.image);
         let mut rest = &sampled[..];
@@ -113,21 +113,22 @@ impl Callees {
         offsets: impl Iterator<Item = u64> + Clone,
     ) {
         let path = Path::new(&library.path);
-        let is_same = |it: &Layout| library.build_id.as_ref().is_some_and(|id| it.has_build_id(id));
-        let Some(layout) = Layout::read(path).ok().filter(is_same) else { return };
+        let is_same =
+            |it: &ElfHeaders| library.build_id.as_ref().is_some_and(|id| it.has_build_id(id));
+        let Some(headers) = ElfHeaders::read(path).ok().filter(is_same) else { return };
         let Ok(binary) = Binary::open(path) else { return };
         let images = binary.images().unwrap_or_default();
         let Some(image) = images.first() else { return };
         let model = &scan(image, Options::default());
         let program = Program { path, image, model };
         let first = self.all.len();
-        self.add_own(program, &SlotIndex::new(model), &layout, id, offsets.clone());
+        self.add_own(program, &SlotIndex::new(model), &headers, id, offsets.clone());
         if self.all.len() == first {
             return;
         }
 
         let sites = calls::find(image, model);
-        let addresses = offsets.filter_map(|offset| layout.address_of(offset));
+        let addresses = offsets.filter_map(|offset| headers.address_of(offset));
         let sampled: FxHashSet<_> = addresses
             .filter_map(|it| sites_near(program, &sites, it))
             .flat_map(|(_, near)| near)

@@ -16,9 +16,9 @@ const MOST_LOADS: usize = 6;
 /// How many of a value's alternatives, and how many of its types, are followed.
 const MOST_ALTERNATIVES: usize = 8;
 
-/// A pointer into an object.
+/// A place in an object of a type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Inside {
+struct TypedOffset {
     of_type: TypeId,
     offset: i64,
 }
@@ -27,7 +27,7 @@ struct Inside {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct VariableWord {
     value: Value,
-    word: Inside,
+    word: TypedOffset,
 }
 
 /// What is seen of one function's variables while it is run.
@@ -53,12 +53,18 @@ impl VariableValues {
                 .get(calls.partition_point(|&call| call < code.start))
                 .is_some_and(|it| code.contains(it))
         });
-        let (by_origin, objects) = Default::default();
-        Self { in_registers, in_memory, calls, by_origin, objects }
+
+        Self {
+            in_registers,
+            in_memory,
+            calls,
+            by_origin: FxHashMap::default(),
+            objects: FxHashMap::default(),
+        }
     }
 
     /// Takes note of the state before the instruction at `address`.
-    pub fn look(
+    pub fn observe(
         &mut self,
         program: &Program<'_, '_>,
         types: &Types<'_, '_, '_>,
@@ -66,18 +72,18 @@ impl VariableValues {
         state: &State,
     ) {
         let register = |number| program.dwarf_register(number).map(|index| state.registers[index]);
-        let mut see = |value: Value, variable: &Variable, within: i64| {
+        let mut record = |value: Value, variable: &Variable, within: i64| {
             let offset = (variable.offset as i64).wrapping_add(within);
             add(
                 &mut self.by_origin,
-                VariableWord { value, word: Inside { of_type: variable.of_type, offset } },
+                VariableWord { value, word: TypedOffset { of_type: variable.of_type, offset } },
             );
         };
         let first = self.in_registers.partition_point(|variable| variable.code.start < address);
         for variable in self.in_registers[first..].iter().take_while(|it| it.code.start == address)
         {
             if let Storage::Register(number, offset) = variable.storage {
-                see(register(number).unwrap_or(Value::Unknown).offset_by(offset), variable, 0);
+                record(register(number).unwrap_or(Value::Unknown).offset_by(offset), variable, 0);
             }
         }
         if self.calls.binary_search(&address).is_err() {
@@ -94,9 +100,11 @@ impl VariableValues {
             let (Some(start), Some(bytes)) = (start, bytes) else { continue };
             for &(place, value) in &state.memory {
                 let within = place.distance_from(start).filter(|&within| (within as u64) < bytes);
-                within.into_iter().for_each(|within| see(value, variable, within));
+                if let Some(within) = within {
+                    record(value, variable, within);
+                }
             }
-            let word = Inside { of_type: variable.of_type, offset: variable.offset as i64 };
+            let word = TypedOffset { of_type: variable.of_type, offset: variable.offset as i64 };
             self.objects
                 .entry(address)
                 .or_default()
@@ -105,7 +113,7 @@ impl VariableValues {
     }
 
     /// After the run, passes what was seen of each merge on to the one value that it stands for.
-    pub fn settle(&mut self, provenance: &Provenance) {
+    pub fn resolve_merges(&mut self, provenance: &Provenance) {
         let mut all: Vec<VariableWord> = self.by_origin.values().flatten().copied().collect();
         all.sort_by_key(|seen| seen.value);
         for seen in all {
@@ -147,8 +155,8 @@ impl Declared<'_, '_, '_, '_> {
 
     /// The classes that the object of a C++ call is declared to be of.
     pub fn classes(&self, object: Value) -> Vec<Key> {
-        let insides = self.insides(object, MOST_LOADS, false).into_iter();
-        insides
+        let pointees = self.pointees(object, MOST_LOADS, false).into_iter();
+        pointees
             .filter_map(|it| self.types.class_at(it.of_type, it.offset.try_into().ok()?))
             .collect()
     }
@@ -173,20 +181,22 @@ impl Declared<'_, '_, '_, '_> {
 
     fn own_fields(&self, value: Value, loads: usize) -> Vec<(Field, i64)> {
         let Value::Pointer { origin, offset } = value else { return Vec::new() };
-        let mut words: Vec<(Inside, i64)> = Vec::new();
+        let mut words: Vec<(TypedOffset, i64)> = Vec::new();
         if !self.provenance.is_in_frame(value) {
             let values = self.values.by_origin.get(&origin).into_iter().flatten();
             words.extend(values.filter_map(|it| Some((it.word, value.distance_from(it.value)?))));
         }
         match self.provenance.derivation(value).filter(|_| words.is_empty()) {
             Some(Derivation::Word(place)) if loads > 0 => {
-                let insides = self.insides(place, loads - 1, true).into_iter().take(2);
-                words.extend(insides.map(|word| (word, offset)));
+                let pointees = self.pointees(place, loads - 1, true).into_iter().take(2);
+                words.extend(pointees.map(|word| (word, offset)));
             }
             Some(Derivation::Result { function, word }) => {
                 let of_type = self.types.result_of(self.program.callee(function));
                 let within = i64::from(word) * self.program.word as i64;
-                words.extend(of_type.map(|of_type| (Inside { of_type, offset: within }, offset)));
+                words.extend(
+                    of_type.map(|of_type| (TypedOffset { of_type, offset: within }, offset)),
+                );
             }
             _ => {}
         }
@@ -199,33 +209,32 @@ impl Declared<'_, '_, '_, '_> {
     }
 
     /// What `pointer` points into. With `in_arrays`, that may be any element of an array.
-    fn insides(&self, pointer: Value, loads: usize, in_arrays: bool) -> Vec<Inside> {
+    fn pointees(&self, pointer: Value, loads: usize, in_arrays: bool) -> Vec<TypedOffset> {
         let objects = self.values.objects.get(&self.call).into_iter().flatten();
-        let mut insides: Vec<Inside> = objects
+        let mut pointees: Vec<TypedOffset> = objects
             .filter_map(|&(VariableWord { value: start, word }, bytes)| {
                 let within = pointer.distance_from(start).filter(|&it| (it as u64) < bytes)?;
-                Some(Inside { offset: word.offset.wrapping_add(within), ..word })
+                Some(TypedOffset { offset: word.offset.wrapping_add(within), ..word })
             })
             .collect();
         let mut fields = self.fields(pointer, loads);
-        if let (
-            true,
-            Some(Derivation::Sum { base, index, .. }),
-            Value::Pointer { offset, .. },
-            1..,
-        ) = (in_arrays && fields.is_empty(), self.provenance.derivation(pointer), pointer, loads)
+        if in_arrays
+            && fields.is_empty()
+            && loads > 0
+            && let Value::Pointer { offset, .. } = pointer
+            && let Some(Derivation::Sum { base, index, .. }) = self.provenance.derivation(pointer)
         {
             fields = self.fields(base.at(offset), loads - 1);
             if fields.is_empty() {
                 fields = self.fields(index.at(offset), loads - 1);
             }
         }
-        insides.extend(fields.into_iter().filter_map(|(field, beyond)| {
+        pointees.extend(fields.into_iter().filter_map(|(field, beyond)| {
             let Field::Pointer(of_type) = field else { return None };
             let size = self.types.size_of(of_type).filter(|_| in_arrays);
             let offset = size.and_then(|size| beyond.checked_rem_euclid(size as i64));
-            Some(Inside { of_type, offset: offset.unwrap_or(beyond) })
+            Some(TypedOffset { of_type, offset: offset.unwrap_or(beyond) })
         }));
-        insides
+        pointees
     }
 }

@@ -9,7 +9,8 @@ use super::receivers::{Callee, Evidence, Receivers};
 use super::shapes::{Languages, Shapes};
 use super::{CallSite, Guess, SlotIndex, code};
 use crate::code::{
-    IndirectCall, IndirectCalls, Parameter, Program, Reach, SpecialCallees, Transfer, in_parallel,
+    CodeRun, IndirectCall, IndirectCalls, Parameter, Program, Reach, SpecialCallees, Transfer,
+    in_parallel,
 };
 use crate::debug::functions::{Functions, Types};
 use crate::demangle::{demangle, is_cpp, is_rust, itanium};
@@ -53,20 +54,23 @@ pub(super) fn find<'a, 'f>(
         forwarded: ForwardedCalls::default(),
     };
     let (mut sites, mut forwarded) = (Vec::new(), ForwardedCalls::default());
-    for part in in_parallel(&pieces, |pieces| {
+    let parts = in_parallel(&pieces, |pieces| {
         let mut finder = finder();
-        pieces.iter().for_each(|(code, is_function)| finder.add_calls(code.clone(), *is_function));
+        for piece in pieces {
+            finder.add_calls(piece);
+        }
         (finder.sites, finder.forwarded)
-    }) {
-        sites.extend(part.0);
-        forwarded.extend(part.1);
+    });
+    for (part_sites, part_forwarded) in parts {
+        sites.extend(part_sites);
+        forwarded.extend(part_forwarded);
     }
 
     let callers = if forwarded.is_empty() { &[][..] } else { &pieces };
     let passed = in_parallel(callers, |pieces| {
         let mut finder = finder();
         let passed =
-            pieces.iter().flat_map(|(code, _)| finder.passed_methods(code.clone(), &forwarded));
+            pieces.iter().flat_map(|piece| finder.passed_methods(piece.range.clone(), &forwarded));
         passed.collect::<Vec<Passed>>()
     });
     for passed in passed.into_iter().flatten() {
@@ -115,29 +119,31 @@ impl Finder<'_, '_, '_> {
         Some(VariableValues::new(functions.variables(function), calls))
     }
 
-    fn add_calls(&mut self, code: Range<Address>, is_function: bool) {
-        let (program, function) = (self.program, code.start);
-        let instructions = self.indirect_calls.outline(code).iter();
+    fn add_calls(&mut self, code: &CodeRun) {
+        let (program, function) = (self.program, code.range.start);
+        let instructions = self.indirect_calls.outline(code.range.clone()).iter();
         let calls = instructions.filter(|instruction| instruction.transfer.is_indirect());
         let calls: Vec<Address> = calls.map(|instruction| instruction.address).collect();
         if calls.is_empty() {
             return;
         }
         let languages = self.languages.of_function(program.image, function);
-        let mut seen =
+        let mut variables =
             self.variable_values(function, calls).zip(self.debug.as_ref().map(|it| &it.1));
         let trace = self.indirect_calls.run(languages.reach(), |address, state| {
-            if let Some((values, types)) = &mut seen {
-                values.look(program, types, address, state);
+            if let Some((values, types)) = &mut variables {
+                values.observe(program, types, address, state);
             }
         });
-        seen.iter_mut().for_each(|(values, _)| values.settle(trace.provenance));
+        if let Some((values, _)) = &mut variables {
+            values.resolve_merges(trace.provenance);
+        }
         let shapes = Shapes::new(program, &trace, languages);
         let mut name = None;
         for call in trace.calls {
             let mut site = || {
                 let name = name.get_or_insert_with(|| program.name_at(function).map(Name::from));
-                let function = (is_function || name.is_some()).then_some(function);
+                let function = (code.is_function || name.is_some()).then_some(function);
                 unknown_site(program, function, name.clone(), call)
             };
             let Some(shape) = shapes.of(call) else {
@@ -153,7 +159,7 @@ impl Finder<'_, '_, '_> {
                 provenance: trace.provenance,
                 function,
                 guesses: &guesses,
-                declared: seen.as_ref().map(|(values, types)| Declared {
+                declared: variables.as_ref().map(|(values, types)| Declared {
                     program,
                     values,
                     types,
@@ -193,12 +199,12 @@ impl Finder<'_, '_, '_> {
             return Vec::new();
         }
         let addresses = calls.iter().map(|&(address, ..)| address).collect();
-        let mut seen =
+        let mut variables =
             self.variable_values(function, addresses).zip(self.debug.as_ref().map(|it| &it.1));
         let mut passed = Vec::new();
         let trace = self.indirect_calls.run(Reach::Whole, |address, state| {
-            if let Some((values, types)) = &mut seen {
-                values.look(program, types, address, state);
+            if let Some((values, types)) = &mut variables {
+                values.observe(program, types, address, state);
             }
             let Ok(index) = calls.binary_search_by_key(&address, |call| call.0) else { return };
             let (_, callee, is_jump) = calls[index];
@@ -207,11 +213,13 @@ impl Finder<'_, '_, '_> {
                 passed.push((address, callee, index, value));
             }
         });
-        seen.iter_mut().for_each(|(values, _)| values.settle(trace.provenance));
+        if let Some((values, _)) = &mut variables {
+            values.resolve_merges(trace.provenance);
+        }
         let shapes = Shapes::new(program, &trace, languages);
         let methods = passed.into_iter().filter_map(|(call, callee, index, value)| {
             let (shape, provenance) = (shapes.of_passed_method(value)?, trace.provenance);
-            let declared = seen.as_ref().map(|(values, types)| Declared {
+            let declared = variables.as_ref().map(|(values, types)| Declared {
                 program,
                 values,
                 types,

@@ -54,11 +54,17 @@ pub(super) struct Receivers<'r, 'a, 'f> {
 
 impl<'r, 'a, 'f> Receivers<'r, 'a, 'f> {
     pub fn new(program: &'r Program<'a, 'f>, index: &'r SlotIndex<'a>) -> Self {
-        let (callees, classes, introducers) = Default::default();
         let classes_of_model = index.hierarchy.model.classes();
         let defined =
             classes_of_model.filter_map(|(id, it)| Some((&it.definition.as_ref()?.key, id)));
-        Self { program, index, defined: defined.collect(), callees, classes, introducers }
+        Self {
+            program,
+            index,
+            defined: defined.collect(),
+            callees: FxHashMap::default(),
+            classes: FxHashMap::default(),
+            introducers: FxHashMap::default(),
+        }
     }
 
     pub fn callee(&mut self, evidence: &Evidence<'_, '_, '_, '_>) -> Callee {

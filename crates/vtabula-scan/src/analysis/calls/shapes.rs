@@ -83,15 +83,22 @@ struct Lookup {
     offset: Option<i64>,
 }
 
+/// The places that a function accesses. Each list is sorted, and sees through the merges that stand
+/// for one value.
+struct Accesses {
+    /// Read as whole words, as a table is.
+    words: Vec<Value>,
+    /// Written, or read in parts of words, as no table is.
+    data: Vec<Value>,
+}
+
 /// The calls of one function.
 pub(super) struct Shapes<'s, 'a, 'f> {
     program: &'s Program<'a, 'f>,
     trace: &'s Trace<'s>,
     provenance: &'s Provenance,
     languages: Languages,
-    /// The places that are read as words, and those that are used as no table is. Each list is
-    /// sorted, and sees through the merges that stand for one value.
-    accesses: OnceCell<[Vec<Value>; 2]>,
+    accesses: OnceCell<Accesses>,
 }
 
 impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
@@ -266,26 +273,30 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
             let places = self.provenance.place_of(receiver).map(|it| self.provenance.resolved(it));
             is_within(receiver) || places.is_some_and(is_within)
         };
-        let [_, misused] = self.accesses();
+        let data = &self.accesses().data;
         !receivers.is_empty() && receivers.iter().all(comes_from_table)
-            || misused.binary_search_by_key(&table.origin(), |place| place.origin()).is_ok()
+            || data.binary_search_by_key(&table.origin(), |place| place.origin()).is_ok()
     }
 
     fn reads(&self, place: Value) -> bool {
-        let [reads, _] = self.accesses();
-        reads.binary_search(&place).is_ok()
+        self.accesses().words.binary_search(&place).is_ok()
     }
 
-    fn accesses(&self) -> &[Vec<Value>; 2] {
-        self.accesses.get_or_init(|| {
-            [&self.provenance.reads, &self.provenance.data_accesses].map(|places| {
-                let mut places = places.clone();
-                places.sort_unstable();
-                places.dedup();
-                places.iter_mut().for_each(|place| *place = self.provenance.resolved(*place));
-                places.sort_unstable();
-                places
-            })
+    fn accesses(&self) -> &Accesses {
+        self.accesses.get_or_init(|| Accesses {
+            words: self.resolved_and_sorted(&self.provenance.reads),
+            data: self.resolved_and_sorted(&self.provenance.data_accesses),
         })
+    }
+
+    fn resolved_and_sorted(&self, places: &[Value]) -> Vec<Value> {
+        let mut places = places.to_vec();
+        places.sort_unstable();
+        places.dedup();
+        for place in &mut places {
+            *place = self.provenance.resolved(*place);
+        }
+        places.sort_unstable();
+        places
     }
 }

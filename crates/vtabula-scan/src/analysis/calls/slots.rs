@@ -27,14 +27,14 @@ pub struct Method {
 
 /// A slot, as a call sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Holder<'m> {
+pub(super) struct SlotInTable<'m> {
     id: VtableId,
     pub table: &'m Vtable,
     pub point: &'m AddressPoint,
     pub slot: &'m Slot,
 }
 
-impl Holder<'_> {
+impl SlotInTable<'_> {
     pub fn slot_offset(&self) -> u64 {
         self.slot.offset - self.point.offset
     }
@@ -45,7 +45,7 @@ impl Holder<'_> {
 pub struct SlotIndex<'m> {
     pub(super) hierarchy: Hierarchy<'m>,
     /// In order of the function's address.
-    holders: Vec<(Address, Holder<'m>)>,
+    holders: Vec<(Address, SlotInTable<'m>)>,
     /// The Rust tables that name each trait, by its name without arguments. Each comes with the
     /// name that it has for the trait.
     implementors: FxHashMap<String, Vec<(&'m str, &'m Vtable)>>,
@@ -61,7 +61,7 @@ impl<'m> SlotIndex<'m> {
         for (id, table) in model.vtables.iter().enumerate() {
             for point in &table.address_points {
                 let slots = table.slots_at(point).iter().filter(|slot| slot.kind.is_function());
-                let holder = |slot| Holder { id: VtableId(id), table, point, slot };
+                let holder = |slot| SlotInTable { id: VtableId(id), table, point, slot };
                 holders.extend(slots.filter_map(|slot| Some((slot.target?, holder(slot)))));
             }
             if table.language == Language::Cpp {
@@ -102,7 +102,7 @@ impl<'m> SlotIndex<'m> {
     /// The method that a call through `slot_offset` is to, given the functions that it reached:
     /// `None` unless tables hold each of them there. The class is the most derived that fits all.
     pub fn method(&self, slot_offset: u64, targets: &[FileAddress]) -> Option<Method> {
-        let at_offset = |target: &FileAddress| -> Vec<Holder<'m>> {
+        let at_offset = |target: &FileAddress| -> Vec<SlotInTable<'m>> {
             self.holders(target.in_linked_image())
                 .filter(|holder| holder.slot_offset() == slot_offset)
                 .collect()
@@ -112,18 +112,19 @@ impl<'m> SlotIndex<'m> {
             return None;
         }
         // Code that several methods share tells the least, so it counts only if there is no other.
-        let family = |holder: &Holder<'m>| match holder.point.class {
+        let interface_of = |holder: &SlotInTable<'m>| match holder.point.class {
             Some(class) => self.introducer(class, slot_offset).map(|id| self.hierarchy.name(id)),
             None => trait_of(holder.slot).or(holder.table.interface.as_deref()),
         };
-        let is_telling = |holders: &Vec<Holder<'m>>| agreed(holders.iter().map(family)).is_some();
-        if by_target.iter().any(is_telling) {
-            by_target.retain(is_telling);
+        let has_one_interface =
+            |holders: &Vec<SlotInTable<'m>>| agreed(holders.iter().map(interface_of)).is_some();
+        if by_target.iter().any(has_one_interface) {
+            by_target.retain(has_one_interface);
         }
         let holders = by_target.concat();
         let language = agreed(holders.iter().map(|holder| Some(holder.table.language)))?;
         let (class, interface) = match language {
-            Language::Rust => (None, agreed(holders.iter().filter_map(family).map(Some))),
+            Language::Rust => (None, agreed(holders.iter().filter_map(interface_of).map(Some))),
             Language::Cpp => {
                 let class = self.common_class(holders.iter().filter_map(|it| it.point.class));
                 (class, class.map(|class| self.hierarchy.name(class)))
@@ -164,7 +165,10 @@ impl<'m> SlotIndex<'m> {
         call.or_else(|| agreed(slots.filter_map(plain_name).map(Some))).map(Name::from)
     }
 
-    pub(super) fn holders(&self, function: Address) -> impl Iterator<Item = Holder<'m>> + Clone {
+    pub(super) fn holders(
+        &self,
+        function: Address,
+    ) -> impl Iterator<Item = SlotInTable<'m>> + Clone {
         let first = self.holders.partition_point(|&(address, _)| address < function);
         let here =
             self.holders[first..].iter().take_while(move |(address, _)| *address == function);

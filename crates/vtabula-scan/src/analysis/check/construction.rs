@@ -4,16 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::calls::{Call, Object, Target, Tracer};
 use super::finding::{CheckReport, Finding, Rule};
 use super::purposes::{Purpose, Purposes};
-use crate::analysis::hierarchy::{Hierarchy, View};
+use super::tracer::{Call, Object, Target, Tracer};
+use crate::analysis::hierarchy::{BaseView, Hierarchy};
 use crate::analysis::words::listed;
 use crate::code::{Origin, Program, Sweep, Use};
 use crate::demangle::demangle;
 use crate::model::{Address, ClassId, Language, Slot, SlotKind};
-use crate::names::split_method;
-use crate::names::{constructed_class, is_standard_cpp, without_parameters};
+use crate::names::{constructed_class, is_standard_cpp, split_method, without_parameters};
 
 /// How many places a finding lists.
 const MOST_SITES: usize = 4;
@@ -26,16 +25,16 @@ pub(super) fn check(
     report: &mut CheckReport,
 ) {
     let mut tracer = Tracer::new(program);
-    let judge = Judge { program, hierarchy };
+    let classifier = Classifier { program, hierarchy };
     let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
     for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
-            let Some(finding) = judge.finding(function, &call) else { continue };
+            let Some(finding) = classifier.finding(function, &call) else { continue };
             let class = finding.class.map(|class| hierarchy.model.class(class));
             if class.is_some_and(|class| class.imported || is_standard_cpp(&class.name)) {
                 continue;
             }
-            let route = judge.route(function, &call);
+            let route = classifier.route(function, &call);
             let site = program.image.file_address(call.site);
             let merged = findings
                 .entry((
@@ -93,8 +92,8 @@ fn candidates(
     // A function without an unwind entry or a symbol starts where something calls it.
     let (mut unlisted, lacks_ends) = (BTreeSet::new(), program.image.lacks_function_ends());
     let mut sweep = Sweep::generous(program);
-    for (run, is_function) in program.code_runs() {
-        for reference in sweep.run(&run, is_function) {
+    for run in program.code_runs() {
+        for reference in sweep.run(&run) {
             match interest_in(reference.to) {
                 Interest::None => {}
                 interest => sites.push((reference.from, interest)),
@@ -111,10 +110,11 @@ fn candidates(
     for (site, interest) in sites {
         let listed = program.image.function_at(site).map(|function| function.start);
         let function = listed.max(unlisted.range(..=site).next_back().copied());
-        if let Some(function) = function.filter(|&function| {
-            program.callee(function) == function && !is_stub_section(program, function)
-        }) && (interest == Interest::Always
-            || purposes.of(function) == Purpose::ConstructorOrDestructor)
+        let Some(function) = function else { continue };
+        let is_stub = program.callee(function) != function || is_stub_section(program, function);
+        if !is_stub
+            && (interest == Interest::Always
+                || purposes.of(function) == Purpose::ConstructorOrDestructor)
         {
             found.insert(function);
         }
@@ -129,12 +129,12 @@ fn is_stub_section(program: &Program<'_, '_>, address: Address) -> bool {
         .is_some_and(|section| section.name.starts_with(".plt") || section.name.contains("stub"))
 }
 
-struct Judge<'h, 'a, 'f> {
+struct Classifier<'h, 'a, 'f> {
     program: &'a Program<'a, 'f>,
     hierarchy: &'h Hierarchy<'a>,
 }
 
-impl Judge<'_, '_, '_> {
+impl Classifier<'_, '_, '_> {
     /// What a call from `function` amounts to.
     fn finding(&self, function: Address, call: &Call<'_>) -> Option<Finding> {
         let hierarchy = self.hierarchy;
@@ -174,8 +174,8 @@ impl Judge<'_, '_, '_> {
         let overriders =
             point.class.into_iter().flat_map(|owner| hierarchy.overriders(owner, index, slot));
         let is_below =
-            |view: &View<'_>| hierarchy.descendants(class).binary_search(&view.class).is_ok();
-        let overriders: Vec<View<'_>> = overriders.filter(is_below).collect();
+            |view: &BaseView<'_>| hierarchy.descendants(class).binary_search(&view.class).is_ok();
+        let overriders: Vec<BaseView<'_>> = overriders.filter(is_below).collect();
         if slot.kind == SlotKind::Pure {
             let mut overrides = overriders.iter().filter_map(|view| view.slots.get(index));
             let name = overrides
@@ -194,15 +194,15 @@ impl Judge<'_, '_, '_> {
         }
         let (name, method) = (hierarchy.name(class), describe(index, slot));
         // A class may only inherit the override.
-        let author = |view: &View<'_>| -> String {
+        let defining_class = |view: &BaseView<'_>| -> String {
             let function = view.slots.get(index).and_then(|slot| slot.name.as_deref());
             function
                 .and_then(split_method)
                 .map_or(hierarchy.name(view.class), |(class, _)| class)
                 .into()
         };
-        let authors: BTreeSet<String> = overriders.iter().map(author).collect();
-        let overriding = listed(authors.iter().map(String::as_str));
+        let defining_classes: BTreeSet<String> = overriders.iter().map(defining_class).collect();
+        let overriding = listed(defining_classes.iter().map(String::as_str));
         // Calls that no override is waiting for are one finding for the class.
         let what = match overriders.len() {
             0 if hierarchy.model.class(class).bases.is_none() => "virtual methods on `this`: an override in a subclass would not run".into(),
@@ -235,17 +235,15 @@ impl Judge<'_, '_, '_> {
             Some((index, None)) => format!("the pure virtual method in slot number {index}"),
             None => "a pure virtual method".into(),
         };
-        let (rule, message) = match call.is_avoidable {
-            false => (
-                Rule::PureVirtualInConstructor,
-                format!("{owner} calls {method}: the program aborts there"),
-            ),
-            true => (
-                Rule::VirtualCallInConstructor,
-                format!(
-                    "{owner} calls a helper that, on some of its paths, calls {method}; the code does not show whether such a path is taken then"
-                ),
-            ),
+        let (rule, message) = if call.is_avoidable {
+            let message = format!(
+                "{owner} calls a helper that, on some of its paths, calls {method}; the code does \
+                 not show whether such a path is taken then"
+            );
+            (Rule::VirtualCallInConstructor, message)
+        } else {
+            let message = format!("{owner} calls {method}: the program aborts there");
+            (Rule::PureVirtualInConstructor, message)
         };
         let subclasses = class.map_or(0, |class| self.hierarchy.descendants(class).len());
         Finding {

@@ -3,7 +3,6 @@
 //! A hazard is raised only on what the file shows. What it does not settle is a note, or one of
 //! the report's limits.
 
-mod calls;
 mod construction;
 mod destructors;
 mod finding;
@@ -11,6 +10,7 @@ mod layout;
 mod overrides;
 mod purposes;
 mod templates;
+mod tracer;
 mod traits;
 
 pub use finding::{CheckReport, Finding, Rule, Severity};

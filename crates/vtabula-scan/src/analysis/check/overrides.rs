@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::calls::Tracer;
 use super::finding::{CheckReport, Finding, Rule};
 use super::templates::{Templates, once_per_template};
+use super::tracer::Tracer;
 use crate::analysis::hierarchy::Hierarchy;
 use crate::analysis::words::{count, listed};
 use crate::code::Program;
@@ -76,7 +76,7 @@ impl Rules<'_, '_, '_> {
             && !is_local_class(&class.name, &class.mangled)
     }
 
-    fn elsewhere(&self, class: ClassId) -> &'static str {
+    fn note_on_other_files(&self, class: ClassId) -> &'static str {
         if self.is_open(class) {
             "; it is visible to other files, which may derive from it"
         } else {
@@ -115,7 +115,7 @@ impl Rules<'_, '_, '_> {
             _ => format!("its virtual methods make {} on `this`", count(calls, "indirect call")),
         };
         let finding = Finding {
-            message: format!("no class in this file derives from `{name}`{}", self.elsewhere(class)),
+            message: format!("no class in this file derives from `{name}`{}", self.note_on_other_files(class)),
             evidence: vec![evidence],
             fix: "Unless it is `final` already, which leaves no trace in a binary, or is meant as a base, mark it `final`.".into(),
             ..Finding::of_class(Rule::CouldBeFinal, self.hierarchy.model, class, calls)
@@ -130,11 +130,12 @@ impl Rules<'_, '_, '_> {
         } else {
             hierarchy.may_be_polymorphic(class)
         };
+        if !is_interface {
+            return None;
+        }
         let mut concrete =
             hierarchy.descendants(class).iter().filter(|&&id| hierarchy.is_concrete(id));
-        let (true, Some(&only), None) = (is_interface, concrete.next(), concrete.next()) else {
-            return None;
-        };
+        let (Some(&only), None) = (concrete.next(), concrete.next()) else { return None };
 
         let (name, implementor) = (hierarchy.name(class), hierarchy.name(only));
         if self.templates.has_several_implementors(name) {
@@ -160,7 +161,7 @@ impl Rules<'_, '_, '_> {
         let finding = Finding {
             message: format!(
                 "`{implementor}` is the only implementor of `{name}` in this file{}",
-                self.elsewhere(class)
+                self.note_on_other_files(class)
             ),
             evidence: vec![evidence.into()],
             fix: format!(
@@ -250,7 +251,7 @@ impl Rules<'_, '_, '_> {
                 .filter(|&&called| overrides.iter().any(|(index, _)| *index == called))
                 .count();
             findings.push(Finding {
-                message: format!("no subclass in this file overrides {} of `{name}`{}", count(overrides.len(), "method"), self.elsewhere(class)),
+                message: format!("no subclass in this file overrides {} of `{name}`{}", count(overrides.len(), "method"), self.note_on_other_files(class)),
                 evidence: vec![
                     subclass_evidence.clone(),
                     format!("its virtual methods make {} to them on `this`", count(calls, "indirect call")),
@@ -266,7 +267,7 @@ impl Rules<'_, '_, '_> {
                     "all {} implementors of `{name}` in this file have the same code in {}{}",
                     implementors.len(),
                     count(shared.len(), "slot"),
-                    self.elsewhere(class)
+                    self.note_on_other_files(class)
                 ),
                 evidence: vec![subclass_evidence],
                 methods: shared.iter().map(|&method| method.into()).collect(),

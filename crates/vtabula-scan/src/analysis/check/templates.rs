@@ -64,16 +64,19 @@ fn template(class: &str) -> Option<String> {
 pub(super) fn once_per_template(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = findings.collect();
     findings.sort_by_key(|finding| Reverse(finding.gain));
+    // Each finding that is kept, with the number of others that it stands for.
     let mut kept: Vec<(Finding, usize)> = Vec::new();
-    let mut first = FxHashMap::default();
+    let mut indices = FxHashMap::default();
     for finding in findings {
-        let template = finding.type_name.as_deref().and_then(template);
-        let index = template.map_or(kept.len(), |template| {
-            *first.entry((finding.rule, template)).or_insert(kept.len())
-        });
-        match kept.get_mut(index) {
-            Some((kept, others)) => (kept.gain, *others) = (kept.gain + finding.gain, *others + 1),
-            None => kept.push((finding, 0)),
+        let index = match finding.type_name.as_deref().and_then(template) {
+            Some(template) => *indices.entry((finding.rule, template)).or_insert(kept.len()),
+            None => kept.len(),
+        };
+        if let Some((first, others)) = kept.get_mut(index) {
+            first.gain += finding.gain;
+            *others += 1;
+        } else {
+            kept.push((finding, 0));
         }
     }
     for (finding, others) in kept.iter_mut().filter(|(_, others)| *others > 0) {

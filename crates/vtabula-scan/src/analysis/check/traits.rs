@@ -14,50 +14,30 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
     for table in rust_copies(model).into_iter().map(|copies| copies[0]) {
         implementors.entry(table.interface.as_deref().unwrap_or_default()).or_default().push(table);
     }
-    // Other tables show further implementors: those of subtraits, and those that lack a name.
-    let mut also_in: BTreeMap<String, BTreeSet<Option<&str>>> = BTreeMap::new();
-    let mut unnamed = Vec::new();
-    for table in model.vtables.iter().filter(|table| table.language == Language::Rust) {
-        let mentioned = methods(table).filter_map(|slot| implemented_trait(slot.name.as_deref()?));
-        for interface in mentioned.chain(table.interface.as_deref()) {
-            also_in
-                .entry(without_arguments(interface))
-                .or_default()
-                .insert(table.type_name.as_deref());
-        }
-        for (type_name, interface) in
-            table.merged.iter().filter_map(|it| Some((&*it.type_name, it.interface.as_deref()?)))
-        {
-            also_in.entry(without_arguments(interface)).or_default().insert(Some(type_name));
-        }
-        if table.interface.is_none() {
-            unnamed.push(table);
-        }
-    }
+    let types_by_trait = types_by_trait(model);
+    let unnamed: Vec<&Vtable> =
+        rust_tables(model).filter(|table| table.interface.is_none()).collect();
     let unnamed_lengths: BTreeSet<usize> = unnamed.iter().map(|table| table.slots.len()).collect();
 
-    for (interface, tables) in implementors.into_iter().filter(|(name, _)| !is_standard_rust(name))
-    {
+    for (interface, tables) in implementors {
         let types: BTreeSet<_> = tables.iter().map(|table| table.type_name.as_deref()).collect();
-        let mut finding = match tables[..] {
-            _ if !also_in[&without_arguments(interface)]
-                .iter()
-                .all(|name| types.contains(name)) =>
-            {
-                None
-            }
+        let has_other_implementors =
+            !types_by_trait[&without_arguments(interface)].is_subset(&types);
+        if is_standard_rust(interface) || has_other_implementors {
+            continue;
+        }
+        let finding = match tables[..] {
             [only] => single_implementor(interface, only),
             _ => shared_slots(interface, &tables),
         };
-        if let Some(finding) = &mut finding
-            && unnamed_lengths.contains(&tables[0].slots.len())
-        {
+        let Some(mut finding) = finding else { continue };
+        if unnamed_lengths.contains(&tables[0].slots.len()) {
             finding.evidence.push(
                 "a table of the same length has no named trait, and could be one more implementor"
                     .into(),
             );
         }
-        report.findings.extend(finding);
+        report.findings.push(finding);
     }
     if !unnamed.is_empty() {
         report.limits.push(format!(
@@ -65,6 +45,31 @@ pub(super) fn check(model: &Model, report: &mut CheckReport) {
             count(unnamed.len(), "Rust table")
         ));
     }
+}
+
+fn rust_tables(model: &Model) -> impl Iterator<Item = &Vtable> {
+    model.vtables.iter().filter(|table| table.language == Language::Rust)
+}
+
+/// For each trait, without its arguments, the types that any table shows to implement it. The
+/// tables of subtraits count, and so do unnamed types.
+fn types_by_trait(model: &Model) -> BTreeMap<String, BTreeSet<Option<&str>>> {
+    let mut types: BTreeMap<String, BTreeSet<Option<&str>>> = BTreeMap::new();
+    let mut add = |interface: &str, type_name| {
+        types.entry(without_arguments(interface)).or_default().insert(type_name);
+    };
+    for table in rust_tables(model) {
+        let of_methods = methods(table).filter_map(|slot| implemented_trait(slot.name.as_deref()?));
+        for interface in of_methods.chain(table.interface.as_deref()) {
+            add(interface, table.type_name.as_deref());
+        }
+        for identity in &table.merged {
+            if let Some(interface) = &identity.interface {
+                add(interface, Some(&*identity.type_name));
+            }
+        }
+    }
+    types
 }
 
 fn methods(table: &Vtable) -> impl Iterator<Item = &Slot> {

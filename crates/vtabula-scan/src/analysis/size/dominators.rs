@@ -18,7 +18,7 @@ pub(super) struct Dominators {
 
 /// What one group dominates directly.
 #[derive(Clone, Default)]
-pub(super) struct Parts {
+pub(super) struct GroupPieces {
     pub tables: Vec<usize>,
     /// The other pieces, each with the bytes that it retains.
     pub kept: Vec<(usize, u64)>,
@@ -51,8 +51,8 @@ impl Dominators {
     }
 
     /// The parts of each group.
-    pub fn parts(&self) -> Vec<Parts> {
-        let mut parts = vec![Parts::default(); self.tree.parents.len() - self.first_gate];
+    pub fn parts(&self) -> Vec<GroupPieces> {
+        let mut parts = vec![GroupPieces::default(); self.tree.parents.len() - self.first_gate];
         for (piece, &gate) in self.gates.iter().enumerate() {
             let parent = self.tree.parents[piece + 1];
             let behind_table = || self.gates[parent.checked_sub(1)?];

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::cost::Group;
-use super::dominators::Parts;
+use super::dominators::GroupPieces;
 use super::graph::{Contents, PieceId};
 use super::grouping::Grouping;
 use super::methods::methods;
@@ -60,12 +60,9 @@ pub fn explain(
     let measurement = Measurement::new(&program, model);
     let divisions: Vec<_> = groupings.iter().map(|&by| (by, measurement.divide(by))).collect();
     let tables = FileAddress::parse(name).map(|address| model.vtables_at(address));
-    let is_addressed = |&table: &usize| match measurement.graph.pieces
-        [measurement.retention.pieces[table] as usize]
-        .contents
-    {
-        Contents::Table(id) => tables.as_ref().is_some_and(|tables| tables.contains(&id)),
-        _ => false,
+    let is_addressed = |&table: &usize| {
+        let piece = &measurement.graph.pieces[measurement.retention.pieces[table] as usize];
+        matches!((piece.contents, &tables), (Contents::Table(id), Some(tables)) if tables.contains(&id))
     };
     let groups = || divisions.iter().flat_map(|(_, division)| &division.groups);
     let is_exact = groups().any(|group| group.label() == name);
@@ -116,7 +113,7 @@ struct Explainer<'e, 'a, 'f> {
 }
 
 impl Explainer<'_, '_, '_> {
-    fn keeps(&self, parts: &Parts, saving: u64) -> Vec<Kept> {
+    fn keeps(&self, parts: &GroupPieces, saving: u64) -> Vec<Kept> {
         let Measurement { graph, retention, costs, .. } = self.measurement;
         let named = parts.kept.iter().map(|&(index, bytes)| (retention.pieces[index], bytes));
         let named: Vec<_> = named.map(|(piece, bytes)| (piece, self.name(piece), bytes)).collect();

@@ -41,7 +41,7 @@ pub(super) struct Graph {
     /// Every [`STRIDE`]th of `starts`: a search of these stays in the cache.
     sampled_starts: Vec<Address>,
     /// What is used from outside: the entry point, exports, and what the loader calls.
-    pub entrances: Vec<PieceId>,
+    pub entry_points: Vec<PieceId>,
     /// Sorted, without repeats or self-references.
     edges: Vec<(PieceId, PieceId)>,
     /// Where each piece's edges start, and a last entry for the end.
@@ -51,7 +51,7 @@ pub(super) struct Graph {
 impl Graph {
     pub fn new(program: &Program<'_, '_>, model: &Model) -> Self {
         let image = program.image;
-        let entered = entrances(image);
+        let entry_addresses = entry_points(image);
         let (mut links, mut starts) = code_links(program);
         let is_data = |kind| !matches!(kind, SectionKind::Code | SectionKind::Metadata);
         links.extend(handlers::links(image));
@@ -66,19 +66,22 @@ impl Graph {
                 Some((table.location_of(slot.offset), program.callee(slot.target?)))
             }));
         }
-        starts.extend(links[first_of_data..].iter().map(|&(_, to)| to).chain(entered.clone()));
+        starts.extend(
+            links[first_of_data..].iter().map(|&(_, to)| to).chain(entry_addresses.clone()),
+        );
         let pieces = cut(image, model, starts.into_iter().collect());
         let every = |step| pieces.iter().step_by(step).map(|piece| piece.range.start).collect();
         let mut graph = Self {
             starts: every(1),
             sampled_starts: every(STRIDE),
             pieces,
-            entrances: Vec::new(),
+            entry_points: Vec::new(),
             edges: Vec::new(),
             first_edge: Vec::new(),
         };
-        graph.assign_roles(model);
-        graph.entrances = entered.iter().filter_map(|&address| graph.piece_at(address)).collect();
+        graph.mark_tables_and_rtti(model);
+        graph.entry_points =
+            entry_addresses.iter().filter_map(|&address| graph.piece_at(address)).collect();
         graph.link(model, links);
         graph
     }
@@ -97,7 +100,7 @@ impl Graph {
         self.edges[edges].iter().map(|edge| edge.1)
     }
 
-    fn assign_roles(&mut self, model: &Model) {
+    fn mark_tables_and_rtti(&mut self, model: &Model) {
         let rtti = model
             .classes()
             .filter_map(|(id, class)| Some((class.rtti?.address, Contents::Rtti(id))));
@@ -155,38 +158,42 @@ impl Graph {
 }
 
 /// What the linker keeps whether or not anything in the file refers to it.
-fn entrances(image: &Image<'_>) -> Vec<Address> {
+fn entry_points(image: &Image<'_>) -> Vec<Address> {
     // A Mach-O program lists all its globals as exports, but `-dead_strip` keeps none for that.
     let keeps_exports = (image.format, image.kind) != (Format::MachO, ImageKind::Executable);
     // Whoever needs an object file's inline function has a copy of their own.
     let exports = (image.symbols().iter())
         .filter(|symbol| keeps_exports && symbol.exported && (image.is_linked() || !symbol.weak));
-    let mut entered: Vec<Address> = exports.filter_map(|symbol| symbol.address).collect();
-    entered.extend(image.entry);
+    let mut entry_addresses: Vec<Address> = exports.filter_map(|symbol| symbol.address).collect();
+    entry_addresses.extend(image.entry);
     // An object file's unwind tables name every function, and keep none of them alive.
     if image.is_linked() {
-        entered.extend(image.pointers_of(SectionKind::Metadata).filter_map(|(_, to)| to.address));
+        entry_addresses
+            .extend(image.pointers_of(SectionKind::Metadata).filter_map(|(_, to)| to.address));
     }
-    entered
+    entry_addresses
 }
 
 /// What the code refers to, and those of the addresses at which something starts.
 fn code_links(program: &Program<'_, '_>) -> (Vec<Link>, FxHashSet<Address>) {
     let (mut links, mut starts) = (Vec::new(), FxHashSet::default());
     let (mut sweep, mut of_run) = (Sweep::generous(program), Vec::new());
-    for (run, is_function) in program.code_runs() {
-        for reference in sweep.run(&run, is_function) {
+    for run in program.code_runs() {
+        for reference in sweep.run(&run) {
             // A function is one piece, so it needs one link to each target.
-            of_run.push((if is_function { run.start } else { reference.from }, reference.to));
+            of_run.push((
+                if run.is_function { run.range.start } else { reference.from },
+                reference.to,
+            ));
             // Windows lists no leaf functions, and one of those may only ever be jumped to.
             let may_be_tail_call =
-                program.image.format == Format::Pe && !run.contains(&reference.to);
+                program.image.format == Format::Pe && !run.range.contains(&reference.to);
             if reference.kind != Use::Jump || may_be_tail_call {
                 starts.insert(reference.to);
             }
         }
         if program.image.lacks_function_ends() {
-            starts.extend(program.starts_after_padding(&run));
+            starts.extend(program.starts_after_padding(&run.range));
         }
         of_run.sort_unstable();
         of_run.dedup();
@@ -208,18 +215,18 @@ fn cut(image: &Image<'_>, model: &Model, mut starts: Vec<Address>) -> Vec<Piece>
         tables.chain(model.vtts.iter().map(|vtt| extent(vtt.address, vtt.bytes))).collect();
     let objects =
         image.symbols().iter().filter_map(|symbol| Some(extent(symbol.address?, symbol.size)));
-    let mut wholes: Vec<_> = objects.filter(|object| is_data(object.start)).collect();
+    let mut known_extents: Vec<_> = objects.filter(|object| is_data(object.start)).collect();
     let functions = if image.lacks_function_ends() { &[] } else { image.functions() };
-    wholes.extend(functions.iter().chain(&tables).cloned());
-    wholes.sort_unstable_by_key(|whole| whole.start);
+    known_extents.extend(functions.iter().chain(&tables).cloned());
+    known_extents.sort_unstable_by_key(|known| known.start);
 
-    starts.extend(wholes.iter().map(|whole| whole.start));
+    starts.extend(known_extents.iter().map(|known| known.start));
     starts.sort_unstable();
     starts.dedup();
-    let (mut earlier, mut covered) = (wholes.iter().peekable(), Address::NULL);
+    let (mut earlier, mut covered) = (known_extents.iter().peekable(), Address::NULL);
     starts.retain(|&start| {
-        while let Some(whole) = earlier.next_if(|whole| whole.start < start) {
-            covered = covered.max(whole.end);
+        while let Some(known) = earlier.next_if(|known| known.start < start) {
+            covered = covered.max(known.end);
         }
         start >= covered
     });

@@ -119,38 +119,46 @@ fn telling_method(table: &Vtable) -> Option<&str> {
 /// method.
 fn roots<'m>(hierarchy: &Hierarchy<'m>) -> Vec<Named<'m>> {
     let model = hierarchy.model;
-    let mut subclasses = vec![0_usize; model.classes.len()];
-    model
-        .classes
-        .iter()
-        .flat_map(|class| class.known_bases())
-        .for_each(|base| subclasses[base.class] += 1);
-    // A base that may be empty is worth the risk only where it gathers several subclasses.
-    let counts = |id: ClassId| match subclasses[id] {
-        ..2 => hierarchy.is_polymorphic(id),
-        _ => hierarchy.may_be_polymorphic(id),
-    };
-    let counts: Vec<bool> =
-        model.classes().map(|(id, class)| class.imported || counts(id)).collect();
+    let can_be_root = can_be_root(hierarchy);
     let mut roots: Vec<Option<Named<'m>>> = vec![None; model.classes.len()];
-    for (class, _) in model.classes() {
-        let (mut chain, mut next, mut root) = (Vec::new(), Some(class), ("", None));
-        while let Some(link) = next {
-            if let Some(known) = roots[link] {
+    for (start, _) in model.classes() {
+        let mut chain = Vec::new();
+        let mut root = ("", None);
+        let mut next = Some(start);
+        while let Some(class) = next {
+            if let Some(known) = roots[class] {
                 root = known;
                 break;
             }
-            let ancestor = hierarchy.inherited_from(link).next();
-            root = ancestor.map_or((hierarchy.name(link), Some(link)), |name| (name, None));
+            let ancestor = hierarchy.inherited_from(class).next();
+            root = match ancestor {
+                Some(name) => (name, None),
+                None => (hierarchy.name(class), Some(class)),
+            };
             // Set at once, so that names which lead in a circle end the walk.
-            roots[link] = Some(root);
-            chain.push(link);
-            let mut bases = model.class(link).bases.iter().flatten().map(|base| base.class);
-            next = (bases.find(|base| counts[*base])).or_else(|| hierarchy.named(ancestor?));
+            roots[class] = Some(root);
+            chain.push(class);
+            let mut bases = model.class(class).known_bases().iter().map(|base| base.class);
+            next = bases.find(|&base| can_be_root[base]).or_else(|| hierarchy.named(ancestor?));
         }
-        for link in chain {
-            roots[link] = Some(root);
+        for class in chain {
+            roots[class] = Some(root);
         }
     }
     roots.into_iter().flatten().collect()
+}
+
+/// For each class, whether its subclasses may be grouped under it.
+fn can_be_root(hierarchy: &Hierarchy<'_>) -> Vec<bool> {
+    let model = hierarchy.model;
+    let mut subclasses = vec![0_usize; model.classes.len()];
+    for base in model.classes.iter().flat_map(|class| class.known_bases()) {
+        subclasses[base.class] += 1;
+    }
+    // A base that may be an empty mixin is accepted only if it gathers several subclasses.
+    let is_polymorphic = |id: ClassId| match subclasses[id] {
+        0 | 1 => hierarchy.is_polymorphic(id),
+        _ => hierarchy.may_be_polymorphic(id),
+    };
+    model.classes().map(|(id, class)| class.imported || is_polymorphic(id)).collect()
 }

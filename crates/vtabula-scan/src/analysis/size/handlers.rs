@@ -93,16 +93,21 @@ impl Reader<'_, '_> {
         if self.image.architecture == Architecture::X86_64 {
             let [version_and_flags, _, codes, _] = header.to_le_bytes();
             self.skip_words(u32::from(codes).div_ceil(2));
-            (version_and_flags >> 3 & HAS_HANDLER != 0).then_some(())?;
+            if version_and_flags >> 3 & HAS_HANDLER == 0 {
+                return None;
+            }
         } else {
             let (has_handler, has_one_epilogue) = (header >> 20 & 1 != 0, header >> 21 & 1 != 0);
             let (mut epilogues, mut code_words) = (header >> 22 & 31, header >> 27);
             if (epilogues, code_words) == (0, 0) {
                 let extension = self.word()?;
-                (epilogues, code_words) = (extension & 0xffff, extension >> 16 & 0xff);
+                epilogues = extension & 0xffff;
+                code_words = extension >> 16 & 0xff;
             }
             self.skip_words(code_words + if has_one_epilogue { 0 } else { epilogues });
-            has_handler.then_some(())?;
+            if !has_handler {
+                return None;
+            }
         }
         self.skip_words(1);
         self.address()
@@ -189,7 +194,11 @@ impl Reader<'_, '_> {
         }
         funclets.push(self.address()?);
         for _ in 0..header >> 4 & 3 {
-            if continues_at_address { self.word() } else { self.compressed() }?;
+            if continues_at_address {
+                self.word()?;
+            } else {
+                self.compressed()?;
+            }
         }
         Some(())
     }

@@ -11,8 +11,7 @@ use super::graph::Contents;
 use super::tree::Tree;
 use crate::code::Program;
 use crate::model::{Language, Slot};
-use crate::names::split_method;
-use crate::names::{implemented_trait, last_segment};
+use crate::names::{implemented_trait, last_segment, split_method};
 
 /// For each group of `tables`, the bytes that would go if all of them lost a method, largest first.
 /// Tables are given by their index in the retention.

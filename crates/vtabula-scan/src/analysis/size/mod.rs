@@ -34,7 +34,7 @@ use savings::Savings;
 
 use super::copies::rust_copies;
 use crate::code::Program;
-use crate::image::{ImageKind, SectionKind};
+use crate::image::SectionKind;
 use crate::{Image, Model};
 
 /// Measures an image, given the model that was scanned from it.
@@ -107,16 +107,17 @@ impl<'m> Measurement<'m> {
 
     /// Tables and RTTI go to their own group, and anything else to the nearest that dominates it.
     fn divide(&self, grouping: Grouping) -> Division {
-        let roles = self.retention.pieces.iter().map(|&id| self.graph.pieces[id as usize].contents);
+        let all_contents =
+            self.retention.pieces.iter().map(|&id| self.graph.pieces[id as usize].contents);
         let keys: Vec<_> =
-            roles.clone().map(|contents| self.grouper.key(grouping, contents)).collect();
+            all_contents.clone().map(|contents| self.grouper.key(grouping, contents)).collect();
         let distinct = Vec::from_iter(keys.iter().flatten().collect::<BTreeSet<_>>());
         let owners: Vec<Option<usize>> =
             keys.iter().map(|key| distinct.binary_search(&key.as_ref()?).ok()).collect();
         // A subclass or a `dynamic_cast` can keep RTTI alive without the tables.
         let gates = owners
             .iter()
-            .zip(roles.clone())
+            .zip(all_contents.clone())
             .map(|(owner, contents)| owner.filter(|_| !matches!(contents, Contents::Rtti(_))));
         let dominators =
             Dominators::new(&self.retention, &self.costs, gates.collect(), distinct.len());
@@ -139,7 +140,7 @@ impl<'m> Measurement<'m> {
                 None => shared += cost,
             }
         }
-        for (owner, contents) in owners.into_iter().zip(roles) {
+        for (owner, contents) in owners.into_iter().zip(all_contents) {
             if let (Some(group), Contents::Table(table)) = (owner, contents) {
                 groups[group].vtables.push(table);
             }
@@ -160,23 +161,27 @@ fn cost(image: &Image<'_>, model: &Model, piece: &Piece, unwind_bytes: u64) -> C
     let relocations = || image.relocations_in(piece.range.clone()).bytes;
     match piece.contents {
         Contents::Code => {
-            (cost.code_bytes, cost.data_bytes) = (stored, unwind_bytes + relocations())
+            cost.code_bytes = stored;
+            cost.data_bytes = unwind_bytes + relocations();
         }
         Contents::Data => cost.data_bytes = stored + relocations(),
         // A detached part is counted with its table.
         Contents::Table(index) if model.vtables[index].location != piece.range.start => {}
         Contents::Table(index) => {
             let table = &model.vtables[index];
-            (cost.tables, cost.table_bytes, cost.relocation_bytes) =
-                (1, table.bytes, table.relocations.bytes);
+            cost.tables = 1;
+            cost.table_bytes = table.bytes;
+            cost.relocation_bytes = table.relocations.bytes;
         }
         Contents::Vtt(index) => {
             let vtt = &model.vtts[index];
-            (cost.table_bytes, cost.relocation_bytes) = (vtt.bytes, vtt.relocations.bytes);
+            cost.table_bytes = vtt.bytes;
+            cost.relocation_bytes = vtt.relocations.bytes;
         }
         Contents::Rtti(class) => {
             if let Some(rtti) = model.class(class).rtti {
-                (cost.rtti_bytes, cost.relocation_bytes) = (rtti.bytes, rtti.relocations.bytes);
+                cost.rtti_bytes = rtti.bytes;
+                cost.relocation_bytes = rtti.relocations.bytes;
             }
         }
     }
@@ -209,12 +214,11 @@ fn limits(image: &Image<'_>, model: &Model, grouper: &Grouper<'_>) -> Vec<String
         model.vtables.iter().flat_map(|table| &table.slots).filter_map(|slot| slot.target);
     let limits = [
         (
-            matches!(image.kind, ImageKind::Object | ImageKind::Archive),
+            !image.is_linked(),
             "The file is not linked: code that other files could call is taken to be alive, and unwind tables are left out.",
         ),
         (
-            matches!(image.kind, ImageKind::Library | ImageKind::Executable)
-                && targets.any(is_exported_method),
+            image.is_linked() && targets.any(is_exported_method),
             "Exported methods are not counted as code: they would stay without their tables.",
         ),
         (
@@ -226,5 +230,5 @@ fn limits(image: &Image<'_>, model: &Model, grouper: &Grouper<'_>) -> Vec<String
             "Some classes have no RTTI or debug information. Their base is told by the methods that they inherit, so one that overrides them all is a row of its own.",
         ),
     ];
-    limits.into_iter().filter(|limit| limit.0).map(|limit| limit.1.to_owned()).collect()
+    limits.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned()).collect()
 }

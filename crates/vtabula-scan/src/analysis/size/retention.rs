@@ -37,7 +37,7 @@ impl Retention {
     }
 }
 
-/// Where life comes from. Whatever the entrances do not reach, the linker still kept for some
+/// The pieces that are alive in any case. Whatever the entry points do not reach, the linker still kept for some
 /// reason, so it counts as a root: first what nothing refers to, then tables, then other cycles.
 fn roots(graph: &Graph, is_plain: impl Fn(PieceId) -> bool) -> Vec<PieceId> {
     let all = || 0..graph.pieces.len() as PieceId;
@@ -45,7 +45,7 @@ fn roots(graph: &Graph, is_plain: impl Fn(PieceId) -> bool) -> Vec<PieceId> {
     for target in all().flat_map(|piece| graph.targets(piece)) {
         referred_to[target as usize] = true;
     }
-    let mut roots = graph.entrances.clone();
+    let mut roots = graph.entry_points.clone();
     roots.extend(all().filter(|&piece| !referred_to[piece as usize]));
     let mut reached = vec![false; graph.pieces.len()];
     mark(graph, &mut reached, roots.iter().copied(), |_| true);

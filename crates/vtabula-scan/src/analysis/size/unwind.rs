@@ -1,14 +1,14 @@
 //! The bytes of unwind tables that each function needs.
 
 use crate::Image;
-use crate::image::ImageKind;
+
 use crate::image::functions::frames;
 use crate::model::Address;
 
 /// A function's address, and bytes that would go with it. A function may come up several times.
 pub(super) fn unwind_bytes(image: &Image<'_>) -> Vec<(Address, u64)> {
     let mut found = Vec::new();
-    if matches!(image.kind, ImageKind::Object | ImageKind::Archive) {
+    if !image.is_linked() {
         return found;
     }
     let section = |name| image.sections().iter().find(|section| section.name == name);

@@ -45,8 +45,7 @@ pub(crate) struct Types<'t, 'd, 'a> {
 
 impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
     pub fn new(functions: &'t Functions<'d, 'a>) -> Self {
-        let (members, fields) = Default::default();
-        Self { functions, members, fields }
+        Self { functions, members: Cache::default(), fields: Cache::default() }
     }
 
     pub fn size_of(&self, of_type: TypeId) -> Option<u64> {
@@ -83,7 +82,8 @@ impl<'t, 'd, 'a> Types<'t, 'd, 'a> {
             }
             let members = self.members(class);
             let member = members.iter().rfind(|it| self.holds(it, offset))?;
-            (place, offset) = (member.of_type, offset - member.offset);
+            place = member.of_type;
+            offset -= member.offset;
         }
         None
     }

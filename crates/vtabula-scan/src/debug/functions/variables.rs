@@ -125,7 +125,8 @@ fn parts(
             (Operation::Piece { size_in_bits, bit_offset }, _) => {
                 let whole_bytes = storage.take().filter(|_| bit_offset.is_none());
                 parts.extend(whole_bytes.map(|storage| (storage, start, Some(size_in_bits / 8))));
-                (start, is_first) = (start.wrapping_add(size_in_bits / 8), true);
+                start = start.wrapping_add(size_in_bits / 8);
+                is_first = true;
                 continue;
             }
             (Operation::StackValue, Some(Storage::Memory(register, offset))) => {

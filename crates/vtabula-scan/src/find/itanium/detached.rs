@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Group, GroupKind};
 use crate::find::functions::names_of;
-use crate::find::{Findings, places};
+use crate::find::{Scanner, places};
 use crate::model::{Address, AddressPoint, ClassId, Detached, Slot, Vtable};
 
 /// Where a detached table starts, which is not before `floor`. Zeros there may be padding, so only
 /// a virtual base's table takes any: it has an offset for each of its functions.
-pub(super) fn start(found: &Findings<'_, '_>, part: &Group<'_, '_>, floor: Address) -> Address {
+pub(super) fn start(scanner: &Scanner<'_, '_>, part: &Group<'_, '_>, floor: Address) -> Address {
     let (entries, point, top) = (part.entries, part.points[0], part.range.start);
-    if part.class.is_none_or(|class| !found.classes[class].ancestry.has_virtual_bases) {
+    if part.class.is_none_or(|class| !scanner.classes[class].ancestry.has_virtual_bases) {
         return top;
     }
     let numbers: Vec<Address> = entries.offsets_before(top, floor).collect();
@@ -22,7 +22,7 @@ pub(super) fn start(found: &Findings<'_, '_>, part: &Group<'_, '_>, floor: Addre
     let functions = places(point..part.range.end, entries.width());
     let functions: Vec<_> = functions.filter_map(|at| entries.function(at, point)).collect();
     let has_destructors = functions.iter().any(|&function| {
-        names_of(found.image, function).next().is_none_or(|name| name.ends_with("D0Ev"))
+        names_of(scanner.image, function).next().is_none_or(|name| name.ends_with("D0Ev"))
     });
     let vcall_offsets = functions.len() - usize::from(has_destructors);
     numbers[vcall_offsets.clamp(last_sure + 1, numbers.len()) - 1]

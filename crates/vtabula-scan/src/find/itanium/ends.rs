@@ -3,30 +3,30 @@
 use super::{Group, GroupKind, detached};
 use crate::demangle::{PURE_HANDLERS, itanium};
 use crate::find::functions::names_of;
-use crate::find::{Findings, places};
+use crate::find::{Scanner, places};
 use crate::graph;
 use crate::image::{Format, Image, Pointer};
 use crate::model::{Address, Slot, SlotKind, Vtable};
 use crate::names::has_parameters;
 
 /// Extends the groups without a symbol over the slots of their last table. Their kinds are known.
-pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
+pub(super) fn find<'i>(scanner: &Scanner<'i, '_>, groups: &mut [Group<'i, '_>]) {
     let mut next_start = Address::MAX;
     for group in groups.iter_mut().rev() {
         if group.symbol.is_none() {
             let last_point = group.range.end;
-            let limit = found.image.boundary_after(last_point - 1).min(next_start);
+            let limit = scanner.image.boundary_after(last_point - 1).min(next_start);
             group.range.end = limit.max(last_point);
-            trim(found, group);
+            trim(scanner, group);
         }
         next_start = group.range.start;
     }
     let mut previous_end = Address::NULL;
     for group in groups {
         if group.kind == GroupKind::Detached {
-            group.range.start = detached::start(found, group, previous_end);
+            group.range.start = detached::start(scanner, group, previous_end);
         } else if group.symbol.is_none() {
-            group.range.start = start_of_vcall_offsets(found, group, previous_end);
+            group.range.start = start_of_vcall_offsets(scanner, group, previous_end);
         }
         previous_end = group.range.end;
     }
@@ -35,7 +35,7 @@ pub(super) fn find<'i>(found: &Findings<'i, '_>, groups: &mut [Group<'i, '_>]) {
 /// Clang starts the construction group of a virtual base with vcall offsets, which RTTI does not
 /// count. They are the numbers between it and the group, VTT or `type_info` before it.
 fn start_of_vcall_offsets(
-    found: &Findings<'_, '_>,
+    scanner: &Scanner<'_, '_>,
     group: &Group<'_, '_>,
     floor: Address,
 ) -> Address {
@@ -47,17 +47,17 @@ fn start_of_vcall_offsets(
     };
     let first = entries.offsets_before(start, floor).last();
     let is_virtual = || {
-        let all = graph::subobjects(&found.classes, *complete).unwrap_or_default();
+        let all = graph::subobjects(&scanner.classes, *complete).unwrap_or_default();
         all.iter().any(|subobject| subobject.is_virtual() && subobject.class == base)
     };
     // Two zeros can as well be the destructors that GCC leaves out of the group before.
     let is_bounded =
-        |first| found.image.names_clang || first == floor && first != entries.before(start, 2);
+        |first| scanner.image.names_clang || first == floor && first != entries.before(start, 2);
     first.filter(|&first| is_bounded(first) && is_virtual()).unwrap_or(start)
 }
 
 /// Ends `group`, which reaches as far as it possibly can, after the slots of its last table.
-pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
+pub(super) fn trim<'i>(scanner: &Scanner<'i, '_>, group: &mut Group<'i, '_>) {
     let (entries, width, room_end) = (group.entries, group.entries.width(), group.range.end);
     let Some(&point) = group.points.last() else { return };
     let is_function =
@@ -66,33 +66,33 @@ pub(super) fn trim<'i>(found: &Findings<'i, '_>, group: &mut Group<'i, '_>) {
         places(start..room_end, width).find(|&at| !entries.is_zero(at)).is_some_and(is_function)
     };
     // What has its address taken is another object: often an array of functions.
-    let limit = found.references().start_after(point);
+    let limit = scanner.references().start_after(point);
     let run = places(point..room_end, width)
         .take_while(|&place| place < limit && (is_function(place) || entries.is_zero(place)));
     let mut run_end = run.last().map_or(point, |last| last + width);
 
-    let nulls = Nulls::of(found, group, run_end);
+    let nulls = Nulls::of(scanner, group, run_end);
     let is_cut = function_follows(run_end) && (nulls != Nulls::Never || is_function(run_end));
     // A function after nulls that the class cannot have is in a structure that starts with zeros.
-    let stray_null = places(point..run_end, width)
+    let unexpected_null = places(point..run_end, width)
         .find(|&place| entries.is_zero(place))
         .filter(|&null| nulls == Nulls::Never && null > point)
         .filter(|&null| places(null..run_end, width).any(is_function));
     // Only LLVM empties the slots that nothing calls.
-    if let Some(null) = stray_null.filter(|_| !found.image.names_clang) {
+    if let Some(null) = unexpected_null.filter(|_| !scanner.image.names_clang) {
         run_end = null;
     }
 
     group.range.end = room_end.min(run_end + width);
-    let functions_end = trim_zeros(found, group, run_end);
-    let ends_in_variable = found.image.stripped
+    let functions_end = trim_zeros(scanner, group, run_end);
+    let ends_in_variable = scanner.image.stripped
         && functions_end > point + width
-        && found.references().is_read(functions_end - width);
+        && scanner.references().is_read(functions_end - width);
     // Whether zeros are null slots or padding is a guess.
     let keeps_zeros = group.range.end > functions_end;
     let may_drop_nulls = group.range.end < run_end && nulls == Nulls::Anywhere;
     group.end_in_doubt =
-        is_cut || stray_null.is_some() || ends_in_variable || keeps_zeros || may_drop_nulls;
+        is_cut || unexpected_null.is_some() || ends_in_variable || keeps_zeros || may_drop_nulls;
 }
 
 /// Which of a group's slots the compiler may have left null.
@@ -108,20 +108,21 @@ enum Nulls {
 
 impl Nulls {
     /// `end` is as far as the group's slots may reach.
-    fn of<'i>(found: &Findings<'i, '_>, group: &Group<'i, '_>, end: Address) -> Self {
+    fn of<'i>(scanner: &Scanner<'i, '_>, group: &Group<'i, '_>, end: Address) -> Self {
         let entries = group.entries;
         let has_virtual_bases = group.range.start < entries.before(group.points[0], 2)
-            || group.class.is_some_and(|class| found.classes[class].ancestry.has_virtual_bases);
+            || group.class.is_some_and(|class| scanner.classes[class].ancestry.has_virtual_bases);
         let is_pure =
-            |place| entries.function(place, place).is_some_and(|it| found.functions.is_pure(it));
+            |place| entries.function(place, place).is_some_and(|it| scanner.functions.is_pure(it));
         // GCC gives only a concrete class its destructors.
         let is_destructor = |place| {
             let function = entries.function(place, place).into_iter();
-            function.flat_map(|it| names_of(found.image, it)).any(|name| name.ends_with("D0Ev"))
+            function.flat_map(|it| names_of(scanner.image, it)).any(|name| name.ends_with("D0Ev"))
         };
         let slots = || places(group.range.start..end, entries.width());
-        let may_hide_pure_slots =
-            || !found.shows_pure_slots && (found.image.names_clang || !slots().any(is_destructor));
+        let may_hide_pure_slots = || {
+            !scanner.shows_pure_slots && (scanner.image.names_clang || !slots().any(is_destructor))
+        };
         if has_virtual_bases || may_hide_pure_slots() {
             Self::Anywhere
         } else if entries.relative || slots().any(is_pure) {
@@ -155,7 +156,7 @@ fn imports_variable(pointer: Pointer<'_>) -> bool {
 /// Ends `group` before the zeros up to `run_end`, but for those that are likely to be null slots.
 /// Returns where its functions end.
 pub(super) fn trim_zeros<'i>(
-    found: &Findings<'i, '_>,
+    scanner: &Scanner<'i, '_>,
     group: &mut Group<'i, '_>,
     run_end: Address,
 ) -> Address {
@@ -163,13 +164,13 @@ pub(super) fn trim_zeros<'i>(
     let Some(&point) = group.points.last() else { return run_end };
     let last = places(point..run_end, width).rfind(|&at| entries.function(at, point).is_some());
     let end = last.map_or(point, |last| last + width);
-    group.range.end = with_null_slots(found, group, end, run_end);
+    group.range.end = with_null_slots(scanner, group, end, run_end);
     end
 }
 
 /// Where the last table of `group` ends, given zeros from `end` to `run_end`.
 fn with_null_slots<'i>(
-    found: &Findings<'i, '_>,
+    scanner: &Scanner<'i, '_>,
     group: &Group<'i, '_>,
     end: Address,
     run_end: Address,
@@ -180,10 +181,10 @@ fn with_null_slots<'i>(
     if entries.relative {
         return if run_end == group.range.end { run_end } else { end };
     }
-    let is_pure = |place| function(place).is_some_and(|pointer| found.functions.is_pure(pointer));
+    let is_pure = |place| function(place).is_some_and(|pointer| scanner.functions.is_pure(pointer));
     let is_construction = matches!(group.kind, GroupKind::Construction { .. });
     let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
-        || !found.image.names_clang
+        || !scanner.image.names_clang
             && (is_construction || places(group.range.start..end, width).any(is_pure));
     let has_null = entries.has_null_pair(point..end);
     // Destructors that a secondary table lacks, the primary one lacks too.
@@ -198,7 +199,7 @@ fn with_null_slots<'i>(
 
 /// LLVM can put zeros in the slots that nothing calls, and then a table's last slots look like
 /// padding. The sign is a table without virtual bases that has nulls other than GCC's pair.
-pub(super) fn note_eliminated_functions(found: &mut Findings<'_, '_>, tables: &mut [Vtable]) {
+pub(super) fn note_eliminated_functions(scanner: &mut Scanner<'_, '_>, tables: &mut [Vtable]) {
     let is_vacant = |slot: &Slot| slot.kind == SlotKind::Vacant;
     let shows_it = |table: &Vtable| {
         let Some(point) = table.address_points.first() else { return false };
@@ -207,8 +208,8 @@ pub(super) fn note_eliminated_functions(found: &mut Findings<'_, '_>, tables: &m
         point.slots.start == 2 && runs.any(|run| is_vacant(&run[0]) && run.len() != 2)
     };
     // A static link can leave the handler for pure virtual calls null.
-    let is_dynamic = || found.image.symbols().iter().any(|symbol| symbol.address.is_none());
-    if !found.image.names_clang || !tables.iter().any(shows_it) || !is_dynamic() {
+    let is_dynamic = || scanner.image.symbols().iter().any(|symbol| symbol.address.is_none());
+    if !scanner.image.names_clang || !tables.iter().any(shows_it) || !is_dynamic() {
         return;
     }
     let mut count = 0;
@@ -217,7 +218,7 @@ pub(super) fn note_eliminated_functions(found: &mut Findings<'_, '_>, tables: &m
         count += 1;
     }
     if count > 0 {
-        found.problems.push(format!(
+        scanner.problems.push(format!(
             "{count} tables may be cut short: link-time optimization emptied the slots that nothing calls"
         ));
     }

@@ -3,7 +3,7 @@
 use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
 use super::{Group, GroupKind};
-use crate::find::{Findings, places};
+use crate::find::{Scanner, places};
 use crate::model::{Abi, Address, AddressPoint, ClassId, Name, Slot, SlotKind, Vtable};
 
 /// What precedes one address point.
@@ -17,12 +17,12 @@ struct Head {
 }
 
 pub(super) fn table<'i>(
-    found: &mut Findings<'i, '_>,
+    scanner: &mut Scanner<'i, '_>,
     types: &TypeInfos<'_>,
     group: &Group<'i, '_>,
 ) -> Vtable {
     let (entries, start) = (group.entries, group.range.start);
-    let class_name = group.class.map(|class| found.classes[class].name.clone());
+    let class_name = group.class.map(|class| scanner.classes[class].name.clone());
     let mut table =
         Vtable::new(if entries.relative { Abi::ItaniumRelative } else { Abi::Itanium }, start);
     table.bytes = group.range.end - start;
@@ -32,13 +32,15 @@ pub(super) fn table<'i>(
     if let GroupKind::Construction { base, complete, complete_class } = &group.kind {
         table.construction = true;
         table.interface = class_name.clone().or_else(|| base.clone());
-        (table.type_name, table.class) = (complete.clone(), *complete_class);
+        table.type_name = complete.clone();
+        table.class = *complete_class;
     } else {
-        (table.type_name, table.class) = (class_name.clone(), group.class);
+        table.type_name = class_name.clone();
+        table.class = group.class;
     }
     let rtti_name: Option<Name> = class_name.map(|name| format!("typeinfo for {name}").into());
 
-    let heads = heads(found, types, group);
+    let heads = heads(scanner, types, group);
     table.slots.reserve_exact((table.bytes / entries.width()) as usize);
     for (index, (head, &point)) in heads.iter().zip(&group.points).enumerate() {
         let number =
@@ -51,7 +53,8 @@ pub(super) fn table<'i>(
         table.slots.extend(offsets.chain([number(top, SlotKind::OffsetToTop)]));
         let mut rtti = Slot::new(entries.before(point, 1) - start, SlotKind::Rtti);
         if let Some(pointer) = entries.rtti(point) {
-            (rtti.target, rtti.name) = (pointer.address, rtti_name.clone());
+            rtti.target = pointer.address;
+            rtti.name = rtti_name.clone();
             rtti.symbol = pointer.symbol.map(|symbol| symbol.name.into());
         }
         table.slots.push(rtti);
@@ -60,7 +63,7 @@ pub(super) fn table<'i>(
         let end = heads.get(index + 1).map_or(group.range.end, |next| next.start);
         for place in places(point..end, entries.width()) {
             table.slots.push(match entries.function(place, point) {
-                Some(pointer) => found.functions.slot(place - start, SlotKind::Method, pointer),
+                Some(pointer) => scanner.functions.slot(place - start, SlotKind::Method, pointer),
                 None if !entries.is_zero(place) => Slot::new(place - start, SlotKind::Method),
                 // The relative ABI has no handler for pure and deleted functions.
                 None if entries.relative => Slot::new(place - start, SlotKind::Pure),
@@ -70,7 +73,7 @@ pub(super) fn table<'i>(
         table.address_points.push(AddressPoint {
             offset: point - start,
             object_offset: Some(head.object_offset),
-            base: head.base.map(|base| found.classes[base].name.clone()),
+            base: head.base.map(|base| scanner.classes[base].name.clone()),
             class: head.base,
             slots: first..table.slots.len(),
         });
@@ -78,15 +81,15 @@ pub(super) fn table<'i>(
     table
 }
 
-fn heads<'i>(found: &Findings<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, '_>) -> Vec<Head> {
+fn heads<'i>(scanner: &Scanner<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, '_>) -> Vec<Head> {
     let (entries, width) = (group.entries, group.entries.width());
-    let subobjects = Subobjects::of(found, types, group);
+    let subobjects = Subobjects::of(scanner, types, group);
     let mut heads = Vec::with_capacity(group.points.len());
     let is_pure =
-        |place| entries.function(place, place).is_some_and(|f| found.functions.is_pure(f));
+        |place| entries.function(place, place).is_some_and(|f| scanner.functions.is_pure(f));
     // GCC leaves out the destructors that cannot be called.
     let may_lack_destructors = group.points.len() > 1
-        && !found.image.names_clang
+        && !scanner.image.names_clang
         && (matches!(group.kind, GroupKind::Construction { .. })
             || places(group.range.clone(), width).any(is_pure));
     for (index, &point) in group.points.iter().enumerate() {

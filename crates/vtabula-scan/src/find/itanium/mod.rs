@@ -16,8 +16,8 @@ use std::ops::Range;
 pub(super) use self::ends::shows_pure_slots;
 use self::entries::Entries;
 pub(super) use self::vtt::link_vtts;
-use super::Findings;
-use super::references::Extent;
+use super::Scanner;
+use super::references::Coverage;
 use crate::graph;
 use crate::image::Symbol;
 use crate::model::{Address, ClassId, Name};
@@ -47,23 +47,24 @@ enum GroupKind {
     Construction { base: Option<Name>, complete: Option<Name>, complete_class: Option<ClassId> },
 }
 
-pub(super) fn find(found: &mut Findings<'_, '_>) {
-    let types = rtti::TypeInfos::read(found);
+pub(super) fn find(scanner: &mut Scanner<'_, '_>) {
+    let types = rtti::TypeInfos::read(scanner);
     if types.relative {
-        found.extent = Extent::All;
+        scanner.coverage = Coverage::All;
     }
-    graph::bases_first(&mut found.classes, &mut found.problems);
-    let mut groups = named::groups(found, &types);
-    groups.extend(unnamed::groups(found, &types, &groups));
+    graph::bases_first(&mut scanner.classes, &mut scanner.problems);
+    let mut groups = named::groups(scanner, &types);
+    groups.extend(unnamed::groups(scanner, &types, &groups));
     groups.sort_by_key(|group| group.range.start);
     for class in groups.iter().filter_map(|group| group.class) {
-        found.classes[class].has_vptr = Some(true);
+        scanner.classes[class].has_vptr = Some(true);
     }
-    vtt::find(found, &types, &mut groups);
-    ends::find(found, &mut groups);
-    unnamed::report_hidden(found, &groups);
-    let tables = groups.iter().map(|group| (group, layout::table(found, &types, group))).collect();
-    let mut tables = detached::rejoin(tables, &mut found.problems);
-    ends::note_eliminated_functions(found, &mut tables);
-    found.vtables.extend(tables);
+    vtt::find(scanner, &types, &mut groups);
+    ends::find(scanner, &mut groups);
+    unnamed::report_hidden(scanner, &groups);
+    let tables =
+        groups.iter().map(|group| (group, layout::table(scanner, &types, group))).collect();
+    let mut tables = detached::rejoin(tables, &mut scanner.problems);
+    ends::note_eliminated_functions(scanner, &mut tables);
+    scanner.vtables.extend(tables);
 }

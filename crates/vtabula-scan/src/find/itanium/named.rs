@@ -7,7 +7,7 @@ use super::rtti::{TypeInfos, add_class};
 use super::{Group, GroupKind, ends};
 use crate::demangle::itanium;
 use crate::find::functions::is_function;
-use crate::find::{Findings, places};
+use crate::find::{Scanner, places};
 use crate::image::{Image, Pointer, Symbol};
 use crate::model::Address;
 
@@ -36,11 +36,11 @@ pub(super) fn symbols<'i, 'a>(
 }
 
 pub(super) fn groups<'i, 'a>(
-    found: &mut Findings<'i, 'a>,
+    scanner: &mut Scanner<'i, 'a>,
     types: &TypeInfos<'_>,
 ) -> Vec<Group<'i, 'a>> {
     const MOST_FOLDED: usize = 64;
-    let image = found.image;
+    let image = scanner.image;
     let vtts = symbols(image, &["_ZTT"]).into_iter().map(|(_, range)| range);
     let mut vtts: Vec<_> = vtts.collect();
     vtts.dedup();
@@ -62,10 +62,10 @@ pub(super) fn groups<'i, 'a>(
         if points.is_empty() {
             let after = |address| vtt_targets.partition_point(|&target| target <= address);
             let known = &vtt_targets[after(range.start)..after(range.end)];
-            points = points_without_rtti(found, entries, range, known, is_construction);
+            points = points_without_rtti(scanner, entries, range, known, is_construction);
         }
         if points.is_empty() {
-            found.problems.push(format!("the contents of {} are unreadable", symbol.name));
+            scanner.problems.push(format!("the contents of {} are unreadable", symbol.name));
         }
         let kind = if is_construction {
             let (base, complete) = itanium::construction(symbol.name).unzip();
@@ -73,7 +73,7 @@ pub(super) fn groups<'i, 'a>(
             GroupKind::Construction { base, complete, complete_class: None }
         } else {
             let mangled = itanium::without_suffix(&symbol.name[4..]);
-            class.get_or_insert_with(|| add_class(&mut found.classes, mangled));
+            class.get_or_insert_with(|| add_class(&mut scanner.classes, mangled));
             GroupKind::Own
         };
         let mut group = Group {
@@ -86,10 +86,10 @@ pub(super) fn groups<'i, 'a>(
             end_in_doubt: false,
         };
         if symbol.size == 0 && !group.points.is_empty() {
-            ends::trim(found, &mut group);
+            ends::trim(scanner, &mut group);
             group.points.retain(|&point| point <= group.range.end);
         } else if has_redzones && ends_in_redzone(entries, range) {
-            ends::trim_zeros(found, &mut group, range.end);
+            ends::trim_zeros(scanner, &mut group, range.end);
         }
         groups.push(group);
     }
@@ -167,7 +167,7 @@ fn points_with_rtti(
 /// Without RTTI, a table's head is the end of a run of numbers: offset-to-top, then a zero. Null
 /// slots look the same, so the `known` points, from VTTs, come first.
 fn points_without_rtti<'i>(
-    found: &Findings<'i, '_>,
+    scanner: &Scanner<'i, '_>,
     entries: Entries<'i, '_>,
     range: &Range<Address>,
     known: &[Address],
@@ -184,7 +184,7 @@ fn points_without_rtti<'i>(
         let zeros = places(range.start..first_function, width).rev();
         let zeros = zeros.take_while(|&place| entries.is_zero(place)).count() as u64;
         let is_pure =
-            |place| entries.function(place, first).is_some_and(|f| found.functions.is_pure(f));
+            |place| entries.function(place, first).is_some_and(|f| scanner.functions.is_pure(f));
         let has_null_slots =
             entries.relative || is_construction || places(range.clone(), width).any(is_pure);
         let null_slots =

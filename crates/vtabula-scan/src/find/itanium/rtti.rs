@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::demangle::itanium;
 use crate::find::functions::names_of;
-use crate::find::{Findings, classes};
+use crate::find::{Scanner, classes};
 use crate::graph::MOST_BASES;
 use crate::image::{Image, Pointer, SectionKind};
 use crate::model::{Address, Base, Class, ClassId};
@@ -43,17 +43,17 @@ pub(super) struct TypeInfos<'i> {
 }
 
 impl<'i> TypeInfos<'i> {
-    pub fn read(found: &mut Findings<'i, '_>) -> Self {
-        let (image, mut types) = (found.image, Self::default());
+    pub fn read(scanner: &mut Scanner<'i, '_>) -> Self {
+        let (image, mut types) = (scanner.image, Self::default());
         for symbol in image.symbols().iter().filter(|symbol| symbol.address.is_none()) {
             // Other types' names start with a lower-case letter, or `P`, `F`, `A`, `M` or `D`.
             let is_class =
                 |name: &&str| name.starts_with(|c| matches!(c, '1'..='9' | 'N' | 'S' | 'Z'));
             if let Some(mangled) = symbol.name.strip_prefix("_ZTI").filter(is_class) {
-                let class = add_class(&mut found.classes, mangled);
+                let class = add_class(&mut scanner.classes, mangled);
                 // Only a class with a key function has its RTTI in one binary alone.
-                found.classes[class].imported = true;
-                found.classes[class].has_vptr = image.is_linked().then_some(true);
+                scanner.classes[class].imported = true;
+                scanner.classes[class].has_vptr = image.is_linked().then_some(true);
                 types.imported.insert(symbol.name, class);
             }
         }
@@ -61,12 +61,12 @@ impl<'i> TypeInfos<'i> {
         objects.sort_by_key(|&(address, _)| address);
         for &(address, shape) in &objects {
             if shape != Shape::Pointer {
-                types.define(found, address);
+                types.define(scanner, address);
             }
         }
         for (index, &(address, shape)) in objects.iter().enumerate() {
             let limit = objects.get(index + 1).map_or(Address::MAX, |&(next, _)| next);
-            types.read_bases(found, address..limit, shape);
+            types.read_bases(scanner, address..limit, shape);
         }
         types.links.sort_unstable();
         types
@@ -125,8 +125,8 @@ impl<'i> TypeInfos<'i> {
         objects.filter_map(shape_at).collect()
     }
 
-    fn define(&mut self, found: &mut Findings<'_, '_>, address: Address) {
-        let image = found.image;
+    fn define(&mut self, scanner: &mut Scanner<'_, '_>, address: Address) {
+        let image = scanner.image;
         let name = image.pointer_at(address + image.pointer_size());
         let name_address =
             name.and_then(|name| name.address).map(|at| at.masked(NAME_ADDRESS_BITS));
@@ -137,11 +137,11 @@ impl<'i> TypeInfos<'i> {
             return;
         };
         // GCC marks the names that are not unique with an asterisk.
-        let class = add_class(&mut found.classes, mangled.trim_start_matches('*'));
-        found.classes[class].exported = image.symbols_at(address).any(|symbol| symbol.exported);
-        found.classes[class].add_rtti(image, address..address + 2 * image.pointer_size());
+        let class = add_class(&mut scanner.classes, mangled.trim_start_matches('*'));
+        scanner.classes[class].exported = image.symbols_at(address).any(|symbol| symbol.exported);
+        scanner.classes[class].add_rtti(image, address..address + 2 * image.pointer_size());
         if let (Some(start), Some(text)) = (name_address, text) {
-            found.classes[class].add_rtti(image, start..start + text.len() as u64 + 1);
+            scanner.classes[class].add_rtti(image, start..start + text.len() as u64 + 1);
         }
         self.defined.insert(address, class);
     }
@@ -149,14 +149,15 @@ impl<'i> TypeInfos<'i> {
     /// Reads the bases of the `type_info` that starts `room`.
     fn read_bases(
         &mut self,
-        found: &mut Findings<'_, '_>,
+        scanner: &mut Scanner<'_, '_>,
         room: std::ops::Range<Address>,
         shape: Shape,
     ) {
-        let (image, width) = (found.image, found.image.pointer_size());
+        let (image, width) = (scanner.image, scanner.image.pointer_size());
         let body = room.start + 2 * width;
         if shape == Shape::Pointer {
-            return self.links.extend([body + width, body + 2 * width]);
+            self.links.extend([body + width, body + 2 * width]);
+            return;
         }
         let Some(&class) = self.defined.get(&room.start) else { return };
         let (first, count, stride) = match shape {
@@ -183,15 +184,15 @@ impl<'i> TypeInfos<'i> {
             })
         };
         let count = u64::try_from(count).ok().filter(|&count| count <= MOST_BASES as u64);
-        found.classes[class].bases = count.and_then(|count| (0..count).map(read).collect());
-        match &found.classes[class].bases {
+        scanner.classes[class].bases = count.and_then(|count| (0..count).map(read).collect());
+        match &scanner.classes[class].bases {
             Some(bases) => {
                 let end = first + bases.len() as u64 * stride;
-                found.classes[class].add_rtti(image, body..end);
+                scanner.classes[class].add_rtti(image, body..end);
             }
             None => {
-                let name = &found.classes[class].name;
-                found.problems.push(format!("the bases of {name} are unreadable"));
+                let name = &scanner.classes[class].name;
+                scanner.problems.push(format!("the bases of {name} are unreadable"));
             }
         }
     }

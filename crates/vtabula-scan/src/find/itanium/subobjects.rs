@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Group;
 use super::rtti::TypeInfos;
-use crate::find::Findings;
+use crate::find::Scanner;
 use crate::graph::{self, MOST_BASES};
 use crate::model::{Address, Class, ClassId, Subobject};
 
@@ -26,14 +26,14 @@ pub(super) struct Subobjects<'g, 'i, 'a> {
 
 impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
     pub fn of(
-        found: &'g Findings<'_, '_>,
+        scanner: &'g Scanner<'_, '_>,
         types: &TypeInfos<'_>,
         group: &'g Group<'i, 'a>,
     ) -> Self {
         let offset_of = |&point| group.entries.offset_to_top(point).unwrap_or(0).wrapping_neg();
         let vptr_offsets: Vec<_> = group.points.iter().map(offset_of).collect();
         let tables = vptr_offsets.iter().copied().zip(0..).collect();
-        let classes = &found.classes[..];
+        let classes = &scanner.classes[..];
         let mut this = Self {
             classes,
             group,

@@ -8,7 +8,7 @@ use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
 use super::{Group, GroupKind};
 use crate::demangle::is_itanium;
-use crate::find::{Findings, index_at, places};
+use crate::find::{Scanner, index_at, places};
 use crate::image::{Image, SectionKind};
 use crate::model::{Address, ClassId};
 
@@ -20,29 +20,29 @@ struct Head<'i, 'a> {
 }
 
 pub(super) fn groups<'i, 'a>(
-    found: &Findings<'i, 'a>,
+    scanner: &Scanner<'i, 'a>,
     types: &TypeInfos<'_>,
     named: &[Group<'i, 'a>],
 ) -> Vec<Group<'i, 'a>> {
-    let image = found.image;
+    let image = scanner.image;
     let mut heads = heads(image, types);
     heads.retain(|head| index_at(named, head.point - 1, |group| group.range.clone()).is_none());
 
-    let (mut groups, strays) = join(&heads);
+    let (mut groups, unattached) = join(&heads);
     // Link-time optimization takes groups apart, and then neighbours are so by chance.
     let mut parts: Vec<Group> = Vec::new();
-    if strays.into_iter().any(|head| is_secondary(found, head)) {
-        let with_parts = heads.iter().filter(|head| is_secondary(found, head));
+    if unattached.into_iter().any(|head| is_secondary(scanner, head)) {
+        let with_parts = heads.iter().filter(|head| is_secondary(scanner, head));
         parts.extend(with_parts.map(|head| head.group(GroupKind::Detached)));
         let primaries = heads.iter().filter(|head| head.offset_to_top == 0);
         groups = primaries.map(|head| head.group(GroupKind::Undecided)).collect();
     }
 
-    let bases = found.classes.iter().flat_map(|class| class.known_bases());
+    let bases = scanner.classes.iter().flat_map(|class| class.known_bases());
     let bases: FxHashSet<_> = bases.map(|base| base.class).collect();
     let with_symbol: FxHashSet<_> =
         named.iter().filter(|group| group.kind == GroupKind::Own).filter_map(|g| g.class).collect();
-    groups.retain_mut(|group| is_plausible(found, types, group, &bases, &with_symbol));
+    groups.retain_mut(|group| is_plausible(scanner, types, group, &bases, &with_symbol));
     groups.append(&mut parts);
     groups
 }
@@ -66,7 +66,7 @@ impl<'i, 'a> Head<'i, 'a> {
 
 /// Each primary table with the secondary ones that follow it, and the heads that follow none.
 fn join<'h, 'i, 'a>(heads: &'h [Head<'i, 'a>]) -> (Vec<Group<'i, 'a>>, Vec<&'h Head<'i, 'a>>) {
-    let (mut groups, mut strays) = (Vec::<Group>::new(), Vec::new());
+    let (mut groups, mut unattached) = (Vec::<Group>::new(), Vec::new());
     for head in heads {
         if head.offset_to_top == 0 {
             groups.push(head.group(GroupKind::Undecided));
@@ -76,17 +76,17 @@ fn join<'h, 'i, 'a>(heads: &'h [Head<'i, 'a>]) -> (Vec<Group<'i, 'a>>, Vec<&'h H
             group.points.push(head.point);
             group.range.end = head.point;
         } else {
-            strays.push(head);
+            unattached.push(head);
         }
     }
-    (groups, strays)
+    (groups, unattached)
 }
 
 /// Tells a secondary table from other data that points to RTTI.
-fn is_secondary(found: &Findings<'_, '_>, head: &Head<'_, '_>) -> bool {
+fn is_secondary(scanner: &Scanner<'_, '_>, head: &Head<'_, '_>) -> bool {
     head.offset_to_top < 0
         && head.offset_to_top % head.entries.image.pointer_size() as i64 == 0
-        && !found.classes[head.class].known_bases().is_empty()
+        && !scanner.classes[head.class].known_bases().is_empty()
         && head.entries.function(head.point, head.point).is_some()
 }
 
@@ -131,7 +131,7 @@ fn reaches(entries: Entries<'_, '_>, point: Address, end: Address) -> bool {
 
 /// Tells a group from other data that points to RTTI, and extends it back over its vbase offsets.
 fn is_plausible(
-    found: &Findings<'_, '_>,
+    scanner: &Scanner<'_, '_>,
     types: &TypeInfos<'_>,
     group: &mut Group<'_, '_>,
     bases: &FxHashSet<ClassId>,
@@ -139,16 +139,16 @@ fn is_plausible(
 ) -> bool {
     let (entries, point) = (group.entries, group.points[0]);
     let Some(class) = group.class else { return false };
-    let first_offset = Subobjects::of(found, types, group).vbase_places(0).into_iter().min();
+    let first_offset = Subobjects::of(scanner, types, group).vbase_places(0).into_iter().min();
     if let Some(start) = first_offset {
         group.range.start = start;
         return true;
     }
     // Only a class with virtual bases has more than one group, or one without a function.
-    if found.classes[class].imported || with_symbol.contains(&class) {
+    if scanner.classes[class].imported || with_symbol.contains(&class) {
         return false;
     }
-    let slots = places(point..found.image.boundary_after(point - 1), entries.width());
+    let slots = places(point..scanner.image.boundary_after(point - 1), entries.width());
     let first = slots.take(64).find(|&place| !entries.is_zero(place));
     match first {
         Some(place) if entries.function(place, point).is_some() => true,
@@ -159,9 +159,9 @@ fn is_plausible(
 
 /// Reports the tables that have neither RTTI nor a symbol. An array of functions can look the same,
 /// so they are only counted, and only where they are the rule.
-pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_>]) {
+pub(super) fn report_hidden(scanner: &mut Scanner<'_, '_>, groups: &[Group<'_, '_>]) {
     const FEWEST: usize = 6;
-    let (image, entries) = (found.image, Entries { image: found.image, relative: false });
+    let (image, entries) = (scanner.image, Entries { image: scanner.image, relative: false });
     if !image.stripped || groups.is_empty() && !image.symbols().iter().any(|s| is_itanium(s.name)) {
         return;
     }
@@ -176,10 +176,10 @@ pub(super) fn report_hidden(found: &mut Findings<'_, '_>, groups: &[Group<'_, '_
     let is_word_aligned_only = |point: &&Address| {
         point.is_multiple_of(entries.width()) && !point.is_multiple_of(4 * entries.width())
     };
-    let starts = found.references().starts.iter();
+    let starts = scanner.references().starts.iter();
     let count = starts.filter(is_word_aligned_only).filter(is_hidden).count();
     if count >= FEWEST.max(groups.len() / 5) {
-        found.problems.push(format!(
+        scanner.problems.push(format!(
             "{count} or more C++ tables seem to be left out: they have neither RTTI nor symbols"
         ));
     }

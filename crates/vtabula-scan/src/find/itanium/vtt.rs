@@ -10,17 +10,17 @@ use super::rtti::TypeInfos;
 use super::subobjects::Subobjects;
 use super::{Group, GroupKind, named};
 use crate::demangle::itanium;
-use crate::find::{Findings, index_at, places};
+use crate::find::{Scanner, index_at, places};
 use crate::graph;
 use crate::image::{Image, SectionKind};
 use crate::model::{Address, ClassId, Name, Vtable, VtableId, Vtt, VttEntry};
 
 pub(super) fn find(
-    found: &mut Findings<'_, '_>,
+    scanner: &mut Scanner<'_, '_>,
     types: &TypeInfos<'_>,
     groups: &mut [Group<'_, '_>],
 ) {
-    let image = found.image;
+    let image = scanner.image;
     // Only the groups of classes with virtual bases have offsets before their first table.
     let has_vbases = |group: &Group| {
         group.points.first().is_some_and(|&at| group.entries.before(at, 2) > group.range.start)
@@ -53,10 +53,10 @@ pub(super) fn find(
             && place >= resume
             && index_at(&named, place, |(_, range)| range.clone()).is_none()
             && pointer.address == Some(groups[first].points[0])
-            && groups[first].class.is_none_or(|class| !found.classes[class].imported)
+            && groups[first].class.is_none_or(|class| !scanner.classes[class].imported)
             && !matches!(groups[first].kind, GroupKind::Construction { .. })
         {
-            resume = unnamed_end(found, types, groups, place, first, group_at);
+            resume = unnamed_end(scanner, types, groups, place, first, group_at);
             // A lone pointer can as well be the vptr of a constant object.
             if resume > place + image.pointer_size() {
                 vtts.push((place..resume, None));
@@ -68,7 +68,7 @@ pub(super) fn find(
         let mut members = places(range.clone(), image.pointer_size()).map(group_at);
         let own = members.next().flatten();
         let class = own.and_then(|own| groups[own].class);
-        let name = name.or_else(|| Some(found.classes[class?].name.clone()));
+        let name = name.or_else(|| Some(scanner.classes[class?].name.clone()));
         if let Some(own) = own.filter(|&own| groups[own].kind == GroupKind::Undecided) {
             groups[own].kind = GroupKind::Own;
         }
@@ -81,24 +81,30 @@ pub(super) fn find(
         }
         let (address, bytes) = (range.start, range.end - range.start);
         let relocations = image.relocations_in(range);
-        found.vtts.push(Vtt { address, type_name: name, bytes, relocations, entries: Vec::new() });
+        scanner.vtts.push(Vtt {
+            address,
+            type_name: name,
+            bytes,
+            relocations,
+            entries: Vec::new(),
+        });
     }
-    found.vtts.sort_by_key(|vtt| vtt.address);
-    settle_kinds(found, groups, has_vbases);
+    scanner.vtts.sort_by_key(|vtt| vtt.address);
+    settle_kinds(scanner, groups, has_vbases);
 }
 
 /// Where the VTT at `start` ends. It has one construction group for each base that needs one, so
 /// a further group of that base starts the next VTT.
 fn unnamed_end(
-    found: &Findings<'_, '_>,
+    scanner: &Scanner<'_, '_>,
     types: &TypeInfos<'_>,
     groups: &[Group<'_, '_>],
     start: Address,
     own: usize,
     group_at: impl Fn(Address) -> Option<usize>,
 ) -> Address {
-    let width = found.image.pointer_size();
-    let subobjects = Subobjects::of(found, types, &groups[own]);
+    let width = scanner.image.pointer_size();
+    let subobjects = Subobjects::of(scanner, types, &groups[own]);
     let (mut members, mut counts) = (FxHashSet::from_iter([own]), FxHashMap::<_, usize>::default());
     let mut belongs = |member: usize| {
         let group = &groups[member];
@@ -109,9 +115,9 @@ fn unnamed_end(
         let count = counts.entry(class).or_default();
         *count += 1;
         group.kind != GroupKind::Own
-            && (*count <= subobjects.count(class) || found.classes[class].imported)
+            && (*count <= subobjects.count(class) || scanner.classes[class].imported)
     };
-    let room: Range<Address> = start..found.image.boundary_after(start);
+    let room: Range<Address> = start..scanner.image.boundary_after(start);
     let entries =
         places(room, width).take_while(|&place| group_at(place).is_some_and(&mut belongs));
     entries.last().unwrap_or(start) + width
@@ -119,7 +125,7 @@ fn unnamed_end(
 
 /// Decides on the groups that no VTT lists, and finds the classes that symbols only name.
 fn settle_kinds(
-    found: &Findings<'_, '_>,
+    scanner: &Scanner<'_, '_>,
     groups: &mut [Group<'_, '_>],
     has_vbases: impl Fn(&Group) -> bool,
 ) {
@@ -139,12 +145,12 @@ fn settle_kinds(
     for group in undecided {
         let is_own = !has_vbases(group)
             || reach(group).is_some_and(|reach| reach as i64 >= 0)
-                && group.class.is_some_and(|c| !found.classes[c].imported && with_own.insert(c));
+                && group.class.is_some_and(|c| !scanner.classes[c].imported && with_own.insert(c));
         let construction =
             GroupKind::Construction { base: None, complete: None, complete_class: None };
         group.kind = if is_own { GroupKind::Own } else { construction };
     }
-    let by_name = LazyCell::new(|| graph::by_name(&found.classes));
+    let by_name = LazyCell::new(|| graph::by_name(&scanner.classes));
     for group in groups {
         if let GroupKind::Construction { complete: Some(name), complete_class, .. } =
             &mut group.kind

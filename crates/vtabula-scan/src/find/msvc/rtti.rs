@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Image;
 use crate::demangle::msvc;
-use crate::find::{Findings, classes};
+use crate::find::{Scanner, classes};
 use crate::graph::MOST_BASES;
 use crate::model::{Address, Base, ClassId};
 
@@ -54,8 +54,8 @@ pub(super) struct Descriptors(FxHashMap<Address, ClassId>);
 
 impl Descriptors {
     /// Reads the locator that the pointer at `place` leads to, if it is one.
-    pub fn locator(&mut self, found: &mut Findings<'_, '_>, place: Address) -> Option<Locator> {
-        let image = found.image;
+    pub fn locator(&mut self, scanner: &mut Scanner<'_, '_>, place: Address) -> Option<Locator> {
+        let image = scanner.image;
         let record = Record { image, address: image.pointer_at(place)?.address? };
         // The 64-bit form has the signature 1, and ends with its own address.
         let is_wide = image.pointer_size() == 8;
@@ -66,14 +66,14 @@ impl Descriptors {
         }
         let (offset, hierarchy) = (record.number(1)?, record.link(4)?);
         let mut pending = Vec::new();
-        let class = self.class(found, record.link(3)?, Some(hierarchy), &mut pending)?;
-        found.classes[class].add_rtti(image, record.extent(5 + u64::from(is_wide)));
-        found.classes[class].add_rtti(image, place..place + image.pointer_size());
+        let class = self.class(scanner, record.link(3)?, Some(hierarchy), &mut pending)?;
+        scanner.classes[class].add_rtti(image, record.extent(5 + u64::from(is_wide)));
+        scanner.classes[class].add_rtti(image, place..place + image.pointer_size());
         while let Some((class, hierarchy)) = pending.pop() {
-            found.classes[class].bases = self.bases(found, class, hierarchy, &mut pending);
-            if found.classes[class].bases.is_none() {
-                let name = &found.classes[class].name;
-                found.problems.push(format!("the bases of {name} are unreadable"));
+            scanner.classes[class].bases = self.bases(scanner, class, hierarchy, &mut pending);
+            if scanner.classes[class].bases.is_none() {
+                let name = &scanner.classes[class].name;
+                scanner.problems.push(format!("the bases of {name} are unreadable"));
             }
         }
         Some(Locator { class, offset })
@@ -82,7 +82,7 @@ impl Descriptors {
     /// The class of a type descriptor. If it is new, its hierarchy is left in `pending` to be read.
     fn class<'i, 'a>(
         &mut self,
-        found: &mut Findings<'_, '_>,
+        scanner: &mut Scanner<'_, '_>,
         descriptor: Record<'i, 'a>,
         hierarchy: Option<Record<'i, 'a>>,
         pending: &mut Vec<(ClassId, Record<'i, 'a>)>,
@@ -96,9 +96,9 @@ impl Descriptors {
             return None;
         }
         let name = str::from_utf8(image.string_at(name_address)?).ok()?;
-        let class = classes::add(&mut found.classes, name, msvc::class(name));
+        let class = classes::add(&mut scanner.classes, name, msvc::class(name));
         let end = name_address + name.len() as u64 + 1;
-        found.classes[class].add_rtti(image, descriptor.address..end);
+        scanner.classes[class].add_rtti(image, descriptor.address..end);
         self.0.insert(descriptor.address, class);
         pending.extend(hierarchy.map(|hierarchy| (class, hierarchy)));
         Some(class)
@@ -107,7 +107,7 @@ impl Descriptors {
     /// The direct bases. The array lists the class, then each direct base followed by its own.
     fn bases<'i, 'a>(
         &mut self,
-        found: &mut Findings<'_, '_>,
+        scanner: &mut Scanner<'_, '_>,
         class: ClassId,
         hierarchy: Record<'i, 'a>,
         pending: &mut Vec<(ClassId, Record<'i, 'a>)>,
@@ -115,7 +115,7 @@ impl Descriptors {
         let count = u64::try_from(hierarchy.number(2)?).ok().filter(|&n| n <= MOST_BASES as u64)?;
         let array = hierarchy.link(3)?;
         for part in [hierarchy.extent(4), array.extent(count + 1), array.link(0)?.extent(7)] {
-            found.classes[class].add_rtti(hierarchy.image, part);
+            scanner.classes[class].add_rtti(hierarchy.image, part);
         }
         let (mut bases, mut index) = (Vec::new(), 1);
         while index < count {
@@ -123,7 +123,7 @@ impl Descriptors {
             let (is_virtual, attributes) = (base.number(3)? != -1, base.number(5)?);
             let own_hierarchy = base.link(6).filter(|_| attributes & HAS_HIERARCHY != 0);
             bases.push(Base {
-                class: self.class(found, base.link(0)?, own_hierarchy, pending)?,
+                class: self.class(scanner, base.link(0)?, own_hierarchy, pending)?,
                 offset: base.number(2).filter(|_| !is_virtual),
                 is_virtual,
                 is_public: attributes & NOT_PUBLIC == 0,

@@ -25,12 +25,12 @@ pub(super) type Described = FxHashMap<Address, Description>;
 fn add<'d>(
     described: &'d mut Described,
     address: Address,
-    (of, as_): (&str, &str),
+    (type_name, interface): (&str, &str),
 ) -> &'d mut Description {
     let description = described.entry(address).or_default();
     // `dyn Send` has no principal trait.
-    let interface = (as_ != "_").then(|| as_.into());
-    description.identities.push(Identity { type_name: of.into(), interface });
+    let interface = (interface != "_").then(|| interface.into());
+    description.identities.push(Identity { type_name: type_name.into(), interface });
     description
 }
 
@@ -57,9 +57,10 @@ pub(super) fn described(image: &Image<'_>, problems: &mut Vec<String>) -> Descri
         // A PDB's name for one is `impl$<Type, Trait>::vtable$`.
         if let Some(pair) = symbol.name.strip_prefix("impl$<")
             && let Some(pair) = pair.strip_suffix(">::vtable$")
-            && let (Some(address), Some((of, as_))) = (symbol.address, split_top(pair, ", "))
+            && let (Some(address), Some((type_name, interface))) =
+                (symbol.address, split_top(pair, ", "))
         {
-            add(&mut described, address, (&from_pdb(of), &from_pdb(as_)));
+            add(&mut described, address, (&from_pdb(type_name), &from_pdb(interface)));
         }
     }
     for description in described.values_mut() {
@@ -98,10 +99,9 @@ impl Finder<'_, '_> {
         let places = self.places.get_or_init(|| {
             let mut places = FxHashMap::<_, Vec<_>>::default();
             for (place, pointer) in image.pointers_of(SectionKind::Constant) {
-                pointer
-                    .address
-                    .into_iter()
-                    .for_each(|to| places.entry(to).or_default().push(place));
+                if let Some(target) = pointer.address {
+                    places.entry(target).or_default().push(place);
+                }
             }
             places
         });
@@ -158,7 +158,7 @@ fn visit_variable<'a>(
         return Ok(());
     };
     let name = unit.attr_string(name)?.to_string_lossy();
-    let Some((of, as_, "{vtable}")) = split_qualified(&name) else { return Ok(()) };
+    let Some((type_name, interface, "{vtable}")) = split_qualified(&name) else { return Ok(()) };
     let mut operations = location.operations(unit.encoding());
     let address = match (operations.next()?, operations.next()?) {
         (Some(gimli::Operation::Address { address }), None) => address,
@@ -170,7 +170,7 @@ fn visit_variable<'a>(
         let size = unit.entry(layout)?.attr_value(gimli::DW_AT_byte_size);
         bytes = size.and_then(|size| size.udata_value());
     }
-    note(Variable { address, identity: (of, as_), bytes });
+    note(Variable { address, identity: (type_name, interface), bytes });
     Ok(())
 }
 

@@ -54,14 +54,17 @@ impl Evidence {
         }
         let implementation = || {
             let header = split_top(parent, "::<impl ")?.1.strip_suffix('>')?;
-            split_top(header, " for ").map(|(as_, of)| (of, as_))
+            split_top(header, " for ").map(|(interface, type_name)| (type_name, interface))
         };
         let qualified = split_qualified(name).filter(|&(.., rest)| rest == method);
         let method = Some(method.to_owned());
-        match qualified.map(|(of, as_, _)| (of, as_)).or_else(implementation) {
-            Some((of, as_)) => Self {
-                of_type: pattern(of),
-                of_trait: pattern(as_),
+        match qualified
+            .map(|(type_name, interface, _)| (type_name, interface))
+            .or_else(implementation)
+        {
+            Some((type_name, interface)) => Self {
+                of_type: pattern(type_name),
+                of_trait: pattern(interface),
                 method,
                 kind: FunctionKind::Method,
             },

@@ -5,25 +5,26 @@
 
 mod debug;
 mod evidence;
+mod merging;
 mod names;
 mod shape;
-mod witnesses;
+mod symbols;
 
 use self::shape::{Entry, Header};
-use super::{Findings, extent, index_at};
+use super::{Scanner, extent, index_at};
 use crate::demangle;
 use crate::image::{Image, SectionKind};
 use crate::model::{Abi, AddressPoint, Slot, SlotKind, Vtable};
 
-pub(super) fn find(found: &mut Findings<'_, '_>) {
-    let image = found.image;
-    let described = debug::described(image, &mut found.problems);
-    let mut shapes = shape::find(image, found.references(), &described);
-    shapes.retain(|(header, _)| index_at(&found.vtables, header.address, extent).is_none());
-    let mut tables: Vec<_> = shapes.into_iter().map(|shape| table(found, shape)).collect();
-    let references = found.references.take().unwrap_or_default();
-    names::name_tables(image, &mut found.functions, &references, &mut tables, &described);
-    found.vtables.append(&mut tables);
+pub(super) fn find(scanner: &mut Scanner<'_, '_>) {
+    let image = scanner.image;
+    let described = debug::described(image, &mut scanner.problems);
+    let mut shapes = shape::find(image, scanner.references(), &described);
+    shapes.retain(|(header, _)| index_at(&scanner.vtables, header.address, extent).is_none());
+    let mut tables: Vec<_> = shapes.into_iter().map(|shape| table(scanner, shape)).collect();
+    let references = scanner.references.take().unwrap_or_default();
+    names::name_tables(image, &mut scanner.functions, &references, &mut tables, &described);
+    scanner.vtables.append(&mut tables);
 }
 
 /// Whether rustc made any of the image. Other code has constants that look like its tables too.
@@ -45,15 +46,15 @@ pub(super) fn is_present(image: &Image<'_>) -> bool {
 }
 
 fn table<'i>(
-    found: &mut Findings<'i, '_>,
+    scanner: &mut Scanner<'i, '_>,
     (header, entries): (Header<'i>, Vec<Entry<'i>>),
 ) -> Vtable {
-    let width = found.image.pointer_size();
+    let width = scanner.image.pointer_size();
     let number =
         |offset, kind, value| Slot { value: Some(value as i64), ..Slot::new(offset, kind) };
     let mut slots = vec![
         match header.drop {
-            Some(drop) => found.functions.slot(0, SlotKind::Drop, drop),
+            Some(drop) => scanner.functions.slot(0, SlotKind::Drop, drop),
             None => Slot::new(0, SlotKind::Drop),
         },
         number(width, SlotKind::Size, header.size),
@@ -61,7 +62,7 @@ fn table<'i>(
     ];
     for (entry, offset) in entries.into_iter().zip((3..).map(|index| index * width)) {
         slots.push(match entry {
-            Entry::Method(pointer) => found.functions.slot(offset, SlotKind::Method, pointer),
+            Entry::Method(pointer) => scanner.functions.slot(offset, SlotKind::Method, pointer),
             Entry::Supertrait(at) => {
                 Slot { target: Some(at), ..Slot::new(offset, SlotKind::Supertrait) }
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::debug::{Described, Description};
-use super::witnesses::{Witness, Witnesses};
+use super::symbols::{SlotSymbols, TableSymbols};
 use crate::Image;
 use crate::find::functions::{Functions, share};
 use crate::find::references::References;
@@ -18,28 +18,29 @@ pub(super) fn name_tables(
     tables: &mut [Vtable],
     described: &Described,
 ) {
-    let witnesses = Witnesses::gather(image, functions, references, tables);
+    let table_symbols = TableSymbols::gather(image, functions, references, tables);
     for (index, table) in tables.iter_mut().enumerate() {
         match described.get(&table.location) {
             Some(description) => name_from_debug_info(table, description),
-            None => (table.type_name, table.interface) = witnesses.verdict(index),
+            None => (table.type_name, table.interface) = table_symbols.type_and_trait(index),
         }
     }
     name_supertraits(tables, described);
     for (index, table) in tables.iter_mut().enumerate() {
-        for (slot, witness) in table.slots.iter_mut().zip(witnesses.of(index)) {
+        for (slot, symbols) in table.slots.iter_mut().zip(table_symbols.of(index)) {
             if slot.symbol.is_none() {
-                let (of, as_) = (table.type_name.as_deref(), table.interface.as_deref());
-                name_slot(image, slot, witness, of, as_);
+                let (type_name, interface) =
+                    (table.type_name.as_deref(), table.interface.as_deref());
+                name_slot(image, slot, symbols, type_name, interface);
             }
         }
     }
-    unname_strays(tables);
+    drop_outvoted_names(tables);
 }
 
 /// A slot is for one method in all tables of a trait. A function that is named for another than
 /// most of them took the place of one with the same code.
-fn unname_strays(tables: &mut [Vtable]) {
+fn drop_outvoted_names(tables: &mut [Vtable]) {
     let method = |slot: &Slot| {
         let name = slot.name.as_deref().filter(|_| slot.kind == SlotKind::Method);
         name.and_then(method_name).map(Name::from)
@@ -109,14 +110,14 @@ fn name_supertraits(tables: &mut [Vtable], described: &Described) {
 fn name_slot(
     image: &Image<'_>,
     slot: &mut Slot,
-    witness: &Witness,
+    symbols: &SlotSymbols,
     of_type: Option<&str>,
     of_trait: Option<&str>,
 ) {
     let fits = |said: &Option<String>, known: Option<&str>| {
         said.as_deref().zip(known).is_none_or(|(said, known)| unify(said, known))
     };
-    match &witness.names[..] {
+    match &symbols.names[..] {
         [] => {}
         [(function, evidence)] => {
             // Debug information and symbols spell closures and `impl` blocks differently.
@@ -126,13 +127,13 @@ fn name_slot(
             if may_be_own {
                 function.describe(slot);
             }
-            if witness.is_merged || !may_be_own {
+            if symbols.is_merged || !may_be_own {
                 slot.shared = Some(share(2, [function]));
             }
         }
         several => {
             slot.shared = Some(share(several.len(), several.iter().map(|(function, _)| function)));
-            let mut fitting: Vec<_> = several.iter().take(Witness::MOST_NAMES).collect();
+            let mut fitting: Vec<_> = several.iter().take(SlotSymbols::MOST_NAMES).collect();
             fitting.retain(|(_, said)| said.of_type.is_some() && fits(&said.of_type, of_type));
             if fitting.len() > 1 {
                 fitting.retain(|(_, said)| fits(&said.of_trait, of_trait));

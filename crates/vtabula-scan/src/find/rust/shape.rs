@@ -44,10 +44,14 @@ impl<'i> Header<'i> {
         {
             return None;
         }
-        let drop = match image.pointer_at(address) {
-            Some(pointer) => Some(Some(pointer).filter(|&pointer| is_function(image, pointer))?),
-            None => image.integer_at(address).filter(|&word| word == 0).map(|_| None)?,
+        let drop = image.pointer_at(address);
+        let is_drop_or_null = match drop {
+            Some(pointer) => is_function(image, pointer),
+            None => image.integer_at(address) == Some(0),
         };
+        if !is_drop_or_null {
+            return None;
+        }
         Some(Self { address, drop, size, align })
     }
 

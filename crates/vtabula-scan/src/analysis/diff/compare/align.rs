@@ -14,7 +14,8 @@ pub(super) fn align(old: &[Option<&Signature>], new: &[Option<&Signature>]) -> V
     for (index, before) in old.iter().enumerate() {
         let after = new.get(index).copied().flatten();
         if before.zip(after).is_some_and(|(before, after)| before.text == after.text) {
-            (partners[index], taken[index]) = (Some(index), true);
+            partners[index] = Some(index);
+            taken[index] = true;
         } else {
             unsettled = true;
         }
@@ -35,7 +36,8 @@ pub(super) fn align(old: &[Option<&Signature>], new: &[Option<&Signature>]) -> V
             if let Some(signature) = signature.filter(|_| partner.is_none())
                 && let Some(index) = free.get_mut(key(signature)).and_then(Vec::pop)
             {
-                (*partner, taken[index]) = (Some(index), true);
+                *partner = Some(index);
+                taken[index] = true;
             }
         }
     }
@@ -53,7 +55,8 @@ pub(super) fn align(old: &[Option<&Signature>], new: &[Option<&Signature>]) -> V
             *partner = candidates.find(|&index| taken.get(index) == Some(&false));
         }
         if let Some(index) = *partner {
-            (taken[index], next) = (true, index + 1);
+            taken[index] = true;
+            next = index + 1;
         }
     }
     partners

@@ -65,10 +65,10 @@ pub(super) fn compare(pair: &Pair<'_>) -> Vec<Finding> {
                 pair.old.tables.iter().any(|table| table.base.as_deref() == Some(base.name()));
             let polymorphic = has_vptr || base.class.is_polymorphic() || base.class.imported;
             // RTTI ends at a base from another library, which may derive from the missing one.
-            let hidden =
+            let has_new_imported_base =
                 new.iter().any(|new| new.class.imported && !old_named.contains_key(new.name()));
             let (verdict, consequence) = match (base.public, polymorphic) {
-                (true, true) if hidden && base.class.imported => {
+                (true, true) if has_new_imported_base && base.class.imported => {
                     (Verdict::CannotTell, ", unless a base from another library has it")
                 }
                 (true, true) => (Verdict::Break, ""),

@@ -1,7 +1,7 @@
 //! Compares a class's tables, slot by slot.
 
 use super::align::align;
-use super::{Finding, Pair, readable};
+use super::{Finding, Pair, no_longer_exported};
 use crate::analysis::diff::surface::{Entry, Signature, Source, Surface, Table};
 use crate::analysis::diff::{Kind, SlotChange, Verdict};
 use crate::analysis::words::count;
@@ -69,7 +69,7 @@ impl<'s> Side<'s> {
         Self { surface, table, signatures: signatures.collect() }
     }
 
-    fn is_borrowed(&self) -> bool {
+    fn is_inferred(&self) -> bool {
         matches!(self.table.source, Source::Implementors { .. })
     }
 
@@ -122,18 +122,18 @@ impl<'p, 's> Tables<'p, 's> {
             verdict = verdict.min(Verdict::CannotTell);
             message.push_str("; the files leave open where this table ends");
         }
-        let borrowed: Vec<(&[Name], bool)> = [self.old.table, self.new.table]
+        let inferred: Vec<(&[Name], bool)> = [self.old.table, self.new.table]
             .into_iter()
             .filter_map(|table| match &table.source {
                 Source::Implementors { names, reliable, .. } => Some((&names[..], *reliable)),
                 _ => None,
             })
             .collect();
-        if let Some((names, _)) = borrowed.first().filter(|_| kind != Kind::UnnamedSlots) {
+        if let Some((names, _)) = inferred.first().filter(|_| kind != Kind::UnnamedSlots) {
             let common =
-                names.iter().find(|name| borrowed.iter().all(|side| side.0.contains(name)));
+                names.iter().find(|name| inferred.iter().all(|side| side.0.contains(name)));
             message.push_str(&format!(" (seen in the table of `{}`)", common.unwrap_or(&names[0])));
-            if common.is_none() || borrowed.iter().any(|&(_, reliable)| !reliable) {
+            if common.is_none() || inferred.iter().any(|&(_, reliable)| !reliable) {
                 verdict = verdict.min(Verdict::CannotTell);
             }
         }
@@ -184,7 +184,7 @@ impl<'p, 's> Tables<'p, 's> {
         }
         // Slots that a base brought in are in the report on that base.
         let own = |slot: &SlotChange| {
-            slot.old.is_some_and(|slot| self.old.is_borrowed() || self.is_own(slot))
+            slot.old.is_some_and(|slot| self.old.is_inferred() || self.is_own(slot))
         };
         if unnamed.iter().any(own) {
             let message = format!(
@@ -239,7 +239,7 @@ impl<'p, 's> Tables<'p, 's> {
             (Kind::SlotRemoved, format!("slot {slot} is gone; it held {name}"))
         };
         let verdict =
-            if last && self.old.is_borrowed() { Verdict::CannotTell } else { Verdict::Break };
+            if last && self.old.is_inferred() { Verdict::CannotTell } else { Verdict::Break };
         self.report(verdict, kind, vec![self.slot(Some(slot), None)], message);
     }
 
@@ -255,7 +255,7 @@ impl<'p, 's> Tables<'p, 's> {
         if verdict == Verdict::Break {
             message.push_str(", past the end of the tables of old subclasses");
         }
-        if self.new.is_borrowed() {
+        if self.new.is_inferred() {
             verdict = verdict.min(Verdict::CannotTell);
         }
         self.report(verdict, Kind::SlotAppended, slots, message);
@@ -324,7 +324,7 @@ impl<'p, 's> Tables<'p, 's> {
 
     /// Looks at the function in a slot whose meaning has not changed.
     fn check_function(&mut self, old: usize, new: usize) {
-        if self.old.is_borrowed() || self.new.is_borrowed() {
+        if self.old.is_inferred() || self.new.is_inferred() {
             return;
         }
         let (before, after): (&Entry, &Entry) =
@@ -343,9 +343,7 @@ impl<'p, 's> Tables<'p, 's> {
             let message = format!("{} in slot {old} is now {state}", self.old.name(old));
             (if harmless { Verdict::Compatible } else { Verdict::Break }, Kind::MadePure, message)
         } else if let Some(symbol) = self.lost(old) {
-            let message =
-                format!("callers link to `{}`, which is no longer exported", readable(symbol));
-            (Verdict::Break, Kind::SymbolRemoved, message)
+            (Verdict::Break, Kind::SymbolRemoved, no_longer_exported(symbol))
         } else if let (Some(was), Some(is)) = (&before.function, &after.function)
             && was != is
             && before.kind == SlotKind::Method

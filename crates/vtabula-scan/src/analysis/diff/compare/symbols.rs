@@ -3,6 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::no_longer_exported;
 use crate::analysis::diff::surface::{Class, Surface};
 use crate::analysis::diff::{Change, Kind, Policy, Verdict};
 use crate::demangle::{demangle, msvc};
@@ -35,10 +36,9 @@ pub(super) fn compare(
             _ => Some(false),
         };
         let (verdict, message) = match is_virtual {
-            Some(true) if broken.insert(class.into()) => (
-                Verdict::Break,
-                format!("callers link to `{function}`, which is no longer exported"),
-            ),
+            Some(true) if broken.insert(class.into()) => {
+                (Verdict::Break, no_longer_exported(symbol))
+            }
             None => (
                 Verdict::CannotTell,
                 format!("`{function}` is no longer exported, and may be a pure function's body"),

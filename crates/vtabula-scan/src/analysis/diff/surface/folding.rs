@@ -37,13 +37,13 @@ pub(super) fn function_in(
         return Some(found);
     };
     let rest = |function: &str| split_method(function).map(|(_, rest)| rest.to_owned());
-    let rivals = |function: &str| fits(function) && rest(function) != rest(&found.0);
+    let conflicts = |function: &str| fits(function) && rest(function) != rest(&found.0);
     let ambiguous = if shared.count <= shared.names.len() {
-        shared.names.iter().any(|name| rivals(name))
+        shared.names.iter().any(|name| conflicts(name))
     } else {
         let mut symbols = image.symbols_at(slot.target?);
         shared.count > MOST_FOLDED
-            || symbols.any(|symbol| demangle(symbol.name).is_some_and(|name| rivals(&name)))
+            || symbols.any(|symbol| demangle(symbol.name).is_some_and(|name| conflicts(&name)))
     };
     (!ambiguous).then_some(found)
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::folding::function_in;
-use super::implementors::borrow_table;
+use super::implementors::infer_table;
 use super::signature::{COMPLETE_DESTRUCTOR, msvc_return_type};
 use super::{Class, Entry, Method, Signature, Source, Table};
 use crate::analysis::diff::exports::Exports;
@@ -27,7 +27,7 @@ struct Builder<'b, 'a> {
     /// For each class, the nearest one that shares its first vptr and has a table: itself or a base.
     layouts: Vec<Option<ClassId>>,
     /// For each class, which of its tables is for which base.
-    holders: Vec<Vec<(ClassId, usize)>>,
+    tables_for_bases: Vec<Vec<(ClassId, usize)>>,
 }
 
 /// Gives every class its tables, and returns the virtual functions that their entries index.
@@ -38,16 +38,16 @@ pub(super) fn fill(
     exports: &Exports,
 ) -> Vec<Method> {
     let count = classes.len();
-    let (layouts, holders) = (vec![None; count], vec![Vec::new(); count]);
+    let (layouts, tables_for_bases) = (vec![None; count], vec![Vec::new(); count]);
     let mut builder =
-        Builder { classes, image, model, exports, methods: Vec::new(), layouts, holders };
+        Builder { classes, image, model, exports, methods: Vec::new(), layouts, tables_for_bases };
     let mut derived = vec![Vec::new(); count];
     for (id, class) in model.classes().filter(|(_, class)| class.in_use || class.handed_out) {
         builder.add_tables(id);
         class.known_bases().iter().for_each(|base| derived[base.class].push(id));
     }
     for (id, _) in model.classes().rev() {
-        borrow_table(builder.classes, &derived, &builder.holders, &builder.methods, id);
+        infer_table(builder.classes, &derived, &builder.tables_for_bases, &builder.methods, id);
     }
     builder.methods
 }
@@ -92,7 +92,7 @@ impl Builder<'_, '_> {
             self.add_declarations(class, first);
         }
         if let Some(primary) = primary.filter(|_| points.is_empty()) {
-            self.holders[class].push((primary, 0));
+            self.tables_for_bases[class].push((primary, 0));
         }
 
         // A class with a key function has its table in one place only; any other, wherever it is used.
@@ -101,13 +101,14 @@ impl Builder<'_, '_> {
             let name = &*self.classes[class].name;
             function.and_then(class_of) == Some(name)
         };
-        let anchored = tables.iter().flat_map(|table| &table.entries).any(|entry| own(&entry));
+        let has_key_function =
+            tables.iter().flat_map(|table| &table.entries).any(|entry| own(&entry));
         let built = &mut self.classes[class];
         let symbols = points.iter().filter_map(|(vtable, _)| vtable.symbol.clone());
         let rtti = built.mangled.as_ref().map(|mangled| Name::from(format!("_ZTI{mangled}")));
         built.needs = (symbols.chain(rtti))
             .filter(|symbol| {
-                if anchored {
+                if has_key_function {
                     self.exports.contains(symbol)
                 } else {
                     self.exports.is_strong(symbol)
@@ -115,7 +116,7 @@ impl Builder<'_, '_> {
             })
             .collect();
         built.needs.dedup();
-        built.public |= anchored;
+        built.public |= has_key_function;
         built.abi = points.first().map(|(vtable, _)| vtable.abi);
         built.tables = tables;
     }
@@ -137,10 +138,12 @@ impl Builder<'_, '_> {
                 None => !vtable.slots.iter().any(|slot| is_virtual_offset(slot.kind)),
             };
         let named = point.base.as_ref().or(vtable.interface.as_ref());
-        let holder = if at == Some(0) { self.model.class(class).primary_base } else { point.class };
-        let base = holder.map(|holder| &classes[holder].name).or(named).filter(|_| at != Some(0));
+        let vptr_base =
+            if at == Some(0) { self.model.class(class).primary_base } else { point.class };
+        let base =
+            vptr_base.map(|vptr_base| &classes[vptr_base].name).or(named).filter(|_| at != Some(0));
         let base = base.cloned();
-        self.holders[class].extend(holder.map(|holder| (holder, index)));
+        self.tables_for_bases[class].extend(vptr_base.map(|vptr_base| (vptr_base, index)));
 
         let overridden = at.filter(|_| is_fixed).and_then(|at| {
             let mut bases =
@@ -150,7 +153,7 @@ impl Builder<'_, '_> {
                 tables.find(|table| table.offset == Some(at.wrapping_sub(base.offset)))
             })
         });
-        let inherited = overridden.map_or(self.layout(holder), |table| &table.entries);
+        let inherited = overridden.map_or(self.layout(vptr_base), |table| &table.entries);
         let inherited: Vec<MethodId> = inherited.iter().map(|entry| entry.method).collect();
         let slots = vtable.slots_at(point);
         let mut entries = Vec::with_capacity(slots.len());

@@ -93,7 +93,8 @@ impl<'a, 'f> Tracer<'a, 'f> {
     pub fn slots_called_on_this(&mut self, method: Address, vptr: Address) -> Vec<Address> {
         let mut state = self.cpu.method_entry();
         state.store(Origin::THIS.at(0), self.program.word, Value::Address(vptr));
-        (self.owns_this, self.helper_instructions) = (true, 0);
+        self.owns_this = true;
+        self.helper_instructions = 0;
         self.walk(method, state);
         let slot =
             |call: Call<'_>| if let Target::Slot(slot) = call.target { Some(slot) } else { None };
@@ -259,7 +260,7 @@ impl<'a, 'f> Tracer<'a, 'f> {
         else {
             return false;
         };
-        // A constructor keeps its hold on `this`. Any other object may be destroyed and built anew.
+        // No call changes the class of a constructor's `this`. Any other object may be destroyed and built anew.
         state.memory.retain(|&(place, value)| match self.object(place, value) {
             Some(_) if self.owns_this && place.origin() == Some(Origin::THIS) => true,
             Some(_) => kept.iter().any(|object| object.place == place),
@@ -298,8 +299,10 @@ impl<'a, 'f> Tracer<'a, 'f> {
     fn object(&self, place: Value, value: Value) -> Option<Object<'a>> {
         let Value::Address(vptr) = value else { return None };
         let (table, offset) = self.program.table_at(vptr)?;
-        let mut points = table.address_points.iter().filter(|_| table.language == Language::Cpp);
-        let point = points.find(|point| point.offset == offset)?;
+        if table.language != Language::Cpp {
+            return None;
+        }
+        let point = table.address_points.iter().find(|point| point.offset == offset)?;
         Some(Object { place, table, point })
     }
 

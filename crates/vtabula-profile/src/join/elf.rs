@@ -8,13 +8,13 @@ use std::path::Path;
 use object::{Object, ObjectSegment, ReadCache};
 use vtabula_scan::model::FileAddress;
 
-pub struct Layout {
+pub struct ElfHeaders {
     pub build_id: Option<Vec<u8>>,
     /// The offsets of each segment in the file, and its address.
     segments: Vec<(Range<u64>, u64)>,
 }
 
-impl Layout {
+impl ElfHeaders {
     pub fn read(path: &Path) -> io::Result<Self> {
         // Opening a named pipe would block.
         if !path.metadata()?.is_file() {

@@ -1,4 +1,4 @@
-//! x86 and x86-64, decoded by iced-x86.
+//! Runs one instruction on an abstract state.
 
 use std::ops::Range;
 
@@ -7,20 +7,13 @@ use iced_x86::{
     InstructionInfoOptions, Mnemonic, OpAccess, OpKind, Register,
 };
 
-use super::cpu::{Cpu, Flow};
-use super::outline::{Outline, Transfer};
-use super::program::Program;
-use super::provenance::Derivation;
-use super::references::{Reference, Use};
-use super::state::{State, Value};
+use super::{EBP, ESP, extent, index, memory_use};
+use crate::code::{Cpu, Derivation, Flow, Program, State, Use, Value};
 use crate::image::SectionKind;
 use crate::model::Address;
 
-const ESP: usize = 4;
-const EBP: usize = 5;
-
 /// What is reused from one instruction to the next.
-pub(super) struct Context<'a> {
+pub(in crate::code) struct Context<'a> {
     /// A decoder over one section, and that section's address.
     decoder: Option<(Decoder<'a>, Address)>,
     info: InstructionInfoFactory,
@@ -55,136 +48,15 @@ impl<'a> Context<'a> {
     }
 }
 
-/// The references of x86-64 code, whose instructions each hold a whole address.
-pub(super) fn sweep(
-    program: &Program<'_, '_>,
-    start: Address,
-    code: &[u8],
-    mut found: impl FnMut(Reference),
-) {
-    let mut decoder = Decoder::with_ip(64, code, start.0, DecoderOptions::NONE);
-    let mut instruction = Instruction::default();
-    // MSVC indexes an array from a register that holds the image's base.
-    let (base, mut has_base) = (program.image.base.0, false);
-    while decoder.can_decode() {
-        decoder.decode_out(&mut instruction);
-        let from = Address(instruction.ip());
-        let mut refer = |to, kind| found(Reference { from, to: Address(to), kind });
-        if instruction.op0_kind() == OpKind::NearBranch64 {
-            let kind = if instruction.is_call_near() { Use::Call } else { Use::Jump };
-            refer(instruction.near_branch64(), kind);
-            continue;
-        }
-        let absolute = program.has_absolute_operands;
-        if instruction.is_ip_rel_memory_operand()
-            || absolute && instruction.memory_displ_size() >= 4
-        {
-            refer(instruction.memory_displacement64(), memory_use(&instruction, true));
-            has_base |= base != 0 && instruction.memory_displacement64() == base;
-        } else if has_base
-            && instruction.memory_displ_size() >= 4
-            && !matches!(instruction.memory_base(), Register::RSP | Register::None)
-        {
-            let address = base.wrapping_add(instruction.memory_displacement64());
-            if program.code_at(Address(address)).is_none() {
-                refer(address, memory_use(&instruction, true));
-            }
-        }
-        if absolute
-            && matches!(instruction.mnemonic(), Mnemonic::Mov | Mnemonic::Push)
-            && let Ok(immediate) = instruction.try_immediate(instruction.op_count() - 1)
-        {
-            refer(immediate, Use::Address);
-        }
-    }
-}
-
-/// What an instruction does with the address in its memory operand. `is_displacement` says that
-/// the address is the operand's constant part, so that a base register is an index.
-fn memory_use(instruction: &Instruction, is_displacement: bool) -> Use {
-    let has_base = !matches!(instruction.memory_base(), Register::None | Register::RIP);
-    let is_indexed = instruction.memory_index() != Register::None || is_displacement && has_base;
-    // An index into small numbers often starts above 0, from an address before the array.
-    let is_array = is_indexed && instruction.memory_size().size() >= 4;
-    if is_array || instruction.mnemonic() == Mnemonic::Lea { Use::Address } else { Use::Access }
-}
-
-pub(super) fn outline(program: &Program<'_, '_>, code: Range<Address>, found: &mut Vec<Outline>) {
-    let bytes = program.code_at(code.start).unwrap_or_default();
-    let mut decoder =
-        Decoder::with_ip(program.word as u32 * 8, bytes, code.start.0, DecoderOptions::NONE);
-    let mut instruction = Instruction::default();
-    while decoder.can_decode() && code.contains(&Address(decoder.ip())) {
-        decoder.decode_out(&mut instruction);
-        let Range { start: address, end: next } = extent(&instruction);
-        found.push(Outline { address, next, transfer: transfer(program, &instruction) });
-    }
-}
-
-fn extent(instruction: &Instruction) -> Range<Address> {
-    Address(instruction.ip())..Address(instruction.next_ip())
-}
-
-fn transfer(program: &Program<'_, '_>, instruction: &Instruction) -> Transfer {
-    let is_indexed = instruction.memory_index_scale() >= 4;
-    let is_fixed =
-        matches!(instruction.memory_base(), Register::RIP | Register::None) && !is_indexed;
-    let relocated = || program.relocated_operand(extent(instruction));
-    let target = || match instruction.op0_kind() {
-        OpKind::NearBranch32 | OpKind::NearBranch64 => {
-            Some(relocated().unwrap_or(Address(instruction.near_branch_target())))
-        }
-        OpKind::Memory if is_fixed => {
-            let place = relocated().unwrap_or(Address(instruction.memory_displacement64()));
-            match program.constant_at(place, program.word) {
-                Some(Value::Address(function)) => Some(function),
-                _ => None,
-            }
-        }
-        _ => None,
-    };
-    match instruction.flow_control() {
-        FlowControl::Next if instruction.mnemonic() == Mnemonic::Nop => Transfer::Padding,
-        FlowControl::Next if is_indexed => Transfer::IndexedLoad,
-        // A system call has no operand.
-        FlowControl::Call => target().map_or(Transfer::Next, Transfer::Call),
-        FlowControl::IndirectCall => target().map_or(Transfer::IndirectCall, Transfer::Call),
-        FlowControl::IndirectBranch if is_indexed => Transfer::Switch,
-        FlowControl::UnconditionalBranch | FlowControl::IndirectBranch => {
-            target().map_or(Transfer::IndirectJump, Transfer::Jump)
-        }
-        FlowControl::ConditionalBranch => target().map_or(Transfer::Next, Transfer::Branch),
-        FlowControl::Return => Transfer::Return,
-        FlowControl::Interrupt | FlowControl::Exception => Transfer::End,
-        _ => Transfer::Next,
-    }
-}
-
-/// The register that `code` puts in place of its return address, if it then returns.
-pub(super) fn returns_to_register(code: &[u8], word: u64) -> Option<usize> {
-    let mut decoder = Decoder::new(word as u32 * 8, code, DecoderOptions::NONE);
-    let (store, exit) = (decoder.decode(), decoder.decode());
-    let replaces = store.mnemonic() == Mnemonic::Mov
-        && store.op0_kind() == OpKind::Memory
-        && (index(store.memory_base()), store.memory_displacement64()) == (Some(ESP), 0);
-    index(store.op1_register()).filter(|_| replaces && exit.mnemonic() == Mnemonic::Ret)
-}
-
-pub(super) fn step(cpu: &mut Cpu<'_, '_>, address: Address, state: &mut State) -> (Address, Flow) {
+pub(in crate::code) fn step(
+    cpu: &mut Cpu<'_, '_>,
+    address: Address,
+    state: &mut State,
+) -> (Address, Flow) {
     let instruction = &mut Instruction::default();
     match cpu.x86.decode(cpu.program, address, instruction) {
         Some(()) => (extent(instruction).end, Step { cpu, state, instruction }.run()),
         None => (address.wrapping_add(1), Flow::Stop),
-    }
-}
-
-/// A register's index in the state. The first eight vector registers have two 64-bit lanes there.
-fn index(register: Register) -> Option<usize> {
-    let full = register.full_register();
-    if full.is_gpr64() {
-        Some(full.number()).filter(|&number| number < 16)
-    } else {
-        (full.is_zmm() && full.number() < 8).then(|| 16 + 2 * full.number())
     }
 }
 
