@@ -5,7 +5,8 @@ use core::ops::ControlFlow;
 use super::argument::Shared;
 use super::container::Keyed;
 use super::every::Every;
-use super::results::{Produce, Results};
+use super::produce::Produce;
+use super::results::Results;
 use super::schedule::Schedule;
 use super::view::{Key, Source};
 
@@ -29,18 +30,35 @@ impl<P: Produce, T, F: FnMut(P::Item) -> Option<T>> Produce for FilterMap<P, F> 
     }
 
     #[inline(always)]
-    fn fold<U>(self, initial: U, mut combine: impl FnMut(U, T) -> U) -> U {
-        let Self { call, mut change } = self;
-        call.fold(initial, |folded, result| match change(result) {
-            Some(changed) => combine(folded, changed),
-            None => folded,
-        })
+    fn fold<U>(self, initial: U, combine: impl FnMut(U, T) -> U) -> U {
+        self.call.fold(initial, change_and_combine(self.change, combine))
+    }
+
+    #[inline(always)]
+    fn goes_one_by_one(&self) -> bool {
+        self.call.goes_one_by_one()
+    }
+
+    #[inline(always)]
+    fn fold_one_by_one<U>(self, initial: U, combine: impl FnMut(U, T) -> U) -> U {
+        self.call.fold_one_by_one(initial, change_and_combine(self.change, combine))
     }
 
     #[inline(always)]
     fn search<B>(self, mut visit: impl FnMut(T) -> ControlFlow<B>) -> ControlFlow<B> {
         let Self { call, mut change } = self;
         call.search(|result| change(result).map_or(ControlFlow::Continue(()), &mut visit))
+    }
+}
+
+#[inline(always)]
+fn change_and_combine<R, T, U>(
+    mut change: impl FnMut(R) -> Option<T>,
+    mut combine: impl FnMut(U, T) -> U,
+) -> impl FnMut(U, R) -> U {
+    move |folded, result| match change(result) {
+        Some(changed) => combine(folded, changed),
+        None => folded,
     }
 }
 

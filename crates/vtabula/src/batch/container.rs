@@ -81,6 +81,27 @@ pub unsafe trait Container {
     where
         S: Source<Container = Self, Object = Self::Object, Schedule: Schedule<A, R>>;
 
+    /// As [`Produce::goes_one_by_one`](super::Produce::goes_one_by_one).
+    #[inline(always)]
+    fn goes_one_by_one<S: Source<Container = Self, Object = Self::Object>, A: Shared, R>(
+        _call: &Every<S, A, R>,
+    ) -> bool {
+        false
+    }
+
+    /// As [`Produce::fold_one_by_one`](super::Produce::fold_one_by_one).
+    #[inline(always)]
+    fn fold_one_by_one<S, A: Shared, R, T>(
+        call: Every<S, A, R>,
+        initial: T,
+        combine: impl FnMut(T, R) -> T,
+    ) -> T
+    where
+        S: Source<Container = Self, Object = Self::Object, Schedule: Schedule<A, R>>,
+    {
+        Self::fold(call, initial, combine)
+    }
+
     /// As [`Produce::search`](super::Produce::search).
     fn search<S: Source<Container = Self, Object = Self::Object>, A: Shared, R, B>(
         call: Every<S, A, R>,

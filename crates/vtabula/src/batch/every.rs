@@ -8,7 +8,8 @@ use super::argument::Shared;
 use super::buffer::Buffer;
 use super::container::{Container, Locate};
 use super::method::Method;
-use super::results::{Produce, Results, are_few};
+use super::produce::{Produce, are_few};
+use super::results::Results;
 use super::sampling::seldom_changes_type;
 use super::schedule::Schedule;
 use super::sequence::{Calls, Sequence};
@@ -109,6 +110,16 @@ impl<S: Source<Schedule: Schedule<A, R>>, A: Shared, R> Produce for Every<S, A, 
     #[inline(always)]
     fn fold<T>(self, initial: T, combine: impl FnMut(T, R) -> T) -> T {
         S::Container::fold(self, initial, combine)
+    }
+
+    #[inline(always)]
+    fn goes_one_by_one(&self) -> bool {
+        S::Schedule::IS_SEQUENTIAL && S::Container::goes_one_by_one(self)
+    }
+
+    #[inline(always)]
+    fn fold_one_by_one<T>(self, initial: T, combine: impl FnMut(T, R) -> T) -> T {
+        S::Container::fold_one_by_one(self, initial, combine)
     }
 
     #[inline(always)]

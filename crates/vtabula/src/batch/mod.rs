@@ -33,6 +33,7 @@ mod pace;
 mod parallel;
 #[cfg(feature = "plugin")]
 mod plugins;
+mod produce;
 mod refusal;
 mod results;
 mod runs;
@@ -49,7 +50,8 @@ pub use kind::Boxes;
 pub use lineage::{Holds, Interface};
 #[cfg(feature = "rayon")]
 pub use parallel::Parallel;
-pub use results::{Produce, Results};
+pub use produce::Produce;
+pub use results::Results;
 pub use schedule::Sequential;
 pub use slices::{Batch, Pointer, PointerMut};
 pub use view::{CallsView, View};

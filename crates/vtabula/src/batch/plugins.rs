@@ -10,7 +10,7 @@ use super::buffer::{Buffer, Scratch, append_to};
 use super::container::Container;
 use super::every::Every;
 use super::instruction_set::{InstructionSet, Loop, compile};
-use super::results::Produce;
+use super::produce::Produce;
 use super::schedule::Schedule;
 use super::view::Source;
 use crate::plugin::bag::Run;

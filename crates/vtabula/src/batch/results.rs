@@ -6,81 +6,11 @@ use core::fmt;
 use core::iter::Sum;
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
-use core::ops::ControlFlow::{self, Break, Continue};
+use core::ops::ControlFlow::{Break, Continue};
 
 use super::adapters::FilterMap;
 use super::buffer::{Buffer, Scratch};
-
-/// Whether `len` results are so few that they are best kept in a [`Scratch`], and put in order as
-/// they come. After a panic, nothing tells which of its places were written.
-#[inline(always)]
-pub(super) fn are_few<R>(len: usize) -> bool {
-    const FEW: usize = 64;
-    !mem::needs_drop::<R>() && len <= FEW.min(Scratch::capacity::<R>())
-}
-
-/// The call inside [`Results`]. A function that passes results on can name them as
-/// `Results<'a, impl Produce<Item = R>>`.
-pub trait Produce: Sized {
-    /// The type of the results.
-    type Item;
-
-    /// Says whether the results come in the order of the elements, or in whichever is fastest.
-    #[doc(hidden)]
-    fn set_ordered(&mut self, is_ordered: bool);
-
-    /// At most how many results there are, as far as that is known.
-    #[doc(hidden)]
-    fn most_results(&self) -> Option<usize>;
-
-    /// Whether to use [`Self::fill_few`].
-    #[doc(hidden)]
-    #[inline(always)]
-    fn has_few_results(&self) -> bool {
-        self.most_results().is_some_and(are_few::<Self::Item>)
-    }
-
-    /// Makes every call, and appends the results.
-    ///
-    /// # Safety
-    /// [`Self::has_few_results`] holds, and `results` has the room of an empty `Scratch`.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn fill_few(self, results: &mut Buffer<'_, Self::Item>) {
-        self.fold((), |(), result| results.checked_push(result));
-    }
-
-    /// Makes every call, and combines the results.
-    #[doc(hidden)]
-    fn fold<T>(self, initial: T, combine: impl FnMut(T, Self::Item) -> T) -> T;
-
-    /// Makes calls until `visit` breaks, as [`Results`] says of searches.
-    #[doc(hidden)]
-    fn search<B>(self, visit: impl FnMut(Self::Item) -> ControlFlow<B>) -> ControlFlow<B>;
-
-    /// Makes every call, and appends the results.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn collect_into(self, target: &mut Vec<Self::Item>) {
-        self.fold((), |(), result| target.push(result));
-    }
-
-    /// Makes every call, and drops the results.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn run(self) {
-        self.fold((), |(), _| ());
-    }
-
-    /// As `fold`, through a `Vec` of all results.
-    #[doc(hidden)]
-    #[inline]
-    fn fold_collected<T>(self, initial: T, combine: impl FnMut(T, Self::Item) -> T) -> T {
-        let mut results = Vec::new();
-        self.collect_into(&mut results);
-        results.into_iter().fold(initial, combine)
-    }
-}
+use super::produce::Produce;
 
 /// A batch call that runs when it is consumed or dropped.
 ///
@@ -241,7 +171,8 @@ impl<'a, P: Produce> Results<'a, P> {
     /// floats is the one that a plain loop gives.
     #[inline(always)]
     pub fn sum<T: Sum<P::Item>>(self) -> T {
-        // `T::sum` is not inlined if it has the whole call inside, and a few calls would notice that.
+        // `T::sum` is not inlined if it has the whole call inside. A few calls would notice that, and
+        // a plain loop would reach the method through a second pointer.
         if self.call.has_few_results() {
             let mut stack = Scratch::EMPTY;
             let mut summands = Buffer::new(stack.slots());
@@ -249,7 +180,10 @@ impl<'a, P: Produce> Results<'a, P> {
             unsafe { self.into_call().fill_few(&mut summands) };
             return summands.drain().sum();
         }
-        T::sum(Summands { pending: Some(self), ready: vec::IntoIter::default() })
+        if self.call.goes_one_by_one() {
+            return T::sum(Summands::<P, true>::new(self));
+        }
+        T::sum(Summands::<P, false>::new(self))
     }
 
     /// The number of results, as [`Iterator::count`] gives it. Put [`filter`](Self::filter) first to
@@ -387,12 +321,19 @@ impl<P: Produce> IntoIterator for Results<'_, P> {
 }
 
 /// The iterator that `Sum` asks for. The sums of numbers only fold it, which needs no `Vec`.
-struct Summands<'a, P: Produce> {
+struct Summands<'a, P: Produce, const ONE_BY_ONE: bool> {
     pending: Option<Results<'a, P>>,
     ready: vec::IntoIter<P::Item>,
 }
 
-impl<P: Produce> Iterator for Summands<'_, P> {
+impl<'a, P: Produce, const ONE_BY_ONE: bool> Summands<'a, P, ONE_BY_ONE> {
+    #[inline(always)]
+    fn new(results: Results<'a, P>) -> Self {
+        Self { pending: Some(results), ready: vec::IntoIter::default() }
+    }
+}
+
+impl<P: Produce, const ONE_BY_ONE: bool> Iterator for Summands<'_, P, ONE_BY_ONE> {
     type Item = P::Item;
 
     fn next(&mut self) -> Option<P::Item> {
@@ -405,6 +346,7 @@ impl<P: Produce> Iterator for Summands<'_, P> {
     #[inline(always)]
     fn fold<T, F: FnMut(T, P::Item) -> T>(self, initial: T, combine: F) -> T {
         match self.pending {
+            Some(results) if ONE_BY_ONE => results.into_call().fold_one_by_one(initial, combine),
             Some(results) => results.fold(initial, combine),
             None => self.ready.fold(initial, combine),
         }

@@ -11,7 +11,7 @@ use super::caller::Caller;
 use super::container::Container;
 use super::every::Every;
 use super::lineage::Interface;
-use super::results::Produce;
+use super::produce::Produce;
 use super::schedule::Schedule;
 use super::view::Source;
 use crate::PolyBag;

@@ -122,7 +122,7 @@ where
     }
 
     #[inline(always)]
-    fn goes_one_by_one(&self) -> bool {
+    pub fn goes_one_by_one(&self) -> bool {
         self.calls.size_hint().1.is_some_and(|len| len <= FEW)
             || !nesting::has_room()
             || self.calls.are_predictable()
@@ -145,7 +145,7 @@ where
     }
 
     #[inline(always)]
-    fn fold_one_by_one<T>(mut self, initial: T, mut combine: impl FnMut(T, R) -> T) -> T {
+    pub fn fold_one_by_one<T>(mut self, initial: T, mut combine: impl FnMut(T, R) -> T) -> T {
         let mut folded = initial;
         while let Some(result) = self.call_next() {
             folded = combine(folded, result);

@@ -14,7 +14,7 @@ use super::kind::Boxes;
 use super::lineage::Table;
 #[cfg(feature = "rayon")]
 use super::parallel::Parallel;
-use super::results::Produce;
+use super::produce::Produce;
 use super::schedule::{Schedule, Sequential};
 use super::sequence::Sequence;
 use super::view::{CallsView, EveryElement, ListedCalls, Source, View, view, view_mut};
@@ -314,6 +314,22 @@ unsafe impl<P: Pointer<Object: Boxes>> Container for [P] {
     }
 
     #[inline(always)]
+    fn goes_one_by_one<S: Source<Container = Self, Object = P::Object>, A: Shared, R>(
+        call: &Every<S, A, R>,
+    ) -> bool {
+        whole_sequence(call.by_ref()).goes_one_by_one()
+    }
+
+    #[inline(always)]
+    fn fold_one_by_one<S: Source<Container = Self, Object = P::Object>, A: Shared, R, T>(
+        call: Every<S, A, R>,
+        initial: T,
+        combine: impl FnMut(T, R) -> T,
+    ) -> T {
+        whole_sequence(call).fold_one_by_one(initial, combine)
+    }
+
+    #[inline(always)]
     fn search<S: Source<Container = Self, Object = P::Object>, A: Shared, R, B>(
         call: Every<S, A, R>,
         visit: impl FnMut(R) -> ControlFlow<B>,
@@ -331,7 +347,7 @@ where
     S: Source<Container = [P], Object = P::Object>,
 {
     let (pointers, len) = (Pointers(call.container), call.len());
-    // SAFETY: these are the call's elements, and the call is used up.
+    // SAFETY: these are the call's elements. It is used up, or if it is borrowed, it is not run.
     unsafe { call.into_sequence(pointers, 0..len) }
 }
 

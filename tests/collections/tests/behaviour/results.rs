@@ -24,7 +24,7 @@ fn compare_with_an_iterator<'a, C: Produce<Item = u32>>(
     let as_float = |state| 1.0 / (state % 1000 + 1) as f32;
     assert_eq!(call().map(as_float).sum::<f32>(), plain().map(as_float).sum::<f32>());
     assert_eq!(call().filter(|n| n % 3 == 0).count(), plain().filter(|n| n % 3 == 0).count());
-    let half = |state: u32| (state % 2 == 0).then_some(state / 2);
+    let half = |state: u32| state.is_multiple_of(2).then_some(state / 2);
     assert_eq!(call().filter_map(half).into_vec(), Vec::from_iter(plain().filter_map(half)));
     assert_eq!((call().min(), call().max()), (plain().min(), plain().max()));
     let with_ties = |a: &u32, b: &u32| (a % 5).cmp(&(b % 5));
