@@ -1,9 +1,10 @@
 //! Memory that passes from one library to another, and plugins that allocate from their host.
 
 use core::alloc::{GlobalAlloc, Layout};
+use core::hint::black_box;
 use core::ptr;
 use core::sync::atomic::AtomicPtr;
-use core::sync::atomic::Ordering::{AcqRel, Acquire};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::alloc::System;
 
 /// Makes a plugin allocate from its host's global allocator, so that buffers cross without a copy.
@@ -28,16 +29,16 @@ use std::alloc::System;
 /// # }
 /// ```
 ///
-/// A plugin that allocates while it is being loaded, as a static constructor may, keeps to the system's
-/// allocator, and its buffers are copied. A program that links the crate statically gets the system's
-/// allocator too.
+/// A plugin keeps to the system's allocator, and its buffers are copied, if it allocates while it is being
+/// loaded, as a static constructor may, or if it is built with `-C prefer-dynamic`. A program that links
+/// the crate statically gets the system's allocator too.
 #[macro_export]
 macro_rules! use_host_allocator {
     () => {
         const _: () = {
             use $crate::__private::plugin::{Connect, HostAllocator, connect};
 
-            #[global_allocator]
+            #[::core::prelude::v1::global_allocator]
             static ALLOCATOR: HostAllocator = HostAllocator;
 
             // SAFETY: `ALLOCATOR` is the global allocator, as `connect` requires.
@@ -116,9 +117,12 @@ static SYSTEM: Allocator = allocator!(System.);
 
 /// What [`HostAllocator`] allocates from.
 ///
-/// Invariant: it is null until the first allocation or [`connect`], whichever comes first, and then
-/// points to the same `'static` allocator for good.
+/// Invariant: it is null until the first allocation or the end of [`connect`], whichever comes first, and
+/// then points to the same `'static` allocator for good.
 static SOURCE: AtomicPtr<Allocator> = AtomicPtr::new(ptr::null_mut());
+
+/// What the first allocation makes the source. Invariant: it points to a `'static` allocator.
+static OFFER: AtomicPtr<Allocator> = AtomicPtr::new(ptr::from_ref(&SYSTEM).cast_mut());
 
 #[inline]
 fn source() -> Option<&'static Allocator> {
@@ -137,12 +141,18 @@ fn choose_source(offer: &'static Allocator) -> &'static Allocator {
     }
 }
 
-/// Takes the host's allocator, unless something has been allocated already.
+/// Takes the host's allocator, unless something has been allocated already, or `std` would not use it.
 ///
 /// # Safety
 /// [`HostAllocator`] is the global allocator, and `host` works for as long as this library runs.
 pub unsafe extern "C" fn connect(host: &'static Allocator) {
-    choose_source(host);
+    OFFER.store(ptr::from_ref(host).cast_mut(), Release);
+    // A `std` that is a shared library allocates from the system, whatever the global allocator is, and
+    // this library frees such memory. So only an allocation in `std`'s own code may take the offer.
+    // `to_uppercase` is neither generic nor inline, so it is compiled there.
+    let probe = black_box(black_box("a").to_uppercase());
+    choose_source(&SYSTEM);
+    drop(probe);
 }
 
 /// The allocator that owns this library's memory: the host's if it is connected, or else its own.
@@ -161,7 +171,8 @@ pub struct HostAllocator;
 impl HostAllocator {
     #[inline]
     fn source(&self) -> &'static Allocator {
-        source().unwrap_or_else(|| choose_source(&SYSTEM))
+        // SAFETY: by the invariant of `OFFER`.
+        source().unwrap_or_else(|| choose_source(unsafe { &*OFFER.load(Acquire) }))
     }
 }
 

@@ -6,6 +6,8 @@ mod growth;
 mod loading;
 mod objects;
 mod panics;
+#[cfg(feature = "host")]
+mod shared_std;
 mod values;
 
 use plugin_api::allocator::Tagging;
