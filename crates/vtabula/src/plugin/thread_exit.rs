@@ -69,9 +69,11 @@ mod glibc {
     pub fn library_of(address: *const ()) -> Option<*const ()> {
         unsafe extern "C" {
             /// `Dl_info` is four pointers, of which `dli_fbase` is the second.
-            safe fn dladdr(address: *const (), info: &mut [*const (); 4]) -> c_int;
+            fn dladdr(address: *const (), info: *mut [*const (); 4]) -> c_int;
         }
         let mut info = [ptr::null(); 4];
-        (dladdr(address, &mut info) != 0).then_some(info[1])
+        // SAFETY: it takes any address, and `info` is writable.
+        let is_found = unsafe { dladdr(address, &raw mut info) } != 0;
+        is_found.then_some(info[1])
     }
 }

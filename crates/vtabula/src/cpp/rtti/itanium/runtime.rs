@@ -30,12 +30,8 @@ const RTLD_NOLOAD: c_int = if cfg!(target_os = "freebsd") {
     4
 };
 
-/// `Dl_info`
-#[repr(C)]
-struct AddressInfo {
-    file: *const c_char,
-    rest: [*const (); 3],
-}
+/// `Dl_info`, whose first pointer is the name of the file.
+type AddressInfo = [*const (); 4];
 
 unsafe extern "C" {
     fn dlopen(file: *const c_char, mode: c_int) -> *mut ();
@@ -47,13 +43,13 @@ unsafe extern "C" {
 ///
 /// Apple's linker refuses a weak reference to a symbol that no library defines, so there it is looked up.
 pub fn exported_type_info(symbol: &CStr) -> *const () {
-    let mut info = AddressInfo { file: ptr::null(), rest: [ptr::null(); 3] };
+    let mut info = [ptr::null(); 4];
     // SAFETY: each name is a C string, and a null one opens the program itself. No code is loaded.
     unsafe {
         let type_info = dlsym(dlopen(ptr::null(), RTLD_LAZY), symbol.as_ptr());
         if !type_info.is_null() && dladdr(type_info, &raw mut info) != 0 {
             // The handle is never closed, so the library outlives the tables that point into it.
-            dlopen(info.file, RTLD_LAZY | RTLD_NOLOAD);
+            dlopen(info[0].cast(), RTLD_LAZY | RTLD_NOLOAD);
         }
         type_info
     }
