@@ -16,6 +16,7 @@ pub enum Abi {
 
 /// A processor architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Arch {
     /// 32-bit x86.
     X86,

@@ -151,6 +151,7 @@ pub fn places(signature: &Signature, has_trampoline: bool, target: Target) -> Pl
             Arch::X86_64 => false,
             Arch::X86 => target.abi() == Abi::Itanium,
             Arch::Aarch64 => !value.has("inreg"),
+            other => panic!("no rules are written for {other:?}"),
         };
         if value.has("sret") && is_special || has_trampoline && index == 0 {
             assigner.places.push((Place::ResultAddress, Content::Address));
