@@ -48,7 +48,7 @@ pub struct Mismatch {
     pub host: Option<String>,
     /// The plugin's declaration, if it has one there.
     pub plugin: Option<String>,
-    /// The rule of growth that it breaks, if it looks like an attempt to grow.
+    /// What the declarations do not show, such as the rule of growth that the change breaks.
     pub advice: Option<&'static str>,
 }
 
@@ -125,7 +125,11 @@ impl Walk {
     /// Compares two lines, and queues the definitions that they mention.
     fn lines(&mut self, subject: &str, reached_from: Option<&str>, host: &Line, plugin: &Line) {
         if !host.has_shape_of(plugin) {
-            self.mismatch(subject, reached_from, Some(host), Some(plugin));
+            let mismatch = self.mismatch(subject, reached_from, Some(host), Some(plugin));
+            if host.text == plugin.text {
+                mismatch.advice =
+                    Some("one side has a type of its own with the name of a standard one");
+            }
             return;
         }
         for positions in host.references().zip(plugin.references()) {

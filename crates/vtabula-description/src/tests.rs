@@ -47,7 +47,8 @@ fn numbers_may_differ_and_definitions_may_recur() {
 #[test]
 fn a_users_type_is_not_the_standard_one_of_its_name() {
     let (standard, own) = (parse("fn f(String)\n"), parse("fn f(String#1)\nstruct String\n"));
-    assert_eq!(compare(&standard.unwrap(), &own.unwrap()).mismatches.len(), 1);
+    let [mismatch] = &compare(&standard.unwrap(), &own.unwrap()).mismatches[..] else { panic!() };
+    assert!(mismatch.to_string().ends_with("a type of its own with the name of a standard one"));
 }
 
 #[test]

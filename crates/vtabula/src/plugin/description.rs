@@ -46,7 +46,7 @@ pub enum Piece {
 pub enum Access {
     /// The sender's own bytes.
     Direct,
-    /// A copy, which lasts for the call.
+    /// A copy, or the proxy of a stream. It lasts for the call.
     Copy,
     /// A proxy for the sender's object.
     Proxy,

@@ -32,9 +32,10 @@
 //! ```
 //!
 //! These types cross: numbers, `bool`, `char`, `str`, `String`, slices, arrays, `Vec`, `Box`, `Option`,
-//! `Result`, tuples, references, borrowed closures, maps, sets, paths, `Cow<str>`, `Duration`, `Range`,
-//! `io::Error`, `Box<dyn Error>`, the structs and enums that derive [`Stable`], and the objects of stable
-//! interfaces in a `Box`, an `Arc`, an `Rc` or a reference. The manual's `docs/plugins.md` has the rules.
+//! `Result`, tuples, references, borrowed closures, maps, sets, paths, `Cow<str>`, `Duration`,
+//! `SystemTime`, `Range`, `io::Error`, `Box<dyn Error>`, `&mut dyn Write`, `&mut dyn Read`, the structs and
+//! enums that derive [`Stable`], and the objects of stable interfaces in a `Box`, an `Arc`, an `Rc` or a
+//! reference. The manual's `docs/plugins.md` has the rules.
 //!
 //! A `String` or a `Vec` is copied to the receiver's allocator, unless the plugin has
 //! [`use_host_allocator!`](crate::use_host_allocator).

@@ -4,9 +4,10 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::error::Error;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fmt, io, iter};
 
 #[vtabula::interface(stable)]
@@ -25,6 +26,9 @@ pub trait Standard {
     fn wrap(&self, cause: io::Error) -> Box<dyn Error + Send + Sync>;
     fn echo(&self, error: io::Error) -> io::Error;
     fn show(&self, error: Box<dyn Error>) -> String;
+    fn latest(&self, time: SystemTime, others: &[SystemTime]) -> SystemTime;
+    fn copy(&self, input: &mut dyn Read, output: &mut dyn Write) -> io::Result<u64>;
+    fn copy_to_each(&self, input: &mut (dyn Read + Send), outputs: Vec<&mut (dyn Write + Send)>);
 }
 
 #[derive(Debug)]
@@ -91,6 +95,22 @@ impl Standard for Library {
     fn show(&self, error: Box<dyn Error>) -> String {
         error.to_string()
     }
+
+    fn latest(&self, time: SystemTime, others: &[SystemTime]) -> SystemTime {
+        others.iter().copied().fold(time, SystemTime::max)
+    }
+
+    fn copy(&self, input: &mut dyn Read, output: &mut dyn Write) -> io::Result<u64> {
+        let count = io::copy(input, output)?;
+        output.flush()?;
+        Ok(count)
+    }
+
+    fn copy_to_each(&self, input: &mut (dyn Read + Send), outputs: Vec<&mut (dyn Write + Send)>) {
+        for output in outputs {
+            io::copy(&mut input.take(2), output).unwrap();
+        }
+    }
 }
 
 fn messages(error: &dyn Error) -> Vec<String> {
@@ -104,6 +124,17 @@ fn odd_name() -> PathBuf {
     #[cfg(windows)]
     let name: std::ffi::OsString = std::os::windows::ffi::OsStringExt::from_wide(&[0x61, 0xd800]);
     name.into()
+}
+
+/// The time furthest from the epoch that `step` leads to, in whole seconds.
+fn furthest(step: fn(&SystemTime, Duration) -> Option<SystemTime>) -> SystemTime {
+    let mut time = UNIX_EPOCH;
+    for power in (0..u64::BITS).rev() {
+        while let Some(further) = step(&time, Duration::from_secs(1 << power)) {
+            time = further;
+        }
+    }
+    time
 }
 
 /// Calls every method, and says what came back.
@@ -132,5 +163,20 @@ pub fn exercise(library: &dyn Standard) -> Vec<String> {
         note(&messages(&*library.wrap(error)));
     }
     note(&library.show("text".into()));
+
+    let (first, last) = (furthest(SystemTime::checked_sub), furthest(SystemTime::checked_add));
+    let moment = Duration::new(3, 700);
+    for time in [first, UNIX_EPOCH - moment, UNIX_EPOCH, UNIX_EPOCH + moment, last] {
+        note(&(library.latest(time, &[]), library.latest(first, &[time])));
+    }
+
+    let mut buffered = io::BufWriter::new(Vec::new());
+    note(&(library.copy(&mut &b"flushed"[..], &mut buffered).unwrap(), buffered.get_ref()));
+    let mut short = [0; 3];
+    let error = library.copy(&mut io::repeat(7), &mut &mut short[..]).unwrap_err();
+    note(&(error.kind(), short));
+    let (mut input, mut left, mut right) = (&b"abcde"[..], Vec::new(), Vec::new());
+    library.copy_to_each(&mut input, vec![&mut left, &mut right]);
+    note(&(input, left, right));
     log
 }

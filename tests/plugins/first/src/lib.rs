@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 use std::cell::RefCell;
+use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -40,6 +41,11 @@ fn workbench() -> Box<dyn Values> {
 #[export]
 fn standard() -> Box<dyn Standard> {
     Box::new(Library)
+}
+
+#[export]
+fn write_line(output: &mut dyn Write, line: &str) -> io::Result<()> {
+    writeln!(output, "{line}")
 }
 
 #[export]

@@ -1,5 +1,7 @@
 //! These need a host and plugins that unwind.
 
+use std::io::{self, Write};
+
 use plugin_api::objects::{Failure, Node, Tree};
 use plugin_api::standard::Standard;
 use plugin_api::voices::Voice;
@@ -95,6 +97,26 @@ fn an_error_that_panics_or_is_its_own_source_still_crosses() {
     assert_eq!(library.show(Box::new(Odd::Cyclic)), "again");
     let message = library.show(Box::new(Odd::Panics));
     assert_eq!(message, "an error that panicked when it was printed: no text");
+}
+
+#[test]
+fn a_panic_in_a_lent_writer_returns_to_its_owner() {
+    struct Broken;
+    impl Write for Broken {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            panic!("no room for {} bytes", bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let write = load("first").function::<fn(&mut dyn Write, &str) -> io::Result<()>>("write_line");
+    let (write, mut output) = (write.unwrap(), Vec::new());
+    assert_eq!(panic_message(|| write.call((&mut Broken, "one"))), "no room for 3 bytes");
+    write.call((&mut output, "two")).unwrap();
+    assert_eq!(output, b"two\n");
 }
 
 /// To unwind would leave the caller with a value that the callee has freed.

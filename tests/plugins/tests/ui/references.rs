@@ -11,6 +11,8 @@ trait Library {
     fn catalog(&self, catalog: Option<Catalog>);
     fn parent(&self) -> &'static dyn Library;
     fn clear(&self, buffers: &[&mut [u8]]);
+    fn log(&mut self) -> &mut dyn std::io::Write;
+    fn flush(&self, logs: &[&mut dyn std::io::Write]);
 }
 
 fn main() {}

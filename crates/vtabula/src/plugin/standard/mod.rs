@@ -1,46 +1,19 @@
-//! Types of the standard library whose layout is the compiler's choice. Each crosses as its parts.
+//! Types of the standard library whose layout is the compiler's choice. Each crosses as its parts, or
+//! through a proxy.
 
 mod collections;
 mod errors;
 mod paths;
+mod streams;
+mod time;
 
 use alloc::borrow::Cow;
 use alloc::string::String;
 use core::ops::Range;
-use core::time::Duration;
 
 use super::description::{Piece, Type};
 use super::scope::Scope;
 use super::value::{Lift, Stable};
-
-// SAFETY: it has the form of its seconds and nanoseconds.
-unsafe impl Stable for Duration {
-    type Abi = <(u64, u32) as Stable>::Abi;
-    const TYPE: Type = &[Piece::Text("Duration")];
-    const IS_COPY: bool = true;
-
-    #[inline]
-    unsafe fn lower(self, scope: Scope<'_>) -> Self::Abi {
-        // SAFETY: the contract is the same.
-        unsafe { (self.as_secs(), self.subsec_nanos()).lower(scope) }
-    }
-
-    #[inline]
-    unsafe fn lend(&self, scope: Scope<'_>) -> Self::Abi {
-        // SAFETY: the contract is the same.
-        unsafe { Self::lower(*self, scope) }
-    }
-}
-
-// SAFETY: it borrows nothing.
-unsafe impl Lift<'_> for Duration {
-    #[inline]
-    unsafe fn lift(abi: Self::Abi, scope: Scope<'_>) -> Self {
-        // SAFETY: the contract is the same.
-        let (seconds, nanoseconds) = unsafe { Lift::lift(abi, scope) };
-        Self::new(seconds, nanoseconds)
-    }
-}
 
 /// The form of a tuple of two, for values that are not held as one.
 #[repr(C)]
