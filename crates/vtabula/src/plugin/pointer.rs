@@ -21,7 +21,7 @@ use super::value::{Lift, Stable};
     note = "convert another crate's type to numbers, `str`, slices, `Option`, `Result` or tuples"
 )]
 pub unsafe trait Pointee {
-    /// The marker that picks the impls of [`PointerTo`], such as [`Values`] or [`Objects`].
+    /// The marker that picks the impls of `PointerTo`, such as `Values` or [`Objects`].
     type Kind;
 }
 
