@@ -11,7 +11,7 @@ use super::method::Method;
 use super::produce::Produce;
 use super::results::Results;
 use super::schedule::ScheduleList;
-use super::sequence::{Calls, Sequence};
+use super::sequence::{Calls, Sequence, are_too_few_to_sort};
 use super::view::{Key, Source};
 
 type Locator<S> = <<S as Source>::Container as Keyed>::Locator;
@@ -71,9 +71,10 @@ where
     #[inline(always)]
     fn set_ordered(&mut self, _: bool) {}
 
+    /// The list's size hint may be wrong.
     #[inline(always)]
     fn most_results(&self) -> Option<usize> {
-        self.items.size_hint().1
+        None
     }
 
     #[inline(always)]
@@ -88,6 +89,16 @@ where
         } else {
             self.fold_collected(initial, combine)
         }
+    }
+
+    #[inline(always)]
+    fn goes_one_by_one(&self) -> bool {
+        S::Schedule::IS_SEQUENTIAL && are_too_few_to_sort(self.items.size_hint())
+    }
+
+    #[inline(always)]
+    fn fold_one_by_one<T>(self, initial: T, combine: impl FnMut(T, R) -> T) -> T {
+        self.into_sequence().fold_one_by_one(initial, combine)
     }
 
     #[inline(always)]

@@ -24,7 +24,7 @@ pub trait Produce: Sized {
     #[doc(hidden)]
     fn set_ordered(&mut self, is_ordered: bool);
 
-    /// At most how many results there are, as far as that is known.
+    /// At most how many results there are, if that is certain.
     #[doc(hidden)]
     fn most_results(&self) -> Option<usize>;
 

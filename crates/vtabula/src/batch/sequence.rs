@@ -14,8 +14,11 @@ use super::method::{Method, loops_at};
 use super::nesting;
 use super::view::Source;
 
-/// Up to this many calls are faster one by one than sorted.
-const FEW: usize = 64;
+/// Whether calls with this size hint are faster one by one than sorted.
+#[inline(always)]
+pub(super) fn are_too_few_to_sort((_, at_most): (usize, Option<usize>)) -> bool {
+    at_most.is_some_and(|len| len <= 64)
+}
 
 /// A search makes this many calls one by one. After that, it [runs ahead](run_ahead).
 const SEARCH_START: usize = 64;
@@ -123,7 +126,7 @@ where
 
     #[inline(always)]
     pub fn goes_one_by_one(&self) -> bool {
-        self.calls.size_hint().1.is_some_and(|len| len <= FEW)
+        are_too_few_to_sort(self.calls.size_hint())
             || !nesting::has_room()
             || self.calls.are_predictable()
     }

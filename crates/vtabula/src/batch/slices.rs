@@ -48,13 +48,10 @@ use crate::{Inline, Small, ThinBox, ThinMut, ThinRef, ThinShared};
 /// shapes.calls_mut().grow([(1, 2.0)]);
 /// assert_eq!(shapes.batch().area().into_vec(), [4.0, 25.0]);
 /// ```
-pub trait Batch: sealed::Slice<Pointer: Pointer> {
+pub trait Batch: sealed::Slice<Pointer: Pointer<Object: Boxes>> {
     /// Lends a view with the trait's `&self` methods. Each calls the method on every element.
     #[inline]
-    fn batch(&self) -> &View<[Self::Pointer]>
-    where
-        Object<Self>: Boxes,
-    {
+    fn batch(&self) -> &View<[Self::Pointer]> {
         // SAFETY: the loops run on this thread.
         unsafe { view::<EveryElement, _, Sequential>(self.pointers()) }
     }
@@ -63,7 +60,6 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     #[inline]
     fn batch_mut(&mut self) -> &mut View<[Self::Pointer]>
     where
-        Object<Self>: Boxes,
         Self::Pointer: PointerMut,
     {
         // SAFETY: each pointer is the only one to its object, and the loops run on this thread.
@@ -73,10 +69,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     /// Lends a view with the trait's `&self` methods. Each takes a list of calls: an index and the
     /// arguments in a tuple, or the index alone if there are no arguments.
     #[inline]
-    fn calls(&self) -> &CallsView<[Self::Pointer]>
-    where
-        Object<Self>: Boxes,
-    {
+    fn calls(&self) -> &CallsView<[Self::Pointer]> {
         // SAFETY: as in `batch`.
         unsafe { view::<ListedCalls, _, Sequential>(self.pointers()) }
     }
@@ -85,7 +78,6 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     #[inline]
     fn calls_mut(&mut self) -> &mut CallsView<[Self::Pointer]>
     where
-        Object<Self>: Boxes,
         Self::Pointer: PointerMut,
     {
         // SAFETY: as in `batch_mut`.
@@ -97,7 +89,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     #[inline]
     fn par_batch(&self) -> &View<[Self::Pointer], Parallel>
     where
-        Object<Self>: Boxes + Sync,
+        Object<Self>: Sync,
     {
         // SAFETY: the objects may be shared with other threads, which only read the pointers.
         unsafe { view::<EveryElement, _, Parallel>(self.pointers()) }
@@ -109,7 +101,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     fn par_batch_mut(&mut self) -> &mut View<[Self::Pointer], Parallel>
     where
         Self::Pointer: PointerMut,
-        Object<Self>: Boxes + Send + Sync,
+        Object<Self>: Send + Sync,
     {
         // SAFETY: as in `batch_mut` and `par_batch`, and the objects may be sent too.
         unsafe { view_mut::<EveryElement, _, Parallel>(self.pointers_mut()) }
@@ -120,7 +112,7 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     #[inline]
     fn par_calls(&self) -> &CallsView<[Self::Pointer], Parallel>
     where
-        Object<Self>: Boxes + Sync,
+        Object<Self>: Sync,
     {
         // SAFETY: as in `par_batch`.
         unsafe { view::<ListedCalls, _, Parallel>(self.pointers()) }
@@ -132,17 +124,17 @@ pub trait Batch: sealed::Slice<Pointer: Pointer> {
     fn par_calls_mut(&mut self) -> &mut CallsView<[Self::Pointer], Parallel>
     where
         Self::Pointer: PointerMut,
-        Object<Self>: Boxes + Send + Sync,
+        Object<Self>: Send + Sync,
     {
         // SAFETY: as in `par_batch_mut`.
         unsafe { view_mut::<ListedCalls, _, Parallel>(self.pointers_mut()) }
     }
 }
 
+#[cfg(feature = "rayon")]
 type Object<S> = <<S as sealed::Slice>::Pointer as Pointer>::Object;
 
-// The bound `Boxes` is on each method, where rustc explains it if it is not met.
-impl<P: Pointer> Batch for [P] {}
+impl<P: Pointer<Object: Boxes>> Batch for [P] {}
 
 mod sealed {
     /// `[Self::Pointer]`.

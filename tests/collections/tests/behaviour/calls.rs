@@ -200,6 +200,8 @@ fn size_hints_are_not_trusted() {
             assert_eq!(boxes.calls().state(list()).into_vec(), expected, "{hint:?}");
             assert_eq!(vec.calls().state(list()).into_vec(), expected, "{hint:?}");
             assert_eq!(vec.calls().state(list()).count(), len, "{hint:?}");
+            let total: u64 = expected.iter().copied().map(u64::from).sum();
+            assert_eq!(vec.calls().state(list()).map(u64::from).sum::<u64>(), total, "{hint:?}");
         }
     }
 }

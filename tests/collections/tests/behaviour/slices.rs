@@ -202,3 +202,16 @@ fn calls_are_sorted_only_where_their_types_change_often() {
         }
     }
 }
+
+#[test]
+fn a_slice_of_other_pointers_keeps_its_own_batch_method() {
+    trait Joined {
+        fn batch(&self) -> String;
+    }
+    impl Joined for [&str] {
+        fn batch(&self) -> String {
+            self.concat()
+        }
+    }
+    assert_eq!(["a", "b"].batch(), "ab");
+}

@@ -82,7 +82,7 @@ fn a_missing_attribute_or_option_is_named() {
             all.push_box(two); //~ put `#[vtabula::interface(boxes)]` on the trait
         }
         pub fn in_place(all: &[Box<dyn Packed>]) {
-            all.batch().run(); //~ put `#[vtabula::interface(boxes)]` on the trait
+            all.batch().run(); //~ Boxes
         }
         pub fn shared(all: &mut [std::rc::Rc<dyn Boxed>]) {
             all.batch_mut().run(); //~ shares its object

@@ -53,6 +53,7 @@ impl<D: ?Sized, K: Key> PolySlotMap<D, K> {
     }
 
     /// Removes all elements at once, and iterates over them with their keys, which are then stale.
+    /// Unlike [`clear`](Self::clear), it gives up the runs' memory.
     pub fn drain(&mut self) -> IntoIter<D, K> {
         self.entries.clear();
         mem::take(&mut self.keys).into_iter().flatten().zip(mem::take(&mut self.bag))
