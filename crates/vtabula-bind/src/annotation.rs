@@ -181,7 +181,8 @@ impl Annotation {
     ///
     /// You promise that C++ uses only that one value, and only during the call. If Rust implements
     /// the function, you also promise that C++ passes the address of an initialized value, which
-    /// nothing else uses meanwhile.
+    /// nothing else uses meanwhile. That value must not be a base of a larger object, or a
+    /// `[[no_unique_address]]` field, because Rust overwrites its padding too.
     ///
     /// ```
     /// # let builder = vtabula_bind::Builder::new("ffi");
@@ -297,36 +298,37 @@ impl fmt::Display for Annotation {
     }
 }
 
+/// What a list of facts may hold.
+const WORDS: &str = "safe, safe_iter, throws, steady, skip, deletes_this, send, sync, single_thread, \
+    rename=NAME, existing=PATH, owned=POINTER, non_null=POINTER, nullable=POINTER, \
+    exclusive=PARAMETER, returns_static";
+
 impl FromStr for Annotation {
     type Err = Error;
 
     fn from_str(list: &str) -> Result<Self, Error> {
-        list.split(',').map(str::trim).try_fold(Self::default(), |so_far, word| {
-            Ok(match word.split_once('=').unwrap_or((word, "")) {
-                ("safe", "") => so_far.safe(),
-                ("safe_iter", "") => so_far.safe_iter(),
-                ("throws", "") => so_far.throws(),
-                ("steady", "") => so_far.steady(),
-                ("skip", "") => so_far.skip(),
-                ("deletes_this", "") => so_far.deletes_this(),
-                ("send", "") => so_far.send(),
-                ("sync", "") => so_far.sync(),
-                ("single_thread", "") => so_far.single_thread(),
-                ("rename", name) => so_far.rename(name),
-                ("existing", path) => so_far.existing(path),
-                ("owned", pointer) => so_far.owned(pointer),
-                ("non_null", pointer) => so_far.non_null(pointer),
-                ("nullable", pointer) => so_far.nullable(pointer),
-("exclusive", parameter) => so_far.exclusive(parameter),
-("returns_static", "") => so_far.returns_static(),
-                _ => {
-                    return Err(Error::Request(format!(
-                        "{word:?} is none of safe, safe_iter, throws, steady, skip, deletes_this, send, \
-                         sync, single_thread, rename=NAME, existing=PATH, owned=POINTER, \
-                         non_null=POINTER, nullable=POINTER, exclusive=PARAMETER, returns_static"
-                    )));
-                }
-            })
-        })
+        let mut facts = Self::default();
+        for word in list.split(',').map(str::trim) {
+            facts = match word.split_once('=').unwrap_or((word, "")) {
+                ("safe", "") => facts.safe(),
+                ("safe_iter", "") => facts.safe_iter(),
+                ("throws", "") => facts.throws(),
+                ("steady", "") => facts.steady(),
+                ("skip", "") => facts.skip(),
+                ("deletes_this", "") => facts.deletes_this(),
+                ("send", "") => facts.send(),
+                ("sync", "") => facts.sync(),
+                ("single_thread", "") => facts.single_thread(),
+                ("returns_static", "") => facts.returns_static(),
+                ("rename", name) => facts.rename(name),
+                ("existing", path) => facts.existing(path),
+                ("owned", pointer) => facts.owned(pointer),
+                ("non_null", pointer) => facts.non_null(pointer),
+                ("nullable", pointer) => facts.nullable(pointer),
+                ("exclusive", parameter) => facts.exclusive(parameter),
+                _ => return Err(Error::Request(format!("{word:?} is none of {WORDS}"))),
+            };
+        }
+        Ok(facts)
     }
 }

@@ -1,7 +1,6 @@
 //! Says what to bind.
 
 use std::fmt;
-
 use std::path::PathBuf;
 
 use crate::read::{self, Source};
@@ -93,7 +92,8 @@ impl Builder {
         self.class(name)
     }
 
-    /// Binds every overload of a free function, or one: `ns::f(int, const char *)`.
+    /// Binds every overload of a free function, or one: `ns::f(int, const char *)`. Naming a member
+    /// function binds its class.
     ///
     /// It also binds an instance of a function or member template. Give its template arguments, the
     /// types of the arguments that it is called with, or both.

@@ -11,7 +11,7 @@ pub enum Error {
     Libclang(String),
     /// The header does not compile. These are clang's errors and notes, one to a line.
     Diagnostics(String),
-    /// A name, path, target or argument is wrong.
+    /// A name, path, target or argument is wrong. If several names are, each starts a line.
     Request(String),
     /// The output could not be written, or the support file could not be compiled.
     Build(String),

@@ -1,5 +1,6 @@
 //! Identifiers, comments and literals, made from the text of a header.
 
+use std::fmt::Display;
 use std::hash::Hasher;
 
 /// Sorted.
@@ -29,6 +30,11 @@ pub fn printable(text: &str) -> String {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
+}
+
+/// The names for a message: each in backticks, with commas between.
+pub fn quoted_list(names: impl IntoIterator<Item = impl Display>) -> String {
+    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
 /// A C++ comment as lines of Markdown that render as the same plain text, and hold no doctest.

@@ -158,6 +158,15 @@ impl<'a> Classifier<'a> {
         is_plain
     }
 
+    /// Whether Rust may have a `&mut` to the type. Through one, safe code could move a class, or
+    /// overwrite its vptr.
+    pub fn can_borrow_mutably(&self, ty: &Type) -> bool {
+        let element = ty.element();
+        !ty.is_const
+            && !element.is_const
+            && element.record().is_none_or(|class| self.is_plain(class))
+    }
+
     pub fn argument_abi(&self, class: RecordId) -> ArgumentAbi {
         self.abi_and_triviality(class).0
     }

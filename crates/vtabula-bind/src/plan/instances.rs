@@ -93,6 +93,9 @@ fn declare(
             value.passing = Passing::RvalueReference;
         }
     }
+    if let Some(missing) = &mut function.missing_annotation {
+        missing.function = instance.name.clone();
+    }
     Ok(Function {
         docs: documentation(&source.name, full_name(draft.cx.facts, instance)),
         ..function

@@ -19,6 +19,7 @@ use super::nested::bind_friends_and_types;
 use super::overloads::Overloads;
 use super::standard::bind_helpers;
 use crate::read::facts::{self, Facts, Function, FunctionId, FunctionKind, MemberKind, RecordId};
+use crate::text::is_name_character;
 
 /// Whether the class was named or is of the hierarchy. Any other gets only what a value needs.
 pub fn is_wanted(cx: &Context<'_>, class: RecordId) -> bool {
@@ -198,7 +199,8 @@ fn inherited_constructors(facts: &Facts, class: RecordId) -> Vec<FunctionId> {
     let mut inherited = Vec::new();
     for base in record.bases.iter().map(|base| base.record) {
         let names_base = |source: &str| {
-            record.bases.len() == 1 || source.contains(&facts[base].declaration.name.own)
+            let mut words = source.split(|c| !is_name_character(c));
+            record.bases.len() == 1 || words.any(|word| word == facts[base].declaration.name.own)
         };
         let mut named_as_class =
             record.members.iter().filter(|one| one.name.own == record.declaration.name.own);

@@ -7,7 +7,8 @@ mod ty;
 use vtabula_abi::{Extent, Target};
 
 pub use self::function::{
-    Function, MissingAnnotation, Parameter, Passing, Receiver, ReceiverForm, Role, Value, Virtual,
+    Function, MissingAnnotation, MissingFact, Parameter, Passing, Receiver, ReceiverForm, Role,
+    Value, Virtual,
 };
 pub use self::skip::{ByValue, Skip, Unbound};
 pub use self::ty::{Integer, Ty};

@@ -10,7 +10,7 @@ use vtabula_abi::rules::{Contents, holds_pointer};
 
 use super::classify::{Classifier, Standard, Vocabulary, standard, vocabulary};
 use super::containers::{Holding, has_constant_key, holding};
-use super::model::{Function, MissingAnnotation, Ty};
+use super::model::{Function, MissingAnnotation, MissingFact, Ty};
 use super::parts::{direct_parts, template_arguments};
 use crate::Annotation;
 use crate::read::facts::{self, Copier, Evaluated, Facts, RecordId, Shape, Type, breadth_first};
@@ -86,14 +86,28 @@ impl<'a> Safety<'a> {
         let BoundFunction { promise, source, .. } = bound;
         let is_vouched = promise.safe || promise.has_safe_class;
         if !is_vouched || promise.deletes_this || self.is_safe(bound) {
-            None
-        } else if bound.lacks_steady {
-            Some(MissingAnnotation::Steady(source.full_name()))
-        } else if let Some(position) = first_raw_output(bound) {
-            Some(MissingAnnotation::Exclusive(source.full_name(), position))
-        } else {
-            Some(MissingAnnotation::Safe(source.full_name()))
+            return None;
         }
+        let fact = if bound.lacks_steady {
+            MissingFact::Steady
+        } else if let Some(position) = self.first_raw_output(bound) {
+            MissingFact::Exclusive(position)
+        } else {
+            MissingFact::Safe
+        };
+        Some(MissingAnnotation { function: source.name_to_annotate(self.facts), fact })
+    }
+
+    /// The position of the first `T&` that is a `*mut T` in Rust, and could be a `&mut T`.
+    fn first_raw_output(self, bound: &BoundFunction<'_>) -> Option<usize> {
+        let mut parameters =
+            bound.function.parameters.iter().zip(&bound.source.prototype.parameters);
+        parameters.position(|(parameter, ty)| match (&parameter.value.rust, &ty.shape) {
+            (Ty::Pointer { to: rust, .. }, Shape::Reference(to)) => {
+                **rust != Ty::CVoid && self.classifier.can_borrow_mutably(to)
+            }
+            _ => false,
+        })
     }
 
     /// A promise for a class does not cover its iterators, since it may cover a method that
@@ -185,8 +199,8 @@ impl<'a> Safety<'a> {
     fn shows_risk(self, bound: &BoundFunction<'_>) -> bool {
         let parameters = || bound.source.prototype.parameters.iter();
         let receiver = bound.class.filter(|_| bound.source.is_method());
-        let mut inputs =
-            parameters().filter_map(|one| one.record_behind().or(one.record())).chain(receiver);
+        let passed = parameters().map(|ty| ty.pointee().unwrap_or(ty).element());
+        let mut inputs = passed.filter_map(Type::record).chain(receiver);
         // A shim moves each class that is passed by value.
         let is_moved_wrongly = |class: RecordId| {
             standard(self.facts, class).is_none() && self.may_copy_wrongly(class, Copier::Move)
@@ -261,18 +275,6 @@ impl<'a> Safety<'a> {
             .into_iter()
             .any(|part| part.pointee().is_some_and(&fits) || part.record().is_some_and(is_unknown))
     }
-}
-
-/// The position of the first `T&` that is a `*mut T` in Rust.
-fn first_raw_output(bound: &BoundFunction<'_>) -> Option<usize> {
-    let mut parameters = bound.function.parameters.iter().zip(&bound.source.prototype.parameters);
-    parameters.position(|(parameter, ty)| {
-        let is_raw = matches!(
-            &parameter.value.rust,
-            Ty::Pointer { to, is_const: false } if !matches!(**to, Ty::CVoid | Ty::Existing(_))
-        );
-        is_raw && matches!(ty.shape, Shape::Reference(_))
-    })
 }
 
 /// Whether the type holds an address that Rust does not check.

@@ -316,11 +316,9 @@ impl<'a> Types<'a> {
     fn mutable_reference(&mut self, ty: &Type, pointer: &[Pointer]) -> Result<Ty, Skip> {
         let unfit = || Skip::CannotBeExclusive(ty.written.clone());
         let to = ty.pointee().ok_or_else(unfit)?;
-        // Through a `&mut`, safe code could move a class, or overwrite its vptr.
-        let is_class = self.cx.hierarchy.opaque_class(to.element()).is_some();
         let is_contradicted =
             pointer.contains(&Pointer::Nullable) || pointer.contains(&Pointer::Owned);
-        if to.is_const || to.element().is_const || is_class || is_contradicted {
+        if is_contradicted || !self.cx.hierarchy.classifier.can_borrow_mutably(to) {
             return Err(unfit());
         }
         Ok(Ty::MutableReference(Box::new(self.sized(to).ok_or_else(unfit)?)))

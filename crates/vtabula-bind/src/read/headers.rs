@@ -84,7 +84,7 @@ impl<'a> Headers<'a> {
     pub fn compile(&self, text: &str) -> Result<Compiled, Error> {
         let unit = self.followed_by(text, &[], Purpose::Checking)?;
         let errors = unit.errors().into_iter().map(|error| CompileError {
-            lines: [&error].into_iter().chain(&error.notes).filter_map(line_in_text).collect(),
+            lines: lines_in_text(&error).collect(),
             is_in_text: line_in_text(&error).is_some(),
             report: report(std::slice::from_ref(&error), &unit).to_string(),
             message: error.message,
@@ -96,14 +96,15 @@ impl<'a> Headers<'a> {
     }
 }
 
-/// Clang's errors in a text that follows the headers, each with the line that it is in.
+/// Clang's errors in a text that follows the headers, each with the line that caused it.
 pub(super) struct LineErrors(Vec<(String, String)>);
 
 impl LineErrors {
     pub fn new(unit: &Unit, text: &str) -> Self {
         let lines: Vec<_> = text.lines().collect();
         let with_line = |error: Diagnostic| {
-            Some(((*lines.get(line_in_text(&error)?)?).to_owned(), error.message))
+            let line = lines_in_text(&error).next()?;
+            Some(((*lines.get(line)?).to_owned(), error.message))
         };
         Self(unit.errors().into_iter().filter_map(with_line).collect())
     }
@@ -113,6 +114,11 @@ impl LineErrors {
         let errors = self.0.iter().filter(|(line, _)| line.starts_with(start));
         errors.map(|(_, message)| message.as_str()).collect()
     }
+}
+
+/// The lines at which an error and then its notes are.
+fn lines_in_text(error: &Diagnostic) -> impl Iterator<Item = usize> {
+    [error].into_iter().chain(&error.notes).filter_map(line_in_text)
 }
 
 fn line_in_text(diagnostic: &Diagnostic) -> Option<usize> {

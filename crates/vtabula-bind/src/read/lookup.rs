@@ -1,10 +1,12 @@
 //! Finds the classes, functions and constants that the request names.
 
 mod annotate;
+mod mistakes;
 mod probes;
 
 use vtabula_abi::Access;
 
+use self::mistakes::Mistakes;
 use self::probes::Probes;
 pub use self::probes::probes;
 use super::describe::{self, Reader};
@@ -12,67 +14,54 @@ use super::expressions;
 use super::facts::{LayoutFault, Name, TypeId};
 use super::headers::LineErrors;
 use super::path::Path;
-use super::request::{Annotations, Constant, FreeFunction, Instance, Request};
+use super::request::{Constant, FreeFunction, Instance, Request};
 use super::source::MAIN_FILE;
-use super::suggest::{class_not_found, not_found};
-use super::syntax::{full_name, qualified, unlisted_ancestor};
+use super::suggest::not_found;
+use super::syntax::{qualified, unlisted_ancestor};
 use crate::clang::{Cursor, INSTALLING, Kind, Type};
 use crate::text::printable;
 use crate::{Builder, Error};
 
-/// Looks up every name in `builder`.
+/// Looks up every name in `builder`. The error tells of each one that is wrong.
 pub(super) fn find(
     builder: &Builder,
     reader: &mut Reader<'_>,
     errors: LineErrors,
 ) -> Result<Request, Error> {
     let probes = Probes::new(reader.root, builder, errors);
-    let mut lookup =
-        Lookup { probes, reader, annotations: Annotations::default(), instances: Vec::new() };
-    let types = builder.classes.iter().map(|name| Ok((lookup.class(name)?, name.clone())));
-    let mut types: Vec<_> = types.collect::<Result<_, Error>>()?;
-    let (mut functions, mut instances) = (Vec::<FreeFunction>::new(), Vec::new());
+    let request = Request { features: probes.features(), ..Request::default() };
+    let mut lookup = Lookup { probes, reader, request, instances: Vec::new() };
+    let mut mistakes = Mistakes::default();
+    for name in &builder.classes {
+        mistakes.note(lookup.add_class(name))?;
+    }
     for (index, name) in builder.functions.iter().enumerate() {
-        match lookup.functions(name) {
-            Ok(overloads) => {
-                functions.retain(|earlier| {
-                    overloads.iter().all(|free| free.function != earlier.function)
-                });
-                functions.extend(overloads);
-            }
-            Err(error) => instances.push(lookup.instance(index, name, &mut types)?.ok_or(error)?),
-        }
+        mistakes.note(lookup.add_function(index, name))?;
     }
     if !builder.code.is_empty() {
-        lookup.add_own_code(&mut types, &mut functions);
+        lookup.add_own_code();
     }
-    let constants =
-        builder.constants.iter().enumerate().map(|(index, name)| lookup.constant(index, name));
-    let constants = constants.collect::<Result<_, _>>()?;
+    for (index, name) in builder.constants.iter().enumerate() {
+        mistakes.note(lookup.add_constant(index, name))?;
+    }
     for (name, facts) in &builder.annotations {
-        facts.check_names(name)?;
-        lookup.annotate(name, facts)?;
+        mistakes.note(facts.check_names(name))?;
+        mistakes.note(lookup.annotate(name, facts))?;
     }
-    let Lookup { probes, reader, annotations, .. } = lookup;
+    mistakes.check_none()?;
+    let Lookup { probes, reader, request, .. } = lookup;
     let exceptions = builder
         .exceptions
         .iter()
         .filter_map(|name| reader.ty(probes.ty_even_if_hidden(name)?).record());
-    Ok(Request {
-        types,
-        exceptions: exceptions.collect(),
-        functions,
-        instances,
-        constants,
-        annotations,
-        features: probes.features(),
-    })
+    Ok(Request { exceptions: exceptions.collect(), ..request })
 }
 
 struct Lookup<'r, 'u> {
     probes: Probes<'u>,
     reader: &'r mut Reader<'u>,
-    annotations: Annotations,
+    /// What has been found so far.
+    request: Request,
     /// Each instance of a function template, with the name that it was asked for by.
     instances: Vec<(String, Cursor<'u>)>,
 }
@@ -83,16 +72,28 @@ impl<'u> Lookup<'_, 'u> {
     }
 
     fn class(&mut self, name: &str) -> Result<TypeId, Error> {
-        let ty = self
-            .probes
-            .ty_even_if_hidden(name)
-            .ok_or_else(|| class_not_found(name, self.probes.type_names()))?;
+        let ty =
+            self.probes.ty_even_if_hidden(name).ok_or_else(|| self.probes.missing_class(name))?;
         if ty.size().is_none() {
-            let advice = "add the header that defines it";
-            return Err(Error::Request(format!("`{name}` is only declared: {advice}")));
+            return Err(self.probes.incomplete_class(name, ty));
         }
         self.check_listed(ty)?;
         Ok(self.type_id(ty))
+    }
+
+    fn add_class(&mut self, name: &str) -> Result<(), Error> {
+        let class = self.class(name)?;
+        self.request.types.push((class, name.to_owned()));
+        Ok(())
+    }
+
+    /// Adds the class of a named member, unless the request has that already.
+    fn add_class_of(&mut self, member: &Path<'_>) -> Result<TypeId, Error> {
+        let class = self.class(member.scope)?;
+        if self.request.name_of(class).is_none() {
+            self.request.types.push((class, member.scope.to_owned()));
+        }
+        Ok(class)
     }
 
     /// Checks that this libclang can list the members of a class.
@@ -102,80 +103,76 @@ impl<'u> Lookup<'_, 'u> {
         Err(Error::Libclang(format!("{}\n{INSTALLING}", printable(&fault.to_string()))))
     }
 
-    fn functions(&mut self, name: &str) -> Result<Vec<FreeFunction>, Error> {
+    /// Adds function number `index`: free functions, an instance of a template, or a member.
+    fn add_function(&mut self, index: usize, name: &str) -> Result<(), Error> {
         let path = Path::of(name);
-        let [visible, hidden] = self.probes.free_functions(&path);
+        let free = self.free_functions(&path);
+        if !free.is_empty() {
+            self.add_free_functions(free);
+            return Ok(());
+        }
+        if let Some(instance) = expressions::instance(&self.probes.globals, index, &path) {
+            return self.add_instance(name, instance);
+        }
+        let class = self.probes.class_of(&path);
+        if let Some(class) = class {
+            self.check_listed(class)?;
+            let members = self.probes.members_called(class, &path);
+            if members.iter().any(|member| member.access() != Access::Private) {
+                self.add_class_of(&path)?;
+                return Ok(());
+            }
+            if !members.is_empty() {
+                return Err(Error::Request(printable(&format!("`{name}` is private"))));
+            }
+        }
+        Err(self.probes.missing_function(index, name, class))
+    }
+
+    /// Each takes the place of an earlier request for the same function.
+    fn add_free_functions(&mut self, added: Vec<FreeFunction>) {
+        let functions = &mut self.request.functions;
+        functions.retain(|earlier| added.iter().all(|free| free.function != earlier.function));
+        functions.extend(added);
+    }
+
+    fn free_functions(&mut self, path: &Path<'_>) -> Vec<FreeFunction> {
+        let [visible, hidden] = self.probes.free_functions(path);
         let (mut overloads, mut chosen) = (Vec::new(), Vec::new());
         // A hidden friend has no bearing on the names of the others.
         for (functions, is_hidden_friend) in [(visible, false), (hidden, true)] {
             overloads.extend(functions.iter().map(|&one| self.reader.function(one)));
-            for function in functions
-                .into_iter()
-                .filter(|&one| path.template_arguments.is_empty() && self.probes.fits(&path, one))
-            {
-                let function = self.reader.function(function);
+            for function in self.probes.overloads_meant(path, functions) {
                 chosen.push(FreeFunction {
-                    function,
+                    function: self.reader.function(function),
                     overloads: overloads.clone(),
                     is_hidden_friend,
                 });
             }
         }
-        if chosen.is_empty() {
-            let known = self.probes.of_kind(&[Kind::Function]).map(full_name);
-            return Err(not_found("free function", name, known));
-        }
-        Ok(chosen)
+        chosen
     }
 
-    /// The instance that function number `index` stands for. Its class joins `types`.
-    fn instance(
-        &mut self,
-        index: usize,
-        name: &str,
-        types: &mut Vec<(TypeId, String)>,
-    ) -> Result<Option<Instance>, Error> {
+    fn add_instance(&mut self, name: &str, function: Cursor<'u>) -> Result<(), Error> {
         let path = Path::of(name);
-        let Some(function) = expressions::instance(&self.probes.globals, index, &path) else {
-            return self.check_is_no_template(index, name).map(|()| None);
+        let class = match function.kind() {
+            Kind::Function => None,
+            _ => self.add_class_of(&path)?.record(),
         };
-        let class =
-            if function.kind() == Kind::Function { None } else { Some(self.class(path.scope)?) };
-        if let Some(class) = class.filter(|&class| types.iter().all(|&(named, _)| named != class)) {
-            types.push((class, path.scope.to_owned()));
-        }
         self.instances.push((name.to_owned(), function));
-        Ok(Some(Instance {
+        self.request.instances.push(Instance {
+            name: name.to_owned(),
             function: self.reader.function(function),
-            class: class.and_then(TypeId::record),
+            class,
             template_arguments: path.template_arguments.to_owned(),
             are_references: path.parameters().iter().map(|ty| ty.ends_with('&')).collect(),
             is_named_const: path.is_const(),
-        }))
-    }
-
-    /// Explains why function number `index` has no instance, if it is a template.
-    fn check_is_no_template(&self, index: usize, name: &str) -> Result<(), Error> {
-        let wanted = Path::of(name).qualified();
-        if self.probes.of_kind(&[Kind::FunctionTemplate]).all(|one| qualified(one) != wanted) {
-            return Ok(());
-        }
-        let mut message = printable(&format!(
-            "`{name}` picks no one instance of the template: give its template arguments, the types \
-             of its arguments or both, as in `f<int>(const char *)`; `f<>` takes the default arguments"
-        ));
-        for error in self.probes.errors.at(&expressions::start_of_use(index)) {
-            message += &format!("\nclang: {}", printable(error));
-        }
-        Err(Error::Request(message))
+        });
+        Ok(())
     }
 
     /// Adds the classes, enums and free functions that the builder's own code declares.
-    fn add_own_code(
-        &mut self,
-        types: &mut Vec<(TypeId, String)>,
-        functions: &mut Vec<FreeFunction>,
-    ) {
+    fn add_own_code(&mut self) {
         let is_own = |one: &Cursor<'u>| {
             one.place().is_some_and(|place| place.file.ends_with(MAIN_FILE))
                 && !one.name().starts_with("vtabula_")
@@ -192,20 +189,21 @@ impl<'u> Lookup<'_, 'u> {
             .into_iter()
             .filter(|one| !one.is_anonymous() && one.access() == Access::Public)
         {
-            types.push((self.type_id(ty.ty()), qualified(ty)));
+            let id = self.type_id(ty.ty());
+            self.request.types.push((id, qualified(ty)));
         }
         let overloads: Vec<_> =
             own_functions.into_iter().map(|one| self.reader.function(one)).collect();
-        functions.retain(|named| !overloads.contains(&named.function));
-        functions.extend(overloads.iter().map(|&function| FreeFunction {
+        let functions = overloads.iter().map(|&function| FreeFunction {
             function,
             overloads: overloads.clone(),
             is_hidden_friend: false,
-        }));
+        });
+        self.add_free_functions(functions.collect());
     }
 
-    /// Looks up constant number `index`.
-    fn constant(&mut self, index: usize, name: &str) -> Result<Constant, Error> {
+    /// Adds constant number `index`.
+    fn add_constant(&mut self, index: usize, name: &str) -> Result<(), Error> {
         let path = Path::of(name);
         let candidates = || {
             self.probes.of_kind(&[Kind::Variable]).filter(|one| !one.name().starts_with("vtabula_"))
@@ -228,13 +226,14 @@ impl<'u> Lookup<'_, 'u> {
             .globals
             .iter()
             .rfind(|one| one.kind() == Kind::Variable && one.name() == probe);
-        Ok(Constant {
+        self.request.constants.push(Constant {
             name: variable
                 .map_or(Name { own: path.name.to_owned(), ..Name::default() }, describe::name),
             expression: name.to_owned(),
             ty: self.reader.ty(ty),
             is_variable: variable.is_some(),
             value: value.and_then(|probe| probe.evaluate()),
-        })
+        });
+        Ok(())
     }
 }

@@ -26,9 +26,9 @@ pub use headers::{CompileError, Compiled, Headers};
 pub use inquiries::Inquiries;
 use request::Request;
 pub use source::{STANDARD, Source};
-use syntax::{ancestors, declarations, is_named_class};
+use syntax::{all_methods, declarations, is_named_class};
 
-use crate::clang::{Cursor, Purpose, Type};
+use crate::clang::{Cursor, Purpose};
 use crate::{Builder, Error, Place};
 
 /// What the headers say about a request.
@@ -76,9 +76,7 @@ pub fn polymorphic_classes(source: &Source) -> Result<Vec<(String, Place)>, Erro
         let mut nesting = std::iter::successors(Some(class), |inner| inner.parent());
         nesting.all(|one| one.access() == Access::Public)
     };
-    let is_polymorphic = |class: Cursor<'_>| {
-        ancestors(class.ty()).into_iter().flat_map(Type::methods).any(Cursor::is_virtual)
-    };
+    let is_polymorphic = |class: Cursor<'_>| all_methods(class.ty()).any(Cursor::is_virtual);
     let classes = declarations(unit.root()).into_iter().filter(|&one| is_named_class(one));
     let classes = classes.filter(|&class| is_public(class) && is_polymorphic(class));
     Ok(classes.filter_map(|class| Some((class.spell(class.ty().bare()), class.place()?))).collect())

@@ -29,6 +29,8 @@ pub struct FreeFunction {
 
 /// An instance of a function template.
 pub struct Instance {
+    /// As the user wrote it.
+    pub name: String,
     pub function: FunctionId,
     /// The class that it was named in, which may inherit it.
     pub class: Option<RecordId>,

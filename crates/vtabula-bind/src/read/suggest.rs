@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::Error;
-use crate::text::printable;
+use crate::text::{printable, quoted_list};
 
 const MOST_SUGGESTIONS: usize = 5;
 
@@ -51,7 +51,7 @@ fn describe_missing(what: &str, wanted: &str, known: impl Iterator<Item = String
     };
     let known: Vec<String> = known.collect();
     let near = near_names(wanted, known.iter().map(String::as_str), last_part);
-    let near = near.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    let near = quoted_list(near);
     let hint = if near.is_empty() { near } else { format!("; did you mean {near}?") };
     printable(&format!("the headers declare no {what} `{wanted}`{hint}"))
 }

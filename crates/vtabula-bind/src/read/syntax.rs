@@ -41,6 +41,11 @@ pub fn ancestors(class: Type<'_>) -> Vec<Type<'_>> {
     })
 }
 
+/// The member functions of the class and then those of its bases, nearest first.
+pub fn all_methods(class: Type<'_>) -> impl Iterator<Item = Cursor<'_>> {
+    ancestors(class).into_iter().flat_map(Type::methods)
+}
+
 /// The class or one of its bases, if that is an instance whose members libclang cannot list.
 pub fn unlisted_ancestor(class: Type<'_>) -> Option<Type<'_>> {
     let is_unlisted = |ty: &Type<'_>| ty.definition().is_some_and(Cursor::is_unlisted_instance);

@@ -354,3 +354,24 @@ fn a_reference_is_refused_where_rusts_rules_for_it_cannot_hold() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_safe_class_leaves_out_an_array_of_structs_that_hold_pointers() {
+    let source = "struct View { const char* text; };\nstruct Big { ~Big(); };\n\
+        struct Api { void read(const View (&)[2]), fill(View (&)[2]), sum(const int (&)[2]), all(Big (&)[2]); };";
+    let api = builder("arrays.h", source, "Api").annotate("Api", |it| it.safe());
+    let rust = api.annotate("Api::fill", |it| it.exclusive("0")).generate().unwrap().rust;
+    let is_safe = |name| rust.contains(&format!("pub safe fn {name}("));
+    assert_eq!(["read", "fill", "sum"].map(is_safe), [false, false, true], "{rust}");
+    // `exclusive` would refuse an array of classes, so it is not advised.
+    assert!(rust.contains("annotate `Api::all(Big (&)[2])` `safe()`"), "{rust}");
+}
+
+#[test]
+fn constructors_are_inherited_only_from_the_base_that_is_named() {
+    let source = "struct Base { Base(); Base(int); ~Base(); };\nstruct Base2 { Base2(long); };\n\
+        struct Both : Base, Base2 { using Base2::Base2; };";
+    let rust = builder("two-bases.h", source, "Both").generate().unwrap().rust;
+    let both = members(&rust, "Both");
+    assert!(both.contains("(arg0: i64) -> Self") && !both.contains("(arg0: i32)"), "{both}");
+}

@@ -4,6 +4,7 @@ mod compiler;
 mod everyday;
 mod generator;
 mod members;
+mod names;
 mod reader;
 
 use std::path::{Path, PathBuf};

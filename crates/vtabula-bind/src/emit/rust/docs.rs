@@ -1,7 +1,7 @@
 //! Prints doc comments and `doc` attributes.
 
 use super::lines::{Lines, lines, paragraphs};
-use crate::plan::model::{Docs, Function, MissingAnnotation, Role};
+use crate::plan::model::{Docs, Function, MissingAnnotation, MissingFact, Role};
 use crate::read::facts::Name;
 use crate::text::{doc_lines, printable};
 
@@ -47,18 +47,16 @@ pub fn function_docs(function: &Function) -> Lines {
 }
 
 fn advice(missing: &MissingAnnotation) -> String {
-    match missing {
-        MissingAnnotation::Steady(name) => format!(
-            "C++ may change what it lends to an override. If it does not, annotate {} `steady()`.",
-            code(name)
+    let name = code(&missing.function);
+    match missing.fact {
+        MissingFact::Steady => format!(
+            "C++ may change what it lends to an override. If it does not, annotate {name} `steady()`."
         ),
-        MissingAnnotation::Exclusive(name, position) => format!(
-            "It takes a raw pointer. To pass a `&mut`, annotate {} `exclusive(\"{position}\")`.",
-            code(name)
+        MissingFact::Exclusive(position) => format!(
+            "It takes a raw pointer. To pass a `&mut`, annotate {name} `exclusive(\"{position}\")`."
         ),
-        MissingAnnotation::Safe(name) => format!(
-            "The class's `safe()` does not cover it. If no call can go wrong, annotate {} `safe()`.",
-            code(name)
+        MissingFact::Safe => format!(
+            "The class's `safe()` does not cover it. If no call can go wrong, annotate {name} `safe()`."
         ),
     }
 }

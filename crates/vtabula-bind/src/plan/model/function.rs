@@ -27,13 +27,20 @@ pub struct Function {
     pub missing_annotation: Option<MissingAnnotation>,
 }
 
-/// The annotation that a function lacks to be safe, with the name to give it.
+/// The annotation that a function lacks to be safe.
 #[derive(Clone)]
-pub enum MissingAnnotation {
-    Steady(String),
-    Safe(String),
-    /// The position of the first parameter that `exclusive` would make a `&mut`.
-    Exclusive(String, usize),
+pub struct MissingAnnotation {
+    /// The name by which `annotate` finds the function.
+    pub function: String,
+    pub fact: MissingFact,
+}
+
+#[derive(Clone, Copy)]
+pub enum MissingFact {
+    Steady,
+    Safe,
+    /// With the position of the first parameter that it would make a `&mut`.
+    Exclusive(usize),
 }
 
 impl Function {

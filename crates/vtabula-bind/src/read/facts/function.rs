@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Body, Copier, FunctionId, Name, Prototype, RecordId, Type};
+use super::{Body, Copier, Facts, FunctionId, Name, Prototype, RecordId, Type};
+use crate::text::without_anonymous_namespaces;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FunctionKind {
@@ -54,6 +55,13 @@ impl Function {
     /// `ns::Class::name(int) const`
     pub fn full_name(&self) -> String {
         self.name.qualified() + &self.signature
+    }
+
+    /// As [`full_name`](Self::full_name), with the template arguments of its class.
+    pub fn name_to_annotate(&self, facts: &Facts) -> String {
+        let Some(class) = self.class else { return self.full_name() };
+        let scope = without_anonymous_namespaces(facts[class].spelling());
+        format!("{scope}::{}{}", self.name.own, self.signature)
     }
 
     pub fn is_constructor(&self) -> bool {

@@ -1,37 +1,35 @@
 //! Finds what each annotation describes.
 
+use std::collections::BTreeSet;
+
 use super::Lookup;
+use super::probes::names_constructor;
 use crate::annotation::{Pointer, RESULT};
-use crate::clang::{Cursor, Kind, Shape, Type};
+use crate::clang::{Cursor, Shape, Type};
 use crate::read::facts::Copier;
 use crate::read::path::Path;
-use crate::read::suggest::{class_not_found, not_found};
-use crate::read::syntax::{ancestors, full_name, qualified};
+use crate::read::syntax::qualified;
+use crate::text::quoted_list;
 use crate::{Annotation, Error};
 
 impl<'u> Lookup<'_, 'u> {
     pub(super) fn annotate(&mut self, name: &str, facts: &Annotation) -> Result<(), Error> {
         let path = Path::of(name);
-        let class =
-            self.probes.ty_even_if_hidden(path.scope).filter(|ty| ty.shape() == Shape::Record);
-        let is_constructor = class.is_some_and(|class| {
-            path.is_constructor()
-                || class.declaration().is_some_and(|class| class.name() == path.name)
-        });
+        let class = self.probes.class_of(&path);
+        let is_constructor = class.is_some_and(|class| names_constructor(&path, class));
         if !is_constructor && let Some(ty) = self.probes.ty(name) {
             return self.annotate_type(name, ty, facts);
         }
         if facts.describes_only_types() {
-            return Err(class_not_found(name, self.probes.type_names()));
+            return Err(self.probes.missing_class(name));
         }
-        let candidates = match class {
+        let mut functions = match class {
             Some(class) => {
                 self.check_listed(class)?;
-                if is_constructor { constructors(class) } else { methods_called(class, path.name) }
+                self.probes.members_called(class, &path)
             }
-            None => self.probes.free_functions(&path).concat(),
+            None => self.probes.overloads_meant(&path, self.probes.free_functions(&path).concat()),
         };
-        let mut functions = self.overloads_meant(&path, candidates, class.is_some());
         functions.extend(self.instances_called(&path));
         let covers_implicit = match class {
             Some(class) if is_constructor => {
@@ -40,28 +38,9 @@ impl<'u> Lookup<'_, 'u> {
             _ => false,
         };
         if functions.is_empty() && !covers_implicit {
-            return Err(self.function_not_found(name, class));
+            return Err(self.probes.nothing_to_annotate(name, class));
         }
         self.annotate_functions(name, &functions, facts)
-    }
-
-    /// Those of `candidates` that have the signature in `path`, if it has one.
-    fn overloads_meant(
-        &self,
-        path: &Path<'_>,
-        mut candidates: Vec<Cursor<'u>>,
-        are_members: bool,
-    ) -> Vec<Cursor<'u>> {
-        if !path.template_arguments.is_empty() {
-            return Vec::new();
-        }
-        candidates.retain(|&function| self.probes.fits(path, function));
-        if are_members {
-            // As in C++, a name in a derived class hides the same name in its bases.
-            let nearest = candidates.first().and_then(|function| function.parent());
-            candidates.retain(|function| function.parent() == nearest);
-        }
-        candidates
     }
 
     /// The named instances that `path` stands for: the one written so, or all of a template.
@@ -92,7 +71,7 @@ impl<'u> Lookup<'_, 'u> {
         let record = self.reader.record(class);
         if path.signature.is_empty() {
             let general = Annotation { pointers: Vec::new(), ..facts.clone() };
-            self.annotations.constructors.entry(record).or_default().merge(&general);
+            self.request.annotations.constructors.entry(record).or_default().merge(&general);
             return true;
         }
         let own = self.probes.root.spell(class);
@@ -105,16 +84,8 @@ impl<'u> Lookup<'_, 'u> {
         } else {
             return false;
         };
-        self.annotations.copiers.entry((record, copier)).or_default().merge(facts);
+        self.request.annotations.copiers.entry((record, copier)).or_default().merge(facts);
         true
-    }
-
-    fn function_not_found(&self, name: &str, class: Option<Type<'u>>) -> Error {
-        if let Some(class) = class {
-            return not_found("method", name, all_methods(class).map(full_name));
-        }
-        let functions = self.probes.of_kind(&[Kind::Function, Kind::Method]).map(full_name);
-        not_found("class or function", name, functions.chain(self.probes.type_names()))
     }
 
     fn annotate_type(&mut self, name: &str, ty: Type<'u>, facts: &Annotation) -> Result<(), Error> {
@@ -129,7 +100,7 @@ impl<'u> Lookup<'_, 'u> {
             facts = callable.resolve_pointers(&facts);
         }
         let ty = self.type_id(ty);
-        self.annotations.types.entry(ty).or_default().merge(&facts);
+        self.request.annotations.types.entry(ty).or_default().merge(&facts);
         Ok(())
     }
 
@@ -142,24 +113,11 @@ impl<'u> Lookup<'_, 'u> {
         let callables: Vec<_> = functions.iter().copied().map(Callable::of).collect();
         check_pointers(name, &callables, facts)?;
         for (&function, callable) in functions.iter().zip(&callables) {
-            let known = self.annotations.functions.entry(self.reader.function(function));
+            let known = self.request.annotations.functions.entry(self.reader.function(function));
             known.or_default().merge(&callable.resolve_pointers(facts));
         }
         Ok(())
     }
-}
-
-/// Those of the class and then those of its bases, nearest first.
-fn all_methods(class: Type<'_>) -> impl Iterator<Item = Cursor<'_>> {
-    ancestors(class).into_iter().flat_map(Type::methods)
-}
-
-fn methods_called<'u>(class: Type<'u>, name: &str) -> Vec<Cursor<'u>> {
-    all_methods(class).filter(|method| method.name() == name).collect()
-}
-
-fn constructors(class: Type<'_>) -> Vec<Cursor<'_>> {
-    class.methods().into_iter().filter(|method| method.kind() == Kind::Constructor).collect()
 }
 
 /// The `R(A)` of a `std::function<R(A)>`.
@@ -188,7 +146,12 @@ fn check_pointers(name: &str, overloads: &[Callable<'_>], facts: &Annotation) ->
             ),
             _ => format!("has no pointer `{pointer}`"),
         };
-        return Err(Error::Request(format!("`{name}` {fault}")));
+        let fitting: BTreeSet<_> = overloads.iter().flat_map(|one| one.words_for(*fact)).collect();
+        let mut message = format!("`{name}` {fault}");
+        if *fact != Pointer::Static && !fitting.is_empty() {
+            message += &format!("; it has {}", quoted_list(&fitting));
+        }
+        return Err(Error::Request(message));
     }
     Ok(())
 }
@@ -225,6 +188,17 @@ impl<'u> Callable<'u> {
         };
         let is_exclusive_result = fact == Pointer::Exclusive && word == RESULT;
         (fits && !is_exclusive_result).then_some(position)
+    }
+
+    /// The word for each parameter or result that `fact` can be said of: its name, if it has one.
+    fn words_for(&self, fact: Pointer) -> Vec<String> {
+        let mut words = vec![RESULT.to_owned()];
+        for index in 0..self.ty.parameters().len() {
+            let name = self.parameter_names.get(index).filter(|name| !name.is_empty());
+            words.push(name.cloned().unwrap_or_else(|| index.to_string()));
+        }
+        words.retain(|word| self.position(word, fact).is_some());
+        words
     }
 
     /// `facts` with only this function's pointers, each by its position, which all overrides share.

@@ -2,7 +2,7 @@
 //! typedefs, namespace aliases and template instances all work.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::Builder;
 use crate::clang::{Cursor, Kind, Shape, Type};
@@ -10,7 +10,9 @@ use crate::read::expressions;
 use crate::read::headers::LineErrors;
 use crate::read::path::{Path, can_be_probed, is_type_like};
 use crate::read::request::{Features, Library};
-use crate::read::syntax::{declarations, parameter_list, qualified, signature, type_probe};
+use crate::read::syntax::{
+    all_methods, declarations, parameter_list, qualified, signature, type_probe,
+};
 
 const FEATURES: &str = "\
 #if __has_include(<new>)
@@ -54,8 +56,7 @@ fn signed_paths(request: &Builder) -> impl Iterator<Item = Path<'_>> {
 fn type_names(request: &Builder) -> impl Iterator<Item = &str> {
     let annotated = request.annotations.iter().map(|(name, _)| name.as_str());
     let annotated = annotated.flat_map(|name| [name, Path::of(name).scope]);
-    let instances = request.functions.iter().map(|name| Path::of(name));
-    let scopes = instances.filter(Path::has_arguments).map(|path| path.scope);
+    let scopes = request.functions.iter().map(|name| Path::of(name).scope);
     request
         .classes
         .iter()
@@ -63,6 +64,11 @@ fn type_names(request: &Builder) -> impl Iterator<Item = &str> {
         .chain(annotated)
         .chain(scopes)
         .filter(|name| is_type_like(name))
+}
+
+/// Whether `path` names the constructors of `class`, which its scope may call by a typedef.
+pub fn names_constructor(path: &Path<'_>, class: Type<'_>) -> bool {
+    path.is_constructor() || class.declaration().is_some_and(|class| class.name() == path.name)
 }
 
 /// The text to parse after the headers.
@@ -96,7 +102,7 @@ impl<'u> Probes<'u> {
         }
     }
 
-    pub fn fits(&self, path: &Path<'_>, function: Cursor<'_>) -> bool {
+    fn fits(&self, path: &Path<'_>, function: Cursor<'_>) -> bool {
         path.signature.is_empty() || self.has_signature(path, &signature(function))
     }
 
@@ -143,6 +149,45 @@ impl<'u> Probes<'u> {
                 .find(is_meant)
         };
         self.ty(name).or_else(|| Some(declared()?.ty().bare()))
+    }
+
+    /// Clang's errors on looking up the type `name`, or else on instantiating it.
+    pub fn errors_of_type(&self, name: &str) -> BTreeSet<&str> {
+        let Some(index) = self.positions.get(name) else { return BTreeSet::new() };
+        let lookup = self.errors.at(&format!("using vtabula_type_{index} "));
+        if !lookup.is_empty() {
+            return lookup;
+        }
+        self.errors.at(&format!("static_assert(sizeof(vtabula_type_{index})"))
+    }
+
+    /// The class that `path` names a member of, if it does.
+    pub fn class_of(&self, path: &Path<'_>) -> Option<Type<'u>> {
+        self.ty_even_if_hidden(path.scope).filter(|ty| ty.shape() == Shape::Record)
+    }
+
+    /// The member functions that `path` names in `class`. Templates are not among them.
+    pub fn members_called(&self, class: Type<'u>, path: &Path<'_>) -> Vec<Cursor<'u>> {
+        let candidates = if names_constructor(path, class) {
+            class.methods().into_iter().filter(|one| one.kind() == Kind::Constructor).collect()
+        } else {
+            all_methods(class).filter(|method| method.name() == path.name).collect()
+        };
+        let mut members = self.overloads_meant(path, candidates);
+        // As in C++, a name in a derived class hides the same name in its bases.
+        let nearest = members.first().and_then(|member| member.parent());
+        members.retain(|member| member.parent() == nearest);
+        members
+    }
+
+    /// Those of `candidates` that have the signature in `path`, if it has one.
+    pub fn overloads_meant(
+        &self,
+        path: &Path<'_>,
+        mut candidates: Vec<Cursor<'u>>,
+    ) -> Vec<Cursor<'u>> {
+        candidates.retain(|&one| path.template_arguments.is_empty() && self.fits(path, one));
+        candidates
     }
 
     pub fn of_kind(&self, kinds: &'static [Kind]) -> impl Iterator<Item = Cursor<'u>> {
