@@ -76,8 +76,8 @@ pub fn is_name_character(character: char) -> bool {
 }
 
 /// Clang's text for a type, without the part that C++ has no way to write.
-pub fn without_anonymous_namespaces(clangs: &str) -> String {
-    clangs.replace("(anonymous namespace)::", "")
+pub fn without_anonymous_namespaces(clang_text: &str) -> String {
+    clang_text.replace("(anonymous namespace)::", "")
 }
 
 /// A hash that is the same on every machine and with every version of Rust.

@@ -125,8 +125,8 @@ pub fn from_msvc(words: &[String]) -> Vec<String> {
                 value
             };
             translated.push(format!("{gnu}{value}"));
-        } else if let Some(clangs) = name.strip_prefix("clang:") {
-            translated.push(clangs.to_owned());
+        } else if let Some(clang_flag) = name.strip_prefix("clang:") {
+            translated.push(clang_flag.to_owned());
         } else if !word.starts_with('/')
             || translated.last().is_some_and(|last: &String| WITH_VALUE.contains(&last.as_str()))
         {

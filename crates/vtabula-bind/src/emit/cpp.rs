@@ -84,8 +84,8 @@ pub fn questions(plan: &Plan, prefix: &str) -> Listing {
     listing.line(None, &format!("using namespace vtabula_{prefix};"));
     for question in &plan.support.questions {
         let claim = match question {
-            Question::PassesInRegisters(class, is_so) => {
-                format!("__can_pass_in_regs({class}) == {is_so}")
+            Question::PassesInRegisters(class, is_expected) => {
+                format!("__can_pass_in_regs({class}) == {is_expected}")
             }
             Question::BuildsWithoutThrowing(class, from) => {
                 format!("__is_nothrow_constructible({class}, {from})")

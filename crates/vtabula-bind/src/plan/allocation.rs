@@ -10,9 +10,9 @@ pub fn allocation(draft: &mut Draft<'_>, owner: &Owner) -> Allocation {
     if is_allocated_as_usual(draft.cx.facts, owner.record) {
         return Allocation::Usual;
     }
-    match add(draft, owner, AllocationOperator::Delete, owner.members.helper("delete")) {
+    match add(draft, owner, AllocationOperator::Delete, owner.members.internal_symbol("delete")) {
         Some(delete) => Allocation::Own {
-            new: add(draft, owner, AllocationOperator::New, owner.members.helper("new")),
+            new: add(draft, owner, AllocationOperator::New, owner.members.internal_symbol("new")),
             delete,
         },
         None => Allocation::NeverDeleted,

@@ -28,18 +28,19 @@ pub fn choose_allocator<'a>(
         |extras: &[AllocatorExtra]| extras.contains(&AllocatorExtra::Alignment) != is_overaligned;
     let forms = declared.iter().filter_map(|one| one.extras.as_deref());
     let best = forms.min_by_key(|extras| (is_misfit(extras), extras.len()));
-    let is_accepted = |&is_protected: &bool| {
+    let is_accepted = |is_protected| {
         !findings.rejected.contains_key(&Key::Allocator { class, operator, is_protected })
     };
-    match best.zip([false, true].into_iter().find(is_accepted)) {
-        Some((extras, is_protected)) => AllocatorChoice::Own { extras, is_protected },
+    match best {
+        Some(extras) if is_accepted(false) => AllocatorChoice::Own { extras, is_protected: false },
+        Some(extras) if is_accepted(true) => AllocatorChoice::Own { extras, is_protected: true },
         // Memory that the global `operator delete` frees may come from the global `operator new`.
-        None if declared.is_empty()
+        _ if declared.is_empty()
             || overloads(facts, class, AllocationOperator::Delete).is_empty() =>
         {
             AllocatorChoice::Global
         }
-        None => AllocatorChoice::Forbidden,
+        _ => AllocatorChoice::Forbidden,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Has the compiler of the support file confirm what the declarations assume. It may see other
 //! macros than libclang did, and so other members.
 
-use vtabula_abi::{Access, Member as Slotted};
+use vtabula_abi::{Access, Member as VirtualMember};
 
 use super::context::Context;
 use super::draft::{Draft, Owner};
@@ -45,13 +45,13 @@ fn is_portable(facts: &Facts, ty: &Type) -> bool {
 }
 
 /// Checks the size of a named enum, and its enumerators.
-pub fn check_enum(draft: &mut Draft<'_>, list: &Enum) {
-    let name = draft.cx.speller.spell_bare(&list.declaration.ty);
-    if let Some(extent) = list.integer.extent {
+pub fn check_enum(draft: &mut Draft<'_>, enumeration: &Enum) {
+    let name = draft.cx.speller.spell_bare(&enumeration.declaration.ty);
+    if let Some(extent) = enumeration.integer.extent {
         let value = Number::Integer(extent.size.into());
         draft.support.check(Check::Value { expression: format!("sizeof({name})"), value });
     }
-    check_enumerators(draft, &name, &list.enumerators);
+    check_enumerators(draft, &name, &enumeration.enumerators);
 }
 
 /// Checks the value of each enumerator, as a member of `scope`.
@@ -68,7 +68,7 @@ pub fn check_slots(draft: &mut Draft<'_>, owner: &Owner, class: &HierarchyClass<
     let cx = draft.cx;
     let Context { facts, speller, .. } = cx;
     for call in &class.layout.virtual_calls {
-        let Slotted::Method(index) = call.member else { continue };
+        let VirtualMember::Method(index) = call.member else { continue };
         let Some(id) = facts.layouts.sources[class.id.0].methods[index] else { continue };
         if facts[id].is_method() && !facts[id].body.is_deleted && !cx.promise(id).skip {
             let function = speller.declarator(&facts[id]);

@@ -46,21 +46,21 @@ pub fn bind_data(draft: &mut Draft<'_>, owner: &mut Owner, round: Round) {
         }
     }
     for member in record.members.iter().filter(|member| member.name.access != Access::Private) {
-        let MemberKind::Type(TypeId::Enum(list)) = member.kind else { continue };
-        let list = &cx.facts[list];
-        if !list.declaration.is_anonymous {
+        let MemberKind::Type(TypeId::Enum(enumeration)) = member.kind else { continue };
+        let enumeration = &cx.facts[enumeration];
+        if !enumeration.declaration.is_anonymous {
             continue;
         }
         if round == Round::First && member.name.access == Access::Public {
-            check_enumerators(draft, &owner.cpp, &list.enumerators);
+            check_enumerators(draft, &owner.cpp, &enumeration.enumerators);
         }
         if is_skipped {
-            let names = list.enumerators.iter().map(|enumerator| &enumerator.name);
+            let names = enumeration.enumerators.iter().map(|enumerator| &enumerator.name);
             for name in names.filter(|name| is_dealt_with_in(round, name)) {
                 owner.members.leave_out(name, member_name(record, name), Skip::Annotated);
             }
         } else if round == Round::First {
-            bind_enumerators(owner, list);
+            bind_enumerators(owner, enumeration);
         }
     }
 }
@@ -72,12 +72,12 @@ fn is_dealt_with_in(round: Round, member: &Name) -> bool {
 
 /// Binds an unnamed enum as constants. Each keeps its C++ name, so even a reserved one
 /// cannot take another member's.
-fn bind_enumerators(owner: &mut Owner, list: &Enum) {
-    for Enumerator { name: origin, value } in &list.enumerators {
+fn bind_enumerators(owner: &mut Owner, enumeration: &Enum) {
+    for Enumerator { name: origin, value } in &enumeration.enumerators {
         let name = owner.members.scope.claim(&[identifier(&origin.own)], "");
         let docs = documentation(origin, origin.qualified());
         let constant = Constant { origin: origin.clone(), docs, name, value: *value };
-        owner.members.list.push(Member::Constant(constant, fixed_integer(&list.integer)));
+        owner.members.list.push(Member::Constant(constant, fixed_integer(&enumeration.integer)));
     }
 }
 
@@ -170,12 +170,12 @@ fn bind_accessors(
         if draft.cx.facts[owner.record].is_final {
             return Err(Skip::ProtectedInFinalClass);
         }
-        let accessor = owner.members.helper(&format!("key_{}", function.name));
+        let accessor = owner.members.internal_symbol(&format!("key_{}", function.name));
         draft.support.define(
             &accessor,
             Piece::ProtectedData { name: accessor.clone(), class, member: name.own.clone() },
         )?;
-        class = CppType::helper(&accessor);
+        class = CppType::of_support_file(&accessor);
     }
     let lvalue = if is_static {
         Lvalue::Static { class, name: name.own.clone() }

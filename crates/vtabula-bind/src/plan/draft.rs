@@ -63,7 +63,7 @@ impl Members {
     }
 
     /// A name in the support file that no function's shim can have.
-    pub fn helper(&self, name: &str) -> String {
+    pub fn internal_symbol(&self, name: &str) -> String {
         format!("{}_0{name}", self.symbol)
     }
 

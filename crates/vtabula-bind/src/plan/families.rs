@@ -83,7 +83,7 @@ fn group(facts: &Facts, hierarchy: &Hierarchy<'_>) -> Vec<Group> {
         .map(|class| {
             facts.ancestors(class.record).into_iter().filter_map(|one| hierarchy.position(one))
         })
-        .map(|lineage| lineage.flat_map(|class| declared[class].clone()).collect())
+        .map(|ancestors| ancestors.flat_map(|class| declared[class].clone()).collect())
         .collect();
 
     // A union-find forest, in which the root of each set is its first member.

@@ -90,7 +90,7 @@ fn add_bridge(
     if source.prototype.convention == Convention::Other || function.takes_va_list() {
         return Err(Skip::NeedsShim);
     }
-    let symbol = owner.members.helper(&format!("bridge_{}", function.name));
+    let symbol = owner.members.internal_symbol(&format!("bridge_{}", function.name));
     let piece =
         Piece::Bridge { symbol: symbol.clone(), function: draft.cx.speller.declarator(source) };
     draft.support.define(&symbol, piece)?;
@@ -224,7 +224,7 @@ fn member_call(
         Access::Public => Ok(method_call(draft, source)),
         // A derived class may take the address of a protected member, and anyone may use it.
         _ => {
-            let accessor = owner.members.helper(&format!("key_{rust_name}"));
+            let accessor = owner.members.internal_symbol(&format!("key_{rust_name}"));
             let function = draft.cx.speller.declarator(source);
             let piece = Piece::ProtectedFunction {
                 name: accessor.clone(),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use vtabula_abi::rules::names::DESTRUCTOR;
-use vtabula_abi::{Access, Member as Slotted, SlotState, Special, SpecialMembers};
+use vtabula_abi::{Access, Member as VirtualMember, SlotState, Special, SpecialMembers};
 
 use super::classify::undefined_target;
 use super::context::Context;
@@ -77,7 +77,7 @@ pub fn derived_class(draft: &mut Draft<'_>, owner: &Owner) -> Result<CppType, Sk
     let structured = hierarchy.get(owner.record).ok_or(Skip::NeedsDerivedClass)?;
     let slots = structured.layout.vtables.iter().flat_map(|table| &table.slots);
     let pure = slots.filter_map(|slot| match (slot.state, slot.overrider.member) {
-        (SlotState::Pure, Slotted::Method(index)) => {
+        (SlotState::Pure, VirtualMember::Method(index)) => {
             facts.layouts.sources[slot.overrider.class.0].methods[index]
         }
         _ => None,
@@ -87,10 +87,10 @@ pub fn derived_class(draft: &mut Draft<'_>, owner: &Owner) -> Result<CppType, Sk
         .map(|method| &facts[method])
         .filter(|one| one.is_method() && seen.insert((&one.name.own, &one.signature)));
     let pure = pure.map(|method| speller.declarator(method)).collect();
-    let name = owner.members.helper("derived");
+    let name = owner.members.internal_symbol("derived");
     let piece = Piece::Derived { name: name.clone(), base: owner.cpp.clone(), pure };
     draft.support.define(&name, piece)?;
-    Ok(CppType::helper(&name))
+    Ok(CppType::of_support_file(&name))
 }
 
 /// Binds the default constructor of a class that declares no constructor, if C++ gives it one.

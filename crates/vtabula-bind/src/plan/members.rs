@@ -62,11 +62,16 @@ pub fn bind_members(draft: &mut Draft<'_>, owner: &mut Owner) {
                 owner.members.leave_out(&method.name, method.full_name(), reason);
             }
         }
-        if method.kind == FunctionKind::Destructor {
-            owner.members.list.extend(destructor.take().map(Member::Function));
+        // A virtual destructor's slot follows from where the class declares it.
+        if method.kind == FunctionKind::Destructor
+            && let Some(declared) = destructor.take()
+        {
+            owner.members.list.push(Member::Function(declared));
         }
     }
-    owner.members.list.extend(destructor.map(Member::Function));
+    if let Some(implicit) = destructor {
+        owner.members.list.push(Member::Function(implicit));
+    }
     bind_helpers(draft, owner);
     if gets_all {
         bind_data(draft, owner, Round::First);
@@ -107,7 +112,7 @@ pub fn bind_remaining_members(draft: &mut Draft<'_>, owner: &mut Owner) {
     }
 }
 
-/// Word of the members that a string or the like does not get, if it was named.
+/// The report that a string or the like gets no members, if it was named.
 pub fn helpers_in_place_of_members(cx: &Context<'_>, class: RecordId) -> Option<Member> {
     let record = &cx.facts[class];
     cx.request.name_of(class.into()).map(|_| {

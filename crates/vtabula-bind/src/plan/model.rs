@@ -49,7 +49,7 @@ pub enum Item {
     },
     /// The type `VaList`, with these members.
     VaList(Vec<Member>),
-    /// A free function, or word of something that is left out.
+    /// A free function, or the report of something that is left out.
     Member(Member),
     /// `self_test`, which calls this function.
     SelfTest(Function),
@@ -73,21 +73,19 @@ impl Module {
         for item in &self.items {
             match item {
                 Item::Class(Class { origin, structure, .. }) => {
-                    let fields = structure
-                        .iter()
-                        .flat_map(|it| &it.data)
-                        .filter_map(|data| data.field.as_ref());
-                    origins.extend([origin].into_iter().chain(fields.map(|field| &field.origin)));
+                    origins.push(origin);
+                    let data = structure.iter().flat_map(|structure| &structure.data);
+                    let fields = data.filter_map(|data| data.field.as_ref());
+                    origins.extend(fields.map(|field| &field.origin));
                 }
                 Item::Struct(Struct { origin, fields, .. }) => {
-                    let fields = fields.iter().filter(|(field, _)| field.is_public);
-                    origins
-                        .extend([origin].into_iter().chain(fields.map(|(field, _)| &field.origin)));
+                    origins.push(origin);
+                    let public = fields.iter().filter(|(field, _)| field.is_public);
+                    origins.extend(public.map(|(field, _)| &field.origin));
                 }
                 Item::Enum(Enum { origin, enumerators, .. }) => {
-                    origins.extend(
-                        [origin].into_iter().chain(enumerators.iter().map(|one| &one.origin)),
-                    );
+                    origins.push(origin);
+                    origins.extend(enumerators.iter().map(|enumerator| &enumerator.origin));
                 }
                 _ => {}
             }

@@ -128,8 +128,8 @@ impl Items {
                 continue;
             }
             match need {
-                Need::Definition(TypeId::Enum(list)) => {
-                    self.list.push(Item::Enum(declare_enum(draft, list)))
+                Need::Definition(TypeId::Enum(enumeration)) => {
+                    self.list.push(Item::Enum(declare_enum(draft, enumeration)))
                 }
                 Need::Definition(TypeId::Record(class)) => self.define_class(draft, class),
                 Need::SizeCheck(ty) => {

@@ -93,7 +93,7 @@ pub fn type_words(facts: &Facts, ty: &Type) -> String {
             })
         }
         &Shape::Record(record) => declared_words(facts, record.into()),
-        &Shape::Enum(list) => declared_words(facts, list.into()),
+        &Shape::Enum(enumeration) => declared_words(facts, enumeration.into()),
         // A typedef such as `size_t` reads the same on every target.
         _ => match ty.typedefs.first() {
             Some(name) => name.trim_end_matches("_t").to_owned(),

@@ -83,8 +83,8 @@ pub fn operator(
         _ => function.result.rust.unwrapped(),
     };
     let operator = Operator { kind, operands, output };
-    (types.iter().zip(&operator.operands).any(is_own) && fits_its_trait(&operator))
-        .then_some(operator)
+    let has_own_operand = types.iter().zip(&operator.operands).any(is_own);
+    if has_own_operand && fits_its_trait(&operator) { Some(operator) } else { None }
 }
 
 fn operand(draft: &Draft<'_>, value: &Value, ty: &Type) -> Option<Operand> {

@@ -37,7 +37,7 @@ pub fn bind_range(draft: &mut Draft<'_>, owner: &mut Owner) {
             return Err(Skip::ChangingBegin);
         }
         let (rust, item) = item(draft, found)?;
-        let symbol = owner.members.helper("range");
+        let symbol = owner.members.internal_symbol("range");
         let range = if is_const { owner.cpp.const_reference() } else { owner.cpp.reference() };
         draft.support.define(&symbol, Piece::Range { symbol: symbol.clone(), range, item })?;
         let is_safe = cx.safety().is_iteration_safe(owner.record);

@@ -27,7 +27,8 @@ pub fn runtime_container(draft: &mut Draft<'_>, class: RecordId) -> Option<Runti
     }
     let owner = draft.owner(class);
     check_layout(draft, &owner);
-    let symbol = common_symbol(draft, class).unwrap_or_else(|| owner.members.helper("functions"));
+    let symbol =
+        common_symbol(draft, class).unwrap_or_else(|| owner.members.internal_symbol("functions"));
     let piece =
         Piece::Container { symbol: symbol.clone(), class: owner.cpp, is_string: element.is_none() };
     draft.support.define(&symbol, piece).ok()?;

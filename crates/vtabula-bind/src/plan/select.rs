@@ -59,9 +59,14 @@ pub fn select(facts: &Facts, request: &Request) -> Vec<RecordId> {
 /// Where an override's result differs from that of what it overrides, the classes of both.
 pub fn covariant_results(facts: &Facts, method: FunctionId) -> Vec<RecordId> {
     let result = |method: FunctionId| facts[method].prototype.result.record_behind();
-    let pairs =
-        facts[method].overridden.iter().map(|&overridden| [result(method), result(overridden)]);
-    pairs.filter(|[own, other]| own != other).flatten().flatten().collect()
+    let mut classes = Vec::new();
+    for &overridden in &facts[method].overridden {
+        if result(method) != result(overridden) {
+            classes.extend(result(method));
+            classes.extend(result(overridden));
+        }
+    }
+    classes
 }
 
 /// The classes whose structure a function's signature depends on.
@@ -72,10 +77,9 @@ fn needed_by(facts: &Facts, request: &Request, function: FunctionId) -> Vec<Reco
         return needed;
     }
     let prototype = &facts[function].prototype;
-    let positions = (0..).map(|index: usize| index.to_string());
-    for (position, ty) in
-        positions.zip(&prototype.parameters).chain([(RESULT.to_owned(), &prototype.result)])
-    {
+    let parameters = prototype.parameters.iter().enumerate();
+    let parameters = parameters.map(|(index, ty)| (index.to_string(), ty));
+    for (position, ty) in parameters.chain([(RESULT.to_owned(), &prototype.result)]) {
         let innermost = std::iter::successors(Some(&**ty), |ty| ty.pointee()).last();
         let Some(class) = innermost.and_then(|ty| ty.record()) else { continue };
         let owned = match standard(facts, class) {

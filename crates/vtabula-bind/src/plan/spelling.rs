@@ -31,7 +31,7 @@ impl CppType {
     }
 
     /// A class that the support file defines.
-    pub fn helper(name: &str) -> Self {
+    pub fn of_support_file(name: &str) -> Self {
         Self(name.to_owned())
     }
 
@@ -199,7 +199,7 @@ impl<'a> Speller<'a> {
 
     /// Clang's text for a type, with an alias for each of `mentions` that needs one. The others are
     /// named from the global namespace, so that no member or parameter hides them.
-    fn rewrite(&self, clangs: &str, mentions: &[TypeId]) -> String {
+    fn rewrite(&self, clang_text: &str, mentions: &[TypeId]) -> String {
         let facts = self.facts;
         let needs_alias = |&ty: &TypeId| {
             let is_within_reach =
@@ -209,7 +209,7 @@ impl<'a> Speller<'a> {
         let mut aliased: Vec<_> = mentions.iter().copied().filter(needs_alias).collect();
         // The name of one may be part of another's.
         aliased.sort_by_key(|&ty| Reverse(facts[ty].ty.bare.len()));
-        let mut text = without_anonymous_namespaces(clangs);
+        let mut text = without_anonymous_namespaces(clang_text);
         for ty in aliased {
             text = replace_name(
                 &text,

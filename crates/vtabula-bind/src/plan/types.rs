@@ -156,10 +156,10 @@ impl<'a> Types<'a> {
                 self.pointer(to)
             }
             Shape::Array(of, length) => Ty::Array(Box::new(self.stored(of)?), (*length)?),
-            &Shape::Enum(list) if facts[list].declaration.is_anonymous => {
-                self.stored(&facts[list].integer)?
+            &Shape::Enum(enumeration) if facts[enumeration].declaration.is_anonymous => {
+                self.stored(&facts[enumeration].integer)?
             }
-            &Shape::Enum(list) => Ty::Declared(self.defined(list)),
+            &Shape::Enum(enumeration) => Ty::Declared(self.defined(enumeration)),
             &Shape::Record(class) => self.stored_class(class),
             Shape::Void | Shape::Function(_) | Shape::Other => return None,
         })
@@ -283,10 +283,10 @@ impl<'a> Types<'a> {
                     .class_value(class)
                     .map_err(|why| Skip::ByValue(ty.written.clone(), why));
             }
-            &Shape::Enum(list) if self.existing(list).is_some() => {
-                self.needs.push(Need::SizeCheck(list.into()));
-                let integer = fixed_integer(&self.cx.facts[list].integer);
-                self.existing(list).map(|path| Ty::ExistingEnum(path, integer))
+            &Shape::Enum(enumeration) if self.existing(enumeration).is_some() => {
+                self.needs.push(Need::SizeCheck(enumeration.into()));
+                let integer = fixed_integer(&self.cx.facts[enumeration].integer);
+                self.existing(enumeration).map(|path| Ty::ExistingEnum(path, integer))
             }
             Shape::Pointer(to) if !pointer.is_empty() => {
                 Some(self.described_pointer(to, position, pointer)?)
@@ -390,10 +390,12 @@ impl<'a> Types<'a> {
         match (self.existing(class), standard(facts, class)) {
             (Some(path), _) if argument_abi == ArgumentAbi::Trivial => {
                 self.needs.push(Need::SizeCheck(class.into()));
-                let marked = match self.cx.is_msvc().then(|| is_aggregate(facts, class)) {
-                    None => Ty::Plain(path),
-                    Some(true) => Ty::Aggregate(path),
-                    Some(false) => Ty::NonAggregate(path),
+                let marked = if !self.cx.is_msvc() {
+                    Ty::Plain(path)
+                } else if is_aggregate(facts, class) {
+                    Ty::Aggregate(path)
+                } else {
+                    Ty::NonAggregate(path)
                 };
                 Ok(Value::direct(marked, cpp))
             }

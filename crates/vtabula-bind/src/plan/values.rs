@@ -36,20 +36,20 @@ pub fn declare_struct(draft: &mut Draft<'_>, owner: &mut Owner) -> Struct {
 }
 
 pub fn declare_enum(draft: &mut Draft<'_>, id: EnumId) -> Enum {
-    let list = &draft.cx.facts[id];
-    check_enum(draft, list);
+    let enumeration = &draft.cx.facts[id];
+    check_enum(draft, enumeration);
     let mut scope = Scope::default();
-    let enumerators = list.enumerators.iter().map(|enumerator| Constant {
+    let enumerators = enumeration.enumerators.iter().map(|enumerator| Constant {
         origin: enumerator.name.clone(),
         docs: Docs::Comment(enumerator.name.comment.clone()),
         name: scope.claim(&[identifier(&enumerator.name.own)], ""),
         value: enumerator.value,
     });
     Enum {
-        origin: list.declaration.name.clone(),
-        docs: documentation(&list.declaration.name, &list.declaration.ty.bare),
+        origin: enumeration.declaration.name.clone(),
+        docs: documentation(&enumeration.declaration.name, &enumeration.declaration.ty.bare),
         name: draft.types.names.of(id),
-        integer: fixed_integer(&list.integer),
+        integer: fixed_integer(&enumeration.integer),
         enumerators: enumerators.collect(),
     }
 }

@@ -48,8 +48,10 @@ impl<'a> Helpers<'_, 'a> {
         let is_safe = self.draft.cx.safety().is_safe_to_store(element);
         let some = safe("some", "One with this value.", &[("value", value)], Value::void());
         let has_some = self.constructor(Function { is_safe, ..some });
-        (has_none && has_some && is_safe)
-            .then(|| Conversion { class: self.draft.types.names.of(self.owner.record), from })
+        if !(has_none && has_some && is_safe) {
+            return None;
+        }
+        Some(Conversion { class: self.draft.types.names.of(self.owner.record), from })
     }
 
     fn pair(&mut self, both: [&'a Type; 2]) {
@@ -90,12 +92,15 @@ impl<'a> Helpers<'_, 'a> {
         let contains =
             safe("contains_key", "Whether it has a value for `key`.", &by_key, boolean());
         self.method(Function { is_safe, ..contains }, Call::Standard("count"));
-        if let Some(address) = self.address(value)
-            && let get = safe("get", "The value for `key`, or null.", &by_key, address)
-            && self.method(Function { is_safe, ..get }, Call::Find)
-            && let Some(value) = self.cloned(value).filter(|_| is_safe)
-        {
-            self.helper(Helper::GetClonedByKey(sought.rust.unwrapped(), value));
+        if let Some(address) = self.address(value) {
+            let get = safe("get", "The value for `key`, or null.", &by_key, address);
+            let has_get = self.method(Function { is_safe, ..get }, Call::Find);
+            if has_get
+                && let Some(value) = self.cloned(value)
+                && is_safe
+            {
+                self.helper(Helper::GetClonedByKey(sought.rust.unwrapped(), value));
+            }
         }
         let remove = changing("remove", "Removes `key`, and tells whether it was there.", &by_key);
         self.method(Function { result: boolean(), ..remove }, Call::Standard("erase"));

@@ -96,7 +96,7 @@ impl Index<TypeId> for Facts {
     fn index(&self, id: TypeId) -> &Declaration {
         match id {
             TypeId::Record(record) => &self[record].declaration,
-            TypeId::Enum(list) => &self[list].declaration,
+            TypeId::Enum(enumeration) => &self[enumeration].declaration,
         }
     }
 }

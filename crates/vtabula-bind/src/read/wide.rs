@@ -15,10 +15,13 @@ pub fn complete_enumerators(
     headers: &Headers<'_>,
     probes: &str,
 ) -> Result<(), Error> {
-    let is_wide = |list: &Enum| list.integer.extent.is_some_and(|extent| extent.size > 8);
+    let is_wide =
+        |enumeration: &Enum| enumeration.integer.extent.is_some_and(|extent| extent.size > 8);
     let mut halves = String::new();
-    for (number, list) in facts.enums.iter().enumerate().filter(|(_, list)| is_wide(list)) {
-        let declaration = &list.declaration;
+    for (number, enumeration) in
+        facts.enums.iter().enumerate().filter(|(_, enumeration)| is_wide(enumeration))
+    {
+        let declaration = &enumeration.declaration;
         let scope = if !declaration.is_anonymous {
             declaration.ty.bare.clone()
         } else if let Some(outer) = declaration.outer {
@@ -27,7 +30,7 @@ pub fn complete_enumerators(
             declaration.name.scopes.join("::")
         };
         let scope = without_anonymous_namespaces(&scope);
-        for (index, enumerator) in list.enumerators.iter().enumerate() {
+        for (index, enumerator) in enumeration.enumerators.iter().enumerate() {
             let value = format!("(unsigned __int128){scope}::{}", enumerator.name.own);
             _ = writeln!(halves, "of_{number}_{index} = (unsigned long long)({value} >> 64),");
         }
@@ -38,12 +41,16 @@ pub fn complete_enumerators(
     let text = format!("{probes}enum class vtabula_halves : unsigned long long {{\n{halves}}};");
     let unit = headers.followed_by(&text, &["-fno-access-control"], Purpose::Checking)?;
     let added = unit.root().children().into_iter().rfind(|one| one.kind() == Kind::Enum);
-    let computed =
-        added.into_iter().flat_map(|list| list.children()).filter(|one| !one.children().is_empty());
+    let computed = added
+        .into_iter()
+        .flat_map(|enumeration| enumeration.children())
+        .filter(|one| !one.children().is_empty());
     let computed: HashMap<_, _> =
         computed.map(|one| (one.name(), one.enumerator_value(false))).collect();
-    for (number, list) in facts.enums.iter_mut().enumerate().filter(|(_, list)| is_wide(list)) {
-        for (index, enumerator) in list.enumerators.iter_mut().enumerate() {
+    for (number, enumeration) in
+        facts.enums.iter_mut().enumerate().filter(|(_, enumeration)| is_wide(enumeration))
+    {
+        for (index, enumerator) in enumeration.enumerators.iter_mut().enumerate() {
             let unknown = || {
                 Error::Request(format!(
                     "clang does not tell the value of `{}`",

@@ -67,7 +67,7 @@ pub fn literal(value: Number, ty: &Ty) -> String {
         (Number::Float(bits), _) => format!("{:?}", f64::from_bits(bits)),
         (Number::Integer(number), Ty::Bool) => (number != 0).to_string(),
         (Number::Integer(number), Ty::CChar) => format!("{}u8 as c_char", number as u8),
-        (Number::Integer(number), Ty::Declared(list)) => format!("{list}({number})"),
+        (Number::Integer(number), Ty::Declared(enumeration)) => format!("{enumeration}({number})"),
         (Number::Integer(number), _) => number.to_string(),
     }
 }

@@ -91,7 +91,7 @@ impl Type {
     pub fn declared(&self) -> Option<TypeId> {
         match self.shape {
             Shape::Record(record) => Some(record.into()),
-            Shape::Enum(list) => Some(list.into()),
+            Shape::Enum(enumeration) => Some(enumeration.into()),
             _ => None,
         }
     }
