@@ -96,17 +96,19 @@ impl<'a> Headers<'a> {
     }
 }
 
-/// Clang's errors in a text that follows the headers, each with the line that caused it.
+/// Clang's errors on a text that follows the headers, each with every line that it or a note is at.
 pub(super) struct LineErrors(Vec<(String, String)>);
 
 impl LineErrors {
     pub fn new(unit: &Unit, text: &str) -> Self {
         let lines: Vec<_> = text.lines().collect();
-        let with_line = |error: Diagnostic| {
-            let line = lines_in_text(&error).next()?;
-            Some(((*lines.get(line)?).to_owned(), error.message))
-        };
-        Self(unit.errors().into_iter().filter_map(with_line).collect())
+        let mut found = Vec::new();
+        for error in unit.errors() {
+            for line in lines_in_text(&error).filter_map(|number| lines.get(number)) {
+                found.push(((*line).to_owned(), error.message.clone()));
+            }
+        }
+        Self(found)
     }
 
     /// The distinct messages for the lines that start with `start`.

@@ -74,9 +74,7 @@ impl<'u> Lookup<'_, 'u> {
     fn class(&mut self, name: &str) -> Result<TypeId, Error> {
         let ty =
             self.probes.ty_even_if_hidden(name).ok_or_else(|| self.probes.missing_class(name))?;
-        if ty.size().is_none() {
-            return Err(self.probes.incomplete_class(name, ty));
-        }
+        self.probes.check_defined(name, ty)?;
         self.check_listed(ty)?;
         Ok(self.type_id(ty))
     }

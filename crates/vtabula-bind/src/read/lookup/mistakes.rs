@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::probes::Probes;
 use crate::Error;
-use crate::clang::{Kind, Type};
+use crate::clang::{Cursor, Kind, Type};
 use crate::read::expressions;
 use crate::read::path::Path;
 use crate::read::suggest::{class_not_found, not_found};
@@ -37,13 +37,16 @@ impl<'u> Probes<'u> {
             .unwrap_or_else(|| class_not_found(name, self.type_names()))
     }
 
-    /// The error for a class that has no size.
-    pub fn incomplete_class(&self, name: &str, class: Type<'u>) -> Error {
-        let template = class.declaration().and_then(|class| class.template());
-        if template.and_then(|template| template.definition()).is_some() {
-            return self.bad_instance(name);
+    /// Checks that the headers define `class`, and that it compiles if it is a template instance.
+    pub fn check_defined(&self, name: &str, class: Type<'u>) -> Result<(), Error> {
+        if class.declaration().is_some_and(Cursor::is_invalid) {
+            return Err(self.bad_instance(name));
         }
-        Error::Request(format!("`{name}` is only declared: add the header that defines it"))
+        if class.size().is_none() {
+            let advice = "add the header that defines it";
+            return Err(Error::Request(format!("`{name}` is only declared: {advice}")));
+        }
+        Ok(())
     }
 
     /// The error for function number `index`. `class` is what its scope names.
