@@ -1,4 +1,4 @@
-//! Counts the instructions of each kind in a file of LLVM IR: `llvm-program FILE`.
+//! Counts the instructions of each kind in a file of LLVM IR: `llvm-bench FILE`.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! Counts the words of a file in RocksDB, by merging: `rocksdb-program FILE FOLDER`.
+//! Counts the words of a file in RocksDB, by merging: `rocksdb-bench FILE FOLDER`.
 
 use std::error::Error;
 use std::ffi::c_char;

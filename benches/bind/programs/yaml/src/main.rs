@@ -1,4 +1,4 @@
-//! Prints the settings in a YAML file: `yaml-program FILE`.
+//! Prints the settings in a YAML file: `yaml-bench FILE`.
 
 use std::error::Error;
 
