@@ -79,3 +79,27 @@ fn gcc() {
 fn msvc() {
     check(Target::Msvc("x86_64"));
 }
+
+/// Each hierarchy has a table that ends in null slots, before vcall offsets that are zero.
+#[test]
+fn null_slots_are_no_vcall_offsets() {
+    let source = "
+        // The construction vtable for Closes has null destructors, and Plain has no functions.
+        struct Top { virtual int a(); long field; };
+        struct Plain : virtual Top { long field; };
+        struct Closes : virtual Plain { virtual int b(); virtual ~Closes(); long field; };
+        struct Last : Closes { int b() override; };
+        int Top::a() { return 1; } int Closes::b() { return 2; } int Last::b() { return 3; }
+        Closes::~Closes() {}
+
+        // In Outer, Loser has lost its primary base, and the slot for `d` is unused.
+        struct Empty { virtual int c(); virtual int d(); };
+        struct Loser : virtual Empty { int c() override; long field; };
+        struct Middle : virtual Loser { int c() override; int d() override; long field; };
+        struct Outer : virtual Middle { int d() override; };
+        int Empty::c() { return 4; } int Empty::d() { return 5; } int Loser::c() { return 6; }
+        int Middle::c() { return 7; } int Middle::d() { return 8; } int Outer::d() { return 9; }";
+    for target in [Target::GCC, Target::CLANG] {
+        check_library(&Workshop::with("zoo.cpp", source), target, "", "");
+    }
+}

@@ -112,8 +112,6 @@ impl Nulls {
         let entries = group.entries;
         let has_virtual_bases = group.range.start < entries.before(group.points[0], 2)
             || group.class.is_some_and(|class| scanner.classes[class].ancestry.has_virtual_bases);
-        let is_pure =
-            |place| entries.function(place, place).is_some_and(|it| scanner.functions.is_pure(it));
         // GCC gives only a concrete class its destructors.
         let is_destructor = |place| {
             let function = entries.function(place, place).into_iter();
@@ -125,7 +123,9 @@ impl Nulls {
         };
         if has_virtual_bases || may_hide_pure_slots() {
             Self::Anywhere
-        } else if entries.relative || slots().any(is_pure) {
+        } else if entries.relative
+            || entries.has_pure_slot(&scanner.functions, group.range.start..end)
+        {
             Self::Destructors
         } else {
             Self::Never
@@ -177,15 +177,14 @@ fn with_null_slots<'i>(
 ) -> Address {
     let (entries, width) = (group.entries, group.entries.width());
     let point = group.points[group.points.len() - 1];
-    let function = |place| entries.function(place, point);
     if entries.relative {
         return if run_end == group.range.end { run_end } else { end };
     }
-    let is_pure = |place| function(place).is_some_and(|pointer| scanner.functions.is_pure(pointer));
     let is_construction = matches!(group.kind, GroupKind::Construction { .. });
     let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
         || !scanner.image.names_clang
-            && (is_construction || places(group.range.start..end, width).any(is_pure));
+            && (is_construction
+                || entries.has_pure_slot(&scanner.functions, group.range.start..end));
     let has_null = entries.has_null_pair(point..end);
     // Destructors that a secondary table lacks, the primary one lacks too.
     let primary_agrees = (group.points.get(1))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::find::functions::is_function;
+use crate::find::functions::{Functions, is_function};
 use crate::find::places;
 use crate::image::{Image, Pointer, SectionKind};
 use crate::model::Address;
@@ -46,6 +46,12 @@ impl<'i> Entries<'i, '_> {
     pub fn has_null_pair(self, range: Range<Address>) -> bool {
         let mut firsts = places(range.start..self.before(range.end, 1), self.width());
         firsts.any(|place| self.is_zero(place) && self.is_zero(place + self.width()))
+    }
+
+    /// Whether an entry in `range` points to the handler for pure virtual calls.
+    pub fn has_pure_slot(self, functions: &Functions<'i, '_>, range: Range<Address>) -> bool {
+        let mut pointers = places(range, self.width()).filter_map(|at| self.function(at, at));
+        pointers.any(|pointer| functions.is_pure(pointer))
     }
 
     pub fn offset_to_top(self, point: Address) -> Option<i64> {

@@ -1,25 +1,14 @@
 //! Tells what each entry of a group is for.
 
-use super::rtti::TypeInfos;
-use super::subobjects::Subobjects;
+use super::heads::Head;
 use super::{Group, GroupKind};
 use crate::find::{Scanner, places};
-use crate::model::{Abi, Address, AddressPoint, ClassId, Name, Slot, SlotKind, Vtable};
-
-/// What precedes one address point.
-struct Head {
-    start: Address,
-    vbase_places: Vec<Address>,
-    /// The kind of the other offsets.
-    other_kind: SlotKind,
-    object_offset: i64,
-    base: Option<ClassId>,
-}
+use crate::model::{Abi, AddressPoint, Name, Slot, SlotKind, Vtable};
 
 pub(super) fn table<'i>(
     scanner: &mut Scanner<'i, '_>,
-    types: &TypeInfos<'_>,
     group: &Group<'i, '_>,
+    heads: &[Head],
 ) -> Vtable {
     let (entries, start) = (group.entries, group.range.start);
     let class_name = group.class.map(|class| scanner.classes[class].name.clone());
@@ -40,7 +29,6 @@ pub(super) fn table<'i>(
     }
     let rtti_name: Option<Name> = class_name.map(|name| format!("typeinfo for {name}").into());
 
-    let heads = heads(scanner, types, group);
     table.slots.reserve_exact((table.bytes / entries.width()) as usize);
     for (index, (head, &point)) in heads.iter().zip(&group.points).enumerate() {
         let number =
@@ -79,66 +67,4 @@ pub(super) fn table<'i>(
         });
     }
     table
-}
-
-fn heads<'i>(scanner: &Scanner<'i, '_>, types: &TypeInfos<'_>, group: &Group<'i, '_>) -> Vec<Head> {
-    let (entries, width) = (group.entries, group.entries.width());
-    let subobjects = Subobjects::of(scanner, types, group);
-    let mut heads = Vec::with_capacity(group.points.len());
-    let is_pure =
-        |place| entries.function(place, place).is_some_and(|f| scanner.functions.is_pure(f));
-    // GCC leaves out the destructors that cannot be called.
-    let may_lack_destructors = group.points.len() > 1
-        && !scanner.image.names_clang
-        && (matches!(group.kind, GroupKind::Construction { .. })
-            || places(group.range.clone(), width).any(is_pure));
-    for (index, &point) in group.points.iter().enumerate() {
-        let (owner, top) = (subobjects.owner(index), entries.before(point, 2));
-        let vbase_places = subobjects.vbase_places(index);
-        let start = match index.checked_sub(1).map(|previous| group.points[previous]) {
-            None => group.range.start,
-            Some(previous) => {
-                // The numbers before the offset-to-top may start with the null slots of the table
-                // before, or with vcall offsets that are zero.
-                let is_number = |&place: &Address| entries.function(place, previous).is_none();
-                let numbers = places(previous..top, width).rev().take_while(is_number);
-                let first_number = numbers.last().unwrap_or(top);
-                let is_offset =
-                    |place: &Address| !entries.is_zero(*place) || vbase_places.contains(place);
-                let first_sure = places(first_number..top, width).find(is_offset).unwrap_or(top);
-                let has_vcalls = match owner {
-                    Some(owner) if subobjects.complete => owner.is_virtual(),
-                    _ => group.points[0] > group.range.start + 2 * width,
-                };
-                let is_slot = |&place: &Address| entries.function(place, point).is_some();
-                let run = places(point..group.range.end, width)
-                    .take_while(|place| is_slot(place) || entries.is_zero(*place));
-                let (functions, last) =
-                    run.filter(is_slot).fold((0, point), |(n, _), at| (n + 1, at));
-                let functions = functions + usize::from(entries.has_null_pair(point..last));
-                // A virtual base has a vcall offset for each function, and one for its destructors.
-                let spare = ((top - first_number) / width) as usize;
-                let spare = spare.saturating_sub(vbase_places.len() + functions.max(1));
-                let has_null = entries.has_null_pair(previous..first_number);
-                match (first_sure - first_number) / width {
-                    _ if !has_vcalls => first_sure,
-                    zeros @ 1.. if entries.relative => {
-                        first_number + zeros.min(spare as u64) * width
-                    }
-                    2.. if may_lack_destructors && spare >= 2 && !has_null => {
-                        first_number + 2 * width
-                    }
-                    _ => first_number,
-                }
-            }
-        };
-        heads.push(Head {
-            start,
-            vbase_places,
-            other_kind: if subobjects.complete { SlotKind::VcallOffset } else { SlotKind::Offset },
-            object_offset: subobjects.vptr_offsets[index],
-            base: owner.map(|owner| owner.class),
-        });
-    }
-    heads
 }

@@ -4,8 +4,10 @@
 mod detached;
 mod ends;
 mod entries;
+mod heads;
 mod layout;
 mod named;
+mod null_slots;
 mod rtti;
 mod subobjects;
 mod unnamed;
@@ -62,8 +64,12 @@ pub(super) fn find(scanner: &mut Scanner<'_, '_>) {
     vtt::find(scanner, &types, &mut groups);
     ends::find(scanner, &mut groups);
     unnamed::report_hidden(scanner, &groups);
-    let tables =
-        groups.iter().map(|group| (group, layout::table(scanner, &types, group))).collect();
+    let mut heads: Vec<_> =
+        groups.iter().map(|group| heads::find(scanner, &types, group)).collect();
+    null_slots::settle(&groups, &mut heads);
+    let tables = (groups.iter().zip(&heads))
+        .map(|(group, heads)| (group, layout::table(scanner, group, heads)))
+        .collect();
     let mut tables = detached::rejoin(tables, &mut scanner.problems);
     ends::note_eliminated_functions(scanner, &mut tables);
     scanner.vtables.extend(tables);

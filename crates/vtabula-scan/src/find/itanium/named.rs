@@ -183,10 +183,9 @@ fn points_without_rtti<'i>(
             places(first..range.end, width).find(starts_table).unwrap_or(range.end);
         let zeros = places(range.start..first_function, width).rev();
         let zeros = zeros.take_while(|&place| entries.is_zero(place)).count() as u64;
-        let is_pure =
-            |place| entries.function(place, first).is_some_and(|f| scanner.functions.is_pure(f));
-        let has_null_slots =
-            entries.relative || is_construction || places(range.clone(), width).any(is_pure);
+        let has_null_slots = entries.relative
+            || is_construction
+            || entries.has_pure_slot(&scanner.functions, range.clone());
         let null_slots =
             if has_null_slots || first_function == range.end { zeros.saturating_sub(2) } else { 0 };
         points.push(entries.before(first_function, null_slots));

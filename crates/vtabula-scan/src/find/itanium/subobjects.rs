@@ -98,6 +98,9 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
         let direct = self.direct.iter().filter(|&&(at, ..)| at == table);
         let mut placed: FxHashMap<_, _> = direct.clone().map(|&(_, at, base)| (base, at)).collect();
         let mut places: Vec<_> = direct.map(|&(_, at, _)| at).collect();
+        // The bases that share a vptr share the entry for a virtual base too.
+        places.sort_unstable();
+        places.dedup();
         if self.direct.is_empty() && self.complete {
             return places;
         }
