@@ -107,25 +107,28 @@ fn rust_debug() {
     rust("-g");
 }
 
-#[test]
-fn windows_destructors_and_catch_blocks_go_with_their_function() {
-    let source = "
-        volatile int sink;
+/// Measures a class whose one method has this body, which may call two large functions.
+fn windows_handlers(body: &str) {
+    let source = format!(
+        r#"volatile int sink;
         #define X8(s) s s s s s s s s
         void (*volatile may_throw)();
-        __declspec(noinline) static void release() { X8(X8(X8(sink = sink * 3;))) }
-        __declspec(noinline) static void recover() { X8(X8(X8(sink = sink * 5;))) }
-        struct Lock { ~Lock() { release(); } };
-        struct Job { virtual void run() { Lock lock; try { may_throw(); } catch (...) { recover(); may_throw(); } } };
+        extern "C" int __C_specific_handler() {{ return 1; }}
+        extern "C" int _except_handler3() {{ return 2; }}
+        __declspec(noinline) static void release() {{ X8(X8(X8(sink = sink * 3;))) }}
+        __declspec(noinline) static int recover() {{ X8(X8(X8(sink = sink * 5;))) return sink; }}
+        struct Lock {{ ~Lock() {{ release(); }} }};
+        struct Job {{ virtual void run() {{ {body} }} }};
         Job *volatile job;
-        int main() {
+        int main() {{
         #ifndef WITHOUT
           job = new Job;
         #endif
-        }";
+        }}"#
+    );
     for toolchain in [Toolchain::Msvc, Toolchain::MsvcArm64, Toolchain::MsvcX86] {
         let sandbox = sandbox();
-        sandbox.write("app.cpp", source);
+        sandbox.write("app.cpp", &source);
         toolchain.build(&sandbox, "app", "-O1");
         let (whole, report) =
             (loaded_bytes(&sandbox, "app"), sandbox.json("vtabula size --json app"));
@@ -133,4 +136,17 @@ fn windows_destructors_and_catch_blocks_go_with_their_function() {
         let real = whole - loaded_bytes(&sandbox, "app");
         assert_close(&format!("{toolchain:?} handlers"), saving(&report, "by_type", "Job"), real);
     }
+}
+
+#[test]
+fn windows_destructors_and_catch_blocks_go_with_their_function() {
+    windows_handlers("Lock lock; try { may_throw(); } catch (...) { recover(); may_throw(); }");
+}
+
+#[test]
+fn windows_filters_and_finally_blocks_go_with_their_function() {
+    windows_handlers(
+        "__try { __try { may_throw(); } __except (recover()) {} may_throw(); } __finally { release(); }
+         __try { may_throw(); } __except (1) {}",
+    );
 }

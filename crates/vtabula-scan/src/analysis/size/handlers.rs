@@ -1,5 +1,6 @@
 //! What only a 64-bit Windows function's unwind data refers to: the further parts of the function,
-//! and the funclets that run its destructors and `catch` blocks. A linker drops them with it.
+//! and the funclets that run its destructors, `catch` blocks, `__except` filters and `__finally`
+//! blocks. A linker drops them with it.
 
 use crate::Image;
 use crate::image::{Architecture, SectionKind, pdata, signed};
@@ -22,14 +23,21 @@ pub(super) fn links(image: &Image<'_>) -> Vec<(Address, Address)> {
         let mut reader = Reader { image, allowance: &mut allowance, at: record };
         if let Some(parent) = pdata::parent(image, record) {
             links.push((parent, function));
-        } else if let Some(data) = reader.handler_data().filter(|&data| seen.insert(data)) {
-            let mut funclets = Vec::new();
+            continue;
+        }
+        let Some(data) = reader.handler_data() else { continue };
+        let mut funclets = Vec::new();
+        if reader.scope_table(&mut funclets).is_none() {
+            funclets.clear();
             reader.at = data;
-            if reader.func_info(&mut funclets).is_some()
-                && funclets.iter().all(|&funclet| image.is_in(SectionKind::Code, funclet))
-            {
-                links.extend(funclets.into_iter().map(|funclet| (function, funclet)));
+            let Some(func_info) = reader.address().filter(|&it| seen.insert(it)) else { continue };
+            reader.at = func_info;
+            if reader.func_info(&mut funclets).is_none() {
+                continue;
             }
+        }
+        if funclets.iter().all(|&funclet| image.is_in(SectionKind::Code, funclet)) {
+            links.extend(funclets.into_iter().map(|funclet| (function, funclet)));
         }
     }
     links
@@ -87,7 +95,7 @@ impl Reader<'_, '_> {
         Some(number >> (more + 1))
     }
 
-    /// Reads an unwind record, up to the address that its handler's data starts with.
+    /// Reads an unwind record up to its handler's data, and returns the address of that.
     fn handler_data(&mut self) -> Option<Address> {
         let header = self.word()?;
         if self.image.architecture == Architecture::X86_64 {
@@ -110,7 +118,28 @@ impl Reader<'_, '_> {
             }
         }
         self.skip_words(1);
-        self.address()
+        Some(self.at)
+    }
+
+    /// The data of `__C_specific_handler`: the code of each `__try`, with its filter or `__finally`.
+    /// `None` if the data is of another kind.
+    fn scope_table(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
+        /// Stands in for a filter that accepts every exception.
+        const EXECUTE_HANDLER: u64 = 1;
+
+        let scopes = self.word()?;
+        for _ in 0..scopes {
+            let (start, end, funclet) = (self.address()?, self.address()?, self.address()?);
+            self.skip_words(1);
+            let is_code = |address| self.image.is_in(SectionKind::Code, address);
+            if start >= end || !is_code(start) || !is_code(end - 1) {
+                return None;
+            }
+            if funclet.wrapping_distance(self.image.base) > EXECUTE_HANDLER {
+                funclets.push(funclet);
+            }
+        }
+        Some(())
     }
 
     fn func_info(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
