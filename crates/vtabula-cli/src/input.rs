@@ -10,8 +10,8 @@ use vtabula_profile::{Program, Run};
 use vtabula_scan::image::Architecture;
 use vtabula_scan::{Binary, Image, Model, Options};
 
-use crate::progress;
 use crate::render::{self, count};
+use crate::{mapping, progress};
 
 // Options for the commands that read a binary.
 #[derive(Default, clap::Args)]
@@ -68,14 +68,6 @@ enum Architectures {
     First,
 }
 
-/// Maps a file that the user named.
-#[expect(unsafe_code)]
-pub fn open(path: &Path) -> vtabula_scan::Result<Binary> {
-    // SAFETY: this command never writes to its inputs, and its manual asks that no other program
-    // does so in place while it runs. Linkers replace their output with a new file.
-    unsafe { Binary::map(path) }
-}
-
 /// The warning for debug files that a binary names and that are not there.
 fn missing(files: &[String]) -> Option<String> {
     let (first, others) = files.split_first()?;
@@ -120,8 +112,7 @@ impl Input {
         let mut problems = Vec::new();
         let mut sole_part = None;
         let name = path.file_name().unwrap_or_default().display();
-        let results = progress::during(format_args!("reading {name}"), || {
-            let mut binary = open(path)?;
+        let read = |binary: &mut Binary| {
             for path in &self.debug_file {
                 binary.add_debug_path(path);
             }
@@ -140,8 +131,10 @@ impl Input {
                 results.push(analysis(image, model));
             }
             self.used().extend(binary.used_debug_paths().map(Path::to_owned));
-            anyhow::Ok(results)
-        });
+            Ok(results)
+        };
+        let results =
+            progress::during(format_args!("reading {name}"), || mapping::read(path, read));
         problems.dedup();
         for problem in problems {
             render::warning(format_args!("{}: {problem}", path.display()));

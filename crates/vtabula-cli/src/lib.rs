@@ -11,6 +11,7 @@ mod cargo;
 mod commands;
 mod files;
 mod input;
+mod mapping;
 mod progress;
 mod render;
 mod view;
@@ -37,7 +38,10 @@ struct Cli {
 const EXIT_STATUSES: &str = "Exit status: 0 done; 1 `check` found a hazard, `diff` a break, or `size` went over its \
      budget; 2 could not do the job.";
 
-/// How a command that did its job ends. One that could not returns an error, and exits with 2.
+/// The exit status of a command that could not do its job.
+const FAILURE: u8 = 2;
+
+/// How a command that did its job ends. One that could not returns an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
     /// Exit status 0.
@@ -72,7 +76,7 @@ fn exit_code(result: anyhow::Result<Status>) -> ExitCode {
         Ok(Status::Found) => ExitCode::from(1),
         Err(error) => {
             render::error(format_args!("{error:#}"));
-            ExitCode::from(2)
+            ExitCode::from(FAILURE)
         }
     }
 }

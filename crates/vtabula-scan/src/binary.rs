@@ -1,7 +1,8 @@
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 use elsa::sync::FrozenVec;
 use memmap2::Mmap;
@@ -30,8 +31,21 @@ pub struct Binary {
 }
 
 enum Bytes {
-    Mapped(Mmap),
+    Mapped { map: Mmap, path: PathBuf, version: Version },
     Owned(Vec<u8>),
+}
+
+/// What tells a file from an earlier state of itself.
+#[derive(PartialEq)]
+struct Version {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Version {
+    fn of(metadata: &Metadata) -> Self {
+        Self { length: metadata.len(), modified: metadata.modified().ok() }
+    }
 }
 
 impl Bytes {
@@ -48,12 +62,19 @@ impl Bytes {
             return std::fs::read(path).map(Self::Owned);
         }
         // SAFETY: the caller promises that the file stays as it is.
-        unsafe { Mmap::map(&File::open(path)?) }.map(Self::Mapped)
+        let map = unsafe { Mmap::map(&File::open(path)?) }?;
+        Ok(Self::Mapped { map, path: path.to_owned(), version: Version::of(&metadata) })
+    }
+
+    /// The path of a mapped file, if it now holds something else.
+    fn changed_file(&self) -> Option<&Path> {
+        let Self::Mapped { path, version, .. } = self else { return None };
+        (Version::of(&path.metadata().ok()?) != *version).then_some(path)
     }
 
     fn as_slice(&self) -> &[u8] {
         match self {
-            Self::Mapped(map) => map,
+            Self::Mapped { map, .. } => map,
             Self::Owned(bytes) => bytes,
         }
     }
@@ -133,6 +154,13 @@ impl Binary {
     /// If the file is no binary, is of a kind that is not supported, or is damaged.
     pub fn images(&self) -> Result<Vec<Image<'_>>> {
         image::load(self, self.data())
+    }
+
+    /// A mapped file, this or one that it refers to, that has changed since it was opened. Only the
+    /// `vtabula` command uses this, as it cannot keep other programs from writing.
+    #[doc(hidden)]
+    pub fn changed_file(&self) -> Option<&Path> {
+        self.contents.changed_file().or_else(|| self.kept.iter().find_map(Bytes::changed_file))
     }
 
     /// The whole file.

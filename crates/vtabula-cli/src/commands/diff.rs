@@ -8,9 +8,9 @@ use vtabula_scan::Options;
 use vtabula_scan::analysis::diff::{Change, Diff, Policy, Surface, Verdict, diff};
 use vtabula_scan::model::Language;
 
-use crate::Status;
-use crate::input::{self, Input};
+use crate::input::Input;
 use crate::render::{self, Output, Text, count, grouped, style};
+use crate::{Status, mapping};
 
 /// How many changes that are no breaks are shown for each verdict, without `--all`.
 const SHOWN: usize = 20;
@@ -88,7 +88,7 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let mut diff = diff(&old, &new, &policy).with_context(|| {
         format!("cannot compare {} with {}", args.old.display(), args.new.display())
     })?;
-    if input::open(&args.old)?.data() == input::open(&args.new)?.data() {
+    if are_identical(&args.old, &args.new)? {
         diff.assume_identical();
     }
 
@@ -99,6 +99,10 @@ pub fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     }
     let worst_allowed = if args.strict { Verdict::Compatible } else { Verdict::CannotTell };
     Ok(if diff.verdict > worst_allowed { Status::Found } else { Status::Done })
+}
+
+fn are_identical(old: &Path, new: &Path) -> anyhow::Result<bool> {
+    mapping::read(old, |old| mapping::read(new, |new| Ok(old.data() == new.data())))
 }
 
 fn print(diff: &Diff, all: bool, out: &mut Output) {

@@ -157,6 +157,39 @@ fn a_few_samples_do_not_establish_one_target() {
 }
 
 #[test]
+fn targets_that_no_stack_confirms_are_called_guesses() {
+    let sandbox = Sandbox::new();
+    sandbox.write("orders.cpp", include_str!("../../../../benches/calls/orders.cpp"));
+    sandbox.ok("g++ -O1 orders.cpp -o orders");
+    for (record, is_guessed) in [("", true), (STACKS, false)] {
+        let endless = "sh -c 'ulimit -t 1; ./orders random 30000 1000000000000; true'";
+        sandbox.ok(&format!("{PERF} {record} {endless}"));
+        let json = sandbox.json("vtabula calls orders --profile run.perf --json");
+        assert_ne!(site(&json, "step_all(")["targets"], json!([]), "{record}");
+        let limits = json["profile"]["limits"].to_string();
+        assert_eq!(limits.contains("are guessed"), is_guessed, "{record}: {limits}");
+    }
+}
+
+/// The command has mapped the program by the time that it opens the pipe.
+#[test]
+fn a_file_that_changes_while_it_is_read_is_an_error() {
+    let sandbox = battle();
+    sandbox.ok(&format!("{BUILD} && {CALLGRIND} ./battle 1 && mkfifo pipe"));
+    for (change, cause) in [
+        (": >copy", "was cut short while it was being read"),
+        ("cat battle 1<>copy", "copy changed while it was being read"),
+    ] {
+        let message = sandbox.refused(&format!(
+            "cp battle copy && touch -d yesterday copy
+            ({change}; cat run.cg) >pipe &
+            vtabula calls copy --profile pipe"
+        ));
+        assert!(message.contains(cause), "{change}: {message}");
+    }
+}
+
+#[test]
 fn every_call_through_a_retpoline_is_mispredicted() {
     let sandbox = battle();
     sandbox.ok(&format!(

@@ -14,6 +14,7 @@ use vtabula_scan::analysis::calls::{self, SlotIndex};
 
 use self::attribution::Attribution;
 use self::callees::Callees;
+use self::estimate::Tally;
 use super::elf::ElfHeaders;
 use super::{Observed, ProfiledFile};
 use crate::read::ObjectId;
@@ -29,6 +30,9 @@ const FEW_SAMPLES: u64 = 400;
 
 const LIMIT: &str = "Samples tell neither counts nor mispredictions. Shares assume that a site's \
     targets come in no pattern, and so are upper bounds; callgrind tells more.";
+const GUESSED_TARGETS: &str = "Some sites' targets are guessed from where the thread was sampled \
+    before, and may be another site's. Callgrind counts them exactly, and `perf record \
+    --call-graph dwarf,1024` tells the site of every call but a tail call.";
 
 pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     let mut weights = FxHashMap::<Place, f64>::default();
@@ -65,6 +69,9 @@ pub fn observe(program: Program<'_, '_>, profile: &Path) -> Result<Observed> {
     let tallies = attribution.tallies;
 
     let mut limits = vec![LIMIT.to_owned()];
+    if tallies.values().any(Tally::has_guessed_targets) {
+        limits.push(GUESSED_TARGETS.to_owned());
+    }
     if count < FEW_SAMPLES {
         limits.push(format!("There are only {count} samples; record a longer run, or raise `-F`."));
     }

@@ -9,7 +9,7 @@ use vtabula_scan::analysis::diff::Verdict;
 
 use super::{descriptions, distinct};
 use crate::render::{Output, Text, count, style};
-use crate::{Status, input};
+use crate::{Status, mapping};
 
 #[derive(Serialize)]
 struct Diff {
@@ -43,7 +43,8 @@ pub fn diff(
         "--ignore, --public and --final are for C++ classes, not for plugins"
     );
     for path in [old, new] {
-        ensure!(!is_truncated(input::open(path)?.data()), "{} is incomplete", path.display());
+        let is_incomplete = mapping::read(path, |binary| Ok(is_truncated(binary.data())))?;
+        ensure!(!is_incomplete, "{} is incomplete", path.display());
     }
     let after = descriptions(new)?;
     ensure!(!after.is_empty(), "{} is a plugin, but {} is not", old.display(), new.display());

@@ -12,15 +12,15 @@ use vtabula_scan::Model;
 use vtabula_scan::image::ImageKind;
 use vtabula_scan::model::Language;
 
-use crate::input;
+use crate::mapping;
 use crate::render::style::{DIM, HEADING, INTERFACE, TYPE};
 use crate::render::{self, Output, Text, count};
 
 pub use diff::diff;
 
 fn descriptions(path: &Path) -> anyhow::Result<Vec<Description>> {
-    let read = || anyhow::Ok(vtabula_description::find(input::open(path)?.data())?);
-    read().with_context(|| path.display().to_string())
+    mapping::read(path, |binary| Ok(vtabula_description::find(binary.data())?))
+        .with_context(|| path.display().to_string())
 }
 
 /// A plugin's functions, and the types that they reach.

@@ -113,6 +113,11 @@ impl Tally {
                 >= FEWEST_CONFIRMATIONS.max(CONFIRMATIONS_PER_CONTEST * self.contested)
     }
 
+    /// Whether the site gets targets that the stack does not vouch for.
+    pub fn has_guessed_targets(&self) -> bool {
+        self.shows_site_ran() && self.is_sure() && !self.is_named_by_stack()
+    }
+
     /// A site calls one method. Drops the callees that are another than that of the most sampled.
     fn keep_one_method(&mut self, slot_offset: u64, slots: &SlotIndex<'_>, callees: &Callees) {
         let mut own: Vec<_> =
