@@ -14,7 +14,8 @@ use crate::run::Profiler;
 /// Less of the run than this is lost in the noise of a measurement.
 const SMALL_SHARE: f64 = 0.01;
 
-/// A site whose calls alone take this much of the run is worth advice, however long its callees seem.
+/// A site whose calls alone take this much of the run is worth advice, however long its callees
+/// seem.
 const LARGE_SHARE: f64 = 0.05;
 
 /// Sorting fewer calls than this by type costs more than it saves.
@@ -32,8 +33,8 @@ pub struct Advice {
     pub text: String,
 }
 
-/// A change to make; a reason to leave a site as it is; or, for a costly site, a reason why there is
-/// no simple change.
+/// A change to make; a reason to leave a site as it is; or, for a costly site, a reason why there
+/// is no simple change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

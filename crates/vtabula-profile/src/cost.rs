@@ -9,7 +9,8 @@ pub const CALL: f64 = 5.0;
 /// A mispredicted branch: about 16 cycles, in each of which 4 instructions would have run.
 pub const MISPREDICTION: f64 = 64.0;
 
-/// A callee of this many instructions hides half of a misprediction, and gains little from inlining.
+/// A callee of this many instructions hides half of a misprediction, and gains little from
+/// inlining.
 pub const LONG_CALLEE: f64 = 100.0;
 
 /// What is left of a misprediction among callees of this many instructions. The processor finds

@@ -1,8 +1,8 @@
 //! Whether a site's targets come in a pattern that a real processor may learn.
 //!
-//! Callgrind's simulated processor expects each site to go where it went last, so its mispredictions
-//! count the changes of target. The profile does not hold the order of the calls, but a pattern leaves
-//! its mark in these counts.
+//! Callgrind's simulated processor expects each site to go where it went last, so its
+//! mispredictions count the changes of target. The profile does not hold the order of the calls,
+//! but a pattern leaves its mark in these counts.
 
 use crate::join::ObservedSite;
 
@@ -62,7 +62,8 @@ impl Counts {
         self.changes_over_chance() > 1.1
     }
 
-    /// The order is not random, and each count is a whole number of calls per cycle, as in `AABBCC`.
+    /// The order is not random, and each count is a whole number of calls per cycle, as in
+    /// `AABBCC`.
     fn fit_a_cycle(&self) -> bool {
         let fits = |cycle: f64| {
             self.by_target.iter().chain([&self.changes]).all(|&count| {

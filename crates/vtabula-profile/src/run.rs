@@ -64,8 +64,8 @@ pub struct OtherFile {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Site {
-    /// What the file tells of it. Where that leaves the type or the method open, they are those that
-    /// the targets have in common.
+    /// What the file tells of it. Where that leaves the type or the method open, they are those
+    /// that the targets have in common.
     pub call: CallSite,
     /// What the profile tells of it.
     pub usage: Usage,

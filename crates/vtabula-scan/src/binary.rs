@@ -102,7 +102,8 @@ impl Binary {
     ///
     /// # Safety
     /// Neither the file nor those that it refers to (debug files, members of a thin archive) may be
-    /// changed in place or truncated while the result lives. Deleting or replacing them is harmless.
+    /// changed in place or truncated while the result lives. Deleting or replacing them is
+    /// harmless.
     pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self> {
         // SAFETY: the caller's promise is the one that `load` asks for.
         unsafe { Self::load(path.as_ref(), true) }

@@ -86,7 +86,8 @@ pub fn sections<'t>(table: &'t Vtable) -> Vec<Vec<Row<'t>>> {
     sections
 }
 
-/// The table slot by slot. A bracket joins what one vptr reaches, and an arrow marks where it points.
+/// The table slot by slot. A bracket joins what one vptr reaches, and an arrow marks where it
+/// points.
 pub fn draw(table: &Vtable) -> Table {
     let mut drawing = Table::new([">", ">", "", "", "", ""]).indent(2);
     for rows in sections(table) {

@@ -146,7 +146,7 @@ fn windows_destructors_and_catch_blocks_go_with_their_function() {
 #[test]
 fn windows_filters_and_finally_blocks_go_with_their_function() {
     windows_handlers(
-        "__try { __try { may_throw(); } __except (recover()) {} may_throw(); } __finally { release(); }
+        "__try { __try { may_throw(); } __except (recover() + 1) {} may_throw(); } __finally { release(); }
          __try { may_throw(); } __except (1) {}",
     );
 }

@@ -44,7 +44,8 @@ pub fn observe(
     let missed = missed.into_iter().filter_map(|site| counts.observe(site));
     sites.extend(missed.map(|site| ObservedSite { found_by_profile: true, ..site }));
 
-    // The total has so far counted each of these mispredictions in full, and a retpoline's not at all.
+    // The total has so far counted each of these mispredictions in full, and a retpoline's not at
+    // all.
     for site in &sites {
         let simulated = site.mispredicted.filter(|_| site.call.guard.is_none());
         let in_full = simulated.unwrap_or(0) as f64 * cost::MISPREDICTION;
@@ -149,8 +150,8 @@ impl<'a, 'f> Counts<'a, 'f> {
         Some(format!("the call at {address:#x} is through slot {in_code}, but ran slot {in_run}"))
     }
 
-    /// The indirect calls that are not among `found`, and that went to several functions, all in one
-    /// slot. A single method may as well have been called directly, through a register.
+    /// The indirect calls that are not among `found`, and that went to several functions, all in
+    /// one slot. A single method may as well have been called directly, through a register.
     fn missed_sites(&self, code: &Code<'_, '_>, found: &[CallSite]) -> Vec<CallSite> {
         let is_found = |address| found.binary_search_by_key(&address, |site| site.address).is_ok();
         let with_several_targets =

@@ -35,7 +35,8 @@ impl ElfHeaders {
         Some(FileAddress(address.wrapping_add(offset - range.start)))
     }
 
-    /// Whether a profile's ID is this file's. Perf keeps 20 bytes, and may pad a shorter ID with zeros.
+    /// Whether a profile's ID is this file's. Perf keeps 20 bytes, and may pad a shorter ID with
+    /// zeros.
     pub fn has_build_id(&self, recorded: &[u8]) -> bool {
         let padded =
             |id: &[u8]| -> [u8; 20] { std::array::from_fn(|at| *id.get(at).unwrap_or(&0)) };

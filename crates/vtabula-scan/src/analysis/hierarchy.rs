@@ -105,8 +105,8 @@ impl<'m> Hierarchy<'m> {
             .unwrap_or_else(|| slots.any(|slot| self.declares(class, slot)))
     }
 
-    /// A base without a table is an interface whose table was optimized away, or an empty mixin. RTTI
-    /// describes both alike, but some signs rule out the first.
+    /// A base without a table is an interface whose table was optimized away, or an empty mixin.
+    /// RTTI describes both alike, but some signs rule out the first.
     pub fn may_be_polymorphic(&self, class: ClassId) -> bool {
         if let Some(has_vptr) = self.model.class(class).has_vptr {
             return has_vptr;
@@ -132,7 +132,8 @@ impl<'m> Hierarchy<'m> {
         slot.name.as_deref().and_then(class_of) == Some(self.name(class))
     }
 
-    /// For a class whose bases are not known, the ancestors whose methods it inherits, slot by slot.
+    /// For a class whose bases are not known, the ancestors whose methods it inherits, slot by
+    /// slot.
     pub fn inherited_from(&self, class: ClassId) -> impl Iterator<Item = &'m str> + use<'m> {
         let is_unknown = self.model.class(class).bases.is_none();
         let tables = self.model.vtables_of(class).filter(move |_| is_unknown);

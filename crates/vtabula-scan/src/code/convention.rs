@@ -27,43 +27,65 @@ pub(super) struct RegisterUse {
     pub preserved: u32,
 }
 
+// x86's registers, numbered as instructions encode them. 32-bit code uses the first eight.
+const RCX: usize = 1;
+const RDX: usize = 2;
+const RBX: usize = 3;
+const RSP: usize = 4;
+const RBP: usize = 5;
+const RSI: usize = 6;
+const RDI: usize = 7;
+const R8: usize = 8;
+const R9: usize = 9;
+const R12: usize = 12;
+const R13: usize = 13;
+const R14: usize = 14;
+const R15: usize = 15;
+
+const fn mask(registers: &[usize]) -> u32 {
+    match registers {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first | mask(rest),
+    }
+}
+
 impl Convention {
     pub(super) fn register_use(self) -> RegisterUse {
         match self {
             Self::SystemV => RegisterUse {
-                stack: 4,
-                arguments: &[7, 6, 2, 1],
-                more_arguments: &[8, 9],
-                second_result: 2,
-                preserved: 0xf038,
+                stack: RSP,
+                arguments: &[RDI, RSI, RDX, RCX],
+                more_arguments: &[R8, R9],
+                second_result: RDX,
+                preserved: const { mask(&[RBX, RSP, RBP, R12, R13, R14, R15]) },
             },
             Self::Windows64 => RegisterUse {
-                stack: 4,
-                arguments: &[1, 2, 8, 9],
+                stack: RSP,
+                arguments: &[RCX, RDX, R8, R9],
                 more_arguments: &[],
-                second_result: 2,
-                preserved: 0xf0f8,
+                second_result: RDX,
+                preserved: const { mask(&[RBX, RSP, RBP, RSI, RDI, R12, R13, R14, R15]) },
             },
             Self::Cdecl => RegisterUse {
-                stack: 4,
+                stack: RSP,
                 arguments: &[],
-                more_arguments: &[1, 2],
-                second_result: 2,
-                preserved: 0xf8,
+                more_arguments: &[RCX, RDX],
+                second_result: RDX,
+                preserved: const { mask(&[RBX, RSP, RBP, RSI, RDI]) },
             },
             Self::Thiscall => RegisterUse {
-                stack: 4,
-                arguments: &[1],
-                more_arguments: &[2],
-                second_result: 2,
-                preserved: 0xf8,
+                stack: RSP,
+                arguments: &[RCX],
+                more_arguments: &[RDX],
+                second_result: RDX,
+                preserved: const { mask(&[RBX, RSP, RBP, RSI, RDI]) },
             },
             Self::Aapcs64 => RegisterUse {
                 stack: 31,
                 arguments: &[0, 1, 2, 3],
                 more_arguments: &[4, 5, 6, 7],
                 second_result: 1,
-                preserved: 0xbff8_0000,
+                preserved: const { mask(&[19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 31]) },
             },
         }
     }

@@ -28,10 +28,11 @@ pub(crate) enum Flow {
 /// Runs the instructions of one program on abstract states.
 pub(crate) struct Cpu<'a, 'f> {
     pub program: &'a Program<'a, 'f>,
-    /// Addresses that the instructions run so far have computed or accessed, if they are being recorded.
+    /// Addresses that the instructions run so far have computed or accessed, if they are being
+    /// recorded.
     pub touched: Option<Vec<(Address, Use)>>,
-    /// How each pointer was made, if that is being recorded. Only the stack is remembered then, so that
-    /// every other word that is read shows as a load.
+    /// How each pointer was made, if that is being recorded. Only the stack is remembered then, so
+    /// that every other word that is read shows as a load.
     pub(super) provenance: Option<Provenance>,
     /// The number of the latest origin.
     origins: usize,

@@ -140,7 +140,8 @@ impl<'l, 'a, 'f> IndirectCalls<'l, 'a, 'f> {
         }
     }
 
-    /// Runs the function that was outlined last. `observe` is shown the state before each instruction.
+    /// Runs the function that was outlined last. `observe` is shown the state before each
+    /// instruction.
     pub fn run(&mut self, reach: Reach, observe: impl FnMut(Address, &State)) -> Trace<'_> {
         self.blocks.cut(&self.instructions);
         self.calls.clear();

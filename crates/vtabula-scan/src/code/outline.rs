@@ -7,7 +7,8 @@ use super::program::Program;
 use super::{aarch64, x86};
 use crate::model::Address;
 
-/// What an instruction alone tells of control flow, which is far quicker to learn than a [`Flow`](super::Flow).
+/// What an instruction alone tells of control flow, which is far quicker to learn than a
+/// [`Flow`](super::Flow).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Transfer {
     Next,

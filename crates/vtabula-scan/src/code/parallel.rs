@@ -7,7 +7,8 @@ use super::program::CodeRun;
 /// Less code than this is not worth a thread.
 const BYTES_PER_THREAD: u64 = 4 << 20;
 
-/// Cuts `runs` into parts with about as much code each, and gives what `work` makes of them, in order.
+/// Cuts `runs` into parts with about as much code each, and gives what `work` makes of them, in
+/// order.
 pub(crate) fn in_parallel<T: Send>(
     runs: &[CodeRun],
     work: impl Fn(&[CodeRun]) -> T + Sync,

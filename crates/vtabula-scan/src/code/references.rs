@@ -108,8 +108,9 @@ fn sweep_with_registers(
     const PENDING_JUMPS: usize = 4096;
 
     let mut state = cpu.method_entry();
-    // Code that no earlier jump leads to is a loop body, a `switch` case or a landing pad. It starts
-    // from the last state within the function's body, before an epilogue restored the registers.
+    // Code that no earlier jump leads to is a loop body, a `switch` case or a landing pad. It
+    // starts from the last state within the function's body, before an epilogue restored the
+    // registers.
     let mut in_body = state.clone();
     let mut at_jump_target = FxHashMap::default();
     let mut from = range.start;

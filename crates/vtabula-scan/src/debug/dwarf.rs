@@ -38,7 +38,8 @@ pub(super) struct Units<'a> {
     units: Vec<(usize, UnitKind, Unit<Reader<'a>>)>,
     /// The indices of the skeletons among `units`.
     skeletons: FxHashMap<DwoId, usize>,
-    /// Those of each [`DwarfFile`]. They are large and seldom needed, so they are read on first use.
+    /// Those of each [`DwarfFile`]. They are large and seldom needed, so they are read on first
+    /// use.
     locations: Vec<OnceLock<Option<LocationLists<Reader<'a>>>>>,
     pub gaps: Gaps,
 }

@@ -17,7 +17,7 @@ use crate::{Image, graph};
 
 /// What a slot is for in every class that inherits it.
 #[derive(Clone, Default)]
-enum Purpose {
+enum SlotMeaning {
     #[default]
     Unknown,
     Destructor(SlotKind),
@@ -25,7 +25,7 @@ enum Purpose {
     Method(Name),
 }
 
-impl Purpose {
+impl SlotMeaning {
     fn new(kind: SlotKind, name: Option<&Name>) -> Self {
         match name {
             _ if kind.is_destructor() => Self::Destructor(kind),
@@ -59,7 +59,7 @@ struct Namer<'f, 'i, 'a> {
     classes: &'f [Class],
     by_name: &'f graph::ByName,
     /// The slots of each class's primary table.
-    purposes: Vec<Rc<[Purpose]>>,
+    meanings: Vec<Rc<[SlotMeaning]>>,
     /// The functions at each folded address, by their class.
     folded: FxHashMap<Address, FxHashMap<Name, Vec<Rc<Function>>>>,
 }
@@ -93,7 +93,7 @@ pub(super) fn name_slots<'i, 'a>(
         functions,
         classes,
         by_name,
-        purposes: vec![Rc::default(); classes.len()],
+        meanings: vec![Rc::default(); classes.len()],
         folded: FxHashMap::default(),
     };
     // A construction vtable holds the functions of the base under construction.
@@ -105,7 +105,7 @@ pub(super) fn name_slots<'i, 'a>(
     }
     for class in (0..classes.len()).map(ClassId) {
         if let Some(base) = classes[class].primary_base {
-            namer.purposes[class] = namer.purposes[base].clone();
+            namer.meanings[class] = namer.meanings[base].clone();
         }
         for table in &mut tables[class] {
             namer.name_table(table, Some(class));
@@ -122,42 +122,42 @@ impl Namer<'_, '_, '_> {
         for point in &table.address_points {
             let is_primary = point.object_offset == Some(0);
             let inherited = if is_primary { class } else { point.class };
-            let inherited = inherited.map(|id| self.purposes[id].clone()).unwrap_or_default();
+            let inherited = inherited.map(|id| self.meanings[id].clone()).unwrap_or_default();
             let slots = &mut table.slots[point.slots.clone()];
-            let mut purposes = inherited.to_vec();
-            purposes.resize(slots.len(), Purpose::Unknown);
+            let mut meanings = inherited.to_vec();
+            meanings.resize(slots.len(), SlotMeaning::Unknown);
 
             let mut undecided = Vec::new();
             for (index, slot) in slots.iter_mut().enumerate() {
                 if !is_primary {
                     self.follow_unnamed_thunk(slot);
                 }
-                let several = self.name_sole(slot, &purposes[index], lineage.as_ref());
+                let several = self.name_sole(slot, &meanings[index], lineage.as_ref());
                 undecided.extend(several.map(|at_target| (index, at_target)));
             }
-            note_purposes(slots, &mut purposes);
+            note_meanings(slots, &mut meanings);
             let mut taken = FxHashSet::default();
             if !undecided.is_empty() {
-                taken.extend(purposes.iter().filter_map(|purpose| match purpose {
-                    Purpose::Method(name) => Some(signature(name)),
+                taken.extend(meanings.iter().filter_map(|meaning| match meaning {
+                    SlotMeaning::Method(name) => Some(signature(name)),
                     _ => None,
                 }));
             }
             for (index, at_target) in undecided {
                 let slot = &mut slots[index];
                 let mut fitting = self.fitting(slot, &at_target, lineage.as_ref());
-                match &purposes[index] {
-                    Purpose::Unknown => fitting.retain(|function| {
+                match &meanings[index] {
+                    SlotMeaning::Unknown => fitting.retain(|function| {
                         !taken.contains(signature(&function.name))
                             && (!is_primary || function.thunk.is_none_or(|t| t.result.is_some()))
                     }),
-                    purpose => fitting.retain(|function| purpose.is_served_by(function)),
+                    meaning => fitting.retain(|function| meaning.is_served_by(function)),
                 }
                 choose(slot, &at_target, fitting);
             }
-            note_purposes(slots, &mut purposes);
+            note_meanings(slots, &mut meanings);
             if let Some(class) = class.filter(|_| is_primary && !table.construction) {
-                self.purposes[class] = purposes.into();
+                self.meanings[class] = meanings.into();
             }
         }
     }
@@ -181,7 +181,7 @@ impl Namer<'_, '_, '_> {
     fn name_sole(
         &mut self,
         slot: &mut Slot,
-        purpose: &Purpose,
+        meaning: &SlotMeaning,
         lineage: Option<&Lineage>,
     ) -> Option<Rc<FunctionsAt>> {
         let at_target = self.functions.at(slot.target.filter(|_| slot.symbol.is_none())?);
@@ -190,7 +190,7 @@ impl Namer<'_, '_, '_> {
             [] => {}
             [function]
                 if !is_handler(&function)
-                    && self.is_of_another_class(function, purpose, lineage) =>
+                    && self.is_of_another_class(function, meaning, lineage) =>
             {
                 slot.shared = Some(share(2, [function]));
             }
@@ -208,7 +208,7 @@ impl Namer<'_, '_, '_> {
     fn is_of_another_class(
         &self,
         function: &Function,
-        purpose: &Purpose,
+        meaning: &SlotMeaning,
         lineage: Option<&Lineage>,
     ) -> bool {
         if function.is_exported_c(self.image) {
@@ -219,12 +219,12 @@ impl Namer<'_, '_, '_> {
             return false;
         };
         let names = || lineage.members(self.classes).map(|class| &*class.name);
-        let is_inherited = matches!(purpose, Purpose::Method(name) if *name == function.name);
+        let is_inherited = matches!(meaning, SlotMeaning::Method(name) if *name == function.name);
         if is_inherited || function.name == function.symbol {
             return false;
         }
         if names().any(|class| is_member_of(&function.name, class)) {
-            return !matches!(purpose, Purpose::Unknown) && !purpose.is_served_by(function);
+            return !matches!(meaning, SlotMeaning::Unknown) && !meaning.is_served_by(function);
         }
         let owner = owner(&function.name);
         let template = owner.split(['<', '[']).next().unwrap_or(owner);
@@ -258,8 +258,8 @@ impl Namer<'_, '_, '_> {
 fn choose(slot: &mut Slot, at_target: &FunctionsAt, fitting: Vec<Rc<Function>>) {
     slot.shared = at_target.shared.clone();
     let Some(nearest) = fitting.first() else { return };
-    let purpose = Purpose::new(nearest.kind, Some(&nearest.name));
-    if fitting.iter().all(|function| purpose.is_served_by(function)) {
+    let meaning = SlotMeaning::new(nearest.kind, Some(&nearest.name));
+    if fitting.iter().all(|function| meaning.is_served_by(function)) {
         nearest.describe(slot);
     } else {
         slot.shared = Some(share(at_target.functions.len(), &fitting));
@@ -267,15 +267,15 @@ fn choose(slot: &mut Slot, at_target: &FunctionsAt, fitting: Vec<Rc<Function>>) 
 }
 
 /// Learns what the named slots are for, and tells the unnamed destructors what they are.
-fn note_purposes(slots: &mut [Slot], purposes: &mut [Purpose]) {
+fn note_meanings(slots: &mut [Slot], meanings: &mut [SlotMeaning]) {
     let is_itanium = slots.first().is_some_and(|slot| slot.offset > 0);
     for (index, slot) in slots.iter().enumerate() {
         let is_named_method = slot.kind == SlotKind::Method && slot.name.is_some();
         if matches!(
-            (&purposes[index], is_named_method),
-            (Purpose::Unknown, _) | (Purpose::Method(_), true)
+            (&meanings[index], is_named_method),
+            (SlotMeaning::Unknown, _) | (SlotMeaning::Method(_), true)
         ) {
-            purposes[index] = Purpose::new(slot.kind, slot.name.as_ref());
+            meanings[index] = SlotMeaning::new(slot.kind, slot.name.as_ref());
         }
         // Itanium's two destructors are neighbours.
         let (other, kind) = match slot.kind {
@@ -283,13 +283,14 @@ fn note_purposes(slots: &mut [Slot], purposes: &mut [Purpose]) {
             SlotKind::DeletingDestructor => (index.wrapping_sub(1), SlotKind::CompleteDestructor),
             _ => continue,
         };
-        if let Some(purpose @ Purpose::Unknown) = purposes.get_mut(other).filter(|_| is_itanium) {
-            *purpose = Purpose::Destructor(kind);
+        if let Some(meaning @ SlotMeaning::Unknown) = meanings.get_mut(other).filter(|_| is_itanium)
+        {
+            *meaning = SlotMeaning::Destructor(kind);
         }
     }
-    for (slot, purpose) in slots.iter_mut().zip(purposes) {
-        if let (SlotKind::Method, None, Purpose::Destructor(kind)) =
-            (slot.kind, &slot.name, purpose)
+    for (slot, meaning) in slots.iter_mut().zip(meanings) {
+        if let (SlotKind::Method, None, SlotMeaning::Destructor(kind)) =
+            (slot.kind, &slot.name, meaning)
         {
             slot.kind = *kind;
         }

@@ -16,6 +16,8 @@ struct Length {
 
 impl Length {
     const UNKNOWN: Self = Self { least: 0, most: usize::MAX };
+    /// Every slot of a secondary table is a base's.
+    const WHOLE_TABLE: Self = Self { least: usize::MAX, most: usize::MAX };
 
     fn exactly(slots: usize) -> Self {
         Self { least: slots, most: slots }
@@ -203,7 +205,7 @@ impl Marker<'_> {
                     })
                 });
                 nearest = in_base.or(nearest);
-                Length::exactly(usize::MAX)
+                Length::WHOLE_TABLE
             }
             None => Length::UNKNOWN,
         };

@@ -23,7 +23,8 @@ const LAST_ADDRESS: Address = Address(u64::MAX - (1 << 24));
 pub(super) struct Builder<'a> {
     pub binary: &'a Binary,
     pub image: Image<'a>,
-    /// Addresses that stand in for an import, with its index: copied data and canonical PLT entries.
+    /// Addresses that stand in for an import, with its index: copied data and canonical PLT
+    /// entries.
     pub stand_ins: Vec<(Range<Address>, u32)>,
     /// The index of the symbol that each name binds to, in the formats that bind by name.
     pub globals: FxHashMap<&'a str, u32>,
@@ -58,8 +59,8 @@ impl<'a> Builder<'a> {
             base: Address::NULL,
             fixed_address: false,
             stripped: true,
-            names_rustc: names(b"rustc "),
-            names_clang: format == Format::MachO || names(b"clang version"),
+            made_by_rustc: names(b"rustc "),
+            made_by_clang: format == Format::MachO || names(b"clang version"),
             guards: Vec::new(),
             problems: Vec::new(),
             sections: Vec::new(),

@@ -138,7 +138,8 @@ impl<'a> Image<'a> {
         /// The bits that turn the ModRM byte of an `add` into that of a `sub`.
         const SUB: u8 = 0x28;
 
-        // `this` is in rcx or ecx on Windows, in rdi on 64-bit Unix, and at `[esp + 4]` on 32-bit Unix.
+        // `this` is in rcx or ecx on Windows, in rdi on 64-bit Unix, and at `[esp + 4]` on 32-bit
+        // Unix.
         let (prefix, modrm_of_add, addressing): (&[u8], u8, &[u8]) =
             match (self.architecture, self.format) {
                 (Architecture::X86_64, Format::Pe) => (REX_W, 0xc1, &[]),

@@ -131,9 +131,9 @@ pub struct Image<'a> {
     /// Whether only imported and exported symbols are available.
     pub(crate) stripped: bool,
     /// Whether the file names rustc as one of its producers.
-    pub(crate) names_rustc: bool,
+    pub(crate) made_by_rustc: bool,
     /// Whether the file names clang as one of its producers, or is of a format that only it writes.
-    pub(crate) names_clang: bool,
+    pub(crate) made_by_clang: bool,
     /// Where the file's headers say that the pointers to Control Flow Guard's functions are.
     pub(crate) guards: Vec<(Address, GuardFunction)>,
     /// What could not be read.

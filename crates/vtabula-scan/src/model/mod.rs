@@ -101,7 +101,8 @@ impl Model {
         (0..self.vtables.len()).map(VtableId).filter(|&id| holds(&self.vtables[id])).collect()
     }
 
-    /// The table that the vptr at the start of the class's objects points into, and the place there.
+    /// The table that the vptr at the start of the class's objects points into, and the place
+    /// there.
     pub fn primary_table(&self, id: ClassId) -> Option<(&Vtable, &AddressPoint)> {
         graph::primary_table(self.class(id), &self.vtables)
     }

@@ -39,7 +39,8 @@ pub(crate) fn principal_trait(type_name: &str) -> Option<String> {
     })
 }
 
-/// Whether two Rust names can be of one type, where `_` stands for any and defaulted parameters may be left out.
+/// Whether two Rust names can be of one type, where `_` stands for any and defaulted parameters may
+/// be left out.
 pub(crate) fn unify(a: &str, b: &str) -> bool {
     let (mut a, mut b) = (a, b);
     let is_hole = |text: &str, before: u8| {

@@ -27,7 +27,8 @@ struct Change {
     message: String,
 }
 
-/// Compares the files if `old` is a plugin. `has_class_options` says whether the user has named classes.
+/// Compares the files if `old` is a plugin. `has_class_options` says whether the user has named
+/// classes.
 pub fn diff(
     (old, new): (&Path, &Path),
     has_class_options: bool,

@@ -47,8 +47,8 @@ struct Table {
     sections: Vec<Vec<Row>>,
 }
 
-/// The offset, then as indices into the strings: pointer, kind, content, origin, the base that it is
-/// inherited from, remarks, source.
+/// The offset, then as indices into the strings: pointer, kind, content, origin, the base that it
+/// is inherited from, remarks, source.
 #[derive(Serialize)]
 struct Row(Option<u64>, usize, usize, usize, usize, usize, usize, usize);
 

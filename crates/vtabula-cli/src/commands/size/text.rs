@@ -45,7 +45,8 @@ fn name(name: Option<&str>) -> Text {
 }
 
 impl View<'_> {
-    /// Of the rows by type, by interface and by namespace, those that are chosen, with their column titles.
+    /// Of the rows by type, by interface and by namespace, those that are chosen, with their column
+    /// titles.
     fn chosen<T>(&self, rows: [T; 3]) -> impl Iterator<Item = (String, T)> {
         let all = [Grouping::Type, Grouping::Interface, Grouping::Namespace].into_iter().zip(rows);
         let chosen = all.filter(|(grouping, _)| self.groupings.contains(grouping));

@@ -51,7 +51,8 @@ impl Agreement {
             agreement.wrong_indirect += usize::from(code.branch_at(address).is_none());
         }
         for (&address, destinations) in &object.calls {
-            // A call through the PLT is recorded with the function at its end, and has its jump counted.
+            // A call through the PLT is recorded with the function at its end, and has its jump
+            // counted.
             let is_indirect = object.branches.get(&address).is_some_and(|it| it.indirect > 0);
             let mut own = destinations.keys().filter(|to| to.object == id).peekable();
             if is_indirect || own.peek().is_none() {
@@ -68,7 +69,8 @@ impl Agreement {
         agreement
     }
 
-    /// One misplaced indirect branch may be the hot site. Among direct calls, callgrind makes up a few.
+    /// One misplaced indirect branch may be the hot site. Among direct calls, callgrind makes up a
+    /// few.
     fn holds(&self) -> bool {
         self.wrong_indirect == 0 && self.wrong_direct * 100 <= self.checked
     }

@@ -2,7 +2,8 @@
 //!
 //! A short method has no frame, so a chain of frame pointers rarely names its site. The fitting
 //! site that the thread was last sampled near then stands in. That is sound where one such site
-//! prevails, or each runs for many samples on end; where they alternate, the guesses contest each other.
+//! prevails, or each runs for many samples on end; where they alternate, the guesses contest each
+//! other.
 
 use std::ops::Range;
 
@@ -197,7 +198,8 @@ impl<'a, 'f> Attribution<'a, 'f> {
     }
 }
 
-/// The function that holds an address, and its sites near that address. `None` if there is no such site.
+/// The function that holds an address, and its sites near that address. `None` if there is no such
+/// site.
 pub fn sites_near(
     program: Program<'_, '_>,
     sites: &[CallSite],

@@ -205,7 +205,8 @@ fn add_targets(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
 }
 
 fn add_cost(site: &mut ObservedSite, tally: &Tally, callees: &Callees) {
-    // The calls that match a compiler's guess leave no sample in a callee, and may be every other one.
+    // The calls that match a compiler's guess leave no sample in a callee, and may be every other
+    // one.
     let miss_rate = tally.miss_rate().max(if site.call.guesses.is_empty() { 0.0 } else { 0.5 });
     let in_callees: f64 = tally.callees.values().map(|samples| samples.weight).sum();
     let mut lengths = Vec::new();

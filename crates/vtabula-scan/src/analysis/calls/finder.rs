@@ -206,8 +206,8 @@ impl Finder<'_, '_, '_> {
             if let Some((values, types)) = &mut variables {
                 values.observe(program, types, address, state);
             }
-            let Ok(index) = calls.binary_search_by_key(&address, |call| call.0) else { return };
-            let (_, callee, is_jump) = calls[index];
+            let Ok(found) = calls.binary_search_by_key(&address, |call| call.0) else { return };
+            let (_, callee, is_jump) = calls[found];
             for (index, forwarded) in forwarded[&callee].iter().enumerate() {
                 let value = forwarded.parameter.passed(program, state, is_jump);
                 passed.push((address, callee, index, value));
@@ -217,7 +217,7 @@ impl Finder<'_, '_, '_> {
             values.resolve_merges(trace.provenance);
         }
         let shapes = Shapes::new(program, &trace, languages);
-        let methods = passed.into_iter().filter_map(|(call, callee, index, value)| {
+        let methods = passed.into_iter().filter_map(|(call, forwarder, index, value)| {
             let (shape, provenance) = (shapes.of_passed_method(value)?, trace.provenance);
             let declared = variables.as_ref().map(|(values, types)| Declared {
                 program,
@@ -227,8 +227,8 @@ impl Finder<'_, '_, '_> {
                 call,
             });
             let evidence = Evidence { shape: &shape, provenance, function, guesses: &[], declared };
-            let (function, callee) = (callee, self.receivers.callee(&evidence));
-            Some(Passed { function, index, slot_offset: shape.slot_offset, callee })
+            let callee = self.receivers.callee(&evidence);
+            Some(Passed { function: forwarder, index, slot_offset: shape.slot_offset, callee })
         });
         methods.collect()
     }

@@ -251,7 +251,8 @@ impl<'s, 'a, 'f> Shapes<'s, 'a, 'f> {
                 });
                 place.is_some_and(|place| data.any(|data| self.provenance.may_equal(data, place)))
             };
-            // A fat pointer has its data first. A `Waker`, whose table is made by hand, has it last.
+            // A fat pointer has its data first. A `Waker`, whose table is made by hand, has it
+            // last.
             let is_fat_pointer = is_before(-word);
             // Such a table's functions may also be handed the pair itself.
             let passes_pair = self

@@ -134,8 +134,8 @@ impl<'m> SlotIndex<'m> {
         Some(Method { language, interface: interface.map(Name::from), class, name })
     }
 
-    /// The furthest base of a method's class that has its slot, or else the method's trait. That fits
-    /// every target that the call can have.
+    /// The furthest base of a method's class that has its slot, or else the method's trait. That
+    /// fits every target that the call can have.
     pub fn widest_interface(&self, method: &Method, slot_offset: u64) -> Option<Name> {
         match method.class {
             Some(class) => Some(self.hierarchy.name(self.introducer(class, slot_offset)?).into()),
@@ -149,7 +149,8 @@ impl<'m> SlotIndex<'m> {
         offsets.find(|&offset| self.method(offset, targets).is_some())
     }
 
-    /// The plain name of the method that the slots at `offset` are for, if those that tell one agree.
+    /// The plain name of the method that the slots at `offset` are for, if those that tell one
+    /// agree.
     pub(super) fn name_of(
         &self,
         interface: Option<&str>,

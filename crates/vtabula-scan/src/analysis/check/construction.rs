@@ -26,7 +26,8 @@ pub(super) fn check(
 ) {
     let mut tracer = Tracer::new(program);
     let classifier = Classifier { program, hierarchy };
-    let mut findings: BTreeMap<_, Finding> = BTreeMap::new();
+    // Each finding, with the routes that its evidence lists.
+    let mut findings: BTreeMap<_, (Finding, BTreeSet<String>)> = BTreeMap::new();
     for function in candidates(program, hierarchy, &mut tracer.purposes) {
         for call in tracer.after_setting_vptrs(function) {
             let Some(finding) = classifier.finding(function, &call) else { continue };
@@ -36,22 +37,15 @@ pub(super) fn check(
             }
             let route = classifier.route(function, &call);
             let site = program.image.file_address(call.site);
-            let merged = findings
-                .entry((
-                    finding.rule,
-                    finding.type_name.clone(),
-                    finding.class,
-                    finding.message.clone(),
-                ))
-                .or_insert(finding);
-            if merged.evidence.len() < MOST_SITES
-                && !merged.evidence.iter().any(|known| known.starts_with(&route))
-            {
+            let key =
+                (finding.rule, finding.type_name.clone(), finding.class, finding.message.clone());
+            let (merged, routes) = findings.entry(key).or_insert((finding, BTreeSet::new()));
+            if routes.len() < MOST_SITES && routes.insert(route.clone()) {
                 merged.evidence.push(format!("{route} at {site:#x}"));
             }
         }
     }
-    report.findings.extend(findings.into_values());
+    report.findings.extend(findings.into_values().map(|(finding, _)| finding));
 }
 
 /// The functions that may set an abstract class's vptr or call the pure virtual handler, and the
@@ -142,7 +136,8 @@ impl Classifier<'_, '_, '_> {
             self.constructed_classes(function).any(|constructed| constructed == class)
         };
         let Some(Object { place, table, point }) = call.object else {
-            // The compiler left out the store to the vptr. Only the function's name tells the class.
+            // The compiler left out the store to the vptr. Only the function's name tells the
+            // class.
             let class = self.constructed_classes(function).next();
             return (call.target == Target::PureHandler).then(|| self.pure_call(class, None, call));
         };
@@ -203,7 +198,7 @@ impl Classifier<'_, '_, '_> {
         };
         let defining_classes: BTreeSet<String> = overriders.iter().map(defining_class).collect();
         let overriding = listed(defining_classes.iter().map(String::as_str));
-        // Calls that no override is waiting for are one finding for the class.
+        // Calls of methods that nothing overrides are one finding for the class.
         let what = match overriders.len() {
             0 if hierarchy.model.class(class).bases.is_none() => "virtual methods on `this`: an override in a subclass would not run".into(),
             0 => "virtual methods on `this`: nothing in this file overrides them, and an override would not run".into(),
@@ -211,8 +206,15 @@ impl Classifier<'_, '_, '_> {
         };
         let finding = Finding {
             message: format!("a constructor or destructor of `{name}` calls {what}"),
-            fix: "If this class's own version is meant, call a non-virtual helper; otherwise make the call on the finished object.".into(),
-            ..Finding::of_class(Rule::VirtualCallInConstructor, hierarchy.model, class, overriders.len())
+            fix: "If this class's own version is meant, call a non-virtual helper; otherwise make \
+                  the call on the finished object."
+                .into(),
+            ..Finding::of_class(
+                Rule::VirtualCallInConstructor,
+                hierarchy.model,
+                class,
+                overriders.len(),
+            )
         };
         Some(finding)
     }
@@ -248,7 +250,9 @@ impl Classifier<'_, '_, '_> {
         let subclasses = class.map_or(0, |class| self.hierarchy.descendants(class).len());
         Finding {
             message,
-            fix: "Make the call on the finished object, or from the subclass's own constructor or destructor.".into(),
+            fix: "Make the call on the finished object, or from the subclass's own constructor or \
+                  destructor."
+                .into(),
             class,
             ..Finding::new(rule, name, subclasses)
         }

@@ -52,7 +52,8 @@ fn from_debug_info(
         {
             continue;
         }
-        // An implicit destructor is virtual if that of any base is, be the base defined here or not.
+        // An implicit destructor is virtual if that of any base is, be the base defined here or
+        // not.
         let is_settled = definition.destructor.is_some() || subobjects.iter().all(Option::is_some);
         let in_tables =
             || hierarchy.has_table(id) && lacks_destructor_slot(hierarchy, id) == Some(true);
@@ -113,18 +114,31 @@ fn from_tables(
         } else if !has_symbol(class, &['A', 'I']) {
             report.findings.push(Finding {
                 message: format!(
-                    "`{}` has subclasses and no virtual destructor; without debug information for it, the file cannot tell whether the destructor is public, which would be a hazard",
+                    "`{}` has subclasses and no virtual destructor; without debug information for \
+                     it, the file cannot tell whether the destructor is public, which would be a \
+                     hazard",
                     class.name
                 ),
-                evidence: vec!["no slot of its table holds a destructor".into(), subclass_evidence(subclasses)],
-                fix: "Check a build with debug information, or see that the destructor is protected.".into(),
-                ..Finding::of_class(Rule::NonVirtualDestructor, hierarchy.model, id, subclasses.len())
+                evidence: vec![
+                    "no slot of its table holds a destructor".into(),
+                    subclass_evidence(subclasses),
+                ],
+                fix: "Check a build with debug information, or see that the destructor is \
+                      protected."
+                    .into(),
+                ..Finding::of_class(
+                    Rule::NonVirtualDestructor,
+                    hierarchy.model,
+                    id,
+                    subclasses.len(),
+                )
             });
         }
     }
     if !unreadable.is_empty() {
         report.limits.push(format!(
-            "Whether the destructor is virtual cannot be told for {} without debug information, whose table is absent or has unnamed slots: {}.",
+            "Whether the destructor is virtual cannot be told for {} without debug information, \
+             whose table is absent or has unnamed slots: {}.",
             count(unreadable.len(), "base class"),
             listed(unreadable)
         ));
@@ -140,7 +154,8 @@ fn hazard(
     let name = hierarchy.name(class);
     Finding {
         message: format!(
-            "`{name}` has virtual methods, subclasses and a public destructor that is not virtual: deleting a subclass through a pointer to it is undefined behaviour"
+            "`{name}` has virtual methods, subclasses and a public destructor that is not \
+             virtual: deleting a subclass through a pointer to it is undefined behaviour"
         ),
         evidence: vec![evidence, subclass_evidence(subclasses)],
         fix: "Make the destructor virtual, or protected if nothing deletes through this base."

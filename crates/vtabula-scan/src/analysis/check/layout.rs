@@ -24,10 +24,12 @@ pub(super) fn check(hierarchy: &Hierarchy<'_>, report: &mut CheckReport) {
         let vptr_bytes = vptrs as u64 * u64::from(model.pointer_size);
         let fix = match vptrs {
             1 => {
-                "If there are many such objects, order the members from large to small, or keep the type outside the object: one array per type, or a variant."
+                "If there are many such objects, order the members from large to small, or keep \
+                 the type outside the object: one array per type, or a variant."
             }
             _ => {
-                "If there are many such objects, let one interface derive from the next so that they share a vptr, and avoid virtual bases."
+                "If there are many such objects, let one interface derive from the next so that \
+                 they share a vptr, and avoid virtual bases."
             }
         };
         let layout = format!(

@@ -76,13 +76,15 @@ fn limits(hierarchy: &Hierarchy<'_>) -> Vec<String> {
     let mut limits = Vec::new();
     if undefined > 0 {
         limits.push(format!(
-            "There is no debug information for {}, so the file cannot tell whether a destructor is public, nor how much of an object is padding.",
+            "There is no debug information for {}, so the file cannot tell whether a destructor \
+             is public, nor how much of an object is padding.",
             count(undefined, "class")
         ));
     }
     if without_rtti > 0 {
         limits.push(format!(
-            "There is no RTTI or debug information for {}, so the file cannot tell what derives from what, nor which methods are overridden.",
+            "There is no RTTI or debug information for {}, so the file cannot tell what derives \
+             from what, nor which methods are overridden.",
             count(without_rtti, "class")
         ));
     }

@@ -115,9 +115,14 @@ impl Rules<'_, '_, '_> {
             _ => format!("its virtual methods make {} on `this`", count(calls, "indirect call")),
         };
         let finding = Finding {
-            message: format!("no class in this file derives from `{name}`{}", self.note_on_other_files(class)),
+            message: format!(
+                "no class in this file derives from `{name}`{}",
+                self.note_on_other_files(class)
+            ),
             evidence: vec![evidence],
-            fix: "Unless it is `final` already, which leaves no trace in a binary, or is meant as a base, mark it `final`.".into(),
+            fix: "Unless it is `final` already, which leaves no trace in a binary, or is meant as \
+                  a base, mark it `final`."
+                .into(),
             ..Finding::of_class(Rule::CouldBeFinal, self.hierarchy.model, class, calls)
         };
         Some((class, finding))
@@ -155,7 +160,8 @@ impl Rules<'_, '_, '_> {
             (true, _) => "its own table has pure slots",
             (false, true) => "it has virtual methods, and no table of its own in this file",
             (false, false) => {
-                "it shares that class's vptr and has no table in this file: it is a polymorphic base that is never created alone, or else an empty one"
+                "it shares that class's vptr and has no table in this file: it is a polymorphic \
+                 base that is never created alone, or else an empty one"
             }
         };
         let finding = Finding {
@@ -165,7 +171,8 @@ impl Rules<'_, '_, '_> {
             ),
             evidence: vec![evidence.into()],
             fix: format!(
-                "Unless the interface is there for other files, tests or compile times, use `{implementor}` directly and mark it `final`."
+                "Unless the interface is there for other files, tests or compile times, use \
+                 `{implementor}` directly and mark it `final`."
             ),
             ..Finding::of_class(Rule::SingleImplementor, self.hierarchy.model, class, methods)
         };
@@ -186,100 +193,108 @@ impl Rules<'_, '_, '_> {
         &slots[..slots.iter().position(is_other).unwrap_or(slots.len())]
     }
 
-    /// The class's overrides that no subclass replaces, and the slots that it introduces and that
-    /// hold one function in all its implementors.
+    /// The findings on the class's overrides that no subclass replaces, and on the slots that it
+    /// introduces and that hold one function in all its implementors.
     fn unreplaced_methods(&mut self, class: ClassId) -> Vec<(ClassId, Finding)> {
         let hierarchy = self.hierarchy;
         let name = hierarchy.name(class);
         let views = hierarchy.views(class);
-        let mut implementors: Vec<&[Slot]> = views
-            .iter()
-            .filter(|view| hierarchy.is_concrete(view.class))
-            .map(|view| view.slots)
-            .collect();
-        let (slots, has_table) = match hierarchy.primary_table(class) {
-            Some((_, slots)) => (slots, true),
-            // The table was optimized away. Its subclasses still name the methods that they inherit.
-            None => (
-                views
-                    .iter()
-                    .map(|view| view.slots)
-                    .min_by_key(|slots| slots.len())
-                    .unwrap_or_default(),
-                false,
-            ),
-        };
+        let own_table = hierarchy.primary_table(class).map(|(_, slots)| slots);
+        // If the table was optimized away, the subclasses still name the methods that they inherit.
+        let shortest_view = || views.iter().map(|view| view.slots).min_by_key(|slots| slots.len());
+        let slots = own_table.or_else(shortest_view).unwrap_or_default();
+        let concrete = views.iter().filter(|view| hierarchy.is_concrete(view.class));
+        let mut implementors: Vec<&[Slot]> = concrete.map(|view| view.slots).collect();
         if hierarchy.is_concrete(class) {
             implementors.push(slots);
         }
-        let inherited = self.inherited_slots(class);
 
+        let inherited = self.inherited_slots(class);
         let (mut overrides, mut shared) = (Vec::new(), Vec::new());
         for (index, slot) in slots.iter().enumerate() {
-            let is_own = slot.kind == SlotKind::Method && hierarchy.declares(class, slot);
-            let is_unreplaced = is_own
+            let is_unreplaced = slot.kind == SlotKind::Method
+                && hierarchy.declares(class, slot)
                 && hierarchy.overriders(class, index, slot).next().is_none()
                 && !self.templates.is_overridden(name, index);
+            // Another instance of a template may have other implementors.
+            let is_pure = own_table.is_some() && slot.kind == SlotKind::Pure && !name.contains('<');
             let is_introduced = inherited.is_some_and(|inherited| index >= inherited);
-            let common = implementors.first().and_then(|first| first.get(index)).filter(|first| {
-                first.kind == SlotKind::Method
-                    && implementors.iter().all(|other| {
-                        other.get(index).is_some_and(|other| first.has_function_of(other))
-                    })
-            });
-            if is_introduced
-                && implementors.len() > 1
-                && (is_unreplaced
-                    || has_table && slot.kind == SlotKind::Pure && !name.contains('<'))
-            {
-                shared.extend(common.and_then(|slot| slot.name.as_deref()));
+            if is_introduced && implementors.len() > 1 && (is_unreplaced || is_pure) {
+                shared.extend(common_method(&implementors, index));
             } else if is_unreplaced && slot.shared.is_none() {
                 overrides.extend(slot.name.as_deref().map(|method| (index, method)));
             }
         }
 
         let mut findings = Vec::new();
-        let subclasses = hierarchy.descendants(class);
-        let subclass_evidence = format!(
-            "compared with its subclasses {}",
-            listed(subclasses.iter().map(|&id| hierarchy.name(id)))
-        );
         if !overrides.is_empty() {
-            let called = self.calls_on_this(class);
-            let calls = called
-                .iter()
-                .filter(|&&called| overrides.iter().any(|(index, _)| *index == called))
-                .count();
-            findings.push(Finding {
-                message: format!("no subclass in this file overrides {} of `{name}`{}", count(overrides.len(), "method"), self.note_on_other_files(class)),
-                evidence: vec![
-                    subclass_evidence.clone(),
-                    format!("its virtual methods make {} to them on `this`", count(calls, "indirect call")),
-                ],
-                methods: overrides.iter().map(|&(_, method)| method.into()).collect(),
-                fix: "Unless they are `final` already, which leaves no trace in a binary, or are meant to be overridden, mark them `final`.".into(),
-                ..Finding::of_class(Rule::MethodCouldBeFinal, self.hierarchy.model, class, calls)
-            });
+            findings.push((class, self.final_methods(class, &overrides)));
         }
         if !shared.is_empty() {
-            findings.push(Finding {
-                message: format!(
-                    "all {} implementors of `{name}` in this file have the same code in {}{}",
-                    implementors.len(),
-                    count(shared.len(), "slot"),
-                    self.note_on_other_files(class)
-                ),
-                evidence: vec![subclass_evidence],
-                methods: shared.iter().map(|&method| method.into()).collect(),
-                fix: format!("Unless they are hooks for other files, make them non-virtual: in `{name}`, or in the subclass that defines them."),
-                ..Finding::of_class(Rule::SharedSlot, self.hierarchy.model, class, shared.len() * (views.len() + usize::from(has_table)))
-            });
+            let tables = views.len() + usize::from(own_table.is_some());
+            findings.push((class, self.shared_slots(class, &shared, implementors.len(), tables)));
         }
-        findings.into_iter().map(|finding| (class, finding)).collect()
+        findings
     }
 
-    /// How many slots of the class's primary table its bases declare, if the file tells. An override
-    /// of another base's method gets a new slot too, so with several bases it does not.
+    /// `methods` has the slot and the name of each.
+    fn final_methods(&mut self, class: ClassId, methods: &[(usize, &str)]) -> Finding {
+        let is_listed = |called: &usize| methods.iter().any(|(slot, _)| slot == called);
+        let calls = self.calls_on_this(class).into_iter().filter(is_listed).count();
+        let indirect_calls = count(calls, "indirect call");
+        Finding {
+            message: format!(
+                "no subclass in this file overrides {} of `{}`{}",
+                count(methods.len(), "method"),
+                self.hierarchy.name(class),
+                self.note_on_other_files(class)
+            ),
+            evidence: vec![
+                self.subclass_evidence(class),
+                format!("its virtual methods make {indirect_calls} to them on `this`"),
+            ],
+            methods: methods.iter().map(|&(_, method)| method.into()).collect(),
+            fix:
+                "Unless they are `final` already, which leaves no trace in a binary, or are meant \
+                  to be overridden, mark them `final`."
+                    .into(),
+            ..Finding::of_class(Rule::MethodCouldBeFinal, self.hierarchy.model, class, calls)
+        }
+    }
+
+    fn shared_slots(
+        &self,
+        class: ClassId,
+        methods: &[&str],
+        implementors: usize,
+        tables: usize,
+    ) -> Finding {
+        let name = self.hierarchy.name(class);
+        let entries = methods.len() * tables;
+        Finding {
+            message: format!(
+                "all {implementors} implementors of `{name}` in this file have the same code in {}{}",
+                count(methods.len(), "slot"),
+                self.note_on_other_files(class)
+            ),
+            evidence: vec![self.subclass_evidence(class)],
+            methods: methods.iter().map(|&method| method.into()).collect(),
+            fix: format!(
+                "Unless they are hooks for other files, make them non-virtual: in `{name}`, or in \
+                 the subclass that defines them."
+            ),
+            ..Finding::of_class(Rule::SharedSlot, self.hierarchy.model, class, entries)
+        }
+    }
+
+    fn subclass_evidence(&self, class: ClassId) -> String {
+        let subclasses = self.hierarchy.descendants(class).iter();
+        let names = listed(subclasses.map(|&id| self.hierarchy.name(id)));
+        format!("compared with its subclasses {names}")
+    }
+
+    /// How many slots of the class's primary table its bases declare, if the file tells. An
+    /// override of another base's method gets a new slot too, so with several bases it does not.
     fn inherited_slots(&self, class: ClassId) -> Option<usize> {
         match self.hierarchy.model.class(class).bases.as_deref()? {
             [] => Some(0),
@@ -296,4 +311,11 @@ impl Rules<'_, '_, '_> {
             _ => None,
         }
     }
+}
+
+/// The name of the method at `index`, if all `tables` have the same one there.
+fn common_method<'m>(tables: &[&'m [Slot]], index: usize) -> Option<&'m str> {
+    let first = tables.first()?.get(index).filter(|slot| slot.kind == SlotKind::Method)?;
+    let has_it = |table: &&[Slot]| table.get(index).is_some_and(|it| first.has_function_of(it));
+    if tables.iter().all(has_it) { first.name.as_deref() } else { None }
 }

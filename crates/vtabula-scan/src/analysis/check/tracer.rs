@@ -101,7 +101,8 @@ impl<'a, 'f> Tracer<'a, 'f> {
         self.calls.drain(..).filter_map(slot).collect()
     }
 
-    /// Runs a function. Gives `None` if it cannot return, or else the objects that keep their class.
+    /// Runs a function. Gives `None` if it cannot return, or else the objects that keep their
+    /// class.
     fn walk(&mut self, function: Address, entry: State) -> Option<Vec<Object<'a>>> {
         let mut kept = self.objects(&entry);
         let mut returns = false;
@@ -260,7 +261,8 @@ impl<'a, 'f> Tracer<'a, 'f> {
         else {
             return false;
         };
-        // No call changes the class of a constructor's `this`. Any other object may be destroyed and built anew.
+        // No call changes the class of a constructor's `this`. Any other object may be destroyed
+        // and built anew.
         state.memory.retain(|&(place, value)| match self.object(place, value) {
             Some(_) if self.owns_this && place.origin() == Some(Origin::THIS) => true,
             Some(_) => kept.iter().any(|object| object.place == place),

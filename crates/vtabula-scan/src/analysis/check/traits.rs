@@ -88,7 +88,8 @@ fn single_implementor(interface: &str, table: &Vtable) -> Option<Finding> {
             count(methods, "method")
         )],
         fix: format!(
-            "Unless `dyn` is there for other builds, tests or compile times, use `{implementor}` or a generic parameter."
+            "Unless `dyn` is there for other builds, tests or compile times, use `{implementor}` \
+             or a generic parameter."
         ),
         ..Finding::new(Rule::SingleImplementor, Some(interface), methods)
     })

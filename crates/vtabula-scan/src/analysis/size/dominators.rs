@@ -50,18 +50,18 @@ impl Dominators {
         self.nearest_groups[piece + 1]
     }
 
-    /// The parts of each group.
-    pub fn parts(&self) -> Vec<GroupPieces> {
-        let mut parts = vec![GroupPieces::default(); self.tree.parents.len() - self.first_gate];
+    /// The pieces of each group.
+    pub fn pieces_by_group(&self) -> Vec<GroupPieces> {
+        let mut by_group = vec![GroupPieces::default(); self.tree.parents.len() - self.first_gate];
         for (piece, &gate) in self.gates.iter().enumerate() {
             let parent = self.tree.parents[piece + 1];
             let behind_table = || self.gates[parent.checked_sub(1)?];
             if let Some(group) = gate {
-                parts[group].tables.push(piece);
+                by_group[group].tables.push(piece);
             } else if let Some(group) = parent.checked_sub(self.first_gate).or_else(behind_table) {
-                parts[group].kept.push((piece, self.tree.retained[piece + 1]));
+                by_group[group].kept.push((piece, self.tree.retained[piece + 1]));
             }
         }
-        parts
+        by_group
     }
 }

@@ -76,17 +76,17 @@ pub fn explain(
     let explainer = Explainer { program: &program, measurement: &measurement, sources };
     let mut explanations = Vec::new();
     for (grouping, division) in &divisions {
-        let parts = division.dominators.parts();
+        let pieces = division.dominators.pieces_by_group();
         let chosen: Vec<_> = division
             .groups
             .iter()
             .enumerate()
-            .filter(|&(index, group)| fits(group) || parts[index].tables.iter().any(is_addressed))
+            .filter(|&(index, group)| fits(group) || pieces[index].tables.iter().any(is_addressed))
             .collect();
         if chosen.is_empty() {
             continue;
         }
-        let tables: Vec<_> = chosen.iter().map(|&(index, _)| &parts[index].tables[..]).collect();
+        let tables: Vec<_> = chosen.iter().map(|&(index, _)| &pieces[index].tables[..]).collect();
         for ((index, group), methods) in
             chosen.into_iter().zip(methods(&program, &measurement, &tables))
         {
@@ -94,8 +94,8 @@ pub fn explain(
                 grouping: *grouping,
                 group: group.clone(),
                 methods,
-                keeps: explainer.keeps(&parts[index], group.saving_bytes),
-                users: explainer.users(division, index, &parts[index].tables),
+                keeps: explainer.keeps(&pieces[index], group.saving_bytes),
+                users: explainer.users(division, index, &pieces[index].tables),
             });
         }
     }
@@ -113,9 +113,9 @@ struct Explainer<'e, 'a, 'f> {
 }
 
 impl Explainer<'_, '_, '_> {
-    fn keeps(&self, parts: &GroupPieces, saving: u64) -> Vec<Kept> {
+    fn keeps(&self, pieces: &GroupPieces, saving: u64) -> Vec<Kept> {
         let Measurement { graph, retention, costs, .. } = self.measurement;
-        let named = parts.kept.iter().map(|&(index, bytes)| (retention.pieces[index], bytes));
+        let named = pieces.kept.iter().map(|&(index, bytes)| (retention.pieces[index], bytes));
         let named: Vec<_> = named.map(|(piece, bytes)| (piece, self.name(piece), bytes)).collect();
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
         named.iter().for_each(|(_, name, _)| *counts.entry(name).or_default() += 1);
@@ -127,11 +127,11 @@ impl Explainer<'_, '_, '_> {
             if counts[&*name] > 1 {
                 let start = graph.pieces[*piece as usize].range.start;
                 name += &format!(" at {:#x}", self.program.image.file_address(start));
-                name.extend(self.user(*piece, &parts.tables).map(|user| format!(", for {user}")));
+                name.extend(self.user(*piece, &pieces.tables).map(|user| format!(", for {user}")));
             }
             kept.push(Kept { name, bytes: *bytes });
         }
-        let tables = parts.tables.iter().map(|&table| costs[table].total_bytes);
+        let tables = pieces.tables.iter().map(|&table| costs[table].total_bytes);
         let listed: u64 = kept.iter().map(|kept| kept.bytes).chain(tables).sum();
         if saving > listed {
             kept.push(Kept { name: OTHER_TABLES.into(), bytes: saving - listed });

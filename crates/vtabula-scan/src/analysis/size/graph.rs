@@ -54,8 +54,8 @@ impl Graph {
         let entry_addresses = entry_points(image);
         let (mut links, mut starts) = code_links(program);
         let is_data = |kind| !matches!(kind, SectionKind::Code | SectionKind::Metadata);
-        links.extend(handlers::links(image));
         let first_of_data = links.len();
+        links.extend(handlers::links(image));
         for section in image.sections().iter().filter(|section| is_data(section.kind)) {
             let pointers = image.pointers_in(section.range.clone());
             links.extend(pointers.filter_map(|(from, pointer)| Some((from, pointer.address?))));

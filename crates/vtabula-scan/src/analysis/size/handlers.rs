@@ -121,8 +121,8 @@ impl Reader<'_, '_> {
         Some(self.at)
     }
 
-    /// The data of `__C_specific_handler`: the code of each `__try`, with its filter or `__finally`.
-    /// `None` if the data is of another kind.
+    /// The data of `__C_specific_handler`: the code of each `__try`, with its filter or
+    /// `__finally`. `None` if the data is of another kind.
     fn scope_table(&mut self, funclets: &mut Vec<Address>) -> Option<()> {
         /// Stands in for a filter that accepts every exception.
         const EXECUTE_HANDLER: u64 = 1;

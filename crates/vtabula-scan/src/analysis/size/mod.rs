@@ -122,8 +122,8 @@ impl<'m> Measurement<'m> {
         let dominators =
             Dominators::new(&self.retention, &self.costs, gates.collect(), distinct.len());
 
-        let parts = dominators.parts();
-        let tables: Vec<&[usize]> = parts.iter().map(|parts| &parts.tables[..]).collect();
+        let by_group = dominators.pieces_by_group();
+        let tables: Vec<&[usize]> = by_group.iter().map(|pieces| &pieces.tables[..]).collect();
         let savings = self.savings.of(&tables, &self.costs);
 
         let groups = distinct.into_iter().enumerate().map(|(index, key)| Group {
@@ -215,7 +215,8 @@ fn limits(image: &Image<'_>, model: &Model, grouper: &Grouper<'_>) -> Vec<String
     let limits = [
         (
             !image.is_linked(),
-            "The file is not linked: code that other files could call is taken to be alive, and unwind tables are left out.",
+            "The file is not linked: code that other files could call is taken to be alive, and \
+             unwind tables are left out.",
         ),
         (
             image.is_linked() && targets.any(is_exported_method),
@@ -223,11 +224,13 @@ fn limits(image: &Image<'_>, model: &Model, grouper: &Grouper<'_>) -> Vec<String
         ),
         (
             model.vtables.iter().any(|table| table.type_name.is_none()),
-            "The file does not name the type of every table. Those tables are grouped by a method, if one has a name, and are not searched for duplicates.",
+            "The file does not name the type of every table. Those tables are grouped by a \
+             method, if one has a name, and are not searched for duplicates.",
         ),
         (
             grouper.classes_without_bases > 0,
-            "Some classes have no RTTI or debug information. Their base is told by the methods that they inherit, so one that overrides them all is a row of its own.",
+            "Some classes have no RTTI or debug information. Their base is told by the methods \
+             that they inherit, so one that overrides them all is a row of its own.",
         ),
     ];
     limits.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned()).collect()

@@ -37,8 +37,9 @@ impl Retention {
     }
 }
 
-/// The pieces that are alive in any case. Whatever the entry points do not reach, the linker still kept for some
-/// reason, so it counts as a root: first what nothing refers to, then tables, then other cycles.
+/// The pieces that are alive in any case. Whatever the entry points do not reach, the linker still
+/// kept for some reason, so it counts as a root: first what nothing refers to, then tables, then
+/// other cycles.
 fn roots(graph: &Graph, is_plain: impl Fn(PieceId) -> bool) -> Vec<PieceId> {
     let all = || 0..graph.pieces.len() as PieceId;
     let mut referred_to = vec![false; graph.pieces.len()];

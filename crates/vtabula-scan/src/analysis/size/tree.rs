@@ -113,7 +113,8 @@ struct Forest {
 }
 
 impl Forest {
-    /// The node with the least semidominator among `node` and its ancestors that rank after `limit`.
+    /// The node with the least semidominator among `node` and its ancestors that rank after
+    /// `limit`.
     fn least_above(&mut self, node: usize, limit: usize) -> usize {
         let mut top = node;
         while self.ancestors[top] > limit {

@@ -64,7 +64,8 @@ pub(crate) struct Definition {
     pub methods: Vec<Method>,
     /// Whether a base could not be read.
     pub lacks_bases: bool,
-    /// Whether a virtual function could not be read. GCC gives no symbol for those of local classes.
+    /// Whether a virtual function could not be read. GCC gives no symbol for those of local
+    /// classes.
     pub lacks_methods: bool,
     /// A PDB does not tell a deleted constructor from a public one, and so gives none.
     pub constructors: Vec<Constructor>,

@@ -52,7 +52,7 @@ fn start_of_vcall_offsets(
     };
     // Two zeros can as well be the destructors that GCC leaves out of the group before.
     let is_bounded =
-        |first| scanner.image.names_clang || first == floor && first != entries.before(start, 2);
+        |first| scanner.image.made_by_clang || first == floor && first != entries.before(start, 2);
     first.filter(|&first| is_bounded(first) && is_virtual()).unwrap_or(start)
 }
 
@@ -79,7 +79,7 @@ pub(super) fn trim<'i>(scanner: &Scanner<'i, '_>, group: &mut Group<'i, '_>) {
         .filter(|&null| nulls == Nulls::Never && null > point)
         .filter(|&null| places(null..run_end, width).any(is_function));
     // Only LLVM empties the slots that nothing calls.
-    if let Some(null) = unexpected_null.filter(|_| !scanner.image.names_clang) {
+    if let Some(null) = unexpected_null.filter(|_| !scanner.image.made_by_clang) {
         run_end = null;
     }
 
@@ -119,7 +119,8 @@ impl Nulls {
         };
         let slots = || places(group.range.start..end, entries.width());
         let may_hide_pure_slots = || {
-            !scanner.shows_pure_slots && (scanner.image.names_clang || !slots().any(is_destructor))
+            !scanner.shows_pure_slots
+                && (scanner.image.made_by_clang || !slots().any(is_destructor))
         };
         if has_virtual_bases || may_hide_pure_slots() {
             Self::Anywhere
@@ -133,8 +134,8 @@ impl Nulls {
     }
 }
 
-/// Whether a pure slot is known as one. In a stripped ELF file that has the C++ runtime linked in, the
-/// handler has no name, or is null. MinGW's linker can leave it null in any file.
+/// Whether a pure slot is known as one. In a stripped ELF file that has the C++ runtime linked in,
+/// the handler has no name, or is null. MinGW's linker can leave it null in any file.
 pub(in crate::find) fn shows_pure_slots(image: &Image<'_>) -> bool {
     let mut symbols = image.symbols().iter();
     image.format == Format::MachO
@@ -182,7 +183,7 @@ fn with_null_slots<'i>(
     }
     let is_construction = matches!(group.kind, GroupKind::Construction { .. });
     let lacks_destructors = end == point && group.range.start == entries.before(point, 2)
-        || !scanner.image.names_clang
+        || !scanner.image.made_by_clang
             && (is_construction
                 || entries.has_pure_slot(&scanner.functions, group.range.start..end));
     let has_null = entries.has_null_pair(point..end);
@@ -208,7 +209,7 @@ pub(super) fn note_eliminated_functions(scanner: &mut Scanner<'_, '_>, tables: &
     };
     // A static link can leave the handler for pure virtual calls null.
     let is_dynamic = || scanner.image.symbols().iter().any(|symbol| symbol.address.is_none());
-    if !scanner.image.names_clang || !tables.iter().any(shows_it) || !is_dynamic() {
+    if !scanner.image.made_by_clang || !tables.iter().any(shows_it) || !is_dynamic() {
         return;
     }
     let mut count = 0;
@@ -218,7 +219,8 @@ pub(super) fn note_eliminated_functions(scanner: &mut Scanner<'_, '_>, tables: &
     }
     if count > 0 {
         scanner.problems.push(format!(
-            "{count} tables may be cut short: link-time optimization emptied the slots that nothing calls"
+            "{count} tables may be cut short: link-time optimization emptied the slots that \
+             nothing calls"
         ));
     }
 }

@@ -34,7 +34,8 @@ impl<'i> Entries<'i, '_> {
         self.integer(place) == Some(0)
     }
 
-    /// The places before `place`, nearest first and down to `floor`, while each could hold an offset.
+    /// The places before `place`, nearest first and down to `floor`, while each could hold an
+    /// offset.
     pub fn offsets_before(self, place: Address, floor: Address) -> impl Iterator<Item = Address> {
         // The flags that end a `type_info` are no multiple of a pointer's size.
         let is_offset = move |at| self.integer(at).is_some_and(|n| n % self.width() as i64 == 0);

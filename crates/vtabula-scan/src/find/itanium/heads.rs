@@ -14,8 +14,8 @@ use crate::model::{Address, ClassId, SlotKind};
 /// What precedes one address point.
 pub(super) struct Head {
     pub start: Address,
-    /// The zeros that the group alone does not assign to either table. `start` is then a guess, among
-    /// them or at their end.
+    /// The zeros that the group alone does not assign to either table. `start` is then a guess,
+    /// among them or at their end.
     pub open_zeros: Range<Address>,
     pub vbase_places: Vec<Address>,
     /// The kind of the other offsets.
@@ -36,7 +36,7 @@ pub(super) fn find<'i>(
     let subobjects = Subobjects::of(scanner, types, group);
     // GCC leaves out the destructors that cannot be called.
     let may_lack_destructors = group.points.len() > 1
-        && !scanner.image.names_clang
+        && !scanner.image.made_by_clang
         && (matches!(group.kind, GroupKind::Construction { .. })
             || group.entries.has_pure_slot(&scanner.functions, group.range.clone()));
     let mut heads = Vec::with_capacity(group.points.len());

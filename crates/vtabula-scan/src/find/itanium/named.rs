@@ -11,7 +11,8 @@ use crate::find::{Scanner, places};
 use crate::image::{Image, Pointer, Symbol};
 use crate::model::Address;
 
-/// The defined symbols with one of these prefixes, one per address and in order, with their extents.
+/// The defined symbols with one of these prefixes, one per address and in order, with their
+/// extents.
 pub(super) fn symbols<'i, 'a>(
     image: &'i Image<'a>,
     prefixes: &[&str],

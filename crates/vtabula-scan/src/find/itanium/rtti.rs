@@ -27,6 +27,11 @@ const SHAPES: [(&str, Shape); 5] = [
     ("N10__cxxabiv129__pointer_to_member_type_infoE", Shape::Pointer),
 ];
 
+/// The parts of a base's `__offset_flags`.
+const VIRTUAL_BASE: i64 = 1;
+const PUBLIC_BASE: i64 = 2;
+const BASE_OFFSET_SHIFT: u32 = 8;
+
 /// Apple sets the top bit of a pointer to a name that is not unique.
 const NAME_ADDRESS_BITS: u64 = u64::MAX >> 1;
 
@@ -169,16 +174,18 @@ impl<'i> TypeInfos<'i> {
             let place = Some(first + index * stride).filter(|place| room.contains(place))?;
             self.links.push(place);
             let base = self.class(image.pointer_at(place)?)?;
-            // Bit 0 says virtual, bit 1 says public, and the offset starts at bit 8.
-            let flags =
-                if shape == Shape::OneBase { 2 } else { image.signed_at(place + width, width)? };
-            let (is_virtual, is_public) = (flags & 1 != 0, flags & 2 != 0);
+            let flags = match shape {
+                Shape::OneBase => PUBLIC_BASE,
+                _ => image.signed_at(place + width, width)?,
+            };
+            let (is_virtual, is_public) = (flags & VIRTUAL_BASE != 0, flags & PUBLIC_BASE != 0);
+            let offset = flags >> BASE_OFFSET_SHIFT;
             if is_virtual {
-                self.vbase_positions.insert((class, base), flags >> 8);
+                self.vbase_positions.insert((class, base), offset);
             }
             Some(Base {
                 class: base,
-                offset: (!is_virtual).then_some(flags >> 8),
+                offset: (!is_virtual).then_some(offset),
                 is_virtual,
                 is_public,
             })

@@ -150,8 +150,8 @@ impl<'g, 'i, 'a> Subobjects<'g, 'i, 'a> {
         places
     }
 
-    /// Where RTTI is missing: whether `distance` leads from one of the group's vptrs to a later one.
-    /// The vcall offsets of a secondary table nearly always lead backwards.
+    /// Where RTTI is missing: whether `distance` leads from one of the group's vptrs to a later
+    /// one. The vcall offsets of a secondary table nearly always lead backwards.
     fn leads_to_unknown_base(&self, table: usize, distance: i64) -> bool {
         distance > 0 && self.tables.contains_key(&self.vptr_offsets[table].wrapping_add(distance))
     }

@@ -12,7 +12,8 @@ use crate::find::{Scanner, index_at, places};
 use crate::image::{Image, SectionKind};
 use crate::model::{Address, ClassId};
 
-struct Head<'i, 'a> {
+/// An offset-to-top and a pointer to RTTI, which may start a table.
+struct Candidate<'i, 'a> {
     entries: Entries<'i, 'a>,
     point: Address,
     class: ClassId,
@@ -25,17 +26,19 @@ pub(super) fn groups<'i, 'a>(
     named: &[Group<'i, 'a>],
 ) -> Vec<Group<'i, 'a>> {
     let image = scanner.image;
-    let mut heads = heads(image, types);
-    heads.retain(|head| index_at(named, head.point - 1, |group| group.range.clone()).is_none());
+    let mut candidates = candidates(image, types);
+    candidates.retain(|candidate| {
+        index_at(named, candidate.point - 1, |group| group.range.clone()).is_none()
+    });
 
-    let (mut groups, unattached) = join(&heads);
+    let (mut groups, unattached) = join(&candidates);
     // Link-time optimization takes groups apart, and then neighbours are so by chance.
     let mut parts: Vec<Group> = Vec::new();
-    if unattached.into_iter().any(|head| is_secondary(scanner, head)) {
-        let with_parts = heads.iter().filter(|head| is_secondary(scanner, head));
-        parts.extend(with_parts.map(|head| head.group(GroupKind::Detached)));
-        let primaries = heads.iter().filter(|head| head.offset_to_top == 0);
-        groups = primaries.map(|head| head.group(GroupKind::Undecided)).collect();
+    if unattached.into_iter().any(|candidate| is_secondary(scanner, candidate)) {
+        let with_parts = candidates.iter().filter(|candidate| is_secondary(scanner, candidate));
+        parts.extend(with_parts.map(|candidate| candidate.group(GroupKind::Detached)));
+        let primaries = candidates.iter().filter(|candidate| candidate.offset_to_top == 0);
+        groups = primaries.map(|candidate| candidate.group(GroupKind::Undecided)).collect();
     }
 
     let bases = scanner.classes.iter().flat_map(|class| class.known_bases());
@@ -47,7 +50,7 @@ pub(super) fn groups<'i, 'a>(
     groups
 }
 
-impl<'i, 'a> Head<'i, 'a> {
+impl<'i, 'a> Candidate<'i, 'a> {
     /// A group of this table alone, which so far ends at its address point.
     fn group(&self, kind: GroupKind) -> Group<'i, 'a> {
         let &Self { entries, point, class, .. } = self;
@@ -64,59 +67,67 @@ impl<'i, 'a> Head<'i, 'a> {
     }
 }
 
-/// Each primary table with the secondary ones that follow it, and the heads that follow none.
-fn join<'h, 'i, 'a>(heads: &'h [Head<'i, 'a>]) -> (Vec<Group<'i, 'a>>, Vec<&'h Head<'i, 'a>>) {
+/// Each primary table with the secondary ones that follow it, and the candidates that follow none.
+fn join<'h, 'i, 'a>(
+    candidates: &'h [Candidate<'i, 'a>],
+) -> (Vec<Group<'i, 'a>>, Vec<&'h Candidate<'i, 'a>>) {
     let (mut groups, mut unattached) = (Vec::<Group>::new(), Vec::new());
-    for head in heads {
-        if head.offset_to_top == 0 {
-            groups.push(head.group(GroupKind::Undecided));
-        } else if let Some(group) = groups.last_mut().filter(|it| it.class == Some(head.class))
-            && reaches(head.entries, group.range.end, head.entries.before(head.point, 2))
+    for candidate in candidates {
+        if candidate.offset_to_top == 0 {
+            groups.push(candidate.group(GroupKind::Undecided));
+        } else if let Some(group) = groups.last_mut().filter(|it| it.class == Some(candidate.class))
+            && reaches(
+                candidate.entries,
+                group.range.end,
+                candidate.entries.before(candidate.point, 2),
+            )
         {
-            group.points.push(head.point);
-            group.range.end = head.point;
+            group.points.push(candidate.point);
+            group.range.end = candidate.point;
         } else {
-            unattached.push(head);
+            unattached.push(candidate);
         }
     }
     (groups, unattached)
 }
 
 /// Tells a secondary table from other data that points to RTTI.
-fn is_secondary(scanner: &Scanner<'_, '_>, head: &Head<'_, '_>) -> bool {
-    head.offset_to_top < 0
-        && head.offset_to_top % head.entries.image.pointer_size() as i64 == 0
-        && !scanner.classes[head.class].known_bases().is_empty()
-        && head.entries.function(head.point, head.point).is_some()
+fn is_secondary(scanner: &Scanner<'_, '_>, candidate: &Candidate<'_, '_>) -> bool {
+    candidate.offset_to_top < 0
+        && candidate.offset_to_top % candidate.entries.image.pointer_size() as i64 == 0
+        && !scanner.classes[candidate.class].known_bases().is_empty()
+        && candidate.entries.function(candidate.point, candidate.point).is_some()
 }
 
-fn heads<'i, 'a>(image: &'i Image<'a>, types: &TypeInfos<'_>) -> Vec<Head<'i, 'a>> {
-    let head = |relative, point| {
+fn candidates<'i, 'a>(image: &'i Image<'a>, types: &TypeInfos<'_>) -> Vec<Candidate<'i, 'a>> {
+    let candidate = |relative, point| {
         let entries = Entries { image, relative };
         let class = types.class(entries.rtti(point)?)?;
         let offset_to_top =
             entries.offset_to_top(point).filter(|top| top.unsigned_abs() >> 32 == 0)?;
-        Some(Head { entries, point, class, offset_to_top })
+        Some(Candidate { entries, point, class, offset_to_top })
     };
     if types.is_empty() {
         return Vec::new();
     }
-    let mut heads: Vec<_> = (image.pointers_of(SectionKind::Constant))
+    let mut candidates: Vec<_> = (image.pointers_of(SectionKind::Constant))
         .filter(|&(place, pointer)| types.class(pointer).is_some() && !types.is_link(place))
         // The proxies of relative vtables point to RTTI too.
         .filter(|&(place, _)| !image.symbols_at(place).any(|s| s.name.ends_with(".rtti_proxy")))
-        .filter_map(|(place, _)| head(false, place + image.pointer_size()))
+        .filter_map(|(place, _)| candidate(false, place + image.pointer_size()))
         .collect();
     if types.relative {
-        heads.retain(|head| head.entries.function(head.point, head.point).is_some());
+        candidates.retain(|candidate| {
+            candidate.entries.function(candidate.point, candidate.point).is_some()
+        });
         let words = image.sections_of(SectionKind::Constant).flat_map(|section| {
             let stored = section.range.start + section.data.len() as u64;
             places(section.range.start.next_multiple_of(4)..stored, 4)
         });
-        heads.extend(words.filter_map(|place| head(true, place + 4)));
-        heads.sort_by_key(|head| head.point);
+        candidates.extend(words.filter_map(|place| candidate(true, place + 4)));
+        candidates.sort_by_key(|candidate| candidate.point);
     }
-    heads
+    candidates
 }
 
 /// Whether only functions and then numbers lie between an address point and `end`.

@@ -87,8 +87,8 @@ pub(super) fn find(scanner: &mut Scanner<'_, '_>) {
 }
 
 /// A constant pointer to a function may follow a table, and be kept although nothing refers to it.
-/// The sign is that code takes the address of that function, as it does of no virtual one: a pointer
-/// to a virtual member leads to a thunk. The two may be folded, though, so the slot stays.
+/// The sign is that code takes the address of that function, as it does of no virtual one: a
+/// pointer to a virtual member leads to a thunk. The two may be folded, though, so the slot stays.
 fn doubt_function_constants(scanner: &mut Scanner<'_, '_>, first: usize) {
     let last_of = |table: &Vtable| table.slots.last().filter(|_| table.slots.len() > 1)?.target;
     let lasts = scanner.vtables[first..].iter().filter_map(last_of);

@@ -11,9 +11,12 @@ use crate::model::{Address, SlotKind, Vtable};
 /// The most slots that a closure's table has. Its methods are often one function.
 const CLOSURE_SLOTS: usize = 6;
 
-/// The functions that are in tables which cannot all be for one type: their layouts differ, one
-/// of them has it for two methods, or they are for one trait although the function is local, so that
-/// they are of one codegen unit.
+/// The functions that must stand for several. Each shows one of three signs:
+///
+/// - It is in tables for types of different size, alignment or need to be dropped.
+/// - One table has it for two methods.
+/// - It is local, and at one place in two tables of one length. One codegen unit would make only
+///   one table for a type and trait.
 pub(super) fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSet<Address> {
     let (mut merged, mut layouts, mut positions) =
         (FxHashSet::default(), FxHashMap::default(), FxHashSet::default());
@@ -25,12 +28,12 @@ pub(super) fn merged_functions(image: &Image<'_>, tables: &[Vtable]) -> FxHashSe
             let Some(target) = slot.target else { continue };
             // Tables for different traits share their drop glue, whatever their length.
             let position = (target, slot.offset, table.bytes, last.filter(|_| slot.offset == 0));
-            if *layouts.entry(target).or_insert(layout) != layout
-                || !in_table.insert(target)
-                    && slot.kind == SlotKind::Method
-                    && table.slots.len() > CLOSURE_SLOTS
-                || !positions.insert(position) && is_local(image, target)
-            {
+            let is_in_other_layout = *layouts.entry(target).or_insert(layout) != layout;
+            let is_two_methods = !in_table.insert(target)
+                && slot.kind == SlotKind::Method
+                && table.slots.len() > CLOSURE_SLOTS;
+            let is_in_like_table = !positions.insert(position) && is_local(image, target);
+            if is_in_other_layout || is_two_methods || is_in_like_table {
                 merged.insert(target);
             }
         }

@@ -37,7 +37,7 @@ pub(super) fn is_present(image: &Image<'_>) -> bool {
             folders.iter().any(|folder| rest.starts_with(folder))
         })
     };
-    image.names_rustc
+    image.made_by_rustc
         || image
             .symbols()
             .iter()

@@ -144,7 +144,8 @@ impl TableSymbols {
         (of_type.map(Into::into), of_trait.map(Into::into))
     }
 
-    /// Whether a table with this many entries has room for all the methods of the trait in `evidence`.
+    /// Whether a table with this many entries has room for all the methods of the trait in
+    /// `evidence`.
     fn has_room(&self, evidence: &Evidence, entries: usize) -> bool {
         let methods = evidence.of_trait.as_deref().and_then(|t| self.methods.get(trait_path(t)));
         methods.is_none_or(|methods| methods.len() <= entries)

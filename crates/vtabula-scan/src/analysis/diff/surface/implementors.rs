@@ -6,8 +6,8 @@ use crate::model::{ClassId, SlotKind};
 /// Gives a base that has no table of its own what those of its subclasses have in common.
 /// Compilers drop the table of an interface once its constructor is inlined.
 ///
-/// `tables_for_bases` says, for each class, which base each of its tables is for, and `derived` gives its
-/// direct subclasses.
+/// `tables_for_bases` says, for each class, which base each of its tables is for, and `derived`
+/// gives its direct subclasses.
 pub(super) fn infer_table(
     classes: &mut [Class],
     derived: &[Vec<ClassId>],

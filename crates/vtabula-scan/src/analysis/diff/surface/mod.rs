@@ -88,14 +88,16 @@ impl Class {
         is_local_class(&self.name, self.mangled.as_deref().unwrap_or_default())
     }
 
-    /// Whether it has a table that is no guess: the implementors of a base may bring their own vptr.
+    /// Whether it has a table that is no guess: the implementors of a base may bring their own
+    /// vptr.
     pub fn is_polymorphic(&self) -> bool {
         self.tables
             .first()
             .is_some_and(|table| !matches!(table.source, Source::Implementors { .. }))
     }
 
-    /// Whether a symbol is that of a destructor for a whole object, which an abstract class never is.
+    /// Whether a symbol is that of a destructor for a whole object, which an abstract class never
+    /// is.
     pub fn never_calls(&self, symbol: &str) -> bool {
         (symbol.ends_with("D0Ev") || symbol.ends_with("D1Ev")) && self.is_abstract()
     }

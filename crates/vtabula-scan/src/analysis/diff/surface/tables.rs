@@ -24,7 +24,8 @@ struct Builder<'b, 'a> {
     model: &'b Model,
     exports: &'b Exports,
     methods: Vec<Method>,
-    /// For each class, the nearest one that shares its first vptr and has a table: itself or a base.
+    /// For each class, the nearest one that shares its first vptr and has a table: itself or a
+    /// base.
     layouts: Vec<Option<ClassId>>,
     /// For each class, which of its tables is for which base.
     tables_for_bases: Vec<Vec<(ClassId, usize)>>,
@@ -95,7 +96,8 @@ impl Builder<'_, '_> {
             self.tables_for_bases[class].push((primary, 0));
         }
 
-        // A class with a key function has its table in one place only; any other, wherever it is used.
+        // A class with a key function has its table in one place only; any other, wherever it is
+        // used.
         let own = |entry: &&Entry| {
             let function = entry.function.as_deref().filter(|_| entry.needs.is_some());
             let name = &*self.classes[class].name;
