@@ -59,7 +59,7 @@ impl<'a, 'f> Program<'a, 'f> {
 /// Tells what each virtual call site of `program` cost in the run that `profile` recorded.
 ///
 /// With perf data, this also reads the libraries that the run spent time in, since methods may be
-/// there. The [crate](crate) has an example.
+/// there. The [crate] has an example.
 ///
 /// # Errors
 /// If the profile is unreadable, lacks instruction addresses, or is not of this build.
