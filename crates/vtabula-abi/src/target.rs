@@ -28,6 +28,7 @@ pub enum Arch {
 
 /// A group of operating systems that agree on layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Platform {
     /// Linux and the BSDs.
     SystemV,

@@ -150,6 +150,15 @@ pub use vtabula_macros::cpp;
 /// Use it in a crate with `crate-type = ["cdylib"]`. A host then finds the function by its name, with
 /// [`Plugin::function`](plugin::Plugin::function). Its arguments are borrowed for the call, and its
 /// result borrows nothing but what is `'static`. `crate = path` says where `vtabula` is.
+///
+/// ```
+/// #[vtabula::export]
+/// fn shout(text: &str) -> String {
+///     text.to_uppercase()
+/// }
+/// ```
+///
+/// The host asks for it with `plugin.function::<fn(&str) -> String>("shout")`.
 #[cfg(feature = "plugin")]
 pub use vtabula_macros::export;
 

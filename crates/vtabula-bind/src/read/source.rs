@@ -108,7 +108,7 @@ fn is_another_system(triple: &str, target: Target) -> bool {
     match target.platform() {
         Platform::Apple => !cfg!(target_os = "macos"),
         Platform::Msvc => false,
-        Platform::SystemV => {
+        _ => {
             // A triple for Android or OpenHarmony names Linux too.
             let systems = ["android", "ohos", "freebsd", "netbsd", "openbsd", "dragonfly", "linux"];
             systems.into_iter().find(|system| triple.contains(system)) != Some(std::env::consts::OS)
