@@ -87,13 +87,15 @@ fn lending() -> Builder {
         "lending",
         "lending",
         "Hit Model Token Divider Unit Gauge",
-        "blame fail evaluate shared_divider",
+        "blame fail evaluate spell shared_divider",
     )
     .annotate("lending::Divider", |it| it.safe().sync())
     .annotate("lending::Divider::divide", |it| it.exclusive("rest"))
     .annotate("lending::Divider::widen", |it| it.exclusive("range"))
     .annotate("lending::evaluate", |it| it.safe())
     .annotate(step, |it| it.rename("Step").nullable("0").exclusive("1"))
+    .annotate("lending::spell", |it| it.safe().exclusive("digits"))
+    .annotate("lending::Gauge::operator[]", |it| it.safe().returns_static())
     .annotate("lending::Gauge", |it| it.safe().single_thread())
     .annotate("lending::Gauge::unit", |it| it.safe().returns_static())
     .annotate("lending::Unit::kilo", |it| it.safe().returns_static())

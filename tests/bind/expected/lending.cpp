@@ -35,7 +35,7 @@
 
 // calls.h
 
-namespace vtabula_lending_55ae9bff {
+namespace vtabula_lending_bcceed5e {
 
 // A draft is compiled only to see whether C++ accepts the wording of each check.
 #ifdef VTABULA_DRAFT
@@ -232,284 +232,292 @@ struct vtabula_exceptions {
   const void* (*cast)(void*, const char*);
 };
 
-using lending_55ae9bff_3Hit = ::lending::Hit;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_3Hit) == 201 && alignof(lending_55ae9bff_3Hit) == 1);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_3Hit, found) == 0);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_3Hit, rest) == 1);
+using lending_bcceed5e_3Hit = ::lending::Hit;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_3Hit) == 201 && alignof(lending_bcceed5e_3Hit) == 1);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_3Hit, found) == 0);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_3Hit, rest) == 1);
 
-extern "C" void lending_55ae9bff_3Hit_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_3Hit_new(void* result) noexcept(false) {
   ::new (result) ::lending::Hit();
 }
 
-using lending_55ae9bff_5Model = ::lending::Model;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_5Model) == 16 && alignof(lending_55ae9bff_5Model) == 8);
+using lending_bcceed5e_5Model = ::lending::Model;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_5Model) == 16 && alignof(lending_bcceed5e_5Model) == 8);
 
-extern "C" void lending_55ae9bff_5Model_drop(void* self) noexcept {
+extern "C" void lending_bcceed5e_5Model_drop(void* self) noexcept {
   vtabula_destroy<::lending::Model>(self);
 }
 
-extern "C" void lending_55ae9bff_5Model_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_5Model_new(void* result) noexcept(false) {
   ::new (result) ::lending::Model();
 }
 
-extern "C" void lending_55ae9bff_5Model_copy(void* result, const ::lending::Model& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Model_copy(void* result, const ::lending::Model& a0) noexcept(false) {
   ::new (result) ::lending::Model(a0);
 }
 
-extern "C" void lending_55ae9bff_5Model_moved(void* result, ::lending::Model&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Model_moved(void* result, ::lending::Model&& a0) noexcept(false) {
   ::new (result) ::lending::Model(static_cast<::lending::Model&&>(a0));
 }
 
-extern "C" int lending_55ae9bff_5Model_scale_default(::lending::Model* self) noexcept(false) {
+extern "C" int lending_bcceed5e_5Model_scale_default(::lending::Model* self) noexcept(false) {
   return (self->scale)();
 }
 
-extern "C" int lending_55ae9bff_5Model_set(::lending::Model* self, int a0) noexcept(false) {
+extern "C" int lending_bcceed5e_5Model_set(::lending::Model* self, int a0) noexcept(false) {
   return (self->set)(a0);
 }
 
-extern "C" void lending_55ae9bff_5Model_reset(::lending::Model* self) noexcept(false) {
+extern "C" void lending_bcceed5e_5Model_reset(::lending::Model* self) noexcept(false) {
   (self->reset)();
 }
 
-using lending_55ae9bff_5Token = ::lending::Token;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_5Token) == 8 && alignof(lending_55ae9bff_5Token) == 8);
+using lending_bcceed5e_5Token = ::lending::Token;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_5Token) == 8 && alignof(lending_bcceed5e_5Token) == 8);
 
-extern "C" void lending_55ae9bff_5Token_drop(void* self) noexcept {
+extern "C" void lending_bcceed5e_5Token_drop(void* self) noexcept {
   vtabula_destroy<::lending::Token>(self);
 }
 
-extern "C" void lending_55ae9bff_5Token_copy(void* result, const ::lending::Token& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Token_copy(void* result, const ::lending::Token& a0) noexcept(false) {
   ::new (result) ::lending::Token(a0);
 }
 
-extern "C" void lending_55ae9bff_5Token_moved(void* result, ::lending::Token&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Token_moved(void* result, ::lending::Token&& a0) noexcept(false) {
   ::new (result) ::lending::Token(static_cast<::lending::Token&&>(a0));
 }
 
-extern "C" void lending_55ae9bff_5Token_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_5Token_new(void* result) noexcept(false) {
   ::new (result) ::lending::Token();
 }
 
-using lending_55ae9bff_7Divider = ::lending::Divider;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_7Divider) == 8 && alignof(lending_55ae9bff_7Divider) == 8);
+using lending_bcceed5e_7Divider = ::lending::Divider;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_7Divider) == 8 && alignof(lending_bcceed5e_7Divider) == 8);
 
-extern "C" void lending_55ae9bff_7Divider_drop(void* self) noexcept {
+extern "C" void lending_bcceed5e_7Divider_drop(void* self) noexcept {
   vtabula_destroy<::lending::Divider>(self);
 }
 
-extern "C" void lending_55ae9bff_7Divider_copy(void* result, const ::lending::Divider& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_7Divider_copy(void* result, const ::lending::Divider& a0) noexcept(false) {
   ::new (result) ::lending::Divider(a0);
 }
 
-extern "C" void lending_55ae9bff_7Divider_moved(void* result, ::lending::Divider&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_7Divider_moved(void* result, ::lending::Divider&& a0) noexcept(false) {
   ::new (result) ::lending::Divider(static_cast<::lending::Divider&&>(a0));
 }
 
-extern "C" int lending_55ae9bff_7Divider_digit_sum(const ::lending::Divider* self, int a0) noexcept(false) {
+extern "C" int lending_bcceed5e_7Divider_digit_sum(const ::lending::Divider* self, int a0) noexcept(false) {
   return (self->digit_sum)(a0);
 }
 
-extern "C" void lending_55ae9bff_7Divider_widen(const ::lending::Divider* self, int a0, ::lending::Extremes * a1) noexcept(false) {
+extern "C" void lending_bcceed5e_7Divider_widen(const ::lending::Divider* self, int a0, ::lending::Extremes * a1) noexcept(false) {
   (self->widen)(a0, a1);
 }
 
-extern "C" void lending_55ae9bff_7Divider_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_7Divider_new(void* result) noexcept(false) {
   ::new (result) ::lending::Divider();
 }
 
-using lending_55ae9bff_4Unit = ::lending::Unit;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_4Unit) == 16 && alignof(lending_55ae9bff_4Unit) == 8);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_4Unit, scale) == 0);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_4Unit, base) == 8);
+using lending_bcceed5e_4Unit = ::lending::Unit;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_4Unit) == 16 && alignof(lending_bcceed5e_4Unit) == 8);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_4Unit, scale) == 0);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_4Unit, base) == 8);
 
-extern "C" void lending_55ae9bff_4Unit_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_4Unit_new(void* result) noexcept(false) {
   ::new (result) ::lending::Unit();
 }
 
-extern "C" const ::lending::Unit & lending_55ae9bff_4Unit_kilo() noexcept(false) {
+extern "C" const ::lending::Unit & lending_bcceed5e_4Unit_kilo() noexcept(false) {
   return (::lending::Unit::kilo)();
 }
 
-extern "C" const ::lending::Unit * lending_55ae9bff_4Unit_smaller(const ::lending::Unit* self) noexcept(false) {
+extern "C" const ::lending::Unit * lending_bcceed5e_4Unit_smaller(const ::lending::Unit* self) noexcept(false) {
   return (self->smaller)();
 }
 
-using lending_55ae9bff_5Gauge = ::lending::Gauge;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_5Gauge) == 8 && alignof(lending_55ae9bff_5Gauge) == 8);
+using lending_bcceed5e_5Gauge = ::lending::Gauge;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_5Gauge) == 8 && alignof(lending_bcceed5e_5Gauge) == 8);
 
-struct lending_55ae9bff_5Gauge_0derived : ::lending::Gauge {
+struct lending_bcceed5e_5Gauge_0derived : ::lending::Gauge {
   template <class... Arguments>
-  lending_55ae9bff_5Gauge_0derived(Arguments&&... all) : vtabula_same<::lending::Gauge>(static_cast<Arguments&&>(all)...) {}
+  lending_bcceed5e_5Gauge_0derived(Arguments&&... all) : vtabula_same<::lending::Gauge>(static_cast<Arguments&&>(all)...) {}
   const ::lending::Unit * (unit)() const noexcept override { vtabula_stop("pure virtual function called: lending::Gauge::unit() const"); }
 };
-static_assert(sizeof(lending_55ae9bff_5Gauge_0derived) == sizeof(::lending::Gauge), "it adds no data");
+static_assert(sizeof(lending_bcceed5e_5Gauge_0derived) == sizeof(::lending::Gauge), "it adds no data");
 
-extern "C" void lending_55ae9bff_5Gauge_drop(void* self) noexcept {
-  vtabula_destroy<lending_55ae9bff_5Gauge_0derived>(self);
+extern "C" void lending_bcceed5e_5Gauge_drop(void* self) noexcept {
+  vtabula_destroy<lending_bcceed5e_5Gauge_0derived>(self);
 }
 
-extern "C" void lending_55ae9bff_5Gauge_new(void* result) noexcept(false) {
-  ::new (result) lending_55ae9bff_5Gauge_0derived();
+extern "C" void lending_bcceed5e_5Gauge_new(void* result) noexcept(false) {
+  ::new (result) lending_bcceed5e_5Gauge_0derived();
 }
 
-extern "C" int lending_55ae9bff_5Gauge_scale(const ::lending::Gauge* self) noexcept(false) {
+extern "C" int lending_bcceed5e_5Gauge_scale(const ::lending::Gauge* self) noexcept(false) {
   return (self->scale)();
 }
 
-using lending_55ae9bff_5Blame = ::lending::Blame;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_5Blame) == 16 && alignof(lending_55ae9bff_5Blame) == 8);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_5Blame, culprit) == 0);
+extern "C" const ::lending::Unit & lending_bcceed5e_5Gauge_op_index(const ::lending::Gauge* self, int a0) noexcept(false) {
+  return (self->operator[])(a0);
+}
 
-extern "C" void lending_55ae9bff_5Blame_drop(void* self) noexcept {
+using lending_bcceed5e_5Blame = ::lending::Blame;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_5Blame) == 16 && alignof(lending_bcceed5e_5Blame) == 8);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_5Blame, culprit) == 0);
+
+extern "C" void lending_bcceed5e_5Blame_drop(void* self) noexcept {
   vtabula_destroy<::lending::Blame>(self);
 }
 
-extern "C" void lending_55ae9bff_5Blame_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_5Blame_new(void* result) noexcept(false) {
   ::new (result) ::lending::Blame();
 }
 
-extern "C" void lending_55ae9bff_5Blame_copy(void* result, const ::lending::Blame& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Blame_copy(void* result, const ::lending::Blame& a0) noexcept(false) {
   ::new (result) ::lending::Blame(a0);
 }
 
-extern "C" void lending_55ae9bff_5Blame_moved(void* result, ::lending::Blame&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Blame_moved(void* result, ::lending::Blame&& a0) noexcept(false) {
   ::new (result) ::lending::Blame(static_cast<::lending::Blame&&>(a0));
 }
 
-using lending_55ae9bff_4Code = ::lending::Code;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_4Code) == 4 && alignof(lending_55ae9bff_4Code) == 4);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_4Code, value) == 0);
+using lending_bcceed5e_4Code = ::lending::Code;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_4Code) == 4 && alignof(lending_bcceed5e_4Code) == 4);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_4Code, value) == 0);
 
-extern "C" void lending_55ae9bff_4Code_drop(void* self) noexcept {
+extern "C" void lending_bcceed5e_4Code_drop(void* self) noexcept {
   vtabula_destroy<::lending::Code>(self);
 }
 
-extern "C" void lending_55ae9bff_4Code_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_4Code_new(void* result) noexcept(false) {
   ::new (result) ::lending::Code();
 }
 
-extern "C" void lending_55ae9bff_4Code_copy(void* result, const ::lending::Code& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_4Code_copy(void* result, const ::lending::Code& a0) noexcept(false) {
   ::new (result) ::lending::Code(a0);
 }
 
-extern "C" void lending_55ae9bff_4Code_moved(void* result, ::lending::Code&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_4Code_moved(void* result, ::lending::Code&& a0) noexcept(false) {
   ::new (result) ::lending::Code(static_cast<::lending::Code&&>(a0));
 }
 
-using lending_55ae9bff_8Extremes = ::lending::Extremes;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_8Extremes) == 8 && alignof(lending_55ae9bff_8Extremes) == 4);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_8Extremes, least) == 0);
-VTABULA_ASSERT(offsetof(lending_55ae9bff_8Extremes, most) == 4);
+using lending_bcceed5e_8Extremes = ::lending::Extremes;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_8Extremes) == 8 && alignof(lending_bcceed5e_8Extremes) == 4);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_8Extremes, least) == 0);
+VTABULA_ASSERT(offsetof(lending_bcceed5e_8Extremes, most) == 4);
 
-using lending_55ae9bff_17StdSharedPtrToken = std::shared_ptr<::lending::Token>;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_17StdSharedPtrToken) == 16 && alignof(lending_55ae9bff_17StdSharedPtrToken) == 8);
+using lending_bcceed5e_17StdSharedPtrToken = std::shared_ptr<::lending::Token>;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_17StdSharedPtrToken) == 16 && alignof(lending_bcceed5e_17StdSharedPtrToken) == 8);
 
-extern "C" void lending_55ae9bff_17StdSharedPtrToken_drop(void* self) noexcept {
+extern "C" void lending_bcceed5e_17StdSharedPtrToken_drop(void* self) noexcept {
   vtabula_destroy<std::shared_ptr<::lending::Token>>(self);
 }
 
-extern "C" void lending_55ae9bff_17StdSharedPtrToken_copy(void* result, const std::shared_ptr<::lending::Token>& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_17StdSharedPtrToken_copy(void* result, const std::shared_ptr<::lending::Token>& a0) noexcept(false) {
   ::new (result) std::shared_ptr<::lending::Token>(a0);
 }
 
-extern "C" void lending_55ae9bff_17StdSharedPtrToken_moved(void* result, std::shared_ptr<::lending::Token>&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_17StdSharedPtrToken_moved(void* result, std::shared_ptr<::lending::Token>&& a0) noexcept(false) {
   ::new (result) std::shared_ptr<::lending::Token>(static_cast<std::shared_ptr<::lending::Token>&&>(a0));
 }
 
-extern "C" void lending_55ae9bff_17StdSharedPtrToken_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_17StdSharedPtrToken_new(void* result) noexcept(false) {
   ::new (result) std::shared_ptr<::lending::Token>();
 }
 
-extern "C" const void* lending_55ae9bff_17StdSharedPtrToken_get(std::shared_ptr<::lending::Token>* self) noexcept(false) {
+extern "C" const void* lending_bcceed5e_17StdSharedPtrToken_get(std::shared_ptr<::lending::Token>* self) noexcept(false) {
   return self->get();
 }
 
-extern "C" std::size_t lending_55ae9bff_17StdSharedPtrToken_use_count(std::shared_ptr<::lending::Token>* self) noexcept(false) {
+extern "C" std::size_t lending_bcceed5e_17StdSharedPtrToken_use_count(std::shared_ptr<::lending::Token>* self) noexcept(false) {
   return self->use_count();
 }
 
-extern "C" void lending_55ae9bff_17StdSharedPtrToken_from_own(void* result, ::lending::Token* a0) noexcept(false) {
+extern "C" void lending_bcceed5e_17StdSharedPtrToken_from_own(void* result, ::lending::Token* a0) noexcept(false) {
   ::new (result) std::shared_ptr<::lending::Token>(a0);
 }
 
-extern "C" void lending_55ae9bff_blame(vtabula_exception* error, std::unique_ptr<::lending::Token>* a0) noexcept {
+extern "C" void lending_bcceed5e_blame(vtabula_exception* error, std::unique_ptr<::lending::Token>* a0) noexcept {
   try { (::lending::blame)(static_cast<std::unique_ptr<::lending::Token>&&>(*a0)); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" void lending_55ae9bff_fail(vtabula_exception* error, int a0) noexcept {
+extern "C" void lending_bcceed5e_fail(vtabula_exception* error, int a0) noexcept {
   try { (::lending::fail)(a0); } catch (...) { vtabula_capture(error); }
 }
 
-extern "C" double lending_55ae9bff_evaluate(vtabula_same<const std::function<void (const ::lending::Token *, double &)> &> a0) noexcept(false) {
+extern "C" double lending_bcceed5e_evaluate(vtabula_same<const std::function<void (const ::lending::Token *, double &)> &> a0) noexcept(false) {
   return (::lending::evaluate)(a0);
 }
 
-extern "C" ::lending::Divider & lending_55ae9bff_shared_divider() noexcept(false) {
+extern "C" void lending_bcceed5e_spell(int a0, unsigned char * a1) noexcept(false) {
+  (::lending::spell)(a0, a1);
+}
+
+extern "C" ::lending::Divider & lending_bcceed5e_shared_divider() noexcept(false) {
   return (::lending::shared_divider)();
 }
 
-using lending_55ae9bff_4Step = vtabula_same<std::function<void (const ::lending::Token *, double &)>>;
-VTABULA_ASSERT(sizeof(lending_55ae9bff_4Step) == 32 && alignof(lending_55ae9bff_4Step) == 8);
+using lending_bcceed5e_4Step = vtabula_same<std::function<void (const ::lending::Token *, double &)>>;
+VTABULA_ASSERT(sizeof(lending_bcceed5e_4Step) == 32 && alignof(lending_bcceed5e_4Step) == 8);
 
-extern "C" void lending_55ae9bff_4Step_drop(void* self) noexcept {
+extern "C" void lending_bcceed5e_4Step_drop(void* self) noexcept {
   vtabula_destroy<vtabula_same<std::function<void (const ::lending::Token *, double &)>>>(self);
 }
 
-extern "C" void lending_55ae9bff_4Step_copy(void* result, const vtabula_same<std::function<void (const ::lending::Token *, double &)>>& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_4Step_copy(void* result, const vtabula_same<std::function<void (const ::lending::Token *, double &)>>& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<void (const ::lending::Token *, double &)>>(a0);
 }
 
-extern "C" void lending_55ae9bff_4Step_moved(void* result, vtabula_same<std::function<void (const ::lending::Token *, double &)>>&& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_4Step_moved(void* result, vtabula_same<std::function<void (const ::lending::Token *, double &)>>&& a0) noexcept(false) {
   ::new (result) vtabula_same<std::function<void (const ::lending::Token *, double &)>>(static_cast<vtabula_same<std::function<void (const ::lending::Token *, double &)>>&&>(a0));
 }
 
-extern "C" void lending_55ae9bff_5Model_op_assign(::lending::Model* self, const ::lending::Model& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Model_op_assign(::lending::Model* self, const ::lending::Model& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_5Token_op_assign(::lending::Token* self, const ::lending::Token& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Token_op_assign(::lending::Token* self, const ::lending::Token& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_7Divider_op_assign(::lending::Divider* self, const ::lending::Divider& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_7Divider_op_assign(::lending::Divider* self, const ::lending::Divider& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_5Blame_op_assign(::lending::Blame* self, const ::lending::Blame& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Blame_op_assign(::lending::Blame* self, const ::lending::Blame& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_5Blame_set_culprit(::lending::Blame* self, std::shared_ptr<::lending::Token>* a0) noexcept(false) {
+extern "C" void lending_bcceed5e_5Blame_set_culprit(::lending::Blame* self, std::shared_ptr<::lending::Token>* a0) noexcept(false) {
   self->culprit = static_cast<std::shared_ptr<::lending::Token>&&>(*a0);
 }
 
-extern "C" void lending_55ae9bff_4Code_op_assign(::lending::Code* self, const ::lending::Code& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_4Code_op_assign(::lending::Code* self, const ::lending::Code& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_17StdSharedPtrToken_op_assign(std::shared_ptr<::lending::Token>* self, const std::shared_ptr<::lending::Token>& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_17StdSharedPtrToken_op_assign(std::shared_ptr<::lending::Token>* self, const std::shared_ptr<::lending::Token>& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_4Step_op_assign(vtabula_same<std::function<void (const ::lending::Token *, double &)>>* self, const vtabula_same<std::function<void (const ::lending::Token *, double &)>>& a0) noexcept(false) {
+extern "C" void lending_bcceed5e_4Step_op_assign(vtabula_same<std::function<void (const ::lending::Token *, double &)>>* self, const vtabula_same<std::function<void (const ::lending::Token *, double &)>>& a0) noexcept(false) {
   *self = a0;
 }
 
-extern "C" void lending_55ae9bff_4Step_new(void* result) noexcept(false) {
+extern "C" void lending_bcceed5e_4Step_new(void* result) noexcept(false) {
   ::new (result) vtabula_same<std::function<void (const ::lending::Token *, double &)>>();
 }
 
-extern "C" bool lending_55ae9bff_4Step_is_empty(vtabula_same<std::function<void (const ::lending::Token *, double &)>>* self) noexcept(false) {
+extern "C" bool lending_bcceed5e_4Step_is_empty(vtabula_same<std::function<void (const ::lending::Token *, double &)>>* self) noexcept(false) {
   return !*self;
 }
 
-extern "C" void lending_55ae9bff_4Step_call(const vtabula_same<std::function<void (const ::lending::Token *, double &)>>* self, const ::lending::Token * a0, double & a1) noexcept(false) {
+extern "C" void lending_bcceed5e_4Step_call(const vtabula_same<std::function<void (const ::lending::Token *, double &)>>* self, const ::lending::Token * a0, double & a1) noexcept(false) {
   (self->operator())(a0, a1);
 }
 
-using lending_55ae9bff_4Step_from_fn_class = vtabula_same<std::function<void (const ::lending::Token *, double &)>>;
-VTABULA_CLOSURE(lending_55ae9bff_4Step_from_fn, lending_55ae9bff_4Step_from_fn_class, void(const ::lending::Token *, double &));
+using lending_bcceed5e_4Step_from_fn_class = vtabula_same<std::function<void (const ::lending::Token *, double &)>>;
+VTABULA_CLOSURE(lending_bcceed5e_4Step_from_fn, lending_bcceed5e_4Step_from_fn_class, void(const ::lending::Token *, double &));
 
 struct vtabula_ruler {
   virtual void at0(), at1(), at2(), at3(), at4();
@@ -551,7 +559,7 @@ static_assert(vtabula_is_same<decltype(::lending::Code::value), int>::value, "::
 static_assert(vtabula_is_same<decltype(::lending::Extremes::least), int>::value, "::lending::Extremes::least has another type" VTABULA_ADVICE);
 static_assert(vtabula_is_same<decltype(::lending::Extremes::most), int>::value, "::lending::Extremes::most has another type" VTABULA_ADVICE);
 
-extern "C" const char* lending_55ae9bff_first_layout_fault() noexcept {
+extern "C" const char* lending_bcceed5e_first_layout_fault() noexcept {
   return nullptr;
 }
 
@@ -565,7 +573,7 @@ inline const void* vtabula_cast(void* handle, const char* name) {
   return nullptr;
 }
 
-extern "C" const vtabula_exceptions lending_55ae9bff_exceptions = {
+extern "C" const vtabula_exceptions lending_bcceed5e_exceptions = {
   vtabula_attempt, vtabula_create, vtabula_rethrow, vtabula_release, vtabula_cast};
 
-}  // namespace vtabula_lending_55ae9bff
+}  // namespace vtabula_lending_bcceed5e

@@ -2,7 +2,7 @@
 
 #[allow(dead_code, missing_docs, nonstandard_style, unused_imports)]
 #[allow(clippy::all, clippy::pedantic, rustdoc::all)]
-#[::vtabula::cpp(target = "x86_64-unknown-linux-gnu", exceptions = "lending_55ae9bff_exceptions")]
+#[::vtabula::cpp(target = "x86_64-unknown-linux-gnu", exceptions = "lending_bcceed5e_exceptions")]
 pub unsafe mod lending {
     use ::core::ffi::{c_char, c_void};
     use ::core::ptr::NonNull;
@@ -20,7 +20,7 @@ pub unsafe mod lending {
 
     impl Hit {
         /// C++: `lending::Hit::Hit()`
-        #[cpp(constructor, shim = "lending_55ae9bff_3Hit_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_3Hit_new")]
         pub fn new() -> Self;
     }
 
@@ -33,18 +33,18 @@ pub unsafe mod lending {
 
     impl Model {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "lending_55ae9bff_5Model_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_5Model_new")]
         pub safe fn new() -> Self;
 
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_5Model_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_5Model_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_5Model_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_5Model_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(virtual, shim = "lending_55ae9bff_5Model_drop")]
+        #[cpp(virtual, shim = "lending_bcceed5e_5Model_drop")]
         fn drop(&mut self);
 
         /// C++: `lending::Model::changed(const int &)`
@@ -59,22 +59,22 @@ pub unsafe mod lending {
         pub safe fn scale(&self, by: i32) -> i32;
 
         /// As [`scale`](Self::scale), with the default arguments.
-        #[cpp(dispatches, shim = "lending_55ae9bff_5Model_scale_default")]
+        #[cpp(dispatches, shim = "lending_bcceed5e_5Model_scale_default")]
         pub safe fn scale_default(&self) -> i32;
 
         /// C++: `lending::Model::set(int)`
-        #[cpp(shim = "lending_55ae9bff_5Model_set")]
+        #[cpp(shim = "lending_bcceed5e_5Model_set")]
         pub safe fn set(&self, to: i32) -> i32;
 
         /// C++: `lending::Model::reset()`
-        #[cpp(shim = "lending_55ae9bff_5Model_reset")]
+        #[cpp(shim = "lending_bcceed5e_5Model_reset")]
         pub safe fn reset(&self);
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_5Model_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_5Model_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -85,25 +85,25 @@ pub unsafe mod lending {
 
     impl Token {
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_5Token_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_5Token_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_5Token_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_5Token_moved")]
         pub fn moved(other: &Self) -> Self;
 
-        #[cpp(virtual, shim = "lending_55ae9bff_5Token_drop")]
+        #[cpp(virtual, shim = "lending_bcceed5e_5Token_drop")]
         fn drop(&mut self);
 
         /// C++: `lending::Token::Token()`
-        #[cpp(constructor, shim = "lending_55ae9bff_5Token_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_5Token_new")]
         pub fn new() -> Self;
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_5Token_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_5Token_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -114,14 +114,14 @@ pub unsafe mod lending {
 
     impl Divider {
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_7Divider_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_7Divider_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_7Divider_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_7Divider_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(virtual, shim = "lending_55ae9bff_7Divider_drop")]
+        #[cpp(virtual, shim = "lending_bcceed5e_7Divider_drop")]
         fn drop(&mut self);
 
         /// C++: `lending::Divider::divide(int, int, int &) const`
@@ -129,22 +129,22 @@ pub unsafe mod lending {
         pub safe fn divide(&self, n: i32, by: i32, rest: &mut i32) -> i32;
 
         /// C++: `lending::Divider::digit_sum(int) const`
-        #[cpp(shim = "lending_55ae9bff_7Divider_digit_sum")]
+        #[cpp(shim = "lending_bcceed5e_7Divider_digit_sum")]
         pub safe fn digit_sum(&self, n: i32) -> i32;
 
         /// C++: `lending::Divider::widen(int, lending::Extremes *) const`
-        #[cpp(shim = "lending_55ae9bff_7Divider_widen")]
+        #[cpp(shim = "lending_bcceed5e_7Divider_widen")]
         pub safe fn widen(&self, n: i32, range: &mut Extremes);
 
         /// C++: `lending::Divider::Divider()`
-        #[cpp(constructor, shim = "lending_55ae9bff_7Divider_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_7Divider_new")]
         pub safe fn new() -> Self;
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_7Divider_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_7Divider_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -160,15 +160,15 @@ pub unsafe mod lending {
 
     impl Unit {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "lending_55ae9bff_4Unit_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_4Unit_new")]
         pub fn new() -> Self;
 
         /// C++: `lending::Unit::kilo()`
-        #[cpp(shim = "lending_55ae9bff_4Unit_kilo")]
+        #[cpp(shim = "lending_bcceed5e_4Unit_kilo")]
         pub safe fn kilo() -> &'static Unit;
 
         /// C++: `lending::Unit::smaller() const`
-        #[cpp(shim = "lending_55ae9bff_4Unit_smaller")]
+        #[cpp(shim = "lending_bcceed5e_4Unit_smaller")]
         pub fn smaller(&self) -> Option<&'static Unit>;
     }
 
@@ -179,10 +179,10 @@ pub unsafe mod lending {
 
     impl Gauge {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "lending_55ae9bff_5Gauge_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_5Gauge_new")]
         pub safe fn new() -> Self;
 
-        #[cpp(virtual, shim = "lending_55ae9bff_5Gauge_drop")]
+        #[cpp(virtual, shim = "lending_bcceed5e_5Gauge_drop")]
         fn drop(&mut self);
 
         /// C++: `lending::Gauge::unit() const`
@@ -190,8 +190,13 @@ pub unsafe mod lending {
         pub safe fn unit(&self) -> Option<&'static Unit>;
 
         /// C++: `lending::Gauge::scale() const`
-        #[cpp(shim = "lending_55ae9bff_5Gauge_scale")]
+        #[cpp(shim = "lending_bcceed5e_5Gauge_scale")]
         pub safe fn scale(&self) -> i32;
+
+        /// C++: `lending::Gauge::operator[](int) const`
+        #[doc(alias = "operator[]")]
+        #[cpp(shim = "lending_bcceed5e_5Gauge_op_index")]
+        pub safe fn op_index(&self, power: i32) -> &'static Unit;
     }
 
     /// C++: `lending::Blame`
@@ -203,32 +208,32 @@ pub unsafe mod lending {
 
     impl Blame {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "lending_55ae9bff_5Blame_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_5Blame_new")]
         pub fn new() -> Self;
 
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_5Blame_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_5Blame_copy")]
         pub fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_5Blame_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_5Blame_moved")]
         pub fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "lending_55ae9bff_5Blame_drop")]
+        #[cpp(shim = "lending_bcceed5e_5Blame_drop")]
         fn drop(&mut self);
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_5Blame_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_5Blame_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
         /// Assigns to the field.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_5Blame_set_culprit")]
+        #[cpp(shim = "lending_bcceed5e_5Blame_set_culprit")]
         pub fn set_culprit(&self, value: StdSharedPtrToken);
     }
 
@@ -241,25 +246,25 @@ pub unsafe mod lending {
 
     impl Code {
         /// The implicit default constructor.
-        #[cpp(constructor, shim = "lending_55ae9bff_4Code_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_4Code_new")]
         pub fn new() -> Self;
 
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_4Code_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_4Code_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_4Code_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_4Code_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "lending_55ae9bff_4Code_drop")]
+        #[cpp(shim = "lending_bcceed5e_4Code_drop")]
         fn drop(&mut self);
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_4Code_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_4Code_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -280,37 +285,37 @@ pub unsafe mod lending {
 
     impl StdSharedPtrToken {
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_17StdSharedPtrToken_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_17StdSharedPtrToken_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_17StdSharedPtrToken_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_17StdSharedPtrToken_moved")]
         safe fn moved(other: &Self) -> Self;
 
-        #[cpp(shim = "lending_55ae9bff_17StdSharedPtrToken_drop")]
+        #[cpp(shim = "lending_bcceed5e_17StdSharedPtrToken_drop")]
         fn drop(&mut self);
 
         /// An empty one.
-        #[cpp(constructor, shim = "lending_55ae9bff_17StdSharedPtrToken_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_17StdSharedPtrToken_new")]
         pub safe fn new() -> Self;
 
         /// The object, or null.
-        #[cpp(shim = "lending_55ae9bff_17StdSharedPtrToken_get")]
+        #[cpp(shim = "lending_bcceed5e_17StdSharedPtrToken_get")]
         pub safe fn get(&self) -> *mut Token;
 
         /// The number of owners.
-        #[cpp(shim = "lending_55ae9bff_17StdSharedPtrToken_use_count")]
+        #[cpp(shim = "lending_bcceed5e_17StdSharedPtrToken_use_count")]
         pub safe fn use_count(&self) -> usize;
 
         /// Shares `object`.
-        #[cpp(constructor, shim = "lending_55ae9bff_17StdSharedPtrToken_from_own")]
+        #[cpp(constructor, shim = "lending_bcceed5e_17StdSharedPtrToken_from_own")]
         pub safe fn from_own(object: Own<Token>) -> Self;
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_17StdSharedPtrToken_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_17StdSharedPtrToken_op_assign")]
         pub fn op_assign(&self, other: &Self);
     }
 
@@ -321,63 +326,76 @@ pub unsafe mod lending {
 
     impl Step {
         /// The copy constructor.
-        #[cpp(copy, shim = "lending_55ae9bff_4Step_copy")]
+        #[cpp(copy, shim = "lending_bcceed5e_4Step_copy")]
         pub safe fn copy(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(constructor, shim = "lending_55ae9bff_4Step_moved")]
+        #[cpp(constructor, shim = "lending_bcceed5e_4Step_moved")]
         pub fn moved(other: &Self) -> Self;
 
         /// The move constructor.
-        #[cpp(move, shim = "lending_55ae9bff_4Step_moved")]
+        #[cpp(move, shim = "lending_bcceed5e_4Step_moved")]
         safe fn moved_from_own(other: &Self) -> Self;
 
-        #[cpp(shim = "lending_55ae9bff_4Step_drop")]
+        #[cpp(shim = "lending_bcceed5e_4Step_drop")]
         fn drop(&mut self);
 
         /// Assigns a copy of `other`.
         ///
         /// # Safety
         /// It is not `const` in C++, and nothing uses a pointer into it afterwards.
-        #[cpp(shim = "lending_55ae9bff_4Step_op_assign")]
+        #[cpp(shim = "lending_bcceed5e_4Step_op_assign")]
         pub fn op_assign(&self, other: &Self);
 
         /// An empty one.
-        #[cpp(constructor, shim = "lending_55ae9bff_4Step_new")]
+        #[cpp(constructor, shim = "lending_bcceed5e_4Step_new")]
         pub safe fn new() -> Self;
 
         /// Whether it has nothing to call.
-        #[cpp(shim = "lending_55ae9bff_4Step_is_empty")]
+        #[cpp(shim = "lending_bcceed5e_4Step_is_empty")]
         pub safe fn is_empty(&self) -> bool;
 
         /// Calls it. An empty one throws `std::bad_function_call`.
-        #[cpp(shim = "lending_55ae9bff_4Step_call")]
+        #[cpp(shim = "lending_bcceed5e_4Step_call")]
         pub fn call(&self, arg0: Option<&Token>, arg1: &mut f64);
 
         /// One that calls `closure`.
-        #[cpp(closure = "lending_55ae9bff_4Step_from_fn")]
+        #[cpp(closure = "lending_bcceed5e_4Step_from_fn")]
         pub safe fn from_fn(closure: fn(Option<&Token>, &mut f64)) -> Self;
     }
 
     pub type FunctionFnTokenDoubleToVoid = Step;
 
     /// C++: `lending::blame(std::unique_ptr<lending::Token>)`
-    #[cpp(shim = "lending_55ae9bff_blame")]
+    #[cpp(shim = "lending_bcceed5e_blame")]
     pub fn blame(token: UniquePtr<Token>) -> Result<()>;
 
     /// C++: `lending::fail(int)`
-    #[cpp(shim = "lending_55ae9bff_fail")]
+    #[cpp(shim = "lending_bcceed5e_fail")]
     pub safe fn fail(code: i32) -> Result<()>;
 
     /// C++: `lending::evaluate(const std::function<void (const lending::Token *, double &)> &)`
-    #[cpp(shim = "lending_55ae9bff_evaluate")]
+    #[cpp(shim = "lending_bcceed5e_evaluate")]
     pub safe fn evaluate(step: &Step) -> f64;
 
+    /// C++: `lending::spell(int, unsigned char *)`
+    #[cpp(shim = "lending_bcceed5e_spell")]
+    pub safe fn spell(n: i32, digits: &mut [u8; 3]);
+
     /// C++: `lending::shared_divider()`
-    #[cpp(shim = "lending_55ae9bff_shared_divider")]
+    #[cpp(shim = "lending_bcceed5e_shared_divider")]
     pub safe fn shared_divider() -> &'static Divider;
 
-    #[cpp(shim = "lending_55ae9bff_first_layout_fault")]
+    impl ::core::ops::Index<i32> for Gauge {
+        type Output = Unit;
+
+        #[inline]
+        fn index(&self, other: i32) -> &Unit {
+            Gauge::op_index(self, other)
+        }
+    }
+
+    #[cpp(shim = "lending_bcceed5e_first_layout_fault")]
     safe fn first_layout_fault() -> *const c_char;
 
     /// Checks again what the support file checks as the program starts: how virtual bases are found.

@@ -69,12 +69,14 @@ impl fmt::Display for Skip {
             Self::CannotBeExclusive(ty) => write!(
                 f,
                 "`{ty}` cannot be a `&mut`: it must lead to a number, enum, pointer or plain struct \
-                 that is not `const`, and be neither `nullable` nor `owned`; drop `exclusive`"
+                 that Rust has and that is not `const`, or to an array of these with a length, and be \
+                 neither `nullable` nor `owned`; drop `exclusive`"
             ),
             Self::CannotBeStatic(ty) => write!(
                 f,
                 "`{ty}` cannot be a `&'static`: it must lead to a class or to a `const` struct, or be \
-                 a `const` reference, and not be `owned`; drop `returns_static`"
+                 a `const` reference to anything but an array of classes, and not be `owned`; \
+                 drop `returns_static`"
             ),
             Self::ChangingBegin => f.write_str("it is a plain struct whose `begin` is not `const`"),
             Self::HasInstance => f.write_str("it is a template, and its named instances are bound"),

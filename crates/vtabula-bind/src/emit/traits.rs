@@ -74,7 +74,10 @@ pub fn operator(implementation: &OperatorImpl) -> String {
             (format!("cmp::PartialOrd for {}", left.ty), method_text(method, &body))
         }
         OperatorKind::Index => {
-            let target = if let Ty::Reference(target) = output { target } else { output };
+            let target = match output {
+                Ty::Reference(target) | Ty::StaticReference(target) => target,
+                _ => output,
+            };
             let method = format!("fn index(&self{parameter}) -> &{target}");
             let method = method_text(&method, &format!("{path}(self{passed})"));
             (

@@ -112,7 +112,8 @@ fn fits_its_trait(operator: &Operator) -> bool {
         OperatorKind::Equal => compares,
         OperatorKind::Less => compares && operands[0].ty == operands[1].ty,
         OperatorKind::Index => {
-            matches!(output, Ty::Reference(_)) && operands[0].form != OperandForm::Exclusive
+            matches!(output, Ty::Reference(_) | Ty::StaticReference(_))
+                && operands[0].form != OperandForm::Exclusive
         }
         OperatorKind::Assigning(_) => operands[0].form == OperandForm::Exclusive,
         OperatorKind::Arithmetic(_) => !output.any(|ty| matches!(ty, Ty::Reference(_))),

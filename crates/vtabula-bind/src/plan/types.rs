@@ -257,9 +257,18 @@ impl<'a> Types<'a> {
         pointer: &[Pointer],
     ) -> Result<Value, Skip> {
         let is_va_list = written.typedefs.iter().any(|name| name == "__builtin_va_list");
+        let is_exclusive = pointer.contains(&Pointer::Exclusive);
         if is_va_list || self.cx.speller.spell(adjusted) == CppType::va_list() {
+            if is_exclusive {
+                return Err(Skip::CannotBeExclusive(written.written.clone()));
+            }
             self.needs.push(Need::VaList);
             return Ok(Value::direct(Ty::VaList, CppType::va_list()));
+        }
+        // C++ will use the whole array, though it passes only the address of the first element.
+        if is_exclusive && matches!(written.shape, Shape::Array(..)) {
+            let array = self.mutable_reference(written, written, pointer)?;
+            return Ok(Value::direct(array, self.cx.speller.spell_bare(adjusted)));
         }
         self.value(if written == adjusted { written } else { adjusted }, position, pointer)
     }
@@ -275,7 +284,8 @@ impl<'a> Types<'a> {
         let rust = match &ty.shape {
             Shape::Void => return Ok(Value::void()),
             _ if pointer.contains(&Pointer::Exclusive) => {
-                Some(self.mutable_reference(ty, pointer)?)
+                let to = ty.pointee().ok_or_else(|| Skip::CannotBeExclusive(ty.written.clone()))?;
+                Some(self.mutable_reference(ty, to, pointer)?)
             }
             _ if pointer.contains(&Pointer::Static) => Some(self.static_reference(ty, pointer)?),
             &Shape::Record(class) => {
@@ -312,10 +322,13 @@ impl<'a> Types<'a> {
         position.allows_reference(to, is_opaque_class).then(|| Ty::Reference(Box::new(target)))
     }
 
-    /// `&mut T`, for a pointer or reference that is annotated `exclusive`.
-    fn mutable_reference(&mut self, ty: &Type, pointer: &[Pointer]) -> Result<Ty, Skip> {
+    /// A `&mut` to `to`, for a parameter of type `ty` that is annotated `exclusive`.
+    fn mutable_reference(&mut self, ty: &Type, to: &Type, pointer: &[Pointer]) -> Result<Ty, Skip> {
         let unfit = || Skip::CannotBeExclusive(ty.written.clone());
-        let to = ty.pointee().ok_or_else(unfit)?;
+        // Only its fields show whether a template instance is a plain struct.
+        if to.element().record().is_some_and(|class| !self.is_complete(class)) {
+            return Err(unfit());
+        }
         let is_contradicted =
             pointer.contains(&Pointer::Nullable) || pointer.contains(&Pointer::Owned);
         if is_contradicted || !self.cx.hierarchy.classifier.can_borrow_mutably(to) {
@@ -330,7 +343,10 @@ impl<'a> Types<'a> {
         let to = ty.pointee().ok_or_else(unfit)?;
         // A pointer to a number may lead to an array, which a reference does not cover.
         let is_one_object = ty.is_reference() || to.record().is_some();
-        if !is_one_object || pointer.contains(&Pointer::Owned) {
+        // A class has no size in Rust, so every index would lead to the first element.
+        let is_array_of_classes = matches!(to.shape, Shape::Array(..))
+            && self.cx.hierarchy.opaque_class(to.element()).is_some();
+        if !is_one_object || is_array_of_classes || pointer.contains(&Pointer::Owned) {
             return Err(unfit());
         }
         // The promise gives it the rules of a parameter: a `const` value does not change.

@@ -320,7 +320,8 @@ fn a_standard_class_that_is_not_included_asks_for_its_header() {
 fn a_reference_is_refused_where_rusts_rules_for_it_cannot_hold() {
     let source = "struct Big { ~Big(); };\n\
         struct Api { void fixed(const int&), whole(Big&), rows(Big (&)[2]), maybe(int*), bytes(void*);\n\
-          int& counter(); const char* text(); Big* fresh(); void kept(int&); int* place; };";
+          int& counter(); const char* text(); Big* fresh(); void kept(int&); int* place;\n\
+          void open(int[]), list(__builtin_va_list), sink(int&&); const Big (&all())[2]; };";
     let api = builder("references.h", source, "Api").annotate("Api", |it| it.safe());
     let refused = [
         ("fixed", "exclusive=0"),
@@ -328,6 +329,9 @@ fn a_reference_is_refused_where_rusts_rules_for_it_cannot_hold() {
         ("rows", "exclusive=0"),
         ("maybe", "exclusive=0,nullable=0"),
         ("bytes", "exclusive=0"),
+        ("open", "exclusive=0"),
+        ("list", "exclusive=0"),
+        ("all", "returns_static"),
         ("counter", "returns_static"),
         ("text", "returns_static"),
         ("fresh", "owned=return,returns_static"),
@@ -337,22 +341,30 @@ fn a_reference_is_refused_where_rusts_rules_for_it_cannot_hold() {
     };
     let all = refused.into_iter().chain([("kept", "exclusive=0")]).fold(api.clone(), annotate);
     let bindings = all.generate().unwrap();
-    let advice = bindings.skipped.iter().map(|one| one.reason.rsplit("drop ").next().unwrap());
-    assert_eq!(
-        advice.collect::<Vec<_>>(),
-        [["`exclusive`"; 5].as_slice(), &["`returns_static`"; 3]].concat()
-    );
+    let advised =
+        |advice| bindings.skipped.iter().filter(|one| one.reason.ends_with(advice)).count();
+    assert_eq!(["drop `exclusive`", "drop `returns_static`"].map(advised), [7, 4]);
+    assert_eq!(bindings.skipped.len(), refused.len());
     // `place` could keep the address, so the class's promise does not cover it.
     assert!(bindings.rust.contains("pub fn kept(&mut self, arg0: &mut i32)"), "{}", bindings.rust);
 
     for (annotation, message) in [
         (("kept", "non_null=0"), "that is a reference"),
+        (("sink", "exclusive=0"), "that is an rvalue reference"),
         (("kept", "returns_static"), "returns no pointer or reference"),
         (("counter", "exclusive=return"), "no pointer or reference parameter"),
     ] {
         let error = annotate(api.clone(), annotation).generate().unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn exclusive_takes_a_template_instance_that_nothing_has_instantiated() {
+    let source = "template <class T> struct Span { T from, to; };\nvoid bounds(Span<int>&);";
+    let api = builder("instance-output.h", source, "").function("bounds");
+    let rust = api.annotate("bounds", |it| it.exclusive("0")).generate().unwrap().rust;
+    assert!(rust.contains("fn bounds(arg0: &mut SpanInt)"), "{rust}");
 }
 
 #[test]

@@ -92,6 +92,13 @@ fn safe_code_gets_results_through_parameters() {
 }
 
 #[test]
+fn a_parameter_that_is_declared_as_an_array_is_borrowed_whole() {
+    let mut digits = [0; 3];
+    spell(407, &mut digits);
+    assert_eq!(digits, [4, 0, 7]);
+}
+
+#[test]
 fn an_override_gives_a_result_through_a_parameter() {
     struct Doubling;
 
@@ -135,4 +142,7 @@ fn an_override_returns_a_static_reference() {
     }
     let scale = |unit| Gauge::subclass(Gauge::new(), Fixed(unit)).scale();
     assert_eq!([Some(Unit::kilo()), None].map(scale), [1000, 0]);
+
+    let gauge = Gauge::subclass(Gauge::new(), Fixed(None));
+    assert_eq!((gauge[0].scale, gauge[1].scale), (1, 1000));
 }

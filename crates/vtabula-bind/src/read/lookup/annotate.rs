@@ -134,13 +134,15 @@ fn check_pointers(name: &str, overloads: &[Callable<'_>], facts: &Annotation) ->
         if overloads.iter().any(|overload| overload.position(pointer, *fact).is_some()) {
             continue;
         }
-        let has_reference = |overload: &Callable<'_>| {
-            overload.find(pointer).is_some_and(|(_, ty)| matches!(ty.shape(), Shape::Reference(_)))
-        };
+        let named = overloads.iter().filter_map(|overload| overload.find(pointer));
+        let shapes: Vec<_> = named.map(|(_, ty)| ty.shape()).collect();
         let fault = match fact {
+            _ if shapes.iter().any(|shape| matches!(shape, Shape::RvalueReference(_))) => format!(
+                "has no pointer `{pointer}`: that is an rvalue reference, which takes no annotation"
+            ),
             Pointer::Exclusive => format!("has no pointer or reference parameter `{pointer}`"),
             Pointer::Static => "returns no pointer or reference".to_owned(),
-            _ if overloads.iter().any(has_reference) => format!(
+            _ if shapes.iter().any(|shape| matches!(shape, Shape::Reference(_))) => format!(
                 "has no pointer `{pointer}`: that is a reference, which takes only `exclusive` or \
                  `returns_static`"
             ),
