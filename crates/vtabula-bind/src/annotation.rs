@@ -147,6 +147,8 @@ impl Annotation {
     }
 
     /// Uses the Rust type at `path`, such as one from cxx or bindgen, for this C++ type.
+    ///
+    /// You promise that every value that C++ gives is valid for the Rust type.
     pub fn existing(self, path: &str) -> Self {
         Self { existing: Some(path.to_owned()), ..self }
     }
@@ -176,13 +178,15 @@ impl Annotation {
         self.pointer(pointer, Pointer::Nullable)
     }
 
-    /// The parameter, a `T&` or a `T*`, becomes `&mut T`, where `T` is a number, an enum, a pointer
-    /// or a plain struct. This suits a parameter through which C++ gives a result.
+    /// The parameter, a `T&` or a `T*`, becomes `&mut T`, where `T` is a number, an enum, a pointer,
+    /// a plain struct or an array of these. One that is declared as `T[N]` becomes `&mut [T; N]`. This
+    /// suits a parameter through which C++ gives a result.
     ///
-    /// You promise that C++ uses only that one value, and only during the call. If Rust implements
-    /// the function, you also promise that C++ passes the address of an initialized value, which
-    /// nothing else uses meanwhile. That value must not be a base of a larger object, or a
-    /// `[[no_unique_address]]` field, because Rust overwrites its padding too.
+    /// You promise that C++ uses only that one value, and only during the call. Safe Rust can implement
+    /// a virtual function or a `std::function`, so for these you also promise that C++ passes the
+    /// address of an initialized value, which nothing else uses meanwhile. That value must not be a
+    /// base of a larger object, or a `[[no_unique_address]]` field, because Rust overwrites its
+    /// padding too.
     ///
     /// ```
     /// # let builder = vtabula_bind::Builder::new("ffi");
@@ -197,7 +201,11 @@ impl Annotation {
     /// A `T&` becomes `&'static T`, and a pointer to a class or struct `Option<&'static T>`, unless it
     /// is also [non-null](Self::non_null).
     ///
-    /// A number or plain struct must be `const`, and you promise that it never changes.
+    /// Only a class may change. Anything else must be `const`, and you promise that it never changes:
+    /// a number, an enum, a pointer, a plain struct, a `unique_ptr` or an [existing](Self::existing) type.
+    ///
+    /// Every thread can get the object, so add [`safe`](Self::safe) only if every safe use of it can
+    /// run on several threads at once.
     ///
     /// ```
     /// # let builder = vtabula_bind::Builder::new("ffi");
