@@ -98,7 +98,15 @@ fn null_slots_are_no_vcall_offsets() {
         struct Middle : virtual Loser { int c() override; int d() override; long field; };
         struct Outer : virtual Middle { int d() override; };
         int Empty::c() { return 4; } int Empty::d() { return 5; } int Loser::c() { return 6; }
-        int Middle::c() { return 7; } int Middle::d() { return 8; } int Outer::d() { return 9; }";
+        int Middle::c() { return 7; } int Middle::d() { return 8; } int Outer::d() { return 9; }
+
+        // Every table for Two is followed by zeros, but its own has a function in the last slot.
+        struct Full { virtual int e(); virtual int f(); long field; };
+        struct Bare { virtual int g(); virtual int h(); };
+        struct Two : virtual Full, virtual Bare { int g() override; long field; };
+        struct Taker : virtual Two { int h() override; long field; };
+        int Full::e() { return 10; } int Full::f() { return 11; } int Bare::g() { return 12; }
+        int Bare::h() { return 13; } int Two::g() { return 14; } int Taker::h() { return 15; }";
     for target in [Target::GCC, Target::CLANG] {
         check_library(&Workshop::with("zoo.cpp", source), target, "", "");
     }

@@ -9,7 +9,7 @@ use super::Group;
 use super::heads::Head;
 use crate::model::{Address, ClassId};
 
-/// Each round can settle the boundaries next to those of the round before. Real files need two.
+/// Each round can settle the boundaries next to those of the round before.
 const MOST_ROUNDS: usize = 8;
 
 /// Moves the heads whose start is a guess. `heads` has those of each of the `groups`.
@@ -33,9 +33,44 @@ pub(super) fn settle(groups: &[Group<'_, '_>], heads: &mut [Vec<Head>]) {
             }
         }
         if !has_settled_any {
-            return;
+            break;
         }
     }
+    raise_guesses(groups, heads);
+}
+
+/// A table whose end stays open still has a slot wherever another table of its class has a function.
+fn raise_guesses(groups: &[Group<'_, '_>], heads: &mut [Vec<Head>]) {
+    let mut least_bytes = FxHashMap::<ClassId, u64>::default();
+    for (group, heads) in groups.iter().zip(&*heads) {
+        for (pair, &point) in heads.windows(2).zip(&group.points) {
+            let (class, zeros) = (pair[0].base, &pair[1].open_zeros);
+            if let Some(class) = class
+                && !zeros.is_empty()
+            {
+                let least = least_bytes.entry(class).or_default();
+                *least = zeros.start.wrapping_distance(point).max(*least);
+            }
+        }
+    }
+    for (group, heads) in groups.iter().zip(heads) {
+        for table in 1..heads.len() {
+            let least = heads[table - 1].base.and_then(|class| least_bytes.get(&class));
+            if let Some(start) = least.and_then(|&bytes| group.points[table - 1].checked_add(bytes))
+                && may_start_at(group, &heads[table], start)
+            {
+                heads[table].start = start.max(heads[table].start);
+            }
+        }
+    }
+}
+
+/// Whether `start` is among a head's open zeros, or at their end.
+fn may_start_at(group: &Group<'_, '_>, head: &Head, start: Address) -> bool {
+    let zeros = &head.open_zeros;
+    !zeros.is_empty()
+        && (zeros.start..=zeros.end).contains(&start)
+        && (start - zeros.start).is_multiple_of(group.entries.width())
 }
 
 #[derive(Default)]
@@ -66,20 +101,13 @@ impl Lengths {
     /// Where a secondary table starts, if that is open and the known lengths tell.
     fn start_of(&self, group: &Group<'_, '_>, heads: &[Head], table: usize) -> Option<Address> {
         let head = &heads[table];
-        let zeros = &head.open_zeros;
-        if zeros.is_empty() {
-            return None;
-        }
         let by_slots =
             || group.points[table - 1].checked_add(self.slots.get(heads[table - 1].base?)?);
         let by_head = || {
             let class = head.base.filter(|_| head.is_of_virtual_base)?;
             group.points[table].checked_sub(self.virtual_heads.get(class)?)
         };
-        let is_possible = |start: &Address| {
-            (zeros.start..=zeros.end).contains(start)
-                && (*start - zeros.start).is_multiple_of(group.entries.width())
-        };
+        let is_possible = |&start: &Address| may_start_at(group, head, start);
         by_slots().filter(is_possible).or_else(|| by_head().filter(is_possible))
     }
 }
