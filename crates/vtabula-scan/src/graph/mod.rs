@@ -1,6 +1,7 @@
 //! The one graph of C++ classes: RTTI and debug information joined, and what follows from both.
 
 mod declared;
+mod lengths;
 mod origins;
 mod vptrs;
 mod walk;

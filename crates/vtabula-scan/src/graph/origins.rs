@@ -2,27 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::lengths::{Length, inherits_no_slots, lengths, sure_name};
 use super::{ByName, base_at_vptr, primary_table};
 use crate::model::{Abi, AddressPoint, Class, ClassId, Name, Origin, Slot, SlotKind, Vtable};
 use crate::names::{class_of, is_member_of};
-
-/// How many slots a class's primary table has. Compilers drop the table of a class that is never
-/// created alone, and then only its subclasses and its definition tell.
-#[derive(Clone, Copy)]
-struct Length {
-    least: usize,
-    most: usize,
-}
-
-impl Length {
-    const UNKNOWN: Self = Self { least: 0, most: usize::MAX };
-    /// Every slot of a secondary table is a base's.
-    const WHOLE_TABLE: Self = Self { least: usize::MAX, most: usize::MAX };
-
-    fn exactly(slots: usize) -> Self {
-        Self { least: slots, most: slots }
-    }
-}
 
 /// What the bases put behind one of a class's vptrs.
 struct Inheritance<'t> {
@@ -73,71 +56,6 @@ pub(crate) fn mark_origins(classes: &[Class], by_name: &ByName, vtables: &mut [V
                 || class.primary_base.is_some_and(|base| marker.has_virtual_destructor[base]),
         );
     }
-}
-
-/// Whether a slot's name is its function's own, rather than that of one that it was folded with.
-fn sure_name(slot: &Slot) -> Option<&str> {
-    slot.name.as_deref().filter(|_| slot.kind == SlotKind::Method && slot.shared.is_none())
-}
-
-/// Whether a class's first table is known to start with no slot of a base.
-fn inherits_no_slots(classes: &[Class], class: &Class) -> bool {
-    let mut sharers =
-        class.known_bases().iter().filter(|base| base.offset.is_none_or(|at| at == 0));
-    class.bases.is_some() && sharers.all(|base| classes[base.class].has_vptr == Some(false))
-}
-
-fn lengths(classes: &[Class], vtables: &[Vtable]) -> Vec<Length> {
-    let mut lengths = vec![Length::UNKNOWN; classes.len()];
-    let has_table = |id: ClassId| primary_table(&classes[id], vtables).is_some();
-    // A base has no more slots than any subclass, and at least those whose function is inherited.
-    for (id, class) in classes.iter().enumerate().rev() {
-        for table in class.vtables.iter().map(|&table| &vtables[table]) {
-            for point in &table.address_points {
-                let slots = table.slots_at(point);
-                let most = if table.end_in_doubt { usize::MAX } else { slots.len() };
-                if point.object_offset == Some(0) {
-                    lengths[id] = Length { least: slots.len(), most };
-                }
-                if let Some(base) = base_at_vptr(class, point).filter(|&base| !has_table(base)) {
-                    let is_inherited =
-                        |slot| sure_name(slot).is_some_and(|name| !is_member_of(name, &class.name));
-                    let last = slots.iter().rposition(is_inherited).map_or(0, |last| last + 1);
-                    let least = if table.abi != Abi::Msvc
-                        && point.object_offset != Some(0)
-                        && !table.end_in_doubt
-                    {
-                        slots.len()
-                    } else {
-                        last
-                    };
-                    lengths[base].least = lengths[base].least.max(least);
-                    lengths[base].most = lengths[base].most.min(most);
-                }
-            }
-        }
-        if let Some(base) = class.primary_base.filter(|&base| !has_table(base)) {
-            lengths[base].most = lengths[base].most.min(lengths[id].most);
-        }
-    }
-    for (id, class) in classes.iter().enumerate().filter(|&(id, _)| !has_table(ClassId(id))) {
-        let of_base = match class.primary_base {
-            Some(base) => lengths[base],
-            None if inherits_no_slots(classes, class) => Length::exactly(0),
-            None => Length::UNKNOWN,
-        };
-        let length = &mut lengths[id];
-        length.least = length.least.max(of_base.least);
-        if let Some(definition) = &class.definition {
-            // DWARF gives no slot for the destructor, so those are told by their kind.
-            let declared = definition.methods.iter().filter_map(|it| it.slot?.checked_add(1)).max();
-            length.least = length.least.max(declared.unwrap_or(0));
-            if definition.is_whole() {
-                length.most = length.most.min(of_base.most.max(length.least));
-            }
-        }
-    }
-    lengths
 }
 
 impl Marker<'_> {
@@ -193,18 +111,7 @@ impl Marker<'_> {
                 None => Length::UNKNOWN,
             },
             Some(offset) => {
-                // A direct base that holds this vptr as a secondary one may have changed its slots.
-                let in_base = class.known_bases().iter().find_map(|base| {
-                    let wanted = Some(offset.checked_sub(base.offset?)?);
-                    let tables = self.classes[base.class].vtables.iter().map(|&it| &vtables[it]);
-                    tables.into_iter().find_map(|table| {
-                        let mut points = table.address_points.iter();
-                        let same = points
-                            .find(|it| it.object_offset == wanted && it.class == point.class)?;
-                        Some((table.slots_at(same), base.class))
-                    })
-                });
-                nearest = in_base.or(nearest);
+                nearest = self.secondary_table_in_base(class, vtables, point, offset).or(nearest);
                 Length::WHOLE_TABLE
             }
             None => Length::UNKNOWN,
@@ -214,6 +121,27 @@ impl Marker<'_> {
             && nearest
                 .is_some_and(|(_, base)| class.known_bases().iter().any(|it| it.class == base));
         Inheritance { length, nearest, is_direct }
+    }
+
+    /// The slots behind the vptr at `offset`, in a direct base that has a table for it, and that base.
+    /// It may have changed the slots of the class that the vptr belongs to.
+    fn secondary_table_in_base<'t>(
+        &self,
+        class: &Class,
+        vtables: &'t [Vtable],
+        point: &AddressPoint,
+        offset: i64,
+    ) -> Option<(&'t [Slot], ClassId)> {
+        class.known_bases().iter().find_map(|base| {
+            let offset_in_base = offset.checked_sub(base.offset?)?;
+            let is_same_vptr = |other: &&AddressPoint| {
+                other.object_offset == Some(offset_in_base) && other.class == point.class
+            };
+            self.classes[base.class].vtables.iter().find_map(|&table| {
+                let same = vtables[table].address_points.iter().find(is_same_vptr)?;
+                Some((vtables[table].slots_at(same), base.class))
+            })
+        })
     }
 
     fn origin(

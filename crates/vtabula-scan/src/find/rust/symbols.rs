@@ -152,48 +152,72 @@ impl TableSymbols {
     }
 
     fn type_of<'w>(&self, drop: &'w SlotSymbols, entries: &'w [SlotSymbols]) -> Option<&'w str> {
+        self.type_of_drop_glue(drop, entries).or_else(|| self.type_of_most_methods(drop, entries))
+    }
+
+    /// Only drop glue has a legacy symbol with the type's arguments. The optimizer merges it more
+    /// than any other function, so it is trusted only in unoptimized code.
+    fn type_of_drop_glue<'w>(
+        &self,
+        drop: &'w SlotSymbols,
+        entries: &[SlotSymbols],
+    ) -> Option<&'w str> {
+        if self.is_optimized || drop.is_merged {
+            return None;
+        }
+        let name = sole(drop.types())?;
+        let agrees = |entry: &SlotSymbols| entry.names.is_empty() || entry.allows_type(name);
+        entries.iter().all(agrees).then_some(name)
+    }
+
+    /// Whether `evidence` tells the type of a table with this many entries.
+    fn identifies_type(&self, evidence: &Evidence, entries: usize) -> bool {
         // Closures are often alike, and so are the pointer-sized integers and their twins.
-        let identifies_type = |evidence: &Evidence| {
-            let is_alike = evidence.kind == FunctionKind::Closure
-                || matches!(evidence.of_type.as_deref(), Some("u64" | "usize" | "i64" | "isize"));
-            evidence.of_type.is_some()
-                && self.has_room(evidence, entries.len())
-                && !(self.is_optimized && is_alike)
+        let is_often_merged = evidence.kind == FunctionKind::Closure
+            || matches!(evidence.of_type.as_deref(), Some("u64" | "usize" | "i64" | "isize"));
+        evidence.of_type.is_some()
+            && self.has_room(evidence, entries)
+            && !(self.is_optimized && is_often_merged)
+    }
+
+    /// The type that more than half of the methods name, of those that name any.
+    fn type_of_most_methods<'w>(
+        &self,
+        drop: &'w SlotSymbols,
+        entries: &'w [SlotSymbols],
+    ) -> Option<&'w str> {
+        let is_voter = |entry: &&SlotSymbols| {
+            !entry.is_merged && entry.evidence().any(|it| self.identifies_type(it, entries.len()))
         };
-        let is_voter =
-            |symbols: &&SlotSymbols| !symbols.is_merged && symbols.evidence().any(identifies_type);
         let voters: Vec<_> =
             entries.iter().filter(is_voter).take(SlotSymbols::MOST_NAMES).collect();
-        let votes = |name: &str| voters.iter().filter(|voter| voter.names_type(name)).count();
-        let candidates =
-            voters.iter().flat_map(|voter| voter.types()).take(2 * SlotSymbols::MOST_NAMES);
-        let candidates: Vec<_> = candidates.map(|name| (name, votes(name))).collect();
-        let most = candidates.iter().map(|&(_, votes)| votes).max().unwrap_or(0);
-        let leaders = candidates.iter().filter(|&&(_, votes)| votes == most).map(|&(name, _)| name);
+        let votes_for = |name: &str| voters.iter().filter(|voter| voter.names_type(name)).count();
+        let candidates: Vec<_> = voters
+            .iter()
+            .flat_map(|voter| voter.types())
+            .take(2 * SlotSymbols::MOST_NAMES)
+            .map(|name| (name, votes_for(name)))
+            .collect();
+        let most_votes = candidates.iter().map(|&(_, votes)| votes).max()?;
+        if 2 * most_votes <= voters.len() {
+            return None;
+        }
+
+        let leaders =
+            candidates.iter().filter(|&&(_, votes)| votes == most_votes).map(|&(name, _)| name);
         let agrees_with_drop = |name: &&str| drop.types().next().is_none() || drop.names_type(name);
-        let elected = match most {
-            _ if 2 * most <= voters.len() => None,
-            1 => sole(leaders.filter(agrees_with_drop)),
-            _ => sole(leaders.clone()).or_else(|| sole(leaders.filter(agrees_with_drop))),
+        // The drop glue breaks a tie, and can overrule a single vote.
+        let winner = match sole(leaders.clone()) {
+            Some(winner) if most_votes > 1 => winner,
+            _ => sole(leaders.filter(agrees_with_drop))?,
         };
-        let is_confirmed = |name: &&str| {
-            let mut all = voters.iter().copied().chain([drop]);
-            all.any(|symbols| !symbols.is_doubtful && symbols.names_type(name))
-        };
-        let elected = elected.filter(is_confirmed);
-        // Only drop glue has a legacy symbol with the type's arguments, but it is merged the most.
-        let exact = sole(drop.types()).filter(|_| !self.is_optimized && !drop.is_merged);
-        exact
-            .filter(|name| entries.iter().all(|e| e.names.is_empty() || e.allows_type(name)))
-            .or(elected)
+        let confirms = |symbols: &SlotSymbols| !symbols.is_doubtful && symbols.names_type(winner);
+        (confirms(drop) || voters.into_iter().any(confirms)).then_some(winner)
     }
 
     /// A trait's own methods come last, after those of its supertraits.
     fn trait_of(&self, entries: &[SlotSymbols], of_type: Option<&str>) -> Option<String> {
-        let last = entries.iter().rfind(|entry| entry.is_method || !entry.names.is_empty())?;
-        if !std::ptr::eq(last, entries.last()?) {
-            return None;
-        }
+        let last = entries.last().filter(|last| last.is_method || !last.names.is_empty())?;
         if let Some(callable) = fn_trait(entries) {
             return Some(callable);
         }
@@ -204,26 +228,30 @@ impl TableSymbols {
                 && (evidence.kind == FunctionKind::Method
                     || evidence.of_trait.as_deref().is_some_and(is_known))
         };
-        let traits = |symbols: &'_ SlotSymbols| -> Option<String> {
-            let said = symbols.evidence().filter(is_credible).filter_map(|e| e.of_trait.as_deref());
+        let named_trait = |entry: &SlotSymbols| -> Option<String> {
+            let said = entry.evidence().filter(is_credible).filter_map(|it| it.of_trait.as_deref());
             sole(said).map(Into::into)
         };
-        if let Some(name) = traits(last).filter(|_| last.is_sure()) {
+        if last.is_sure()
+            && let Some(name) = named_trait(last)
+        {
             return Some(name);
         }
-        // Failing the last method, the trait whose methods fill exactly the end of the table.
-        entries.iter().rev().take(SlotSymbols::MOST_NAMES).filter_map(traits).find(|name| {
-            let path = trait_path(name);
-            let count = self.methods.get(path).map_or(0, FxHashSet::len);
-            let (before, own) = entries.split_at(entries.len().saturating_sub(count));
-            let support = own.iter().filter(|entry| entry.names_trait(path));
-            let distinct: FxHashSet<_> = support.clone().map(|e| Rc::as_ptr(&e.names)).collect();
-            let starts_here = |previous: &SlotSymbols| !previous.is_method || previous.is_sure();
-            distinct.len() * 2 > count.max(2)
-                && support.into_iter().any(SlotSymbols::is_sure)
-                && before.last().is_none_or(starts_here)
-                && !before.iter().any(|entry| entry.names_trait(path))
-        })
+        let mut named = entries.iter().rev().take(SlotSymbols::MOST_NAMES).filter_map(named_trait);
+        named.find(|name| self.methods_fill_the_end(entries, trait_path(name)))
+    }
+
+    /// Whether the known methods of the trait at `path` fill exactly the end of a table.
+    fn methods_fill_the_end(&self, entries: &[SlotSymbols], path: &str) -> bool {
+        let count = self.methods.get(path).map_or(0, FxHashSet::len);
+        let (before, own) = entries.split_at(entries.len().saturating_sub(count));
+        let mut naming_it = own.iter().filter(|entry| entry.names_trait(path));
+        let functions: FxHashSet<_> = naming_it.clone().map(|it| Rc::as_ptr(&it.names)).collect();
+        let is_outside = |previous: &SlotSymbols| !previous.is_method || previous.is_sure();
+        functions.len() * 2 > count.max(2)
+            && naming_it.any(SlotSymbols::is_sure)
+            && before.last().is_none_or(is_outside)
+            && !before.iter().any(|entry| entry.names_trait(path))
     }
 }
 

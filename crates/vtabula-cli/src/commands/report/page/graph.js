@@ -50,10 +50,14 @@ function labelsOf(nodes) {
   for (const alike of clashes()) {
     const names = alike.map(unscoped).sort();
     for (const node of alike) {
-      const [name, at] = [unscoped(node), names.indexOf(unscoped(node))];
+      const name = unscoped(node);
+      const at = names.indexOf(name);
       const shared = Math.max(commonLength(name, names[at - 1] ?? ""), commonLength(name, names[at + 1] ?? ""));
-      const [template, argument] = [name.indexOf("<") + 1, name.slice(0, shared).search(/\w*$/)];
-      if (template > 0 && argument > template) labels.set(node, `${shorten(name.slice(0, template))}… ${shorten(name.slice(argument))}`);
+      const argumentsStart = name.indexOf("<") + 1;
+      const differenceStart = name.slice(0, shared).search(/\w*$/);
+      if (argumentsStart > 0 && differenceStart > argumentsStart) {
+        labels.set(node, `${shorten(name.slice(0, argumentsStart))}… ${shorten(name.slice(differenceStart))}`);
+      }
     }
   }
   for (const node of clashes().flat()) labels.set(node, visible(unscoped(node)));

@@ -10,18 +10,25 @@ const lowerNames = report.nodes.map((node) => node.name.toLowerCase());
 function find(text) {
   const query = text.trim().toLowerCase();
   const isHit = stringsWith(query);
-  const ranked = [[], [], [], []];
+  const exact = [];
+  const inName = [];
+  const inArguments = [];
+  const inSlot = [];
   for (const id of report.by_name) {
-    const [node, name] = [report.nodes[id], lowerNames[id]];
-    if (name.includes(query)) {
-      const isExact = !query || name === query || name.endsWith(`::${query}`);
-      ranked[isExact ? 0 : name.split("<")[0].includes(query) ? 1 : 2].push({ node, href: typeLink(node) });
-      continue;
+    const node = report.nodes[id];
+    const name = lowerNames[id];
+    if (!query || name === query || name.endsWith(`::${query}`)) {
+      exact.push({ node, href: typeLink(node) });
+    } else if (name.split("<")[0].includes(query)) {
+      inName.push({ node, href: typeLink(node) });
+    } else if (name.includes(query)) {
+      inArguments.push({ node, href: typeLink(node) });
+    } else {
+      const row = node.tables.map((table) => slotWith(report.tables[table], isHit)).find(Boolean);
+      if (row) inSlot.push({ node, href: typeLink(node, text.trim()), slot: report.strings[row[3]] });
     }
-    const row = node.tables.map((table) => slotWith(report.tables[table], isHit)).find(Boolean);
-    if (row) ranked[3].push({ node, href: typeLink(node, text.trim()), slot: report.strings[row[3]] });
   }
-  return ranked.flat();
+  return [exact, inName, inArguments, inSlot].flat();
 }
 
 /** @type {(result: Result) => HTMLElement} */

@@ -34,7 +34,8 @@ function squarify(sizes) {
   const areas = sizes.map((size) => size * scale);
   const free = { x: 0, y: 0, ...MAP };
   const rectangles = [];
-  for (let start = 0, end = 1; start < areas.length; start = end++) {
+  let start = 0;
+  while (start < areas.length) {
     const [across, along, depth, length] =
       free.width >= free.height ? ["x", "y", "width", "height"] : ["y", "x", "height", "width"];
     const skew = (/** @type {number} */ sum, /** @type {number} */ smallest) => {
@@ -42,7 +43,11 @@ function squarify(sizes) {
       return Math.max(areas[start] / square, square / smallest);
     };
     let sum = areas[start];
-    while (end < areas.length && skew(sum + areas[end], areas[end]) <= skew(sum, areas[end - 1])) sum += areas[end++];
+    let end = start + 1;
+    while (end < areas.length && skew(sum + areas[end], areas[end]) <= skew(sum, areas[end - 1])) {
+      sum += areas[end];
+      end += 1;
+    }
 
     const thickness = sum / free[length];
     let position = free[along];
@@ -52,6 +57,7 @@ function squarify(sizes) {
     }
     free[across] += thickness;
     free[depth] -= thickness;
+    start = end;
   }
   return rectangles;
 }
