@@ -15,10 +15,9 @@ mkdir -p "$TOOLS"
 # conda_prefix NAME PACKAGES...: prints the folder that holds these packages of conda-forge.
 conda_prefix() {
   local prefix=$TOOLS/$1
-  if [[ ! -e $prefix/complete ]]; then
+  # Two checks may ask at once.
+  flock "$TOOLS/conda.lock" bash -ec '[[ -e $0/complete ]] || { "$@"; touch "$0/complete"; }' "$prefix" \
     micromamba create -qy -p "$prefix" -c conda-forge "${@:2}" >&2 || return
-    touch "$prefix/complete"
-  fi
   echo "$prefix"
 }
 
@@ -30,7 +29,9 @@ with_rust() {
     1.94) extras=(rust-std-aarch64-unknown-linux-gnu) ;;
   esac
   prefix=$(conda_prefix "rust-$version" "rust=$version.0" "${extras[@]}") || return
-  PATH="$prefix/bin:$PATH" CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$TARGET_DIR/rust-$version} "${@:2}"
+  # Line tables slow these builds, and the host's build gives the lines of a failure.
+  PATH="$prefix/bin:$PATH" CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$TARGET_DIR/rust-$version} \
+    CARGO_PROFILE_DEV_DEBUG=${CARGO_PROFILE_DEV_DEBUG:-false} "${@:2}"
 }
 
 # AddressSanitizer and LeakSanitizer, over Rust and C++.
