@@ -7,7 +7,6 @@ mod elements;
 mod instruction_sets;
 mod model;
 mod panics;
-mod parallel;
 mod recursion;
 mod results;
 mod serialization;

@@ -1,4 +1,11 @@
-//! Parallel batches give what a loop gives.
+//! Parallel batches give what a loop gives. ThreadSanitizer needs only these tests, so they build alone.
+
+#[allow(dead_code, unused_imports, unused_macros, reason = "the other tests use the rest")]
+#[path = "behaviour/elements.rs"]
+mod elements;
+#[allow(dead_code, unused_imports, unused_macros, reason = "the other tests use the rest")]
+#[path = "behaviour/workers.rs"]
+mod workers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
