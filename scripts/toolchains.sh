@@ -29,9 +29,7 @@ with_rust() {
     1.94) extras=(rust-std-aarch64-unknown-linux-gnu) ;;
   esac
   prefix=$(conda_prefix "rust-$version" "rust=$version.0" "${extras[@]}") || return
-  # Line tables slow these builds, and the host's build gives the lines of a failure.
-  PATH="$prefix/bin:$PATH" CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$TARGET_DIR/rust-$version} \
-    CARGO_PROFILE_DEV_DEBUG=${CARGO_PROFILE_DEV_DEBUG:-false} "${@:2}"
+  PATH="$prefix/bin:$PATH" CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$TARGET_DIR/rust-$version} "${@:2}"
 }
 
 # AddressSanitizer and LeakSanitizer, over Rust and C++.
